@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.18)
+project(medea VERSION 0.1.0 LANGUAGES C)
+
+option(MEDEA_TESTS "Build the tests, which need cmocka" OFF)
+option(MEDEA_BENCH "Build the benchmarks' helper programs" OFF)
+option(MEDEA_RECORD "Build the recorder, as far as MPI and libomp are found" ON)
+option(MEDEA_STRICT "Treat warnings as errors" OFF)
+option(MEDEA_SANITIZE "Build medea and its tests with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wvla -Wundef -Wpointer-arith -Wwrite-strings)
+if(MEDEA_STRICT)
+    add_compile_options(-Werror)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+                  expat gsl libarchive libzstd otf2 sqlite3 yajl zlib)
+pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
+find_library(LIBCSV csv REQUIRED)
+
+function(medea_folder_files variable)
+    list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# Schemas, patterns, rules, styles and gnuplot templates become strings (base/embedded.h).
+medea_folder_files(texts store/*.sql analysis/*.sql analysis/*.pattern analysis/*.rules
+                   plots/*.css plots/*.js plots/*.gp)
+add_custom_command(OUTPUT embedded_files.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${texts}"
+            -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/.cmake/embed.cmake
+    DEPENDS ${texts} .cmake/embed.cmake VERBATIM)
+
+include(.cmake/lists.cmake)
+
+medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c)
+add_library(medea_core STATIC ${sources} embedded_files.c)
+target_include_directories(medea_core PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(medea_core PUBLIC MEDEA_VERSION="${PROJECT_VERSION}")
+# Fused multiply-adds would make the last digits depend on the processor.
+target_compile_options(medea_core PUBLIC -ffp-contract=off)
+target_link_libraries(medea_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} OpenMP::OpenMP_C m)
+if(MEDEA_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_compile_options(medea_core PUBLIC ${sanitizers})
+    target_link_options(medea_core PUBLIC ${sanitizers})
+endif()
+
+medea_folder_files(sources cli/*.c)
+add_executable(medea ${sources})
+target_link_libraries(medea PRIVATE medea_core PkgConfig::LIBEDIT)
+install(TARGETS medea)
+
+if(MEDEA_TESTS)
+    enable_testing()
+endif()
+if(MEDEA_RECORD AND EXISTS ${PROJECT_SOURCE_DIR}/record/CMakeLists.txt)
+    add_subdirectory(record)
+endif()
+if(MEDEA_TESTS OR MEDEA_BENCH)
+    add_subdirectory(tests)
+endif()
