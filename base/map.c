@@ -1,0 +1,130 @@
+/* Open addressing with linear probing, at most half full. */
+#include "base/map.h"
+#include <stdlib.h>
+#include <string.h>
+
+static medea_map_slot *probe(const medea_map *map, uint64_t key)
+{
+    size_t at = medea_mix(key) & (map->capacity - 1);
+    while (map->slots[at].used && map->slots[at].key != key)
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+uint64_t *medea_map_find(const medea_map *map, uint64_t key)
+{
+    medea_map_slot *slot = map->count ? probe(map, key) : NULL;
+    return slot && slot->used ? &slot->value : NULL;
+}
+
+static bool grow_map(medea_map *map)
+{
+    medea_map grown = {.count = map->count, .capacity = MEDEA_MAX(2 * map->capacity, 8)};
+    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].used)
+            *probe(&grown, map->slots[i].key) = map->slots[i];
+    free(map->slots);
+    *map = grown;
+    return true;
+}
+
+uint64_t *medea_map_insert(medea_map *map, uint64_t key, uint64_t initial)
+{
+    if (2 * (map->count + 1) > map->capacity && !grow_map(map))
+        return NULL;
+    medea_map_slot *slot = probe(map, key);
+    if (!slot->used) {
+        *slot = (medea_map_slot){key, initial, true};
+        map->count++;
+    }
+    return &slot->value;
+}
+
+void medea_map_remove(medea_map *map, uint64_t key)
+{
+    medea_map_slot *slot = map->count ? probe(map, key) : NULL;
+    if (!slot || !slot->used)
+        return;
+    slot->used = false;
+    map->count--;
+    /* The gap would hide the rest of the cluster, so that is put in again. */
+    const size_t mask = map->capacity - 1;
+    for (size_t at = (size_t)(slot - map->slots + 1) & mask; map->slots[at].used;
+         at = (at + 1) & mask) {
+        const medea_map_slot moved = map->slots[at];
+        map->slots[at].used = false;
+        *probe(map, moved.key) = moved;
+    }
+}
+
+void medea_map_release(medea_map *map)
+{
+    free(map->slots);
+    *map = (medea_map){0};
+}
+
+static uint32_t *probe_names(const medea_names *names, const char *text, size_t length)
+{
+    uint64_t hash = length;
+    size_t done = 0;
+    for (uint64_t word; done + sizeof word <= length; done += sizeof word) {
+        memcpy(&word, text + done, sizeof word);
+        hash = medea_mix(hash ^ word);
+    }
+    for (; done < length; done++)
+        hash = hash * 257 + (unsigned char)text[done];
+    for (size_t at = medea_mix(hash);; at++) {
+        uint32_t *slot = &names->slots[at & (names->slot_count - 1)];
+        if (*slot == 0)
+            return slot;
+        const char *known = names->strings[*slot - 1];
+        if (strncmp(known, text, length) == 0 && known[length] == '\0')
+            return slot;
+    }
+}
+
+uint32_t medea_names_find(const medea_names *names, const char *text, size_t length)
+{
+    return names->count ? *probe_names(names, text, strnlen(text, length)) - 1 : MEDEA_NONE;
+}
+
+static bool grow_names(medea_names *names)
+{
+    const size_t slot_count = MEDEA_MAX(2 * names->slot_count, 16);
+    uint32_t *slots = slot_count <= UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
+    if (!slots)
+        return false;
+    free(names->slots);
+    names->slots = slots;
+    names->slot_count = slot_count;
+    for (uint32_t id = 0; id < names->count; id++)
+        *probe_names(names, names->strings[id], strlen(names->strings[id])) = id + 1;
+    return true;
+}
+
+uint32_t medea_names_add(medea_names *names, const char *text, size_t length)
+{
+    length = strnlen(text, length);
+    if (2 * (names->count + 1) > names->slot_count && !grow_names(names))
+        return MEDEA_NONE;
+    uint32_t *slot = probe_names(names, text, length);
+    if (*slot != 0)
+        return *slot - 1;
+    char *copy = medea_pool_take(&names->pool, length + 1, 1);
+    if (!copy || !medea_reserve(names->strings, names->capacity, names->count + 1))
+        return MEDEA_NONE;
+    names->strings[names->count++] = memcpy(copy, text, length);
+    *slot = (uint32_t)names->count;
+    return *slot - 1;
+}
+
+void medea_names_release(medea_names *names)
+{
+    free(names->strings);
+    free(names->slots);
+    medea_pool_release(&names->pool);
+    *names = (medea_names){0};
+}

@@ -1,0 +1,60 @@
+/* Hash maps: from 64-bit keys to numbers, and from strings to dense ids. */
+#ifndef MEDEA_BASE_MAP_H
+#define MEDEA_BASE_MAP_H
+#include "base/memory.h"
+#include <stdint.h>
+
+#define MEDEA_NONE UINT32_MAX /* no id, no index */
+
+typedef struct {
+    uint64_t key, value;
+    bool used;
+} medea_map_slot;
+
+/** Starts as {0}. To walk it, take the `used` ones of slots[0..capacity). */
+typedef struct {
+    medea_map_slot *slots;
+    size_t count, capacity;
+} medea_map;
+
+/** Where the value of `key` is, until the next change; NULL if there is none. */
+uint64_t *medea_map_find(const medea_map *map, uint64_t key);
+
+/** The same, adding `key` with the value `initial` if it is new. NULL if memory runs out. */
+uint64_t *medea_map_insert(medea_map *map, uint64_t key, uint64_t initial);
+
+void medea_map_remove(medea_map *map, uint64_t key);
+void medea_map_release(medea_map *map);
+
+static inline uint64_t medea_pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/** Spreads the bits of `value`, one to one (the finaliser of SplitMix64). */
+static inline uint64_t medea_mix(uint64_t value)
+{
+    value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+    return value ^ value >> 31;
+}
+
+/** Distinct strings, numbered from 0 in order of arrival. Starts as {0}.
+ * A string stays where it is until the set is released. */
+typedef struct {
+    const char **strings;
+    size_t count, capacity;
+    uint32_t *slots; /* id + 1, or 0 */
+    size_t slot_count;
+    medea_pool pool;
+} medea_names;
+
+/** The id of `text[0..length)`, which ends at any NUL, added if new. MEDEA_NONE without memory. */
+uint32_t medea_names_add(medea_names *names, const char *text, size_t length);
+
+/** The id of `text[0..length)`, or MEDEA_NONE. */
+uint32_t medea_names_find(const medea_names *names, const char *text, size_t length);
+
+void medea_names_release(medea_names *names);
+
+#endif

@@ -1,0 +1,16 @@
+/* Ordering doubles. None of these takes NaN. */
+#ifndef MEDEA_BASE_SORT_H
+#define MEDEA_BASE_SORT_H
+#include <stddef.h>
+
+/** Sorts ascending, in linear time where there is room for a second copy. */
+void medea_sort(double *values, size_t count);
+
+/** Fills order[0..count) with the indices of `values`, largest first; ties keep their order.
+ * Here NaN is allowed, and comes last. */
+void medea_order_descending(const double *values, size_t count, size_t *order);
+
+/** The quantile at `share` (0 to 1) of sorted values, interpolated like R's type 7; NaN of none. */
+double medea_quantile(const double *sorted, size_t count, double share);
+
+#endif

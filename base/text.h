@@ -1,0 +1,43 @@
+/* Building strings, and taking comma-separated lists apart. */
+#ifndef MEDEA_BASE_TEXT_H
+#define MEDEA_BASE_TEXT_H
+#include "base/fail.h"
+#include "base/memory.h"
+
+/** A growing string. Starts as {0}. After a failure it ignores additions. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    bool failed; /* memory ran out: check once, at the end */
+} medea_text;
+
+void medea_text_add(medea_text *text, const char *string);
+void medea_text_add_bytes(medea_text *text, const char *bytes, size_t length);
+MEDEA_PRINTF(2) void medea_text_format(medea_text *text, const char *format, ...);
+
+/** Adds `string` between two `quote`s, doubling any inside: '"' for an SQL name or a CSV field,
+ * '\'' for an SQL string. */
+void medea_text_add_quoted(medea_text *text, const char *string, char quote);
+
+/** Adds what stands before item `index` of `count` in prose: nothing, ", " or " and ". */
+void medea_text_add_separator(medea_text *text, size_t index, size_t count);
+
+/** The string so far; never NULL. Valid until the next change. */
+const char *medea_text_string(const medea_text *text);
+void medea_text_clear(medea_text *text); /* keeps the memory */
+void medea_text_release(medea_text *text);
+
+/** Splits `list` at `separator` into trimmed items, dropping empty ones. `pool` owns them.
+ * Gives no item for NULL, or if the pool fails. */
+const char **medea_split(medea_pool *pool, const char *list, char separator, size_t *count);
+
+bool medea_starts_with(const char *string, const char *prefix);
+bool medea_ends_with(const char *string, const char *suffix);
+
+/** The length of the well-formed UTF-8 character that begins `bytes[0..length)`, or 0. */
+size_t medea_utf8_length(const char *bytes, size_t length);
+
+/** "s" unless `count` is 1. */
+const char *medea_plural(size_t count);
+
+#endif
