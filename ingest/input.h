@@ -1,0 +1,49 @@
+/* A file, a folder or standard input, as a format sees it: unpacked, and in UTF-8. */
+#ifndef MEDEA_INGEST_INPUT_H
+#define MEDEA_INGEST_INPUT_H
+#include "base/fail.h"
+#include "base/read_options.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* as the user gave it, for opening; "-" is standard input */
+    const char *name; /* for messages */
+    const medea_read_options *options;
+
+    bool is_folder;
+    const char *const *entries; /* a folder's names, sorted, without hidden ones */
+    size_t entry_count;
+
+    /* A file's first 64 KiB, less any byte-order mark, followed by a NUL. Reading starts there. */
+    const char *head;
+    size_t head_length;
+
+    size_t line_number; /* of the line last given, from 1 */
+    bool line_ended;    /* that line had its line end; only the last of a file can lack it */
+    bool cut_off;       /* the compressed stream broke off; known once the end is reached */
+    struct medea_input_state *state;
+} medea_input;
+
+/** Opens `path`, plain or compressed. Borrows `options`. */
+MEDEA_MUST_USE medea_status medea_input_open(const char *path, const medea_read_options *options,
+                                             medea_input **out, medea_error *err);
+void medea_input_close(medea_input *input);
+
+/* A format reads by blocks or by lines, not both. Both report progress and notice an interrupt. */
+
+/** Lends the next bytes until the next call. A length of 0 is the end. */
+MEDEA_MUST_USE medea_status medea_input_block(medea_input *input, const char **bytes,
+                                              size_t *length, medea_error *err);
+
+/** Lends the next line, without its LF or CRLF, ending in a NUL and free to be changed. NULL is the
+ * end. A line past the limit on length is an error. */
+MEDEA_MUST_USE medea_status medea_input_line(medea_input *input, char **line, size_t *length,
+                                             medea_error *err);
+
+/** Yields MEDEA_ERR_DATA with "NAME: line N: " before the message. */
+#define medea_input_fail(input, err, ...)                                                          \
+    (medea_error_set(err, __VA_ARGS__),                                                            \
+     medea_error_prefix(err, "%s: line %zu", (input)->name, (input)->line_number), MEDEA_ERR_DATA)
+
+#endif

@@ -1,0 +1,68 @@
+/* A study: one store, opened when first needed, and the files that a command names beside it. */
+#ifndef MEDEA_STUDY_STUDY_H
+#define MEDEA_STUDY_STUDY_H
+#include "base/dataset.h"
+#include "base/read_options.h"
+#include "base/result.h"
+#include "store/store.h"
+
+typedef struct medea_study medea_study;
+
+/** Touches no file yet. NULL if memory runs out. */
+medea_study *medea_study_create(const char *store_path);
+void medea_study_destroy(medea_study *study);
+
+/** Ends a command, after its result is released: frees its runs and closes the stores. */
+void medea_study_tidy(medea_study *study);
+
+const char *medea_study_path(const medea_study *study);
+bool medea_study_has_store(const medea_study *study);
+
+/** Lends the study's store, or for MEDEA_STORE_TEMPORARY the one that holds files given directly.
+ */
+MEDEA_MUST_USE medea_status medea_study_store(medea_study *study, medea_store_mode mode,
+                                              medea_store **out, medea_error *err);
+
+/** A run and the store that has its data. The study owns both until it is tidied. */
+typedef struct {
+    medea_store *store;
+    const medea_run *run;
+    const char *kind; /* "trace", "profile", "series", "jobs" or "table" */
+} medea_stored_run;
+
+/**
+ * Resolves a RUN: the name of a stored run, or else a monitor's file or folder, which is read
+ * without touching the study's store. What was repaired in it becomes warnings of `result`.
+ */
+MEDEA_MUST_USE medea_status medea_study_run(medea_study *study, const char *text,
+                                            const medea_read_options *options, medea_result *result,
+                                            medea_stored_run *out, medea_error *err);
+
+/** The same for a text that may stand for several: a glob of names or paths, a folder of runs. */
+MEDEA_MUST_USE medea_status medea_study_runs(medea_study *study, const char *text,
+                                             const medea_read_options *options,
+                                             medea_result *result, const medea_stored_run **out,
+                                             size_t *count, medea_error *err);
+
+typedef struct {
+    const char *text;    /* a file, a run, a table or view, or a SELECT */
+    const char *from;    /* which rows of a run: a granularity, or an SQL name such as messages */
+    const char *columns; /* comma-separated; NULL for every measurement */
+    const char *where;   /* an SQL condition, or NULL */
+    const char *rules;   /* a file of activity rules, or NULL */
+    const char *except;  /* columns that are not chosen by default, such as the one that groups */
+    bool any_columns;    /* choose none: the caller takes the table as it is */
+    medea_read_options read;
+} medea_source;
+
+/** Loads all rows and columns of a SOURCE, and chooses among them. An empty one is an error. */
+MEDEA_MUST_USE medea_status medea_study_load(medea_study *study, const medea_source *source,
+                                             medea_result *result, medea_dataset *out,
+                                             medea_error *err);
+
+/** Opens a SOURCE as a stream of rows, cut down to `columns` if given. Close it before tidying. */
+MEDEA_MUST_USE medea_status medea_study_rows(medea_study *study, const medea_source *source,
+                                             medea_result *result, medea_rows **out,
+                                             medea_error *err);
+
+#endif
