@@ -37,9 +37,16 @@ MEDEA_MUST_USE medea_status medea_input_block(medea_input *input, const char **b
                                               size_t *length, medea_error *err);
 
 /** Lends the next line, without its LF or CRLF, ending in a NUL and free to be changed. NULL is the
- * end. A line past the limit on length is an error. */
+ * end. A line that is longer than 64 MiB, or is not UTF-8, is an error. Blocks are not checked. */
 MEDEA_MUST_USE medea_status medea_input_line(medea_input *input, char **line, size_t *length,
                                              medea_error *err);
+
+/** Fails, naming the line last given, unless `text[0..length)` is UTF-8 without a NUL. */
+MEDEA_MUST_USE medea_status medea_input_check_text(const medea_input *input, const char *text,
+                                                   size_t length, medea_error *err);
+
+/** Whether the head holds a NUL, as no text does. False for a folder, whose head is "". */
+bool medea_input_is_binary(const medea_input *input);
 
 /** Yields MEDEA_ERR_DATA with "NAME: line N: " before the message. */
 #define medea_input_fail(input, err, ...)                                                          \
