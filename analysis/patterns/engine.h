@@ -1,0 +1,58 @@
+/* Finding every instance of a catalogue's patterns in a trace's building blocks.
+ *
+ *     medea_catalogue_load(NULL, 0, &catalogue, err);
+ *     medea_blocks_create(store, run, &blocks, err);
+ *     medea_patterns_search(store, blocks, &catalogue, true, &found, err);
+ */
+#ifndef MEDEA_ANALYSIS_PATTERNS_ENGINE_H
+#define MEDEA_ANALYSIS_PATTERNS_ENGINE_H
+#include "analysis/patterns/catalogue.h"
+#include "store/matching/blocks.h"
+
+enum { MEDEA_WORST_WAITS = 20 };
+
+/** One instance of a pattern. It lies within one call. */
+typedef struct {
+    int64_t start_ns, end_ns;
+    int64_t cause_ns;        /* when the partner did what was awaited, or MEDEA_NEVER */
+    uint32_t cause_location; /* MEDEA_NONE if the time is no partner's fault */
+    uint32_t location;
+    uint32_t callpath; /* MEDEA_NONE outside every visit */
+    uint32_t pattern;  /* in the catalogue, whose `loss` tells waiting from overhead */
+} medea_wait;
+
+typedef struct {
+    uint32_t pattern, callpath;
+    int64_t severity_ns;
+    uint64_t instances;
+} medea_wait_total;
+
+typedef struct {
+    /* By pattern. A pattern's totals include those of its refinements. */
+    medea_wait_total *totals;
+    size_t total_count;
+
+    /* If they are kept: in order of time and not overlapping, the instances of the built-in
+     * patterns that refine no other, but for idling. */
+    medea_wait *waits;
+    size_t wait_count;
+} medea_location_waits;
+
+typedef struct {
+    medea_location_waits *locations;
+    size_t location_count;
+    medea_wait worst[MEDEA_WORST_WAITS]; /* longest first; no built-in refinement or idling */
+    size_t worst_count;
+} medea_found_waits;
+
+/**
+ * Runs the patterns, dividing the locations among threads. Release `*out` whatever the outcome.
+ *
+ * @retval MEDEA_ERR_DATA a user's pattern is wrong; the message names its file
+ */
+MEDEA_MUST_USE medea_status medea_patterns_search(medea_store *store, const medea_blocks *blocks,
+                                                  const medea_catalogue *catalogue, bool keep_waits,
+                                                  medea_found_waits *out, medea_error *err);
+void medea_found_waits_release(medea_found_waits *found);
+
+#endif
