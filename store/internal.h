@@ -1,0 +1,89 @@
+/* What the files of store/ share. Nothing outside store/ and its tests includes this. */
+#ifndef MEDEA_STORE_INTERNAL_H
+#define MEDEA_STORE_INTERNAL_H
+#include "base/text.h"
+#include "store/blobs.h"
+#include <pthread.h>
+#include <sqlite3.h>
+
+/** What the statement being compiled or run may do. */
+typedef enum { MEDEA_TRUST_OWN, MEDEA_TRUST_USER, MEDEA_TRUST_READER } medea_trust;
+
+struct medea_store {
+    sqlite3 *db;
+    const char *path;     /* for messages */
+    medea_store *root;    /* itself, or the store that a reader was opened on */
+    pthread_mutex_t lock; /* recursive; of the root, around its use by cursors and readers */
+    int depth;            /* of transactions */
+    bool created, committed;
+    int64_t first_schema_version; /* of a file just created */
+
+    medea_trust trust;
+    medea_error refusal;        /* why the authorizer last said no */
+    medea_names virtual_tables; /* the eponymous ones */
+    medea_names kept_tables;    /* in lower case: what users' SQL may not change */
+
+    medea_status callback_status; /* how a virtual table last failed */
+    sqlite3_stmt *read_blob, *write_blob;
+    struct medea_shared_run *shared_runs;
+    medea_pool pool;
+};
+
+/** Turns SQLite's last error, whose code is `code`, into a message and a status other than OK. */
+medea_status medea_store_fail(medea_store *store, int code, medea_error *err);
+
+/** Runs statements that take no values and give no rows. */
+MEDEA_MUST_USE medea_status medea_store_script(medea_store *store, const char *sql,
+                                               medea_error *err);
+
+/** The same for one made by sqlite3_mprintf, where "%w" quotes a name and %Q a string. */
+MEDEA_MUST_USE medea_status medea_store_scriptf(medea_store *store, medea_error *err,
+                                                const char *format, ...);
+
+/** The integer that a query made in the same way gives first; 0 if it gives none. */
+MEDEA_MUST_USE medea_status medea_store_integer(medea_store *store, int64_t *out, medea_error *err,
+                                                const char *format, ...);
+
+/** Appends `rows` to the SQL table `name`, each after the value `first` unless that is null. */
+MEDEA_MUST_USE medea_status medea_store_insert(medea_store *store, const char *name,
+                                               medea_value first, const medea_table *rows,
+                                               medea_error *err);
+
+/**
+ * Opens a connection for one more thread, on any store, even in a transaction. It has the SQL
+ * functions and the virtual tables, but no ordinary table: a query that names one fails to compile
+ * there, and must run on `store` itself. Events, blobs and shared runs can be read through it.
+ * While readers work, `store` is used only by event cursors. Close them first, with
+ * medea_store_close.
+ */
+MEDEA_MUST_USE medea_status medea_store_open_reader(medea_store *store, medea_store **out,
+                                                    medea_error *err);
+
+/** Gives `value` as the result of a function or a virtual table's column. */
+void medea_sql_result(sqlite3_context *context, medea_value value);
+
+/** Tells SQLite a virtual table's columns, in a form from which queries recover their units. */
+int medea_sql_declare(sqlite3 *db, const medea_table *shape);
+
+/** An SQL name for each column, distinct in any letter case from each other
+ * and from `taken` (which may be NULL). `pool` owns them, and fails if memory runs out. */
+const char **medea_sql_column_names(medea_pool *pool, const medea_table *shape, const char *taken);
+
+/** "INTEGER", "REAL" or "TEXT". */
+const char *medea_sql_type(medea_type type);
+
+/* Parts of opening a connection. */
+MEDEA_MUST_USE medea_status medea_schema_prepare(medea_store *store, bool may_create,
+                                                 medea_error *err);
+MEDEA_MUST_USE medea_status medea_functions_register(medea_store *store, medea_error *err);
+MEDEA_MUST_USE medea_status medea_visits_register(medea_store *store, medea_error *err);
+int medea_guard_authorize(void *store, int action, const char *first, const char *second,
+                          const char *database, const char *view);
+
+/** Refreshes `kept_tables`, before a user's statement that may write. */
+MEDEA_MUST_USE medea_status medea_guard_prepare(medea_store *store, medea_error *err);
+
+/** Whether medea or SQLite keeps `name` for itself, whatever the file holds. */
+bool medea_guard_reserves(const medea_store *store, const char *name);
+
+#endif
