@@ -1,0 +1,69 @@
+#include "plots/files.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+medea_path medea_figure_path(const char *folder, const char *name, const char *ending)
+{
+    medea_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s.%s", folder, name, ending);
+    return path;
+}
+
+void medea_figure_remove(const char *folder, const char *name, const char *picture_ending)
+{
+    unlink(medea_figure_path(folder, name, picture_ending).text);
+    unlink(medea_figure_path(folder, name, "dat").text);
+    unlink(medea_figure_path(folder, name, "gp").text);
+}
+
+medea_status medea_file_save(const char *path, const medea_text *text, medea_error *err)
+{
+    if (text->failed)
+        return medea_fail_memory(err);
+    char draft[PATH_MAX + 32];
+    snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)getpid());
+    FILE *file = fopen(draft, "wx");
+    if (!file)
+        return medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", path, strerror(errno));
+    const bool written = fwrite(medea_text_string(text), 1, text->length, file) == text->length;
+    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+        return MEDEA_OK;
+    medea_error_set(err, "cannot write %s: %s", path, strerror(errno));
+    unlink(draft);
+    return MEDEA_ERR_IO;
+}
+
+bool medea_file_load(const char *path, size_t limit, medea_text *out)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    char block[4096];
+    for (size_t got, total = 0; total < limit && (got = fread(block, 1, sizeof block, file)) > 0;
+         total += got)
+        medea_text_add_bytes(out, block, got);
+    const bool read = !ferror(file);
+    fclose(file);
+    return read;
+}
+
+medea_status medea_folder_make(const char *path, medea_error *err)
+{
+    medea_path above;
+    snprintf(above.text, sizeof above.text, "%s", path);
+    for (char *at = above.text; *at && (at = strchr(at + 1, '/')) != NULL; *at = '/') {
+        *at = '\0';
+        mkdir(above.text, 0777); /* if this matters, the last one fails too */
+    }
+    struct stat found;
+    if (mkdir(path, 0777) == 0)
+        return MEDEA_OK;
+    const int cause = errno;
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return MEDEA_OK;
+    return medea_fail(err, MEDEA_ERR_IO, "cannot make the folder %s: %s", path,
+                      cause == EEXIST ? "a file has that name" : strerror(cause));
+}

@@ -1,0 +1,179 @@
+#include "plots/script.h"
+#include "base/embedded.h"
+#include "plots/drawing.h"
+#include "plots/escape.h"
+#include "plots/files.h"
+
+const char *medea_medium_ending(medea_medium medium)
+{
+    static const char *const endings[] = {"svg", "png", "pdf", "txt"};
+    return endings[medium];
+}
+
+static const char *terminal(medea_drawing *drawing, medea_medium medium)
+{
+    medea_pool *pool = &drawing->pool;
+    const int width = drawing->canvas.width, height = drawing->canvas.height;
+    switch (medium) {
+    case MEDEA_SVG:
+        return medea_pool_format(pool, "svg size %d,%d font \"Arial,12\" background \"white\"", width,
+                                 height);
+    case MEDEA_PNG:
+        return medea_pool_format(
+            pool, "pngcairo size %d,%d font \"Arial,9\" fontscale 2 linewidth 2 pointscale 2",
+            2 * width, 2 * height);
+    case MEDEA_PDF:
+        return medea_pool_format(
+            pool, "pdfcairo size %.2fin,%.2fin font \"Arial,12\" linewidth 0.75 pointscale 0.6",
+            width / 110.0, height / 110.0);
+    default:
+        return medea_pool_format(pool, "dumb nofeed size %d,%d %s", width, height,
+                                 drawing->canvas.colour ? "ansi256" : "mono");
+    }
+}
+
+static void add_head(medea_drawing *drawing, medea_text *out)
+{
+    const char *name = drawing->name;
+    const medea_medium medium = drawing->canvas.medium;
+    medea_text_format(out, MEDEA_SCRIPT_MARK, name);
+    medea_text_format(out, "# To redraw it, run `gnuplot %s.gp` in this folder.\n", name);
+    medea_text_add(out, "# The data and ranges are in seconds, bytes and shares of 1.\n"
+                        "reset\nset encoding utf8\n");
+    medea_text_format(out, "set terminal %s noenhanced\nset output \"%s.%s\"\n",
+                      terminal(drawing, medium), name, medea_medium_ending(medium));
+    medea_text_format(out, "# set terminal %s noenhanced; set output \"%s.pdf\"\n",
+                      terminal(drawing, MEDEA_PDF), name);
+    medea_text_format(out, "data = \"%s.dat\"\n\n", name);
+    medea_text_add(out, medea_in_characters(drawing)
+                            ? "set border 3 back\nset tics nomirror scale 0\nset clip two\n"
+                              "set key reverse Left samplen 2\n"
+                            : medea_embedded("plots/style.gp"));
+}
+
+static const char *fitted(medea_drawing *drawing, const char *text, double length)
+{
+    text = medea_shorten(&drawing->pool, text ? text : "", (size_t)(length / drawing->character_width));
+    return medea_gnuplot_string(&drawing->pool, text);
+}
+
+/* Characters cannot be turned, so there the y axis is named in the title. */
+static void add_title(medea_drawing *drawing, medea_text *out)
+{
+    const char *title = drawing->figure->title ? drawing->figure->title : "";
+    if (medea_in_characters(drawing)) {
+        const double width = drawing->canvas.width - 2;
+        medea_text_format(out, "set label %s at character 1, %d\n", fitted(drawing, title, width),
+                          drawing->canvas.height - 1);
+        medea_text_format(out, "set label %s at character 1, %d\n",
+                          fitted(drawing, drawing->y.label, width), drawing->canvas.height - 2);
+    } else {
+        medea_text_format(out, "%sset title %s font \",14\"\n", drawing->canvas.titled ? "" : "# ",
+                          fitted(drawing, title, 0.8 * drawing->canvas.width));
+    }
+}
+
+static void add_axis(medea_drawing *drawing, const medea_scale *scale, const char *name,
+                     medea_text *out)
+{
+    const bool across = scale == &drawing->x;
+    const bool down = scale == &drawing->y && (scale->axis->reversed || scale->slots > 0);
+    if (medea_scale_is_log(scale))
+        medea_text_format(out, "set logscale %s\n", name);
+    medea_text_format(out, "set %srange [%.15g:%.15g]\n", name, down ? scale->max : scale->min,
+                      down ? scale->min : scale->max);
+    if (*scale->label && (across || !medea_in_characters(drawing)))
+        medea_text_format(out, "set %slabel %s\n", name,
+                          fitted(drawing, scale->label,
+                                 across ? drawing->canvas.width - 2 : drawing->canvas.height + 30));
+    medea_text_format(out, "set %stics %s%s(", name, scale->slots > 0 ? "scale 0 " : "",
+                      across && drawing->slanted ? "rotate by 45 right " : "");
+    for (size_t i = 0; i < scale->tick_count; i++)
+        medea_text_format(out, "%s%s %.15g", i == 0 ? "" : i % 4 ? ", " : ", \\\n    ",
+                          medea_gnuplot_tick_string(&drawing->pool, scale->ticks[i].text),
+                          scale->ticks[i].at);
+    medea_text_add(out, ")\n");
+}
+
+static void add_axes(medea_drawing *drawing, medea_text *out)
+{
+    add_axis(drawing, &drawing->x, "x", out);
+    add_axis(drawing, &drawing->y, "y", out);
+    if (medea_in_characters(drawing))
+        return;
+    if (medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
+        add_axis(drawing, &drawing->colour, "cb", out);
+    else
+        medea_text_format(out, "set grid %s %s back linestyle 100\n",
+                          drawing->x.slots ? "noxtics" : "xtics",
+                          drawing->y.slots ? "noytics" : "ytics");
+}
+
+static void add_margins(medea_drawing *drawing, bool kiviat, medea_text *out)
+{
+    const bool beside = drawing->legend_count > 0 && !drawing->legend_below;
+    const medea_canvas *canvas = &drawing->canvas;
+    if (medea_in_characters(drawing))
+        medea_text_format(out, "set margins %d, %d, %d, 2\n", drawing->left_margin,
+                          canvas->width - 1 - drawing->left_margin - (int)drawing->plot_width,
+                          canvas->height - 3 - (int)drawing->plot_height);
+    else if (kiviat)
+        medea_text_format(out, "set lmargin 0\n%sset size ratio -1\n", beside ? "" : "set rmargin 0\n");
+    else if (!beside && !medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
+        medea_text_add(out, "set rmargin 3.5\n");
+    if (drawing->legend_count == 0)
+        medea_text_add(out, "unset key\n");
+    else
+        medea_text_add(out, beside ? "set key rmargin top\n" : "set key bmargin center horizontal\n");
+}
+
+static void add_plot(medea_drawing *drawing, medea_text *out)
+{
+    medea_text_add(out, medea_text_string(&drawing->settings));
+    if (drawing->legend_used > drawing->legend_count)
+        medea_text_format(out, "set key title \"%zu of %zu\"\n", drawing->legend_count,
+                          drawing->legend_used);
+    if (drawing->clauses.length > 0)
+        medea_text_format(out, "\nplot %s\n", medea_text_string(&drawing->clauses));
+    else
+        medea_text_add(out, "set label \"nothing to draw\" at graph 0.5, 0.5 center\n"
+                            "\nplot NaN notitle\n");
+    medea_text_add(out, "unset output\n");
+}
+
+static void compose(medea_drawing *drawing, medea_text *out)
+{
+    const medea_figure *figure = drawing->figure;
+    const bool kiviat = medea_layer_find(figure, MEDEA_MARK_KIVIAT);
+    medea_lay_out(drawing);
+    add_head(drawing, out);
+    add_title(drawing, out);
+    add_margins(drawing, kiviat, out);
+    if (kiviat)
+        medea_draw_kiviat(drawing);
+    else
+        add_axes(drawing, out);
+    for (size_t i = 0; !kiviat && i < figure->layer_count; i++)
+        medea_draw_layer(drawing, &figure->layers[i]);
+    add_plot(drawing, out);
+    out->failed |= drawing->pool.failed || drawing->settings.failed || drawing->clauses.failed;
+}
+
+medea_status medea_script_write(const medea_figure *figure, medea_canvas *canvas,
+                                const char *folder, const char *name, medea_error *err)
+{
+    medea_drawing drawing = {.figure = figure, .name = name, .canvas = *canvas};
+    medea_text script = {0};
+    compose(&drawing, &script);
+    *canvas = drawing.canvas;
+
+    medea_status status = medea_file_save(medea_figure_path(folder, name, "gp").text, &script, err);
+    if (status == MEDEA_OK)
+        status = medea_file_save(medea_figure_path(folder, name, "dat").text, &drawing.data, err);
+    medea_text_release(&script);
+    medea_text_release(&drawing.settings);
+    medea_text_release(&drawing.clauses);
+    medea_text_release(&drawing.data);
+    medea_pool_release(&drawing.pool);
+    return status;
+}
