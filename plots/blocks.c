@@ -58,10 +58,12 @@ static void cell_range(const medea_scale *scale, double cells, double from, doub
 {
     const double one = medea_scale_share(scale, from) * cells;
     const double other = medea_scale_share(scale, to) * cells;
-    double first = ceil(fmin(one, other)), last = floor(fmax(one, other));
-    if (first > last)
-        first = last = round((one + other) / 2);
-    out[0] = (int)fmin(fmax(first, 0), cells + 1);
+    double first = ceil(fmin(one, other) - 1e-9), last = ceil(fmax(one, other) - 1e-9) - 1;
+    if (fmax(one, other) < 0.5)
+        first = last = 0; /* too near the axis to be seen */
+    else if (first > last || last < 1)
+        first = last = fmax(round((one + other) / 2), 1);
+    out[0] = (int)fmin(fmax(first, 1), cells + 1);
     out[1] = (int)fmax(fmin(last, cells), -1);
 }
 
@@ -103,5 +105,7 @@ const char *medea_clause_title(medea_drawing *drawing, const char *label)
     if (!label || drawing->block_points == 0 || drawing->legend_used++ >= drawing->legend_count)
         return "notitle";
     label = medea_shorten(pool, label, drawing->legend_limit);
+    if (medea_in_characters(drawing))
+        label = medea_pool_format(pool, " %s", label);
     return medea_pool_format(pool, "title %s", medea_gnuplot_string(pool, label));
 }

@@ -35,7 +35,7 @@ static medea_box bar(const medea_drawing *drawing, const medea_layer *layer, siz
             before += other->mark == MEDEA_MARK_BARS && other < layer;
             abreast += other->mark == MEDEA_MARK_BARS && other != layer;
         }
-    const double width = layer->count > TOUCHING_BARS ? 1 : 0.74;
+    const double width = layer->count > TOUCHING_BARS ? 1 : medea_in_characters(drawing) && abreast > 1 ? abreast / (abreast + 1) : 0.74;
     const double from = (double)i + width * (before / abreast - 0.5), to = from + width / abreast;
     const double top = base + layer->y[i];
     return medea_lies_flat(drawing) ? (medea_box){base, from, top, to}

@@ -22,6 +22,8 @@ static medea_status draw(const medea_figure *figure, medea_canvas canvas, medea_
         status = medea_gnuplot_start(&gnuplot, folder.text, &name, 1, err);
     if (status == MEDEA_OK)
         status = medea_gnuplot_finish(&gnuplot, err);
+    if (status == MEDEA_OK && canvas.medium == MEDEA_SVG)
+        medea_figure_sharpen(folder.text, name);
     if (status == MEDEA_OK &&
         !medea_file_load(medea_figure_path(folder.text, name, ending).text, SIZE_MAX, out))
         status = medea_fail(err, MEDEA_ERR_IO, "gnuplot drew nothing");

@@ -10,9 +10,9 @@ typedef struct {
     const char *name;
     medea_canvas canvas;
     medea_scale x, y, colour;
-    double plot_width, plot_height; /* estimated; exact in characters */
+    double plot_width, plot_height; /* the height is a guess, but for characters */
     double character_width, line_height;
-    int left_margin; /* in characters */
+    double left_margin;
     bool slanted;    /* the names along the x axis */
     size_t legend_count, legend_rows, legend_limit; /* the limit is of an entry's characters */
     bool legend_below;

@@ -1,5 +1,6 @@
 #include "plots/files.h"
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -48,6 +49,23 @@ bool medea_file_load(const char *path, size_t limit, medea_text *out)
     const bool read = !ferror(file);
     fclose(file);
     return read;
+}
+
+void medea_figure_sharpen(const char *folder, const char *name)
+{
+    const medea_path path = medea_figure_path(folder, name, "svg");
+    medea_text drawn = {0}, sharp = {0};
+    const char *image = medea_file_load(path.text, SIZE_MAX, &drawn) && !drawn.failed
+                            ? strstr(medea_text_string(&drawn), "<image ")
+                            : NULL;
+    if (image) {
+        medea_text_add_bytes(&sharp, drawn.data, (size_t)(image - drawn.data));
+        medea_text_add(&sharp, "<style>image { image-rendering: pixelated }</style>\n");
+        medea_text_add(&sharp, image);
+        (void)!medea_file_save(path.text, &sharp, NULL);
+    }
+    medea_text_release(&drawn);
+    medea_text_release(&sharp);
 }
 
 medea_status medea_folder_make(const char *path, medea_error *err)

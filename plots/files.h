@@ -22,6 +22,10 @@ MEDEA_MUST_USE medea_status medea_file_save(const char *path, const medea_text *
 /** Adds up to about `limit` bytes of the file to `out`. False if it cannot be read. */
 bool medea_file_load(const char *path, size_t limit, medea_text *out);
 
+/** Browsers blur the image in a large heat map's SVG file unless told not to, which gnuplot cannot
+ * do. This tells them, as far as the file allows. */
+void medea_figure_sharpen(const char *folder, const char *name);
+
 /** Makes the folder `path`, and those above it, where they are missing. */
 MEDEA_MUST_USE medea_status medea_folder_make(const char *path, medea_error *err);
 

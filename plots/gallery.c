@@ -136,8 +136,11 @@ static medea_status draw_all(medea_result *result, const char *folder, medea_pic
     for (size_t i = 0; i < processes; i++)
         if (finish(&batches[i], folder, result, err) != MEDEA_OK)
             status = MEDEA_ERR_INTERRUPTED;
-    for (size_t i = 0; i < item_count; i++)
+    for (size_t i = 0; i < item_count; i++) {
         pictures[i].drawn = pictures[i].name && is_drawn(folder, pictures[i].name);
+        if (pictures[i].drawn)
+            medea_figure_sharpen(folder, pictures[i].name);
+    }
     return status;
 }
 

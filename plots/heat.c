@@ -58,14 +58,14 @@ static void set_palette(medea_drawing *drawing)
                        "3 \"#225EA8\", 4 \"#081D58\")\n");
 }
 
-static void write_values(medea_drawing *drawing, const medea_layer *layer)
+static bool write_values(medea_drawing *drawing, const medea_layer *layer)
 {
     medea_pool *pool = &drawing->pool;
     const medea_unit unit = drawing->colour.axis->unit;
     const double room = drawing->plot_width / (double)layer->columns / drawing->character_width;
     if (layer->count > NUMBERED_CELLS || room < (unit == MEDEA_UNIT_NONE ? 5 : 7) ||
-        drawing->x.slots == 0 || drawing->y.slots == 0)
-        return;
+        drawing->x.slots == 0 || drawing->y.slots == 0 || (double)drawing->y.slots * drawing->line_height * 0.8 > drawing->plot_height)
+        return false;
     for (size_t i = 0; i < layer->count; i++) {
         const double value = cell_value(drawing, layer, i);
         if (isnan(value))
@@ -80,6 +80,7 @@ static void write_values(medea_drawing *drawing, const medea_layer *layer)
                           medea_gnuplot_string(pool, text), i % layer->columns, i / layer->columns,
                           dark ? " textcolor \"white\"" : "");
     }
+    return true;
 }
 
 static void draw_cells(medea_drawing *drawing, const medea_layer *layer)
@@ -142,9 +143,10 @@ void medea_draw_heat(medea_drawing *drawing, const medea_layer *layer)
 {
     if (layer->columns == 0 || row_count(layer) == 0)
         return;
-    write_values(drawing, layer);
+    const bool numbered = write_values(drawing, layer);
     if (medea_in_characters(drawing)) {
-        draw_shades(drawing, layer);
+        if (!numbered)
+            draw_shades(drawing, layer);
         return;
     }
     set_palette(drawing);

@@ -54,7 +54,7 @@ static void name_spokes(medea_drawing *drawing, double half_width)
         const double x = 1.07 * cos(angle(drawing, i)), y = 1.11 * sin(angle(drawing, i));
         const double room = fabs(x) < 0.05 ? 30 : (half_width - fabs(x)) * per_unit;
         const char *name = medea_shorten(pool, axis->categories[i], (size_t)fmax(room, 0));
-        medea_text_format(&drawing->settings, "set label %s at %.3f, %.3f %s\n",
+        medea_text_format(&drawing->settings, "set label %s at %.3f, %.3f %s front\n",
                           medea_gnuplot_string(pool, name), x, y,
                           fabs(x) < 0.05 ? "center" : x > 0 ? "left" : "right");
     }
@@ -95,6 +95,8 @@ void medea_draw_kiviat(medea_drawing *drawing)
     medea_text_format(&drawing->settings,
                       "unset border\nunset tics\nset xrange [%.3f:%.3f]\nset yrange [%g:%g]\n",
                       -half_width, half_width, -half_height, half_height);
+    if (!medea_in_characters(drawing))
+        medea_text_add(&drawing->settings, "set size ratio -1\n");
     name_spokes(drawing, half_width);
     draw_web(drawing);
     for (size_t i = 0; i < drawing->figure->layer_count; i++) {

@@ -1,10 +1,10 @@
-/* The ranges of a figure's axes, its size, and the place of its legend. gnuplot sets the margins
- * itself, so that a restyled script still fits; what is worked out here only has to be close. */
+/* The ranges of a figure's axes, its size, and the place of its legend. Lengths are in pixels, or
+ * in characters for a terminal. */
 #include "plots/drawing.h"
 #include "plots/escape.h"
 #include <math.h>
 
-enum { WIDE = 900, NARROW = 440, TALLEST_PLOT = 720, LEGEND_ENTRIES = 32 };
+enum { WIDE = 900, NARROW = 440, TALLEST_PLOT = 720, LEGEND_ENTRIES = 32, LISTED_LINES = 48 };
 
 static void include_all(medea_scale *scale, const double *values, size_t count)
 {
@@ -94,10 +94,18 @@ static double place_legend(medea_drawing *drawing)
         drawing->legend_count = 4;
         longest = 14;
     }
-    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 7;
+    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 8;
     const double abreast = drawing->legend_below ? fmax(floor(0.75 * columns / entry), 1) : 1;
     drawing->legend_rows = (size_t)ceil((double)drawing->legend_count / abreast);
     return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
+}
+
+static double bars_abreast(const medea_figure *figure)
+{
+    double abreast = 0;
+    for (size_t i = 0; i < figure->layer_count; i++)
+        abreast += figure->layers[i].mark == MEDEA_MARK_BARS;
+    return abreast;
 }
 
 static double wanted_plot_height(const medea_drawing *drawing)
@@ -107,27 +115,31 @@ static double wanted_plot_height(const medea_drawing *drawing)
     if (medea_layer_find(figure, MEDEA_MARK_KIVIAT))
         height = drawing->canvas.width == NARROW ? 280 : 400;
     if (medea_lies_flat(drawing)) {
-        double abreast = 0;
-        for (size_t i = 0; i < figure->layer_count; i++)
-            abreast += figure->layers[i].mark == MEDEA_MARK_BARS;
         const bool heat = medea_layer_find(figure, MEDEA_MARK_HEAT);
         const double slots = (double)drawing->y.slots;
-        const double slot = fmax(slots <= 12 ? (heat ? 36 : 28) : 20, 12 * abreast);
+        const double slot = fmax(slots <= 12 ? (heat ? 36 : 28) : 20, 12 * bars_abreast(figure));
         height = slots > 64 ? 480 : fmin(fmax(slot * slots, heat ? 130 : 56), TALLEST_PLOT);
     }
     return drawing->legend_below ? height : fmax(height, 19.0 * (double)drawing->legend_count);
 }
 
-/* In characters, every category gets a whole number of lines if there are enough. */
+/* Each category gets its own lines, with one to spare at each end, even if the terminal scrolls. */
 static double character_plot_height(medea_drawing *drawing)
 {
     const double around = 5 + (drawing->legend_below ? (double)drawing->legend_rows + 1 : 0);
-    const double slots = (double)drawing->y.slots;
+    const double abreast = bars_abreast(drawing->figure), slots = (double)drawing->y.slots;
+    const double listed = (abreast > 1 ? abreast + 1 : 1) * (slots + 1);
     double height = fmax(drawing->canvas.height - around, 4);
-    if (slots > 0 && slots <= height)
-        height = fmin(floor(height / slots), 3) * slots;
-    if (!drawing->legend_below)
-        height = fmax(height, (double)drawing->legend_count + 1);
+    if (slots > 0 && listed <= fmax(height, LISTED_LINES)) {
+        height = listed;
+        drawing->y.min = -1;
+        drawing->y.max = slots;
+    }
+    const double legend = drawing->legend_below ? 0 : (double)drawing->legend_count + 1;
+    if (legend > height) {
+        drawing->y.max += slots > 0 ? (legend - height) * (drawing->y.max - drawing->y.min) / height : 0;
+        height = legend;
+    }
     drawing->canvas.height = (int)(height + around);
     return height;
 }
@@ -146,37 +158,54 @@ static void place_x_ticks(medea_drawing *drawing)
     }
 }
 
+static void place_upright_ticks(medea_drawing *drawing, bool kiviat)
+{
+    const double line = drawing->line_height, columns = drawing->canvas.width / drawing->character_width;
+    const double gap = line * (medea_in_characters(drawing) ? 2 : 1.9);
+    medea_room room = {drawing->plot_height / (kiviat ? 2.5 : 1), medea_lies_flat(drawing) ? 0.9 * line : gap, 0, (size_t)(0.3 * columns)};
+    medea_scale_place_ticks(&drawing->y, room, &drawing->pool);
+    room.gap = gap;
+    medea_scale_place_ticks(&drawing->colour, room, &drawing->pool);
+}
+
+/* In characters: the margins hold ticks, the names of axes, the legend and the colour scale. */
+static void share_width(medea_drawing *drawing, double legend, bool kiviat)
+{
+    double left = (double)longest_tick(&drawing->y) + 2, right = fmax(legend, 4);
+    if (!medea_in_characters(drawing)) {
+        left = fmax(left + (*drawing->y.label ? 4.5 : 1.5), drawing->x.slots ? 8 : 0);
+        if (medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
+            right = legend + (double)longest_tick(&drawing->colour) + 11;
+    }
+    drawing->left_margin = kiviat ? 0 : left * drawing->character_width;
+    right = (kiviat ? legend + 1 : right) * drawing->character_width;
+    drawing->plot_width = fmax(drawing->canvas.width - drawing->left_margin - right, 8 * drawing->character_width);
+}
+
+static int height_in_pixels(const medea_drawing *drawing, bool kiviat)
+{
+    double lines = kiviat ? 1.5 : *drawing->x.label ? 4 : 2.8;
+    lines += drawing->canvas.titled ? 2 : 0;
+    lines += drawing->legend_below ? 1.1 * (double)drawing->legend_rows : 0;
+    const double slant = drawing->slanted ? 0.8 * drawing->character_width * (double)longest_tick(&drawing->x) : 0;
+    return (int)(drawing->plot_height + lines * drawing->line_height + slant);
+}
+
 void medea_lay_out(medea_drawing *drawing)
 {
     const bool characters = medea_in_characters(drawing);
     const bool kiviat = medea_layer_find(drawing->figure, MEDEA_MARK_KIVIAT);
-    medea_canvas *canvas = &drawing->canvas;
-    const double character = drawing->character_width = characters ? 1 : 7;
-    const double line = drawing->line_height = characters ? 1 : 18;
+    drawing->character_width = characters ? 1 : 6.8;
+    drawing->line_height = characters ? 1 : 18;
     if (!characters)
-        canvas->width = drawing->figure->small && !canvas->titled ? NARROW : WIDE;
+        drawing->canvas.width = drawing->figure->small && !drawing->canvas.titled ? NARROW : WIDE;
     settle_scales(drawing);
-    double beside = place_legend(drawing) + 4;
-    if (!characters && medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
-        beside += 14;
-
+    const double legend = place_legend(drawing);
     drawing->plot_height = characters ? character_plot_height(drawing) : wanted_plot_height(drawing);
-    medea_room room = {drawing->plot_height / (kiviat ? 2.5 : 1),
-                       line * (medea_lies_flat(drawing) ? 0.8 : 1.6), 0,
-                       (size_t)(canvas->width / character * 0.3)};
-    medea_scale_place_ticks(&drawing->y, room, &drawing->pool);
-    room.gap = 1.6 * line;
-    medea_scale_place_ticks(&drawing->colour, room, &drawing->pool);
-
-    drawing->left_margin = kiviat ? 0 : (int)longest_tick(&drawing->y) + (characters ? 2 : 6);
-    drawing->plot_width =
-        fmax(canvas->width - (drawing->left_margin + beside) * character, 8 * character);
+    place_upright_ticks(drawing, kiviat);
+    share_width(drawing, legend, kiviat);
     if (!kiviat)
         place_x_ticks(drawing);
-    if (characters)
-        return;
-    double around = kiviat ? 0.5 : *drawing->x.label ? 4 : 2.8;
-    around += (canvas->titled ? 2 : 0) + (drawing->legend_below ? 1.1 * (double)drawing->legend_rows : 0);
-    const double slant = drawing->slanted ? 0.7 * character * (double)longest_tick(&drawing->x) : 0;
-    canvas->height = (int)(drawing->plot_height + around * line + slant);
+    if (!characters)
+        drawing->canvas.height = height_in_pixels(drawing, kiviat);
 }

@@ -73,6 +73,15 @@ static void add_title(medea_drawing *drawing, medea_text *out)
     }
 }
 
+/* gnuplot would place these by its own guess of the ticks' width, and often off the picture. */
+static void add_upright_label(medea_drawing *drawing, const char *label, double x, medea_text *out)
+{
+    if (*label && !medea_in_characters(drawing))
+        medea_text_format(out, "set label %s at screen %.3f, graph 0.5 center rotate by 90\n",
+                          fitted(drawing, label, drawing->plot_height + 60),
+                          x / drawing->canvas.width);
+}
+
 static void add_axis(medea_drawing *drawing, const medea_scale *scale, const char *name,
                      medea_text *out)
 {
@@ -82,10 +91,11 @@ static void add_axis(medea_drawing *drawing, const medea_scale *scale, const cha
         medea_text_format(out, "set logscale %s\n", name);
     medea_text_format(out, "set %srange [%.15g:%.15g]\n", name, down ? scale->max : scale->min,
                       down ? scale->min : scale->max);
-    if (*scale->label && (across || !medea_in_characters(drawing)))
-        medea_text_format(out, "set %slabel %s\n", name,
-                          fitted(drawing, scale->label,
-                                 across ? drawing->canvas.width - 2 : drawing->canvas.height + 30));
+    if (!across)
+        add_upright_label(drawing, scale->label, scale == &drawing->y ? 12 : drawing->canvas.width - 14, out);
+    else if (*scale->label)
+        medea_text_format(out, "set xlabel %s%s\n", fitted(drawing, scale->label, drawing->canvas.width - 2),
+                          medea_in_characters(drawing) ? "" : " offset 0, 0.5");
     medea_text_format(out, "set %stics %s%s(", name, scale->slots > 0 ? "scale 0 " : "",
                       across && drawing->slanted ? "rotate by 45 right " : "");
     for (size_t i = 0; i < scale->tick_count; i++)
@@ -101,30 +111,32 @@ static void add_axes(medea_drawing *drawing, medea_text *out)
     add_axis(drawing, &drawing->y, "y", out);
     if (medea_in_characters(drawing))
         return;
-    if (medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
+    if (medea_layer_find(drawing->figure, MEDEA_MARK_HEAT)) {
         add_axis(drawing, &drawing->colour, "cb", out);
-    else
+        medea_text_format(out, "set colorbox user origin graph 1.02, 0 size graph %.3f, 1\n", 14 / drawing->plot_width);
+    } else {
         medea_text_format(out, "set grid %s %s back linestyle 100\n",
                           drawing->x.slots ? "noxtics" : "xtics",
                           drawing->y.slots ? "noytics" : "ytics");
+    }
 }
 
-static void add_margins(medea_drawing *drawing, bool kiviat, medea_text *out)
+static void add_margins(medea_drawing *drawing, medea_text *out)
 {
-    const bool beside = drawing->legend_count > 0 && !drawing->legend_below;
     const medea_canvas *canvas = &drawing->canvas;
+    const double right = canvas->width - drawing->left_margin - drawing->plot_width;
     if (medea_in_characters(drawing))
-        medea_text_format(out, "set margins %d, %d, %d, 2\n", drawing->left_margin,
-                          canvas->width - 1 - drawing->left_margin - (int)drawing->plot_width,
-                          canvas->height - 3 - (int)drawing->plot_height);
-    else if (kiviat)
-        medea_text_format(out, "set lmargin 0\n%sset size ratio -1\n", beside ? "" : "set rmargin 0\n");
-    else if (!beside && !medea_layer_find(drawing->figure, MEDEA_MARK_HEAT))
-        medea_text_add(out, "set rmargin 3.5\n");
+        medea_text_format(out, "set margins %g, %g, %g, 2\n", drawing->left_margin, right - 1,
+                          canvas->height - 3 - drawing->plot_height);
+    else
+        medea_text_format(out, "set lmargin at screen %.3f\nset rmargin at screen %.3f\n",
+                          drawing->left_margin / canvas->width, 1 - right / canvas->width);
     if (drawing->legend_count == 0)
         medea_text_add(out, "unset key\n");
+    else if (drawing->legend_below)
+        medea_text_add(out, "set key bmargin center horizontal\n");
     else
-        medea_text_add(out, beside ? "set key rmargin top\n" : "set key bmargin center horizontal\n");
+        medea_text_add(out, "set key at graph 1.02, 1 left top\n");
 }
 
 static void add_plot(medea_drawing *drawing, medea_text *out)
@@ -135,9 +147,11 @@ static void add_plot(medea_drawing *drawing, medea_text *out)
                           drawing->legend_used);
     if (drawing->clauses.length > 0)
         medea_text_format(out, "\nplot %s\n", medea_text_string(&drawing->clauses));
+    else if (drawing->settings.length > 0)
+        medea_text_add(out, "\nplot NaN notitle\n");
     else
         medea_text_add(out, "set label \"nothing to draw\" at graph 0.5, 0.5 center\n"
-                            "\nplot NaN notitle\n");
+                            "unset tics\nunset grid\n\nplot NaN notitle\n");
     medea_text_add(out, "unset output\n");
 }
 
@@ -148,7 +162,7 @@ static void compose(medea_drawing *drawing, medea_text *out)
     medea_lay_out(drawing);
     add_head(drawing, out);
     add_title(drawing, out);
-    add_margins(drawing, kiviat, out);
+    add_margins(drawing, out);
     if (kiviat)
         medea_draw_kiviat(drawing);
     else
