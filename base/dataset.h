@@ -1,7 +1,7 @@
 /* A SOURCE in memory: its rows, and the columns of numbers that an analysis should work on. */
 #ifndef MEDEA_BASE_DATASET_H
 #define MEDEA_BASE_DATASET_H
-#include "base/fail.h"
+#include "base/run.h"
 #include "base/table.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     size_t chosen_count;
     bool chosen_by_user;
     const char *noun; /* what a row is, in the singular: "row", "job", "visit" */
+    const medea_run *run; /* borrowed: the one run that the rows are of, or NULL */
 } medea_dataset;
 
 /**

@@ -184,3 +184,13 @@ medea_rows *medea_item_rows(medea_item *item)
     item->rows = NULL;
     return rows;
 }
+
+medea_status medea_item_collect(medea_item *item, medea_error *err)
+{
+    if (!item->rows)
+        return MEDEA_OK;
+    const medea_status status = medea_rows_collect(item->rows, &item->table, err);
+    medea_rows_close(item->rows);
+    item->rows = NULL;
+    return status;
+}

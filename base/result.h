@@ -87,6 +87,9 @@ medea_item *medea_result_find(const medea_result *result, medea_item_kind kind, 
 /** Takes back what was added since `item_count` was current, as when an optional step fails. */
 void medea_result_truncate(medea_result *result, size_t item_count);
 
+/** Reads a table item's rows into memory, if they are not there, so they can be read again. */
+MEDEA_MUST_USE medea_status medea_item_collect(medea_item *item, medea_error *err);
+
 /** Opens a table item for reading; the caller closes it. NULL without memory, or if read before. */
 medea_rows *medea_item_rows(medea_item *item);
 

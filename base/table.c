@@ -175,6 +175,21 @@ void medea_table_append(medea_table *table, const medea_value *values, size_t co
     table->row_count += !table->failed;
 }
 
+void medea_table_extend(medea_table *table, const medea_table *more)
+{
+    if (!table || !medea_table_resize(table, table->row_count + more->row_count))
+        return;
+    const size_t before = table->row_count - more->row_count;
+    for (size_t i = 0; i < more->column_count; i++) {
+        const medea_column *from = &more->columns[i], *to = medea_table_find(table, from->name);
+        if (!to && !(to = medea_table_add_column(table, from->name, from->type, from->unit)))
+            return;
+        const size_t column = (size_t)(to - table->columns);
+        for (size_t row = 0; row < more->row_count; row++)
+            medea_table_set(table, before + row, column, medea_column_value(from, row));
+    }
+}
+
 medea_column *medea_table_find(const medea_table *table, const char *name)
 {
     medea_column *near = NULL;

@@ -102,6 +102,9 @@ void medea_table_append(medea_table *table, const medea_value *values, size_t co
     medea_table_append(table, (const medea_value[]){__VA_ARGS__},                                  \
                        sizeof((medea_value[]){__VA_ARGS__}) / sizeof(medea_value))
 
+/** Adds the rows of `more`, and those of its columns that `table` lacks by name. */
+void medea_table_extend(medea_table *table, const medea_table *more);
+
 /** The column called `name`, or else the first so called in any letter case; else NULL. */
 medea_column *medea_table_find(const medea_table *table, const char *name);
 

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t seed;
     struct medea_given *given;
     size_t given_count;
+    bool draws; /* set by a command whose figures belong in the terminal even without --plot */
     int exit_status; /* of a program that the command ran, to be passed on */
     medea_pool pool; /* scratch for the command, until its result is rendered */
 } medea_call;
@@ -88,6 +89,7 @@ int medea_call_choice(const medea_call *call, const char *name, int otherwise);
 const char **medea_call_texts(medea_call *call, const char *name, size_t *count);
 
 medea_read_options medea_call_read_options(const medea_call *call);
+const char *medea_call_rules(const medea_call *call); /* the file of activity rules, or NULL */
 
 /** The first argument as a SOURCE, with its options. */
 medea_source medea_call_source(const medea_call *call);

@@ -1,0 +1,40 @@
+/* Activities: what kind of work a region is. Rules on its name, paradigm and role decide. */
+#ifndef MEDEA_ANALYSIS_ACTIVITY_H
+#define MEDEA_ANALYSIS_ACTIVITY_H
+#include "base/run.h"
+
+typedef enum {
+    MEDEA_COMPUTATION,
+    MEDEA_SEND,
+    MEDEA_RECEIVE,
+    MEDEA_COLLECTIVE,
+    MEDEA_TRANSFER, /* other communication: waits for requests, one-sided calls, device copies */
+    MEDEA_SYNCHRONIZATION,
+    MEDEA_IO,
+    MEDEA_MANAGEMENT, /* the parallel runtime's own work, such as MPI_Init */
+    MEDEA_ACTIVITY_COUNT
+} medea_activity;
+
+const char *medea_activity_name(medea_activity activity);
+
+static inline bool medea_is_communication(medea_activity activity)
+{
+    return activity >= MEDEA_SEND && activity <= MEDEA_TRANSFER;
+}
+
+/** The activity of each region of a run, and of each call path's own time. */
+typedef struct {
+    medea_activity *of_region, *of_callpath;
+    medea_pool pool;
+} medea_activities;
+
+/**
+ * Applies the rules in the file `rules`, if not NULL, then the built-in ones. A function that no
+ * rule names is computation, unless it was called by a region that is not: what MPI_Send calls is
+ * part of the send.
+ */
+MEDEA_MUST_USE medea_status medea_activities_assign(const medea_run *run, const char *rules,
+                                                    medea_activities *out, medea_error *err);
+void medea_activities_release(medea_activities *activities);
+
+#endif

@@ -1,0 +1,77 @@
+#include "cli/helper_program.h"
+#include "base/memory.h"
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int passed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+static volatile sig_atomic_t child;
+
+static void pass_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (info->si_code <= 0 && child > 0) /* the terminal's own reach the child anyway */
+        kill(child, number);
+}
+
+static const char *find_program(medea_pool *pool, const char *name)
+{
+    static const char *const places[] = {".", "record", "../libexec/medea"};
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return NULL;
+    const char *folder = dirname(self);
+    for (size_t i = 0; i < MEDEA_COUNT(places); i++) {
+        const char *path = medea_pool_format(pool, "%s/%s/%s", folder, places[i], name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+static int wait_for(pid_t process)
+{
+    struct sigaction before[MEDEA_COUNT(passed_signals)];
+    child = process;
+    for (size_t i = 0; i < MEDEA_COUNT(passed_signals); i++)
+        sigaction(passed_signals[i],
+                  &(struct sigaction){.sa_sigaction = pass_signal, .sa_flags = SA_SIGINFO}, &before[i]);
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    child = 0;
+    for (size_t i = 0; i < MEDEA_COUNT(passed_signals); i++)
+        sigaction(passed_signals[i], &before[i], NULL);
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+medea_status medea_helper_run(const char *name, const char *const *arguments, int *exit_status,
+                              medea_error *err)
+{
+    medea_pool pool = {0};
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    const char **words = medea_pool_take(&pool, count + 2, sizeof *words);
+    medea_status status = words ? MEDEA_OK : medea_fail_memory(err);
+    if (words && !(words[0] = find_program(&pool, name)))
+        status = medea_fail(err, MEDEA_ERR_IO, "%s was not built or installed with this medea", name);
+    if (status == MEDEA_OK) {
+        memcpy(words + 1, arguments, count * sizeof *words);
+        fflush(NULL);
+        pid_t process;
+        const int problem = posix_spawn(&process, words[0], NULL, NULL, (char *const *)words, environ);
+        if (problem)
+            status = medea_fail(err, MEDEA_ERR_IO, "cannot run %s: %s", words[0], strerror(problem));
+        else
+            *exit_status = wait_for(process);
+    }
+    medea_pool_release(&pool);
+    return status;
+}
