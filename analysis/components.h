@@ -4,15 +4,32 @@
 #include "analysis/activity.h"
 #include "store/store.h"
 
-#define MEDEA_GRANULARITIES "run|location|region|callpath|region-location|visit|burst|message|job|interval"
+#define MEDEA_GRANULARITIES                                                                        \
+    "run|location|region|callpath|region-location|routine|routine-location|visit|burst|message|"   \
+    "job|interval"
 
+typedef struct medea_granularity medea_granularity;
+
+/** What a granularity makes its rows from. */
 typedef struct {
+    medea_store *store;
+    const medea_run *run;
+    const medea_granularity *granularity;
+    medea_activities *activities; /* a stream takes them over, and leaves {0} */
+} medea_component_source;
+
+enum { MEDEA_BY_LOCATION = 1, MEDEA_BY_REGION = 2, MEDEA_BY_CALLPATH = 4, MEDEA_BY_ROUTINE = 8 };
+
+struct medea_granularity {
     const char *name;
     const char *noun;  /* for one component */
-    const char *kinds; /* of the runs that have them, between blanks */
-    medea_status (*open)(medea_store *store, const medea_run *run,
-                         const medea_activities *activities, medea_rows **out, medea_error *err);
-} medea_granularity;
+    const char *kinds; /* of the runs that have them */
+    medea_status (*open)(const medea_component_source *source, medea_rows **out, medea_error *err);
+    unsigned by; /* what tells apart the components that are sums of the profile */
+};
+
+/** A run's kind in a sentence: "a job log". */
+const char *medea_kind_phrase(const char *kind);
 
 /** The granularity called `name`, or NULL. */
 const medea_granularity *medea_granularity_find(const char *name);

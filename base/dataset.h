@@ -9,7 +9,7 @@ typedef struct {
     const medea_column **chosen; /* one or more of the table's, each of type MEDEA_REAL */
     size_t chosen_count;
     bool chosen_by_user;
-    const char *noun; /* what a row is, in the singular: "row", "job", "visit" */
+    const char *noun;     /* what a row is, in the singular: "row", "job", "visit" */
     const medea_run *run; /* borrowed: the one run that the rows are of, or NULL */
 } medea_dataset;
 

@@ -76,7 +76,8 @@ static void close_narrow(medea_rows *rows)
     medea_table_destroy(self->shape);
 }
 
-medea_status medea_rows_keep_columns(medea_rows **rows, const char *name, const char *list, medea_error *err)
+medea_status medea_rows_keep_columns(medea_rows **rows, const char *name, const char *list,
+                                     medea_error *err)
 {
     medea_table *shape = medea_table_create(name, ""), all = *(*rows)->shape;
     if (!shape)

@@ -23,7 +23,8 @@ void medea_rows_close(medea_rows *rows);
 medea_rows *medea_rows_adopt(medea_table *table);
 
 /** Cuts `*rows` down to the columns of the comma-separated `list`. `name` is theirs, for errors. */
-MEDEA_MUST_USE medea_status medea_rows_keep_columns(medea_rows **rows, const char *name, const char *list, medea_error *err);
+MEDEA_MUST_USE medea_status medea_rows_keep_columns(medea_rows **rows, const char *name,
+                                                    const char *list, medea_error *err);
 
 /** Reads all that is left of `rows` into a new table. */
 MEDEA_MUST_USE medea_status medea_rows_collect(medea_rows *rows, medea_table **out,

@@ -53,7 +53,7 @@ typedef struct {
     uint64_t seed;
     struct medea_given *given;
     size_t given_count;
-    bool draws; /* set by a command whose figures belong in the terminal even without --plot */
+    bool draws;      /* set by a command whose figures belong in the terminal even without --plot */
     int exit_status; /* of a program that the command ran, to be passed on */
     medea_pool pool; /* scratch for the command, until its result is rendered */
 } medea_call;

@@ -126,7 +126,8 @@ size_t medea_complete(medea_study *study, const char *line, medea_names *out)
         word_start--;
     size_t count;
     const char **words = medea_split(
-        &self.pool, medea_pool_format(&self.pool, "%.*s", (int)(word_start - line), line), ' ', &count);
+        &self.pool, medea_pool_format(&self.pool, "%.*s", (int)(word_start - line), line), ' ',
+        &count);
     const medea_command *command = count ? medea_command_find(words[0]) : NULL;
 
     if (count == 0) {

@@ -26,7 +26,8 @@ static medea_status find_table(medea_result *result, const char *name, medea_ite
     if (!*out && has_summary && (!name || strcmp(name, "summary") == 0)) {
         medea_table *table = medea_result_table(result, "summary", NULL, MEDEA_SHOW_NONE, "");
         medea_table_resize(table, 1);
-        for (const medea_item *item = result->items; item < result->items + result->item_count; item++)
+        for (const medea_item *item = result->items; item < result->items + result->item_count;
+             item++)
             if (item->kind == MEDEA_ITEM_SUMMARY &&
                 medea_table_add_column(table, item->name, MEDEA_INTEGER, item->unit))
                 medea_table_set(table, 0, table->column_count - 1, item->value);

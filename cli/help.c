@@ -72,7 +72,8 @@ void medea_help_on(FILE *stream, const medea_command *command)
     medea_print_wrapped(stream, command->description, 0, 0);
 
     const medea_option *option;
-    for (size_t i = 0; (option = medea_option_at(command, i)) && option != medea_common_options; i++) {
+    for (size_t i = 0; (option = medea_option_at(command, i)) && option != medea_common_options;
+         i++) {
         if (i == 0)
             print_title(stream, "Options");
         print_option(stream, option);
@@ -98,8 +99,8 @@ medea_status medea_unknown_command(const char *name, medea_error *err)
         return medea_fail(err, MEDEA_ERR_USAGE, "unknown command '%s'; did you mean %s?", name,
                           guess.best);
     if (access(name, F_OK) == 0)
-        return medea_fail(err, MEDEA_ERR_USAGE,
-                          "'%s' is no command; `analyze` reads data, and `script` a file of commands",
-                          name);
+        return medea_fail(
+            err, MEDEA_ERR_USAGE,
+            "'%s' is no command; `analyze` reads data, and `script` a file of commands", name);
     return medea_fail(err, MEDEA_ERR_USAGE, "unknown command '%s'; `help` lists them", name);
 }

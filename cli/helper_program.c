@@ -41,7 +41,8 @@ static int wait_for(pid_t process)
     child = process;
     for (size_t i = 0; i < MEDEA_COUNT(passed_signals); i++)
         sigaction(passed_signals[i],
-                  &(struct sigaction){.sa_sigaction = pass_signal, .sa_flags = SA_SIGINFO}, &before[i]);
+                  &(struct sigaction){.sa_sigaction = pass_signal, .sa_flags = SA_SIGINFO},
+                  &before[i]);
     int status = 0;
     while (waitpid(process, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -61,14 +62,17 @@ medea_status medea_helper_run(const char *name, const char *const *arguments, in
     const char **words = medea_pool_take(&pool, count + 2, sizeof *words);
     medea_status status = words ? MEDEA_OK : medea_fail_memory(err);
     if (words && !(words[0] = find_program(&pool, name)))
-        status = medea_fail(err, MEDEA_ERR_IO, "%s was not built or installed with this medea", name);
+        status =
+            medea_fail(err, MEDEA_ERR_IO, "%s was not built or installed with this medea", name);
     if (status == MEDEA_OK) {
         memcpy(words + 1, arguments, count * sizeof *words);
         fflush(NULL);
         pid_t process;
-        const int problem = posix_spawn(&process, words[0], NULL, NULL, (char *const *)words, environ);
+        const int problem =
+            posix_spawn(&process, words[0], NULL, NULL, (char *const *)words, environ);
         if (problem)
-            status = medea_fail(err, MEDEA_ERR_IO, "cannot run %s: %s", words[0], strerror(problem));
+            status =
+                medea_fail(err, MEDEA_ERR_IO, "cannot run %s: %s", words[0], strerror(problem));
         else
             *exit_status = wait_for(process);
     }

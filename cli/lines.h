@@ -6,12 +6,12 @@
 
 typedef struct {
     medea_defaults defaults;
-    const char *name;       /* of the script, for messages */
-    bool numbers_lines;     /* errors name their line */
+    const char *name;        /* of the script, for messages */
+    bool numbers_lines;      /* errors name their line */
     size_t line, first_line; /* the latest, and the first of what is pending */
-    medea_text pending;     /* a statement that is not yet complete */
-    bool ended;             /* by `quit` */
-    int exit_status;        /* 1 after any failure, else 3 after a tripped gate */
+    medea_text pending;      /* a statement that is not yet complete */
+    bool ended;              /* by `quit` */
+    int exit_status;         /* 1 after any failure, else 3 after a tripped gate */
 } medea_lines;
 
 /** Takes a line without its end. NULL is the end of input, which runs what is pending. */

@@ -53,7 +53,8 @@ int main(int argc, char **argv)
     const size_t skipped = count_leading_options(words, count);
     int status = MEDEA_EXIT_USAGE;
     if (medea_call_parse(&leading, words, skipped, &err) == MEDEA_OK) {
-        const medea_defaults defaults = {.options = leading.given, .option_count = leading.given_count};
+        const medea_defaults defaults = {.options = leading.given,
+                                         .option_count = leading.given_count};
         if (skipped < count)
             status = medea_execute(&defaults, words + skipped, count - skipped);
         else if (medea_call_has(&leading, "help"))

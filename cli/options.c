@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const medea_option source_options[] = {
-    {"columns", MEDEA_OPTION_COLUMN, "A,B", .help = "the columns to use (default: every measurement)"},
+    {"columns", MEDEA_OPTION_COLUMN, "A,B",
+     .help = "the columns to use (default: every measurement)"},
     {"where", MEDEA_OPTION_COLUMN, "EXPR", .help = "only the rows that meet an SQL condition"},
     {"from", MEDEA_OPTION_TEXT, "ROWS",
      .help = "which rows of a run: a granularity of `components`, or a table such as messages"},
@@ -17,11 +18,13 @@ static const medea_option rule_options[] = {
 
 static const medea_option file_options[] = {
     {"format", MEDEA_OPTION_TEXT, "NAME", .help = "the input's format (default: by its content)"},
-    {"encoding", MEDEA_OPTION_TEXT, "NAME", .help = "its encoding, such as latin1 (default: UTF-8)"},
+    {"encoding", MEDEA_OPTION_TEXT, "NAME",
+     .help = "its encoding, such as latin1 (default: UTF-8)"},
     {"separator", MEDEA_OPTION_TEXT, "C", .help = "the character between a table's fields, or tab"},
     {"decimal", MEDEA_OPTION_CHOICE, "point|comma", .help = "its decimal mark"},
     {"dates", MEDEA_OPTION_CHOICE, "day-first|month-first", .help = "how to read 01/02/2024"},
-    {"header", MEDEA_OPTION_INTEGER, "LINE|none", "the line that names its columns", .min = 1, .max = 1e6},
+    {"header", MEDEA_OPTION_INTEGER, "LINE|none", "the line that names its columns", .min = 1,
+     .max = 1e6},
     {0}};
 
 const medea_option medea_common_options[] = {
@@ -33,8 +36,10 @@ const medea_option medea_common_options[] = {
     {"plot", .help = "draw the figures in the terminal"},
     {"report", MEDEA_OPTION_PATH, "DIR", .help = "also write the result as DIR/index.html"},
     {"save", MEDEA_OPTION_TEXT, "NAME", .help = "also keep a table of the result in the store"},
-    {"threads", MEDEA_OPTION_INTEGER, "N", "threads to use (default: all cores)", .min = 1, .max = 1024},
-    {"seed", MEDEA_OPTION_INTEGER, "N", "the seed of random choices (default: 1)", .min = 0, .max = 0x1p63},
+    {"threads", MEDEA_OPTION_INTEGER, "N", "threads to use (default: all cores)", .min = 1,
+     .max = 1024},
+    {"seed", MEDEA_OPTION_INTEGER, "N", "the seed of random choices (default: 1)", .min = 0,
+     .max = 0x1p63},
     {"quiet", .help = "print no warnings and no progress"},
     {"help", .help = "show help"},
     {0}};
@@ -84,7 +89,8 @@ void medea_guess_offer(medea_guess *guess, const char *candidate)
             edits[j] = MEDEA_MIN(changed, MEDEA_MIN(edits[j], edits[j - 1]) + 1);
         }
     }
-    if (edits[length] <= MEDEA_MIN(2, length / 2) && (!guess->best || edits[length] < guess->distance))
+    if (edits[length] <= MEDEA_MIN(2, length / 2) &&
+        (!guess->best || edits[length] < guess->distance))
         *guess = (medea_guess){guess->word, candidate, edits[length]};
 }
 
@@ -155,7 +161,8 @@ static medea_status parse_option(medea_call *call, const char *const *words, siz
     if (option->kind != MEDEA_OPTION_FLAG && !value && *at + 1 < count)
         value = words[++*at];
     if (option->kind != MEDEA_OPTION_FLAG && (!value || !*value))
-        return medea_fail(err, MEDEA_ERR_USAGE, "--%s needs a value: %s", option->name, option->value);
+        return medea_fail(err, MEDEA_ERR_USAGE, "--%s needs a value: %s", option->name,
+                          option->value);
     call->given[call->given_count++] = (struct medea_given){option, value ? value : ""};
     return value ? check_value(option, value, err) : MEDEA_OK;
 }
@@ -165,7 +172,8 @@ medea_status medea_call_parse(medea_call *call, const char *const *words, size_t
 {
     const char **arguments =
         medea_pool_take(&call->pool, call->argument_count + count + 1, sizeof *arguments);
-    struct medea_given *given = medea_pool_take(&call->pool, call->given_count + count, sizeof *given);
+    struct medea_given *given =
+        medea_pool_take(&call->pool, call->given_count + count, sizeof *given);
     if (!arguments || !given)
         return medea_fail_memory(err);
     for (size_t i = 0; i < call->argument_count; i++)

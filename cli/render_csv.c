@@ -62,7 +62,8 @@ medea_status medea_render_csv(FILE *stream, medea_item *item, medea_error *err)
         if (status != MEDEA_OK || !row)
             break;
         put_row(&self, row, count);
-        status = self.field.failed ? medea_fail_memory(err) : medea_progress("writing rows", -1, err);
+        status =
+            self.field.failed ? medea_fail_memory(err) : medea_progress("writing rows", -1, err);
     }
     medea_text_release(&self.field);
     medea_rows_close(rows);

@@ -55,7 +55,8 @@ static void fit_terminal(page *self)
         column_layout *widest = NULL;
         for (column_layout *column = self->columns;
              column < self->columns + self->shape->column_count; column++)
-            if (column->has_text && column->width > MEDEA_MAX(NARROWEST_TEXT, column->heading_width) &&
+            if (column->has_text &&
+                column->width > MEDEA_MAX(NARROWEST_TEXT, column->heading_width) &&
                 (!widest || column->width > widest->width))
                 widest = column;
         if (!widest)
@@ -85,7 +86,8 @@ static const char *print_line(const page *self, const char *cell)
     for (size_t i = 0; i < self->shape->column_count; i++, cell += strlen(cell) + 1) {
         const column_layout *column = &self->columns[i];
         int width = medea_text_width(cell);
-        fprintf(self->stream, "%*s", (i ? GAP : 0) + (column->has_text ? 0 : column->width - width), "");
+        fprintf(self->stream, "%*s", (i ? GAP : 0) + (column->has_text ? 0 : column->width - width),
+                "");
         if (width > column->width)
             width = print_shortened(self->stream, cell, column->width);
         else

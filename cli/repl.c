@@ -42,7 +42,8 @@ static void list_candidates(const medea_names *candidates)
     int widest = 0;
     for (size_t i = 0; i < count; i++)
         widest = MEDEA_MAX(widest, medea_text_width(candidates->strings[i]) + 2);
-    const size_t per_line = (size_t)MEDEA_MAX(medea_terminal_width(stdout) / MEDEA_MAX(widest, 1), 1);
+    const size_t per_line =
+        (size_t)MEDEA_MAX(medea_terminal_width(stdout) / MEDEA_MAX(widest, 1), 1);
     for (size_t i = 0; i < count; i++)
         printf("%s%-*s", i % per_line ? "" : "\n", widest, candidates->strings[i]);
     puts(count < candidates->count ? "..." : "");
@@ -55,7 +56,8 @@ static void apply_candidates(EditLine *editor, const char *typed, const medea_na
     const char *first = candidates->strings[0];
     size_t shared = strlen(first);
     for (size_t i = 1; i < candidates->count; i++)
-        while (strncasecmp(first, candidates->strings[i], shared) != 0 || (first[shared] & 0xC0) == 0x80)
+        while (strncasecmp(first, candidates->strings[i], shared) != 0 ||
+               (first[shared] & 0xC0) == 0x80)
             shared--;
     if (candidates->count > 1 && shared <= strlen(typed)) {
         list_candidates(candidates);
@@ -63,7 +65,8 @@ static void apply_candidates(EditLine *editor, const char *typed, const medea_na
     }
     medea_text word = {0};
     for (size_t i = 0; i < shared; i++)
-        medea_text_format(&word, "%s%c", !is_sql && strchr(" \"'\\", first[i]) ? "\\" : "", first[i]);
+        medea_text_format(&word, "%s%c", !is_sql && strchr(" \"'\\", first[i]) ? "\\" : "",
+                          first[i]);
     const size_t letters = mbstowcs(NULL, typed, 0);
     el_deletestr(editor, letters == (size_t)-1 ? 0 : (int)letters);
     el_insertstr(editor, medea_text_string(&word));
@@ -143,7 +146,8 @@ int medea_repl_run(const medea_defaults *defaults)
         el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
         el_source(editor, NULL);
         printf("medea " MEDEA_VERSION ", on the store %s. Type a command, SQL with its `;`, `help` "
-               "or `quit`.\n", store_path(defaults));
+               "or `quit`.\n",
+               store_path(defaults));
         is_open = true;
         read_lines(editor, past, &lines);
         history(past, &event, H_SAVE, medea_text_string(&history_path));

@@ -4,7 +4,8 @@
 #include "cli/execute.h"
 #include <stdio.h>
 
-/** Goes on after an error, and ends with 1 if there was one. `name` is for messages; may be NULL. */
+/** Goes on after an error, and ends with 1 if there was one. `name` is for messages; may be NULL.
+ */
 int medea_script_run(const medea_defaults *defaults, FILE *script, const char *name);
 
 int medea_repl_run(const medea_defaults *defaults);

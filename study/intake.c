@@ -120,7 +120,8 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     for (size_t i = 0; i < self->import->parameter_count; i++) {
         const char *parameter = self->import->parameters[i];
         const int length = (int)strcspn(parameter, "=");
-        medea_run_set(run, &run->parameters, medea_pool_format(&run->pool, "%.*s", length, parameter),
+        medea_run_set(run, &run->parameters,
+                      medea_pool_format(&run->pool, "%.*s", length, parameter),
                       parameter + length + 1);
     }
     medea_status status = name_run(self, err);
@@ -141,7 +142,8 @@ static medea_status check_request(const medea_import *import, medea_error *err)
     for (size_t i = 0; i < import->parameter_count; i++) {
         const char *parameter = import->parameters[i], *equals = strchr(parameter, '=');
         if (!equals || equals == parameter || !equals[1])
-            return medea_fail(err, MEDEA_ERR_USAGE, "--param takes NAME=VALUE, not '%s'", parameter);
+            return medea_fail(err, MEDEA_ERR_USAGE, "--param takes NAME=VALUE, not '%s'",
+                              parameter);
     }
     return MEDEA_OK;
 }

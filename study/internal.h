@@ -15,16 +15,22 @@ struct medea_study {
 
 /** Loads the stored runs that `text` names, as a name or a glob; there may be none. */
 MEDEA_MUST_USE medea_status medea_study_find_runs(medea_study *study, const char *text,
-    medea_result *result, const medea_stored_run **out, size_t *count, medea_error *err);
+                                                  medea_result *result,
+                                                  const medea_stored_run **out, size_t *count,
+                                                  medea_error *err);
 
 /** Reads the path, or glob of paths, into the temporary store, and loads its one or more runs. */
 MEDEA_MUST_USE medea_status medea_study_read_runs(medea_study *study, const char *text,
-    const medea_read_options *options, medea_intake *intake, medea_result *result,
-    const medea_stored_run **out, size_t *count, medea_error *err);
+                                                  const medea_read_options *options,
+                                                  medea_intake *intake, medea_result *result,
+                                                  const medea_stored_run **out, size_t *count,
+                                                  medea_error *err);
 
 /** Loads the runs that `intake` added to `store`. */
 MEDEA_MUST_USE medea_status medea_study_added_runs(medea_study *study, medea_store *store,
-    const medea_intake *intake, const medea_stored_run **out, size_t *count, medea_error *err);
+                                                   const medea_intake *intake,
+                                                   const medea_stored_run **out, size_t *count,
+                                                   medea_error *err);
 
 /** The study's store if `text` could name something in it, else NULL. A file that is no store does
  * not stand in the way of a path that exists. */

@@ -12,9 +12,8 @@ static const char *listed(const medea_table *listing, const char *column, size_t
     return medea_column_value(medea_table_find(listing, column), row).text;
 }
 
-static medea_status load_listed(medea_study *study, medea_store *store,
-                                     const medea_table *listing, size_t row, medea_stored_run *out,
-                                     medea_error *err)
+static medea_status load_listed(medea_study *study, medea_store *store, const medea_table *listing,
+                                size_t row, medea_stored_run *out, medea_error *err)
 {
     if (!medea_reserve(study->runs, study->run_capacity, study->run_count + 1))
         return medea_fail_memory(err);
@@ -26,7 +25,8 @@ static medea_status load_listed(medea_study *study, medea_store *store,
     if (!run)
         return medea_fail(err, MEDEA_ERR_STORE, "the run '%s' has just been removed", name);
     study->runs[study->run_count++] = run;
-    *out = (medea_stored_run){store, run, medea_pool_text(&study->pool, listed(listing, "kind", row))};
+    *out =
+        (medea_stored_run){store, run, medea_pool_text(&study->pool, listed(listing, "kind", row))};
     return study->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
@@ -39,9 +39,8 @@ static medea_status load_matching(medea_study *study, medea_store *store, const 
     medea_status status = medea_store_list_runs(store, &listing, err);
     if (status != MEDEA_OK)
         return status;
-    const bool exact =
-        text && medea_names_find(&medea_table_find(listing, "name")->words, text, strlen(text)) !=
-                    MEDEA_NONE;
+    const bool exact = text && medea_names_find(&medea_table_find(listing, "name")->words, text,
+                                                strlen(text)) != MEDEA_NONE;
     medea_stored_run *runs = medea_pool_take(&study->pool, listing->row_count, sizeof *runs);
     if (!runs)
         status = medea_fail_memory(err);

@@ -72,7 +72,8 @@ static medea_status select_plain_table(origin *from, const medea_stored_run *run
     medea_table *listing = NULL;
     const medea_status status = medea_store_list_runs(run->store, &listing, err);
     for (size_t row = 0; status == MEDEA_OK && row < listing->row_count; row++)
-        if (!strcmp(medea_column_value(medea_table_find(listing, "name"), row).text, run->run->name))
+        if (!strcmp(medea_column_value(medea_table_find(listing, "name"), row).text,
+                    run->run->name))
             select_table(from, run->store,
                          medea_column_value(medea_table_find(listing, "table_name"), row).text);
     medea_table_destroy(listing);
@@ -80,14 +81,15 @@ static medea_status select_plain_table(origin *from, const medea_stored_run *run
 }
 
 static medea_status select_rows_of_runs(origin *from, const char *table,
-                                        const medea_stored_run *runs, size_t count, medea_error *err)
+                                        const medea_stored_run *runs, size_t count,
+                                        medea_error *err)
 {
     bool found;
     const medea_status status = has_table(runs->store, table, &found, err);
     if (status == MEDEA_OK && !found)
-        return medea_fail(err, MEDEA_ERR_USAGE,
-                          "--from takes " MEDEA_GRANULARITIES
-                          ", or a table such as messages; not '%s'", table);
+        return medea_fail(
+            err, MEDEA_ERR_USAGE,
+            "--from takes " MEDEA_GRANULARITIES ", or a table such as messages; not '%s'", table);
     select_table(from, runs->store, table);
     for (size_t i = 0; i < count; i++) {
         medea_text_add(&from->query, i ? ", " : " WHERE run IN (");
@@ -123,8 +125,8 @@ static medea_status gather_components(origin *from, const medea_source *source,
 static medea_status open_runs(origin *from, const medea_source *source,
                               const medea_stored_run *runs, size_t count, medea_error *err)
 {
-    const medea_granularity *granularity = source->from ? medea_granularity_find(source->from)
-                                                        : medea_granularity_default(runs->kind);
+    const medea_granularity *granularity =
+        source->from ? medea_granularity_find(source->from) : medea_granularity_default(runs->kind);
     if (count == 1) {
         from->run = runs->run;
         from->name = runs->run->name;
@@ -204,13 +206,14 @@ static medea_status run_query(origin *from, const char *where, medea_error *err)
 {
     medea_text sql = {0};
     if (where)
-        medea_text_format(&sql, "SELECT * FROM (%s\n) WHERE (%s\n)", medea_text_string(&from->query),
-                          where);
+        medea_text_format(&sql, "SELECT * FROM (%s\n) WHERE (%s\n)",
+                          medea_text_string(&from->query), where);
     else
         medea_text_add(&sql, medea_text_string(&from->query));
-    const medea_status status = sql.failed || from->query.failed
-                                    ? medea_fail_memory(err)
-                                    : medea_store_query(from->store, sql.data, true, &from->rows, err);
+    const medea_status status =
+        sql.failed || from->query.failed
+            ? medea_fail_memory(err)
+            : medea_store_query(from->store, sql.data, true, &from->rows, err);
     medea_text_release(&sql);
     return status;
 }

@@ -3,7 +3,8 @@
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
 {
     (void)result;
-    const medea_command *command = call->argument_count ? medea_command_find(call->arguments[0]) : NULL;
+    const medea_command *command =
+        call->argument_count ? medea_command_find(call->arguments[0]) : NULL;
     if (call->argument_count && !command)
         return medea_unknown_command(call->arguments[0], err);
     if (command)

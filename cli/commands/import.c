@@ -4,7 +4,8 @@
 static const medea_option options[] = {
     {"run", MEDEA_OPTION_TEXT, "NAME",
      .help = "the run's name (default: the input's); several inputs then form one run"},
-    {"param", MEDEA_OPTION_TEXT, "K=V", "a parameter of the run, such as size=100", .repeats = true},
+    {"param", MEDEA_OPTION_TEXT, "K=V", "a parameter of the run, such as size=100",
+     .repeats = true},
     {"replace", .help = "replace a stored run of the same name"},
     {0}};
 

@@ -10,7 +10,8 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     static int depth;
     const char *path = call->arguments[0];
     if (depth == DEEPEST_NESTING)
-        return medea_fail(err, MEDEA_ERR_DATA, "scripts run each other over %d deep", DEEPEST_NESTING);
+        return medea_fail(err, MEDEA_ERR_DATA, "scripts run each other over %d deep",
+                          DEEPEST_NESTING);
     FILE *script = fopen(path, "re");
     if (!script)
         return medea_fail(err, MEDEA_ERR_IO, "%s: %s", path, strerror(errno));
@@ -21,7 +22,8 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     const bool is_unreadable = ferror(script) != 0;
     fclose(script);
     call->given_count = 0; /* its options were for its lines; it has no result of its own */
-    return is_unreadable ? medea_fail(err, MEDEA_ERR_IO, "%s: cannot be read as a script", path) : MEDEA_OK;
+    return is_unreadable ? medea_fail(err, MEDEA_ERR_IO, "%s: cannot be read as a script", path)
+                         : MEDEA_OK;
 }
 
 const medea_command medea_script_command = {
