@@ -1,0 +1,90 @@
+/* What job logs and time series share: one run, read line by line into batches of rows. */
+#ifndef MEDEA_INGEST_LOG_H
+#define MEDEA_INGEST_LOG_H
+#include "ingest/field.h"
+#include "ingest/format.h"
+
+/** The first member of a format's own reader, which sets the first four fields. */
+typedef struct medea_log medea_log;
+struct medea_log {
+    medea_table_kind kind;
+
+    /* Reads a line, which is never blank. If a last line without its end is malformed, it was cut
+     * off: so a line adds no row until all of it is known to be good. */
+    medea_status (*line)(medea_log *log, medea_field line, medea_error *err);
+
+    /* Optional: called after the last line. */
+    medea_status (*finish)(medea_log *log, medea_error *err);
+
+    /* What to say if the input gives no row: "job", "sample". */
+    const char *noun;
+
+    medea_input *input;
+    medea_sink *sink;
+    medea_run *run;
+    medea_table *batch;
+    size_t row_count;
+    medea_fields fields; /* for the format's use */
+    medea_status status; /* of handing batches over */
+    medea_error error;
+};
+
+MEDEA_MUST_USE medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink,
+                                           medea_error *err);
+
+/** Adds a row with all the columns of the log's kind. A failure ends the reading later. */
+void medea_log_add(medea_log *log, const medea_value *row);
+
+/** Splits `line` into the log's fields. */
+MEDEA_MUST_USE medea_status medea_log_split(medea_log *log, medea_field line, char separator,
+                                            medea_error *err);
+
+/** Ends a field of the current line with a NUL, over its separator, and returns it; NULL if it is
+ * empty. */
+const char *medea_log_string(medea_field field);
+
+/** Sets metadata of the run. */
+void medea_log_fact(medea_log *log, const char *name, medea_field value);
+
+/** The places of MEDEA_JOB_COLUMNS. */
+enum {
+    MEDEA_JOB_NAME,
+    MEDEA_JOB_ATTEMPT,
+    MEDEA_JOB_SUBMIT_TIME,
+    MEDEA_JOB_WAIT_TIME,
+    MEDEA_JOB_RUN_TIME,
+    MEDEA_JOB_PROCESSORS,
+    MEDEA_JOB_NODES,
+    MEDEA_JOB_CPU_TIME,
+    MEDEA_JOB_MEMORY,
+    MEDEA_JOB_REQUESTED_PROCESSORS,
+    MEDEA_JOB_REQUESTED_TIME,
+    MEDEA_JOB_REQUESTED_MEMORY,
+    MEDEA_JOB_STATUS,
+    MEDEA_JOB_USER,
+    MEDEA_JOB_ACCOUNT,
+    MEDEA_JOB_APPLICATION,
+    MEDEA_JOB_QUEUE,
+    MEDEA_JOB_PARTITION,
+    MEDEA_JOB_PRECEDING_JOB,
+    MEDEA_JOB_THINK_TIME,
+    MEDEA_JOB_COLUMN_COUNT
+};
+
+/** A count as a cell; null for NaN. */
+static inline medea_value medea_job_count(double count)
+{
+    return fabs(count) < 1e18 ? medea_integer(llround(count)) : medea_null();
+}
+
+/** A row of MEDEA_SAMPLE_COLUMNS. NaN and NULL are missing. */
+typedef struct {
+    double time, interval;
+    const char *host, *entity, *metric;
+    double value;
+    const char *unit;
+} medea_sample;
+
+void medea_log_sample(medea_log *log, const medea_sample *sample);
+
+#endif
