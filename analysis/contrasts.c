@@ -24,7 +24,8 @@ static medea_status adjust(medea_contrast *contrasts, size_t count, medea_error 
     return status;
 }
 
-medea_status medea_contrasts_measure(medea_contrast *contrasts, size_t count, uint64_t seed, medea_error *err)
+medea_status medea_contrasts_measure(medea_contrast *contrasts, size_t count, uint64_t seed,
+                                     medea_error *err)
 {
     medea_status status = MEDEA_OK;
 #pragma omp parallel for schedule(dynamic) if (count > 1)
@@ -33,9 +34,11 @@ medea_status medea_contrasts_measure(medea_contrast *contrasts, size_t count, ui
         medea_error cause;
         medea_status own = medea_progress("comparing", (double)i / (double)count, &cause);
         if (own == MEDEA_OK)
-            own = medea_samples_compare(contrast->baseline_sample, contrast->sample, &contrast->difference, &cause);
+            own = medea_samples_compare(contrast->baseline_sample, contrast->sample,
+                                        &contrast->difference, &cause);
         if (own == MEDEA_OK) {
-            contrast->medians = medea_medians_compare(contrast->sample, contrast->baseline_sample, seed);
+            contrast->medians =
+                medea_medians_compare(contrast->sample, contrast->baseline_sample, seed);
             continue;
         }
 #pragma omp critical
@@ -47,8 +50,9 @@ medea_status medea_contrasts_measure(medea_contrast *contrasts, size_t count, ui
 /* Welch's test has no say: on a few skewed timings it cries wolf. */
 static double evidence(const medea_contrast *contrast)
 {
-    return fmin(contrast->adjusted[MEDEA_TEST_KS], fmin(contrast->adjusted[MEDEA_TEST_ANDERSON_DARLING],
-                                                        contrast->adjusted[MEDEA_TEST_MANN_WHITNEY]));
+    return fmin(contrast->adjusted[MEDEA_TEST_KS],
+                fmin(contrast->adjusted[MEDEA_TEST_ANDERSON_DARLING],
+                     contrast->adjusted[MEDEA_TEST_MANN_WHITNEY]));
 }
 
 static bool differs(const medea_contrast *contrast)
@@ -79,15 +83,19 @@ static const char *magnitude(double delta)
 static void tell_medians(medea_text *text, const medea_contrast *contrast)
 {
     const medea_median_ratio medians = contrast->medians;
-    medea_text_format(text, "the median is %s against %s", medea_show(median(contrast->sample), contrast->unit).text,
+    medea_text_format(text, "the median is %s against %s",
+                      medea_show(median(contrast->sample), contrast->unit).text,
                       medea_show(median(contrast->baseline_sample), contrast->unit).text);
     if (isnan(medians.ratio) || (medians.low == 1 && medians.high == 1))
         return;
     const double spread = fmax(medians.high - medians.low, fabs(medians.ratio - 1)) / medians.ratio;
-    const int digits = medians.ratio >= 1000 ? 6 : spread > 0 && spread < 0.05 ? (int)fmin(2 - floor(log10(spread)), 9) : 3;
+    const int digits = medians.ratio >= 1000         ? 6
+                       : spread > 0 && spread < 0.05 ? (int)fmin(2 - floor(log10(spread)), 9)
+                                                     : 3;
     medea_text_format(text, " (%.*g times", digits, medians.ratio);
     if (!isnan(medians.low) && !isnan(medians.high))
-        medea_text_format(text, ", 95%% interval %.*g to %.*g", digits, medians.low, digits, medians.high);
+        medea_text_format(text, ", 95%% interval %.*g to %.*g", digits, medians.low, digits,
+                          medians.high);
     medea_text_add(text, ")");
 }
 
@@ -95,18 +103,25 @@ static void tell(medea_text *text, const medea_contrast *contrast, size_t family
 {
     const double delta = contrast->difference.cliffs_delta, p = evidence(contrast);
     const double gap = contrast->difference.tests[MEDEA_TEST_KS].statistic;
-    const bool shifted = contrast->adjusted[MEDEA_TEST_MANN_WHITNEY] < significance || fabs(delta) >= 0.33;
-    const char *column = contrast->column, *group = contrast->group_title, *baseline = contrast->baseline_title;
+    const bool shifted =
+        contrast->adjusted[MEDEA_TEST_MANN_WHITNEY] < significance || fabs(delta) >= 0.33;
+    const char *column = contrast->column, *group = contrast->group_title,
+               *baseline = contrast->baseline_title;
     if (differs(contrast) && shifted)
         medea_text_format(text, "%s differs, and tends to be %s in %s than in %s: ", column,
                           delta < 0 ? "larger" : "smaller", group, baseline);
     else if (differs(contrast))
-        medea_text_format(text, "%s differs between %s and %s in shape or spread, with no clear shift: ", column, group, baseline);
+        medea_text_format(
+            text, "%s differs between %s and %s in shape or spread, with no clear shift: ", column,
+            group, baseline);
     else if (is_too_small(contrast, family))
-        medea_text_format(text, "There are too few values (%zu and %zu) to tell whether %s differs between %s and %s: ",
-                          contrast->sample.count, contrast->baseline_sample.count, column, group, baseline);
+        medea_text_format(
+            text,
+            "There are too few values (%zu and %zu) to tell whether %s differs between %s and %s: ",
+            contrast->sample.count, contrast->baseline_sample.count, column, group, baseline);
     else
-        medea_text_format(text, "No significant difference in %s between %s and %s: ", column, group, baseline);
+        medea_text_format(text, "No significant difference in %s between %s and %s: ", column,
+                          group, baseline);
     tell_medians(text, contrast);
     if (differs(contrast) && shifted)
         medea_text_format(text, ", a %s effect", magnitude(delta));
@@ -126,22 +141,28 @@ static size_t *rank_contrasts(const medea_contrast *contrasts, size_t count, med
     if (!scores || !order)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        scores[i] = differs(&contrasts[i]) ? 1 + contrasts[i].difference.tests[MEDEA_TEST_KS].statistic
-                                           : -evidence(&contrasts[i]);
+        scores[i] = differs(&contrasts[i])
+                        ? 1 + contrasts[i].difference.tests[MEDEA_TEST_KS].statistic
+                        : -evidence(&contrasts[i]);
     medea_order_descending(scores, count, order);
     return order;
 }
 
-static void add_findings(const medea_contrast *contrasts, const size_t *order, size_t count, medea_result *result)
+static void add_findings(const medea_contrast *contrasts, const size_t *order, size_t count,
+                         medea_result *result)
 {
     size_t different = 0;
     for (size_t i = 0; i < count; i++)
         different += differs(&contrasts[i]);
     if (count > 1 && different > 0)
-        medea_headline(result, "%zu of %zu comparisons with %s show%s a significant difference, after Holm's correction.",
+        medea_headline(result,
+                       "%zu of %zu comparisons with %s show%s a significant difference, after "
+                       "Holm's correction.",
                        different, count, contrasts->baseline_title, different == 1 ? "s" : "");
     else if (count > 1)
-        medea_headline(result, "None of %zu comparisons with %s shows a significant difference, after Holm's correction.",
+        medea_headline(result,
+                       "None of %zu comparisons with %s shows a significant difference, after "
+                       "Holm's correction.",
                        count, contrasts->baseline_title);
     medea_text text = {0};
     for (size_t i = 0; i < MEDEA_MIN(count, TOLD_CONTRASTS); i++) {
@@ -166,9 +187,12 @@ static void add_tests(medea_table *table, const medea_contrast *contrast, medea_
         MEDEA_ROW(table, medea_string(contrast->column), medea_string(contrast->baseline),
                   medea_string(contrast->group), medea_string(names[i]), medea_real(test.statistic),
                   medea_real(test.p), medea_real(contrast->adjusted[i]),
-                  medea_string(isnan(test.p) ? NULL : test.exact ? "exact" : "approximate"));
+                  medea_string(isnan(test.p) ? NULL
+                               : test.exact  ? "exact"
+                                             : "approximate"));
         if (isnan(test.p) || isnan(test.statistic))
-            medea_warn(result, "%s: the %s statistic is unknown where groups are too small or do not vary",
+            medea_warn(result,
+                       "%s: the %s statistic is unknown where groups are too small or do not vary",
                        contrast->column, names[i]);
     }
 }
@@ -180,18 +204,23 @@ void medea_contrasts_report(const medea_contrast *contrasts, size_t count, medea
         return;
     add_findings(contrasts, order, count, result);
     medea_table *tests = medea_result_table(result, "tests", "Tests", MEDEA_SHOW_HEAD,
-        "column:text baseline:text group:text test:text statistic:real p:real p_holm:real method:text");
-    medea_table *effects = medea_result_table(result, "effects", "Sizes of the differences", MEDEA_SHOW_HEAD,
-        "column:text baseline:text group:text wasserstein:real cliffs_delta:real median_ratio:real low:real high:real");
+                                            "column:text baseline:text group:text test:text "
+                                            "statistic:real p:real p_holm:real method:text");
+    medea_table *effects =
+        medea_result_table(result, "effects", "Sizes of the differences", MEDEA_SHOW_HEAD,
+                           "column:text baseline:text group:text wasserstein:real "
+                           "cliffs_delta:real median_ratio:real low:real high:real");
     for (size_t i = 0; i < count; i++) {
         const medea_contrast *contrast = &contrasts[order[i]];
         add_tests(tests, contrast, result);
         MEDEA_ROW(effects, medea_string(contrast->column), medea_string(contrast->baseline),
                   medea_string(contrast->group), medea_real(contrast->difference.wasserstein),
-                  medea_real(contrast->difference.cliffs_delta), medea_real(contrast->medians.ratio),
-                  medea_real(contrast->medians.low), medea_real(contrast->medians.high));
+                  medea_real(contrast->difference.cliffs_delta),
+                  medea_real(contrast->medians.ratio), medea_real(contrast->medians.low),
+                  medea_real(contrast->medians.high));
     }
-    medea_note(result, "Signs are for the baseline against the group, so a negative cliffs_delta means "
-                       "that the group is larger. median_ratio is the group's over the baseline's, with "
-                       "a 95%% interval. The tests take rows to be independent.");
+    medea_note(result,
+               "Signs are for the baseline against the group, so a negative cliffs_delta means "
+               "that the group is larger. median_ratio is the group's over the baseline's, with "
+               "a 95%% interval. The tests take rows to be independent.");
 }

@@ -2,7 +2,8 @@
 
 enum { STEPS = 400 };
 
-void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t count, const char *label, int colour)
+void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t count,
+                          const char *label, int colour)
 {
     double x[STEPS + 3], y[STEPS + 3];
     size_t first = 0, used = 1;
@@ -20,7 +21,8 @@ void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t cou
             y[used++] = share;
         }
     }
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STEPS, label, colour, .count = used, .x = x, .y = y});
+    medea_figure_add(
+        figure, &(medea_layer){MEDEA_MARK_STEPS, label, colour, .count = used, .x = x, .y = y});
 }
 
 bool medea_suits_log_axis(const double *sorted, size_t count)

@@ -4,7 +4,8 @@
 #include "base/figure.h"
 
 /** Adds the empirical CDF of sorted values as steps: a few hundred, and within 0.25% of it. */
-void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t count, const char *label, int colour);
+void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t count,
+                          const char *label, int colour);
 
 /** Whether a linear axis would crowd most of these sorted values into a corner, and a logarithmic
  * one could show nearly all of them. */

@@ -15,14 +15,16 @@ static uint64_t key_at(const medea_column *column, size_t row)
 
 static int by_number(const void *left, const void *right)
 {
-    const medea_value a = ((const medea_group *)left)->value, b = ((const medea_group *)right)->value;
+    const medea_value a = ((const medea_group *)left)->value,
+                      b = ((const medea_group *)right)->value;
     if (a.type == MEDEA_INTEGER)
         return (a.integer > b.integer) - (a.integer < b.integer);
     return (a.real > b.real) - (a.real < b.real);
 }
 
 /* Gives each row the number of its group, or SIZE_MAX, and returns how many groups there are. */
-static size_t number_rows(const medea_column *column, size_t row_count, size_t *numbers, medea_pool *pool)
+static size_t number_rows(const medea_column *column, size_t row_count, size_t *numbers,
+                          medea_pool *pool)
 {
     medea_map known = {0};
     for (size_t row = 0; row < row_count && !pool->failed; row++) {
@@ -38,11 +40,13 @@ static size_t number_rows(const medea_column *column, size_t row_count, size_t *
     return count;
 }
 
-medea_groups medea_groups_find(const medea_table *table, const medea_column *column, medea_pool *pool)
+medea_groups medea_groups_find(const medea_table *table, const medea_column *column,
+                               medea_pool *pool)
 {
     size_t *numbers = medea_pool_take(pool, table->row_count, sizeof *numbers);
     size_t *rows = medea_pool_take(pool, table->row_count, sizeof *rows);
-    medea_groups groups = {.count = numbers ? number_rows(column, table->row_count, numbers, pool) : 0};
+    medea_groups groups = {.count =
+                               numbers ? number_rows(column, table->row_count, numbers, pool) : 0};
     groups.items = medea_pool_take(pool, groups.count, sizeof *groups.items);
     if (!numbers || !rows || !groups.items || pool->failed)
         return (medea_groups){0};
@@ -62,8 +66,9 @@ medea_groups medea_groups_find(const medea_table *table, const medea_column *col
             continue;
         medea_label buffer;
         group->value = medea_column_value(column, row);
-        group->name = column->type == MEDEA_TEXT ? group->value.text
-                                                 : medea_pool_text(pool, medea_value_text(group->value, &buffer));
+        group->name = column->type == MEDEA_TEXT
+                          ? group->value.text
+                          : medea_pool_text(pool, medea_value_text(group->value, &buffer));
     }
     if (column->type != MEDEA_TEXT)
         qsort(groups.items, groups.count, sizeof *groups.items, by_number);

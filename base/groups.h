@@ -17,7 +17,8 @@ typedef struct {
 } medea_groups;
 
 /** The groups borrow the table's texts, and `pool` owns the rest. None if the pool fails. */
-medea_groups medea_groups_find(const medea_table *table, const medea_column *column, medea_pool *pool);
+medea_groups medea_groups_find(const medea_table *table, const medea_column *column,
+                               medea_pool *pool);
 
 /** Writes the finite numbers that `column` has in the group's rows, sorted, and counts them. */
 size_t medea_group_sorted_values(const medea_group *group, const medea_column *column, double *out);

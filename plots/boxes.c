@@ -35,7 +35,9 @@ static medea_box bar(const medea_drawing *drawing, const medea_layer *layer, siz
             before += other->mark == MEDEA_MARK_BARS && other < layer;
             abreast += other->mark == MEDEA_MARK_BARS && other != layer;
         }
-    const double width = layer->count > TOUCHING_BARS ? 1 : medea_in_characters(drawing) && abreast > 1 ? abreast / (abreast + 1) : 0.74;
+    const double width = layer->count > TOUCHING_BARS                  ? 1
+                         : medea_in_characters(drawing) && abreast > 1 ? abreast / (abreast + 1)
+                                                                       : 0.74;
     const double from = (double)i + width * (before / abreast - 0.5), to = from + width / abreast;
     const double top = base + layer->y[i];
     return medea_lies_flat(drawing) ? (medea_box){base, from, top, to}
@@ -61,8 +63,9 @@ medea_box *medea_layer_boxes(medea_drawing *drawing, const medea_layer *layer, s
         return NULL;
     medea_box *boxes = medea_pool_take(&drawing->pool, layer->count, sizeof *boxes);
     for (size_t i = 0; boxes && i < layer->count; i++)
-        boxes[(*count)++] = bars   ? bar(drawing, layer, i)
-                            : area ? area_step(drawing->figure, layer, i)
-                                   : (medea_box){layer->x[i], layer->y[i], layer->x2[i], layer->y2[i]};
+        boxes[(*count)++] = bars ? bar(drawing, layer, i)
+                            : area
+                                ? area_step(drawing->figure, layer, i)
+                                : (medea_box){layer->x[i], layer->y[i], layer->x2[i], layer->y2[i]};
     return boxes;
 }

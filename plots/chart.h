@@ -16,7 +16,13 @@ typedef enum {
     MEDEA_CHART_SUITABLE
 } medea_chart_kind;
 
-typedef enum { MEDEA_LOG_NONE, MEDEA_LOG_X, MEDEA_LOG_Y, MEDEA_LOG_XY, MEDEA_LOG_SUITABLE } medea_chart_log;
+typedef enum {
+    MEDEA_LOG_NONE,
+    MEDEA_LOG_X,
+    MEDEA_LOG_Y,
+    MEDEA_LOG_XY,
+    MEDEA_LOG_SUITABLE
+} medea_chart_log;
 
 /** Any name may be NULL. */
 typedef struct {

@@ -1,4 +1,5 @@
-/* The charts with names down one axis: bars and boxes. They lie flat, so that the names can be read. */
+/* The charts with names down one axis: bars and boxes. They lie flat, so that the names can be
+ * read. */
 #include "base/sort.h"
 #include "plots/chart_plan.h"
 
@@ -19,7 +20,8 @@ typedef struct {
 } listing;
 
 /* `marks` has a bit for each series that draws the row. */
-static cell measure(const medea_chart *chart, size_t series, const medea_group *category, const uint32_t *marks, double *values)
+static cell measure(const medea_chart *chart, size_t series, const medea_group *category,
+                    const uint32_t *marks, double *values)
 {
     const medea_column *column = chart->series[series].column;
     size_t count = 0;
@@ -31,10 +33,17 @@ static cell measure(const medea_chart *chart, size_t series, const medea_group *
             count++;
         }
     medea_sort(values, count);
-    return (cell){count, !column ? (double)count : count ? mean : NAN,
-                  medea_quantile(values, count, 0), medea_quantile(values, count, 0.05),
-                  medea_quantile(values, count, 0.25), medea_quantile(values, count, 0.5),
-                  medea_quantile(values, count, 0.75), medea_quantile(values, count, 0.95), medea_quantile(values, count, 1)};
+    return (cell){count,
+                  !column ? (double)count
+                  : count ? mean
+                          : NAN,
+                  medea_quantile(values, count, 0),
+                  medea_quantile(values, count, 0.05),
+                  medea_quantile(values, count, 0.25),
+                  medea_quantile(values, count, 0.5),
+                  medea_quantile(values, count, 0.75),
+                  medea_quantile(values, count, 0.95),
+                  medea_quantile(values, count, 1)};
 }
 
 /* Without an x column, bars stand for single rows, and a box for all of them. */
@@ -59,7 +68,10 @@ static const char *name_of(medea_chart *chart, const medea_group *category)
 {
     if (category->name)
         return category->name;
-    return chart->kind == MEDEA_CHART_BOX ? "" : medea_pool_format(&chart->pool, "%s %zu", chart->data->noun, category->rows[0] + 1);
+    return chart->kind == MEDEA_CHART_BOX
+               ? ""
+               : medea_pool_format(&chart->pool, "%s %zu", chart->data->noun,
+                                   category->rows[0] + 1);
 }
 
 /* In the table's order if all have room; else the longest bars, or the boxes of most rows. */
@@ -76,10 +88,14 @@ static void list_categories(medea_chart *chart, listing *list)
     for (size_t i = 0; i < chart->series_count; i++)
         for (size_t j = 0; j < chart->series[i].group.row_count; j++)
             marks[chart->series[i].group.rows[j]] |= 1U << i;
-    list->count = MEDEA_MIN(categories.count, MEDEA_MIN(MOST_NAMES, 2 * MOST_NAMES / chart->series_count));
-    for (size_t i = 0; list->count < categories.count && i < categories.count * chart->series_count; i++) {
-        const cell one = measure(chart, i % chart->series_count, &categories.items[i / chart->series_count], marks, values);
-        sizes[i / chart->series_count] += chart->kind == MEDEA_CHART_BOX || !one.count ? (double)one.count : fabs(one.bar);
+    list->count =
+        MEDEA_MIN(categories.count, MEDEA_MIN(MOST_NAMES, 2 * MOST_NAMES / chart->series_count));
+    for (size_t i = 0; list->count < categories.count && i < categories.count * chart->series_count;
+         i++) {
+        const cell one = measure(chart, i % chart->series_count,
+                                 &categories.items[i / chart->series_count], marks, values);
+        sizes[i / chart->series_count] +=
+            chart->kind == MEDEA_CHART_BOX || !one.count ? (double)one.count : fabs(one.bar);
     }
     medea_order_descending(sizes, categories.count, order);
     for (size_t i = 0; i < list->count; i++) {
@@ -91,7 +107,8 @@ static void list_categories(medea_chart *chart, listing *list)
     }
     if (list->count < categories.count)
         medea_warn(chart->result, "drew only the %zu %s of %s", list->count,
-                   chart->kind == MEDEA_CHART_BAR ? "longest bars" : "boxes with the most values", medea_show_number(categories.count));
+                   chart->kind == MEDEA_CHART_BAR ? "longest bars" : "boxes with the most values",
+                   medea_show_number(categories.count));
 }
 
 static void add_bars(medea_figure *figure, const listing *list, size_t series, const char *label)
@@ -99,10 +116,12 @@ static void add_bars(medea_figure *figure, const listing *list, size_t series, c
     double lengths[MOST_NAMES];
     for (size_t i = 0; i < list->count; i++)
         lengths[i] = list->cells[series][i].bar;
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BARS, label, (int)series, .count = list->count, .y = lengths});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BARS, label, (int)series,
+                                            .count = list->count, .y = lengths});
 }
 
-static void add_boxes(const medea_chart *chart, medea_figure *figure, const listing *list, size_t series)
+static void add_boxes(const medea_chart *chart, medea_figure *figure, const listing *list,
+                      size_t series)
 {
     const double width = 0.7 / (double)chart->series_count;
     const size_t count = list->count;
@@ -122,10 +141,17 @@ static void add_boxes(const medea_chart *chart, medea_figure *figure, const list
         ends[count + i] = box->max;
     }
     const int colour = (int)series;
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, NULL, MEDEA_COLOUR_GREY, .count = 2 * count, .x = ends, .y = middle});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_SEGMENTS, NULL, MEDEA_COLOUR_GREY, .count = count, .x = low, .y = middle, .x2 = high, .y2 = middle});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BOXES, chart->series[series].label, colour, .count = count, .x = q1, .y = top, .x2 = q3, .y2 = bottom});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_SEGMENTS, NULL, MEDEA_COLOUR_BLACK, .count = count, .x = median, .y = top, .x2 = median, .y2 = bottom});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, NULL, MEDEA_COLOUR_GREY,
+                                            .count = 2 * count, .x = ends, .y = middle});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_SEGMENTS, NULL, MEDEA_COLOUR_GREY, .count = count,
+                                    .x = low, .y = middle, .x2 = high, .y2 = middle});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_BOXES, chart->series[series].label, colour,
+                                    .count = count, .x = q1, .y = top, .x2 = q3, .y2 = bottom});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_SEGMENTS, NULL, MEDEA_COLOUR_BLACK, .count = count,
+                                    .x = median, .y = top, .x2 = median, .y2 = bottom});
 }
 
 void medea_chart_categories(medea_chart *chart)
@@ -134,13 +160,18 @@ void medea_chart_categories(medea_chart *chart)
     if (!list)
         return;
     list_categories(chart, list);
-    const bool bars = chart->kind == MEDEA_CHART_BAR, means = bars && chart->y_count > 0 && list->averaged;
+    const bool bars = chart->kind == MEDEA_CHART_BAR,
+               means = bars && chart->y_count > 0 && list->averaged;
     medea_axis lengths = chart->y_axis;
     lengths.label = chart->y_count > 0 ? lengths.label : medea_chart_nouns(chart);
     lengths.whole &= !means;
-    const char *title = medea_pool_format(&chart->pool, "%s%s%s%s", means ? "Mean " : "", lengths.label, chart->x ? " per " : "", chart->x ? chart->x->name : "");
-    medea_figure *figure = medea_chart_figure(chart, title, lengths,
-        (medea_axis){chart->x ? chart->x->name : NULL, .categories = list->names, .category_count = list->count});
+    const char *title =
+        medea_pool_format(&chart->pool, "%s%s%s%s", means ? "Mean " : "", lengths.label,
+                          chart->x ? " per " : "", chart->x ? chart->x->name : "");
+    medea_figure *figure =
+        medea_chart_figure(chart, title, lengths,
+                           (medea_axis){chart->x ? chart->x->name : NULL, .categories = list->names,
+                                        .category_count = list->count});
     for (size_t i = 0; i < chart->series_count; i++) {
         if (bars)
             add_bars(figure, list, i, chart->series[i].label);
@@ -148,5 +179,6 @@ void medea_chart_categories(medea_chart *chart)
             add_boxes(chart, figure, list, i);
     }
     if (!bars)
-        medea_note(chart->result, "A box spans the quartiles, with a line at the median. Whiskers reach the 5th and 95th percentile, and dots mark the extremes.");
+        medea_note(chart->result, "A box spans the quartiles, with a line at the median. Whiskers "
+                                  "reach the 5th and 95th percentile, and dots mark the extremes.");
 }

@@ -21,7 +21,8 @@ static bool has_values(const medea_table *table, const medea_column *column)
 
 static bool is_measured(const medea_column *column)
 {
-    return column->type != MEDEA_TEXT && column->unit != MEDEA_UNIT_IDENTIFIER && column->unit != MEDEA_UNIT_INSTANT;
+    return column->type != MEDEA_TEXT && column->unit != MEDEA_UNIT_IDENTIFIER &&
+           column->unit != MEDEA_UNIT_INSTANT;
 }
 
 static bool is_name(const medea_column *column)
@@ -29,21 +30,25 @@ static bool is_name(const medea_column *column)
     return column->type == MEDEA_TEXT || column->unit == MEDEA_UNIT_IDENTIFIER;
 }
 
-static medea_status find_column(medea_chart *chart, const char *name, const medea_column **out, medea_error *err)
+static medea_status find_column(medea_chart *chart, const char *name, const medea_column **out,
+                                medea_error *err)
 {
     medea_column *column = NULL;
-    const medea_status status = name ? medea_dataset_column(chart->data, name, &column, err) : MEDEA_OK;
+    const medea_status status =
+        name ? medea_dataset_column(chart->data, name, &column, err) : MEDEA_OK;
     *out = column;
     return status;
 }
 
-static medea_status find_candidates(medea_chart *chart, const char *list, candidates *out, medea_error *err)
+static medea_status find_candidates(medea_chart *chart, const char *list, candidates *out,
+                                    medea_error *err)
 {
     const medea_table *table = chart->data->table;
     size_t count = 0;
     const char **names = medea_split(&chart->pool, list, ',', &count);
     count = list ? count : table->column_count;
-    *out = (candidates){medea_pool_take(&chart->pool, count, sizeof *out->items), 0, list || count <= NARROW_TABLE};
+    *out = (candidates){medea_pool_take(&chart->pool, count, sizeof *out->items), 0,
+                        list || count <= NARROW_TABLE};
     if (!out->items || chart->pool.failed)
         return medea_fail_memory(err);
     for (size_t i = 0; i < count; i++) {
@@ -51,8 +56,10 @@ static medea_status find_candidates(medea_chart *chart, const char *list, candid
         const medea_status status = list ? find_column(chart, names[i], &column, err) : MEDEA_OK;
         if (status != MEDEA_OK || !column)
             return status;
-        const bool constant = !list && column->type == MEDEA_TEXT && column->words.count == 1 && table->row_count > 1;
-        bool free = column != chart->x && column != chart->by && !constant && has_values(table, column);
+        const bool constant =
+            !list && column->type == MEDEA_TEXT && column->words.count == 1 && table->row_count > 1;
+        bool free =
+            column != chart->x && column != chart->by && !constant && has_values(table, column);
         for (size_t j = 0; j < chart->y_count; j++)
             free &= column != chart->y[j];
         if (free)
@@ -66,7 +73,8 @@ static medea_status take_y(medea_chart *chart, const char *list, medea_error *er
 {
     const medea_status status = medea_dataset_choose(chart->data, list, NULL, err);
     if (status == MEDEA_OK && chart->y_count + chart->data->chosen_count > MEDEA_MOST_SERIES)
-        return medea_fail(err, MEDEA_ERR_USAGE, "at most %d columns fit in one figure", MEDEA_MOST_SERIES);
+        return medea_fail(err, MEDEA_ERR_USAGE, "at most %d columns fit in one figure",
+                          MEDEA_MOST_SERIES);
     for (size_t i = 0; status == MEDEA_OK && i < chart->data->chosen_count; i++)
         chart->y[chart->y_count++] = chart->data->chosen[i];
     return status;
@@ -77,7 +85,8 @@ static void choose_y(medea_chart *chart, candidates from, bool several)
 {
     for (size_t i = 0; i < from.count && chart->y_count < MEDEA_MOST_SERIES; i++)
         if (from.items[i] != chart->x && is_measured(from.items[i]) &&
-            (chart->y_count == 0 || (several && from.narrow && from.items[i]->unit == chart->y[0]->unit)))
+            (chart->y_count == 0 ||
+             (several && from.narrow && from.items[i]->unit == chart->y[0]->unit)))
             chart->y[chart->y_count++] = from.items[i];
     for (size_t i = 0; i < from.count && chart->y_count == 0 && chart->kind != MEDEA_CHART_BAR; i++)
         if (from.items[i] != chart->x && from.items[i]->type != MEDEA_TEXT)
@@ -101,15 +110,18 @@ static void choose_x(medea_chart *chart, candidates from)
         chart->x = chart->by;
         chart->by = NULL;
     }
-    if (chart->kind == MEDEA_CHART_SUITABLE && from.narrow && from.count > 0 && chart->y_count == 0 &&
-        (from.count > 1 || from.items[0]->type == MEDEA_TEXT))
+    if (chart->kind == MEDEA_CHART_SUITABLE && from.narrow && from.count > 0 &&
+        chart->y_count == 0 && (from.count > 1 || from.items[0]->type == MEDEA_TEXT))
         chart->x = from.items[0];
     for (size_t i = 0; !chart->x && i < from.count; i++) {
         const medea_column *column = from.items[i];
-        if (named && from.narrow && (is_name(column) || (chart->kind == MEDEA_CHART_BAR && i == 0 && measured > 1)))
+        if (named && from.narrow &&
+            (is_name(column) || (chart->kind == MEDEA_CHART_BAR && i == 0 && measured > 1)))
             chart->x = column;
-        if (paired && (is_measured(column) ? measured > 1 : column->type != MEDEA_TEXT && measured > 0 &&
-                                                 (from.narrow || (chart->kind == MEDEA_CHART_LINE && !is_name(column)))))
+        if (paired && (is_measured(column) ? measured > 1
+                                           : column->type != MEDEA_TEXT && measured > 0 &&
+                                                 (from.narrow || (chart->kind == MEDEA_CHART_LINE &&
+                                                                  !is_name(column)))))
             chart->x = column;
     }
 }
@@ -120,12 +132,15 @@ static bool is_key(medea_chart *chart, bool rising)
     const medea_table *table = chart->data->table;
     if (!rising)
         return medea_groups_find(table, chart->x, &chart->pool).count *
-                   (chart->by ? medea_groups_find(table, chart->by, &chart->pool).count : 1) >= table->row_count;
-    const medea_groups groups = chart->by ? medea_groups_find(table, chart->by, &chart->pool) : (medea_groups){.count = 1};
+                   (chart->by ? medea_groups_find(table, chart->by, &chart->pool).count : 1) >=
+               table->row_count;
+    const medea_groups groups =
+        chart->by ? medea_groups_find(table, chart->by, &chart->pool) : (medea_groups){.count = 1};
     for (size_t i = 0; i < groups.count; i++) {
         const size_t *rows = groups.items ? groups.items[i].rows : NULL;
         for (size_t j = 1; j < (rows ? groups.items[i].row_count : table->row_count); j++)
-            if (medea_chart_x(chart, rows ? rows[j] : j) <= medea_chart_x(chart, rows ? rows[j - 1] : j - 1))
+            if (medea_chart_x(chart, rows ? rows[j] : j) <=
+                medea_chart_x(chart, rows ? rows[j - 1] : j - 1))
                 return false;
     }
     return true;
@@ -140,7 +155,8 @@ static medea_chart_kind suitable_kind(medea_chart *chart, bool has_y)
     return chart->by || chart->y_count > 1 ? MEDEA_CHART_CDF : MEDEA_CHART_HISTOGRAM;
 }
 
-static medea_status settle_columns(medea_chart *chart, const medea_chart_options *options, candidates from, medea_error *err)
+static medea_status settle_columns(medea_chart *chart, const medea_chart_options *options,
+                                   candidates from, medea_error *err)
 {
     const bool counts = chart->kind == MEDEA_CHART_BAR && options->x && !from.narrow;
     if (chart->x && chart->kind <= MEDEA_CHART_CDF) {
@@ -150,21 +166,28 @@ static medea_status settle_columns(medea_chart *chart, const medea_chart_options
             return take_y(chart, x->name, err);
         chart->by = x;
     }
-    if (chart->kind == MEDEA_CHART_BOX && chart->x && is_measured(chart->x) && chart->y_count == 0) {
+    if (chart->kind == MEDEA_CHART_BOX && chart->x && is_measured(chart->x) &&
+        chart->y_count == 0) {
         chart->y[chart->y_count++] = chart->x;
         chart->x = NULL;
     }
     if (chart->y_count == 0 && !counts && !(options->x && options->kind == MEDEA_CHART_SUITABLE))
-        choose_y(chart, from, chart->kind == MEDEA_CHART_LINE || chart->kind == MEDEA_CHART_BAR || (options->columns && chart->kind != MEDEA_CHART_SCATTER));
+        choose_y(chart, from,
+                 chart->kind == MEDEA_CHART_LINE || chart->kind == MEDEA_CHART_BAR ||
+                     (options->columns && chart->kind != MEDEA_CHART_SCATTER));
     if (chart->y_count == 0 && !(chart->kind == MEDEA_CHART_BAR && chart->x))
-        return medea_fail(err, MEDEA_ERR_DATA, "%s has no%s column of numbers to draw", chart->data->table->name, chart->x ? " other" : "");
+        return medea_fail(err, MEDEA_ERR_DATA, "%s has no%s column of numbers to draw",
+                          chart->data->table->name, chart->x ? " other" : "");
     if (chart->x && chart->kind <= MEDEA_CHART_LINE && chart->x->type == MEDEA_TEXT)
-        return medea_fail(err, MEDEA_ERR_DATA, "%s: column '%s' holds text, so it can name bars or boxes but not be an axis",
-                          chart->data->table->name, chart->x->name);
+        return medea_fail(
+            err, MEDEA_ERR_DATA,
+            "%s: column '%s' holds text, so it can name bars or boxes but not be an axis",
+            chart->data->table->name, chart->x->name);
     return MEDEA_OK;
 }
 
-medea_status medea_chart_choose(medea_chart *chart, const medea_chart_options *options, medea_error *err)
+medea_status medea_chart_choose(medea_chart *chart, const medea_chart_options *options,
+                                medea_error *err)
 {
     candidates from = {0};
     chart->kind = options->kind;

@@ -16,7 +16,8 @@ static size_t choose_bins(const medea_chart *chart, double *edges)
 {
     const medea_axis *axis = &chart->y_axis;
     double min = INFINITY, max = -INFINITY, largest = 0;
-    for (const medea_series *series = chart->series; series < chart->series + chart->series_count; series++) {
+    for (const medea_series *series = chart->series; series < chart->series + chart->series_count;
+         series++) {
         largest = fmax(largest, (double)series->group.row_count);
         for (size_t i = 0; i < series->group.row_count; i++) {
             min = fmin(min, medea_column_number(series->column, series->group.rows[i]));
@@ -51,30 +52,38 @@ static size_t bin_of(const double *edges, size_t count, double value)
 void medea_chart_histogram(medea_chart *chart)
 {
     const bool several = chart->series_count > 1;
-    const medea_axis counts = {medea_chart_nouns(chart), several ? MEDEA_UNIT_SHARE : MEDEA_UNIT_NONE,
+    const medea_axis counts = {medea_chart_nouns(chart),
+                               several ? MEDEA_UNIT_SHARE : MEDEA_UNIT_NONE,
                                .log = chart->log_counts, .whole = !several};
-    medea_figure *figure = medea_chart_figure(chart, distribution_title(chart), chart->y_axis, counts);
+    medea_figure *figure =
+        medea_chart_figure(chart, distribution_title(chart), chart->y_axis, counts);
     double edges[MOST_BINS + 1];
     const size_t count = choose_bins(chart, edges);
     for (size_t i = 0; i < chart->series_count; i++) {
         const medea_series *series = &chart->series[i];
         double heights[MOST_BINS] = {0}, bases[MOST_BINS] = {0};
         for (size_t j = 0; j < series->group.row_count; j++)
-            heights[bin_of(edges, count, medea_column_number(series->column, series->group.rows[j]))] +=
+            heights[bin_of(edges, count,
+                           medea_column_number(series->column, series->group.rows[j]))] +=
                 several ? 1 / (double)series->group.row_count : 1;
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BOXES, series->label, (int)i, .translucent = several,
-                                                .count = count, .x = edges, .x2 = edges + 1, .y = bases, .y2 = heights});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BOXES, series->label, (int)i,
+                                                .translucent = several, .count = count, .x = edges,
+                                                .x2 = edges + 1, .y = bases, .y2 = heights});
     }
 }
 
 void medea_chart_cdf(medea_chart *chart)
 {
-    const medea_axis shares = {medea_chart_nouns(chart), MEDEA_UNIT_SHARE, .log = chart->log_counts, .from_zero = true};
-    medea_figure *figure = medea_chart_figure(chart, distribution_title(chart), chart->y_axis, shares);
+    const medea_axis shares = {medea_chart_nouns(chart), MEDEA_UNIT_SHARE, .log = chart->log_counts,
+                               .from_zero = true};
+    medea_figure *figure =
+        medea_chart_figure(chart, distribution_title(chart), chart->y_axis, shares);
     double *sorted = medea_pool_take(&chart->pool, chart->data->table->row_count, sizeof *sorted);
     for (size_t i = 0; sorted && i < chart->series_count; i++) {
         const medea_series *series = &chart->series[i];
-        medea_figure_add_cdf(figure, sorted, medea_group_sorted_values(&series->group, series->column, sorted), series->label, (int)i);
+        medea_figure_add_cdf(figure, sorted,
+                             medea_group_sorted_values(&series->group, series->column, sorted),
+                             series->label, (int)i);
     }
 }
 
@@ -110,7 +119,8 @@ static void find_extremes(const double *values, size_t first, size_t end, size_t
     }
 }
 
-/* One point from anywhere in each `stride`, so that no period of the data hides, and the extremes. */
+/* One point from anywhere in each `stride`, so that no period of the data hides, and the extremes.
+ */
 static points sample_points(points all, size_t stride)
 {
     size_t ends[4];
@@ -118,14 +128,16 @@ static points sample_points(points all, size_t stride)
     find_extremes(all.y, 0, all.count, ends + 2);
     points kept = {all.x, all.y, 0};
     for (size_t i = 0; i < all.count; i++)
-        if (i % stride == medea_mix(i / stride) % stride || i == ends[0] || i == ends[1] || i == ends[2] || i == ends[3])
+        if (i % stride == medea_mix(i / stride) % stride || i == ends[0] || i == ends[1] ||
+            i == ends[2] || i == ends[3])
             keep_point(&kept, all, i);
     return kept;
 }
 
 static medea_figure *figure_against_x(medea_chart *chart, const char *prefix)
 {
-    const char *title = medea_pool_format(&chart->pool, "%s%s against %s", prefix, chart->y_axis.label, chart->x_axis.label);
+    const char *title = medea_pool_format(&chart->pool, "%s%s against %s", prefix,
+                                          chart->y_axis.label, chart->x_axis.label);
     return medea_chart_figure(chart, title, chart->x_axis, chart->y_axis);
 }
 
@@ -136,25 +148,30 @@ void medea_chart_scatter(medea_chart *chart)
     for (size_t i = 0; i < chart->series_count; i++)
         total += chart->series[i].group.row_count;
     for (size_t i = 0; i < chart->series_count; i++) {
-        const points kept = sample_points(take_points(chart, &chart->series[i]), (total - 1) / MOST_POINTS + 1);
+        const points kept =
+            sample_points(take_points(chart, &chart->series[i]), (total - 1) / MOST_POINTS + 1);
         drawn += kept.count;
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, chart->series[i].label, (int)i, .count = kept.count, .x = kept.x, .y = kept.y});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, chart->series[i].label, (int)i,
+                                                .count = kept.count, .x = kept.x, .y = kept.y});
     }
     if (drawn < total)
-        medea_note(chart->result, "A sample of %s of the %s points is drawn, with the extremes.", medea_show_number(drawn), medea_show_number(total));
+        medea_note(chart->result, "A sample of %s of the %s points is drawn, with the extremes.",
+                   medea_show_number(drawn), medea_show_number(total));
 }
 
 /* In order of x, with the mean of y where x repeats. */
 static points order_points(medea_chart *chart, points all)
 {
     size_t *order = medea_pool_take(&chart->pool, all.count, sizeof *order);
-    points line = {medea_pool_take(&chart->pool, all.count, sizeof(double)), medea_pool_take(&chart->pool, all.count, sizeof(double)), 0};
+    points line = {medea_pool_take(&chart->pool, all.count, sizeof(double)),
+                   medea_pool_take(&chart->pool, all.count, sizeof(double)), 0};
     if (!order || !line.x || !line.y)
         return (points){0};
     medea_order_descending(all.x, all.count, order);
     for (size_t i = all.count, repeats = 1; i-- > 0;) {
         if (line.count > 0 && line.x[line.count - 1] == all.x[order[i]]) {
-            line.y[line.count - 1] += (all.y[order[i]] - line.y[line.count - 1]) / (double)++repeats;
+            line.y[line.count - 1] +=
+                (all.y[order[i]] - line.y[line.count - 1]) / (double)++repeats;
         } else {
             keep_point(&line, all, order[i]);
             repeats = 1;
@@ -170,9 +187,11 @@ static points thin_line(points line, bool log_x)
         return line;
     const double min = line.x[0], max = line.x[line.count - 1];
     points kept = {line.x, line.y, 1};
-    for (size_t stretch = 1, first = 1, end = 1; stretch <= LINE_STRETCHES; stretch++, first = end) {
+    for (size_t stretch = 1, first = 1, end = 1; stretch <= LINE_STRETCHES;
+         stretch++, first = end) {
         const double share = (double)stretch / LINE_STRETCHES;
-        const double limit = log_x ? pow(min, 1 - share) * pow(max, share) : (1 - share) * min + share * max;
+        const double limit =
+            log_x ? pow(min, 1 - share) * pow(max, share) : (1 - share) * min + share * max;
         while (end + 1 < line.count && line.x[end] <= limit)
             end++;
         size_t ends[2];
@@ -198,7 +217,9 @@ void medea_chart_line(medea_chart *chart)
     medea_figure *figure = figure_against_x(chart, averaged ? "Mean " : "");
     for (size_t i = 0; i < count; i++) {
         const points kept = thin_line(lines[i], chart->x_axis.log);
-        medea_figure_add(figure, &(medea_layer){kept.count <= DOTTED_POINTS ? MEDEA_MARK_LINE_POINTS : MEDEA_MARK_LINE,
-                                                chart->series[i].label, (int)i, .count = kept.count, .x = kept.x, .y = kept.y});
+        medea_figure_add(figure, &(medea_layer){kept.count <= DOTTED_POINTS ? MEDEA_MARK_LINE_POINTS
+                                                                            : MEDEA_MARK_LINE,
+                                                chart->series[i].label, (int)i, .count = kept.count,
+                                                .x = kept.x, .y = kept.y});
     }
 }

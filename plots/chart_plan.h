@@ -1,4 +1,5 @@
-/* A chart on its way: its columns are chosen, its rows divided into series, and then it is drawn. */
+/* A chart on its way: its columns are chosen, its rows divided into series, and then it is drawn.
+ */
 #ifndef MEDEA_PLOTS_CHART_PLAN_H
 #define MEDEA_PLOTS_CHART_PLAN_H
 #include "base/groups.h"
@@ -30,7 +31,9 @@ typedef struct {
 } medea_chart;
 
 /** Fills the kind and the columns. */
-MEDEA_MUST_USE medea_status medea_chart_choose(medea_chart *chart, const medea_chart_options *options, medea_error *err);
+MEDEA_MUST_USE medea_status medea_chart_choose(medea_chart *chart,
+                                               const medea_chart_options *options,
+                                               medea_error *err);
 
 static inline double medea_chart_x(const medea_chart *chart, size_t row)
 {

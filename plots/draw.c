@@ -13,7 +13,8 @@ static medea_status draw(const medea_figure *figure, medea_canvas canvas, medea_
 {
     const char *name = "figure", *ending = medea_medium_ending(canvas.medium);
     const char *temporary = getenv("TMPDIR");
-    medea_path folder = medea_figure_path(temporary && *temporary ? temporary : "/tmp", "medea", "XXXXXX");
+    medea_path folder =
+        medea_figure_path(temporary && *temporary ? temporary : "/tmp", "medea", "XXXXXX");
     if (!mkdtemp(folder.text))
         return medea_fail(err, MEDEA_ERR_IO, "cannot make a temporary folder: %s", strerror(errno));
     medea_gnuplot gnuplot;
@@ -53,7 +54,8 @@ medea_status medea_draw_file(const medea_figure *figure, const char *path, medea
 medea_status medea_draw_text(const medea_figure *figure, int width, int height, bool colour,
                              medea_text *out, medea_error *err)
 {
-    const medea_canvas canvas = {MEDEA_CHARACTERS, true, colour, MEDEA_MIN(MEDEA_MAX(width, 40), 300),
+    const medea_canvas canvas = {MEDEA_CHARACTERS, true, colour,
+                                 MEDEA_MIN(MEDEA_MAX(width, 40), 300),
                                  MEDEA_MIN(MEDEA_MAX(height, 10), 100)};
     medea_text picture = {0};
     const medea_status status = draw(figure, canvas, &picture, err);

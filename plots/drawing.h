@@ -13,7 +13,7 @@ typedef struct {
     double plot_width, plot_height; /* the height is a guess, but for characters */
     double character_width, line_height;
     double left_margin;
-    bool slanted;    /* the names along the x axis */
+    bool slanted;                                   /* the names along the x axis */
     size_t legend_count, legend_rows, legend_limit; /* the limit is of an entry's characters */
     bool legend_below;
 

@@ -22,9 +22,9 @@ typedef struct {
 static bool is_ours(const char *folder, const char *name, medea_pool *pool)
 {
     medea_text start = {0};
-    const bool ours =
-        medea_file_load(medea_figure_path(folder, name, "gp").text, 1, &start) &&
-        medea_starts_with(medea_text_string(&start), medea_pool_format(pool, MEDEA_SCRIPT_MARK, name));
+    const bool ours = medea_file_load(medea_figure_path(folder, name, "gp").text, 1, &start) &&
+                      medea_starts_with(medea_text_string(&start),
+                                        medea_pool_format(pool, MEDEA_SCRIPT_MARK, name));
     medea_text_release(&start);
     return ours && !pool->failed;
 }
@@ -37,7 +37,8 @@ static void remove_stale(const char *folder, medea_pool *pool)
     for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
         if (!medea_ends_with(entry->d_name, ".gp"))
             continue;
-        const char *name = medea_pool_format(pool, "%.*s", (int)strlen(entry->d_name) - 3, entry->d_name);
+        const char *name =
+            medea_pool_format(pool, "%.*s", (int)strlen(entry->d_name) - 3, entry->d_name);
         if (is_ours(folder, name, pool))
             medea_figure_remove(folder, name, "svg");
     }
@@ -108,7 +109,8 @@ static medea_status finish(batch *work, const char *folder, medea_result *result
             break;
         }
         unlink(medea_figure_path(folder, work->names[opened - 1], "svg").text);
-        medea_warn(result, "the figure %s is missing, because %s", work->names[opened - 1], cause.message);
+        medea_warn(result, "the figure %s is missing, because %s", work->names[opened - 1],
+                   cause.message);
         work->names += opened;
         work->count -= opened;
         start(work, folder, result);
@@ -165,5 +167,6 @@ medea_status medea_gallery_write(medea_result *result, const char *folder, medea
         pictures[i] = (medea_picture){name, canvas.width, canvas.height, false};
         figure_count++;
     }
-    return status == MEDEA_OK ? draw_all(result, folder, pictures, figure_count, pool, err) : status;
+    return status == MEDEA_OK ? draw_all(result, folder, pictures, figure_count, pool, err)
+                              : status;
 }

@@ -22,7 +22,8 @@ static int spawn(medea_gnuplot *gnuplot, const char *folder, const char **words)
         posix_spawn_file_actions_addchdir_np(&actions, folder))
         cause = ENOMEM;
     else
-        cause = posix_spawnp(&gnuplot->process, "gnuplot", &actions, NULL, (char *const *)words, environ);
+        cause = posix_spawnp(&gnuplot->process, "gnuplot", &actions, NULL, (char *const *)words,
+                             environ);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
 }

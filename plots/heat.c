@@ -64,7 +64,8 @@ static bool write_values(medea_drawing *drawing, const medea_layer *layer)
     const medea_unit unit = drawing->colour.axis->unit;
     const double room = drawing->plot_width / (double)layer->columns / drawing->character_width;
     if (layer->count > NUMBERED_CELLS || room < (unit == MEDEA_UNIT_NONE ? 5 : 7) ||
-        drawing->x.slots == 0 || drawing->y.slots == 0 || (double)drawing->y.slots * drawing->line_height * 0.8 > drawing->plot_height)
+        drawing->x.slots == 0 || drawing->y.slots == 0 ||
+        (double)drawing->y.slots * drawing->line_height * 0.8 > drawing->plot_height)
         return false;
     for (size_t i = 0; i < layer->count; i++) {
         const double value = cell_value(drawing, layer, i);
@@ -128,7 +129,8 @@ static void draw_shades(medea_drawing *drawing, const medea_layer *layer)
         medea_block_begin(drawing, "x y");
         for (size_t i = 0; i < layer->count; i++) {
             const double value = cell_value(drawing, layer, i);
-            if (!isnan(value) && fmin(fmax(floor(4 * medea_scale_share(colour, value)), 0), 3) == shade)
+            if (!isnan(value) &&
+                fmin(fmax(floor(4 * medea_scale_share(colour, value)), 0), 3) == shade)
                 medea_block_cells(drawing, cell(drawing, layer, i));
         }
         const medea_label top =

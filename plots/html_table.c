@@ -9,7 +9,8 @@ static void add_cell(medea_text *out, const medea_column *column, size_t row, bo
     const medea_value value = medea_column_value(column, row);
     medea_label buffer;
     if (value.type == MEDEA_NULL) {
-        medea_text_format(out, "<td class=\"%smissing\">–</td>", column->type == MEDEA_TEXT ? "" : "n ");
+        medea_text_format(out, "<td class=\"%smissing\">–</td>",
+                          column->type == MEDEA_TEXT ? "" : "n ");
     } else if (value.type == MEDEA_TEXT) {
         medea_pool pool = {0};
         medea_html_add(out, medea_character_count(value.text) > 36 ? "<td class=\"long\">" : "<td>",
@@ -17,7 +18,8 @@ static void add_cell(medea_text *out, const medea_column *column, size_t row, bo
         out->failed |= pool.failed;
         medea_pool_release(&pool);
     } else {
-        medea_html_add(out, "<td class=\"n\" data-value=\"", medea_value_text(value, &buffer), "\">");
+        medea_html_add(out, "<td class=\"n\" data-value=\"", medea_value_text(value, &buffer),
+                       "\">");
         medea_html_add(out, "",
                        exact ? medea_value_text(value, &buffer)
                              : medea_value_show(value, column->unit, &buffer),
@@ -25,7 +27,8 @@ static void add_cell(medea_text *out, const medea_column *column, size_t row, bo
     }
 }
 
-static void add_grid(medea_text *out, const medea_table *table, size_t rows, size_t columns, bool exact)
+static void add_grid(medea_text *out, const medea_table *table, size_t rows, size_t columns,
+                     bool exact)
 {
     medea_text_add(out, "<div class=\"scroll\"><table>\n<thead><tr>");
     for (size_t i = 0; i < columns; i++)

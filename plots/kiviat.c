@@ -22,7 +22,8 @@ static double radius(const medea_drawing *drawing, double value)
 static void add_corner(medea_drawing *drawing, size_t spoke, double reach)
 {
     const double turn = angle(drawing, spoke);
-    MEDEA_BLOCK_ROW(drawing, round(1e4 * reach * cos(turn)) / 1e4, round(1e4 * reach * sin(turn)) / 1e4);
+    MEDEA_BLOCK_ROW(drawing, round(1e4 * reach * cos(turn)) / 1e4,
+                    round(1e4 * reach * sin(turn)) / 1e4);
 }
 
 static void draw_web(medea_drawing *drawing)
@@ -40,7 +41,8 @@ static void draw_web(medea_drawing *drawing)
             add_corner(drawing, i, rim ? 1 : radius(drawing, drawing->y.ticks[ring].at));
         drawing->line_broken = true;
     }
-    medea_block_end(drawing, "with lines %s %s notitle", medea_in_characters(drawing) ? "linetype 0" : "",
+    medea_block_end(drawing, "with lines %s %s notitle",
+                    medea_in_characters(drawing) ? "linetype 0" : "",
                     medea_clause_colour(drawing, MEDEA_COLOUR_LIGHT, 1));
 }
 
@@ -56,7 +58,9 @@ static void name_spokes(medea_drawing *drawing, double half_width)
         const char *name = medea_shorten(pool, axis->categories[i], (size_t)fmax(room, 0));
         medea_text_format(&drawing->settings, "set label %s at %.3f, %.3f %s front\n",
                           medea_gnuplot_string(pool, name), x, y,
-                          fabs(x) < 0.05 ? "center" : x > 0 ? "left" : "right");
+                          fabs(x) < 0.05 ? "center"
+                          : x > 0        ? "left"
+                                         : "right");
     }
     for (size_t i = 0; i < drawing->y.tick_count && !medea_in_characters(drawing); i++)
         medea_text_format(&drawing->settings,
@@ -78,9 +82,10 @@ static void draw_shape(medea_drawing *drawing, const medea_layer *layer, bool fi
         add_corner(drawing, first, radius(drawing, layer->y[first]));
     const char *colour = medea_clause_colour(drawing, layer->colour, 1);
     if (filled)
-        medea_block_end(drawing,
-                        "with filledcurves closed fillstyle transparent solid 0.25 noborder %s notitle",
-                        colour);
+        medea_block_end(
+            drawing,
+            "with filledcurves closed fillstyle transparent solid 0.25 noborder %s notitle",
+            colour);
     else
         medea_block_end(drawing, "with %s %s %s",
                         layer->dashed ? "lines linewidth 1.3 dashtype (5,4)"

@@ -137,7 +137,8 @@ static double character_plot_height(medea_drawing *drawing)
     }
     const double legend = drawing->legend_below ? 0 : (double)drawing->legend_count + 1;
     if (legend > height) {
-        drawing->y.max += slots > 0 ? (legend - height) * (drawing->y.max - drawing->y.min) / height : 0;
+        drawing->y.max +=
+            slots > 0 ? (legend - height) * (drawing->y.max - drawing->y.min) / height : 0;
         height = legend;
     }
     drawing->canvas.height = (int)(height + around);
@@ -160,9 +161,11 @@ static void place_x_ticks(medea_drawing *drawing)
 
 static void place_upright_ticks(medea_drawing *drawing, bool kiviat)
 {
-    const double line = drawing->line_height, columns = drawing->canvas.width / drawing->character_width;
+    const double line = drawing->line_height,
+                 columns = drawing->canvas.width / drawing->character_width;
     const double gap = line * (medea_in_characters(drawing) ? 2 : 1.9);
-    medea_room room = {drawing->plot_height / (kiviat ? 2.5 : 1), medea_lies_flat(drawing) ? 0.9 * line : gap, 0, (size_t)(0.3 * columns)};
+    medea_room room = {drawing->plot_height / (kiviat ? 2.5 : 1),
+                       medea_lies_flat(drawing) ? 0.9 * line : gap, 0, (size_t)(0.3 * columns)};
     medea_scale_place_ticks(&drawing->y, room, &drawing->pool);
     room.gap = gap;
     medea_scale_place_ticks(&drawing->colour, room, &drawing->pool);
@@ -179,7 +182,8 @@ static void share_width(medea_drawing *drawing, double legend, bool kiviat)
     }
     drawing->left_margin = kiviat ? 0 : left * drawing->character_width;
     right = (kiviat ? legend + 1 : right) * drawing->character_width;
-    drawing->plot_width = fmax(drawing->canvas.width - drawing->left_margin - right, 8 * drawing->character_width);
+    drawing->plot_width =
+        fmax(drawing->canvas.width - drawing->left_margin - right, 8 * drawing->character_width);
 }
 
 static int height_in_pixels(const medea_drawing *drawing, bool kiviat)
@@ -187,7 +191,8 @@ static int height_in_pixels(const medea_drawing *drawing, bool kiviat)
     double lines = kiviat ? 1.5 : *drawing->x.label ? 4 : 2.8;
     lines += drawing->canvas.titled ? 2 : 0;
     lines += drawing->legend_below ? 1.1 * (double)drawing->legend_rows : 0;
-    const double slant = drawing->slanted ? 0.8 * drawing->character_width * (double)longest_tick(&drawing->x) : 0;
+    const double slant =
+        drawing->slanted ? 0.8 * drawing->character_width * (double)longest_tick(&drawing->x) : 0;
     return (int)(drawing->plot_height + lines * drawing->line_height + slant);
 }
 
@@ -201,7 +206,8 @@ void medea_lay_out(medea_drawing *drawing)
         drawing->canvas.width = drawing->figure->small && !drawing->canvas.titled ? NARROW : WIDE;
     settle_scales(drawing);
     const double legend = place_legend(drawing);
-    drawing->plot_height = characters ? character_plot_height(drawing) : wanted_plot_height(drawing);
+    drawing->plot_height =
+        characters ? character_plot_height(drawing) : wanted_plot_height(drawing);
     place_upright_ticks(drawing, kiviat);
     share_width(drawing, legend, kiviat);
     if (!kiviat)

@@ -28,7 +28,9 @@ static const char *point_style(medea_drawing *drawing, const medea_layer *layer)
             crowd += drawing->figure->layers[i].count;
     return medea_pool_format(&drawing->pool, "pointtype %d pointsize %g",
                              shapes[(size_t)MEDEA_MAX(layer->colour, 0) / 4 % MEDEA_COUNT(shapes)],
-                             crowd > 500 ? 0.45 : crowd > 60 ? 0.6 : 0.85);
+                             crowd > 500  ? 0.45
+                             : crowd > 60 ? 0.6
+                                          : 0.85);
 }
 
 static const char *line_style(medea_drawing *drawing, const medea_layer *layer)

@@ -39,11 +39,13 @@ static void add_head(page *report)
 {
     medea_text *out = &report->out;
     const char *title = report->result->title ? report->result->title : "Report";
-    medea_text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n" GENERATOR
-                        " " MEDEA_VERSION "\">\n"
-                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+    medea_text_add(
+        out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n" GENERATOR
+             " " MEDEA_VERSION "\">\n"
+             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
     medea_html_add(out, "<title>", title, "</title>\n");
-    medea_text_format(out, "<style>\n%s</style>\n</head>\n<body>\n", medea_embedded("plots/report.css"));
+    medea_text_format(out, "<style>\n%s</style>\n</head>\n<body>\n",
+                      medea_embedded("plots/report.css"));
     medea_html_add(out, "<header>\n<h1>", title, "</h1>\n");
     if (report->result->subtitle)
         medea_html_add(out, "<p>", report->result->subtitle, "</p>\n");
@@ -110,8 +112,9 @@ static void add_tile(page *report, const medea_item *item)
     medea_label buffer;
     medea_html_add(&report->out, "<div><dt>", name, "</dt>");
     medea_html_add(&report->out, item->value.type == MEDEA_TEXT ? "<dd class=\"words\">" : "<dd>",
-                   item->value.type == MEDEA_NULL ? "unknown"
-                                                  : medea_value_show(item->value, item->unit, &buffer),
+                   item->value.type == MEDEA_NULL
+                       ? "unknown"
+                       : medea_value_show(item->value, item->unit, &buffer),
                    "</dd></div>\n");
 }
 
@@ -222,7 +225,8 @@ static medea_status check_replaceable(const char *path, medea_error *err)
     medea_text_release(&start);
     if (foreign)
         return medea_fail(err, MEDEA_ERR_IO,
-                          "%s is not a report of medea's: remove it, or choose another folder", path);
+                          "%s is not a report of medea's: remove it, or choose another folder",
+                          path);
     return MEDEA_OK;
 }
 

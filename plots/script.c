@@ -16,8 +16,8 @@ static const char *terminal(medea_drawing *drawing, medea_medium medium)
     const int width = drawing->canvas.width, height = drawing->canvas.height;
     switch (medium) {
     case MEDEA_SVG:
-        return medea_pool_format(pool, "svg size %d,%d font \"Arial,12\" background \"white\"", width,
-                                 height);
+        return medea_pool_format(pool, "svg size %d,%d font \"Arial,12\" background \"white\"",
+                                 width, height);
     case MEDEA_PNG:
         return medea_pool_format(
             pool, "pngcairo size %d,%d font \"Arial,9\" fontscale 2 linewidth 2 pointscale 2",
@@ -53,7 +53,8 @@ static void add_head(medea_drawing *drawing, medea_text *out)
 
 static const char *fitted(medea_drawing *drawing, const char *text, double length)
 {
-    text = medea_shorten(&drawing->pool, text ? text : "", (size_t)(length / drawing->character_width));
+    text = medea_shorten(&drawing->pool, text ? text : "",
+                         (size_t)(length / drawing->character_width));
     return medea_gnuplot_string(&drawing->pool, text);
 }
 
@@ -92,14 +93,19 @@ static void add_axis(medea_drawing *drawing, const medea_scale *scale, const cha
     medea_text_format(out, "set %srange [%.15g:%.15g]\n", name, down ? scale->max : scale->min,
                       down ? scale->min : scale->max);
     if (!across)
-        add_upright_label(drawing, scale->label, scale == &drawing->y ? 12 : drawing->canvas.width - 14, out);
+        add_upright_label(drawing, scale->label,
+                          scale == &drawing->y ? 12 : drawing->canvas.width - 14, out);
     else if (*scale->label)
-        medea_text_format(out, "set xlabel %s%s\n", fitted(drawing, scale->label, drawing->canvas.width - 2),
+        medea_text_format(out, "set xlabel %s%s\n",
+                          fitted(drawing, scale->label, drawing->canvas.width - 2),
                           medea_in_characters(drawing) ? "" : " offset 0, 0.5");
     medea_text_format(out, "set %stics %s%s(", name, scale->slots > 0 ? "scale 0 " : "",
                       across && drawing->slanted ? "rotate by 45 right " : "");
     for (size_t i = 0; i < scale->tick_count; i++)
-        medea_text_format(out, "%s%s %.15g", i == 0 ? "" : i % 4 ? ", " : ", \\\n    ",
+        medea_text_format(out, "%s%s %.15g",
+                          i == 0  ? ""
+                          : i % 4 ? ", "
+                                  : ", \\\n    ",
                           medea_gnuplot_tick_string(&drawing->pool, scale->ticks[i].text),
                           scale->ticks[i].at);
     medea_text_add(out, ")\n");
@@ -113,7 +119,8 @@ static void add_axes(medea_drawing *drawing, medea_text *out)
         return;
     if (medea_layer_find(drawing->figure, MEDEA_MARK_HEAT)) {
         add_axis(drawing, &drawing->colour, "cb", out);
-        medea_text_format(out, "set colorbox user origin graph 1.02, 0 size graph %.3f, 1\n", 14 / drawing->plot_width);
+        medea_text_format(out, "set colorbox user origin graph 1.02, 0 size graph %.3f, 1\n",
+                          14 / drawing->plot_width);
     } else {
         medea_text_format(out, "set grid %s %s back linestyle 100\n",
                           drawing->x.slots ? "noxtics" : "xtics",

@@ -112,12 +112,13 @@ static bool is_calendar(const medea_scale *scale)
 
 static void place_dates(medea_scale *scale, medea_room room, medea_pool *pool)
 {
-    static const int steps[] = {1, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR,
-                                6 * HOUR, 12 * HOUR, DAY, 2 * DAY};
+    static const int steps[] = {1,    5,        15,       MINUTE,    5 * MINUTE, 15 * MINUTE,
+                                HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY,        2 * DAY};
     size_t rung = 0;
     time_t step = 0;
     do {
-        step = rung < MEDEA_COUNT(steps) ? steps[rung] : (time_t)7 * DAY << (rung - MEDEA_COUNT(steps));
+        step = rung < MEDEA_COUNT(steps) ? steps[rung]
+                                         : (time_t)7 * DAY << (rung - MEDEA_COUNT(steps));
         rung++;
         scale->tick_count = 0;
         time_t at = (time_t)scale->min / step * step;
@@ -125,7 +126,11 @@ static void place_dates(medea_scale *scale, medea_room room, medea_pool *pool)
             struct tm date;
             char text[32] = "";
             if (gmtime_r(&at, &date))
-                strftime(text, sizeof text, step < MINUTE ? "%T" : step < DAY ? "%b %d %R" : "%F", &date);
+                strftime(text, sizeof text,
+                         step < MINUTE ? "%T"
+                         : step < DAY  ? "%b %d %R"
+                                       : "%F",
+                         &date);
             add_tick(scale, (double)at, medea_pool_text(pool, text));
         }
     } while (!ticks_fit(scale, room));
@@ -170,10 +175,9 @@ static void add_times(medea_scale *scale, int stride, medea_pool *pool)
 {
     static const struct {
         int seconds, up_to_stride;
-    } times[] = {{MINUTE, 6},     {2 * MINUTE, 1}, {5 * MINUTE, 1}, {10 * MINUTE, 3},
-                 {30 * MINUTE, 1}, {HOUR, 12},      {2 * HOUR, 1},   {6 * HOUR, 3},
-                 {12 * HOUR, 1},  {DAY, 6},        {2 * DAY, 1},    {7 * DAY, 3},
-                 {30 * DAY, 6},   {365 * DAY, 12}};
+    } times[] = {{MINUTE, 6},  {2 * MINUTE, 1}, {5 * MINUTE, 1}, {10 * MINUTE, 3}, {30 * MINUTE, 1},
+                 {HOUR, 12},   {2 * HOUR, 1},   {6 * HOUR, 3},   {12 * HOUR, 1},   {DAY, 6},
+                 {2 * DAY, 1}, {7 * DAY, 3},    {30 * DAY, 6},   {365 * DAY, 12}};
     add_powers(scale, stride, stride <= 3 ? 30 : 2, pool);
     for (size_t i = 0; i < MEDEA_COUNT(times); i++)
         if (stride <= times[i].up_to_stride)

@@ -32,7 +32,8 @@ static double term(const medea_pooled *pooled, medea_tie before, medea_tie tie)
 static double variance_without_ties(const medea_pooled *pooled)
 {
     const size_t count = pooled->first + pooled->second;
-    const double all = (double)count, sizes = 1 / (double)pooled->first + 1 / (double)pooled->second;
+    const double all = (double)count,
+                 sizes = 1 / (double)pooled->first + 1 / (double)pooled->second;
     double h = 0, g = 0, tail = 0;
     for (size_t i = 1; i < count; i++) {
         h += 1 / (double)i;
@@ -41,9 +42,11 @@ static double variance_without_ties(const medea_pooled *pooled)
     }
     const double a = 4 * g - 6 + (10 - 6 * g) * sizes;
     const double b = 4 * (2 * g - 4) + 16 * h + (2 * g - 14 * h - 4) * sizes - 8 * h + 4 * g - 6;
-    const double c = 4 * (6 * h + 2 * g - 2) + 2 * (4 * h - 4 * g + 6) + (2 * h - 6) * sizes + 4 * h;
+    const double c =
+        4 * (6 * h + 2 * g - 2) + 2 * (4 * h - 4 * g + 6) + (2 * h - 6) * sizes + 4 * h;
     const double d = 4 * (2 * h + 6) - 8 * h;
-    return count < 4 ? NAN : (((a * all + b) * all + c) * all + d) / ((all - 1) * (all - 2) * (all - 3));
+    return count < 4 ? NAN
+                     : (((a * all + b) * all + c) * all + d) / ((all - 1) * (all - 2) * (all - 3));
 }
 
 /* Whether the ties can be divided between the samples in few enough ways. */
@@ -63,21 +66,26 @@ static bool is_enumerable(const medea_pooled *pooled, medea_pool *pool)
             if ((ways[k] += ways[k - 1]) > 1e15)
                 return false;
     }
-    return ways[smaller] * fmax((double)pooled->tie_count / (double)smaller / 3, 1) <= MOST_DIVISIONS;
+    return ways[smaller] * fmax((double)pooled->tie_count / (double)smaller / 3, 1) <=
+           MOST_DIVISIONS;
 }
 
-/* The chance that the ties from `index` on add `needed` or more. `chances` has room for them all. */
-static double chance_of_reaching(const medea_pooled *pooled, size_t index, medea_tie before, double needed, double *chances)
+/* The chance that the ties from `index` on add `needed` or more. `chances` has room for them all.
+ */
+static double chance_of_reaching(const medea_pooled *pooled, size_t index, medea_tie before,
+                                 double needed, double *chances)
 {
     if (needed <= 0 || index == pooled->tie_count)
         return needed <= 0;
     const size_t tied = pooled->ties[index].all;
-    const medea_split_range splits = medea_tie_splits(tied, pooled->first - before.first,
-                                                      pooled->second - (before.all - before.first), chances);
+    const medea_split_range splits = medea_tie_splits(
+        tied, pooled->first - before.first, pooled->second - (before.all - before.first), chances);
     double p = 0;
     for (size_t k = splits.low; k <= splits.high; k++)
-        p += chances[k] * chance_of_reaching(pooled, index + 1, (medea_tie){before.first + k, before.all + tied},
-                                             needed - term(pooled, before, (medea_tie){k, tied}), chances + tied + 1);
+        p += chances[k] * chance_of_reaching(pooled, index + 1,
+                                             (medea_tie){before.first + k, before.all + tied},
+                                             needed - term(pooled, before, (medea_tie){k, tied}),
+                                             chances + tied + 1);
     return p;
 }
 
@@ -109,7 +117,8 @@ static size_t limit_weights(const medea_pooled *pooled, double *eigenvalues, med
         middles[i] = seen + shares[i] / 2;
         roots[i] = sqrt(weight(1, seen, shares[i]));
         for (size_t j = 0; j < i; j++)
-            cells[i * count + j] = cells[j * count + i] = roots[i] * roots[j] * middles[j] * (1 - middles[i]);
+            cells[i * count + j] = cells[j * count + i] =
+                roots[i] * roots[j] * middles[j] * (1 - middles[i]);
         cells[i * count + i] = shares[i];
     }
     gsl_matrix_view matrix = gsl_matrix_view_array(cells, count, count);
@@ -166,13 +175,16 @@ medea_test_outcome medea_anderson_darling_test(const medea_pooled *pooled, medea
     medea_tie before = {0};
     for (size_t i = 0; i < pooled->tie_count; i++) {
         sum += term(pooled, before, pooled->ties[i]);
-        before = (medea_tie){before.first + pooled->ties[i].first, before.all + pooled->ties[i].all};
+        before =
+            (medea_tie){before.first + pooled->ties[i].first, before.all + pooled->ties[i].all};
     }
-    medea_test_outcome outcome = {(sum - 1) / sqrt(variance_without_ties(pooled)), NAN, is_enumerable(pooled, pool)};
+    medea_test_outcome outcome = {(sum - 1) / sqrt(variance_without_ties(pooled)), NAN,
+                                  is_enumerable(pooled, pool)};
     if (outcome.exact) {
         double *chances = medea_pool_take(pool, before.all + pooled->tie_count, sizeof *chances);
         if (chances) /* divisions with the same A may round it differently */
-            outcome.p = fmin(chance_of_reaching(pooled, 0, (medea_tie){0}, sum * (1 - 1e-11), chances), 1);
+            outcome.p =
+                fmin(chance_of_reaching(pooled, 0, (medea_tie){0}, sum * (1 - 1e-11), chances), 1);
     } else {
         double weights[2 * BINS + 1];
         const size_t count = limit_weights(pooled, weights, pool);

@@ -14,25 +14,30 @@ double *medea_tie_chances(const medea_pooled *pooled, medea_pool *pool)
     return medea_pool_take(pool, largest + 1, sizeof(double));
 }
 
-medea_split_range medea_tie_splits(size_t tied, size_t first_left, size_t second_left, double *chances)
+medea_split_range medea_tie_splits(size_t tied, size_t first_left, size_t second_left,
+                                   double *chances)
 {
-    const size_t least = tied > second_left ? tied - second_left : 0, most = MEDEA_MIN(tied, first_left);
+    const size_t least = tied > second_left ? tied - second_left : 0,
+                 most = MEDEA_MIN(tied, first_left);
     const double t = (double)tied, m = (double)first_left, n = (double)second_left;
     if (tied == 1) {
         chances[0] = n / (m + n);
         chances[1] = m / (m + n);
         return (medea_split_range){least, most};
     }
-    const size_t mode = MEDEA_MIN(MEDEA_MAX((size_t)((t + 1) * (m + 1) / (m + n + 2)), least), most);
+    const size_t mode =
+        MEDEA_MIN(MEDEA_MAX((size_t)((t + 1) * (m + 1) / (m + n + 2)), least), most);
     medea_split_range range = {mode, mode};
     double sum = chances[mode] = 1;
     for (; range.high < most && chances[range.high] > 1e-50; range.high++) {
         const double k = (double)range.high;
-        sum += chances[range.high + 1] = chances[range.high] * (m - k) * (t - k) / ((k + 1) * (n - t + k + 1));
+        sum += chances[range.high + 1] =
+            chances[range.high] * (m - k) * (t - k) / ((k + 1) * (n - t + k + 1));
     }
     for (; range.low > least && chances[range.low] > 1e-50; range.low--) {
         const double k = (double)range.low;
-        sum += chances[range.low - 1] = chances[range.low] * k * (n - t + k) / ((m - k + 1) * (t - k + 1));
+        sum += chances[range.low - 1] =
+            chances[range.low] * k * (n - t + k) / ((m - k + 1) * (t - k + 1));
     }
     for (size_t k = range.low; k <= range.high; k++)
         chances[k] /= sum;
@@ -42,7 +47,8 @@ medea_split_range medea_tie_splits(size_t tied, size_t first_left, size_t second
 /* The gap between the CDFs, times both sizes, once `first` of `seen` values are the first's. */
 static int64_t cdf_gap(const medea_pooled *pooled, size_t first, size_t seen)
 {
-    const int64_t gap = (int64_t)(first * pooled->second) - (int64_t)((seen - first) * pooled->first);
+    const int64_t gap =
+        (int64_t)(first * pooled->second) - (int64_t)((seen - first) * pooled->first);
     return gap < 0 ? -gap : gap;
 }
 
@@ -60,14 +66,16 @@ static double exact_ks_p(const medea_pooled *pooled, int64_t gap, medea_pool *po
         const size_t tied = pooled->ties[i].all;
         medea_split_range reached = {SIZE_MAX, 0};
         for (size_t first = alive.low; first <= alive.high; first++) {
-            const medea_split_range splits = medea_tie_splits(tied, pooled->first - first, pooled->second - (seen - first), chances);
+            const medea_split_range splits = medea_tie_splits(
+                tied, pooled->first - first, pooled->second - (seen - first), chances);
             for (size_t k = splits.low; k <= splits.high; k++) {
                 if (cdf_gap(pooled, first + k, seen + tied) >= gap) {
                     p += now[first] * chances[k];
                     continue;
                 }
                 next[first + k] += now[first] * chances[k];
-                reached = (medea_split_range){MEDEA_MIN(reached.low, first + k), MEDEA_MAX(reached.high, first + k)};
+                reached = (medea_split_range){MEDEA_MIN(reached.low, first + k),
+                                              MEDEA_MAX(reached.high, first + k)};
             }
             now[first] = 0;
         }
@@ -111,7 +119,8 @@ medea_test_outcome medea_kolmogorov_smirnov_test(const medea_pooled *pooled, med
 /* The distribution of twice U, a whole number, for a sample of `m` against one of `n`. */
 static double exact_mann_whitney_p(const medea_pooled *pooled, double excess, medea_pool *pool)
 {
-    const size_t m = MEDEA_MIN(pooled->first, pooled->second), n = pooled->first + pooled->second - m;
+    const size_t m = MEDEA_MIN(pooled->first, pooled->second),
+                 n = pooled->first + pooled->second - m;
     const size_t width = 2 * m * n + 1;
     double *table = medea_pool_take(pool, (m + 1) * width, sizeof *table);
     double *chances = medea_tie_chances(pooled, pool), p = 0;
@@ -155,5 +164,6 @@ medea_test_outcome medea_mann_whitney_test(const medea_pooled *pooled, medea_poo
     if (all * fmin(m, n) * m * n <= most_steps)
         return (medea_test_outcome){u, exact_mann_whitney_p(pooled, excess, pool), true};
     const double sd = sqrt(m * n * spread / (4 * all * (all - 1)));
-    return (medea_test_outcome){u, excess <= 0.5 ? 1 : 2 * gsl_cdf_ugaussian_Q((excess - 0.5) / sd), false};
+    return (medea_test_outcome){u, excess <= 0.5 ? 1 : 2 * gsl_cdf_ugaussian_Q((excess - 0.5) / sd),
+                                false};
 }

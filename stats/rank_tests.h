@@ -30,7 +30,8 @@ typedef struct {
  * Fills chances[low..high], which needs room for `tied` + 1, with the hypergeometric probabilities
  * for a tie drawn from what is left of the samples. Those below 1e-50 of the largest are left out.
  */
-medea_split_range medea_tie_splits(size_t tied, size_t first_left, size_t second_left, double *chances);
+medea_split_range medea_tie_splits(size_t tied, size_t first_left, size_t second_left,
+                                   double *chances);
 
 /** Room for the chances of the largest tie. */
 double *medea_tie_chances(const medea_pooled *pooled, medea_pool *pool);

@@ -10,7 +10,8 @@
 enum { RESAMPLES = 4000, FEWEST_FOR_INTERVAL = 5 };
 
 /* Merges the samples into `ties`, and on the way measures the area between their CDFs. */
-static medea_pooled pool_samples(medea_sorted_sample first, medea_sorted_sample second, medea_tie *ties, double *area)
+static medea_pooled pool_samples(medea_sorted_sample first, medea_sorted_sample second,
+                                 medea_tie *ties, double *area)
 {
     medea_pooled pooled = {ties, 0, first.count, second.count};
     double previous = 0;
@@ -32,7 +33,8 @@ static medea_pooled pool_samples(medea_sorted_sample first, medea_sorted_sample 
 
 /* The mean less `centre`, and its squared standard error. The centre keeps the digits of values
  * that are large and close, and long doubles keep the squares of any doubles in range. */
-static void measure_mean(medea_sorted_sample sample, double centre, long double *mean, long double *variance)
+static void measure_mean(medea_sorted_sample sample, double centre, long double *mean,
+                         long double *variance)
 {
     const long double count = (long double)sample.count, middle = sample.values[sample.count / 2];
     long double sum = 0, squares = 0;
@@ -54,7 +56,8 @@ static medea_test_outcome welch_test(medea_sorted_sample first, medea_sorted_sam
     const long double both = variances[0] + variances[1];
     if (!(both > 0))
         return (medea_test_outcome){NAN, NAN, false};
-    const double t = (double)((means[0] - means[1]) / sqrtl(both)), share = (double)(variances[0] / both);
+    const double t = (double)((means[0] - means[1]) / sqrtl(both)),
+                 share = (double)(variances[0] / both);
     const double freedom = 1 / (share * share / (double)(first.count - 1) +
                                 (1 - share) * (1 - share) / (double)(second.count - 1));
     return (medea_test_outcome){t, 2 * gsl_cdf_tdist_Q(fabs(t), freedom), false};
@@ -76,7 +79,8 @@ medea_status medea_samples_compare(medea_sorted_sample first, medea_sorted_sampl
         difference.tests[MEDEA_TEST_MANN_WHITNEY] = medea_mann_whitney_test(&pooled, &pool);
         difference.tests[MEDEA_TEST_WELCH] = welch_test(first, second);
         const double pairs = (double)first.count * (double)second.count;
-        difference.cliffs_delta = (2 * difference.tests[MEDEA_TEST_MANN_WHITNEY].statistic - pairs) / pairs;
+        difference.cliffs_delta =
+            (2 * difference.tests[MEDEA_TEST_MANN_WHITNEY].statistic - pairs) / pairs;
     }
     const bool failed = pool.failed;
     medea_pool_release(&pool);
@@ -103,7 +107,8 @@ static double resampled_median(medea_sorted_sample sample, gsl_rng *generator)
     return value_at(sample, lower) / 2 + value_at(sample, upper) / 2;
 }
 
-medea_median_ratio medea_medians_compare(medea_sorted_sample sample, medea_sorted_sample baseline, uint64_t seed)
+medea_median_ratio medea_medians_compare(medea_sorted_sample sample, medea_sorted_sample baseline,
+                                         uint64_t seed)
 {
     const double above = medea_quantile(sample.values, sample.count, 0.5);
     const double below = medea_quantile(baseline.values, baseline.count, 0.5);

@@ -8,7 +8,9 @@ medea_status medea_study_compare_groups(medea_study *study, medea_source source,
     source.except = options->by;
     medea_status status = medea_study_load(study, &source, result, &data, err);
     if (status == MEDEA_OK) {
-        medea_result_title(result, medea_pool_format(&result->pool, "Distributions by %s", options->by), data.table->name);
+        medea_result_title(result,
+                           medea_pool_format(&result->pool, "Distributions by %s", options->by),
+                           data.table->name);
         status = medea_distributions_compare(&data, options, result, err);
     }
     medea_dataset_release(&data);

@@ -1,8 +1,9 @@
 #include "study/plot.h"
 #include "plots/plots.h"
 
-medea_status medea_study_plot(medea_study *study, medea_source source, const medea_chart_options *options,
-                              const char *path, medea_result *result, medea_error *err)
+medea_status medea_study_plot(medea_study *study, medea_source source,
+                              const medea_chart_options *options, const char *path,
+                              medea_result *result, medea_error *err)
 {
     medea_dataset data = {0};
     source.any_columns = true;

@@ -2,8 +2,10 @@
 #include "study/distributions.h"
 
 static const medea_option options[] = {
-    {"by", MEDEA_OPTION_COLUMN, "COLUMN", "the column whose values make the groups", .required = true},
-    {"baseline", MEDEA_OPTION_TEXT, "GROUP", .help = "the group that the others are compared with (default: the first)"},
+    {"by", MEDEA_OPTION_COLUMN, "COLUMN", "the column whose values make the groups",
+     .required = true},
+    {"baseline", MEDEA_OPTION_TEXT, "GROUP",
+     .help = "the group that the others are compared with (default: the first)"},
     {0}};
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
