@@ -88,8 +88,19 @@ static void start(batch *work, const char *folder, medea_result *result)
         medea_warn(result, "the report has no figures, because %s", cause.message);
 }
 
-/* After a failure another gnuplot goes on with the next figure. One that fails after opening its
- * file still ends it properly, so the culprit is the last that has a file. */
+static void draw_alone(const char *name, const char *folder, medea_result *result)
+{
+    medea_gnuplot gnuplot;
+    medea_error cause;
+    if (medea_gnuplot_start(&gnuplot, folder, &name, 1, &cause) == MEDEA_OK &&
+        medea_gnuplot_finish(&gnuplot, &cause) == MEDEA_OK)
+        return;
+    unlink(medea_figure_path(folder, name, "svg").text);
+    medea_warn(result, "the figure %s is missing, because %s", name, cause.message);
+}
+
+/* A failure lies in the last figure that got a file, or in the next. Those two are tried alone, and
+ * another gnuplot goes on with the rest. */
 static medea_status finish(batch *work, const char *folder, medea_result *result, medea_error *err)
 {
     while (work->running) {
@@ -100,19 +111,14 @@ static medea_status finish(batch *work, const char *folder, medea_result *result
             break;
         if (status == MEDEA_ERR_INTERRUPTED)
             return medea_fail(err, status, "%s", cause.message);
-        size_t opened = 0;
-        while (opened < work->count &&
-               access(medea_figure_path(folder, work->names[opened], "svg").text, F_OK) == 0)
-            opened++;
-        if (opened == 0) {
-            medea_warn(result, "figures are missing from the report, because %s", cause.message);
-            break;
-        }
-        unlink(medea_figure_path(folder, work->names[opened - 1], "svg").text);
-        medea_warn(result, "the figure %s is missing, because %s", work->names[opened - 1],
-                   cause.message);
-        work->names += opened;
-        work->count -= opened;
+        size_t done = 0;
+        while (done + 1 < work->count &&
+               access(medea_figure_path(folder, work->names[done + 1], "svg").text, F_OK) == 0)
+            done++;
+        for (int suspects = 0; suspects < 2 && done < work->count; suspects++)
+            draw_alone(work->names[done++], folder, result);
+        work->names += done;
+        work->count -= done;
         start(work, folder, result);
     }
     return MEDEA_OK;
