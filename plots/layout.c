@@ -97,7 +97,9 @@ static double place_legend(medea_drawing *drawing)
     const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 8;
     const double abreast = drawing->legend_below ? fmax(floor(0.75 * columns / entry), 1) : 1;
     drawing->legend_rows = (size_t)ceil((double)drawing->legend_count / abreast);
-    return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
+    if (drawing->legend_below && drawing->legend_rows > 0)
+ drawing->legend_height = drawing->line_height * ((double)drawing->legend_rows + (medea_in_characters(drawing) ? 1 : 0.4));
+ return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
 }
 
 static double bars_abreast(const medea_figure *figure)
@@ -126,10 +128,10 @@ static double wanted_plot_height(const medea_drawing *drawing)
 /* Each category gets its own lines, with one to spare at each end, even if the terminal scrolls. */
 static double character_plot_height(medea_drawing *drawing)
 {
-    const double around = 5 + (drawing->legend_below ? (double)drawing->legend_rows + 1 : 0);
+    drawing->bottom_margin = 2 + drawing->legend_height;
     const double abreast = bars_abreast(drawing->figure), slots = (double)drawing->y.slots;
     const double listed = (abreast > 1 ? abreast + 1 : 1) * (slots + 1);
-    double height = fmax(drawing->canvas.height - around, 4);
+    double height = fmax(drawing->canvas.height - drawing->bottom_margin - 3, 4);
     if (slots > 0 && listed <= fmax(height, LISTED_LINES)) {
         height = listed;
         drawing->y.min = -1;
@@ -141,7 +143,7 @@ static double character_plot_height(medea_drawing *drawing)
             slots > 0 ? (legend - height) * (drawing->y.max - drawing->y.min) / height : 0;
         height = legend;
     }
-    drawing->canvas.height = (int)(height + around);
+    drawing->canvas.height = (int)(height + drawing->bottom_margin + 3);
     return height;
 }
 
@@ -186,14 +188,14 @@ static void share_width(medea_drawing *drawing, double legend, bool kiviat)
         fmax(drawing->canvas.width - drawing->left_margin - right, 8 * drawing->character_width);
 }
 
-static int height_in_pixels(const medea_drawing *drawing, bool kiviat)
+static void add_up_height(medea_drawing *drawing, bool kiviat)
 {
-    double lines = kiviat ? 1.5 : *drawing->x.label ? 4 : 2.8;
-    lines += drawing->canvas.titled ? 2 : 0;
-    lines += drawing->legend_below ? 1.1 * (double)drawing->legend_rows : 0;
-    const double slant =
-        drawing->slanted ? 0.8 * drawing->character_width * (double)longest_tick(&drawing->x) : 0;
-    return (int)(drawing->plot_height + lines * drawing->line_height + slant);
+    const double line = drawing->line_height, below = kiviat ? 0.2 : *drawing->x.label ? 2.8 : 1.7;
+    drawing->bottom_margin = below * line + drawing->legend_height;
+    if (drawing->slanted)
+        drawing->bottom_margin += 0.66 * drawing->character_width * (double)longest_tick(&drawing->x);
+    const double top_margin = (drawing->canvas.titled ? 3 : 1) * line;
+    drawing->canvas.height = (int)(top_margin + drawing->plot_height + drawing->bottom_margin);
 }
 
 void medea_lay_out(medea_drawing *drawing)
@@ -213,5 +215,5 @@ void medea_lay_out(medea_drawing *drawing)
     if (!kiviat)
         place_x_ticks(drawing);
     if (!characters)
-        drawing->canvas.height = height_in_pixels(drawing, kiviat);
+        add_up_height(drawing, kiviat);
 }

@@ -24,7 +24,7 @@ static const char *terminal(medea_drawing *drawing, medea_medium medium)
             2 * width, 2 * height);
     case MEDEA_PDF:
         return medea_pool_format(
-            pool, "pdfcairo size %.2fin,%.2fin font \"Arial,12\" linewidth 0.75 pointscale 0.6",
+            pool, "pdfcairo size %.2fin,%.2fin font \"Arial,12\" linewidth 1.2 pointscale 0.6",
             width / 110.0, height / 110.0);
     default:
         return medea_pool_format(pool, "dumb nofeed size %d,%d %s", width, height,
@@ -83,6 +83,17 @@ static void add_upright_label(medea_drawing *drawing, const char *label, double 
                           x / drawing->canvas.width);
 }
 
+static void add_x_label(medea_drawing *drawing, medea_text *out)
+{
+    const char *text = fitted(drawing, drawing->x.label, drawing->canvas.width - 2);
+    
+    if (medea_in_characters(drawing))
+        medea_text_format(out, "set xlabel %s\n", text);
+    else
+        medea_text_format(out, "set label %s at graph 0.5, screen %.3f center\n", text,
+                          (drawing->legend_height + 0.8 * drawing->line_height) / drawing->canvas.height);
+}
+
 static void add_axis(medea_drawing *drawing, const medea_scale *scale, const char *name,
                      medea_text *out)
 {
@@ -96,9 +107,7 @@ static void add_axis(medea_drawing *drawing, const medea_scale *scale, const cha
         add_upright_label(drawing, scale->label,
                           scale == &drawing->y ? 12 : drawing->canvas.width - 14, out);
     else if (*scale->label)
-        medea_text_format(out, "set xlabel %s%s\n",
-                          fitted(drawing, scale->label, drawing->canvas.width - 2),
-                          medea_in_characters(drawing) ? "" : " offset 0, 0.5");
+        add_x_label(drawing, out);
     medea_text_format(out, "set %stics %s%s(", name, scale->slots > 0 ? "scale 0 " : "",
                       across && drawing->slanted ? "rotate by 45 right " : "");
     for (size_t i = 0; i < scale->tick_count; i++)
@@ -134,14 +143,14 @@ static void add_margins(medea_drawing *drawing, medea_text *out)
     const double right = canvas->width - drawing->left_margin - drawing->plot_width;
     if (medea_in_characters(drawing))
         medea_text_format(out, "set margins %g, %g, %g, 2\n", drawing->left_margin, right - 1,
-                          canvas->height - 3 - drawing->plot_height);
+                          drawing->bottom_margin);
     else
-        medea_text_format(out, "set lmargin at screen %.3f\nset rmargin at screen %.3f\n",
-                          drawing->left_margin / canvas->width, 1 - right / canvas->width);
+        medea_text_format(out, "set lmargin at screen %.3f\nset rmargin at screen %.3f\nset bmargin at screen %.3f\n",
+ drawing->left_margin / canvas->width, 1 - right / canvas->width, drawing->bottom_margin / canvas->height);
     if (drawing->legend_count == 0)
         medea_text_add(out, "unset key\n");
     else if (drawing->legend_below)
-        medea_text_add(out, "set key bmargin center horizontal\n");
+        medea_text_format(out, "set key at screen 0.5, 0.005 center bottom vertical maxrows %zu\n", drawing->legend_rows);
     else
         medea_text_add(out, "set key at graph 1.02, 1 left top\n");
 }

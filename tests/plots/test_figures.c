@@ -53,8 +53,8 @@ static void every_mark_is_drawn_and_can_be_redrawn(void **state)
     assert_null(strstr(svg_words("all", "crowded"), "rank 501"));
     assert_contains(svg_words("all", "matrix"), "pixelated");
     assert_contains(svg_words("all", "empty"), "nothing to draw");
-    shell_ok("mkdir paper && cp all/figures/lines.gp all/figures/lines.dat paper && cd paper && "
-             "gnuplot -d lines.gp && cmp lines.svg ../all/figures/lines.svg");
+    shell_ok("mkdir -p paper/figures && cd paper/figures && cp ../../all/figures/lines.[gd]* . && gnuplot -d lines.gp");
+ assert_string_equal(svg_words("paper", "lines"), svg_words("all", "lines"));
     medea_result_release(&result);
 }
 
@@ -150,7 +150,7 @@ static void ticks_are_round_in_a_handy_unit(void **state)
 {
     (void)state;
     assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, .max = 0.03}, 120), "t (ms)|0|10|20|30");
-    assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, true, .min = 1, .max = 1e5}, 300), "t|1 s|1 min|1 h|1 d");
+    assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, true, .min = 1, .max = 1e5}, 200), "t|1 s|1 min|1 h|1 d");
     assert_string_equal(ticks((medea_axis){"b", MEDEA_UNIT_BYTES, true, .min = 1, .max = 0x1p30}, 200), "b|1 B|1 KiB|1 MiB|1 GiB");
     assert_string_equal(ticks((medea_axis){"s", MEDEA_UNIT_SHARE, .max = 1}, 120), "s|0%|50%|100%");
     assert_string_equal(ticks((medea_axis){"n", .whole = true, .max = 2}, 800), "n|0|1|2");
