@@ -10,10 +10,10 @@ typedef struct {
     const char *name;
     medea_canvas canvas;
     medea_scale x, y, colour;
-    double plot_width, plot_height; 
+    double plot_width, plot_height;
     double character_width, line_height;
     double left_margin, bottom_margin;
- double legend_height; /* of one below the plot */
+    double legend_height;                           /* of one below the plot */
     bool slanted;                                   /* the names along the x axis */
     size_t legend_count, legend_rows, legend_limit; /* the limit is of an entry's characters */
     bool legend_below;

@@ -98,8 +98,9 @@ static double place_legend(medea_drawing *drawing)
     const double abreast = drawing->legend_below ? fmax(floor(0.75 * columns / entry), 1) : 1;
     drawing->legend_rows = (size_t)ceil((double)drawing->legend_count / abreast);
     if (drawing->legend_below && drawing->legend_rows > 0)
- drawing->legend_height = drawing->line_height * ((double)drawing->legend_rows + (medea_in_characters(drawing) ? 1 : 0.4));
- return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
+        drawing->legend_height = drawing->line_height * ((double)drawing->legend_rows +
+                                                         (medea_in_characters(drawing) ? 1 : 0.4));
+    return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
 }
 
 static double bars_abreast(const medea_figure *figure)
@@ -193,7 +194,8 @@ static void add_up_height(medea_drawing *drawing, bool kiviat)
     const double line = drawing->line_height, below = kiviat ? 0.2 : *drawing->x.label ? 2.8 : 1.7;
     drawing->bottom_margin = below * line + drawing->legend_height;
     if (drawing->slanted)
-        drawing->bottom_margin += 0.66 * drawing->character_width * (double)longest_tick(&drawing->x);
+        drawing->bottom_margin +=
+            0.66 * drawing->character_width * (double)longest_tick(&drawing->x);
     const double top_margin = (drawing->canvas.titled ? 3 : 1) * line;
     drawing->canvas.height = (int)(top_margin + drawing->plot_height + drawing->bottom_margin);
 }

@@ -86,12 +86,13 @@ static void add_upright_label(medea_drawing *drawing, const char *label, double 
 static void add_x_label(medea_drawing *drawing, medea_text *out)
 {
     const char *text = fitted(drawing, drawing->x.label, drawing->canvas.width - 2);
-    
+
     if (medea_in_characters(drawing))
         medea_text_format(out, "set xlabel %s\n", text);
     else
         medea_text_format(out, "set label %s at graph 0.5, screen %.3f center\n", text,
-                          (drawing->legend_height + 0.8 * drawing->line_height) / drawing->canvas.height);
+                          (drawing->legend_height + 0.8 * drawing->line_height) /
+                              drawing->canvas.height);
 }
 
 static void add_axis(medea_drawing *drawing, const medea_scale *scale, const char *name,
@@ -145,12 +146,16 @@ static void add_margins(medea_drawing *drawing, medea_text *out)
         medea_text_format(out, "set margins %g, %g, %g, 2\n", drawing->left_margin, right - 1,
                           drawing->bottom_margin);
     else
-        medea_text_format(out, "set lmargin at screen %.3f\nset rmargin at screen %.3f\nset bmargin at screen %.3f\n",
- drawing->left_margin / canvas->width, 1 - right / canvas->width, drawing->bottom_margin / canvas->height);
+        medea_text_format(
+            out,
+            "set lmargin at screen %.3f\nset rmargin at screen %.3f\nset bmargin at screen %.3f\n",
+            drawing->left_margin / canvas->width, 1 - right / canvas->width,
+            drawing->bottom_margin / canvas->height);
     if (drawing->legend_count == 0)
         medea_text_add(out, "unset key\n");
     else if (drawing->legend_below)
-        medea_text_format(out, "set key at screen 0.5, 0.005 center bottom vertical maxrows %zu\n", drawing->legend_rows);
+        medea_text_format(out, "set key at screen 0.5, 0.005 center bottom vertical maxrows %zu\n",
+                          drawing->legend_rows);
     else
         medea_text_add(out, "set key at graph 1.02, 1 left top\n");
 }

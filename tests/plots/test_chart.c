@@ -1,13 +1,16 @@
 #include "plots/chart.h"
 #include "shell.h"
 
-static const medea_chart_options open_choice = {.kind = MEDEA_CHART_SUITABLE, .log = MEDEA_LOG_SUITABLE};
+static const medea_chart_options open_choice = {.kind = MEDEA_CHART_SUITABLE,
+                                                .log = MEDEA_LOG_SUITABLE};
 static medea_result result;
 
 /* Row i has the side a or b, step i, and values that cycle, but for one spike. */
 static const medea_figure *chart(const char *columns, size_t rows, medea_chart_options options)
 {
-    medea_dataset data = {.table = medea_table_create("test", "side:text step:int time:seconds size:bytes"), .noun = "row"};
+    medea_dataset data = {
+        .table = medea_table_create("test", "side:text step:int time:seconds size:bytes"),
+        .noun = "row"};
     for (size_t i = 0; i < rows; i++)
         MEDEA_ROW(data.table, medea_string(i % 2 ? "b" : "a"), medea_integer(i),
                   medea_real(i == 777 ? 20 : (double)(i % 10) + 0.5), medea_integer(1 << i % 21));
@@ -39,10 +42,12 @@ static void the_columns_choose_the_kind(void **state)
 static void repeats_are_averaged_and_called_so(void **state)
 {
     (void)state;
-    const medea_figure *bars = chart(NULL, 10, (medea_chart_options){"side", .y = "step", .kind = MEDEA_CHART_BAR});
+    const medea_figure *bars =
+        chart(NULL, 10, (medea_chart_options){"side", .y = "step", .kind = MEDEA_CHART_BAR});
     assert_string_equal(bars->title, "Mean step per side");
     assert_close(bars->layers->y[1], 5, 1e-15);
-    const medea_figure *line = chart(NULL, 30, (medea_chart_options){"time", .y = "step", .kind = MEDEA_CHART_LINE});
+    const medea_figure *line =
+        chart(NULL, 30, (medea_chart_options){"time", .y = "step", .kind = MEDEA_CHART_LINE});
     assert_string_equal(line->title, "Mean step against time");
     assert_close(line->layers->y[9], 19, 1e-15);
 }
@@ -52,7 +57,10 @@ static void many_rows_make_few_marks_and_keep_the_extremes(void **state)
     (void)state;
     for (medea_chart_kind kind = 0; kind <= MEDEA_CHART_LINE; kind++) {
         const bool paired = kind >= MEDEA_CHART_SCATTER;
-        const medea_layer *layer = chart(NULL, 50000, (medea_chart_options){paired ? "step" : NULL, .y = "time", .kind = kind})->layers;
+        const medea_layer *layer =
+            chart(NULL, 50000,
+                  (medea_chart_options){paired ? "step" : NULL, .y = "time", .kind = kind})
+                ->layers;
         const double *values = paired ? layer->y : layer->x2 ? layer->x2 : layer->x;
         double largest = 0, counted = 0;
         for (size_t i = 0; i < layer->count; i++) {
@@ -70,7 +78,8 @@ static void the_command_draws_or_says_why_not(void **state)
     (void)state;
     scratch_file("runs.csv", "policy,ranks,time\nblock,1,8\nblock,2,4.5\ncyclic,1,9\ncyclic,2,0\n");
     assert_contains(shell_ok("medea plot runs.csv --by policy"), "time against ranks, by policy");
-    assert_contains(shell("medea plot runs.csv --x ranks --y time --log y -o t.svg").err, "left out 1 value of 0 or less");
+    assert_contains(shell("medea plot runs.csv --x ranks --y time --log y -o t.svg").err,
+                    "left out 1 value of 0 or less");
     assert_contains(read_file(scratch_path("t.svg"), NULL), "time against ranks");
     assert_refused(1, "holds text", "plot runs.csv --y policy");
     assert_refused(1, "holds text", "plot runs.csv --x policy --kind line");
@@ -81,8 +90,10 @@ static void the_command_draws_or_says_why_not(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_columns_choose_the_kind),
-        cmocka_unit_test(repeats_are_averaged_and_called_so), cmocka_unit_test(many_rows_make_few_marks_and_keep_the_extremes),
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_columns_choose_the_kind),
+        cmocka_unit_test(repeats_are_averaged_and_called_so),
+        cmocka_unit_test(many_rows_make_few_marks_and_keep_the_extremes),
         cmocka_unit_test(the_command_draws_or_says_why_not)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     medea_result_release(&result);

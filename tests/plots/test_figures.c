@@ -13,7 +13,8 @@ static void keep_text(void *text, const char *bytes, int length)
 static const char *svg_words(const char *folder, const char *name)
 {
     size_t length = 0;
-    const char *svg = read_file(scratch_path(test_format("%s/figures/%s.svg", folder, name)), &length);
+    const char *svg =
+        read_file(scratch_path(test_format("%s/figures/%s.svg", folder, name)), &length);
     medea_text text = {0};
     XML_Parser parser = XML_ParserCreate(NULL);
     XML_SetUserData(parser, &text);
@@ -53,8 +54,9 @@ static void every_mark_is_drawn_and_can_be_redrawn(void **state)
     assert_null(strstr(svg_words("all", "crowded"), "rank 501"));
     assert_contains(svg_words("all", "matrix"), "pixelated");
     assert_contains(svg_words("all", "empty"), "nothing to draw");
-    shell_ok("mkdir -p paper/figures && cd paper/figures && cp ../../all/figures/lines.[gd]* . && gnuplot -d lines.gp");
- assert_string_equal(svg_words("paper", "lines"), svg_words("all", "lines"));
+    shell_ok("mkdir -p paper/figures && cd paper/figures && cp ../../all/figures/lines.[gd]* . && "
+             "gnuplot -d lines.gp");
+    assert_string_equal(svg_words("paper", "lines"), svg_words("all", "lines"));
     medea_result_release(&result);
 }
 
@@ -65,7 +67,8 @@ static void every_medium_is_drawn(void **state)
     add_samples(&result);
     for (size_t i = 0; i < result.item_count; i++) {
         medea_text text = {0};
-        assert_ok(medea_draw_text(result.items[i].figure, i % 2 ? 100 : 50, 20, false, &text, &test_error));
+        assert_ok(medea_draw_text(result.items[i].figure, i % 2 ? 100 : 50, 20, false, &text,
+                                  &test_error));
         assert_contains(medea_text_string(&text), result.items[i].name);
         assert_null(strchr(medea_text_string(&text), '\033'));
         medea_text_release(&text);
@@ -83,26 +86,33 @@ static void every_medium_is_drawn(void **state)
 static void add_named_figure(medea_result *result, const char *const *names, size_t count)
 {
     const double values[20] = {1, 2, 3};
-    medea_figure *figure = sample(result, "names", (medea_axis){.label = names[0]},
-                                  (medea_axis){names[1], .categories = names, .category_count = count});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BARS, names[2], .count = count, .y = values});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LABELS, .count = count, .x = values, .y = values, .texts = names});
+    medea_figure *figure =
+        sample(result, "names", (medea_axis){.label = names[0]},
+               (medea_axis){names[1], .categories = names, .category_count = count});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_BARS, names[2], .count = count, .y = values});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LABELS, .count = count, .x = values,
+                                            .y = values, .texts = names});
 }
 
 static void names_stay_text(void **state)
 {
     (void)state;
-    const char *const kept[] = {"`echo one`", "it's ''\"1\"", "a\\nb\\", "<b>&amp;</b>", "100%d %s", "x_1^{2}@y~", "#; $1", "größe 時間"};
+    const char *const kept[] = {"`echo one`", "it's ''\"1\"", "a\\nb\\", "<b>&amp;</b>",
+                                "100%d %s",   "x_1^{2}@y~",   "#; $1",   "größe 時間"};
     medea_result result = {.wants_figures = true};
     add_named_figure(&result, kept, MEDEA_COUNT(kept));
-    const char *const pieces[] = {"]]>", "&#x1;", "\n", "\xFF", "\xE2\x82", "\"", "'", "\\", "%", "7", "😀", "\x01", "\xEF\xBF\xBF", "\\U+0001", "@a", "<"};
+    const char *const pieces[] = {
+        "]]>", "&#x1;", "\n", "\xFF", "\xE2\x82",     "\"",       "'",  "\\",
+        "%",   "7",     "😀",  "\x01", "\xEF\xBF\xBF", "\\U+0001", "@a", "<"};
     uint64_t seed = 1;
     for (int round = 0; round < 12; round++) {
         const char *names[20];
         for (size_t i = 0; i < MEDEA_COUNT(names); i++) {
             names[i] = "";
             for (size_t j = 0; j < 2 * i + 1; j++)
-                names[i] = test_format("%s%s", names[i], pieces[(size_t)(test_uniform(&seed) * 16)]);
+                names[i] =
+                    test_format("%s%s", names[i], pieces[(size_t)(test_uniform(&seed) * 16)]);
         }
         add_named_figure(&result, names, MEDEA_COUNT(names));
     }
@@ -118,16 +128,22 @@ static void names_stay_text(void **state)
 static void degenerate_data_still_draw(void **state)
 {
     (void)state;
-    const double cases[][2] = {{0, 0}, {NAN, NAN}, {-5, -5}, {INFINITY, 1}, {-1e308, 1e308}, {1e-299, 1e299}, {1e15, 1e15 + 1}, {1e-320, 2e-320}};
+    const double cases[][2] = {{0, 0},           {NAN, NAN},      {-5, -5},
+                               {INFINITY, 1},    {-1e308, 1e308}, {1e-299, 1e299},
+                               {1e15, 1e15 + 1}, {1e-320, 2e-320}};
     medea_result result = {.wants_figures = true};
     for (int mark = 0; mark <= MEDEA_MARK_KIVIAT; mark++)
         for (size_t i = 0; i < 2 * MEDEA_COUNT(cases); i++) {
-            const medea_axis axis = {.unit = (medea_unit)((i / 2 + (size_t)mark) % 6), .log = i % 2};
+            const medea_axis axis = {.unit = (medea_unit)((i / 2 + (size_t)mark) % 6),
+                                     .log = i % 2};
             const double *values = cases[i / 2];
-            medea_figure *figure = sample(&result, test_format("mark%d_case%zu", mark, i), axis, axis);
+            medea_figure *figure =
+                sample(&result, test_format("mark%d_case%zu", mark, i), axis, axis);
             figure->colour = axis;
-            medea_figure_add(figure, &(medea_layer){(medea_mark)mark, "label", .count = i < 4 ? i % 3 : 2, .columns = 2,
-                                                    values, values, values, values, values, regions});
+            medea_figure_add(figure,
+                             &(medea_layer){(medea_mark)mark, "label", .count = i < 4 ? i % 3 : 2,
+                                            .columns = 2, values, values, values, values, values,
+                                            regions});
         }
     draw_all(&result, "degenerate");
     medea_result_release(&result);
@@ -149,18 +165,26 @@ static const char *ticks(medea_axis axis, double length)
 static void ticks_are_round_in_a_handy_unit(void **state)
 {
     (void)state;
-    assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, .max = 0.03}, 120), "t (ms)|0|10|20|30");
-    assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, true, .min = 1, .max = 1e5}, 200), "t|1 s|1 min|1 h|1 d");
-    assert_string_equal(ticks((medea_axis){"b", MEDEA_UNIT_BYTES, true, .min = 1, .max = 0x1p30}, 200), "b|1 B|1 KiB|1 MiB|1 GiB");
+    assert_string_equal(ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, .max = 0.03}, 120),
+                        "t (ms)|0|10|20|30");
+    assert_string_equal(
+        ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, true, .min = 1, .max = 1e5}, 200),
+        "t|1 s|1 min|1 h|1 d");
+    assert_string_equal(
+        ticks((medea_axis){"b", MEDEA_UNIT_BYTES, true, .min = 1, .max = 0x1p30}, 200),
+        "b|1 B|1 KiB|1 MiB|1 GiB");
     assert_string_equal(ticks((medea_axis){"s", MEDEA_UNIT_SHARE, .max = 1}, 120), "s|0%|50%|100%");
     assert_string_equal(ticks((medea_axis){"n", .whole = true, .max = 2}, 800), "n|0|1|2");
-    assert_string_equal(ticks((medea_axis){"x", .min = 1000.001, .max = 1000.003}, 200), "x|1000.001|1000.002|1000.003");
+    assert_string_equal(ticks((medea_axis){"x", .min = 1000.001, .max = 1000.003}, 200),
+                        "x|1000.001|1000.002|1000.003");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_mark_is_drawn_and_can_be_redrawn),
-        cmocka_unit_test(every_medium_is_drawn), cmocka_unit_test(names_stay_text),
-        cmocka_unit_test(degenerate_data_still_draw), cmocka_unit_test(ticks_are_round_in_a_handy_unit)};
+                                       cmocka_unit_test(every_medium_is_drawn),
+                                       cmocka_unit_test(names_stay_text),
+                                       cmocka_unit_test(degenerate_data_still_draw),
+                                       cmocka_unit_test(ticks_are_round_in_a_handy_unit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,7 +12,8 @@ static void add_table(medea_result *result, const char *name, medea_table_show s
 {
     medea_table *table = medea_result_table(result, name, name, show, "region:text time:seconds");
     for (int i = 0; i < rows; i++)
-        MEDEA_ROW(table, medea_string(i ? "solve" : "<a & b>\xFF"), medea_real(i == 1 ? NAN : 0.0015));
+        MEDEA_ROW(table, medea_string(i ? "solve" : "<a & b>\xFF"),
+                  medea_real(i == 1 ? NAN : 0.0015));
 }
 
 /* Releases the result. */
@@ -37,9 +38,19 @@ static void the_page_opens_with_its_findings(void **state)
     medea_finding(&result, "A detail.");
     medea_headline(&result, "The answer.");
     medea_warn(&result, "a doubt");
-    const char *const in_order[] = {"<h1>A &lt;run&gt;</h1>", "<li>The answer. <a href=\"#time\">", "a doubt", "<nav", "<section id=\"time\">",
-        "A detail.", "<dt>load balance</dt><dd>50%</dd>", "src=\"figures/line.svg\"", "&lt;a &amp; b&gt;\xEF\xBF\xBD",
-        "data-value=\"0.0015\">1.5 ms", "missing", "The first 25 of 5,000 rows", "<details class=\"table\"><summary>folded"};
+    const char *const in_order[] = {"<h1>A &lt;run&gt;</h1>",
+                                    "<li>The answer. <a href=\"#time\">",
+                                    "a doubt",
+                                    "<nav",
+                                    "<section id=\"time\">",
+                                    "A detail.",
+                                    "<dt>load balance</dt><dd>50%</dd>",
+                                    "src=\"figures/line.svg\"",
+                                    "&lt;a &amp; b&gt;\xEF\xBF\xBD",
+                                    "data-value=\"0.0015\">1.5 ms",
+                                    "missing",
+                                    "The first 25 of 5,000 rows",
+                                    "<details class=\"table\"><summary>folded"};
     const char *page = write_page(&result, "a/b"), *rest = strstr(page, "<body>");
     for (size_t i = 0; i < MEDEA_COUNT(in_order); i++) {
         assert_contains(rest, in_order[i]);
@@ -65,7 +76,8 @@ static void rewriting_removes_only_our_figures(void **state)
 
     shell_ok("mkdir site && echo home > site/index.html");
     assert_fails(medea_report_write(&result, scratch_path("site"), &test_error), "is not a report");
-    assert_fails(medea_report_write(&result, scratch_path("site/index.html"), &test_error), "a file has that name");
+    assert_fails(medea_report_write(&result, scratch_path("site/index.html"), &test_error),
+                 "a file has that name");
     assert_string_equal(shell_ok("cat site/index.html"), "home\n");
 }
 
@@ -94,21 +106,26 @@ static void tables_come_without_gnuplot(void **state)
 static void a_bad_figure_does_not_lose_the_others(void **state)
 {
     (void)state;
-    shell_ok("mkdir bin && printf '#!/bin/sh\\nsed -i s/^plot/plop/ f2.gp; sed -i s/^reset/plop/ f5.gp\\n"
+    shell_ok("mkdir bin && printf '#!/bin/sh\\nsed -i s/^plot/plop/ f2.gp; sed -i s/^reset/plop/ "
+             "f5.gp\\n"
              "exec %%s \"$@\"\\n' \"$(command -v gnuplot)\" > bin/gnuplot && chmod +x bin/gnuplot");
     medea_result result = {.wants_figures = true};
     for (int i = 0; i < 9; i++)
         add_figure(&result, test_format("f%d", i));
-    const char *page = write_page_with_path(&result, "partly", test_format("%s:%s", scratch_path("bin"), getenv("PATH")));
+    const char *page = write_page_with_path(
+        &result, "partly", test_format("%s:%s", scratch_path("bin"), getenv("PATH")));
     for (int i = 0; i < 9; i++)
-        assert_contains(page, test_format(i == 2 || i == 5 ? "the figure f%d is missing" : "src=\"figures/f%d.svg", i));
+        assert_contains(page, test_format(i == 2 || i == 5 ? "the figure f%d is missing"
+                                                           : "src=\"figures/f%d.svg",
+                                          i));
     assert_null(strstr(page, "f2.svg"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_page_opens_with_its_findings),
-        cmocka_unit_test(rewriting_removes_only_our_figures), cmocka_unit_test(tables_come_without_gnuplot),
-        cmocka_unit_test(a_bad_figure_does_not_lose_the_others)};
+                                       cmocka_unit_test(rewriting_removes_only_our_figures),
+                                       cmocka_unit_test(tables_come_without_gnuplot),
+                                       cmocka_unit_test(a_bad_figure_does_not_lose_the_others)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,8 @@ static medea_difference compare(double *a, size_t m, double *b, size_t n)
     medea_difference difference;
     medea_sort(a, m);
     medea_sort(b, n);
-    assert_ok(medea_samples_compare((medea_sorted_sample){a, m}, (medea_sorted_sample){b, n}, &difference, &test_error));
+    assert_ok(medea_samples_compare((medea_sorted_sample){a, m}, (medea_sorted_sample){b, n},
+                                    &difference, &test_error));
     return difference;
 }
 
@@ -25,10 +26,12 @@ static void tests_agree_with_r(void **state)
         a[i] = i + 1;
         b[i] = i + 10.5;
     }
-    assert_close(compare(a, 40, b, 45).tests[MEDEA_TEST_MANN_WHITNEY].p, 9.0875199399098971e-05, 1e-10);
+    assert_close(compare(a, 40, b, 45).tests[MEDEA_TEST_MANN_WHITNEY].p, 9.0875199399098971e-05,
+                 1e-10);
     for (int i = 0; i < 70; i++)
         b[i] = i + 61;
-    assert_close(compare(a, 60, b, 70).tests[MEDEA_TEST_KS].p, 3.0825968095626266e-38, 1e-10); /* 2 / choose(130, 60) */
+    assert_close(compare(a, 60, b, 70).tests[MEDEA_TEST_KS].p, 3.0825968095626266e-38,
+                 1e-10); /* 2 / choose(130, 60) */
 }
 
 enum { FEW = 11 };
@@ -46,8 +49,10 @@ static void plain_statistics(const double *values, unsigned mask, double out[3])
             equal[mask >> j & 1] += values[j] == values[i];
         }
         const double tied = equal[0] + equal[1], middle = below[0] + below[1] + tied / 2;
-        out[MEDEA_TEST_KS] = fmax(out[MEDEA_TEST_KS], fabs((below[1] + equal[1]) / m - (below[0] + equal[0]) / n));
-        out[MEDEA_TEST_ANDERSON_DARLING] += pow(FEW * (below[1] + equal[1] / 2) - m * middle, 2) / (middle * (FEW - middle) - FEW * tied / 4);
+        out[MEDEA_TEST_KS] =
+            fmax(out[MEDEA_TEST_KS], fabs((below[1] + equal[1]) / m - (below[0] + equal[0]) / n));
+        out[MEDEA_TEST_ANDERSON_DARLING] += pow(FEW * (below[1] + equal[1] / 2) - m * middle, 2) /
+                                            (middle * (FEW - middle) - FEW * tied / 4);
         u += mask >> i & 1 ? below[0] + equal[0] / 2 : 0;
     }
     out[MEDEA_TEST_MANN_WHITNEY] = fabs(u - m * n / 2);
@@ -142,7 +147,8 @@ static void the_interval_covers_the_true_ratio_of_medians(void **state)
         }
         medea_sort(a, 30);
         medea_sort(b, 41);
-        const medea_median_ratio found = medea_medians_compare((medea_sorted_sample){b, 41}, (medea_sorted_sample){a, 30}, (uint64_t)round);
+        const medea_median_ratio found = medea_medians_compare(
+            (medea_sorted_sample){b, 41}, (medea_sorted_sample){a, 30}, (uint64_t)round);
         assert_close(found.ratio, b[20] / ((a[14] + a[15]) / 2), 1e-14);
         covered += found.low <= 1.5 && 1.5 <= found.high;
     }
@@ -162,10 +168,13 @@ static void holm_agrees_with_r(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(tests_agree_with_r),
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tests_agree_with_r),
         cmocka_unit_test(exact_p_values_count_every_division),
         cmocka_unit_test(large_samples_raise_false_alarms_at_the_stated_rate),
-        cmocka_unit_test(the_unit_and_origin_do_not_matter), cmocka_unit_test(equal_constants_do_not_differ),
-        cmocka_unit_test(the_interval_covers_the_true_ratio_of_medians), cmocka_unit_test(holm_agrees_with_r)};
+        cmocka_unit_test(the_unit_and_origin_do_not_matter),
+        cmocka_unit_test(equal_constants_do_not_differ),
+        cmocka_unit_test(the_interval_covers_the_true_ratio_of_medians),
+        cmocka_unit_test(holm_agrees_with_r)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
