@@ -110,7 +110,7 @@ typedef struct {
 typedef struct {
     int64_t first_enter_ns, last_enter_ns, first_leave_ns;
     medea_ref last;         /* the member of last_enter_ns; with byte counts, the last that sends */
-    medea_ref root;         /* of a rooted collective */
+    medea_ref root;         /* of a rooted collective; the master of a parallel region */
     medea_ref first_sender; /* of a collective towards a root, the root aside */
     uint32_t first_member, member_count;
     uint32_t number; /* counts from 0 in each communicator or team */
@@ -162,6 +162,9 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_blocks_create(medea_store *store, const medea_run *run,
                                                 medea_blocks **out, medea_error *err);
 void medea_blocks_destroy(medea_blocks *blocks);
+
+/** Orders a run's locations as in `by_process` and `process_start`. Free both, even after false. */
+bool medea_run_by_process(const medea_run *run, uint32_t **locations, uint32_t **starts);
 
 /** The call at `index` of `location`; NULL for MEDEA_NONE. */
 static inline const medea_block_call *medea_blocks_call(const medea_blocks *blocks,
