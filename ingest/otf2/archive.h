@@ -1,0 +1,130 @@
+/* An OTF2 archive's global definitions, translated into a run's.
+ *
+ * Reading goes in three steps: definitions.c collects the records as they come, in any order;
+ * system.c and program.c resolve them into the run; locations.c streams each
+ * location's events through the definitions, which then no longer change. */
+#ifndef MEDEA_INGEST_OTF2_ARCHIVE_H
+#define MEDEA_INGEST_OTF2_ARCHIVE_H
+#include "base/sink.h"
+#include <otf2/otf2.h>
+
+#define UNUSED __attribute__((unused))
+
+typedef enum {
+    OTF2_DEFINES_STRING,
+    OTF2_DEFINES_ATTRIBUTE,
+    OTF2_DEFINES_NODE,
+    OTF2_DEFINES_PROCESS, /* a location group */
+    OTF2_DEFINES_LOCATION,
+    OTF2_DEFINES_REGION,
+    OTF2_DEFINES_GROUP,
+    OTF2_DEFINES_COMMUNICATOR,
+    OTF2_DEFINES_COUNTER, /* a metric member */
+    OTF2_DEFINES_METRIC,  /* a metric class or instance */
+    OTF2_DEFINES_SOURCE_LINE,
+    OTF2_DEFINES_CONTEXT,
+    OTF2_DEFINES_COUNT
+} otf2_definition_kind;
+
+/** What a metric record's value at one position stands for. */
+typedef struct {
+    uint32_t metric; /* in the run, or MEDEA_NONE */
+    double scale;
+} otf2_counter;
+
+/** One definition of any kind. References are the archive's own ids. */
+typedef struct {
+    uint64_t id;
+    uint32_t name;
+    uint32_t index; /* of what it became in the run; MEDEA_NONE until then */
+    union {
+        const char *text;
+        struct {
+            uint32_t class_name, parent;
+        } node;
+        struct {
+            uint32_t node, creator;
+        } process;
+        struct {
+            uint32_t process;
+            uint8_t type;
+            uint64_t event_count;
+        } location;
+        struct {
+            uint32_t file, line;
+            uint8_t role, paradigm;
+        } source; /* a region or a source line */
+        struct {
+            const uint64_t *members;
+            uint32_t count;
+            uint8_t type, paradigm;
+            bool has_global_ranks;
+        } group;
+        struct {
+            uint32_t groups[2]; /* the second only in an inter-communicator */
+            const uint32_t *global_ranks; /* if set, records' ranks index these processes */
+            uint32_t global_count;
+        } communicator;
+        struct {
+            uint32_t unit;
+            uint8_t mode;
+            double scale;
+        } counter;
+        struct {
+            const uint32_t *members;       /* NULL in an instance */
+            const otf2_counter *counters; /* once translated */
+            uint64_t recorder;
+            uint32_t count, class_id;
+        } metric;
+        struct {
+            uint32_t region, parent;
+        } context;
+    };
+} otf2_definition;
+
+typedef struct {
+    otf2_definition *items;
+    size_t count, capacity;
+    medea_map places; /* id to index in `items`; of two with one id, the later */
+} otf2_definitions;
+
+typedef struct {
+    const char *anchor, *stem; /* the anchor file's path, and that less its extension */
+    medea_run *run;
+    medea_pool pool;
+    otf2_definitions defined[OTF2_DEFINES_COUNT];
+    uint64_t ticks_per_second, first_tick, start_ns, chunk_size;
+
+    uint32_t *locations; /* the run's location to its place among the definitions */
+    uint32_t *regions;   /* a small region id to the run's region: the quick way */
+    size_t small_region_count;
+    uint32_t source_attribute, caller_attribute, visits_attribute, iteration_attribute;
+} otf2_archive;
+
+/** Opens a reader that one thread may use; NULL if the anchor cannot be read. */
+OTF2_Reader *medea_otf2_open(const char *anchor);
+
+MEDEA_MUST_USE medea_status medea_otf2_read_definitions(otf2_archive *archive, OTF2_Reader *reader,
+                                                        medea_error *err);
+void medea_otf2_release(otf2_archive *archive);
+
+static inline otf2_definition *medea_otf2_find(const otf2_archive *archive,
+                                               otf2_definition_kind kind, uint64_t id)
+{
+    const uint64_t *place = medea_map_find(&archive->defined[kind].places, id);
+    return place ? &archive->defined[kind].items[*place] : NULL;
+}
+
+/** The string with that id, or "". */
+const char *medea_otf2_string(const otf2_archive *archive, uint32_t id);
+
+/** Defines the run's locations and communicators; and its regions and metrics. A lack of memory
+ * shows in the archive's or the run's pool. */
+void medea_otf2_translate_system(otf2_archive *archive);
+void medea_otf2_translate_program(otf2_archive *archive);
+
+/** Gives `sink` the events of every location, and notes in the run what was missing. */
+MEDEA_MUST_USE medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *sink,
+                                                      medea_error *err);
+
+#endif

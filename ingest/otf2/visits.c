@@ -1,0 +1,340 @@
+/* Records that open and close visits: enter and leave, teams and their tasks, calling contexts. */
+#include "ingest/otf2/stream.h"
+#include <stdlib.h>
+
+enum { MOST_CONTEXT_DEPTH = 1 << 16 };
+
+static uint32_t region_of(const otf2_stream *stream, uint32_t id)
+{
+    if (id < stream->archive->small_region_count)
+        return stream->archive->regions[id];
+    return medea_otf2_index(stream, OTF2_DEFINES_REGION, id);
+}
+
+static bool push(otf2_stack *stack, otf2_frame frame)
+{
+    if (!medea_reserve(stack->frames, stack->capacity, stack->count + 1))
+        return false;
+    stack->frames[stack->count++] = frame;
+    return true;
+}
+
+static void add_enter(otf2_stream *stream, uint64_t tick, otf2_frame frame)
+{
+    medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_ENTER);
+    event->region = frame.region;
+    event->site = frame.site;
+}
+
+static void add_leave(otf2_stream *stream, uint64_t tick, uint32_t region, int64_t extra_visits)
+{
+    medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_LEAVE);
+    event->region = region;
+    event->extra_visits = extra_visits;
+}
+
+typedef struct {
+    uint32_t source_line, caller;
+    uint64_t visits, iteration;
+} known_attributes;
+
+static known_attributes read_attributes(const otf2_archive *archive, const OTF2_AttributeList *list,
+                                        uint32_t count)
+{
+    known_attributes known = {MEDEA_NONE, MEDEA_NONE, 1, UINT64_MAX};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t id;
+        OTF2_Type type;
+        OTF2_AttributeValue value;
+        if (OTF2_AttributeList_GetAttributeByIndex(list, i, &id, &type, &value) != OTF2_SUCCESS)
+            break;
+        if (id == archive->source_attribute && type == OTF2_TYPE_SOURCE_CODE_LOCATION)
+            known.source_line = value.sourceCodeLocationRef;
+        else if (id == archive->caller_attribute && type == OTF2_TYPE_STRING)
+            known.caller = value.stringRef;
+        else if (id == archive->visits_attribute && type == OTF2_TYPE_UINT64 && value.int64 > 0)
+            known.visits = value.uint64;
+        else if (id == archive->iteration_attribute && type == OTF2_TYPE_UINT64)
+            known.iteration = value.uint64;
+    }
+    return known;
+}
+
+static OTF2_CallbackCode on_enter(OTF2_RECORD, uint32_t id)
+{
+    otf2_stream *stream = data;
+    otf2_frame frame = {.region = region_of(stream, id)};
+    if (frame.region == MEDEA_NONE)
+        return medea_otf2_undefined(stream);
+    const uint32_t count = OTF2_AttributeList_GetNumberOfElements(attributes);
+    uint64_t iteration = UINT64_MAX;
+    if (count > 0) {
+        const known_attributes known = read_attributes(stream->archive, attributes, count);
+        if (known.source_line != MEDEA_NONE || known.caller != MEDEA_NONE)
+            frame.site = medea_otf2_site(stream, known.source_line, known.caller);
+        iteration = known.iteration;
+    }
+    add_enter(stream, tick, frame);
+    if (iteration != UINT64_MAX)
+        medea_otf2_add(stream, tick, MEDEA_EVENT_ITERATION)->sequence = iteration;
+    if (stream->task && !push(&stream->task->open, frame))
+        return medea_otf2_no_memory(stream);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_leave(OTF2_RECORD, uint32_t id)
+{
+    otf2_stream *stream = data;
+    const uint32_t region = region_of(stream, id);
+    if (region == MEDEA_NONE)
+        return medea_otf2_undefined(stream);
+    int64_t extra_visits = 0;
+    if (stream->archive->visits_attribute != MEDEA_NONE) {
+        const uint32_t count = OTF2_AttributeList_GetNumberOfElements(attributes);
+        extra_visits = (int64_t)read_attributes(stream->archive, attributes, count).visits - 1;
+    }
+    if (stream->task && stream->task->open.count > 0)
+        extra_visits -= stream->task->open.frames[--stream->task->open.count].resumed;
+    add_leave(stream, tick, region, extra_visits);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void destroy_task(otf2_task *task)
+{
+    if (task)
+        free(task->open.frames);
+    free(task);
+}
+
+static otf2_task *task_at(uint64_t address)
+{
+    return (otf2_task *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Leaves the running task's regions, and keeps them for when it goes on. */
+static bool suspend_task(otf2_stream *stream, uint64_t tick)
+{
+    otf2_task *task = stream->task;
+    stream->task = NULL;
+    if (!task || task->open.count == 0) {
+        destroy_task(task);
+        return true;
+    }
+    for (size_t i = task->open.count; i-- > 0;) {
+        otf2_frame *frame = &task->open.frames[i];
+        add_leave(stream, tick, frame->region, frame->resumed ? -1 : 0);
+        frame->resumed = true;
+    }
+    uint64_t *place = medea_map_insert(&stream->suspended, task->key, 0);
+    destroy_task(place ? task_at(*place) : task);
+    if (place)
+        *place = (uintptr_t)task;
+    return place != NULL;
+}
+
+static bool resume_task(otf2_stream *stream, uint64_t tick, uint64_t key)
+{
+    const uint64_t *place = medea_map_find(&stream->suspended, key);
+    otf2_task *task = place ? task_at(*place) : calloc(1, sizeof *task);
+    if (!task)
+        return false;
+    if (place)
+        medea_map_remove(&stream->suspended, key);
+    task->key = key;
+    for (size_t i = 0; i < task->open.count; i++)
+        add_enter(stream, tick, task->open.frames[i]);
+    stream->task = task;
+    return true;
+}
+
+static OTF2_CallbackCode add_task_event(otf2_stream *stream, uint64_t tick, medea_event_kind kind,
+                                        uint32_t team, uint64_t task)
+{
+    medea_event *event = medea_otf2_add(stream, tick, kind);
+    event->communicator = medea_otf2_index(stream, OTF2_DEFINES_COMMUNICATOR, team);
+    event->task = task;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode switch_task(otf2_stream *stream, uint64_t tick, uint32_t team,
+                                     uint64_t task)
+{
+    if (!suspend_task(stream, tick))
+        return medea_otf2_no_memory(stream);
+    add_task_event(stream, tick, MEDEA_EVENT_TASK_SWITCH, team, task);
+    if (task != 0 && !resume_task(stream, tick, task ^ medea_mix(team)))
+        return medea_otf2_no_memory(stream);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* Generation 0 is a thread's implicit task. */
+static uint64_t task_id(uint32_t creator, uint32_t generation)
+{
+    return generation ? medea_pair_key(creator, generation) : 0;
+}
+
+static OTF2_CallbackCode on_task_create(OTF2_RECORD, uint32_t team, uint32_t creator,
+                                        uint32_t generation)
+{
+    return add_task_event(data, tick, MEDEA_EVENT_TASK_CREATE, team, task_id(creator, generation));
+}
+
+static OTF2_CallbackCode on_task_switch(OTF2_RECORD, uint32_t team, uint32_t creator,
+                                        uint32_t generation)
+{
+    return switch_task(data, tick, team, task_id(creator, generation));
+}
+
+static OTF2_CallbackCode on_task_end(OTF2_RECORD, uint32_t team, uint32_t creator,
+                                     uint32_t generation)
+{
+    return add_task_event(data, tick, MEDEA_EVENT_TASK_END, team, task_id(creator, generation));
+}
+
+static OTF2_CallbackCode on_old_task_create(OTF2_RECORD, uint64_t task)
+{
+    return add_task_event(data, tick, MEDEA_EVENT_TASK_CREATE, OTF2_UNDEFINED_COMM, task);
+}
+
+static OTF2_CallbackCode on_old_task_switch(OTF2_RECORD, uint64_t task)
+{
+    return switch_task(data, tick, OTF2_UNDEFINED_COMM, task);
+}
+
+static OTF2_CallbackCode on_old_task_end(OTF2_RECORD, uint64_t task)
+{
+    return add_task_event(data, tick, MEDEA_EVENT_TASK_END, OTF2_UNDEFINED_COMM, task);
+}
+
+static OTF2_CallbackCode add_team_event(otf2_stream *stream, uint64_t tick, medea_event_kind kind,
+                                        uint32_t id)
+{
+    const uint32_t team = medea_otf2_index(stream, OTF2_DEFINES_COMMUNICATOR, id);
+    if (team == MEDEA_NONE)
+        return medea_otf2_undefined(stream);
+    medea_otf2_add(stream, tick, kind)->communicator = team;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* A task that starts a team keeps its regions open around it, like an implicit one. */
+static OTF2_CallbackCode on_team_begin(OTF2_RECORD, uint32_t team)
+{
+    otf2_stream *stream = data;
+    if (stream->task) {
+        stream->task->outer = stream->outer;
+        stream->task->team_depth = stream->team_depth;
+        stream->outer = stream->task;
+        stream->task = NULL;
+    }
+    stream->team_depth++;
+    return add_team_event(stream, tick, MEDEA_EVENT_TEAM_BEGIN, team);
+}
+
+static OTF2_CallbackCode on_team_end(OTF2_RECORD, uint32_t team)
+{
+    otf2_stream *stream = data;
+    destroy_task(stream->task);
+    stream->task = NULL;
+    stream->team_depth -= stream->team_depth > 0;
+    if (stream->outer && stream->outer->team_depth == stream->team_depth) {
+        stream->task = stream->outer;
+        stream->outer = stream->outer->outer;
+    }
+    return add_team_event(stream, tick, MEDEA_EVENT_TEAM_END, team);
+}
+
+static void leave_context(otf2_stream *stream, uint64_t tick, size_t depth)
+{
+    otf2_stack *context = &stream->context;
+    while (context->count > depth)
+        add_leave(stream, tick, context->frames[--context->count].region, 0);
+    stream->context_tick = tick;
+}
+
+/* Goes from the last calling context to the one given, whose innermost `fresh` frames are new even
+ * where the last one had the same regions. `leaves` says that the innermost frame then ends. */
+static OTF2_CallbackCode move_context(otf2_stream *stream, uint64_t tick, uint32_t id, size_t fresh,
+                                      bool leaves)
+{
+    otf2_stack *context = &stream->context, *next = &stream->next;
+    for (next->count = 0; id != OTF2_UNDEFINED_CALLING_CONTEXT;) {
+        const otf2_definition *node = medea_otf2_find(stream->archive, OTF2_DEFINES_CONTEXT, id);
+        const uint32_t region = node ? region_of(stream, node->context.region) : MEDEA_NONE;
+        if (region == MEDEA_NONE || next->count == MOST_CONTEXT_DEPTH)
+            return medea_otf2_undefined(stream);
+        if (!push(next, (otf2_frame){.region = region}))
+            return medea_otf2_no_memory(stream);
+        id = node->context.parent;
+    }
+    size_t kept = 0;
+    while (kept < context->count && kept + fresh < next->count &&
+           context->frames[kept].region == next->frames[next->count - 1 - kept].region)
+        kept++;
+    leave_context(stream, tick, kept);
+    for (size_t i = next->count - kept; i-- > 0;) {
+        if (!push(context, next->frames[i]))
+            return medea_otf2_no_memory(stream);
+        add_enter(stream, tick, next->frames[i]);
+    }
+    if (leaves && context->count > 0)
+        leave_context(stream, tick, context->count - 1);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* The unwind distance counts the new frames and the one that called them. */
+static OTF2_CallbackCode on_context_enter(OTF2_RECORD, uint32_t id, uint32_t distance)
+{
+    return move_context(data, tick, id, MEDEA_MAX(distance, 2) - 1, false);
+}
+
+static OTF2_CallbackCode on_context_sample(OTF2_RECORD, uint32_t id, uint32_t distance,
+                                           UNUSED uint32_t generator)
+{
+    return move_context(data, tick, id, MEDEA_MAX(distance, 1) - 1, false);
+}
+
+static OTF2_CallbackCode on_context_leave(OTF2_RECORD, uint32_t id)
+{
+    return move_context(data, tick, id, 0, true);
+}
+
+void medea_otf2_end_visits(otf2_stream *stream)
+{
+    uint64_t tick = stream->context_tick;
+    const size_t first = stream->count;
+    const int64_t last_ns = first > 0 ? stream->events[first - 1].time_ns : INT64_MIN;
+    while (stream->context.count > 0) {
+        leave_context(stream, tick, stream->context.count - 1);
+        medea_event *leave = &stream->events[stream->count - 1];
+        leave->time_ns = MEDEA_MAX(leave->time_ns, last_ns);
+    }
+    for (size_t i = 0; i < stream->suspended.capacity; i++)
+        if (stream->suspended.slots[i].used)
+            destroy_task(task_at(stream->suspended.slots[i].value));
+    medea_map_release(&stream->suspended);
+    destroy_task(stream->task);
+    while (stream->outer) {
+        otf2_task *task = stream->outer;
+        stream->outer = task->outer;
+        destroy_task(task);
+    }
+    stream->task = NULL;
+    stream->team_depth = 0;
+}
+
+void medea_otf2_watch_visits(OTF2_EvtReaderCallbacks *all)
+{
+    OTF2_EvtReaderCallbacks_SetEnterCallback(all, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(all, on_leave);
+    OTF2_EvtReaderCallbacks_SetThreadTeamBeginCallback(all, on_team_begin);
+    OTF2_EvtReaderCallbacks_SetThreadTeamEndCallback(all, on_team_end);
+    OTF2_EvtReaderCallbacks_SetThreadTaskCreateCallback(all, on_task_create);
+    OTF2_EvtReaderCallbacks_SetThreadTaskSwitchCallback(all, on_task_switch);
+    OTF2_EvtReaderCallbacks_SetThreadTaskCompleteCallback(all, on_task_end);
+    OTF2_EvtReaderCallbacks_SetOmpTaskCreateCallback(all, on_old_task_create);
+    OTF2_EvtReaderCallbacks_SetOmpTaskSwitchCallback(all, on_old_task_switch);
+    OTF2_EvtReaderCallbacks_SetOmpTaskCompleteCallback(all, on_old_task_end);
+    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(all, on_context_enter);
+    OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(all, on_context_sample);
+    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(all, on_context_leave);
+}
