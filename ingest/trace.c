@@ -8,7 +8,8 @@ uint32_t medea_trace_add_location(medea_run *run, medea_names *taken, medea_loca
     while (!scratch.failed &&
            medea_names_find(taken, location.name, strlen(location.name)) != MEDEA_NONE)
         location.name = medea_pool_format(&scratch, "%s #%zu", location.name, run->location_count);
-    if (scratch.failed || medea_names_add(taken, location.name, strlen(location.name)) == MEDEA_NONE)
+    if (scratch.failed ||
+        medea_names_add(taken, location.name, strlen(location.name)) == MEDEA_NONE)
         run->pool.failed = true;
     const uint32_t index = medea_run_add_location(run, &location);
     medea_pool_release(&scratch);

@@ -61,7 +61,7 @@ typedef struct {
             bool has_global_ranks;
         } group;
         struct {
-            uint32_t groups[2]; /* the second only in an inter-communicator */
+            uint32_t groups[2];           /* the second only in an inter-communicator */
             const uint32_t *global_ranks; /* if set, records' ranks index these processes */
             uint32_t global_count;
         } communicator;
@@ -71,7 +71,7 @@ typedef struct {
             double scale;
         } counter;
         struct {
-            const uint32_t *members;       /* NULL in an instance */
+            const uint32_t *members;      /* NULL in an instance */
             const otf2_counter *counters; /* once translated */
             uint64_t recorder;
             uint32_t count, class_id;

@@ -185,7 +185,8 @@ medea_status medea_otf2_read_definitions(otf2_archive *archive, OTF2_Reader *rea
         return medea_fail_memory(err);
     set_callbacks(callbacks);
     OTF2_GlobalDefReader *records = OTF2_Reader_GetGlobalDefReader(reader);
-    OTF2_ErrorCode code = OTF2_Reader_RegisterGlobalDefCallbacks(reader, records, callbacks, archive);
+    OTF2_ErrorCode code =
+        OTF2_Reader_RegisterGlobalDefCallbacks(reader, records, callbacks, archive);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     uint64_t count = 0;
     if (code == OTF2_SUCCESS)

@@ -252,7 +252,8 @@ static void report_files(const otf2_archive *archive, size_t index, const otf2_o
                          stem, id, outcome->record_count, name);
     if (expects_definitions && !outcome->has_local_definitions && outcome->record_count > 0)
         medea_run_repair(run, "missing_definitions", 1,
-                         "%s/%" PRIu64 ".def is missing, so the regions and times of %s may be wrong",
+                         "%s/%" PRIu64
+                         ".def is missing, so the regions and times of %s may be wrong",
                          stem, id, name);
 }
 

@@ -147,7 +147,8 @@ static OTF2_CallbackCode on_io_complete(OTF2_RECORD, uint32_t handle, uint64_t b
 
 static OTF2_CallbackCode on_measurement(OTF2_RECORD, OTF2_MeasurementMode mode)
 {
-    medea_otf2_add(data, tick, mode == OTF2_MEASUREMENT_ON ? MEDEA_EVENT_RESUME : MEDEA_EVENT_PAUSE);
+    medea_otf2_add(data, tick,
+                   mode == OTF2_MEASUREMENT_ON ? MEDEA_EVENT_RESUME : MEDEA_EVENT_PAUSE);
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -5,18 +5,73 @@
 #include <string.h>
 
 /* In the order of OTF2_Paradigm and OTF2_RegionRole. */
-static const char *const paradigms[] = {
-    "",          "user",      "compiler", "openmp",   "mpi",   "cuda", "measurement_system",
-    "pthread",   "hmpp",      "ompss",    "hardware", "gaspi", "upc",  "shmem",
-    "winthread", "qtthread",  "acethread", "tbbthread", "openacc", "opencl", "mtapi",
-    "sampling",  "",          "hip",      "kokkos",   "openmp_target"};
-static const char *const roles[] = {
-    "", "function", "wrapper", "loop", "code", "parallel", "sections", "section", "workshare",
-    "single", "single_sblock", "master", "critical", "critical_sblock", "atomic", "barrier",
-    "implicit_barrier", "flush", "ordered", "ordered_sblock", "task", "task_create", "task_wait",
-    "coll_one2all", "coll_all2one", "coll_all2all", "coll_other", "file_io", "point2point", "rma",
-    "data_transfer", "artificial", "thread_create", "thread_wait", "task_untied", "allocate",
-    "deallocate", "reallocate", "file_io_metadata", "cancel", "kernel"};
+static const char *const paradigms[] = {"",
+                                        "user",
+                                        "compiler",
+                                        "openmp",
+                                        "mpi",
+                                        "cuda",
+                                        "measurement_system",
+                                        "pthread",
+                                        "hmpp",
+                                        "ompss",
+                                        "hardware",
+                                        "gaspi",
+                                        "upc",
+                                        "shmem",
+                                        "winthread",
+                                        "qtthread",
+                                        "acethread",
+                                        "tbbthread",
+                                        "openacc",
+                                        "opencl",
+                                        "mtapi",
+                                        "sampling",
+                                        "",
+                                        "hip",
+                                        "kokkos",
+                                        "openmp_target"};
+static const char *const roles[] = {"",
+                                    "function",
+                                    "wrapper",
+                                    "loop",
+                                    "code",
+                                    "parallel",
+                                    "sections",
+                                    "section",
+                                    "workshare",
+                                    "single",
+                                    "single_sblock",
+                                    "master",
+                                    "critical",
+                                    "critical_sblock",
+                                    "atomic",
+                                    "barrier",
+                                    "implicit_barrier",
+                                    "flush",
+                                    "ordered",
+                                    "ordered_sblock",
+                                    "task",
+                                    "task_create",
+                                    "task_wait",
+                                    "coll_one2all",
+                                    "coll_all2one",
+                                    "coll_all2all",
+                                    "coll_other",
+                                    "file_io",
+                                    "point2point",
+                                    "rma",
+                                    "data_transfer",
+                                    "artificial",
+                                    "thread_create",
+                                    "thread_wait",
+                                    "task_untied",
+                                    "allocate",
+                                    "deallocate",
+                                    "reallocate",
+                                    "file_io_metadata",
+                                    "cancel",
+                                    "kernel"};
 
 static uint32_t add_region(otf2_archive *archive, const otf2_definition *defined)
 {
@@ -74,7 +129,8 @@ static otf2_counter add_counter(otf2_archive *archive, uint32_t id, uint64_t rep
     if (!*metric.name)
         metric.name = medea_pool_format(&archive->pool, "metric %u", id);
     if (repeat)
-        metric.name = medea_pool_format(&archive->pool, "%s #%u", metric.name, (unsigned)repeat + 1);
+        metric.name =
+            medea_pool_format(&archive->pool, "%s #%u", metric.name, (unsigned)repeat + 1);
     return (otf2_counter){medea_trace_add_counter(archive->run, metric), member->counter.scale};
 }
 

@@ -37,7 +37,8 @@ static otf2_definition *process_of(const otf2_archive *archive, const otf2_defin
         medea_otf2_find(archive, OTF2_DEFINES_PROCESS, location->location.process);
     if (!group || location->location.type == OTF2_LOCATION_TYPE_CPU_THREAD)
         return group;
-    otf2_definition *creator = medea_otf2_find(archive, OTF2_DEFINES_PROCESS, group->process.creator);
+    otf2_definition *creator =
+        medea_otf2_find(archive, OTF2_DEFINES_PROCESS, group->process.creator);
     return creator ? creator : group;
 }
 
@@ -202,16 +203,17 @@ static void add_communicator(otf2_archive *archive, const rank_lists *ranks,
     medea_pool scratch = {0};
     const size_t count = (size_t)first->group.count + (second ? second->group.count : 0);
     uint32_t *members = medea_pool_take(&scratch, count, sizeof *members);
-    medea_communicator communicator = {
-        medea_otf2_string(archive, defined->name),
-        groups_processes(first->group.paradigm) ? MEDEA_COMMUNICATOR_PROCESSES
-                                                : MEDEA_COMMUNICATOR_TEAM,
-        members, count, second ? first->group.count : 0};
+    medea_communicator communicator = {medea_otf2_string(archive, defined->name),
+                                       groups_processes(first->group.paradigm)
+                                           ? MEDEA_COMMUNICATOR_PROCESSES
+                                           : MEDEA_COMMUNICATOR_TEAM,
+                                       members, count, second ? first->group.count : 0};
     if (first->group.type == OTF2_GROUP_TYPE_COMM_SELF && !second)
         communicator.kind = MEDEA_COMMUNICATOR_SELF;
     if (!*communicator.name)
         communicator.name = medea_pool_format(
-            &scratch, "%s %u", communicator.kind == MEDEA_COMMUNICATOR_TEAM ? "team" : "communicator",
+            &scratch, "%s %u",
+            communicator.kind == MEDEA_COMMUNICATOR_TEAM ? "team" : "communicator",
             (unsigned)defined->id);
     if (members && resolve_group(archive, ranks, first, members) &&
         (!second || resolve_group(archive, ranks, second, members + first->group.count)))
