@@ -22,7 +22,7 @@ MEDEA_MUST_USE medea_status medea_csv_settle_types(medea_table *table, const med
 bool medea_csv_add_columns(medea_table *table, const medea_csv_layout *layout, medea_run *run);
 
 /** Drops columns with neither a name nor a value, and marks identifiers and instants. */
-void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout);
+void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout, medea_run *run);
 
 bool medea_csv_names_identifier(const char *name);
 

@@ -294,7 +294,7 @@ static void describe_layout(const csv_reader *reader)
                          "names another line",
                          layout->header_line ? layout->header_line : layout->first_line);
     if (layout->units_line)
-        medea_run_repair(reader->run, "units_row", 1, "line %zu holds units and was skipped",
+        medea_run_repair(reader->run, "units_row", 1, "line %zu holds units or dashes, and was skipped",
                          layout->units_line);
 }
 
@@ -348,7 +348,7 @@ static medea_status read_csv(medea_input *input, medea_sink *sink, medea_error *
         status = medea_csv_settle_types(reader.table, reader.drafts, &reader.layout, input,
                                         reader.run, err);
     if (status == MEDEA_OK)
-        medea_csv_mark_columns(reader.table, &reader.layout);
+        medea_csv_mark_columns(reader.table, &reader.layout, reader.run);
     release_reader(&reader);
     if (status != MEDEA_OK) {
         medea_table_destroy(reader.table);

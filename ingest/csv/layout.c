@@ -1,5 +1,6 @@
 #include "ingest/csv/layout.h"
 #include "ingest/csv/sample.h"
+#include <ctype.h>
 #include <math.h>
 
 enum { LONGEST_PREAMBLE = 30 };
@@ -73,16 +74,18 @@ static bool is_all_names(const layout_search *search, const medea_csv_row *row)
            (count_names(search, row, &numeric) > 0 || numeric == 0);
 }
 
+/* Dashes alone stand for no unit, and would otherwise be a row without any value. */
 static bool is_units(const layout_search *search, const medea_csv_row *row)
 {
-    size_t units = 0, numeric;
+    size_t units = 0, dashes = 0, numeric;
     if (!is_regular(search, row) || row->values > 0)
         return false;
-    for (size_t i = 0; i < MEDEA_MIN(row->count, search->sample.width); i++)
+    for (size_t i = 0; i < MEDEA_MIN(row->count, search->sample.width); i++) {
+        dashes += row->fields[i].length > 0 && strspn(row->fields[i].text, "-") >= row->fields[i].length;
         units += search->numeric[i] && row->kinds[i] == MEDEA_CELL_TEXT &&
                  medea_cell_is_unit(row->fields[i]);
-    const size_t names = count_names(search, row, &numeric);
-    return units > 0 && 2 * units >= names;
+    }
+    return dashes == row->filled || (units > 0 && 2 * units >= count_names(search, row, &numeric));
 }
 
 static bool repeats_a_name(const medea_csv_row *row)
@@ -109,7 +112,27 @@ static const medea_csv_row *skip_preamble(const layout_search *search)
     return start;
 }
 
-/* Titles and group names above the header fill fewer cells than it does. */
+/* Whether `upper` is a title or names groups of columns, given that `lower` could be the header.
+ * Two full rows of words are told apart by the capitals that only the upper one has. */
+static bool gives_way(const layout_search *search, const medea_csv_row *upper,
+                      const medea_csv_row *lower)
+{
+    size_t numeric, capitals = 0;
+    if (count_names(search, lower, &numeric) < numeric)
+        return false;
+    if (numeric == 0)
+        return 2 * upper->filled <= lower->filled && upper->fields[0].length > 0;
+    for (size_t i = 0; i < MEDEA_MIN(upper->count, lower->count); i++)
+        capitals += upper->fields[i].length > 0 && lower->fields[i].length > 0 &&
+                    isupper((unsigned char)*upper->fields[i].text) &&
+                    islower((unsigned char)*lower->fields[i].text);
+    if (upper->count == 1)
+        return memchr(upper->fields[0].text, ' ', upper->fields[0].length) && lower[1].values > 0;
+    return lower->filled > upper->filled + (upper->fields[0].length == 0 && numeric == 1) ||
+           medea_field_ends(upper->fields[0], ":") || (repeats_a_name(upper) && !repeats_a_name(lower)) ||
+           (lower->filled == upper->filled && (numeric > 1 || capitals == upper->filled));
+}
+
 static const medea_csv_row *find_first_full_row(const layout_search *search)
 {
     const medea_csv_row *row = skip_preamble(search), *end = search->sample.rows + search->sample.count;
@@ -117,21 +140,14 @@ static const medea_csv_row *find_first_full_row(const layout_search *search)
         row++;
     const medea_csv_row *best = row;
     for (size_t i = 0; row + 1 < end && i < LONGEST_PREAMBLE; i++) {
-        const bool sparse = 2 * row->filled <= search->most_filled || row->is_comment;
-        if (!sparse && row->values > 0 && !medea_field_ends(row->fields[0], ":") &&
-            row->filled >= search->most_filled)
+        if (row->values > 0 && !row->is_comment && 4 * row->filled > 3 * search->most_filled &&
+            !medea_field_ends(row->fields[0], ":"))
             break;
         row++;
-        if (!is_all_names(search, row) || is_units(search, row))
-            continue;
-        size_t numeric;
-        const size_t names = count_names(search, row, &numeric);
-        const bool gives_way = row->filled > best->filled + (best->fields[0].length == 0 && !numeric) ||
-                               medea_field_ends(best->fields[0], ":") ||
-                               (repeats_a_name(best) && !repeats_a_name(row) && numeric > 0) ||
-                               (best->count == 1 && numeric > 0 && row[1].values > 0 &&
-                                memchr(best->fields[0].text, ' ', best->fields[0].length));
-        if (gives_way && names == numeric && (numeric > 0 || 2 * best->filled <= row->filled))
+        const bool above_units = row[1].fields && is_units(search, row + 1);
+        const bool fuller = row->filled > best->filled;
+        if (is_all_names(search, row) && (!is_units(search, row) || above_units || fuller) &&
+            gives_way(search, best, row))
             best = row;
     }
     return best;

@@ -83,6 +83,19 @@ static bool is_unix_time(const medea_column *column)
            medea_field_is(medea_field_of(column->name), "time|timestamp|epoch|date|unix_time|ts");
 }
 
+/* Spreadsheets count days from 1900; these are the years 1995 to 2050. */
+static bool holds_serial_dates(const medea_column *column, size_t row_count)
+{
+    const medea_field name = medea_field_of(column->name);
+    if (!medea_field_ends(name, "date") && !medea_field_ends(name, "stamp") && !medea_field_ends(name, "_at") &&
+        !medea_field_is(name, "day|when|start|started|end|ended|finished|submit|submitted|created|updated"))
+        return false;
+    for (size_t row = 0; row < row_count; row++)
+        if (fabs(medea_column_number(column, row) - 44750) > 10050)
+            return false;
+    return !isnan(medea_column_number(column, 0));
+}
+
 static bool is_empty(const medea_column *column, size_t row_count)
 {
     for (size_t row = 0; row < row_count; row++)
@@ -91,7 +104,7 @@ static bool is_empty(const medea_column *column, size_t row_count)
     return true;
 }
 
-void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout)
+void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout, medea_run *run)
 {
     size_t kept = 0, first = 0;
     for (size_t i = 0; i < layout->width; i++) {
@@ -106,6 +119,11 @@ void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout)
             column->unit = medea_csv_names_identifier(column->name) ? MEDEA_UNIT_IDENTIFIER
                            : is_unix_time(column)                   ? MEDEA_UNIT_INSTANT
                                                                     : MEDEA_UNIT_NONE;
+        if (column->unit == MEDEA_UNIT_NONE && holds_serial_dates(column, table->row_count))
+            medea_run_repair(run, "serial_dates", 1,
+                             "column '%s' may hold a spreadsheet's day numbers, which were read as "
+                             "plain numbers; format them as dates before saving",
+                             column->name);
         first = kept == 0 ? i : first;
         table->columns[kept++] = *column;
     }

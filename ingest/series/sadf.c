@@ -1,0 +1,241 @@
+/* sadf -d: host, interval and time, then the columns that the last header named. With -h one line
+ * holds all activities, and a group of columns marked [...] repeats for each CPU or device. */
+#include "ingest/dates.h"
+#include "ingest/series/sysstat.h"
+#include <stdlib.h>
+
+enum { HOST, INTERVAL, STAMP, FIRST_CELL, MOST_GROUPS = 128 };
+
+typedef struct {
+    size_t first, end; /* columns */
+    bool repeats;
+    bool open_ended; /* CPU*: a value for all CPUs, then one for each */
+} column_group;
+
+typedef struct {
+    medea_log log;
+    medea_sysstat_header header;
+    char separator;
+    column_group groups[MOST_GROUPS];
+    size_t group_count;
+    unsigned char *ways; /* see count_ways */
+    size_t way_capacity;
+    char last_stamp[64];
+    double last_time;
+} sadf_reader;
+
+static char header_separator(medea_field line)
+{
+    static const char start[] = "# hostname";
+    const size_t length = sizeof start - 1;
+    if (!medea_field_starts(line, start) || line.length <= length)
+        return '\0';
+    const medea_field rest = medea_field_trim((medea_field){line.text + length + 1, line.length - length - 1});
+    return (char)(medea_field_starts(rest, "interval") ? line.text[length] : '\0');
+}
+
+static medea_status read_header(sadf_reader *reader, medea_field line, medea_error *err)
+{
+    medea_log *log = &reader->log;
+    reader->separator = header_separator(line);
+    medea_status status = medea_log_split(log, line, reader->separator, err);
+    medea_fields_trim(&log->fields, 0);
+    if (status == MEDEA_OK && log->fields.count <= FIRST_CELL)
+        return medea_input_fail(log->input, err, "the header names no measurement");
+    medea_field *names = log->fields.items + FIRST_CELL;
+    const size_t count = log->fields.count - FIRST_CELL;
+    reader->group_count = 0;
+    for (size_t i = 0, first = 0; status == MEDEA_OK && i < count; i++) {
+        const bool repeats = medea_field_ends(names[i], "[...]");
+        names[i].length -= repeats ? strlen("[...]") : 0;
+        const bool open_ended = medea_field_is(names[i], "CPU*");
+        if (!repeats && !open_ended && i + 1 < count && !medea_field_is(names[i], "%idle|%util|%ifutil") &&
+            !medea_field_is(names[i + 1], "CPU|INTR|TTY|DEV|IFACE|FCHOST|FILESYSTEM|MOUNTPOINT|FAN|TEMP|IN|BAT"))
+            continue;
+        if (reader->group_count == MOST_GROUPS)
+            return medea_input_fail(log->input, err, "more activities than the limit of %d", MOST_GROUPS);
+        reader->groups[reader->group_count++] = (column_group){first, i + 1, repeats, open_ended};
+        first = i + 1;
+    }
+    return status == MEDEA_OK ? medea_sysstat_header_read(&reader->header, names, count, log, err) : status;
+}
+
+static bool is_fraction(medea_field cell)
+{
+    double value;
+    int64_t whole;
+    return medea_field_number(cell, &value) && !medea_parse_integer(cell.text, cell.length, &whole);
+}
+
+static bool suits(const medea_sysstat_column *column, medea_field cell)
+{
+    double value;
+    if (column->role == MEDEA_SYSSTAT_LABEL)
+        return true;
+    const bool is_number = medea_field_number(cell, &value);
+    if (column->role == MEDEA_SYSSTAT_METRIC)
+        return is_number;
+    if (strcmp(column->name, "INTR") == 0)
+        return !is_fraction(cell);
+    return *column->prefix ? is_number && !is_fraction(cell) : !is_number;
+}
+
+/* How many cells one turn of `group` takes from cells[0..count); 0 if they do not suit it. */
+static size_t turn_length(const sadf_reader *reader, const column_group *group,
+                          const medea_field *cells, size_t count)
+{
+    size_t length = group->end - group->first;
+    if (length > count)
+        return 0;
+    for (size_t i = 0; i < length; i++)
+        if (!suits(&reader->header.columns[group->first + i], cells[i]))
+            return 0;
+    while (group->open_ended && length < count && is_fraction(cells[length]))
+        length++;
+    return length;
+}
+
+static unsigned char *ways_at(const sadf_reader *reader, size_t group, size_t cell)
+{
+    return &reader->ways[cell * (reader->group_count + 1) + group];
+}
+
+/* The ways, up to 2, in which the cells from each one on can be divided among the groups from each
+ * one on. A line does not say how often a group repeats, so only a single way can be trusted.
+ * Where interrupts have a sum, it comes first. */
+static void count_ways(const sadf_reader *reader, const medea_field *cells, size_t count)
+{
+    size_t sum = 0;
+    while (sum < count && !medea_field_is(cells[sum], "sum"))
+        sum++;
+    memset(reader->ways, 0, (count + 1) * (reader->group_count + 1));
+    *ways_at(reader, reader->group_count, count) = 1;
+    for (size_t cell = count; cell-- > 0;)
+        for (size_t i = 0; i < reader->group_count; i++) {
+            const column_group *group = &reader->groups[i];
+            const bool early = sum < count && cell < sum && group->open_ended;
+            const size_t length = early ? 0 : turn_length(reader, group, cells + cell, count - cell);
+            const int ways = *ways_at(reader, i + 1, cell + length) +
+                             (group->repeats ? *ways_at(reader, i, cell + length) : 0);
+            *ways_at(reader, i, cell) = (unsigned char)(length ? MEDEA_MIN(ways, 2) : 0);
+        }
+}
+
+static medea_status read_horizontal(sadf_reader *reader, const medea_field *cells, size_t count,
+                                    medea_sample when, medea_error *err)
+{
+    medea_log *log = &reader->log;
+    if (!medea_reserve(reader->ways, reader->way_capacity, (count + 1) * (reader->group_count + 1)))
+        return medea_fail_memory(err);
+    count_ways(reader, cells, count);
+    if (*ways_at(reader, 0, 0) != 1)
+        return medea_input_fail(log->input, err, "%s",
+                                *ways_at(reader, 0, 0)
+                                    ? "it is not clear where one activity ends; run sadf -d without -h"
+                                    : "the fields do not match the header");
+    medea_status status = MEDEA_OK;
+    for (size_t i = 0, cell = 0; status == MEDEA_OK && i < reader->group_count;) {
+        const column_group *group = &reader->groups[i];
+        status = medea_sysstat_row_read(&reader->header, group->first, group->end, cells + cell, when, log, err);
+        cell += turn_length(reader, group, cells + cell, count - cell);
+        i += *ways_at(reader, i + 1, cell);
+    }
+    return status;
+}
+
+/* Many lines in a row have the same stamp. */
+static medea_status read_time(sadf_reader *reader, medea_field stamp, double *out, medea_error *err)
+{
+    medea_date date;
+    medea_date_order order;
+    if (stamp.length > 0 && medea_field_equal(stamp, medea_field_of(reader->last_stamp))) {
+        *out = reader->last_time;
+        return MEDEA_OK;
+    }
+    const medea_status status = medea_date_order_asked(reader->log.input->options, &order, err);
+    if (status != MEDEA_OK)
+        return status;
+    if (!medea_parse_real(stamp.text, stamp.length, out)) {
+        /* sadf -T names the local zone; one that is not known is left out. */
+        const char *blank = memrchr(stamp.text, ' ', stamp.length);
+        const bool good = medea_parse_date(stamp, &date) ||
+                          (blank && blank[1] >= 'A' && medea_parse_date(medea_field_between(stamp.text, blank), &date));
+        *out = good ? medea_date_seconds(date, order) : NAN;
+        if (isnan(*out))
+            return medea_input_fail(reader->log.input, err, "'%.*s' is not a %s", MEDEA_QUOTE(stamp),
+                                    good ? "clear date; see --dates" : "date and time");
+    }
+    const size_t length = stamp.length < sizeof reader->last_stamp ? stamp.length : 0;
+    memcpy(reader->last_stamp, stamp.text, length);
+    reader->last_stamp[length] = '\0';
+    reader->last_time = *out;
+    return MEDEA_OK;
+}
+
+static medea_status read_record(sadf_reader *reader, medea_error *err)
+{
+    medea_log *log = &reader->log;
+    const medea_field *fields = log->fields.items;
+    const size_t count = log->fields.count - FIRST_CELL, width = reader->header.count;
+    medea_sample when = {0};
+    if (!medea_field_number(fields[INTERVAL], &when.interval) || when.interval < 0)
+        return medea_input_fail(log->input, err, "'%.*s' is not an interval", MEDEA_QUOTE(fields[INTERVAL]));
+    const medea_status status = read_time(reader, fields[STAMP], &when.time, err);
+    if (status != MEDEA_OK)
+        return status;
+    when.host = medea_log_string(fields[HOST]);
+    const column_group *group = reader->groups;
+    if (reader->group_count > 1 || group->repeats)
+        return read_horizontal(reader, fields + FIRST_CELL, count, when, err);
+    if (group->open_ended ? count < width : count != width)
+        return medea_input_fail(log->input, err, "%zu fields, but the header has %zu", count + FIRST_CELL,
+                                width + FIRST_CELL);
+    return medea_sysstat_row_read(&reader->header, 0, width, fields + FIRST_CELL, when, log, err);
+}
+
+static medea_status read_line(medea_log *log, medea_field line, medea_error *err)
+{
+    sadf_reader *reader = (sadf_reader *)log;
+    if (*line.text == '#')
+        return header_separator(line) ? read_header(reader, line, err) : MEDEA_OK;
+    if (!reader->group_count)
+        reader->separator = memchr(line.text, ';', line.length) ? ';' : ',';
+    const medea_status status = medea_log_split(log, line, reader->separator, err);
+    const medea_fields *fields = &log->fields;
+    if (status != MEDEA_OK)
+        return status;
+    medea_fields_trim(&log->fields, 0);
+    if (fields->count > FIRST_CELL && *fields->items[INTERVAL].text == '-' &&
+        medea_sysstat_note(log, medea_field_between(fields->items[FIRST_CELL].text, line.text + line.length)))
+        return MEDEA_OK;
+    if (fields->count == 0 || (!reader->group_count && fields->count <= FIRST_CELL))
+        return MEDEA_OK;
+    if (!reader->group_count || fields->count <= FIRST_CELL)
+        return medea_input_fail(log->input, err, "%s",
+                                reader->group_count ? "too few fields for a record of sadf -d"
+                                                    : "no header of sadf -d comes before this line");
+    return reader->header.is_inventory && reader->group_count == 1 ? MEDEA_OK : read_record(reader, err);
+}
+
+static medea_status read_sadf(medea_input *input, medea_sink *sink, medea_error *err)
+{
+    sadf_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}};
+    const medea_status status = medea_log_read(&reader.log, input, sink, err);
+    medea_pool_release(&reader.header.pool);
+    free(reader.ways);
+    return status;
+}
+
+static medea_match recognise_sadf(const medea_input *input)
+{
+    medea_field rest = {input->head, input->head_length}, line;
+    for (size_t i = 0; i < 50 && medea_field_next_line(&rest, &line); i++)
+        if (header_separator(line))
+            return MEDEA_MATCH_SURE;
+    return MEDEA_MATCH_NONE;
+}
+
+const medea_format medea_sadf_format = {.name = "sadf",
+                                        .description = "sysstat's records, from sadf -d",
+                                        .recognise = recognise_sadf,
+                                        .read = read_sadf};

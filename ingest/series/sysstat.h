@@ -1,0 +1,42 @@
+/* What sar's text and sadf's records share: the meaning of sysstat's columns. */
+#ifndef MEDEA_INGEST_SERIES_SYSSTAT_H
+#define MEDEA_INGEST_SERIES_SYSSTAT_H
+#include "ingest/log.h"
+
+typedef enum {
+    MEDEA_SYSSTAT_METRIC,
+    MEDEA_SYSSTAT_ENTITY, /* names the CPU, disk or the like that a row is about */
+    MEDEA_SYSSTAT_LABEL   /* is not kept */
+} medea_sysstat_role;
+
+typedef struct {
+    medea_sysstat_role role;
+    const char *name;   /* of a metric as it is stored; else as written */
+    const char *unit;   /* of a metric */
+    const char *prefix; /* of an entity that is a number: "cpu" */
+} medea_sysstat_column;
+
+/** A header. Starts as {0}. */
+typedef struct {
+    medea_sysstat_column *columns;
+    size_t count;
+    bool is_inventory; /* it lists USB devices, which are no measurements */
+    double *values;    /* of the row being read, one for each column */
+    medea_pool pool;
+} medea_sysstat_header;
+
+MEDEA_MUST_USE medea_status medea_sysstat_header_read(medea_sysstat_header *header,
+                                                      const medea_field *names, size_t count,
+                                                      medea_log *log, medea_error *err);
+
+/** Reads `cells` as the columns from `first` up to `end`, and adds their samples with the time,
+ * interval and host of `when`. */
+MEDEA_MUST_USE medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first,
+                                                   size_t end, const medea_field *cells,
+                                                   medea_sample when, medea_log *log,
+                                                   medea_error *err);
+
+/** Counts a restart or a comment, if `text` is one. */
+bool medea_sysstat_note(medea_log *log, medea_field text);
+
+#endif
