@@ -67,7 +67,8 @@ static void skip_blanks(cursor *text)
             text->at++;
         else if (rest.length > 1 && *rest.text == '\xc2' && rest.text[1] == '\xa0')
             text->at += 2;
-        else if (rest.length > 2 && *rest.text == '\xe2' && medea_field_starts(rest, "\xe2\x80\xaf"))
+        else if (rest.length > 2 && *rest.text == '\xe2' &&
+                 medea_field_starts(rest, "\xe2\x80\xaf"))
             text->at += 3;
         else
             return;
@@ -108,7 +109,8 @@ static bool take_offset(cursor *text, stamp *date)
     return hours.digits > 0 && hours.value <= 14 && minutes.digits != 1 && minutes.value < 60;
 }
 
-/* Abbreviations that mean different zones in different places, such as CST and IST, are left out. */
+/* Abbreviations that mean different zones in different places, such as CST and IST, are left out.
+ */
 static bool read_zone(medea_field word, stamp *date)
 {
     static const struct {
@@ -136,8 +138,8 @@ static int find_name(medea_field word, const char *const *names)
 
 static bool read_word(cursor *text, stamp *date)
 {
-    static const char *const months[] = {"january", "february", "march",  "april",     "may",
-                                         "june",    "july",     "august", "september", "october",
+    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                         "june",     "july",     "august", "september", "october",
                                          "november", "december", NULL};
     static const char *const days[] = {"monday", "tuesday",  "wednesday", "thursday",
                                        "friday", "saturday", "sunday",    NULL};
@@ -163,8 +165,9 @@ static bool read_number(cursor *text, stamp *date)
         return date->has_time = take_time(text, &date->time_of_day);
     *text = after;
     if (part.digits == 8 && next == 'T' && date->part_count == 0) {
-        *date = (stamp){{{part.value / 10000, 4}, {part.value / 100 % 100, 2}, {part.value % 100, 2}},
-                        .part_count = 3};
+        *date =
+            (stamp){{{part.value / 10000, 4}, {part.value / 100 % 100, 2}, {part.value % 100, 2}},
+                    .part_count = 3};
         return true;
     }
     if (date->part_count == 3 || part.digits > 4)

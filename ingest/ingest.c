@@ -25,7 +25,8 @@ static medea_status begin_run(medea_sink *sink, const char *label, medea_run **o
                               medea_error *err)
 {
     naming_sink *self = (naming_sink *)sink;
-    const char *name = label ? medea_pool_format(&self->pool, "%s/%s", self->name, label) : self->name;
+    const char *name =
+        label ? medea_pool_format(&self->pool, "%s/%s", self->name, label) : self->name;
     const medea_status status =
         self->inner->begin_run(self->inner, self->label ? name : label, out, err);
     if (status != MEDEA_OK)
@@ -279,9 +280,10 @@ static medea_status check_part(naming_sink *self, const char *path, const medea_
     if (status != MEDEA_OK)
         return status;
     if (!format || !format->read_together || (self->format && format != self->format))
-        return medea_fail(err, MEDEA_ERR_DATA,
-                          "%s (%s) cannot form one run with the other inputs; import each by itself",
-                          path, format ? format->name : "a folder");
+        return medea_fail(
+            err, MEDEA_ERR_DATA,
+            "%s (%s) cannot form one run with the other inputs; import each by itself", path,
+            format ? format->name : "a folder");
     self->format = format;
     return MEDEA_OK;
 }

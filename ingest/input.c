@@ -105,7 +105,8 @@ static medea_status keep_head(input_state *state, medea_error *err)
 {
     medea_input *input = &state->input;
     state->buffer[state->end] = '\0';
-    if (medea_starts_with(state->buffer, "\xff\xfe") || medea_starts_with(state->buffer, "\xfe\xff"))
+    if (medea_starts_with(state->buffer, "\xff\xfe") ||
+        medea_starts_with(state->buffer, "\xfe\xff"))
         return medea_fail(err, MEDEA_ERR_DATA,
                           "%s: line 1: the file begins with the mark of UTF-16; read it with "
                           "--encoding utf-16",
@@ -266,7 +267,8 @@ static medea_status find_line_end(input_state *state, char **out, medea_error *e
             return MEDEA_OK;
         if (unread > LONGEST_LINE) {
             state->input.line_number++;
-            return medea_input_fail(&state->input, err, "the line is longer than the limit of %d MiB",
+            return medea_input_fail(&state->input, err,
+                                    "the line is longer than the limit of %d MiB",
                                     LONGEST_LINE >> 20);
         }
         searched = unread;
@@ -293,7 +295,7 @@ medea_status medea_input_line(medea_input *input, char **line, size_t *length, m
     const size_t end_offset = (size_t)(end - state->buffer);
     if (end_offset > state->plain_end) {
         state->plain_end = state->start + count_plain(start, state->end - state->start);
-        if (end_offset > state->plain_end)
+        if (end_offset > state->plain_end && (input->line_ended || !input->cut_off))
             status = medea_input_check_text(input, start, (size_t)(end - start), err);
     }
     state->start = end_offset + input->line_ended;

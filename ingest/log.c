@@ -62,11 +62,25 @@ void medea_log_fact(medea_log *log, const char *name, medea_field value)
     free(copy);
 }
 
-/* Monitors end every line, but editors do not: a last line that is otherwise whole is kept. */
-static medea_status read_last_line(medea_log *log, medea_field line, medea_error *err)
+/* Of the number that ends `line`. */
+static size_t count_decimals(medea_field line)
 {
+    size_t count = 0;
+    while (count < line.length && medea_is_digit(line.text[line.length - 1 - count]))
+        count++;
+    return count < line.length && line.text[line.length - 1 - count] == '.' ? count : 0;
+}
+
+/* Monitors end every line, but editors do not: a last line that is otherwise whole is kept, unless
+ * a series' last number is short of the decimals that the line before had. */
+static medea_status read_last_line(medea_log *log, medea_field line, size_t decimals,
+                                   medea_error *err)
+{
+    const bool is_cut = log->input->cut_off ||
+                        (log->kind == MEDEA_TABLE_SAMPLES && count_decimals(line) < decimals);
     const size_t rows_before = log->row_count;
-    const medea_status status = log->input->cut_off ? MEDEA_ERR_DATA : log->line(log, line, err);
+    const medea_status status = is_cut ? medea_input_fail(log->input, err, "the line is cut off")
+                                       : log->line(log, line, err);
     if (status == MEDEA_OK && log->row_count > rows_before)
         medea_run_repair(log->run, "no_line_end", 1,
                          "line %zu has no line end; if the file was cut off there, its last value "
@@ -82,6 +96,7 @@ static medea_status read_last_line(medea_log *log, medea_field line, medea_error
 static medea_status read_lines(medea_log *log, medea_error *err)
 {
     medea_status status = MEDEA_OK;
+    size_t decimals = 0;
     while (status == MEDEA_OK && log->status == MEDEA_OK) {
         char *text;
         size_t length;
@@ -92,7 +107,10 @@ static medea_status read_lines(medea_log *log, medea_error *err)
         /* Text copied from a page or a chat keeps its code fence. */
         if (medea_field_trim(line).length == 0 || (*text == '`' && medea_field_starts(line, "```")))
             continue;
-        status = log->input->line_ended ? log->line(log, line, err) : read_last_line(log, line, err);
+        if (!log->input->line_ended)
+            return read_last_line(log, line, decimals, err);
+        decimals = count_decimals(line);
+        status = log->line(log, line, err);
     }
     return status;
 }

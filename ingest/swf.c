@@ -6,8 +6,24 @@
 #include <stdlib.h>
 
 enum {
-    JOB, SUBMIT, WAIT, RUN, PROCESSORS, CPU_TIME, MEMORY, REQUESTED_PROCESSORS, REQUESTED_TIME,
-    REQUESTED_MEMORY, STATUS, USER, GROUP, APPLICATION, QUEUE, PARTITION, PRECEDING_JOB, THINK_TIME,
+    JOB,
+    SUBMIT,
+    WAIT,
+    RUN,
+    PROCESSORS,
+    CPU_TIME,
+    MEMORY,
+    REQUESTED_PROCESSORS,
+    REQUESTED_TIME,
+    REQUESTED_MEMORY,
+    STATUS,
+    USER,
+    GROUP,
+    APPLICATION,
+    QUEUE,
+    PARTITION,
+    PRECEDING_JOB,
+    THINK_TIME,
     FIELD_COUNT
 };
 enum { FIRST_PART_STATUS = 2, LAST_PART_STATUS = 4, KILOBYTE = 1024, LONGEST_FACT = 4096 };
@@ -18,7 +34,7 @@ typedef struct {
 
 typedef struct {
     medea_log log;
-    size_t width; /* of the first record; some logs add fields of their own */
+    size_t width;                 /* of the first record; some logs add fields of their own */
     medea_map queues, partitions; /* number -> id in `names` */
     medea_names names;
     char last_key[32];  /* of the header, which the next line may continue */
@@ -47,7 +63,8 @@ static bool name_number(swf_reader *reader, medea_map *map, medea_field value)
         (rest.length > 0 && name.length > 24))
         return false;
     const uint32_t id = medea_names_add(&reader->names, name.text, name.length);
-    reader->log.run->pool.failed |= id == MEDEA_NONE || !medea_map_insert(map, (uint64_t)number, id);
+    reader->log.run->pool.failed |=
+        id == MEDEA_NONE || !medea_map_insert(map, (uint64_t)number, id);
     return true;
 }
 
@@ -144,8 +161,8 @@ static medea_value status_text(double status, medea_label *buffer)
 static void add_job(swf_reader *reader, const double *values, size_t attempt)
 {
     medea_label texts[FIELD_COUNT];
-    const double asked = isnan(values[REQUESTED_PROCESSORS]) ? values[PROCESSORS]
-                                                             : values[REQUESTED_PROCESSORS];
+    const double asked =
+        isnan(values[REQUESTED_PROCESSORS]) ? values[PROCESSORS] : values[REQUESTED_PROCESSORS];
     const medea_value row[MEDEA_JOB_COLUMN_COUNT] = {
         [MEDEA_JOB_NAME] = number_text(values[JOB], &texts[JOB]),
         [MEDEA_JOB_ATTEMPT] = medea_integer(attempt),

@@ -155,7 +155,8 @@ static medea_status read_gzip(medea_unpacker *unpacker, char *bytes, size_t capa
             stream->avail_in = (uInt)packed;
         }
         /* Members may follow each other, and zeros may pad the last. */
-        for (; unpacker->between_members && stream->avail_in && !*stream->next_in; stream->next_in++)
+        for (; unpacker->between_members && stream->avail_in && !*stream->next_in;
+             stream->next_in++)
             stream->avail_in--;
         unpacker->between_members &= stream->avail_in == 0;
         const int outcome = inflate(stream, Z_NO_FLUSH);

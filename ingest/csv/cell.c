@@ -9,28 +9,100 @@ typedef struct {
     double times, over; /* dividing keeps 12 ms at the double nearest to 0.012 */
 } unit_spelling;
 
-#define TIME(name, times, over) {name, MEDEA_UNIT_SECONDS, times, over}
-#define SIZE(name, times) {name, MEDEA_UNIT_BYTES, times, 1}
-#define OTHER(name) {name, MEDEA_UNIT_NONE, 1, 1}
+#define TIME(name, times, over)                                                                    \
+    {                                                                                              \
+        name, MEDEA_UNIT_SECONDS, times, over                                                      \
+    }
+#define SIZE(name, times)                                                                          \
+    {                                                                                              \
+        name, MEDEA_UNIT_BYTES, times, 1                                                           \
+    }
+#define OTHER(name)                                                                                \
+    {                                                                                              \
+        name, MEDEA_UNIT_NONE, 1, 1                                                                \
+    }
 
-static const unit_spelling units[] = {
-    {"%", MEDEA_UNIT_SHARE, 1, 100},
-    TIME("ns", 1, 1e9), TIME("nsec", 1, 1e9), TIME("us", 1, 1e6), TIME("usec", 1, 1e6),
-    TIME("\xc2\xb5s", 1, 1e6), TIME("\xce\xbcs", 1, 1e6), TIME("ms", 1, 1e3), TIME("msec", 1, 1e3),
-    TIME("s", 1, 1), TIME("sec", 1, 1), TIME("secs", 1, 1), TIME("second", 1, 1),
-    TIME("seconds", 1, 1), TIME("min", 60, 1), TIME("mins", 60, 1), TIME("minute", 60, 1),
-    TIME("minutes", 60, 1), TIME("h", 3600, 1), TIME("hr", 3600, 1), TIME("hour", 3600, 1),
-    TIME("hours", 3600, 1), TIME("day", 86400, 1), TIME("days", 86400, 1),
-    SIZE("B", 1), SIZE("byte", 1), SIZE("bytes", 1), SIZE("kB", 1e3), SIZE("KB", 1e3),
-    SIZE("MB", 1e6), SIZE("GB", 1e9), SIZE("TB", 1e12), SIZE("PB", 1e15), SIZE("KiB", 0x1p10),
-    SIZE("MiB", 0x1p20), SIZE("GiB", 0x1p30), SIZE("TiB", 0x1p40), SIZE("PiB", 0x1p50),
-    OTHER("W"), OTHER("mW"), OTHER("kW"), OTHER("J"), OTHER("kJ"), OTHER("Wh"), OTHER("kWh"),
-    OTHER("V"), OTHER("Hz"), OTHER("kHz"), OTHER("MHz"), OTHER("GHz"), OTHER("\xc2\xb0" "C"),
-    OTHER("B/s"), OTHER("kB/s"), OTHER("KB/s"), OTHER("MB/s"), OTHER("GB/s"), OTHER("KiB/s"),
-    OTHER("MiB/s"), OTHER("GiB/s"), OTHER("Mbps"), OTHER("Gbps"), OTHER("Mb/s"), OTHER("Gb/s"),
-    OTHER("/s"), OTHER("MFLOPS"), OTHER("GFLOPS"), OTHER("TFLOPS"), OTHER("cycles"), OTHER("x"),
-    OTHER("kg"), OTHER("km"), OTHER("cm"), OTHER("mm"), OTHER("USD"), OTHER("EUR"), OTHER("GBP"),
-    OTHER("$"), OTHER("\xe2\x82\xac"), OTHER("\xc2\xa3"), OTHER("\xc2\xa5")};
+static const unit_spelling units[] = {{"%", MEDEA_UNIT_SHARE, 1, 100},
+                                      TIME("ns", 1, 1e9),
+                                      TIME("nsec", 1, 1e9),
+                                      TIME("us", 1, 1e6),
+                                      TIME("usec", 1, 1e6),
+                                      TIME("\xc2\xb5s", 1, 1e6),
+                                      TIME("\xce\xbcs", 1, 1e6),
+                                      TIME("ms", 1, 1e3),
+                                      TIME("msec", 1, 1e3),
+                                      TIME("s", 1, 1),
+                                      TIME("sec", 1, 1),
+                                      TIME("secs", 1, 1),
+                                      TIME("second", 1, 1),
+                                      TIME("seconds", 1, 1),
+                                      TIME("min", 60, 1),
+                                      TIME("mins", 60, 1),
+                                      TIME("minute", 60, 1),
+                                      TIME("minutes", 60, 1),
+                                      TIME("h", 3600, 1),
+                                      TIME("hr", 3600, 1),
+                                      TIME("hour", 3600, 1),
+                                      TIME("hours", 3600, 1),
+                                      TIME("day", 86400, 1),
+                                      TIME("days", 86400, 1),
+                                      SIZE("B", 1),
+                                      SIZE("byte", 1),
+                                      SIZE("bytes", 1),
+                                      SIZE("kB", 1e3),
+                                      SIZE("KB", 1e3),
+                                      SIZE("MB", 1e6),
+                                      SIZE("GB", 1e9),
+                                      SIZE("TB", 1e12),
+                                      SIZE("PB", 1e15),
+                                      SIZE("KiB", 0x1p10),
+                                      SIZE("MiB", 0x1p20),
+                                      SIZE("GiB", 0x1p30),
+                                      SIZE("TiB", 0x1p40),
+                                      SIZE("PiB", 0x1p50),
+                                      OTHER("W"),
+                                      OTHER("mW"),
+                                      OTHER("kW"),
+                                      OTHER("J"),
+                                      OTHER("kJ"),
+                                      OTHER("Wh"),
+                                      OTHER("kWh"),
+                                      OTHER("V"),
+                                      OTHER("Hz"),
+                                      OTHER("kHz"),
+                                      OTHER("MHz"),
+                                      OTHER("GHz"),
+                                      OTHER("\xc2\xb0"
+                                            "C"),
+                                      OTHER("B/s"),
+                                      OTHER("kB/s"),
+                                      OTHER("KB/s"),
+                                      OTHER("MB/s"),
+                                      OTHER("GB/s"),
+                                      OTHER("KiB/s"),
+                                      OTHER("MiB/s"),
+                                      OTHER("GiB/s"),
+                                      OTHER("Mbps"),
+                                      OTHER("Gbps"),
+                                      OTHER("Mb/s"),
+                                      OTHER("Gb/s"),
+                                      OTHER("/s"),
+                                      OTHER("MFLOPS"),
+                                      OTHER("GFLOPS"),
+                                      OTHER("TFLOPS"),
+                                      OTHER("cycles"),
+                                      OTHER("x"),
+                                      OTHER("kg"),
+                                      OTHER("km"),
+                                      OTHER("cm"),
+                                      OTHER("mm"),
+                                      OTHER("USD"),
+                                      OTHER("EUR"),
+                                      OTHER("GBP"),
+                                      OTHER("$"),
+                                      OTHER("\xe2\x82\xac"),
+                                      OTHER("\xc2\xa3"),
+                                      OTHER("\xc2\xa5")};
 enum { CURRENCY_SIGNS = 4 }; /* the last ones, which may stand in front */
 
 static const unit_spelling *find_unit(const char *name, size_t length)
@@ -63,7 +135,8 @@ static medea_field simplify(medea_field field, char *copy)
         }
         if (medea_field_starts(rest, "\xe2\x88\x92") || medea_field_starts(rest, "\xe2\x80\x93"))
             copy[length] = '-';
-        else if (medea_field_starts(rest, "\xe2\x80\xaf") || medea_field_starts(rest, "\xe2\x80\x89"))
+        else if (medea_field_starts(rest, "\xe2\x80\xaf") ||
+                 medea_field_starts(rest, "\xe2\x80\x89"))
             copy[length] = ' ';
         else if (medea_field_starts(rest, "\xe2\x80\x99"))
             copy[length] = '\'';
@@ -175,7 +248,8 @@ static bool read_number(medea_field text, medea_cell *cell)
     if (!take_unit(&text, &unit))
         return false;
     negative = negative || (unit && take_prefix(&text, "-"));
-    const double times = (negative ? -1 : 1) * (unit ? unit->times : 1), over = unit ? unit->over : 1;
+    const double times = (negative ? -1 : 1) * (unit ? unit->times : 1),
+                 over = unit ? unit->over : 1;
     const double with_point = read_digits(text, '.') * times / over;
     const double with_comma = read_digits(text, ',') * times / over;
     if (!isfinite(with_point) && !isfinite(with_comma))
@@ -206,8 +280,9 @@ medea_cell medea_cell_read(medea_field field)
         cell.kind = MEDEA_CELL_NUMBER;
         cell.with_comma = cell.with_point;
         cell.unit = MEDEA_UNIT_SECONDS;
-    } else if (medea_field_is(text, "|na|n/a|n.a.|#n/a|<na>|[n/a]|nan|-nan|nat|null|(null)|none|nil|"
-                                    "missing|\\n|-|--|.|?|\xe2\x80\x94|[not supported]")) {
+    } else if (medea_field_is(text,
+                              "|na|n/a|n.a.|#n/a|<na>|[n/a]|nan|-nan|nat|null|(null)|none|nil|"
+                              "missing|\\n|-|--|.|?|\xe2\x80\x94|[not supported]")) {
         cell.kind = MEDEA_CELL_MISSING;
     } else if (medea_field_is(text, "inf|-inf|+inf|infinity|-infinity|+infinity|\xe2\x88\x9e|"
                                     "-\xe2\x88\x9e|#div/0!|#value!|#ref!|#name?|#num!|#null!")) {

@@ -13,7 +13,8 @@ typedef struct {
 } medea_csv_draft;
 
 /** Turns the cells into integers, reals or text, and notes in `run` what could not be kept. */
-MEDEA_MUST_USE medea_status medea_csv_settle_types(medea_table *table, const medea_csv_draft *drafts,
+MEDEA_MUST_USE medea_status medea_csv_settle_types(medea_table *table,
+                                                   const medea_csv_draft *drafts,
                                                    const medea_csv_layout *layout,
                                                    const medea_input *input, medea_run *run,
                                                    medea_error *err);

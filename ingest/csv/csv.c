@@ -1,5 +1,5 @@
-/* CSV and its kin. The text is read in batches of a few megabytes, each cut at line ends into pieces
- * that threads parse. A piece that turns out to end inside quotes voids those after it. */
+/* CSV and its kin. The text is read in batches of a few megabytes, each cut at line ends into
+ * pieces that threads parse. A piece that turns out to end inside quotes voids those after it. */
 #include "ingest/csv/columns.h"
 #include "ingest/csv/piece.h"
 #include "ingest/format.h"
@@ -15,7 +15,7 @@ typedef struct {
     medea_csv_draft *drafts;
 
     medea_text unread;
-    size_t line;         /* the number of its first line */
+    size_t line;          /* the number of its first line */
     bool at_end, unended; /* unended: the last line had no line end */
     medea_csv_piece pieces[PIECE_COUNT];
 
@@ -106,7 +106,8 @@ static bool add_cells(csv_reader *reader, const medea_csv_piece *piece, size_t i
             const size_t known = column->words.count;
             const uint32_t id =
                 medea_names_add(&column->words, piece->texts.data + word->offset, word->length);
-            if (id == MEDEA_NONE || !medea_reserve(draft->first_lines, draft->line_capacity, known + 1))
+            if (id == MEDEA_NONE ||
+                !medea_reserve(draft->first_lines, draft->line_capacity, known + 1))
                 return false;
             if (id == known)
                 draft->first_lines[id] = line + word->line;
@@ -144,9 +145,10 @@ static medea_status fail_ragged(const csv_reader *reader, const medea_csv_oddity
         return medea_input_fail(reader->input, err, "a quote opens and is not properly closed");
     return medea_input_fail(
         reader->input, err, "%zu field%s, but %s %zu%s", oddity->field_count,
-        medea_plural(oddity->field_count), layout->header_line ? "the header has" : "other rows have",
-        layout->width,
-        oddity->field_count > layout->width ? "; a field that holds the separator needs quotes" : "");
+        medea_plural(oddity->field_count),
+        layout->header_line ? "the header has" : "other rows have", layout->width,
+        oddity->field_count > layout->width ? "; a field that holds the separator needs quotes"
+                                            : "");
 }
 
 static medea_status take_oddities(csv_reader *reader, const medea_csv_piece *piece, size_t row,
@@ -198,7 +200,8 @@ static medea_status parse_batch(csv_reader *reader, medea_field text, size_t pie
     for (bool closed = true; closed && good < count; good++) {
         const medea_csv_piece *piece = &reader->pieces[good];
         *used = (size_t)(piece->rest.text - text.text);
-        const medea_status status = take_oddities(reader, piece, row_count, *used == text.length, err);
+        const medea_status status =
+            take_oddities(reader, piece, row_count, *used == text.length, err);
         if (status != MEDEA_OK)
             return status;
         row_count += piece->row_count;
@@ -208,7 +211,8 @@ static medea_status parse_batch(csv_reader *reader, medea_field text, size_t pie
     return add_rows(reader, good, first_line, row_count) ? MEDEA_OK : medea_fail_memory(err);
 }
 
-/* A quote that is open at the end was cut off if it opened on the last line, or the stream broke. */
+/* A quote that is open at the end was cut off if it opened on the last line, or the stream broke.
+ */
 static medea_status end_in_quotes(csv_reader *reader, medea_field text, medea_error *err)
 {
     medea_field line;
@@ -224,7 +228,8 @@ static medea_status read_rows(csv_reader *reader, medea_error *err)
 {
     for (size_t piece_bytes = PIECE_BYTES;;) {
         size_t used = 0;
-        medea_status status = fill(reader, MEDEA_MAX(2 * piece_bytes, (size_t)PIECE_COUNT * PIECE_BYTES), err);
+        medea_status status =
+            fill(reader, MEDEA_MAX(2 * piece_bytes, (size_t)PIECE_COUNT * PIECE_BYTES), err);
         const medea_field text = unread_lines(reader);
         if (status == MEDEA_OK)
             status = check_text(reader, text, err);
@@ -236,9 +241,10 @@ static medea_status read_rows(csv_reader *reader, medea_error *err)
             return end_in_quotes(reader, text, err);
         reader->input->line_number = reader->line;
         if (used == 0 && piece_bytes >= LONGEST_RECORD)
-            return medea_input_fail(reader->input, err,
-                                    "the row is longer than the limit of %d MiB; is a quote left open?",
-                                    LONGEST_RECORD >> 20);
+            return medea_input_fail(
+                reader->input, err,
+                "the row is longer than the limit of %d MiB; is a quote left open?",
+                LONGEST_RECORD >> 20);
         piece_bytes = used == 0 ? 2 * piece_bytes : PIECE_BYTES;
         consume(reader, used);
     }
@@ -289,13 +295,14 @@ static void describe_layout(const csv_reader *reader)
                          "so on; --header %zu takes it for their names",
                          layout->first_line, layout->first_line);
     if (layout->title_count > 0)
-        medea_run_repair(reader->run, "title", 1,
-                         "the table begins at line %zu, and the text above it was skipped; --header "
-                         "names another line",
-                         layout->header_line ? layout->header_line : layout->first_line);
+        medea_run_repair(
+            reader->run, "title", 1,
+            "the table begins at line %zu, and the text above it was skipped; --header "
+            "names another line",
+            layout->header_line ? layout->header_line : layout->first_line);
     if (layout->units_line)
-        medea_run_repair(reader->run, "units_row", 1, "line %zu holds units or dashes, and was skipped",
-                         layout->units_line);
+        medea_run_repair(reader->run, "units_row", 1,
+                         "line %zu holds units or dashes, and was skipped", layout->units_line);
 }
 
 static medea_status start_table(csv_reader *reader, medea_error *err)
@@ -317,7 +324,8 @@ static medea_status start_table(csv_reader *reader, medea_error *err)
     reader->line = layout->first_line;
     reader->table = medea_table_create("table", "");
     reader->drafts = calloc(layout->width, sizeof *reader->drafts);
-    return reader->table && reader->drafts && medea_csv_add_columns(reader->table, layout, reader->run)
+    return reader->table && reader->drafts &&
+                   medea_csv_add_columns(reader->table, layout, reader->run)
                ? MEDEA_OK
                : medea_fail_memory(err);
 }
@@ -373,7 +381,8 @@ static medea_match recognise_csv(const medea_input *input)
     medea_text_format(&text, "%s\n", input->head);
     medea_csv_layout layout;
     const medea_status status = medea_csv_layout_find(
-        input, (medea_field){medea_text_string(&text), text.failed ? 0 : text.length}, &layout, NULL);
+        input, (medea_field){medea_text_string(&text), text.failed ? 0 : text.length}, &layout,
+        NULL);
     const bool is_table = status != MEDEA_OK || layout.is_regular;
     medea_csv_layout_release(&layout);
     medea_text_release(&text);

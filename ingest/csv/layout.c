@@ -7,8 +7,8 @@ enum { LONGEST_PREAMBLE = 30 };
 
 typedef struct {
     medea_csv_sample sample;
-    bool *numeric;         /* for each of the sample's columns: it mostly holds numbers or dates */
-    size_t most_filled;    /* in a row of the table */
+    bool *numeric;      /* for each of the sample's columns: it mostly holds numbers or dates */
+    size_t most_filled; /* in a row of the table */
     const medea_csv_row *header, *first;
 } layout_search;
 
@@ -81,7 +81,8 @@ static bool is_units(const layout_search *search, const medea_csv_row *row)
     if (!is_regular(search, row) || row->values > 0)
         return false;
     for (size_t i = 0; i < MEDEA_MIN(row->count, search->sample.width); i++) {
-        dashes += row->fields[i].length > 0 && strspn(row->fields[i].text, "-") >= row->fields[i].length;
+        dashes +=
+            row->fields[i].length > 0 && strspn(row->fields[i].text, "-") >= row->fields[i].length;
         units += search->numeric[i] && row->kinds[i] == MEDEA_CELL_TEXT &&
                  medea_cell_is_unit(row->fields[i]);
     }
@@ -129,13 +130,15 @@ static bool gives_way(const layout_search *search, const medea_csv_row *upper,
     if (upper->count == 1)
         return memchr(upper->fields[0].text, ' ', upper->fields[0].length) && lower[1].values > 0;
     return lower->filled > upper->filled + (upper->fields[0].length == 0 && numeric == 1) ||
-           medea_field_ends(upper->fields[0], ":") || (repeats_a_name(upper) && !repeats_a_name(lower)) ||
+           medea_field_ends(upper->fields[0], ":") ||
+           (repeats_a_name(upper) && !repeats_a_name(lower)) ||
            (lower->filled == upper->filled && (numeric > 1 || capitals == upper->filled));
 }
 
 static const medea_csv_row *find_first_full_row(const layout_search *search)
 {
-    const medea_csv_row *row = skip_preamble(search), *end = search->sample.rows + search->sample.count;
+    const medea_csv_row *row = skip_preamble(search),
+                        *end = search->sample.rows + search->sample.count;
     while (row < end && !is_regular(search, row))
         row++;
     const medea_csv_row *best = row;
@@ -203,7 +206,8 @@ static medea_status place_header(layout_search *search, const medea_input *input
         search->header = row;
         search->first = row + 1;
     } else if (strcmp(asked, "none") != 0) {
-        return medea_fail(err, MEDEA_ERR_USAGE, "--header is a line's number or none, not '%s'", asked);
+        return medea_fail(err, MEDEA_ERR_USAGE, "--header is a line's number or none, not '%s'",
+                          asked);
     }
     return MEDEA_OK;
 }
@@ -254,8 +258,8 @@ static void name_columns(const layout_search *search, medea_csv_layout *layout)
         medea_field name = header->fields[i + offset];
         if (i == 0 && commented && !offset && *name.text == '#')
             name = medea_field_trim((medea_field){name.text + 1, name.length - 1});
-        layout->columns[i].name = medea_field_of(
-            medea_pool_format(&layout->pool, "%.*s", (int)name.length, name.text));
+        layout->columns[i].name =
+            medea_field_of(medea_pool_format(&layout->pool, "%.*s", (int)name.length, name.text));
         layout->least_width = name.length > 0 ? i + 1 : layout->least_width;
     }
 }
@@ -283,7 +287,8 @@ static medea_status fill_layout(layout_search *search, medea_csv_layout *layout,
     const size_t table_rows = sample->filled_count - layout->title_count;
     layout->is_regular = sample->value_share >= 0.25
                              ? 2 * sample->regular_count >= table_rows && layout->title_count < 100
-                             : layout->width > 1 && sample->regular_count > layout->title_count + 1 &&
+                             : layout->width > 1 &&
+                                   sample->regular_count > layout->title_count + 1 &&
                                    10 * sample->regular_count >= 9 * table_rows;
     return layout->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
@@ -302,7 +307,8 @@ static medea_status read_options(const medea_read_options *options, medea_csv_la
                                                                        : '\0');
     if (options->separator && strchr("\"\r\n", layout->separator))
         return medea_fail(err, MEDEA_ERR_USAGE,
-                          "--separator is one character, tab or space, not '%s'", options->separator);
+                          "--separator is one character, tab or space, not '%s'",
+                          options->separator);
     if (options->decimal && !layout->decimal_mark)
         return medea_fail(err, MEDEA_ERR_USAGE, "--decimal is point or comma, not '%s'",
                           options->decimal);
@@ -319,7 +325,8 @@ static size_t skip_lines(const char *header, medea_field *text, medea_csv_layout
         const size_t quote = medea_field_starts(line, "\"");
         if (line.length > 4 + quote && line.length < 8 + quote &&
             medea_field_starts((medea_field){line.text + quote, 4}, "sep=")) {
-            layout->separator = (char)(layout->separator ? layout->separator : line.text[4 + quote]);
+            layout->separator =
+                (char)(layout->separator ? layout->separator : line.text[4 + quote]);
             wanted = 2;
         }
     }

@@ -58,11 +58,13 @@ bool medea_csv_names_identifier(const char *name)
     if (field.length < 3 || !medea_field_ends(field, "id"))
         return false;
     const char before = name[field.length - 3];
-    return strchr("_-. ", before) || (name[field.length - 2] == 'I' && islower((unsigned char)before));
+    return strchr("_-. ", before) ||
+           (name[field.length - 2] == 'I' && islower((unsigned char)before));
 }
 
 /* 1, 2, 3 may be a measurement, such as a number of threads, unless it goes on and on. */
-static bool numbers_rows(const medea_table *table, const medea_csv_column_plan *plan, bool has_header)
+static bool numbers_rows(const medea_table *table, const medea_csv_column_plan *plan,
+                         bool has_header)
 {
     const medea_column *column = &table->columns[0];
     const double first = medea_column_number(column, 0);
@@ -87,8 +89,10 @@ static bool is_unix_time(const medea_column *column)
 static bool holds_serial_dates(const medea_column *column, size_t row_count)
 {
     const medea_field name = medea_field_of(column->name);
-    if (!medea_field_ends(name, "date") && !medea_field_ends(name, "stamp") && !medea_field_ends(name, "_at") &&
-        !medea_field_is(name, "day|when|start|started|end|ended|finished|submit|submitted|created|updated"))
+    if (!medea_field_ends(name, "date") && !medea_field_ends(name, "stamp") &&
+        !medea_field_ends(name, "_at") &&
+        !medea_field_is(
+            name, "day|when|start|started|end|ended|finished|submit|submitted|created|updated"))
         return false;
     for (size_t row = 0; row < row_count; row++)
         if (fabs(medea_column_number(column, row) - 44750) > 10050)

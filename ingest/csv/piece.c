@@ -5,8 +5,8 @@
 static void note(medea_csv_piece *piece, medea_csv_oddity_kind kind)
 {
     if (medea_reserve(piece->oddities, piece->oddity_capacity, piece->oddity_count + 1))
-        piece->oddities[piece->oddity_count++] =
-            (medea_csv_oddity){kind, piece->line_count, piece->row_count, piece->record.fields.count};
+        piece->oddities[piece->oddity_count++] = (medea_csv_oddity){
+            kind, piece->line_count, piece->row_count, piece->record.fields.count};
     else
         piece->failed = true;
 }
@@ -73,7 +73,8 @@ static bool is_total(medea_field label, const medea_csv_column_plan *column)
                                   "overall|summary|stdev|stddev|std|sd"));
 }
 
-/* Looks at a record whose first filled field, at `first`, is no number. True if it is dealt with. */
+/* Looks at a record whose first filled field, at `first`, is no number. True if it is dealt with.
+ */
 static bool sort_out(medea_csv_piece *piece, const medea_csv_layout *layout, size_t first)
 {
     const medea_fields *fields = &piece->record.fields;

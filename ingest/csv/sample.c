@@ -27,7 +27,8 @@ static void describe(medea_csv_row *row, const medea_fields *fields, medea_pool 
         return;
     for (row->count = 0; row->count < count; row->count++) {
         const medea_field field = medea_field_trim(fields->items[row->count]);
-        row->fields[row->count] = (medea_field){memcpy(text, field.text, field.length), field.length};
+        row->fields[row->count] =
+            (medea_field){memcpy(text, field.text, field.length), field.length};
         text += field.length;
         row->kinds[row->count] = (unsigned char)medea_cell_read(field).kind;
         row->filled += field.length > 0;
@@ -45,7 +46,8 @@ static void read_rows(medea_csv_sample *sample, medea_field text, size_t line)
     while (!sample->pool.failed) {
         medea_csv_row *row = &sample->rows[sample->count];
         *row = (medea_csv_row){.line = line, .byte = (size_t)(rest.text - text.text)};
-        if (rest.length == 0 || sample->count == MOST_RECORDS || sample->filled_count == MOST_ROWS ||
+        if (rest.length == 0 || sample->count == MOST_RECORDS ||
+            sample->filled_count == MOST_ROWS ||
             (cells > MOST_CELLS && sample->filled_count >= LEAST_ROWS))
             break;
         const medea_csv_outcome outcome = medea_csv_record_read(&record, &rest);
@@ -86,7 +88,7 @@ static void find_width(medea_csv_sample *sample)
                 filled += other->filled;
             }
         if (alike > sample->regular_count ||
- (alike == sample->regular_count && values > most_values)) {
+            (alike == sample->regular_count && values > most_values)) {
             sample->width = row->count;
             sample->regular_count = alike;
             sample->value_share = (double)values / (double)MEDEA_MAX(filled, 1);
@@ -136,7 +138,8 @@ static bool is_one_column(const medea_csv_sample *whole, const medea_csv_sample 
         return false;
     return first == 0 || first > divided->count
                ? divided->separator == ' ' && divided->value_share < 1
-               : divided->rows[first - 1].count != divided->width && counts(&whole->rows[first - 1]) &&
+               : divided->rows[first - 1].count != divided->width &&
+                     counts(&whole->rows[first - 1]) &&
                      (first == 1 || divided->rows[first - 2].count != divided->width);
 }
 

@@ -181,7 +181,8 @@ static bool proves_mark(const column_census *census, char mark)
 static void gather_proofs(table_facts *facts, const column_census *censuses)
 {
     bool point = false, comma = false, day = false, month = false;
-    for (const column_census *census = censuses; census < censuses + facts->layout->width; census++) {
+    for (const column_census *census = censuses; census < censuses + facts->layout->width;
+         census++) {
         if (census->is_text)
             continue;
         point |= proves_mark(census, '.');
@@ -190,7 +191,9 @@ static void gather_proofs(table_facts *facts, const column_census *censuses)
         month |= census->month_proof != MEDEA_NONE;
     }
     facts->proven_mark = (char)(point == comma ? '\0' : point ? '.' : ',');
-    facts->proven_order = day == month ? MEDEA_ORDER_UNKNOWN : day ? MEDEA_DAY_FIRST : MEDEA_MONTH_FIRST;
+    facts->proven_order = day == month ? MEDEA_ORDER_UNKNOWN
+                          : day        ? MEDEA_DAY_FIRST
+                                       : MEDEA_MONTH_FIRST;
 }
 
 static medea_status fail_at(const table_facts *facts, const column_census *census, uint32_t word,
@@ -258,8 +261,9 @@ static medea_status choose_order(const table_facts *facts, const column_census *
     const uint32_t against = *order == MEDEA_DAY_FIRST ? census->month_proof : census->day_proof;
     if (against != MEDEA_NONE)
         return fail_at(facts, census, against,
-                       facts->asked_order ? "does not fit --dates"
-                                          : "has the month first, but other dates have the day first",
+                       facts->asked_order
+                           ? "does not fit --dates"
+                           : "has the month first, but other dates have the day first",
                        err);
     if (*order == MEDEA_ORDER_UNKNOWN && census->order_matters != MEDEA_NONE)
         return fail_at(facts, census, census->order_matters,
@@ -285,8 +289,9 @@ static medea_value word_value(const table_facts *facts, const column_census *cen
                 census->uses[word],
                 census->main.kind == MEDEA_CELL_DATE ? "is not a date, and counts as missing"
                 : cell.kind == MEDEA_CELL_INVALID    ? "is no finite number, and counts as missing"
-                : cell.kind == MEDEA_CELL_TEXT       ? "is not a number, and counts as missing"
-                               : "is not written like the other numbers, and counts as missing");
+                : cell.kind == MEDEA_CELL_TEXT
+                    ? "is not a number, and counts as missing"
+                    : "is not written like the other numbers, and counts as missing");
         return medea_null();
     }
     int64_t whole;
@@ -304,7 +309,8 @@ static void write_numbers(medea_column *column, size_t row_count, const medea_va
 {
     for (size_t row = 0; row < row_count; row++) {
         const uint64_t cell = cell_at(column, row);
-        const medea_value *word = medea_csv_is_word(cell) ? &values[medea_csv_cell_word(cell)] : NULL;
+        const medea_value *word =
+            medea_csv_is_word(cell) ? &values[medea_csv_cell_word(cell)] : NULL;
         if (column->type == MEDEA_REAL && word)
             column->reals[row] = medea_value_number(*word);
         else if (column->type == MEDEA_REAL)
@@ -370,9 +376,10 @@ static medea_status make_text(const table_facts *facts, column_census *census, m
         if (cell == MEDEA_CSV_EMPTY)
             continue;
         medea_label number;
-        const char *text = medea_csv_is_word(cell)
-                               ? medea_csv_unprotected(column->words.strings[medea_csv_cell_word(cell)])
-                               : medea_value_text(medea_real(plain_value(cell)), &number);
+        const char *text =
+            medea_csv_is_word(cell)
+                ? medea_csv_unprotected(column->words.strings[medea_csv_cell_word(cell)])
+                : medea_value_text(medea_real(plain_value(cell)), &number);
         codes[row] = medea_names_add(&words, text, strlen(text));
         fits = codes[row] != MEDEA_NONE;
     }
@@ -386,7 +393,8 @@ medea_status medea_csv_settle_types(medea_table *table, const medea_csv_draft *d
                                     const medea_csv_layout *layout, const medea_input *input,
                                     medea_run *run, medea_error *err)
 {
-    table_facts facts = {.input = input, .layout = layout, .run = run, .row_count = table->row_count};
+    table_facts facts = {
+        .input = input, .layout = layout, .run = run, .row_count = table->row_count};
     column_census *censuses = calloc(layout->width, sizeof *censuses);
     if (!censuses)
         return medea_fail_memory(err);
@@ -398,8 +406,8 @@ medea_status medea_csv_settle_types(medea_table *table, const medea_csv_draft *d
                                       .plain_mark = layout->columns[i].plain_mark};
         fits = take_census(&censuses[i], table->row_count) && fits;
     }
-    medea_status status =
-        fits ? medea_date_order_asked(input->options, &facts.asked_order, err) : medea_fail_memory(err);
+    medea_status status = fits ? medea_date_order_asked(input->options, &facts.asked_order, err)
+                               : medea_fail_memory(err);
     gather_proofs(&facts, censuses);
     for (size_t i = 0; i < layout->width; i++) {
         if (status == MEDEA_OK)

@@ -3,8 +3,19 @@
 #include <math.h>
 
 typedef enum {
-    WORD, FREE_TEXT, JOB_ID, STATE, EXIT_CODE, STAMP, DURATION, SECONDS, MINUTES, COUNT, BYTES,
-    MEGABYTES, RESOURCES
+    WORD,
+    FREE_TEXT,
+    JOB_ID,
+    STATE,
+    EXIT_CODE,
+    STAMP,
+    DURATION,
+    SECONDS,
+    MINUTES,
+    COUNT,
+    BYTES,
+    MEGABYTES,
+    RESOURCES
 } spelling;
 
 struct medea_sacct_column {
@@ -53,14 +64,16 @@ static const medea_sacct_column columns[] = {
     {"TRESUsageInTot", RESOURCES, MEDEA_SACCT_TOTAL_MEMORY, true},
     {"ExitCode|DerivedExitCode", EXIT_CODE, MEDEA_SACCT_UNUSED, false},
     {"Comment|AdminComment|SystemComment|Extra|Constraints|SubmitLine|WorkDir|StdOut|StdErr|StdIn|"
-     "Container|Licenses", FREE_TEXT, MEDEA_SACCT_UNUSED, false},
+     "Container|Licenses",
+     FREE_TEXT, MEDEA_SACCT_UNUSED, false},
     {"Cluster|NodeList|Priority|Reason|Flags|Layout|AssocID|DBIndex|BlockID|WCKey|WCKeyID|McsLabel|"
      "Reservation|ReservationId|Restarts|Suspended|FailedNode|SLUID|QOSREQ|AllocGRES|ReqGRES|"
      "ConsumedEnergy|ConsumedEnergyRaw|PlannedCPU|PlannedCPURAW|ResvCPU|ResvCPURAW|AveCPU|MinCPU|"
      "MinCPUNode|MinCPUTask|AveCPUFreq|ReqCPUFreq|ReqCPUFreqMin|ReqCPUFreqMax|ReqCPUFreqGov|"
      "MaxRSSNode|MaxRSSTask|MaxVMSize|MaxVMSizeNode|MaxVMSizeTask|AveVMSize|MaxPages|MaxPagesNode|"
      "MaxPagesTask|AvePages|MaxDiskRead|MaxDiskReadNode|MaxDiskReadTask|AveDiskRead|MaxDiskWrite|"
-     "MaxDiskWriteNode|MaxDiskWriteTask|AveDiskWrite", WORD, MEDEA_SACCT_UNUSED, false}};
+     "MaxDiskWriteNode|MaxDiskWriteTask|AveDiskWrite",
+     WORD, MEDEA_SACCT_UNUSED, false}};
 
 const medea_sacct_column *medea_sacct_column_find(medea_field name, bool is_cut)
 {
@@ -70,7 +83,8 @@ const medea_sacct_column *medea_sacct_column_find(medea_field name, bool is_cut)
             return column;
     if (medea_field_starts(name, "TRESUsage"))
         return end - 1;
-    for (const medea_sacct_column *column = columns; is_cut && name.length > 3 && column < end; column++)
+    for (const medea_sacct_column *column = columns; is_cut && name.length > 3 && column < end;
+         column++)
         if (strncasecmp(column->names, name.text, name.length) == 0)
             return column;
     return NULL;
@@ -95,12 +109,14 @@ void medea_sacct_record_clear(medea_sacct_record *record)
         record->texts[i].text = "";
 }
 
-/* Slurm's K to P are powers of 1024, for counts too. `bare` is the worth of a number without one. */
+/* Slurm's K to P are powers of 1024, for counts too. `bare` is the worth of a number without one.
+ */
 static bool read_scaled(medea_field value, double bare, double *out)
 {
     static const char prefixes[] = "KMGTP";
     const char *prefix =
-        value.length > 1 ? strchr(prefixes, toupper((unsigned char)value.text[value.length - 1])) : NULL;
+        value.length > 1 ? strchr(prefixes, toupper((unsigned char)value.text[value.length - 1]))
+                         : NULL;
     value.length -= prefix != NULL;
     if (!medea_field_number(value, out) || *out < 0)
         return false;
@@ -135,19 +151,23 @@ static void set_if_unknown(medea_sacct_record *record, medea_sacct_item item, me
 static bool read_resources(medea_field list, medea_sacct_item item, medea_sacct_record *record)
 {
     const bool is_usage = item == MEDEA_SACCT_TOTAL_MEMORY;
-    for (const char *at = list.text, *end = at + list.length, *comma; at < end; at = comma + (comma < end)) {
+    for (const char *at = list.text, *end = at + list.length, *comma; at < end;
+         at = comma + (comma < end)) {
         comma = memchr(at, ',', (size_t)(end - at));
         comma = comma ? comma : end;
         const char *sign = memchr(at, '=', (size_t)(comma - at));
         if (!sign)
             return false;
-        const medea_field name = medea_field_between(at, sign), value = medea_field_between(sign + 1, comma);
+        const medea_field name = medea_field_between(at, sign),
+                          value = medea_field_between(sign + 1, comma);
         if (medea_field_equal(name, medea_field_of("mem")))
-            set_if_unknown(record, is_usage ? item : MEDEA_SACCT_ASKED_MEMORY, value, is_usage ? 1 : 0x1p20);
+            set_if_unknown(record, is_usage ? item : MEDEA_SACCT_ASKED_MEMORY, value,
+                           is_usage ? 1 : 0x1p20);
         else if (!is_usage && medea_field_equal(name, medea_field_of("cpu")))
             set_if_unknown(record, item, value, 1);
         else if (!is_usage && medea_field_equal(name, medea_field_of("node")))
-            set_if_unknown(record, item == MEDEA_SACCT_CPUS ? MEDEA_SACCT_NODES : MEDEA_SACCT_ASKED_NODES,
+            set_if_unknown(record,
+                           item == MEDEA_SACCT_CPUS ? MEDEA_SACCT_NODES : MEDEA_SACCT_ASKED_NODES,
                            value, 1);
     }
     return true;

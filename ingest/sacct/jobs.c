@@ -29,12 +29,13 @@ static const char *keep(medea_sacct_jobs *jobs, medea_field text, medea_log *log
 static const char *keep_status(medea_sacct_jobs *jobs, medea_field state, medea_log *log)
 {
     static const char *const known[][2] = {
-        {"completed", "cd"}, {"failed", "f"},      {"cancelled", "ca"},      {"timeout", "to"},
-        {"running", "r"},    {"pending", "pd"},    {"out_of_memory", "oom"}, {"node_fail", "nf"},
+        {"completed", "cd"}, {"failed", "f"},   {"cancelled", "ca"},      {"timeout", "to"},
+        {"running", "r"},    {"pending", "pd"}, {"out_of_memory", "oom"}, {"node_fail", "nf"},
         {"preempted", "pr"}, {"requeued", "rq"}};
     char word[32];
     size_t length = 0;
-    for (; length < MEDEA_MIN(state.length, sizeof word) && !strchr(" +", state.text[length]); length++)
+    for (; length < MEDEA_MIN(state.length, sizeof word) && !strchr(" +", state.text[length]);
+         length++)
         word[length] = (char)tolower((unsigned char)state.text[length]);
     for (size_t i = 0; length > 0 && i < MEDEA_COUNT(known); i++)
         if (length > 3 ? strncmp(known[i][0], word, length) == 0
@@ -59,10 +60,11 @@ static double used_memory(const double *numbers, medea_log *log)
         return total;
     if (tasks != 1)
         medea_run_repair(log->run, "estimated_memory", 1,
-                         isnan(tasks) ? "line %zu: without NTasks, memory is that of one task, which "
-                                        "is too low for a job of several"
-                                      : "line %zu: memory is MaxRSS times NTasks, an upper bound; "
-                                        "TRESUsageInTot or AveRSS would give the sum",
+                         isnan(tasks)
+                             ? "line %zu: without NTasks, memory is that of one task, which "
+                               "is too low for a job of several"
+                             : "line %zu: memory is MaxRSS times NTasks, an upper bound; "
+                               "TRESUsageInTot or AveRSS would give the sum",
                          log->input->line_number);
     return either(peak, mean) * either(tasks, 1);
 }
@@ -84,9 +86,10 @@ static void set_times(sacct_job *job, const medea_sacct_record *record, medea_lo
 {
     const double *numbers = record->numbers, start = numbers[MEDEA_SACCT_START];
     job->start = start;
-    job->submit = either(numbers[MEDEA_SACCT_SUBMIT],
-                         either(numbers[MEDEA_SACCT_ELIGIBLE], start - numbers[MEDEA_SACCT_PLANNED]));
-    job->wait = record->never_started ? NAN : either(start - job->submit, numbers[MEDEA_SACCT_PLANNED]);
+    job->submit = either(numbers[MEDEA_SACCT_SUBMIT], either(numbers[MEDEA_SACCT_ELIGIBLE],
+                                                             start - numbers[MEDEA_SACCT_PLANNED]));
+    job->wait =
+        record->never_started ? NAN : either(start - job->submit, numbers[MEDEA_SACCT_PLANNED]);
     if (isnan(job->submit) && !isnan(start)) {
         job->submit = start;
         medea_run_repair(log->run, "no_submit_time", 1,
@@ -97,10 +100,11 @@ static void set_times(sacct_job *job, const medea_sacct_record *record, medea_lo
     if (isnan(job->run) && numbers[MEDEA_SACCT_CPUS] > 0)
         job->run = numbers[MEDEA_SACCT_ALLOCATED_TIME] / numbers[MEDEA_SACCT_CPUS];
     if (job->wait < 0 || job->run < 0)
-        medea_run_repair(log->run, "negative_time", 1,
-                         "line %zu: the job's times run backwards, as when the clocks change, so its "
-                         "wait or run time is unknown",
-                         log->input->line_number);
+        medea_run_repair(
+            log->run, "negative_time", 1,
+            "line %zu: the job's times run backwards, as when the clocks change, so its "
+            "wait or run time is unknown",
+            log->input->line_number);
     job->wait = job->wait < 0 ? NAN : job->wait;
     job->run = job->run < 0 ? NAN : job->run;
 }
@@ -146,25 +150,31 @@ static sacct_job make_job(medea_sacct_jobs *jobs, medea_sacct_record *record, me
 /* Without a whole id, a step shows by its name, or by having no user and no partition. */
 static bool looks_like_step(const medea_sacct_jobs *jobs, medea_sacct_record *record)
 {
-    return medea_field_is(*medea_sacct_text(record, MEDEA_SACCT_NAME), "batch|extern|interactive") ||
+    return medea_field_is(*medea_sacct_text(record, MEDEA_SACCT_NAME),
+                          "batch|extern|interactive") ||
            (jobs->has_owners && medea_sacct_text(record, MEDEA_SACCT_USER)->length == 0 &&
             medea_sacct_text(record, MEDEA_SACCT_PARTITION)->length == 0);
 }
 
-/* An id comes again after a requeue, in queries that overlap, or once Slurm's counter has wrapped. */
-static size_t place_repeat(const medea_sacct_jobs *jobs, size_t before, sacct_job *job, medea_log *log)
+/* An id comes again after a requeue, in queries that overlap, or once Slurm's counter has wrapped.
+ */
+static size_t place_repeat(const medea_sacct_jobs *jobs, size_t before, sacct_job *job,
+                           medea_log *log)
 {
     const sacct_job *earlier = &jobs->items[before];
     if (job->id_is_cut)
         return jobs->count;
-    if (job->submit == earlier->submit && (job->start == earlier->start || (isnan(earlier->start) &&
-        (job->status == earlier->status || isnan(earlier->run))))) {
-        medea_run_repair(log->run, "duplicate_job", 1, "line %zu lists job %s again; it counts once",
-                         log->input->line_number, job->id);
+    if (job->submit == earlier->submit &&
+        (job->start == earlier->start ||
+         (isnan(earlier->start) && (job->status == earlier->status || isnan(earlier->run))))) {
+        medea_run_repair(log->run, "duplicate_job", 1,
+                         "line %zu lists job %s again; it counts once", log->input->line_number,
+                         job->id);
         job->attempt = earlier->attempt;
         return before;
     }
-    if (job->user == earlier->user && !(earlier->status && strcmp(earlier->status, "completed") == 0))
+    if (job->user == earlier->user &&
+        !(earlier->status && strcmp(earlier->status, "completed") == 0))
         job->attempt = earlier->attempt + 1;
     return jobs->count;
 }
@@ -188,7 +198,8 @@ bool medea_sacct_jobs_add(medea_sacct_jobs *jobs, medea_sacct_record *record, me
     if (jobs->has_ids) {
         const size_t id_count = jobs->ids.count;
         const uint32_t known = medea_names_add(&jobs->ids, id.text, id.length);
-        if (known == MEDEA_NONE || !medea_reserve(jobs->latest, jobs->latest_capacity, id_count + 1))
+        if (known == MEDEA_NONE ||
+            !medea_reserve(jobs->latest, jobs->latest_capacity, id_count + 1))
             return false;
         job.id = jobs->ids.strings[known];
         place = known < id_count ? place_repeat(jobs, jobs->latest[known], &job, log) : place;
@@ -208,10 +219,11 @@ static double cpu_time_of(const sacct_job *job, medea_log *log)
         return job->cpu_time > 0 ? job->cpu_time : job->step_cpu_time;
     if (job->cpu_time != 0 || job->has_steps || job->run == 0)
         return job->cpu_time;
-    medea_run_repair(log->run, "no_usage", 1,
-                     "job %s has no steps and a CPU time of zero, as with sacct -X, so its cpu_time "
-                     "is unknown",
-                     job->id ? job->id : "without an id");
+    medea_run_repair(
+        log->run, "no_usage", 1,
+        "job %s has no steps and a CPU time of zero, as with sacct -X, so its cpu_time "
+        "is unknown",
+        job->id ? job->id : "without an id");
     return NAN;
 }
 

@@ -1,5 +1,5 @@
-/* Slurm's sacct, parsable or in fixed widths. Nothing is quoted, so a name can hold the separator or
- * a line break: a line is taken apart only in a way that makes sense of every typed column. */
+/* Slurm's sacct, parsable or in fixed widths. Nothing is quoted, so a name can hold the separator
+ * or a line break: a line is taken apart only in a way that makes sense of every typed column. */
 #include "base/text.h"
 #include "ingest/csv/record.h"
 #include "ingest/sacct/jobs.h"
@@ -64,7 +64,8 @@ static bool read_header(medea_field line, medea_fields *names, sacct_header *hea
     header->ends_with_separator = names->count < all;
     size_t known = 0;
     for (size_t i = 0; i < names->count; i++) {
-        header->columns[i] = medea_sacct_column_find(without_quotes(names->items[i]), header->separator == ' ');
+        header->columns[i] =
+            medea_sacct_column_find(without_quotes(names->items[i]), header->separator == ' ');
         known += header->columns[i] != NULL;
     }
     if (header->separator == '|' || header->separator == ' ')
@@ -88,7 +89,8 @@ static medea_status read_rule(sacct_reader *reader, medea_field line, medea_erro
     if (status != MEDEA_OK)
         return status;
     if (!is_rule(line) || dashes->count != header->count)
-        return medea_input_fail(reader->log.input, err, "expected dashes below each of sacct's names");
+        return medea_input_fail(reader->log.input, err,
+                                "expected dashes below each of sacct's names");
     for (size_t i = 0; i < header->count; i++) {
         header->starts[i] = (size_t)(dashes->items[i].text - line.text);
         header->ends[i] = header->starts[i] + dashes->items[i].length;
@@ -113,7 +115,8 @@ static medea_status accept(sacct_reader *reader, sacct_reading *reading, medea_e
 {
     if (reading->expected)
         return medea_input_fail(reader->log.input, err, "'%.*s' in column %zu is not %s",
-                                MEDEA_QUOTE(reading->value), reading->column + 1, reading->expected);
+                                MEDEA_QUOTE(reading->value), reading->column + 1,
+                                reading->expected);
     return medea_sacct_jobs_add(&reader->jobs, &reading->record, &reader->log)
                ? MEDEA_OK
                : medea_fail_memory(err);
@@ -148,9 +151,11 @@ static medea_status read_fixed(sacct_reader *reader, medea_field line, medea_err
         const size_t start = MEDEA_MIN(header->starts[i], line.length);
         const size_t end = MEDEA_MIN(header->ends[i], line.length);
         if (end < line.length && line.text[end] != ' ')
-            return medea_input_fail(input, err, "column %zu does not end where its dashes do", i + 1);
+            return medea_input_fail(input, err, "column %zu does not end where its dashes do",
+                                    i + 1);
         medea_field value = medea_field_trim((medea_field){line.text + start, end - start});
-        if (value.length > 0 && value.length == header->ends[i] - header->starts[i] && line.text[end - 1] == '+')
+        if (value.length > 0 && value.length == header->ends[i] - header->starts[i] &&
+            line.text[end - 1] == '+')
             value = repair_cut(reader, i, value, &reading.record);
         read_value(reader, i, value, &reading);
     }
@@ -166,7 +171,9 @@ static void read_fields(const sacct_reader *reader, const medea_fields *fields, 
     medea_sacct_record_clear(&reading->record);
     for (size_t i = 0; i < reader->header.count; i++) {
         const medea_field last = fields->items[i + (i >= wide ? surplus : 0)];
-        read_value(reader, i, i == wide ? medea_field_between(fields->items[i].text, last.text + last.length) : last,
+        read_value(reader, i,
+                   i == wide ? medea_field_between(fields->items[i].text, last.text + last.length)
+                             : last,
                    reading);
     }
 }
@@ -177,7 +184,8 @@ static bool agree(medea_sacct_record *a, medea_sacct_record *b)
         if (a->numbers[i] != b->numbers[i] && !(isnan(a->numbers[i]) && isnan(b->numbers[i])))
             return false;
     for (medea_sacct_item item = MEDEA_SACCT_ID; item < MEDEA_SACCT_UNUSED; item++)
-        if (item != MEDEA_SACCT_NAME && !medea_field_equal(*medea_sacct_text(a, item), *medea_sacct_text(b, item)))
+        if (item != MEDEA_SACCT_NAME &&
+            !medea_field_equal(*medea_sacct_text(a, item), *medea_sacct_text(b, item)))
             return false;
     return true;
 }
@@ -219,7 +227,8 @@ static medea_status split(sacct_reader *reader, medea_field line, const medea_fi
     } else if (!medea_fields_split(fields, line, header->separator)) {
         return medea_fail_memory(err);
     }
-    const bool closed = fields->items[fields->count - 1].length == 0 && fields->count > header->count;
+    const bool closed =
+        fields->items[fields->count - 1].length == 0 && fields->count > header->count;
     fields->count -= header->ends_with_separator && closed;
     if (header->separator != '|')
         medea_fields_trim(fields, header->count);
@@ -247,7 +256,8 @@ static medea_status join(sacct_reader *reader, medea_field *line, const medea_fi
                          medea_error *err)
 {
     sacct_reading alone = {.expected = ""};
-    if ((*fields)->count == reader->header.count && !medea_sacct_is_free_text(reader->header.columns[0]))
+    if ((*fields)->count == reader->header.count &&
+        !medea_sacct_is_free_text(reader->header.columns[0]))
         read_fields(reader, *fields, 0, &alone);
     if (!alone.expected || reader->log.input->line_number - reader->joined_line > MOST_LINES)
         return fail_unfinished(reader, err);
@@ -309,14 +319,17 @@ static medea_status start_section(sacct_reader *reader, medea_field line, medea_
     if (!read_header(line, &log->fields, &reader->header))
         return log->input->line_number < LINES_ABOVE
                    ? MEDEA_OK
-                   : medea_input_fail(log->input, err, "no header of sacct so far; run it without -n");
+                   : medea_input_fail(log->input, err,
+                                      "no header of sacct so far; run it without -n");
     reader->header_line = medea_pool_text(&log->run->pool, line.text);
     reader->awaits_rule = header->separator == ' ';
     reader->jobs.has_ids = has_item(header, MEDEA_SACCT_ID);
-    reader->jobs.has_owners = has_item(header, MEDEA_SACCT_USER) || has_item(header, MEDEA_SACCT_PARTITION);
+    reader->jobs.has_owners =
+        has_item(header, MEDEA_SACCT_USER) || has_item(header, MEDEA_SACCT_PARTITION);
     if (!reader->jobs.has_ids)
-        medea_run_repair(log->run, "no_job_id", 1,
-                         "without JobID, steps may be counted as jobs; ask sacct for it, or use -X");
+        medea_run_repair(
+            log->run, "no_job_id", 1,
+            "without JobID, steps may be counted as jobs; ask sacct for it, or use -X");
     return medea_date_order_asked(log->input->options, &reader->order, err);
 }
 
@@ -334,16 +347,19 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
     if (*line.text == reader->header.separator && *line.text != ' ' &&
         strspn(line.text, "|,;\t") == line.length && !reader->joined.length)
         return MEDEA_OK;
-    return reader->header.separator == ' ' ? read_fixed(reader, line, err) : read_parsable(reader, line, err);
+    return reader->header.separator == ' ' ? read_fixed(reader, line, err)
+                                           : read_parsable(reader, line, err);
 }
 
 static medea_status finish(medea_log *log, medea_error *err)
 {
     sacct_reader *reader = (sacct_reader *)log;
     if (!reader->header_line)
-        return medea_fail(err, MEDEA_ERR_DATA, "%s has no header of sacct; run it without -n", log->input->name);
+        return medea_fail(err, MEDEA_ERR_DATA, "%s has no header of sacct; run it without -n",
+                          log->input->name);
     if (reader->joined.length > 0)
-        medea_run_repair(log->run, "cut_off", 1, "line %zu: the last record is cut off and was dropped",
+        medea_run_repair(log->run, "cut_off", 1,
+                         "line %zu: the last record is cut off and was dropped",
                          reader->joined_line);
     medea_sacct_jobs_write(&reader->jobs, log);
     return MEDEA_OK;

@@ -16,7 +16,7 @@ typedef struct {
     dstat_stage stage;
     char separator;
     const char *host;
-    double started, zone_offset; /* by the preamble's date */
+    double started, zone_offset;       /* by the preamble's date */
     size_t epoch_column, clock_column; /* from 1; 0 for none */
     size_t sample_count, untimed_count;
     double last_time;
@@ -52,12 +52,15 @@ static bool read_preamble(dstat_reader *reader, medea_field line)
     const char *zone = memrchr(stamp.text, ' ', stamp.length);
     medea_date local, exact;
     if (host.length > 0)
-        reader->host = medea_pool_format(&reader->log.run->pool, "%.*s", (int)host.length, host.text);
+        reader->host =
+            medea_pool_format(&reader->log.run->pool, "%.*s", (int)host.length, host.text);
     if (zone && medea_parse_date(medea_field_between(stamp.text, zone), &local)) {
         reader->started = medea_parse_date(stamp, &exact) ? exact.day_first : local.day_first;
         reader->zone_offset = local.day_first - reader->started;
     }
-    reader->separator = (char)(strchr(line.text, '\t') ? '\t' : strstr(line.text, ";;") ? ';' : ',');
+    reader->separator = (char)(strchr(line.text, '\t')   ? '\t'
+                               : strstr(line.text, ";;") ? ';'
+                                                         : ',');
     return true;
 }
 
@@ -67,23 +70,27 @@ static medea_status read_groups(dstat_reader *reader, medea_error *err)
     const medea_fields *groups = &sheet->record.fields;
     const medea_status status = medea_sheet_start(sheet, groups->count, err);
     for (size_t i = 0; i < sheet->count; i++)
-        sheet->columns[i].entity = groups->items[i].length > 0 || i == 0 ? medea_sheet_keep(sheet, groups->items[i])
-                                                                         : sheet->columns[i - 1].entity;
+        sheet->columns[i].entity = groups->items[i].length > 0 || i == 0
+                                       ? medea_sheet_keep(sheet, groups->items[i])
+                                       : sheet->columns[i - 1].entity;
     reader->stage = AFTER_GROUPS;
     return status;
 }
 
 static void describe(medea_sheet_column *column, medea_field group, medea_field name)
 {
-    const bool is_cpu = medea_field_ends(group, "usage") && !medea_field_starts(group, "mem") && !medea_field_starts(group, "advanced");
+    const bool is_cpu = medea_field_ends(group, "usage") && !medea_field_starts(group, "mem") &&
+                        !medea_field_starts(group, "advanced");
     const bool is_flow = medea_field_starts(group, "dsk") || medea_field_starts(group, "net/");
     column->unit = is_cpu ? "%" : NULL;
-    column->is_rate = is_cpu || is_flow || medea_field_starts(group, "io/") || medea_field_is(name, "new") ||
+    column->is_rate = is_cpu || is_flow || medea_field_starts(group, "io/") ||
+                      medea_field_is(name, "new") ||
                       medea_field_is(group, "paging|system|interrupts|virtual memory");
     if (is_flow && medea_field_is(name, "read|writ|recv|send"))
         column->unit = "bytes/s";
     /* Plugins such as --top-cpu print the names of processes. */
-    if (medea_field_starts(group, "most ") || medea_field_starts(group, "highest ") || name.length == 0)
+    if (medea_field_starts(group, "most ") || medea_field_starts(group, "highest ") ||
+        name.length == 0)
         column->metric = NULL;
 }
 
@@ -118,7 +125,8 @@ static medea_status read_names(dstat_reader *reader, medea_error *err)
     return MEDEA_OK;
 }
 
-/* "09-12 15:12:54" or "Dec-09 15:12:54" has no year: it is that of the sample before, or the next. */
+/* "09-12 15:12:54" or "Dec-09 15:12:54" has no year: it is that of the sample before, or the next.
+ */
 static double read_clock(const dstat_reader *reader, medea_field cell)
 {
     const double since = isnan(reader->last_time) ? reader->started : reader->last_time;
@@ -127,7 +135,8 @@ static double read_clock(const dstat_reader *reader, medea_field cell)
     struct tm parts;
     medea_date date;
     if (medea_parse_date(cell, &date))
-        return medea_date_seconds(date, MEDEA_ORDER_UNKNOWN) - (date.has_zone ? 0 : reader->zone_offset);
+        return medea_date_seconds(date, MEDEA_ORDER_UNKNOWN) -
+               (date.has_zone ? 0 : reader->zone_offset);
     if (!blank || cell.length > 40 || !gmtime_r(&local, &parts))
         return NAN;
     for (int year = parts.tm_year + 1900; year <= parts.tm_year + 1901; year++) {
@@ -140,7 +149,8 @@ static double read_clock(const dstat_reader *reader, medea_field cell)
     return NAN;
 }
 
-static medea_status read_time(dstat_reader *reader, const medea_field *cells, medea_sample *when, medea_error *err)
+static medea_status read_time(dstat_reader *reader, const medea_field *cells, medea_sample *when,
+                              medea_error *err)
 {
     const size_t column = reader->epoch_column ? reader->epoch_column : reader->clock_column;
     when->time = when->interval = NAN;
@@ -154,7 +164,8 @@ static medea_status read_time(dstat_reader *reader, const medea_field *cells, me
     else
         when->time = read_clock(reader, cells[column - 1]);
     if (!(fabs(when->time) < 1e13))
-        return medea_input_fail(reader->log.input, err, "'%.*s' is not a time", MEDEA_QUOTE(cells[column - 1]));
+        return medea_input_fail(reader->log.input, err, "'%.*s' is not a time",
+                                MEDEA_QUOTE(cells[column - 1]));
     if (when->time > reader->last_time)
         when->interval = when->time - reader->last_time;
     reader->last_time = when->time;
@@ -188,7 +199,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
     if (!reader->separator || strspn(line.text, ",;\t \"") == line.length ||
         (reader->stage == IN_PREAMBLE && read_preamble(reader, line)))
         return MEDEA_OK;
-    const medea_status status = medea_sheet_split(&reader->sheet, log, line, reader->separator, err);
+    const medea_status status =
+        medea_sheet_split(&reader->sheet, log, line, reader->separator, err);
     if (status != MEDEA_OK)
         return status;
     return reader->stage == IN_PREAMBLE    ? read_groups(reader, err)
@@ -198,7 +210,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 
 static medea_status read_dstat(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    dstat_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of dstat"}};
+    dstat_reader reader = {
+        .log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of dstat"}};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_sheet_release(&reader.sheet);
     return status;

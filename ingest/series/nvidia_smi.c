@@ -21,11 +21,13 @@ typedef struct {
 static bool names_measurement(medea_field name)
 {
     static const char *const starts[] = {
-        "utilization.", "memory.", "power.", "temperature.", "clocks.", "fan.speed", "clocks_", "used_gpu_memory",
-        "used_memory [", "pcie.link.", "ecc.errors.", "encoder.stats.", "enforced.power.", "retired_pages."};
+        "utilization.", "memory.",        "power.",          "temperature.",  "clocks.",
+        "fan.speed",    "clocks_",        "used_gpu_memory", "used_memory [", "pcie.link.",
+        "ecc.errors.",  "encoder.stats.", "enforced.power.", "retired_pages."};
     for (size_t i = 0; i < MEDEA_COUNT(starts); i++)
         if (medea_field_starts(name, starts[i]))
-            return !medea_field_ends(name, "reasons.active") && !medea_field_ends(name, "reasons.supported") &&
+            return !medea_field_ends(name, "reasons.active") &&
+                   !medea_field_ends(name, "reasons.supported") &&
                    !medea_field_is(name, "power.management|retired_pages.pending");
     return false;
 }
@@ -46,9 +48,11 @@ static char header_separator(medea_field line, medea_fields *names)
         if (name.length > 1 && *name.text == '"')
             name = (medea_field){name.text + 1, name.length - 2};
         measured += names_measurement(name);
-        known += medea_field_is(name, "|timestamp|index|name|gpu_name|uuid|gpu_uuid|pci.bus_id|pstate|"
-                                      "driver_version|serial|count|pid|process_name");
-        is_marked |= names_measurement(name) && (medea_field_ends(name, "]") || medea_field_ends(name, ".gpu"));
+        known +=
+            medea_field_is(name, "|timestamp|index|name|gpu_name|uuid|gpu_uuid|pci.bus_id|pstate|"
+                                 "driver_version|serial|count|pid|process_name");
+        is_marked |= names_measurement(name) &&
+                     (medea_field_ends(name, "]") || medea_field_ends(name, ".gpu"));
     }
     return (char)(is_marked && 3 * (measured + known) >= 2 * names->count ? separator : '\0');
 }
@@ -57,7 +61,8 @@ static char header_separator(medea_field line, medea_fields *names)
 static medea_status split(smi_reader *reader, medea_field line, medea_error *err)
 {
     medea_fields *fields = &reader->sheet.record.fields;
-    const medea_status status = medea_sheet_split(&reader->sheet, &reader->log, line, reader->separator, err);
+    const medea_status status =
+        medea_sheet_split(&reader->sheet, &reader->log, line, reader->separator, err);
     if (status != MEDEA_OK)
         return status;
     size_t count = 0;
@@ -77,8 +82,9 @@ static medea_status split(smi_reader *reader, medea_field line, medea_error *err
 
 static void choose_entity(smi_reader *reader, const medea_fields *names)
 {
-    static const char *const keys[][2] = {{"pid", "pid"},     {"index", "gpu"}, {"pci.bus_id|gpu_bus_id", ""},
-                                          {"uuid|gpu_uuid", ""}, {"serial|gpu_serial", ""}, {"name|gpu_name", ""}};
+    static const char *const keys[][2] = {
+        {"pid", "pid"},        {"index", "gpu"},          {"pci.bus_id|gpu_bus_id", ""},
+        {"uuid|gpu_uuid", ""}, {"serial|gpu_serial", ""}, {"name|gpu_name", ""}};
     reader->entity_column = 0;
     for (size_t key = 0; key < MEDEA_COUNT(keys) && !reader->entity_column; key++)
         for (size_t i = 0; i < names->count; i++)
@@ -99,16 +105,21 @@ static medea_status read_header(smi_reader *reader, medea_field line, medea_erro
         status = medea_sheet_start(sheet, names->count, err);
     for (size_t i = 0; i < sheet->count; i++) {
         const medea_field name = names->items[i];
-        const char *open = medea_field_ends(name, "]") ? memrchr(name.text, '[', name.length) : NULL;
+        const char *open =
+            medea_field_ends(name, "]") ? memrchr(name.text, '[', name.length) : NULL;
         if (open)
-            sheet->columns[i].unit = medea_sheet_keep(sheet, medea_field_between(open + 1, name.text + name.length - 1));
+            sheet->columns[i].unit =
+                medea_sheet_keep(sheet, medea_field_between(open + 1, name.text + name.length - 1));
         if (open || names_measurement(name))
-            sheet->columns[i].metric = medea_sheet_keep(sheet, open ? medea_field_trim(medea_field_between(name.text, open)) : name);
+            sheet->columns[i].metric = medea_sheet_keep(
+                sheet, open ? medea_field_trim(medea_field_between(name.text, open)) : name);
         if (medea_field_is(name, "timestamp"))
             reader->time_column = i + 1;
     }
     choose_entity(reader, names);
-    return status == MEDEA_OK ? medea_date_order_asked(reader->log.input->options, &reader->order, err) : status;
+    return status == MEDEA_OK
+               ? medea_date_order_asked(reader->log.input->options, &reader->order, err)
+               : status;
 }
 
 static medea_field bare_value(const medea_sheet_column *column, medea_field cell)
@@ -124,7 +135,8 @@ static medea_field bare_value(const medea_sheet_column *column, medea_field cell
     return medea_field_trim(cell);
 }
 
-static medea_status read_time(const smi_reader *reader, medea_field cell, double *out, medea_error *err)
+static medea_status read_time(const smi_reader *reader, medea_field cell, double *out,
+                              medea_error *err)
 {
     medea_date date;
     const bool good = medea_parse_date(cell, &date);
@@ -135,24 +147,31 @@ static medea_status read_time(const smi_reader *reader, medea_field cell, double
     return MEDEA_OK;
 }
 
-static medea_status add_sample(smi_reader *reader, const medea_field *cells, double time, medea_error *err)
+static medea_status add_sample(smi_reader *reader, const medea_field *cells, double time,
+                               medea_error *err)
 {
     char entity[80] = "";
     if (reader->entity_column)
-        snprintf(entity, sizeof entity, "%s%.*s", reader->entity_prefix, MEDEA_QUOTE(cells[reader->entity_column - 1]));
+        snprintf(entity, sizeof entity, "%s%.*s", reader->entity_prefix,
+                 MEDEA_QUOTE(cells[reader->entity_column - 1]));
     const size_t known = reader->entities.count;
     const uint32_t id = medea_names_add(&reader->entities, entity, strlen(entity));
     if (id == MEDEA_NONE || !medea_reserve(reader->last_times, reader->time_capacity, known + 1))
         return medea_fail_memory(err);
     const double before = id < known ? reader->last_times[id] : NAN;
-    medea_sample when = {.time = time, .interval = time > before ? time - before : NAN, .entity = *entity ? entity : NULL};
+    medea_sample when = {.time = time,
+                         .interval = time > before ? time - before : NAN,
+                         .entity = *entity ? entity : NULL};
     if (!reader->time_column) {
         medea_sheet_warn_untimed(&reader->log, "add timestamp to --query-gpu");
         when.time = id < known ? before + 1 : 0;
     } else if (time == before) {
         medea_run_repair(reader->log.run, "repeated_time", 1,
-                         "line %zu has the time and GPU of an earlier line%s", reader->log.input->line_number,
-                         reader->entity_column && *reader->entity_prefix ? "" : "; add index to --query-gpu to tell GPUs apart");
+                         "line %zu has the time and GPU of an earlier line%s",
+                         reader->log.input->line_number,
+                         reader->entity_column && *reader->entity_prefix
+                             ? ""
+                             : "; add index to --query-gpu to tell GPUs apart");
     }
     reader->last_times[id] = when.time;
     medea_sheet_add(&reader->sheet, &reader->log, when, false);
@@ -163,7 +182,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 {
     smi_reader *reader = (smi_reader *)log;
     medea_sheet *sheet = &reader->sheet;
-    const char separator = (char)(medea_is_digit(*line.text) ? '\0' : header_separator(line, &log->fields));
+    const char separator =
+        (char)(medea_is_digit(*line.text) ? '\0' : header_separator(line, &log->fields));
     if (separator) {
         reader->separator = separator;
         return read_header(reader, line, err);
@@ -176,7 +196,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
     if (status == MEDEA_OK)
         status = medea_sheet_check_width(sheet, log, cells->count, err);
     for (size_t i = 0; status == MEDEA_OK && i < sheet->count; i++)
-        status = medea_sheet_set(&sheet->columns[i], log, bare_value(&sheet->columns[i], cells->items[i]), err);
+        status = medea_sheet_set(&sheet->columns[i], log,
+                                 bare_value(&sheet->columns[i], cells->items[i]), err);
     if (status == MEDEA_OK && reader->time_column)
         status = read_time(reader, cells->items[reader->time_column - 1], &time, err);
     return status == MEDEA_OK ? add_sample(reader, cells->items, time, err) : status;
@@ -184,7 +205,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 
 static medea_status read_nvidia_smi(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    smi_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of nvidia-smi"}};
+    smi_reader reader = {
+        .log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of nvidia-smi"}};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_sheet_release(&reader.sheet);
     medea_names_release(&reader.entities);
@@ -204,6 +226,7 @@ static medea_match recognise_nvidia_smi(const medea_input *input)
 }
 
 const medea_format medea_nvidia_smi_format = {.name = "nvidia-smi",
-                                              .description = "GPU samples, from nvidia-smi --format=csv",
+                                              .description =
+                                                  "GPU samples, from nvidia-smi --format=csv",
                                               .recognise = recognise_nvidia_smi,
                                               .read = read_nvidia_smi};

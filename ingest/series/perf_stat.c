@@ -52,8 +52,8 @@ static bool is_whole(medea_field field)
 static medea_field take_number(field_cursor *fields, size_t suffix_length)
 {
     const medea_field first = take(fields), next = peek(fields, 0);
-    const bool parted = next.length == 2 + suffix_length && next.text[-1] == ',' && is_whole(first) &&
-                        is_whole((medea_field){next.text, 2});
+    const bool parted = next.length == 2 + suffix_length && next.text[-1] == ',' &&
+                        is_whole(first) && is_whole((medea_field){next.text, 2});
     return parted ? join(first, take(fields)) : first;
 }
 
@@ -102,11 +102,13 @@ static const char *read_count(const medea_fields *all, perf_count *count)
     if (count->event.length == 0 || medea_field_number(count->event, &number) ||
         medea_field_number(count->unit, &number))
         return "no event's name stands where perf stat -x puts it";
-    if (fields.at < fields.end && (peek(&fields, 0).length == 0 || !medea_is_digit(*peek(&fields, 0).text)))
+    if (fields.at < fields.end &&
+        (peek(&fields, 0).length == 0 || !medea_is_digit(*peek(&fields, 0).text)))
         count->group = take(&fields);
     if (medea_field_ends(peek(&fields, 0), "%") || medea_field_ends(peek(&fields, 1), "%")) {
         const medea_field spread = take_number(&fields, 1);
-        medea_field_number((medea_field){spread.text, spread.length - (spread.length > 0)}, &count->spread);
+        medea_field_number((medea_field){spread.text, spread.length - (spread.length > 0)},
+                           &count->spread);
     }
     if (is_whole(take(&fields))) {
         const medea_field running = take_number(&fields, 0);
@@ -140,8 +142,8 @@ static void add_count(perf_reader *reader, const perf_count *count)
                            .value = count->value,
                            .unit = medea_log_string(count->unit)};
     if (count->group.length > 0) {
-        snprintf(text, sizeof text / 2, "%s%s%s", sample.entity ? sample.entity : "", sample.entity ? " " : "",
-                 medea_log_string(count->group));
+        snprintf(text, sizeof text / 2, "%s%s%s", sample.entity ? sample.entity : "",
+                 sample.entity ? " " : "", medea_log_string(count->group));
         sample.entity = text;
     }
     medea_log_sample(log, &sample);
@@ -156,7 +158,8 @@ static void add_count(perf_reader *reader, const perf_count *count)
         return;
     char *metric = text + sizeof text / 2;
     snprintf(metric, sizeof text / 2, "%s spread", sample.metric);
-    medea_log_sample(log, &(medea_sample){sample.time, sample.interval, NULL, sample.entity, metric, count->spread, "%"});
+    medea_log_sample(log, &(medea_sample){sample.time, sample.interval, NULL, sample.entity, metric,
+                                          count->spread, "%"});
 }
 
 static void read_comment(perf_reader *reader, medea_field line)
@@ -180,7 +183,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
     }
     if (!reader->separator)
         reader->separator = find_separator(line, &log->fields, &count);
-    const medea_status status = medea_log_split(log, line, (char)(reader->separator ? reader->separator : ','), err);
+    const medea_status status =
+        medea_log_split(log, line, (char)(reader->separator ? reader->separator : ','), err);
     if (status != MEDEA_OK)
         return status;
     const char *problem = read_count(&log->fields, &count);
@@ -212,8 +216,9 @@ static medea_match recognise_perf_stat(const medea_input *input)
             continue;
         medea_fields fields = {0};
         perf_count count;
-        const bool found = find_separator(line, &fields, &count) &&
-                           (started || (count.running <= 100 && (count.unit.length == 0 || fields.count > 6)));
+        const bool found =
+            find_separator(line, &fields, &count) &&
+            (started || (count.running <= 100 && (count.unit.length == 0 || fields.count > 6)));
         free(fields.items);
         return found ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
     }

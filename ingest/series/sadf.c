@@ -30,7 +30,8 @@ static char header_separator(medea_field line)
     const size_t length = sizeof start - 1;
     if (!medea_field_starts(line, start) || line.length <= length)
         return '\0';
-    const medea_field rest = medea_field_trim((medea_field){line.text + length + 1, line.length - length - 1});
+    const medea_field rest =
+        medea_field_trim((medea_field){line.text + length + 1, line.length - length - 1});
     return (char)(medea_field_starts(rest, "interval") ? line.text[length] : '\0');
 }
 
@@ -49,15 +50,19 @@ static medea_status read_header(sadf_reader *reader, medea_field line, medea_err
         const bool repeats = medea_field_ends(names[i], "[...]");
         names[i].length -= repeats ? strlen("[...]") : 0;
         const bool open_ended = medea_field_is(names[i], "CPU*");
-        if (!repeats && !open_ended && i + 1 < count && !medea_field_is(names[i], "%idle|%util|%ifutil") &&
-            !medea_field_is(names[i + 1], "CPU|INTR|TTY|DEV|IFACE|FCHOST|FILESYSTEM|MOUNTPOINT|FAN|TEMP|IN|BAT"))
+        if (!repeats && !open_ended && i + 1 < count &&
+            !medea_field_is(names[i], "%idle|%util|%ifutil") &&
+            !medea_field_is(names[i + 1],
+                            "CPU|INTR|TTY|DEV|IFACE|FCHOST|FILESYSTEM|MOUNTPOINT|FAN|TEMP|IN|BAT"))
             continue;
         if (reader->group_count == MOST_GROUPS)
-            return medea_input_fail(log->input, err, "more activities than the limit of %d", MOST_GROUPS);
+            return medea_input_fail(log->input, err, "more activities than the limit of %d",
+                                    MOST_GROUPS);
         reader->groups[reader->group_count++] = (column_group){first, i + 1, repeats, open_ended};
         first = i + 1;
     }
-    return status == MEDEA_OK ? medea_sysstat_header_read(&reader->header, names, count, log, err) : status;
+    return status == MEDEA_OK ? medea_sysstat_header_read(&reader->header, names, count, log, err)
+                              : status;
 }
 
 static bool is_fraction(medea_field cell)
@@ -114,7 +119,8 @@ static void count_ways(const sadf_reader *reader, const medea_field *cells, size
         for (size_t i = 0; i < reader->group_count; i++) {
             const column_group *group = &reader->groups[i];
             const bool early = sum < count && cell < sum && group->open_ended;
-            const size_t length = early ? 0 : turn_length(reader, group, cells + cell, count - cell);
+            const size_t length =
+                early ? 0 : turn_length(reader, group, cells + cell, count - cell);
             const int ways = *ways_at(reader, i + 1, cell + length) +
                              (group->repeats ? *ways_at(reader, i, cell + length) : 0);
             *ways_at(reader, i, cell) = (unsigned char)(length ? MEDEA_MIN(ways, 2) : 0);
@@ -129,14 +135,16 @@ static medea_status read_horizontal(sadf_reader *reader, const medea_field *cell
         return medea_fail_memory(err);
     count_ways(reader, cells, count);
     if (*ways_at(reader, 0, 0) != 1)
-        return medea_input_fail(log->input, err, "%s",
-                                *ways_at(reader, 0, 0)
-                                    ? "it is not clear where one activity ends; run sadf -d without -h"
-                                    : "the fields do not match the header");
+        return medea_input_fail(
+            log->input, err, "%s",
+            *ways_at(reader, 0, 0)
+                ? "it is not clear where one activity ends; run sadf -d without -h"
+                : "the fields do not match the header");
     medea_status status = MEDEA_OK;
     for (size_t i = 0, cell = 0; status == MEDEA_OK && i < reader->group_count;) {
         const column_group *group = &reader->groups[i];
-        status = medea_sysstat_row_read(&reader->header, group->first, group->end, cells + cell, when, log, err);
+        status = medea_sysstat_row_read(&reader->header, group->first, group->end, cells + cell,
+                                        when, log, err);
         cell += turn_length(reader, group, cells + cell, count - cell);
         i += *ways_at(reader, i + 1, cell);
     }
@@ -159,10 +167,12 @@ static medea_status read_time(sadf_reader *reader, medea_field stamp, double *ou
         /* sadf -T names the local zone; one that is not known is left out. */
         const char *blank = memrchr(stamp.text, ' ', stamp.length);
         const bool good = medea_parse_date(stamp, &date) ||
-                          (blank && blank[1] >= 'A' && medea_parse_date(medea_field_between(stamp.text, blank), &date));
+                          (blank && blank[1] >= 'A' &&
+                           medea_parse_date(medea_field_between(stamp.text, blank), &date));
         *out = good ? medea_date_seconds(date, order) : NAN;
         if (isnan(*out))
-            return medea_input_fail(reader->log.input, err, "'%.*s' is not a %s", MEDEA_QUOTE(stamp),
+            return medea_input_fail(reader->log.input, err, "'%.*s' is not a %s",
+                                    MEDEA_QUOTE(stamp),
                                     good ? "clear date; see --dates" : "date and time");
     }
     const size_t length = stamp.length < sizeof reader->last_stamp ? stamp.length : 0;
@@ -179,7 +189,8 @@ static medea_status read_record(sadf_reader *reader, medea_error *err)
     const size_t count = log->fields.count - FIRST_CELL, width = reader->header.count;
     medea_sample when = {0};
     if (!medea_field_number(fields[INTERVAL], &when.interval) || when.interval < 0)
-        return medea_input_fail(log->input, err, "'%.*s' is not an interval", MEDEA_QUOTE(fields[INTERVAL]));
+        return medea_input_fail(log->input, err, "'%.*s' is not an interval",
+                                MEDEA_QUOTE(fields[INTERVAL]));
     const medea_status status = read_time(reader, fields[STAMP], &when.time, err);
     if (status != MEDEA_OK)
         return status;
@@ -188,8 +199,8 @@ static medea_status read_record(sadf_reader *reader, medea_error *err)
     if (reader->group_count > 1 || group->repeats)
         return read_horizontal(reader, fields + FIRST_CELL, count, when, err);
     if (group->open_ended ? count < width : count != width)
-        return medea_input_fail(log->input, err, "%zu fields, but the header has %zu", count + FIRST_CELL,
-                                width + FIRST_CELL);
+        return medea_input_fail(log->input, err, "%zu fields, but the header has %zu",
+                                count + FIRST_CELL, width + FIRST_CELL);
     return medea_sysstat_row_read(&reader->header, 0, width, fields + FIRST_CELL, when, log, err);
 }
 
@@ -206,15 +217,18 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
         return status;
     medea_fields_trim(&log->fields, 0);
     if (fields->count > FIRST_CELL && *fields->items[INTERVAL].text == '-' &&
-        medea_sysstat_note(log, medea_field_between(fields->items[FIRST_CELL].text, line.text + line.length)))
+        medea_sysstat_note(
+            log, medea_field_between(fields->items[FIRST_CELL].text, line.text + line.length)))
         return MEDEA_OK;
     if (fields->count == 0 || (!reader->group_count && fields->count <= FIRST_CELL))
         return MEDEA_OK;
     if (!reader->group_count || fields->count <= FIRST_CELL)
         return medea_input_fail(log->input, err, "%s",
-                                reader->group_count ? "too few fields for a record of sadf -d"
-                                                    : "no header of sadf -d comes before this line");
-    return reader->header.is_inventory && reader->group_count == 1 ? MEDEA_OK : read_record(reader, err);
+                                reader->group_count
+                                    ? "too few fields for a record of sadf -d"
+                                    : "no header of sadf -d comes before this line");
+    return reader->header.is_inventory && reader->group_count == 1 ? MEDEA_OK
+                                                                   : read_record(reader, err);
 }
 
 static medea_status read_sadf(medea_input *input, medea_sink *sink, medea_error *err)

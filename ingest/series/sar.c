@@ -33,26 +33,30 @@ static bool read_banner(medea_field line, medea_field *host, medea_field *date)
     return true;
 }
 
-static medea_status start_report(sar_reader *reader, medea_field host, medea_field text, medea_error *err)
+static medea_status start_report(sar_reader *reader, medea_field host, medea_field text,
+                                 medea_error *err)
 {
     const medea_log *log = &reader->log;
     medea_date date = {0};
     medea_date_order order;
     const medea_status status = medea_date_order_asked(log->input->options, &order, err);
     if (!medea_parse_date(text, &date))
-        medea_run_repair(log->run, "no_date", 1,
-                         "line %zu: the date '%.*s' is not understood, so times count from midnight",
-                         log->input->line_number, MEDEA_QUOTE(text));
+        medea_run_repair(
+            log->run, "no_date", 1,
+            "line %zu: the date '%.*s' is not understood, so times count from midnight",
+            log->input->line_number, MEDEA_QUOTE(text));
     reader->midnight = medea_date_seconds(date, order);
     if (isnan(reader->midnight) && order == MEDEA_ORDER_UNKNOWN) {
         reader->midnight = date.month_first;
-        medea_run_repair(log->run, "date_order", 1,
-                         "line %zu: %.*s was read with the month first, as sar writes it by default; "
-                         "--dates day-first reads it the other way",
-                         log->input->line_number, MEDEA_QUOTE(text));
+        medea_run_repair(
+            log->run, "date_order", 1,
+            "line %zu: %.*s was read with the month first, as sar writes it by default; "
+            "--dates day-first reads it the other way",
+            log->input->line_number, MEDEA_QUOTE(text));
     }
     if (status == MEDEA_OK && isnan(reader->midnight))
-        return medea_input_fail(log->input, err, "'%.*s' is not a date in the order of --dates", MEDEA_QUOTE(text));
+        return medea_input_fail(log->input, err, "'%.*s' is not a date in the order of --dates",
+                                MEDEA_QUOTE(text));
     reader->host = medea_pool_format(&log->run->pool, "%.*s", (int)host.length, host.text);
     reader->first_time = NAN;
     reader->header.count = 0;
@@ -72,19 +76,22 @@ static medea_status read_header(sar_reader *reader, const medea_field *names, si
 {
     const medea_field last = names[MEDEA_MIN(count - 1, (size_t)1)];
     const size_t known = reader->sections.count;
-    reader->section = medea_names_add(&reader->sections, names->text, (size_t)(last.text + last.length - names->text));
+    reader->section = medea_names_add(&reader->sections, names->text,
+                                      (size_t)(last.text + last.length - names->text));
     if (reader->section >= MOST_SECTIONS)
-        return medea_input_fail(reader->log.input, err, "more kinds of section than the limit of %d", MOST_SECTIONS);
+        return medea_input_fail(reader->log.input, err,
+                                "more kinds of section than the limit of %d", MOST_SECTIONS);
     reader->time = next_moment(reader, time_of_day,
-                               reader->section < known ? reader->section_times[reader->section] : reader->first_time);
+                               reader->section < known ? reader->section_times[reader->section]
+                                                       : reader->first_time);
     reader->section_times[reader->section] = reader->time;
     reader->first_time = isnan(reader->first_time) ? reader->time : reader->first_time;
     reader->interval = NAN;
     return medea_sysstat_header_read(&reader->header, names, count, &reader->log, err);
 }
 
-static medea_status read_row(sar_reader *reader, medea_field *cells, size_t count, double time_of_day,
-                             medea_error *err)
+static medea_status read_row(sar_reader *reader, medea_field *cells, size_t count,
+                             double time_of_day, medea_error *err)
 {
     medea_sysstat_header *header = &reader->header;
     if (header->count == 0)
@@ -93,7 +100,8 @@ static medea_status read_row(sar_reader *reader, medea_field *cells, size_t coun
         return MEDEA_OK;
     const bool ends_in_name = header->columns[header->count - 1].role != MEDEA_SYSSTAT_METRIC;
     if (ends_in_name ? count < header->count : count != header->count)
-        return medea_input_fail(reader->log.input, err, "%zu values, but the header has %zu", count, header->count);
+        return medea_input_fail(reader->log.input, err, "%zu values, but the header has %zu", count,
+                                header->count);
     cells[header->count - 1] = medea_field_between(cells[header->count - 1].text,
                                                    cells[count - 1].text + cells[count - 1].length);
     const double time = next_moment(reader, time_of_day, reader->time);
@@ -109,7 +117,9 @@ static size_t read_time(const medea_fields *words, double *out)
 {
     const medea_field *items = words->items;
     if (words->count > 1 && items[1].length == 2 && medea_field_is(items[1], "AM|PM"))
-        return medea_parse_time_of_day(medea_field_between(items[0].text, items[1].text + 2), out) ? 2 : 0;
+        return medea_parse_time_of_day(medea_field_between(items[0].text, items[1].text + 2), out)
+                   ? 2
+                   : 0;
     return words->count > 0 && medea_parse_time_of_day(items[0], out);
 }
 
@@ -134,9 +144,11 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
     const size_t used = read_time(&log->fields, &time_of_day), count = log->fields.count - used;
     medea_field *words = log->fields.items + used;
     if (used == 0) { /* "Average:" in any language, a comment, or a title */
-        const bool is_summary = medea_field_ends(words[0], ":") || medea_field_starts(words[0], "Average") ||
+        const bool is_summary = medea_field_ends(words[0], ":") ||
+                                medea_field_starts(words[0], "Average") ||
                                 (count > 1 && medea_field_ends(words[1], ":"));
-        if (!medea_is_digit(*words->text) && (is_summary || *words->text == '#' || !reader->header.count))
+        if (!medea_is_digit(*words->text) &&
+            (is_summary || *words->text == '#' || !reader->header.count))
             return MEDEA_OK;
     }
     if (used == 0 || count == 0)
@@ -149,7 +161,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 
 static medea_status read_sar(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    sar_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}, .first_time = NAN};
+    sar_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"},
+                         .first_time = NAN};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_pool_release(&reader.header.pool);
     medea_names_release(&reader.sections);
@@ -165,10 +178,13 @@ static medea_match recognise_sar(const medea_input *input)
     for (size_t i = 0; !found && i < 50 && medea_field_next_line(&rest, &line); i++) {
         double time_of_day;
         has_banner |= read_banner(line, &host, &date);
-        const size_t used = medea_fields_split(&words, line, ' ') ? read_time(&words, &time_of_day) : 0;
-        found = used > 0 && words.count > used + 1 && !has_number(words.items + used, words.count - used) &&
-                !medea_field_is(words.items[used], "UID|PID") &&
-                (has_banner || medea_field_is(words.items[used], "CPU|kbmemfree|IFACE|DEV|runq-sz"));
+        const size_t used =
+            medea_fields_split(&words, line, ' ') ? read_time(&words, &time_of_day) : 0;
+        found =
+            used > 0 && words.count > used + 1 &&
+            !has_number(words.items + used, words.count - used) &&
+            !medea_field_is(words.items[used], "UID|PID") &&
+            (has_banner || medea_field_is(words.items[used], "CPU|kbmemfree|IFACE|DEV|runq-sz"));
     }
     free(words.items);
     return !found ? MEDEA_MATCH_NONE : has_banner ? MEDEA_MATCH_SURE : MEDEA_MATCH_LIKELY;

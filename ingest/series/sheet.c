@@ -10,7 +10,8 @@ medea_status medea_sheet_start(medea_sheet *sheet, size_t count, medea_error *er
 
 const char *medea_sheet_keep(medea_sheet *sheet, medea_field text)
 {
-    return text.length ? medea_pool_format(&sheet->pool, "%.*s", (int)text.length, text.text) : NULL;
+    return text.length ? medea_pool_format(&sheet->pool, "%.*s", (int)text.length, text.text)
+                       : NULL;
 }
 
 void medea_sheet_release(medea_sheet *sheet)
@@ -27,8 +28,9 @@ medea_status medea_sheet_split(medea_sheet *sheet, const medea_log *log, medea_f
     const medea_csv_outcome outcome = medea_csv_record_read(&sheet->record, &line);
     if (outcome == MEDEA_CSV_NO_MEMORY)
         return medea_fail_memory(err);
-    return outcome == MEDEA_CSV_RECORD ? MEDEA_OK
-                                       : medea_input_fail(log->input, err, "a quote opens and is not closed");
+    return outcome == MEDEA_CSV_RECORD
+               ? MEDEA_OK
+               : medea_input_fail(log->input, err, "a quote opens and is not closed");
 }
 
 medea_status medea_sheet_check_width(const medea_sheet *sheet, const medea_log *log, size_t count,
@@ -46,16 +48,19 @@ medea_status medea_sheet_set(medea_sheet_column *column, const medea_log *log, m
                              medea_error *err)
 {
     column->value = NAN;
-    if (!column->metric || medea_field_number(cell, &column->value) || medea_field_is(cell, "|-|NA|N/A|NaN"))
+    if (!column->metric || medea_field_number(cell, &column->value) ||
+        medea_field_is(cell, "|-|NA|N/A|NaN"))
         return MEDEA_OK;
-    return medea_input_fail(log->input, err, "'%.*s' under %s is not a number", MEDEA_QUOTE(cell), column->metric);
+    return medea_input_fail(log->input, err, "'%.*s' under %s is not a number", MEDEA_QUOTE(cell),
+                            column->metric);
 }
 
 void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_sample when, bool is_first)
 {
     const char *entity = when.entity;
     bool dropped = false;
-    for (const medea_sheet_column *column = sheet->columns; column < sheet->columns + sheet->count; column++) {
+    for (const medea_sheet_column *column = sheet->columns; column < sheet->columns + sheet->count;
+         column++) {
         when.entity = column->entity ? column->entity : entity;
         when.metric = column->metric;
         when.unit = column->unit;
@@ -65,10 +70,11 @@ void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_sample when
             medea_log_sample(log, &when);
     }
     if (dropped)
-        medea_run_repair(log->run, "since_boot", 1,
-                         "line %zu: the first sample's rates are averages since the machine started, "
-                         "and count as missing",
-                         log->input->line_number);
+        medea_run_repair(
+            log->run, "since_boot", 1,
+            "line %zu: the first sample's rates are averages since the machine started, "
+            "and count as missing",
+            log->input->line_number);
 }
 
 void medea_sheet_warn_untimed(medea_log *log, const char *advice)

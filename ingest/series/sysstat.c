@@ -18,8 +18,9 @@ static const char *unit_of(medea_field name)
 static medea_sysstat_column describe(medea_field name, const medea_field *names, medea_pool *pool)
 {
     static const char *const entities[][2] = {
-        {"CPU", "cpu"}, {"INTR", "irq"}, {"TTY", "tty"}, {"FAN", "fan"},   {"TEMP", "temp"}, {"IN", "in"},
-        {"BAT", "bat"}, {"DEV", ""},     {"IFACE", ""},  {"FCHOST", ""}, {"FILESYSTEM", ""}, {"MOUNTPOINT", ""}};
+        {"CPU", "cpu"},   {"INTR", "irq"}, {"TTY", "tty"},     {"FAN", "fan"},
+        {"TEMP", "temp"}, {"IN", "in"},    {"BAT", "bat"},     {"DEV", ""},
+        {"IFACE", ""},    {"FCHOST", ""},  {"FILESYSTEM", ""}, {"MOUNTPOINT", ""}};
     const char *text = medea_pool_format(pool, "%.*s", (int)name.length, name.text);
     for (size_t i = 0; i < MEDEA_COUNT(entities); i++)
         if (strcmp(text, entities[i][0]) == 0)
@@ -70,7 +71,8 @@ static bool read_value(medea_field cell, const char *unit, double *out)
     return size ? *unit == 'K' || *unit == 'M' : last == '%';
 }
 
-static void name_entity(const medea_sysstat_column *column, medea_field cell, char *name, size_t size)
+static void name_entity(const medea_sysstat_column *column, medea_field cell, char *name,
+                        size_t size)
 {
     const bool numbered = cell.length > 0 && medea_is_digit(*cell.text);
     if (*column->prefix && medea_field_equal(cell, medea_field_of("-1")))
@@ -95,8 +97,8 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
             when.entity = entity;
         } else if (column->role == MEDEA_SYSSTAT_METRIC &&
                    !read_value(cell, column->unit, &header->values[i])) {
-            return medea_input_fail(log->input, err, "'%.*s' under %s is not a number", MEDEA_QUOTE(cell),
-                                    column->name);
+            return medea_input_fail(log->input, err, "'%.*s' under %s is not a number",
+                                    MEDEA_QUOTE(cell), column->name);
         }
     }
     for (size_t i = first; i < end; i++) {

@@ -17,7 +17,8 @@ typedef struct {
 static size_t find_names(const medea_fields *words)
 {
     for (size_t i = 0; i + 2 < words->count; i++)
-        if (words->items[i].length == 1 && medea_field_is(words->items[i], "r") && medea_field_is(words->items[i + 1], "b") &&
+        if (words->items[i].length == 1 && medea_field_is(words->items[i], "r") &&
+            medea_field_is(words->items[i + 1], "b") &&
             medea_field_is(words->items[i + 2], "swpd|w"))
             return i;
     return words->count;
@@ -32,23 +33,26 @@ static const char *unit_of(medea_field name)
                                                                      : NULL;
 }
 
-static medea_status read_names(vmstat_reader *reader, const medea_field *names, size_t count, medea_error *err)
+static medea_status read_names(vmstat_reader *reader, const medea_field *names, size_t count,
+                               medea_error *err)
 {
     const bool has_zone = !unit_of(names[count - 1]);
     const medea_status status = medea_sheet_start(&reader->sheet, count - has_zone, err);
     reader->zone = has_zone ? medea_sheet_keep(&reader->sheet, names[count - 1]) : "";
     for (size_t i = 0; i < reader->sheet.count; i++) {
         const char *unit = unit_of(names[i]);
-        reader->sheet.columns[i] = (medea_sheet_column){.metric = medea_sheet_keep(&reader->sheet, names[i]),
-                                                        .unit = unit,
-                                                        .is_rate = unit && strcmp(unit, "KiB") != 0};
+        reader->sheet.columns[i] =
+            (medea_sheet_column){.metric = medea_sheet_keep(&reader->sheet, names[i]),
+                                 .unit = unit,
+                                 .is_rate = unit && strcmp(unit, "KiB") != 0};
     }
     return status;
 }
 
 static double read_stamp(const vmstat_reader *reader, const medea_field *words, size_t count)
 {
-    const medea_field stamp = medea_field_between(words->text, words[count - 1].text + words[count - 1].length);
+    const medea_field stamp =
+        medea_field_between(words->text, words[count - 1].text + words[count - 1].length);
     char zoned[100];
     medea_date date;
     medea_date_order order;
@@ -58,7 +62,9 @@ static double read_stamp(const vmstat_reader *reader, const medea_field *words, 
         return medea_date_order_asked(reader->log.input->options, &order, NULL) == MEDEA_OK
                    ? medea_date_seconds(date, order)
                    : NAN;
-    return medea_parse_real(stamp.text, stamp.length, &seconds) && seconds > 1e9 && seconds < 4e9 ? seconds : NAN;
+    return medea_parse_real(stamp.text, stamp.length, &seconds) && seconds > 1e9 && seconds < 4e9
+               ? seconds
+               : NAN;
 }
 
 static medea_status read_sample(vmstat_reader *reader, medea_error *err)
@@ -84,7 +90,8 @@ static medea_status read_sample(vmstat_reader *reader, medea_error *err)
     if (isnan(time))
         medea_sheet_warn_untimed(log, "vmstat -t prints them");
     const medea_sample when = {.time = isnan(time) ? (double)reader->sample_count : time,
-                               .interval = time > reader->last_time ? time - reader->last_time : NAN};
+                               .interval =
+                                   time > reader->last_time ? time - reader->last_time : NAN};
     medea_sheet_add(sheet, log, when, reader->sample_count++ == 0);
     reader->last_time = time;
     return MEDEA_OK;
@@ -104,8 +111,9 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 
 static medea_status read_vmstat(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    vmstat_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of vmstat"},
-                            .last_time = NAN};
+    vmstat_reader reader = {
+        .log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of vmstat"},
+        .last_time = NAN};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_sheet_release(&reader.sheet);
     return status;

@@ -84,7 +84,8 @@ static medea_status keep_table(medea_sink *sink, medea_table_kind kind, medea_ta
     medea_table_resize(kept->table, first + rows->row_count);
     for (size_t i = 0; i < rows->column_count; i++)
         for (size_t row = 0; row < rows->row_count; row++)
-            medea_table_set(kept->table, first + row, i, medea_column_value(&rows->columns[i], row));
+            medea_table_set(kept->table, first + row, i,
+                            medea_column_value(&rows->columns[i], row));
     medea_table_destroy(rows);
     return kept->table->failed ? medea_fail_memory(err) : MEDEA_OK;
 }
@@ -122,7 +123,8 @@ memory_sink *memory_sink_create(void)
 {
     memory_sink *sink = calloc(1, sizeof *sink);
     assert_non_null(sink);
-    sink->sink = (medea_sink){begin_run, keep_events, end_location, keep_cells, keep_table, end_run};
+    sink->sink =
+        (medea_sink){begin_run, keep_events, end_location, keep_cells, keep_table, end_run};
     if (!newest)
         atexit(destroy_all);
     sink->older = newest;
