@@ -43,6 +43,14 @@ static inline medea_field medea_field_trim(medea_field field)
     return field;
 }
 
+/** Without the quotes around it, if it has them. */
+static inline medea_field medea_field_unquote(medea_field field)
+{
+    const bool quoted =
+        field.length > 1 && *field.text == '"' && field.text[field.length - 1] == '"';
+    return quoted ? medea_field_trim((medea_field){field.text + 1, field.length - 2}) : field;
+}
+
 static inline bool medea_field_equal(medea_field a, medea_field b)
 {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;

@@ -70,8 +70,8 @@ static bool is_header(const layout_search *search, const medea_csv_row *row)
 static bool is_all_names(const layout_search *search, const medea_csv_row *row)
 {
     size_t numeric;
-    return is_regular(search, row) && row->values == 0 &&
-           (count_names(search, row, &numeric) > 0 || numeric == 0);
+    return is_regular(search, row) && (count_names(search, row, &numeric) > 4 * row->values ||
+                                       (numeric == 0 && row->values == 0));
 }
 
 /* Dashes alone stand for no unit, and would otherwise be a row without any value. */
@@ -119,7 +119,8 @@ static bool gives_way(const layout_search *search, const medea_csv_row *upper,
                       const medea_csv_row *lower)
 {
     size_t numeric, capitals = 0;
-    if (count_names(search, lower, &numeric) < numeric)
+    const size_t names = count_names(search, lower, &numeric);
+    if (names + lower->values < numeric)
         return false;
     if (numeric == 0)
         return 2 * upper->filled <= lower->filled && upper->fields[0].length > 0;
@@ -221,7 +222,7 @@ static char proven_mark(const layout_search *search)
             if (row->kinds[i] != MEDEA_CELL_NUMBER)
                 continue;
             const medea_cell cell = medea_cell_read(row->fields[i]);
-            if (isnan(cell.with_point))
+            if (isnan(cell.with_point) && search->sample.separator != ',')
                 return ',';
             mark = (char)(isnan(cell.with_comma) ? '.' : mark);
         }

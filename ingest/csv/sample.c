@@ -120,7 +120,7 @@ static double score(const medea_csv_sample *sample)
 {
     if (sample->pool.failed || !divides_most(sample))
         return 0;
-    if (sample->separator == ' ' && sample->value_share < 0.4)
+    if (sample->separator == ' ' && sample->value_share < 0.3)
         return 0;
     return (double)sample->regular_count * (1 + sample->value_share);
 }

@@ -216,6 +216,29 @@ static void warn_at(const table_facts *facts, const column_census *census, uint3
                      census->column->name, problem);
 }
 
+/* For a column whose numbers are all like 1,234 or 1.234. Where commas part the fields, another
+ * column's "1,2" may be a list, and proves nothing. */
+static medea_status borrow_mark(const table_facts *facts, const column_census *census, char *mark,
+                                medea_error *err)
+{
+    const uint32_t word = census->mark_matters;
+    const bool has_comma = strchr(word_of(census, word).text, ',') != NULL;
+    const bool comma_separated = facts->layout->separator == ',';
+    if (has_comma && !facts->proven_mark && !comma_separated)
+        return fail_at(facts, census, word,
+                       "may have a decimal comma or a comma between thousands; say which with "
+                       "--decimal comma or --decimal point",
+                       err);
+    *mark = (char)(facts->proven_mark == ',' && (has_comma || !comma_separated) ? ',' : '.');
+    if (*mark == ',' && !has_comma)
+        warn_at(facts, census, word, "thousands", 1,
+                "was read with a point between thousands; --decimal point reads it as a fraction");
+    if (*mark == '.' && has_comma && facts->proven_mark != '.')
+        warn_at(facts, census, word, "thousands", 1,
+                "was read with a comma between thousands; --decimal comma reads it as a fraction");
+    return MEDEA_OK;
+}
+
 static medea_status choose_mark(const table_facts *facts, const column_census *census, char *mark,
                                 medea_error *err)
 {
@@ -231,21 +254,13 @@ static medea_status choose_mark(const table_facts *facts, const column_census *c
                        "has another decimal mark than earlier numbers; name the right one with "
                        "--decimal point or --decimal comma",
                        err);
-    *mark = (char)(point ? '.' : comma ? ',' : facts->proven_mark);
-    if (*mark)
-        return MEDEA_OK;
-    *mark = '.';
-    const uint32_t word = census->mark_matters;
-    if (word == MEDEA_NONE || !strchr(word_of(census, word).text, ','))
-        return MEDEA_OK;
-    if (facts->layout->separator != ',')
-        return fail_at(facts, census, word,
-                       "may have a decimal comma or a comma between thousands; say which with "
-                       "--decimal comma or --decimal point",
-                       err);
-    warn_at(facts, census, word, "thousands", 1,
-            "was read with a comma between thousands; --decimal comma reads it as a fraction");
-    return MEDEA_OK;
+    *mark = (char)(comma ? ',' : '.');
+    if (comma && facts->layout->separator == ',' && census->comma_proof != MEDEA_NONE)
+        warn_at(facts, census, census->comma_proof, "decimal_comma", 1,
+                "was read with a decimal comma");
+    return point || comma || census->mark_matters == MEDEA_NONE
+               ? MEDEA_OK
+               : borrow_mark(facts, census, mark, err);
 }
 
 static medea_status choose_order(const table_facts *facts, const column_census *census,

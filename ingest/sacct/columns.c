@@ -78,6 +78,12 @@ static const medea_sacct_column columns[] = {
 const medea_sacct_column *medea_sacct_column_find(medea_field name, bool is_cut)
 {
     const medea_sacct_column *end = columns + MEDEA_COUNT(columns);
+    char letters[32];
+    size_t length = 0;
+    for (size_t i = 0; i < name.length && length < sizeof letters; i++)
+        if (name.text[i] != ' ')
+            letters[length++] = name.text[i];
+    name = (medea_field){letters, length};
     for (const medea_sacct_column *column = columns; column < end; column++)
         if (medea_field_is(name, column->names))
             return column;
@@ -118,7 +124,10 @@ static bool read_scaled(medea_field value, double bare, double *out)
         value.length > 1 ? strchr(prefixes, toupper((unsigned char)value.text[value.length - 1]))
                          : NULL;
     value.length -= prefix != NULL;
-    if (!medea_field_number(value, out) || *out < 0)
+    /* Only a spreadsheet writes 2,000 or 2.000 for a plain count. */
+    const bool is_grouped =
+        !prefix && value.length > 4 && strchr(".,", value.text[value.length - 4]);
+    if (is_grouped || !medea_field_number(value, out) || *out < 0)
         return false;
     *out *= prefix ? ldexp(1, 10 * (int)(prefix - prefixes + 1)) : bare;
     return true;
@@ -203,10 +212,10 @@ static const char *read_number(const medea_sacct_column *column, medea_field val
     case BYTES:
         return read_scaled(value, 1, out) ? NULL : "a number";
     default:
-        if (!medea_field_number(value, out) || *out < 0)
-            return "a number";
-        *out *= column->spelling == MINUTES ? 60 : 1;
-        return NULL;
+        return medea_is_digit(value.text[value.length - 1]) &&
+                       read_scaled(value, column->spelling == MINUTES ? 60 : 1, out)
+                   ? NULL
+                   : "a number";
     }
 }
 
@@ -234,7 +243,8 @@ const char *medea_sacct_read(const medea_sacct_column *column, medea_field value
     }
     if (value.length == 0 ||
         (!medea_is_digit(*value.text) &&
-         medea_field_is(value, "Unknown|None|UNLIMITED|INFINITE|Partition_Limit|INVALID|N/A|NA"))) {
+         medea_field_is(value,
+                        "Unknown|None|UNLIMITED|INFINITE|Partition_Limit|INVALID|N/A|NA|NaN"))) {
         record->never_started |= column->item == MEDEA_SACCT_START && value.length > 0;
         return NULL;
     }

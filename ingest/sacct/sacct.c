@@ -10,7 +10,7 @@ enum { MOST_COLUMNS = 512, MOST_LINES = 1000, LINES_ABOVE = 10 };
 typedef struct {
     char separator; /* ' ' for fixed widths */
     size_t count;   /* without the empty one that sacct -p adds */
-    bool ends_with_separator;
+    bool ends_with_separator, is_quoted;
     const medea_sacct_column *columns[MOST_COLUMNS];
     size_t starts[MOST_COLUMNS], ends[MOST_COLUMNS];
 } sacct_header;
@@ -34,12 +34,6 @@ typedef struct {
     size_t column;
 } sacct_reading;
 
-static medea_field without_quotes(medea_field name)
-{
-    const bool quoted = name.length > 1 && *name.text == '"' && medea_field_ends(name, "\"");
-    return quoted ? (medea_field){name.text + 1, name.length - 2} : name;
-}
-
 static bool has_item(const sacct_header *header, medea_sacct_item item)
 {
     for (size_t i = 0; i < header->count; i++)
@@ -62,10 +56,11 @@ static bool read_header(medea_field line, medea_fields *names, sacct_header *hea
     medea_fields_trim(names, 0);
     header->count = names->count;
     header->ends_with_separator = names->count < all;
+    header->is_quoted = header->separator != '|' || medea_field_starts(line, "\"");
     size_t known = 0;
     for (size_t i = 0; i < names->count; i++) {
         header->columns[i] =
-            medea_sacct_column_find(without_quotes(names->items[i]), header->separator == ' ');
+            medea_sacct_column_find(medea_field_unquote(names->items[i]), header->separator == ' ');
         known += header->columns[i] != NULL;
     }
     if (header->separator == '|' || header->separator == ' ')
@@ -218,7 +213,7 @@ static medea_status split(sacct_reader *reader, medea_field line, const medea_fi
 {
     const sacct_header *header = &reader->header;
     medea_fields *fields = &reader->log.fields;
-    if (header->separator != '|' && memchr(line.text, '"', line.length) && !reader->joined.length) {
+    if (header->is_quoted && memchr(line.text, '"', line.length) && !reader->joined.length) {
         ((char *)line.text)[line.length++] = '\n';
         reader->quoted.separator = header->separator;
         fields = &reader->quoted.fields;

@@ -196,7 +196,7 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
         reader->separator = ',';
         return MEDEA_OK;
     }
-    if (!reader->separator || strspn(line.text, ",;\t \"") == line.length ||
+    if (!reader->separator || *line.text == '#' || strspn(line.text, ",;\t \"") == line.length ||
         (reader->stage == IN_PREAMBLE && read_preamble(reader, line)))
         return MEDEA_OK;
     const medea_status status =

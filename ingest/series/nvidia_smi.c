@@ -44,9 +44,7 @@ static char header_separator(medea_field line, medea_fields *names)
     if (!medea_fields_split(names, line, separator))
         return '\0';
     for (size_t i = 0; i < names->count; i++) {
-        medea_field name = names->items[i];
-        if (name.length > 1 && *name.text == '"')
-            name = (medea_field){name.text + 1, name.length - 2};
+        const medea_field name = medea_field_unquote(names->items[i]);
         measured += names_measurement(name);
         known +=
             medea_field_is(name, "|timestamp|index|name|gpu_name|uuid|gpu_uuid|pci.bus_id|pstate|"

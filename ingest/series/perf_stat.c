@@ -9,6 +9,8 @@
 
 #define STARTED "# started on"
 
+enum { LINES_ABOVE = 100 };
+
 typedef struct {
     double time, value, spread, running; /* NaN where not given */
     medea_field entity, unit, event, group;
@@ -118,11 +120,14 @@ static const char *read_count(const medea_fields *all, perf_count *count)
     return NULL;
 }
 
-static char find_separator(medea_field line, medea_fields *fields, perf_count *count)
+/* Old versions print no running time; only the comment of -o tells their lines from a table's. */
+static char find_separator(medea_field line, medea_fields *fields, bool is_sure)
 {
+    perf_count count;
     for (const char *mark = ";|\t,:"; *mark; mark++)
         if (memchr(line.text, *mark, line.length) && medea_fields_split(fields, line, *mark) &&
-            !read_count(fields, count) && !count->is_derived)
+            !read_count(fields, &count) && !count.is_derived &&
+            (is_sure || (count.running <= 100 && (count.unit.length == 0 || fields->count > 6))))
             return *mark;
     return '\0';
 }
@@ -182,9 +187,14 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
         return MEDEA_OK;
     }
     if (!reader->separator)
-        reader->separator = find_separator(line, &log->fields, &count);
-    const medea_status status =
-        medea_log_split(log, line, (char)(reader->separator ? reader->separator : ','), err);
+        reader->separator =
+            find_separator(line, &log->fields, reader->started > 0 || log->input->options->format);
+    if (!reader->separator) { /* what the measured program printed */
+        medea_run_repair(log->run, "other_text", 1, "line %zu is no count, and was skipped",
+                         log->input->line_number);
+        return MEDEA_OK;
+    }
+    const medea_status status = medea_log_split(log, line, reader->separator, err);
     if (status != MEDEA_OK)
         return status;
     const char *problem = read_count(&log->fields, &count);
@@ -209,20 +219,17 @@ static medea_status read_perf_stat(medea_input *input, medea_sink *sink, medea_e
 static medea_match recognise_perf_stat(const medea_input *input)
 {
     medea_field rest = {input->head, input->head_length}, line;
-    bool started = false;
-    while (medea_field_next_line(&rest, &line)) {
+    medea_fields fields = {0};
+    bool started = false, found = false;
+    for (size_t i = 0; !found && i < LINES_ABOVE && medea_field_next_line(&rest, &line); i++) {
         started |= medea_field_starts(line, STARTED);
-        if (medea_field_trim(line).length == 0 || *line.text == '#' || *line.text == '`')
-            continue;
-        medea_fields fields = {0};
-        perf_count count;
-        const bool found =
-            find_separator(line, &fields, &count) &&
-            (started || (count.running <= 100 && (count.unit.length == 0 || fields.count > 6)));
-        free(fields.items);
-        return found ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
+        /* Without that comment, a line of words with separators is some table's header. */
+        found = find_separator(line, &fields, started) != '\0';
+        if (!found && !started && medea_fields_split(&fields, line, ',') && fields.count > 4)
+            break;
     }
-    return MEDEA_MATCH_NONE;
+    free(fields.items);
+    return found ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
 }
 
 const medea_format medea_perf_stat_format = {.name = "perf-stat",

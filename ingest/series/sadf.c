@@ -27,20 +27,31 @@ typedef struct {
 static char header_separator(medea_field line)
 {
     static const char start[] = "# hostname";
-    const size_t length = sizeof start - 1;
-    if (!medea_field_starts(line, start) || line.length <= length)
+    const size_t quote = medea_field_starts(line, "\"");
+    if (!medea_field_starts((medea_field){line.text + quote, line.length - quote}, start))
         return '\0';
-    const medea_field rest =
-        medea_field_trim((medea_field){line.text + length + 1, line.length - length - 1});
-    return (char)(medea_field_starts(rest, "interval") ? line.text[length] : '\0');
+    const char *separator = line.text + quote + strlen(start), *end = line.text + line.length;
+    while (separator < end && (*separator == ' ' || *separator == '"'))
+        separator++;
+    return (char)(separator < end && strchr(";,\t|", *separator) ? *separator : '\0');
+}
+
+/* A file that went through a spreadsheet may have quotes, and empty fields at the end. */
+static medea_status split(sadf_reader *reader, medea_field line, medea_error *err)
+{
+    medea_fields *fields = &reader->log.fields;
+    const medea_status status = medea_log_split(&reader->log, line, reader->separator, err);
+    for (size_t i = 0; i < fields->count; i++)
+        fields->items[i] = medea_field_unquote(fields->items[i]);
+    medea_fields_trim(fields, 0);
+    return status;
 }
 
 static medea_status read_header(sadf_reader *reader, medea_field line, medea_error *err)
 {
     medea_log *log = &reader->log;
     reader->separator = header_separator(line);
-    medea_status status = medea_log_split(log, line, reader->separator, err);
-    medea_fields_trim(&log->fields, 0);
+    medea_status status = split(reader, line, err);
     if (status == MEDEA_OK && log->fields.count <= FIRST_CELL)
         return medea_input_fail(log->input, err, "the header names no measurement");
     medea_field *names = log->fields.items + FIRST_CELL;
@@ -207,15 +218,15 @@ static medea_status read_record(sadf_reader *reader, medea_error *err)
 static medea_status read_line(medea_log *log, medea_field line, medea_error *err)
 {
     sadf_reader *reader = (sadf_reader *)log;
-    if (*line.text == '#')
+    if (line.text[*line.text == '"'] == '#')
         return header_separator(line) ? read_header(reader, line, err) : MEDEA_OK;
     if (!reader->group_count)
         reader->separator = memchr(line.text, ';', line.length) ? ';' : ',';
-    const medea_status status = medea_log_split(log, line, reader->separator, err);
+    const medea_status status = split(reader, line, err);
     const medea_fields *fields = &log->fields;
     if (status != MEDEA_OK)
         return status;
-    medea_fields_trim(&log->fields, 0);
+
     if (fields->count > FIRST_CELL && *fields->items[INTERVAL].text == '-' &&
         medea_sysstat_note(
             log, medea_field_between(fields->items[FIRST_CELL].text, line.text + line.length)))

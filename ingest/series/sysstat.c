@@ -23,8 +23,9 @@ static medea_sysstat_column describe(medea_field name, const medea_field *names,
         {"IFACE", ""},    {"FCHOST", ""},  {"FILESYSTEM", ""}, {"MOUNTPOINT", ""}};
     const char *text = medea_pool_format(pool, "%.*s", (int)name.length, name.text);
     for (size_t i = 0; i < MEDEA_COUNT(entities); i++)
-        if (strcmp(text, entities[i][0]) == 0)
-            return (medea_sysstat_column){MEDEA_SYSSTAT_ENTITY, text, NULL, entities[i][1]};
+        if (strcasecmp(text, entities[i][0]) == 0)
+            return (medea_sysstat_column){MEDEA_SYSSTAT_ENTITY, entities[i][0], NULL,
+                                          entities[i][1]};
     if (medea_field_is(name, "all|CPU*"))
         return (medea_sysstat_column){MEDEA_SYSSTAT_METRIC, "intr/s", "1/s", NULL};
     if (medea_field_is(name, "DEVICE|status") || medea_field_starts(name, "CPU"))
@@ -93,6 +94,10 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
         const medea_sysstat_column *column = &header->columns[i];
         const medea_field cell = cells[i - first];
         if (column->role == MEDEA_SYSSTAT_ENTITY) {
+            int64_t number;
+            if (*column->prefix == 'c' && !medea_parse_integer(cell.text, cell.length, &number) &&
+                !medea_field_is(cell, "all"))
+                return medea_input_fail(log->input, err, "'%.*s' is not a CPU", MEDEA_QUOTE(cell));
             name_entity(column, cell, entity, sizeof entity);
             when.entity = entity;
         } else if (column->role == MEDEA_SYSSTAT_METRIC &&
