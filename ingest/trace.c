@@ -1,5 +1,5 @@
 #include "ingest/trace.h"
-#include <stdlib.h>
+#include "base/progress.h"
 #include <string.h>
 
 uint32_t medea_trace_add_location(medea_run *run, medea_names *taken, medea_location location)
@@ -52,4 +52,83 @@ void medea_trace_set_size(medea_run *run)
         return;
     medea_run_set(run, &run->parameters, "ranks", medea_pool_format(&run->pool, "%zu", ranks));
     medea_run_set(run, &run->parameters, "threads", medea_pool_format(&run->pool, "%zu", most));
+}
+
+medea_status medea_trace_read_lines(medea_input *input, medea_run *run, medea_record_reader *read,
+                                    void *context, medea_error *err)
+{
+    for (;;) {
+        char *line;
+        size_t length;
+        medea_status status = medea_input_line(input, &line, &length, err);
+        if (status != MEDEA_OK || !line)
+            return status;
+        line += strspn(line, " \t\r");
+        const bool is_broken = !input->line_ended && input->cut_off;
+        if (*line && !is_broken)
+            status = read(context, line, err);
+        if (is_broken ||
+            (status == MEDEA_ERR_DATA && !input->line_ended && input->line_number > 1)) {
+            medea_run_repair(run, "cut_off", 1,
+                             "line %zu: the last record is cut off and was dropped",
+                             input->line_number);
+            return MEDEA_OK;
+        }
+        if (status == MEDEA_OK && run->pool.failed)
+            return medea_fail_memory(err);
+        if (status != MEDEA_OK) {
+            medea_error_prefix(err, "%s: line %zu", input->name, input->line_number);
+            return status;
+        }
+    }
+}
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t' || letter == '\r';
+}
+
+char *medea_trace_word(char **cursor)
+{
+    char *word = *cursor;
+    while (is_blank(*word))
+        word++;
+    if (!*word)
+        return NULL;
+    char *end = word;
+    if (*word == '"')
+        end = strchr(++word, '"');
+    else
+        while (*end && !is_blank(*end))
+            end++;
+    if (!end)
+        return NULL;
+    *cursor = *end ? end + 1 : end;
+    *end = '\0';
+    return word;
+}
+
+static void flush(medea_event_batch *batch)
+{
+    if (batch->status == MEDEA_OK && batch->count > 0)
+        batch->status = batch->sink->events(batch->sink, batch->location, batch->events,
+                                            batch->count, batch->err);
+    if (batch->status == MEDEA_OK && medea_interrupted())
+        batch->status = medea_progress("storing events", -1, batch->err);
+    batch->count = 0;
+}
+
+void medea_batch_add(medea_event_batch *batch, medea_event event)
+{
+    batch->events[batch->count++] = event;
+    if (batch->count == MEDEA_COUNT(batch->events))
+        flush(batch);
+}
+
+medea_status medea_batch_end(medea_event_batch *batch)
+{
+    flush(batch);
+    if (batch->status != MEDEA_OK || !batch->sink->end_location)
+        return batch->status;
+    return batch->sink->end_location(batch->sink, batch->location, batch->err);
 }
