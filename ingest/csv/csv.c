@@ -261,7 +261,8 @@ static medea_status drop_footer(csv_reader *reader, medea_error *err)
             break;
         rows = oddity->row;
     }
-    for (const medea_csv_oddity *odd = reader->oddities; odd < reader->oddities + count; odd++) {
+    for (size_t i = 0; i < count; i++) {
+        const medea_csv_oddity *odd = &reader->oddities[i];
         if (odd->kind == MEDEA_CSV_LOOSE)
             return fail_ragged(reader, odd, err);
         if (odd->kind == MEDEA_CSV_TOTAL && !reader->layout.columns[0].has_values)

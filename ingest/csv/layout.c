@@ -1,6 +1,5 @@
 #include "ingest/csv/layout.h"
 #include "ingest/csv/sample.h"
-#include <ctype.h>
 #include <math.h>
 
 enum { LONGEST_PREAMBLE = 30 };
@@ -53,6 +52,26 @@ static size_t count_names(const layout_search *search, const medea_csv_row *row,
     return names;
 }
 
+/* As in "region,1,2,4" above fractions, or "country,2020,2021". */
+static bool names_by_number(const medea_csv_row *row)
+{
+    int64_t number = 0, previous = -1;
+    bool has_fraction = false;
+    for (size_t i = 1; i < row->count; previous = number, i++) {
+        if (!medea_parse_integer(row->fields[i].text, row->fields[i].length, &number) ||
+            number <= previous)
+            return false;
+        has_fraction |=
+            i < row[1].count && memchr(row[1].fields[i].text, '.', row[1].fields[i].length);
+    }
+    int64_t first = 0;
+    medea_parse_integer(row->fields[1].text, row->fields[1].length, &first);
+    const bool are_years =
+        first >= 1900 && first < 2100 && number - first + 2 == (int64_t)row->count;
+    return row->kinds[0] == MEDEA_CELL_TEXT && row->count > 2 &&
+           (are_years || (row->count > 3 && has_fraction));
+}
+
 /* A header has words above numbers. Some names may be numbers too: then the first is a word, or is
  * empty and the others count up, as pandas writes them. */
 static bool is_header(const layout_search *search, const medea_csv_row *row)
@@ -64,7 +83,9 @@ static bool is_header(const layout_search *search, const medea_csv_row *row)
                row->filled == row->count;
     if (row->count > 1 && row->fields[0].length == 0 && medea_field_is(row->fields[1], "0"))
         return row->count == 2 || medea_field_is(row->fields[2], "1");
-    return names > 0 && (2 * names >= numeric || row->kinds[0] == MEDEA_CELL_TEXT);
+    if (names == 0)
+        return row->count > 1 && names_by_number(row);
+    return 2 * names >= numeric || row->kinds[0] == MEDEA_CELL_TEXT;
 }
 
 static bool is_all_names(const layout_search *search, const medea_csv_row *row)
@@ -113,27 +134,22 @@ static const medea_csv_row *skip_preamble(const layout_search *search)
     return start;
 }
 
-/* Whether `upper` is a title or names groups of columns, given that `lower` could be the header.
- * Two full rows of words are told apart by the capitals that only the upper one has. */
+/* Whether `upper` is a title or names groups of columns, given that `lower` could be the header. */
 static bool gives_way(const layout_search *search, const medea_csv_row *upper,
                       const medea_csv_row *lower)
 {
-    size_t numeric, capitals = 0;
+    size_t numeric;
     const size_t names = count_names(search, lower, &numeric);
     if (names + lower->values < numeric)
         return false;
     if (numeric == 0)
         return 2 * upper->filled <= lower->filled && upper->fields[0].length > 0;
-    for (size_t i = 0; i < MEDEA_MIN(upper->count, lower->count); i++)
-        capitals += upper->fields[i].length > 0 && lower->fields[i].length > 0 &&
-                    isupper((unsigned char)*upper->fields[i].text) &&
-                    islower((unsigned char)*lower->fields[i].text);
     if (upper->count == 1)
         return memchr(upper->fields[0].text, ' ', upper->fields[0].length) && lower[1].values > 0;
     return lower->filled > upper->filled + (upper->fields[0].length == 0 && numeric == 1) ||
            medea_field_ends(upper->fields[0], ":") ||
            (repeats_a_name(upper) && !repeats_a_name(lower)) ||
-           (lower->filled == upper->filled && (numeric > 1 || capitals == upper->filled));
+           (lower->filled == upper->filled && numeric > 1);
 }
 
 static const medea_csv_row *find_first_full_row(const layout_search *search)

@@ -30,7 +30,7 @@ bool medea_csv_add_columns(medea_table *table, const medea_csv_layout *layout, m
     for (size_t i = 0; is_first && i < layout->width; i++)
         is_first[i] = layout->columns[i].name.length > 0 &&
                       claim(&taken, medea_csv_unprotected(layout->columns[i].name.text), &pool);
-    for (size_t i = 0; !pool.failed && i < layout->width; i++) {
+    for (size_t i = 0; is_first && !pool.failed && i < layout->width; i++) {
         const bool named = layout->columns[i].name.length > 0;
         const char *given = named ? medea_csv_unprotected(layout->columns[i].name.text)
                                   : medea_pool_format(&pool, "column%zu", i + 1);

@@ -255,7 +255,7 @@ static medea_status choose_mark(const table_facts *facts, const column_census *c
                        "--decimal point or --decimal comma",
                        err);
     *mark = (char)(comma ? ',' : '.');
-    if (comma && facts->layout->separator == ',' && census->comma_proof != MEDEA_NONE)
+    if (comma && strchr(",\n", facts->layout->separator) && census->comma_proof != MEDEA_NONE)
         warn_at(facts, census, census->comma_proof, "decimal_comma", 1,
                 "was read with a decimal comma");
     return point || comma || census->mark_matters == MEDEA_NONE
@@ -288,6 +288,24 @@ static medea_status choose_order(const table_facts *facts, const column_census *
     return MEDEA_OK;
 }
 
+static void warn_missing(const table_facts *facts, const column_census *census, uint32_t word,
+                         medea_cell_kind kind)
+{
+    const char *problem = "is not written like the other numbers, and counts as missing";
+    if (census->main.kind == MEDEA_CELL_DATE)
+        problem = "is not a date, and counts as missing";
+    else if (kind == MEDEA_CELL_INVALID)
+        problem = "is no finite number, and counts as missing";
+    else if (kind == MEDEA_CELL_TEXT &&
+             census->draft->first_lines[word] == facts->layout->first_line)
+        problem =
+            "is not a number, and counts as missing; if it is the column's name, see --header";
+    else if (kind == MEDEA_CELL_TEXT)
+        problem = "is not a number, and counts as missing";
+    warn_at(facts, census, word, kind == MEDEA_CELL_INVALID ? "not_finite" : "stray_text",
+            census->uses[word], problem);
+}
+
 /* The value of a word in a column of numbers. Whole numbers keep all their 64 bits. */
 static medea_value word_value(const table_facts *facts, const column_census *census, uint32_t word,
                               char mark, medea_date_order order)
@@ -300,13 +318,7 @@ static medea_value word_value(const table_facts *facts, const column_census *cen
                          : mark == ','                ? cell.with_comma
                                                       : cell.with_point;
     if (!belongs(&cell, &census->main) || isnan(value)) {
-        warn_at(facts, census, word, cell.kind == MEDEA_CELL_INVALID ? "not_finite" : "stray_text",
-                census->uses[word],
-                census->main.kind == MEDEA_CELL_DATE ? "is not a date, and counts as missing"
-                : cell.kind == MEDEA_CELL_INVALID    ? "is no finite number, and counts as missing"
-                : cell.kind == MEDEA_CELL_TEXT
-                    ? "is not a number, and counts as missing"
-                    : "is not written like the other numbers, and counts as missing");
+        warn_missing(facts, census, word, cell.kind);
         return medea_null();
     }
     int64_t whole;

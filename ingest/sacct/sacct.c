@@ -370,6 +370,26 @@ static medea_status read_sacct(medea_input *input, medea_sink *sink, medea_error
     return status;
 }
 
+/* Other tables have columns called Start or User too, but other values in them. */
+static bool has_sacct_values(const sacct_header *header, medea_field line, medea_fields *fields)
+{
+    if (header->separator == ' ')
+        return is_rule(line);
+    if ((header->separator == '|' && has_item(header, MEDEA_SACCT_ID)) ||
+        !medea_fields_split(fields, line, header->separator) ||
+        fields->count != header->count + header->ends_with_separator)
+        return true;
+    medea_sacct_record record;
+    medea_sacct_record_clear(&record);
+    for (size_t i = 0; i < header->count; i++) {
+        const medea_field value = medea_field_unquote(fields->items[i]);
+        if (medea_sacct_read(header->columns[i], value, MEDEA_DAY_FIRST, &record) &&
+            medea_sacct_read(header->columns[i], value, MEDEA_MONTH_FIRST, &record))
+            return false;
+    }
+    return true;
+}
+
 static medea_match recognise_sacct(const medea_input *input)
 {
     medea_field rest = {input->head, input->head_length}, line;
@@ -378,9 +398,9 @@ static medea_match recognise_sacct(const medea_input *input)
     bool found = false;
     for (size_t i = 0; !found && i < LINES_ABOVE && medea_field_next_line(&rest, &line); i++)
         found = read_header(line, &names, &header);
+    found =
+        found && (!medea_field_next_line(&rest, &line) || has_sacct_values(&header, line, &names));
     free(names.items);
-    if (found && header.separator == ' ')
-        found = medea_field_next_line(&rest, &line) && is_rule(line);
     return found ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
 }
 

@@ -55,8 +55,7 @@ static void every_way_of_saving_gives_the_same_table(void **state)
                                  "name,time\ra,1.5\rb,2000\r",
                                  "\xef\xbb\xbf\"name\",\"time\"\n\"a\",\"1.5\"\n\"b\",\"2,000\"\n",
                                  "name;time\na;1,5\nb;2.000\n",
-                                 "name;time\na;1,5\nb;2\xc2\xa0"
-                                 "000\n",
+                                 "name;time\na;1,5\nb;2\302\240000\n",
                                  "sep=:\nname:time\na:1.5\nb:2000\n",
                                  "name\ttime\na\t1.5\nb\t2e3\n",
                                  "name | time\na | 1.5\nb | 2000\n",
@@ -66,7 +65,7 @@ static void every_way_of_saving_gives_the_same_table(void **state)
                                  "Exported,2024-03-01\nBy,someone\n\nname,time\na,1.5\nb,2000\n",
                                  "# made by a script\nname,time\na,1.5\n# half way\nb,2000\n",
                                  "# name,time\na,1.5\nb,2000\n",
-                                 "Where,Cost\nname,time\na,1.5\nb,2000\n",
+                                 "Details,\nname,time\na,1.5\nb,2000\n",
                                  "name,time\n,[s]\na,1.5\nb,2000\n",
                                  ",name,time,\n,a,1.5,\n,b,2000,\n",
                                  "name,time\na,1.5,\nb,2000,\n",
@@ -91,6 +90,9 @@ static void headers_are_found_or_made(void **state)
     assert_reads("size,1,2\n10,0.5,0.25\n", "size,1,2;10,0.5,0.25");
     assert_reads(",0,1\n0,5,6\n1,7,8\n", "column1,0,1;0,5,6;1,7,8");
     assert_reads("t,T,,t_2\n1,2,3,4\n", "t,T_3,column3,t_2;1,2,3,4");
+    assert_reads("region,1,2,4\nmain,2.5,1.5,1\n", "region,1,2,4;'main',2.5,1.5,1");
+    assert_reads("site,2020,2021\na,5,6\n", "site,2020,2021;'a',5,6");
+    assert_reads("Name,Time\na,slow\nb,2\nc,3\n", "Name,Time;'a',;'b',2;'c',3");
     assert_reads("from,to\nx,y\ny,z\n", "from,to;'x','y';'y','z'");
     assert_reads("a,b\nNA,NA\n1,2\n", "a,b;,;1,2");
     assert_reads("x\n1,5\n2,25\n", "x;1.5;2.25");

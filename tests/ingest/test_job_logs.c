@@ -186,6 +186,9 @@ static void only_sacct_is_taken_for_sacct(void **state)
 {
     (void)state;
     assert_string_equal(ingest_text("a.csv", "JobID,User,runtime\n1,a,5\n")->run->format, "csv");
+    assert_string_equal(ingest_text("a.csv", "jobid,user,start,end\n1,a,5,7\n")->run->format,
+                        "csv");
+    assert_string_equal(ingest_text("a.csv", "start|end|n\n5|7|3\n")->run->format, "csv");
     const memory_run *kept = ingest_text("a.csv", "JobID,JobName,Elapsed\n1,\"a,b\",00:05\n");
     assert_text(kept, "application", 0, "a,b");
 }
