@@ -93,7 +93,7 @@ static void tell_medians(medea_text *text, const medea_contrast *contrast)
                        : spread > 0 && spread < 0.05 ? (int)fmin(2 - floor(log10(spread)), 9)
                                                      : 3;
     medea_text_format(text, " (%.*g times", digits, medians.ratio);
-    if (!isnan(medians.low) && !isnan(medians.high))
+    if (medians.low < medians.high)
         medea_text_format(text, ", 95%% interval %.*g to %.*g", digits, medians.low, digits,
                           medians.high);
     medea_text_add(text, ")");
@@ -133,6 +133,14 @@ static void tell(medea_text *text, const medea_contrast *contrast, size_t family
         medea_text_format(text, "; adjusted p = %.2g.", p);
 }
 
+/* The gap between the CDFs, less what chance gives samples of those sizes one time in twenty. */
+static double assured_gap(const medea_contrast *contrast)
+{
+    const double noise =
+        1 / (double)contrast->sample.count + 1 / (double)contrast->baseline_sample.count;
+    return contrast->difference.tests[MEDEA_TEST_KS].statistic - 1.36 * sqrt(noise);
+}
+
 /* Real differences come first, the largest of them at the top. */
 static size_t *rank_contrasts(const medea_contrast *contrasts, size_t count, medea_pool *pool)
 {
@@ -141,9 +149,8 @@ static size_t *rank_contrasts(const medea_contrast *contrasts, size_t count, med
     if (!scores || !order)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        scores[i] = differs(&contrasts[i])
-                        ? 1 + contrasts[i].difference.tests[MEDEA_TEST_KS].statistic
-                        : -evidence(&contrasts[i]);
+        scores[i] =
+            differs(&contrasts[i]) ? 3 + assured_gap(&contrasts[i]) : -evidence(&contrasts[i]);
     medea_order_descending(scores, count, order);
     return order;
 }
@@ -192,8 +199,8 @@ static void add_tests(medea_table *table, const medea_contrast *contrast, medea_
                                              : "approximate"));
         if (isnan(test.p) || isnan(test.statistic))
             medea_warn(result,
-                       "%s: the %s statistic is unknown where groups are too small or do not vary",
-                       contrast->column, names[i]);
+                       "the %s statistic is unknown where groups are too small or do not vary",
+                       names[i]);
     }
 }
 

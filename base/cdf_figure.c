@@ -27,6 +27,10 @@ void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t cou
 
 bool medea_suits_log_axis(const double *sorted, size_t count)
 {
-    return count >= 10 && sorted[0] >= 0 && sorted[count / 4] > 0 &&
-           sorted[count - 1] > 40 * sorted[count / 2];
+    size_t zeros = 0;
+    while (zeros < count && sorted[zeros] == 0)
+        zeros++;
+    const size_t positive = count - zeros;
+    return positive >= 10 && positive >= count / 4 && sorted[0] >= 0 &&
+           sorted[count - 1] > 40 * sorted[zeros + positive / 2];
 }

@@ -8,7 +8,7 @@ void medea_figure_add_cdf(medea_figure *figure, const double *sorted, size_t cou
                           const char *label, int colour);
 
 /** Whether a linear axis would crowd most of these sorted values into a corner, and a logarithmic
- * one could show nearly all of them. */
+ * one would suit: none is negative, and a quarter or more are positive. */
 bool medea_suits_log_axis(const double *sorted, size_t count);
 
 #endif

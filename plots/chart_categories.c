@@ -89,7 +89,8 @@ static void list_categories(medea_chart *chart, listing *list)
         for (size_t j = 0; j < chart->series[i].group.row_count; j++)
             marks[chart->series[i].group.rows[j]] |= 1U << i;
     list->count =
-        MEDEA_MIN(categories.count, MEDEA_MIN(MOST_NAMES, 2 * MOST_NAMES / MEDEA_MAX(chart->series_count, 2)));
+        MEDEA_MIN(categories.count,
+                  MEDEA_MIN(MOST_NAMES, 2 * MOST_NAMES / MEDEA_MAX(chart->series_count, 2)));
     for (size_t i = 0; list->count < categories.count && i < categories.count * chart->series_count;
          i++) {
         const cell one = measure(chart, i % chart->series_count,

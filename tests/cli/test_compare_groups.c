@@ -91,7 +91,10 @@ static void degenerate_input_is_explained(void **state)
     assert_refused(1, "no column 'sise'", "compare few.csv --by sise");
     assert_refused(1, "no group '4'; it has 2, 8", "compare few.csv --by size --baseline 4");
     assert_refused(1, "nothing to compare", "compare few.csv --by size --columns half");
-    shell_ok("(echo a,b; seq 1001 | sed 's/$/,1/') > many.csv");
+    const char *many = "a,b\n";
+    for (int i = 0; i <= 1000; i++)
+        many = test_format("%s%d,1\n", many, i);
+    scratch_file("many.csv", many);
     assert_refused(1, "at most 1000 groups", "compare many.csv --by a");
 }
 
