@@ -84,7 +84,8 @@ static void the_command_draws_or_says_why_not(void **state)
     assert_refused(1, "holds text", "plot runs.csv --y policy");
     assert_refused(1, "holds text", "plot runs.csv --x policy --kind line");
     assert_refused(1, "no column 'tme'", "plot runs.csv --x tme");
-    assert_refused(1, "positive values", "plot runs.csv --x time --where time=0 --log x");
+    scratch_file("zeros.csv", "time\n0\n0\n");
+    assert_refused(1, "positive values", "plot zeros.csv --log x");
     assert_refused(2, ".svg, .png or .pdf", "plot runs.csv -o t.gif");
 }
 
