@@ -31,4 +31,9 @@ int64_t medea_clock_map_apply(const medea_clock_map *map, int64_t raw_ns, size_t
 MEDEA_MUST_USE medea_status medea_clock_map_save(medea_store *store, medea_run *run,
                                                  const medea_clock_map *maps, medea_error *err);
 
+/** Loads a location's map as saved, the common constant included. `pool` owns the knots. */
+MEDEA_MUST_USE medea_status medea_clock_map_load(medea_store *store, const medea_run *run,
+                                                 uint32_t location, medea_pool *pool,
+                                                 medea_clock_map *out, medea_error *err);
+
 #endif

@@ -15,16 +15,16 @@ struct medea_store {
     medea_store *root;    /* itself, or the store that a reader was opened on */
     pthread_mutex_t lock; /* recursive; of the root, around its use by cursors and readers */
     int depth;            /* of transactions */
-    bool created, committed;
-    int64_t first_schema_version; /* of a file just created */
+    bool created, committed, read_only_seen;
 
     medea_trust trust;
     medea_error refusal;        /* why the authorizer last said no */
     medea_names virtual_tables; /* the eponymous ones */
-    medea_names kept_tables;    /* in lower case: what users' SQL may not change */
+    medea_names kept_tables;    /* what users' SQL may not change */
 
     medea_status callback_status; /* how a virtual table last failed */
     sqlite3_stmt *read_blob, *write_blob;
+    medea_error write_failure; /* of a blob, for the other threads that write */
     struct medea_shared_run *shared_runs;
     medea_pool pool;
 };
@@ -44,9 +44,15 @@ MEDEA_MUST_USE medea_status medea_store_scriptf(medea_store *store, medea_error 
 MEDEA_MUST_USE medea_status medea_store_integer(medea_store *store, int64_t *out, medea_error *err,
                                                 const char *format, ...);
 
-/** Appends `rows` to the SQL table `name`, each after the value `first` unless that is null. */
+/** Like medea_store_execute, with the rows as a stream. It borrows the values' texts. */
+MEDEA_MUST_USE medea_status medea_store_open_rows(medea_store *store, const char *sql,
+                                                  const medea_value *values, size_t value_count,
+                                                  medea_rows **out, medea_error *err);
+
+/** Appends `rows` to the SQL table `name`, each after the value `*first` unless that is NULL.
+ * A NULL or failed table counts as a lack of memory. */
 MEDEA_MUST_USE medea_status medea_store_insert(medea_store *store, const char *name,
-                                               medea_value first, const medea_table *rows,
+                                               const medea_value *first, const medea_table *rows,
                                                medea_error *err);
 
 /**
@@ -58,6 +64,9 @@ MEDEA_MUST_USE medea_status medea_store_insert(medea_store *store, const char *n
  */
 MEDEA_MUST_USE medea_status medea_store_open_reader(medea_store *store, medea_store **out,
                                                     medea_error *err);
+
+/** Binds `value`, whose text must outlast the statement's use of it. */
+int medea_sql_bind(sqlite3_stmt *statement, int position, medea_value value);
 
 /** Gives `value` as the result of a function or a virtual table's column. */
 void medea_sql_result(sqlite3_context *context, medea_value value);

@@ -1,0 +1,251 @@
+#include "store/cells.h"
+#include "store/call_tree.h"
+#include "store/internal.h"
+#include "store/runs.h"
+#include <stdlib.h>
+
+enum { ROWS_PER_BATCH = 65536 };
+
+void medea_cells_add(medea_cells *cells, medea_profile_cell cell)
+{
+    if (!cells->failed && medea_reserve(cells->items, cells->capacity, cells->count + 1))
+        cells->items[cells->count++] = cell;
+    else
+        cells->failed = true;
+}
+
+void medea_cells_release(medea_cells *cells)
+{
+    free(cells->items);
+    *cells = (medea_cells){0};
+}
+
+static int compare_keys(uint64_t left_high, uint64_t left_low, uint64_t right_high,
+                        uint64_t right_low)
+{
+    if (left_high != right_high)
+        return left_high < right_high ? -1 : 1;
+    return (left_low > right_low) - (left_low < right_low);
+}
+
+/* A tree is the cells of one location, metric and iteration. Callees come first, and the whole run
+ * before its iterations. */
+static int by_tree(const void *first, const void *second)
+{
+    const medea_profile_cell *a = first, *b = second;
+    return compare_keys(
+        medea_pair_key(a->location, a->metric), medea_pair_key(a->iteration + 1, ~a->callpath),
+        medea_pair_key(b->location, b->metric), medea_pair_key(b->iteration + 1, ~b->callpath));
+}
+
+static int by_stored_key(const void *first, const void *second)
+{
+    const medea_profile_cell *a = first, *b = second;
+    return compare_keys(
+        medea_pair_key(a->iteration + 1, a->location), medea_pair_key(a->callpath, a->metric),
+        medea_pair_key(b->iteration + 1, b->location), medea_pair_key(b->callpath, b->metric));
+}
+
+static void sort_cells(medea_cells *cells, int (*compare)(const void *, const void *))
+{
+    if (cells->count > 1)
+        qsort(cells->items, cells->count, sizeof *cells->items, compare);
+}
+
+static bool same_series(const medea_profile_cell *a, const medea_profile_cell *b)
+{
+    return a->location == b->location && a->metric == b->metric;
+}
+
+/* Scratch space by call path, left clear after each use. */
+typedef struct {
+    const medea_run *run;
+    bool *present;
+    medea_usage *callees, *inclusive, *exclusive;
+    medea_cells tree, done;
+} completion;
+
+/* Copies one tree into self->tree, with a cell for every caller. */
+static bool gather_tree(completion *self, const medea_profile_cell *cells, size_t count)
+{
+    self->tree.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (self->present[cells[i].callpath])
+            return false;
+        self->present[cells[i].callpath] = true;
+        medea_cells_add(&self->tree, cells[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        medea_profile_cell caller = cells[i];
+        caller.inclusive = caller.exclusive = NAN;
+        while ((caller.callpath = self->run->callpaths[caller.callpath].parent) != MEDEA_NONE &&
+               !self->present[caller.callpath]) {
+            self->present[caller.callpath] = true;
+            medea_cells_add(&self->tree, caller);
+        }
+    }
+    if (self->tree.count > count)
+        sort_cells(&self->tree, by_tree);
+    return true;
+}
+
+static void derive(medea_profile_cell *cell, medea_metric_kind kind, medea_usage callees)
+{
+    const bool adds_up = kind == MEDEA_METRIC_TOTAL || kind == MEDEA_METRIC_INCREMENT;
+    if (isnan(cell->inclusive)) {
+        if (isnan(cell->exclusive) && adds_up)
+            cell->exclusive = 0;
+        medea_usage_add(&callees, kind, cell->exclusive);
+        cell->inclusive = callees.value;
+    } else if (isnan(cell->exclusive) && adds_up) {
+        const double rest = cell->inclusive - callees.value;
+        cell->exclusive = fabs(rest) <= 1e-12 * fabs(cell->inclusive) ? 0 : rest; /* rounding */
+    } else if (isnan(cell->exclusive) && !callees.seen) {
+        cell->exclusive = cell->inclusive;
+    }
+}
+
+static void complete_tree(completion *self, bool add_to_totals)
+{
+    for (size_t i = 0; i < self->tree.count; i++) {
+        medea_profile_cell cell = self->tree.items[i];
+        const medea_metric_kind kind = self->run->metrics[cell.metric].kind;
+        const uint32_t parent = self->run->callpaths[cell.callpath].parent;
+        derive(&cell, kind, self->callees[cell.callpath]);
+        if (parent != MEDEA_NONE)
+            medea_usage_add(&self->callees[parent], kind, cell.inclusive);
+        self->callees[cell.callpath] = (medea_usage){0};
+        self->present[cell.callpath] = false;
+        medea_cells_add(&self->done, cell);
+        if (add_to_totals) {
+            medea_usage_add(&self->inclusive[cell.callpath], kind, cell.inclusive);
+            medea_usage_add(&self->exclusive[cell.callpath], kind, cell.exclusive);
+        }
+    }
+}
+
+/* Adds the totals of the cells done since `from`. */
+static void add_series_totals(completion *self, size_t from)
+{
+    for (size_t i = from, end = self->done.count; i < end; i++) {
+        medea_profile_cell total = self->done.items[i];
+        if (!self->inclusive[total.callpath].seen)
+            continue;
+        total.iteration = MEDEA_NONE;
+        total.inclusive = self->inclusive[total.callpath].value;
+        total.exclusive = self->exclusive[total.callpath].value;
+        self->inclusive[total.callpath] = self->exclusive[total.callpath] = (medea_usage){0};
+        medea_cells_add(&self->done, total);
+    }
+}
+
+static medea_status complete_sorted(completion *self, const medea_cells *cells, bool add_totals,
+                                    medea_error *err)
+{
+    const medea_profile_cell *at = cells->items, *end = at + cells->count;
+    while (at < end) {
+        const medea_profile_cell *series = at;
+        const size_t done_before = self->done.count;
+        while (at < end && same_series(at, series)) {
+            const medea_profile_cell *tree = at;
+            while (at < end && same_series(at, tree) && at->iteration == tree->iteration)
+                at++;
+            if (!gather_tree(self, tree, (size_t)(at - tree)))
+                return medea_fail(err, MEDEA_ERR_DATA, "the profile has two values of %s for one "
+                                  "call path of %s", self->run->metrics[tree->metric].name,
+                                  self->run->locations[tree->location].name);
+            complete_tree(self, add_totals && series->iteration != MEDEA_NONE);
+        }
+        add_series_totals(self, done_before);
+    }
+    return self->tree.failed || self->done.failed ? medea_fail_memory(err) : MEDEA_OK;
+}
+
+medea_status medea_cells_complete(medea_cells *cells, const medea_run *run, bool add_totals,
+                                  medea_error *err)
+{
+    if (cells->count == 0)
+        return MEDEA_OK;
+    for (const medea_profile_cell *cell = cells->items; cell < cells->items + cells->count; cell++)
+        if (cell->location >= run->location_count || cell->callpath >= run->callpath_count ||
+            cell->metric >= run->metric_count)
+            return medea_fail(err, MEDEA_ERR_DATA, "the profile refers to a location, call path or "
+                              "metric that is not defined");
+    sort_cells(cells, by_tree);
+    medea_pool pool = {0};
+    const size_t count = run->callpath_count;
+    completion self = {.run = run,
+                       .present = medea_pool_take(&pool, count, sizeof(bool)),
+                       .callees = medea_pool_take(&pool, count, sizeof(medea_usage)),
+                       .inclusive = medea_pool_take(&pool, count, sizeof(medea_usage)),
+                       .exclusive = medea_pool_take(&pool, count, sizeof(medea_usage))};
+    const medea_status status = pool.failed || cells->failed
+                                    ? medea_fail_memory(err)
+                                    : complete_sorted(&self, cells, add_totals, err);
+    medea_cells_release(cells);
+    *cells = self.done;
+    medea_cells_release(&self.tree);
+    medea_pool_release(&pool);
+    return status;
+}
+
+medea_status medea_cells_save(medea_cells *cells, medea_store *store, const medea_run *run,
+                              uint64_t *stored, medea_error *err)
+{
+    sort_cells(cells, by_stored_key);
+    medea_table *rows = medea_table_create(
+        "", "iteration:int location:int callpath:int metric:int inclusive:real exclusive:real");
+    medea_status status = cells->failed ? medea_fail_memory(err) : MEDEA_OK;
+    const medea_value id = medea_integer(run->id);
+    for (size_t i = 0; status == MEDEA_OK && i < cells->count; i++) {
+        const medea_profile_cell *cell = &cells->items[i];
+        MEDEA_ROW(rows, medea_integer(cell->iteration == MEDEA_NONE ? -1 : (int64_t)cell->iteration),
+                  medea_integer(cell->location), medea_integer(cell->callpath),
+                  medea_integer(cell->metric), medea_real(cell->inclusive),
+                  medea_real(cell->exclusive));
+        if ((i + 1) % ROWS_PER_BATCH == 0 || i + 1 == cells->count) {
+            status = medea_store_insert(store, "medea_profile", &id, rows, err);
+            medea_table_resize(rows, 0);
+        }
+    }
+    medea_table_destroy(rows);
+    *stored += cells->count;
+    cells->count = 0;
+    return status;
+}
+
+medea_status medea_store_load_profile(medea_store *store, const medea_run *run,
+                                      medea_profile_cell **out, size_t *count, medea_error *err)
+{
+    const medea_value values[] = {medea_integer(run->id), medea_integer(run->location_count),
+                                  medea_integer(run->callpath_count),
+                                  medea_integer(run->metric_count)};
+    medea_rows *rows = NULL;
+    medea_status status = medea_store_open_rows(
+        store,
+        "SELECT location, callpath_id, metric_id, inclusive, exclusive FROM medea_profile "
+        "WHERE run_id = ?1 AND iteration = -1 ORDER BY location, callpath_id, metric_id",
+        values, 1, &rows, err);
+    medea_cells cells = {0};
+    const medea_value *row = NULL;
+    while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
+        for (size_t i = 0; i < 3; i++)
+            if ((uint64_t)row[i].integer >= (uint64_t)values[i + 1].integer)
+                status = medea_fail(err, MEDEA_ERR_STORE, "%s is damaged: the profile of %s refers "
+                                    "to something undefined", store->path, run->name);
+        medea_cells_add(&cells, (medea_profile_cell){
+                                    (uint32_t)row[0].integer, (uint32_t)row[1].integer,
+                                    (uint32_t)row[2].integer, MEDEA_NONE,
+                                    medea_value_number(row[3]), medea_value_number(row[4])});
+    }
+    medea_rows_close(rows);
+    if (status == MEDEA_OK && cells.failed)
+        status = medea_fail_memory(err);
+    if (status != MEDEA_OK) {
+        medea_cells_release(&cells);
+        return status;
+    }
+    *out = cells.items;
+    *count = cells.count;
+    return MEDEA_OK;
+}

@@ -1,0 +1,221 @@
+#include "store/chunk.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* An event's fields, named after the first member of each union. */
+enum { OPERATION = 1, REFERENCE = 2, PEER = 4, TAG = 8, BYTES = 16, RECEIVED = 32, SEQUENCE = 64 };
+enum { MOST_FIELDS = 7 };
+
+static const uint8_t fields_of[MEDEA_EVENT_KIND_COUNT] = {
+    [MEDEA_EVENT_SEND] = REFERENCE | PEER | TAG | BYTES | SEQUENCE,
+    [MEDEA_EVENT_SEND_COMPLETE] = SEQUENCE,
+    [MEDEA_EVENT_RECEIVE_POST] = SEQUENCE,
+    [MEDEA_EVENT_RECEIVE] = REFERENCE | PEER | TAG | BYTES | SEQUENCE,
+    [MEDEA_EVENT_CANCEL] = SEQUENCE,
+    [MEDEA_EVENT_COLLECTIVE_POST] = SEQUENCE,
+    [MEDEA_EVENT_COLLECTIVE] = OPERATION | REFERENCE | PEER | BYTES | RECEIVED | SEQUENCE,
+    [MEDEA_EVENT_FORK] = REFERENCE,
+    [MEDEA_EVENT_TEAM_BEGIN] = REFERENCE,
+    [MEDEA_EVENT_TEAM_END] = REFERENCE,
+    [MEDEA_EVENT_LOCK_ACQUIRE] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_LOCK_RELEASE] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_TASK_CREATE] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_TASK_SWITCH] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_TASK_END] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_THREAD_CREATE] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_THREAD_BEGIN] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_THREAD_END] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_THREAD_WAIT] = REFERENCE | SEQUENCE,
+    [MEDEA_EVENT_COUNTER] = REFERENCE,
+    [MEDEA_EVENT_IO] = BYTES | RECEIVED,
+    [MEDEA_EVENT_ITERATION] = SEQUENCE,
+};
+
+bool medea_event_is_defined(const medea_event *event, const medea_run *run)
+{
+    switch (event->kind) {
+    case MEDEA_EVENT_SEND:
+    case MEDEA_EVENT_RECEIVE:
+    case MEDEA_EVENT_COLLECTIVE:
+        return (event->communicator < run->communicator_count ||
+                event->communicator == MEDEA_NONE) &&
+               (event->peer < run->process_count || event->peer == MEDEA_NONE) &&
+               event->operation < MEDEA_OPERATION_COUNT;
+    case MEDEA_EVENT_TEAM_BEGIN:
+    case MEDEA_EVENT_TEAM_END:
+        return event->communicator < run->communicator_count || event->communicator == MEDEA_NONE;
+    case MEDEA_EVENT_COUNTER:
+        return event->metric < run->metric_count;
+    default:
+        return event->kind < MEDEA_EVENT_KIND_COUNT;
+    }
+}
+
+bool medea_chunk_reserve(medea_chunk_writer *writer, size_t count)
+{
+    medea_bytes *kinds = &writer->columns[MEDEA_KINDS];
+    return medea_reserve(kinds->data, kinds->capacity, kinds->size + count) &&
+           medea_varint_reserve(&writer->columns[MEDEA_TIMES], count) &&
+           medea_varint_reserve(&writer->columns[MEDEA_FIELDS], count * MOST_FIELDS) &&
+           medea_varint_reserve(&writer->columns[MEDEA_VALUES], count);
+}
+
+static bool is_whole(double value)
+{
+    return fabs(value) < 0x1p62 && value == (double)(int64_t)value;
+}
+
+/* Whole values are stored as differences, and others as the bits that changed. */
+static void put_value(medea_chunk_writer *writer, const medea_event *event, bool whole)
+{
+    uint64_t *last = &writer->last.values[event->metric % MEDEA_COUNT(writer->last.values)];
+    const uint64_t value = whole ? (uint64_t)(int64_t)event->value : event->bytes_received;
+    medea_varint_put(&writer->columns[MEDEA_VALUES],
+                     whole ? medea_zigzag(value - *last) : value ^ *last);
+    *last = value;
+}
+
+/* Adding 1 turns "none" and "unknown", which have all bits set, into a short 0. */
+void medea_chunk_put_other(medea_chunk_writer *writer, int64_t time_ns, const medea_event *event)
+{
+    const bool counter = event->kind == MEDEA_EVENT_COUNTER;
+    const bool fraction = counter && !is_whole(event->value);
+    medea_chunk_put_head(writer, event->kind | (fraction ? MEDEA_KIND_FLAG : 0), time_ns);
+    medea_bytes *out = &writer->columns[MEDEA_FIELDS];
+    const unsigned fields = fields_of[event->kind];
+    if (fields & OPERATION)
+        medea_varint_put(out, event->operation);
+    if (fields & REFERENCE)
+        medea_varint_put(out, event->region + 1U);
+    if (fields & PEER)
+        medea_varint_put(out, event->peer + 1U);
+    if (fields & TAG)
+        medea_varint_put(out, event->tag + 1U);
+    if (fields & BYTES)
+        medea_varint_put(out, event->bytes + 1);
+    if (fields & RECEIVED)
+        medea_varint_put(out, event->bytes_received + 1);
+    if (fields & SEQUENCE) {
+        const bool given = event->request != MEDEA_NO_REQUEST;
+        medea_varint_put(out, given);
+        if (given) {
+            medea_varint_put(out, medea_zigzag(event->sequence - writer->last.sequence));
+            writer->last.sequence = event->sequence;
+        }
+    }
+    if (counter)
+        put_value(writer, event, !fraction);
+}
+
+size_t medea_chunk_size(const medea_chunk_writer *writer)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++)
+        size += writer->columns[i].size;
+    return size;
+}
+
+medea_status medea_chunk_write(medea_chunk_writer *writer, medea_store *store, medea_blob_key key,
+                               medea_error *err)
+{
+    uint8_t sizes[MEDEA_CHUNK_COLUMNS * MEDEA_VARINT_MAX_BYTES];
+    medea_bytes parts[1 + MEDEA_CHUNK_COLUMNS] = {{.data = sizes}};
+    for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++) {
+        parts[1 + i] = writer->columns[i];
+        medea_varint_put(&parts[0], writer->columns[i].size);
+        writer->columns[i].size = 0;
+    }
+    writer->last = (medea_chunk_history){0};
+    return medea_blob_write(store, key, parts, MEDEA_COUNT(parts), err);
+}
+
+void medea_chunk_release(medea_chunk_writer *writer)
+{
+    for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++)
+        free(writer->columns[i].data);
+    *writer = (medea_chunk_writer){0};
+}
+
+bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes)
+{
+    medea_varint_reader all = medea_varint_open(bytes);
+    uint64_t sizes[MEDEA_CHUNK_COLUMNS];
+    for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++)
+        sizes[i] = medea_varint_get(&all);
+    *reader = (medea_chunk_reader){0};
+    for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++) {
+        if (all.failed || sizes[i] > (size_t)(all.end - all.at))
+            return false;
+        reader->columns[i] = (medea_varint_reader){all.at, all.at + sizes[i], false};
+        all.at += sizes[i];
+    }
+    return sizes[MEDEA_KINDS] > 0;
+}
+
+static void get_value(medea_chunk_reader *reader, medea_event *event, bool whole)
+{
+    uint64_t *last = &reader->last.values[event->metric % MEDEA_COUNT(reader->last.values)];
+    const uint64_t change = medea_varint_get(&reader->columns[MEDEA_VALUES]);
+    *last = whole ? *last + medea_unzigzag(change) : *last ^ change;
+    if (whole)
+        event->value = (double)(int64_t)*last;
+    else
+        event->bytes_received = *last;
+}
+
+static void get_fields(medea_chunk_reader *reader, medea_event *event)
+{
+    medea_varint_reader *in = &reader->columns[MEDEA_FIELDS];
+    const unsigned fields = fields_of[event->kind];
+    if (fields & OPERATION)
+        event->operation = (uint8_t)medea_varint_get(in);
+    if (fields & REFERENCE)
+        event->region = (uint32_t)(medea_varint_get(in) - 1);
+    if (fields & PEER)
+        event->peer = (uint32_t)(medea_varint_get(in) - 1);
+    if (fields & TAG)
+        event->tag = (uint32_t)(medea_varint_get(in) - 1);
+    if (fields & BYTES)
+        event->bytes = medea_varint_get(in) - 1;
+    if (fields & RECEIVED)
+        event->bytes_received = medea_varint_get(in) - 1;
+    if (fields & SEQUENCE) {
+        event->request = MEDEA_NO_REQUEST;
+        if (medea_varint_get(in))
+            event->sequence = reader->last.sequence += medea_unzigzag(medea_varint_get(in));
+    }
+}
+
+bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count)
+{
+    medea_varint_reader *columns = reader->columns, times = columns[MEDEA_TIMES];
+    const uint8_t *kinds = columns[MEDEA_KINDS].at;
+    const size_t wanted = MEDEA_MIN(*count, (size_t)(columns[MEDEA_KINDS].end - kinds));
+    uint64_t time_ns = reader->last.time_ns;
+    memset(events, 0, wanted * sizeof *events);
+    for (size_t i = 0; i < wanted; i++) {
+        medea_event *event = &events[i];
+        const unsigned head = kinds[i], kind = head & ~(unsigned)MEDEA_KIND_FLAG;
+        event->kind = (uint8_t)kind;
+        time_ns += medea_varint_get(&times);
+        event->time_ns = (int64_t)time_ns;
+        if (kind == MEDEA_EVENT_ENTER) {
+            event->callpath = (uint32_t)medea_varint_get(&columns[MEDEA_FIELDS]);
+        } else if (kind == MEDEA_EVENT_LEAVE) {
+            if (head != kind)
+                event->extra_visits =
+                    (int64_t)medea_unzigzag(medea_varint_get(&columns[MEDEA_FIELDS]));
+        } else if (kind < MEDEA_EVENT_KIND_COUNT) {
+            get_fields(reader, event);
+            if (kind == MEDEA_EVENT_COUNTER)
+                get_value(reader, event, head == kind);
+        } else {
+            return false;
+        }
+    }
+    reader->last.time_ns = time_ns;
+    columns[MEDEA_KINDS].at += wanted;
+    columns[MEDEA_TIMES] = times;
+    *count = wanted;
+    return !times.failed && !columns[MEDEA_FIELDS].failed && !columns[MEDEA_VALUES].failed;
+}

@@ -1,0 +1,80 @@
+/* The format of a chunk of events, before compression.
+ *
+ * Four varints give the sizes of four columns: a byte per event for its kind; times, as differences
+ * from the event before; the fields that each kind uses; and counters' values. An enter holds only
+ * the location's own number for its call path, and a leave nothing but any extra visits. Every
+ * difference starts from 0 in each chunk. */
+#ifndef MEDEA_STORE_CHUNK_H
+#define MEDEA_STORE_CHUNK_H
+#include "base/event.h"
+#include "store/varint.h"
+
+#define MEDEA_LONGEST_RUN_NS (UINT64_C(1) << 60) /* 36 years */
+
+enum { MEDEA_KINDS, MEDEA_TIMES, MEDEA_FIELDS, MEDEA_VALUES, MEDEA_CHUNK_COLUMNS };
+
+/* Set in the kind's byte: a leave has extra visits, or a counter's value is no whole number. */
+enum { MEDEA_KIND_FLAG = 0x80 };
+
+typedef struct {
+    uint64_t time_ns, sequence;
+    uint64_t values[8]; /* by metric, modulo 8 */
+} medea_chunk_history;
+
+/** Starts as {0}. */
+typedef struct {
+    medea_bytes columns[MEDEA_CHUNK_COLUMNS];
+    medea_chunk_history last;
+} medea_chunk_writer;
+
+/** Each `put` needs room, which this makes for `count` events. False if memory runs out. */
+bool medea_chunk_reserve(medea_chunk_writer *writer, size_t count);
+
+static inline void medea_chunk_put_head(medea_chunk_writer *writer, unsigned kind, int64_t time_ns)
+{
+    medea_bytes *kinds = &writer->columns[MEDEA_KINDS];
+    kinds->data[kinds->size++] = (uint8_t)kind;
+    medea_varint_put(&writer->columns[MEDEA_TIMES], (uint64_t)time_ns - writer->last.time_ns);
+    writer->last.time_ns = (uint64_t)time_ns;
+}
+
+static inline void medea_chunk_put_enter(medea_chunk_writer *writer, int64_t time_ns, uint32_t node)
+{
+    medea_chunk_put_head(writer, MEDEA_EVENT_ENTER, time_ns);
+    medea_varint_put(&writer->columns[MEDEA_FIELDS], node);
+}
+
+static inline void medea_chunk_put_leave(medea_chunk_writer *writer, int64_t time_ns,
+                                         int64_t extra_visits)
+{
+    medea_chunk_put_head(writer, MEDEA_EVENT_LEAVE | (extra_visits ? MEDEA_KIND_FLAG : 0), time_ns);
+    if (extra_visits)
+        medea_varint_put(&writer->columns[MEDEA_FIELDS], medea_zigzag((uint64_t)extra_visits));
+}
+
+/** Any other kind of event, at `time_ns` in place of its own time. */
+void medea_chunk_put_other(medea_chunk_writer *writer, int64_t time_ns, const medea_event *event);
+
+size_t medea_chunk_size(const medea_chunk_writer *writer);
+
+/** Stores the chunk under `key`, and empties the writer. */
+MEDEA_MUST_USE medea_status medea_chunk_write(medea_chunk_writer *writer, medea_store *store,
+                                              medea_blob_key key, medea_error *err);
+void medea_chunk_release(medea_chunk_writer *writer);
+
+typedef struct {
+    medea_varint_reader columns[MEDEA_CHUNK_COLUMNS];
+    medea_chunk_history last;
+} medea_chunk_reader;
+
+/** Borrows `bytes`. False if they are no chunk. */
+bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes);
+
+/** Decodes up to `*count` events, and sets it to how many. An enter has its node in `callpath`.
+ * False if the chunk makes no sense. */
+bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count);
+
+/** Whether the kind of `event` exists, and all that it refers to is defined in `run`. */
+bool medea_event_is_defined(const medea_event *event, const medea_run *run);
+
+#endif
