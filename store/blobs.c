@@ -10,7 +10,8 @@ enum { COMPRESSION_LEVEL = 1, PART_OVERHEAD_BYTES = 32 };
 
 void medea_blob_explain_damage(const medea_store *store, medea_blob_key key, medea_error *err)
 {
-    medea_error_set(err, "%s is damaged: chunk %u of the %s of %s%s cannot be read; remove the run "
+    medea_error_set(err,
+                    "%s is damaged: chunk %u of the %s of %s%s cannot be read; remove the run "
                     "and import it again",
                     store->path, key.sequence, key.kind,
                     key.location == MEDEA_NONE ? "the run" : "location ",
@@ -66,7 +67,8 @@ static medea_status insert(medea_store *store, medea_blob_key key, const medea_b
     const medea_status status =
         code == SQLITE_DONE ? MEDEA_OK : medea_store_fail(store, code, &store->write_failure);
     sqlite3_reset(store->write_blob);
-    return status == MEDEA_OK ? status : medea_fail(err, status, "%s", store->write_failure.message);
+    return status == MEDEA_OK ? status
+                              : medea_fail(err, status, "%s", store->write_failure.message);
 }
 
 medea_status medea_blob_write(medea_store *store, medea_blob_key key, const medea_bytes *parts,

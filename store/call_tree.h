@@ -61,7 +61,8 @@ void medea_call_tree_carry_levels(medea_call_tree *tree, const medea_run *run, u
 void medea_call_tree_shrink(medea_call_tree *tree);
 void medea_call_tree_release(medea_call_tree *tree);
 
-/** Adds `value` to `*usage` as a metric of that kind accumulates: a sum, a peak or a least value. */
+/** Adds `value` to `*usage` as a metric of that kind accumulates: a sum, a peak or a least value.
+ */
 void medea_usage_add(medea_usage *usage, medea_metric_kind kind, double value);
 
 #endif

@@ -151,8 +151,10 @@ static medea_status complete_sorted(completion *self, const medea_cells *cells, 
             while (at < end && same_series(at, tree) && at->iteration == tree->iteration)
                 at++;
             if (!gather_tree(self, tree, (size_t)(at - tree)))
-                return medea_fail(err, MEDEA_ERR_DATA, "the profile has two values of %s for one "
-                                  "call path of %s", self->run->metrics[tree->metric].name,
+                return medea_fail(err, MEDEA_ERR_DATA,
+                                  "the profile has two values of %s for one "
+                                  "call path of %s",
+                                  self->run->metrics[tree->metric].name,
                                   self->run->locations[tree->location].name);
             complete_tree(self, add_totals && series->iteration != MEDEA_NONE);
         }
@@ -169,7 +171,8 @@ medea_status medea_cells_complete(medea_cells *cells, const medea_run *run, bool
     for (const medea_profile_cell *cell = cells->items; cell < cells->items + cells->count; cell++)
         if (cell->location >= run->location_count || cell->callpath >= run->callpath_count ||
             cell->metric >= run->metric_count)
-            return medea_fail(err, MEDEA_ERR_DATA, "the profile refers to a location, call path or "
+            return medea_fail(err, MEDEA_ERR_DATA,
+                              "the profile refers to a location, call path or "
                               "metric that is not defined");
     sort_cells(cells, by_tree);
     medea_pool pool = {0};
@@ -199,10 +202,10 @@ medea_status medea_cells_save(medea_cells *cells, medea_store *store, const mede
     const medea_value id = medea_integer(run->id);
     for (size_t i = 0; status == MEDEA_OK && i < cells->count; i++) {
         const medea_profile_cell *cell = &cells->items[i];
-        MEDEA_ROW(rows, medea_integer(cell->iteration == MEDEA_NONE ? -1 : (int64_t)cell->iteration),
-                  medea_integer(cell->location), medea_integer(cell->callpath),
-                  medea_integer(cell->metric), medea_real(cell->inclusive),
-                  medea_real(cell->exclusive));
+        MEDEA_ROW(
+            rows, medea_integer(cell->iteration == MEDEA_NONE ? -1 : (int64_t)cell->iteration),
+            medea_integer(cell->location), medea_integer(cell->callpath),
+            medea_integer(cell->metric), medea_real(cell->inclusive), medea_real(cell->exclusive));
         if ((i + 1) % ROWS_PER_BATCH == 0 || i + 1 == cells->count) {
             status = medea_store_insert(store, "medea_profile", &id, rows, err);
             medea_table_resize(rows, 0);
@@ -231,12 +234,14 @@ medea_status medea_store_load_profile(medea_store *store, const medea_run *run,
     while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
         for (size_t i = 0; i < 3; i++)
             if ((uint64_t)row[i].integer >= (uint64_t)values[i + 1].integer)
-                status = medea_fail(err, MEDEA_ERR_STORE, "%s is damaged: the profile of %s refers "
-                                    "to something undefined", store->path, run->name);
-        medea_cells_add(&cells, (medea_profile_cell){
-                                    (uint32_t)row[0].integer, (uint32_t)row[1].integer,
-                                    (uint32_t)row[2].integer, MEDEA_NONE,
-                                    medea_value_number(row[3]), medea_value_number(row[4])});
+                status = medea_fail(err, MEDEA_ERR_STORE,
+                                    "%s is damaged: the profile of %s refers "
+                                    "to something undefined",
+                                    store->path, run->name);
+        medea_cells_add(
+            &cells, (medea_profile_cell){(uint32_t)row[0].integer, (uint32_t)row[1].integer,
+                                         (uint32_t)row[2].integer, MEDEA_NONE,
+                                         medea_value_number(row[3]), medea_value_number(row[4])});
     }
     medea_rows_close(rows);
     if (status == MEDEA_OK && cells.failed)

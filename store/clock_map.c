@@ -116,7 +116,8 @@ static medea_status save_maps(medea_store *store, medea_run *run, const medea_cl
         location->first_ns = corrected(&maps[i], firsts, i) - origin_ns;
         location->last_ns = corrected(&maps[i], lasts, i) - origin_ns;
         length_ns = MEDEA_MAX(length_ns, location->last_ns);
-        status = write_map(store, (medea_blob_key){run->id, "clock", i, 0}, maps[i], origin_ns, err);
+        status =
+            write_map(store, (medea_blob_key){run->id, "clock", i, 0}, maps[i], origin_ns, err);
         if (status == MEDEA_OK)
             status = medea_store_scriptf(
                 store, err,
@@ -126,9 +127,9 @@ static medea_status save_maps(medea_store *store, medea_run *run, const medea_cl
                 (long long)location->first_ns + origin_ns, (long long)run->id, i);
     }
     if (status == MEDEA_OK)
-        status =
-            medea_store_scriptf(store, err, "UPDATE medea_runs SET seconds = %lld / 1e9 WHERE id = %lld",
-                                (long long)length_ns, (long long)run->id);
+        status = medea_store_scriptf(store, err,
+                                     "UPDATE medea_runs SET seconds = %lld / 1e9 WHERE id = %lld",
+                                     (long long)length_ns, (long long)run->id);
     return status;
 }
 
@@ -140,7 +141,8 @@ medea_status medea_clock_map_save(medea_store *store, medea_run *run, const mede
     if (!maps)
         maps = medea_pool_take(&pool, run->location_count, sizeof *maps);
     medea_status status = medea_store_execute(
-        store, "SELECT raw_first_ns, raw_last_ns FROM medea_locations WHERE run_id = ?1 ORDER BY id",
+        store,
+        "SELECT raw_first_ns, raw_last_ns FROM medea_locations WHERE run_id = ?1 ORDER BY id",
         (medea_value[]){medea_integer(run->id)}, 1, &raw, err);
     if (status == MEDEA_OK && raw->row_count != run->location_count)
         status = medea_fail(err, MEDEA_ERR_STORE, "%s is not stored in %s", run->name, store->path);

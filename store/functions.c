@@ -44,7 +44,7 @@ static void *accept(sqlite3_context *context, sqlite3_value *value, size_t state
 
 static void add_to_sample(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    const double percent = count == 1               ? 50
+    const double percent = count == 1                ? 50
                            : is_number(arguments[1]) ? sqlite3_value_double(arguments[1])
                                                      : NAN;
     if (!(percent >= 0 && percent <= 100)) {

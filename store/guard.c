@@ -7,9 +7,9 @@ static const char *const own_views[] = {"runs",    "run_parameters", "run_metada
                                         "profile", "jobs",           "samples"};
 
 /* The first group only reads, whatever its argument; the second would set a value if given one. */
-static const char *const listing_pragmas[] = {
-    "table_info", "table_xinfo",      "table_list",      "index_list",
-    "index_info", "foreign_key_list", "integrity_check", "quick_check"};
+static const char *const listing_pragmas[] = {"table_info",      "table_xinfo", "table_list",
+                                              "index_list",      "index_info",  "foreign_key_list",
+                                              "integrity_check", "quick_check"};
 static const char *const value_pragmas[] = {"application_id", "user_version",  "page_size",
                                             "page_count",     "journal_mode",  "freelist_count",
                                             "database_list",  "function_list", "compile_options"};

@@ -65,9 +65,11 @@ static char comparison_of(const table_module *module, sqlite3_index_info *plan, 
         /* For a hint, SQLite would scan everything once per value of an IN list. */
         return column >= OWN_COLUMNS && sqlite3_vtab_in(plan, i, -1) ? 0 : '=';
     }
-    if (column == LOCATION && (op == SQLITE_INDEX_CONSTRAINT_GE || op == SQLITE_INDEX_CONSTRAINT_GT))
+    if (column == LOCATION &&
+        (op == SQLITE_INDEX_CONSTRAINT_GE || op == SQLITE_INDEX_CONSTRAINT_GT))
         return '>';
-    if (column == LOCATION && (op == SQLITE_INDEX_CONSTRAINT_LE || op == SQLITE_INDEX_CONSTRAINT_LT))
+    if (column == LOCATION &&
+        (op == SQLITE_INDEX_CONSTRAINT_LE || op == SQLITE_INDEX_CONSTRAINT_LT))
         return '<';
     return 0;
 }
@@ -145,7 +147,8 @@ static medea_status move_to_run(table_cursor *self, const char *name, int64_t af
                                 medea_error *err)
 {
     medea_shared_run *shared = NULL;
-    const medea_status status = medea_shared_run_take(self->scan.store, name, after_id, &shared, err);
+    const medea_status status =
+        medea_shared_run_take(self->scan.store, name, after_id, &shared, err);
     self->at_end = !shared;
     self->next_location = (size_t)self->lowest;
     if (!shared || shared == self->shared) {
@@ -332,8 +335,8 @@ medea_status medea_location_table_register(medea_store *store, const medea_locat
         return medea_fail_memory(err);
     }
     for (size_t i = 0; i < count; i++)
-        module->filters |= UINT64_C(1)
-                           << (medea_table_find(module->shape, filters[i]) - module->shape->columns);
+        module->filters |=
+            UINT64_C(1) << (medea_table_find(module->shape, filters[i]) - module->shape->columns);
     const int code =
         sqlite3_create_module_v2(store->db, table->name, &location_module, module, destroy_module);
     return code == SQLITE_OK ? MEDEA_OK : medea_store_fail(store, code, err);

@@ -59,10 +59,12 @@ static medea_status remove_run(medea_store *store, long long id, medea_error *er
         status = medea_store_scriptf(
             store, err,
             "WITH s AS (SELECT * FROM medea_stretches WHERE run_id = %lld AND table_name = %Q) "
-            "DELETE FROM %s WHERE id BETWEEN (SELECT first_row FROM s) AND (SELECT last_row FROM s)",
+            "DELETE FROM %s WHERE id BETWEEN (SELECT first_row FROM s) AND (SELECT last_row FROM "
+            "s)",
             id, stretched[i], stretched[i]);
     for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(keyed); i++)
-        status = medea_store_scriptf(store, err, "DELETE FROM %s WHERE run_id = %lld", keyed[i], id);
+        status =
+            medea_store_scriptf(store, err, "DELETE FROM %s WHERE run_id = %lld", keyed[i], id);
     if (status == MEDEA_OK)
         status = medea_store_scriptf(store, err, "DELETE FROM medea_runs WHERE id = %lld", id);
     medea_shared_runs_forget(store);
@@ -75,7 +77,8 @@ medea_status medea_store_remove(medea_store *store, const char *name, medea_erro
     if (status != MEDEA_OK)
         return status;
     int64_t id = 0;
-    status = medea_store_integer(store, &id, err, "SELECT id FROM medea_runs WHERE name = %Q", name);
+    status =
+        medea_store_integer(store, &id, err, "SELECT id FROM medea_runs WHERE name = %Q", name);
     if (status == MEDEA_OK)
         status = id ? remove_run(store, id, err) : medea_tables_remove(store, name, err);
     return medea_store_end(store, status, err);

@@ -4,7 +4,8 @@
 
 enum { APPLICATION_ID = 0x4d454445 }; /* "MEDE" */
 
-/* Script i turns format i into format i + 1; an empty file is format 0. Never edit a released one. */
+/* Script i turns format i into format i + 1; an empty file is format 0. Never edit a released one.
+ */
 static const char *const migrations[] = {"store/schema_1.sql"};
 enum { CURRENT_FORMAT = MEDEA_COUNT(migrations) };
 
@@ -45,9 +46,9 @@ static medea_status migrate(medea_store *store, medea_error *err)
     for (; status == MEDEA_OK && format < CURRENT_FORMAT; format++)
         status = medea_store_script(store, medea_embedded(migrations[format]), err);
     if (status == MEDEA_OK)
-        status = medea_store_scriptf(store, err,
-                                     "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                     APPLICATION_ID, CURRENT_FORMAT);
+        status =
+            medea_store_scriptf(store, err, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                APPLICATION_ID, CURRENT_FORMAT);
     return medea_store_end(store, status, err);
 }
 
@@ -61,6 +62,7 @@ medea_status medea_schema_prepare(medea_store *store, bool may_create, medea_err
         return medea_fail(err, MEDEA_ERR_STORE, "%s is not a medea store: it is empty",
                           store->path);
     if (format == 0) /* so that removing a run gives its space back */
-        status = medea_store_script(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL", err);
+        status =
+            medea_store_script(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL", err);
     return status == MEDEA_OK ? migrate(store, err) : status;
 }

@@ -62,8 +62,9 @@ static medea_status find(medea_store *root, const char *name, int64_t after_id,
             *out = (*out)->next;
         medea_label buffer;
         if (!*out)
-            status = load(root, medea_value_text(medea_column_value(&found->columns[1], 0), &buffer),
-                          out, err);
+            status =
+                load(root, medea_value_text(medea_column_value(&found->columns[1], 0), &buffer),
+                     out, err);
     }
     medea_table_destroy(found);
     return status;

@@ -183,8 +183,9 @@ static medea_status save_measurements(store_sink *self, listing *entry, medea_er
 
 static medea_status save_tables(store_sink *self, listing *entry, medea_error *err)
 {
-    static const char *const kinds[] = {
-        [MEDEA_TABLE_PLAIN] = "table", [MEDEA_TABLE_JOBS] = "jobs", [MEDEA_TABLE_SAMPLES] = "series"};
+    static const char *const kinds[] = {[MEDEA_TABLE_PLAIN] = "table",
+                                        [MEDEA_TABLE_JOBS] = "jobs",
+                                        [MEDEA_TABLE_SAMPLES] = "series"};
     const run_state *now = &self->now;
     const bool measured = entry->events > 0 || entry->rows > 0;
     for (size_t kind = 0; !measured && kind < MEDEA_COUNT(kinds); kind++)
@@ -223,8 +224,8 @@ static medea_status check_name(medea_store *store, const medea_run *run, medea_e
     if (!run->name || !*run->name)
         return medea_fail(err, MEDEA_ERR_USAGE, "a run needs a name");
     int64_t taken = 0;
-    const medea_status status =
-        medea_store_integer(store, &taken, err, "SELECT 1 FROM medea_runs WHERE name = %Q", run->name);
+    const medea_status status = medea_store_integer(
+        store, &taken, err, "SELECT 1 FROM medea_runs WHERE name = %Q", run->name);
     if (status == MEDEA_OK && taken)
         return medea_fail(err, MEDEA_ERR_STORE, "%s already has a run called '%s'", store->path,
                           run->name);
@@ -251,7 +252,8 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     if (status == MEDEA_OK && entry.events > 0)
         status = medea_matching_prepare(self->store, run, err);
     if (status == MEDEA_OK)
-        status = run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);
+        status =
+            run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);
     medea_shared_runs_forget(self->store);
     return status;
 }

@@ -152,7 +152,8 @@ static int insert_batch(sqlite3_stmt *statement, const medea_value *first, const
         if (first)
             code = medea_sql_bind(statement, position++, *first);
         for (size_t i = 0; i < rows->column_count && code == SQLITE_OK; i++)
-            code = medea_sql_bind(statement, position++, medea_column_value(&rows->columns[i], row));
+            code =
+                medea_sql_bind(statement, position++, medea_column_value(&rows->columns[i], row));
     }
     if (code != SQLITE_OK)
         return code;

@@ -78,10 +78,12 @@ static int should_stop(void *unused)
 /* A store may come from a stranger, and a misspelt "column" must not become a string. */
 static void harden(medea_store *store)
 {
-    static const int switched_off[] = {
-        SQLITE_DBCONFIG_TRUSTED_SCHEMA,        SQLITE_DBCONFIG_ENABLE_TRIGGER,
-        SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION,
-        SQLITE_DBCONFIG_DQS_DML,               SQLITE_DBCONFIG_DQS_DDL};
+    static const int switched_off[] = {SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+                                       SQLITE_DBCONFIG_ENABLE_TRIGGER,
+                                       SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER,
+                                       SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION,
+                                       SQLITE_DBCONFIG_DQS_DML,
+                                       SQLITE_DBCONFIG_DQS_DDL};
     for (size_t i = 0; i < MEDEA_COUNT(switched_off); i++)
         sqlite3_db_config(store->db, switched_off[i], 0, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -150,8 +152,8 @@ medea_status medea_store_open(const char *path, medea_store_mode mode, medea_sto
     if (status == MEDEA_OK)
         status = medea_schema_prepare(store, mode != MEDEA_STORE_EXISTING, err);
     if (status == MEDEA_OK)
-        status = medea_store_script(
-            store, "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF", err);
+        status = medea_store_script(store, "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF",
+                                    err);
     store->committed = false; /* the schema alone does not count */
     if (status == MEDEA_OK)
         *out = store;
@@ -229,8 +231,8 @@ medea_status medea_store_begin(medea_store *store, medea_error *err)
 {
     medea_status status = check_not_lost(store, err);
     if (status == MEDEA_OK)
-        status = medea_store_script(store, store->depth ? "SAVEPOINT nested" : "BEGIN IMMEDIATE",
-                                    err);
+        status =
+            medea_store_script(store, store->depth ? "SAVEPOINT nested" : "BEGIN IMMEDIATE", err);
     store->depth += status == MEDEA_OK;
     return status;
 }

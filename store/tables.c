@@ -80,11 +80,11 @@ static void release_plan(table_plan *plan)
 
 static medea_status create_table(medea_store *store, const table_plan *plan, medea_error *err)
 {
-    medea_status status = medea_store_scriptf(
-        store, err,
-        "%s; INSERT OR REPLACE INTO medea_tables VALUES (%Q, %Q);"
-        "DELETE FROM medea_units WHERE table_name = %Q",
-        plan->sql.data, plan->name, role_names[plan->role], plan->name);
+    medea_status status =
+        medea_store_scriptf(store, err,
+                            "%s; INSERT OR REPLACE INTO medea_tables VALUES (%Q, %Q);"
+                            "DELETE FROM medea_units WHERE table_name = %Q",
+                            plan->sql.data, plan->name, role_names[plan->role], plan->name);
     for (size_t i = 0; status == MEDEA_OK && i < plan->rows->column_count; i++) {
         const medea_unit unit = plan->rows->columns[i].unit;
         if (unit != MEDEA_UNIT_NONE)
@@ -272,9 +272,9 @@ medea_status medea_tables_remove(medea_store *store, const char *name, medea_err
 static medea_status list_columns(medea_store *store, const char *name, medea_table *catalogue)
 {
     medea_table *columns = NULL;
-    const medea_status status = medea_store_execute(store, "SELECT name FROM pragma_table_info(?1)",
-                                                    (medea_value[]){medea_string(name)}, 1,
-                                                    &columns, NULL);
+    const medea_status status =
+        medea_store_execute(store, "SELECT name FROM pragma_table_info(?1)",
+                            (medea_value[]){medea_string(name)}, 1, &columns, NULL);
     for (size_t row = 0; status == MEDEA_OK && row < columns->row_count; row++)
         MEDEA_ROW(catalogue, medea_string(name), medea_column_value(&columns->columns[0], row));
     medea_table_destroy(columns);

@@ -13,7 +13,7 @@ struct medea_trace {
 
     /* For finishing. */
     int64_t origin_ns;
-    uint32_t *callpaths;                 /* by shared path */
+    uint32_t *callpaths; /* by shared path */
     uint32_t time_metric, visits_metric;
     uint32_t *metrics; /* by usage; MEDEA_NONE leaves it out */
     size_t usage_count;
@@ -218,8 +218,9 @@ static bool define_metrics(medea_trace *trace)
                 seen[usage] |= tree->nodes[node].usages[usage].seen;
     }
     for (uint32_t usage = 0; usage < trace->usage_count; usage++)
-        trace->metrics[usage] =
-            usage >= MEDEA_USAGE_COUNTERS && seen[usage] ? usage - MEDEA_USAGE_COUNTERS : MEDEA_NONE;
+        trace->metrics[usage] = usage >= MEDEA_USAGE_COUNTERS && seen[usage]
+                                    ? usage - MEDEA_USAGE_COUNTERS
+                                    : MEDEA_NONE;
     trace->time_metric = claim_metric(trace, &(medea_metric){.name = "time", .unit = "s"}, seen);
     trace->visits_metric = claim_metric(trace, &(medea_metric){.name = "visits", .unit = ""}, seen);
     for (size_t usage = 0; usage < MEDEA_USAGE_COUNTERS; usage++)
@@ -241,10 +242,10 @@ static void add_time_and_visits(const medea_trace *trace, const medea_track *tra
         const medea_call_node *node = &tree->nodes[i];
         const uint32_t callpath = trace->callpaths[node->shared];
         const uint64_t all_visits = node->visits + callees[i].visits;
-        medea_cells_add(cells, (medea_profile_cell){
-                                   track->location, callpath, trace->time_metric, MEDEA_NONE,
-                                   (double)node->inclusive_ns / 1e9,
-                                   (double)(node->inclusive_ns - callees[i].ns) / 1e9});
+        medea_cells_add(cells,
+                        (medea_profile_cell){track->location, callpath, trace->time_metric,
+                                             MEDEA_NONE, (double)node->inclusive_ns / 1e9,
+                                             (double)(node->inclusive_ns - callees[i].ns) / 1e9});
         medea_cells_add(cells,
                         (medea_profile_cell){track->location, callpath, trace->visits_metric,
                                              MEDEA_NONE, (double)all_visits, (double)node->visits});
@@ -303,7 +304,8 @@ static medea_status save_tracks(medea_trace *trace, medea_trace_totals *totals, 
             status = medea_cells_save(&cells, trace->commons.store, trace->commons.run,
                                       &totals->cells, err);
         if (status == MEDEA_OK)
-            status = medea_progress("storing the profile", (double)i / (double)trace->track_count, err);
+            status =
+                medea_progress("storing the profile", (double)i / (double)trace->track_count, err);
     }
     medea_cells_release(&cells);
     return status;

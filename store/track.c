@@ -7,8 +7,8 @@ enum {
     ALL_CHUNKS_BYTES = 32 << 20,
     LARGEST_CHUNK_BYTES = 256 << 10,
     SMALLEST_CHUNK_BYTES = 2 << 10,
-    ROOM_EVENTS = 16,       /* reserved at a time; a chunk ends at a multiple of it */
-    PENDING_VALUES = 1024,  /* for the sketches, which are updated under the lock */
+    ROOM_EVENTS = 16,        /* reserved at a time; a chunk ends at a multiple of it */
+    PENDING_VALUES = 1024,   /* for the sketches, which are updated under the lock */
     DEEPEST_MISNESTING = 256 /* how far up a leave looks for its enter */
 };
 
@@ -184,8 +184,9 @@ static inline void close_visit(feed *self, int64_t extra_visits)
     track->open = node->path.parent;
     medea_chunk_put_leave(&track->chunk, track->last_ns, extra_visits);
     if (visits > 0)
-        add_pending(self, (pending_value){node->shared, false,
-                                          visits == 1 ? duration_ns : duration_ns / visits, visits});
+        add_pending(self,
+                    (pending_value){node->shared, false,
+                                    visits == 1 ? duration_ns : duration_ns / visits, visits});
 }
 
 static uint32_t find_open(const medea_track *track, uint32_t region)

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     medea_store *store;
     medea_run *run;
-    pthread_mutex_t lock; /* around the rest */
+    pthread_mutex_t lock;  /* around the rest */
     medea_call_tree paths; /* of all locations; their order depends on the threads' timing */
     medea_path_sketches *sketches; /* by those */
     size_t sketch_count, sketch_capacity;

@@ -64,9 +64,9 @@ static const char *role_of(const char *name)
 {
     static const struct {
         const char *prefix, *role;
-    } roles[] = {{"MPI_", "point2point"},         {"!$omp parallel", "parallel"},
-                 {"!$omp barrier", "barrier"},    {"!$omp implicit barrier", "implicit_barrier"},
-                 {"!$omp critical", "critical"},  {"!$omp for", "loop"}};
+    } roles[] = {{"MPI_", "point2point"},        {"!$omp parallel", "parallel"},
+                 {"!$omp barrier", "barrier"},   {"!$omp implicit barrier", "implicit_barrier"},
+                 {"!$omp critical", "critical"}, {"!$omp for", "loop"}};
     for (size_t i = 0; i < MEDEA_COUNT(collectives); i++)
         if (strcmp(name, collectives[i].name) == 0)
             return collectives[i].role;
@@ -145,8 +145,9 @@ void trace_send(test_trace *trace, uint32_t location, double enter, double leave
 void trace_receive(test_trace *trace, uint32_t location, double enter, double leave,
                    uint32_t sender, uint32_t tag, uint64_t bytes)
 {
-    add_call(trace, location, enter, leave, "MPI_Recv",
-             (medea_event){.kind = MEDEA_EVENT_RECEIVE, .peer = sender, .tag = tag, .bytes = bytes});
+    add_call(
+        trace, location, enter, leave, "MPI_Recv",
+        (medea_event){.kind = MEDEA_EVENT_RECEIVE, .peer = sender, .tag = tag, .bytes = bytes});
 }
 
 void trace_collective(test_trace *trace, uint32_t location, double enter, double leave,
