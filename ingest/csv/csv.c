@@ -174,6 +174,16 @@ static medea_status take_oddities(csv_reader *reader, const medea_csv_piece *pie
     return piece->failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
+static bool has_odd_quotes(medea_field text)
+{
+    size_t count = 0;
+    if (memchr(text.text, '"', text.length))
+        for (size_t i = 0; i < text.length; i++)
+            count += text.text[i] == '"';
+    return count % 2;
+}
+
+/* An even number of quotes makes it likely, not sure, that a piece ends between records. */
 static size_t cut_pieces(csv_reader *reader, medea_field text, size_t piece_bytes)
 {
     size_t count = 0;
@@ -183,6 +193,10 @@ static size_t cut_pieces(csv_reader *reader, medea_field text, size_t piece_byte
         medea_field line;
         text = (medea_field){start + skipped, text.length - skipped};
         medea_field_next_line(&text, &line);
+        bool is_open = has_odd_quotes(medea_field_between(start, text.text));
+        while (is_open && (size_t)(text.text - start) < 2 * piece_bytes &&
+               medea_field_next_line(&text, &line))
+            is_open ^= has_odd_quotes(line);
         reader->pieces[count].rest = medea_field_between(start, text.text);
     }
     return count;

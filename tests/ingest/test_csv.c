@@ -239,16 +239,19 @@ static void plain_numbers_equal_strtod(void **state)
     }
 }
 
-/* Pieces are cut at line ends, many of which lie inside quotes here. */
+/* Pieces are cut at line ends, many of which lie inside quotes here, and stray quotes mislead the
+ * cutting. */
 static void a_long_file_is_the_same_on_any_number_of_threads(void **state)
 {
     (void)state;
-    enum { ROWS = 25000, STRAY = 24000 };
+    enum { ROWS = 25000, STRAY = 3000 };
     medea_text text = {0};
     medea_text_add(&text, "n,note,x\r\n");
     for (int row = 0; row < ROWS; row++)
         medea_text_format(&text, "%d,\"%*d\r\n7,7,7\",%s\r\n", 2 * row, 170, row % 9,
-                          row == STRAY ? "fast" : "0.25");
+                          row == STRAY                       ? "fast"
+                          : row > STRAY && row % 5000 == 400 ? "5\""
+                                                             : "0.25");
     const char *path = scratch_file("long.csv", medea_text_string(&text));
     medea_text_release(&text);
     for (int threads = 1; threads <= 3; threads += 2) {
