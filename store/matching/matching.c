@@ -5,9 +5,3 @@ medea_status medea_matching_prepare(medea_store *store, medea_run *run, medea_er
     (void)store, (void)run, (void)err;
     return MEDEA_OK;
 }
-
-medea_status medea_matching_register(medea_store *store, medea_error *err)
-{
-    (void)store, (void)err;
-    return MEDEA_OK;
-}

@@ -1,0 +1,112 @@
+/* Narrows a SELECT to one run, or one location, by shadowing each table with its own rows of it.
+ * SQLite flattens these, so the conditions reach the virtual tables. */
+#include "store/internal.h"
+#include "store/matching/columns.h"
+#include "store/matching/tables.h"
+#include <stdlib.h>
+#include <string.h>
+
+static void shadow(medea_text *sql, const char *table, const medea_run *run, const char *more)
+{
+    medea_text_add(sql, sql->length == 0 ? "WITH " : ", ");
+    medea_text_add_quoted(sql, table, '"');
+    medea_text_add(sql, " AS NOT MATERIALIZED (SELECT * FROM main.");
+    medea_text_add_quoted(sql, table, '"');
+    medea_text_add(sql, " WHERE run = ");
+    medea_text_add_quoted(sql, run->name, '\'');
+    medea_text_format(sql, "%s)", more);
+}
+
+medea_status medea_run_query(medea_store *store, const medea_run *run, const char *select,
+                             medea_rows **out, medea_error *err)
+{
+    static const char *const others[] = {"visits", "locations", "regions", "callpaths", "profile"};
+    medea_text sql = {0};
+    for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
+        shadow(&sql, medea_block_tables[i].name, run, "");
+    for (size_t i = 0; i < MEDEA_COUNT(others); i++)
+        shadow(&sql, others[i], run, "");
+    medea_text_format(&sql, " SELECT * FROM (%s\n)", select);
+    const medea_status status =
+        sql.failed ? medea_fail_memory(err) : medea_store_query(store, sql.data, true, out, err);
+    medea_text_release(&sql);
+    return status;
+}
+
+medea_status medea_block_reader_open(medea_store *store, medea_store **out, medea_error *err)
+{
+    return medea_store_open_reader(store, out, err);
+}
+
+enum { MOST_COLUMNS = 16 };
+
+typedef struct {
+    medea_rows rows;
+    medea_store *reader;
+    sqlite3_stmt *statement;
+    medea_table *shape;
+    medea_value values[MOST_COLUMNS];
+} block_rows;
+
+static medea_status next_row(medea_rows *rows, const medea_value **row, medea_error *err)
+{
+    block_rows *query = (block_rows *)rows;
+    const int code = sqlite3_step(query->statement);
+    *row = code == SQLITE_ROW ? query->values : NULL;
+    for (size_t i = 0; *row && i < query->shape->column_count; i++) {
+        sqlite3_value *value = sqlite3_column_value(query->statement, (int)i);
+        query->values[i] = sqlite3_value_type(value) == SQLITE_NULL
+                               ? medea_null()
+                               : medea_real(sqlite3_value_double(value));
+    }
+    return *row || code == SQLITE_DONE ? MEDEA_OK : medea_store_fail(query->reader, code, err);
+}
+
+static void close_rows(medea_rows *rows)
+{
+    block_rows *query = (block_rows *)rows;
+    sqlite3_finalize(query->statement);
+    medea_table_destroy(query->shape);
+    free(query);
+}
+
+static medea_status compile(block_rows *query, const char *sql, medea_error *err)
+{
+    const int code = sqlite3_prepare_v2(query->reader->db, sql, -1, &query->statement, NULL);
+    if (code != SQLITE_OK)
+        return medea_store_fail(query->reader, code, err);
+    query->rows.shape = query->shape = medea_table_create("rows", "");
+    const int count = MEDEA_MIN(sqlite3_column_count(query->statement), MOST_COLUMNS);
+    for (int i = 0; query->shape && i < count; i++)
+        medea_table_add_column(query->shape, sqlite3_column_name(query->statement, i), MEDEA_REAL,
+                               MEDEA_UNIT_NONE);
+    return query->shape && !query->shape->failed ? MEDEA_OK : medea_fail_memory(err);
+}
+
+medea_status medea_block_rows_open(medea_store *reader, const medea_run *run, const char *select,
+                                   medea_rows **out, medea_error *err)
+{
+    block_rows *query = malloc(sizeof *query);
+    if (!query)
+        return medea_fail_memory(err);
+    *query = (block_rows){.rows = {.next = next_row, .close = close_rows}, .reader = reader};
+    medea_text sql = {0};
+    for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
+        if (strstr(select, medea_block_tables[i].name))
+            shadow(&sql, medea_block_tables[i].name, run, " AND location = ?1");
+    medea_text_format(&sql, " %s", select);
+    const medea_status status = sql.failed ? medea_fail_memory(err) : compile(query, sql.data, err);
+    medea_text_release(&sql);
+    if (status == MEDEA_OK)
+        *out = &query->rows;
+    else
+        close_rows(&query->rows);
+    return status;
+}
+
+void medea_block_rows_restart(medea_rows *rows, uint32_t location)
+{
+    const block_rows *query = (block_rows *)rows;
+    sqlite3_reset(query->statement);
+    sqlite3_bind_int64(query->statement, 1, location);
+}

@@ -1,0 +1,31 @@
+/* Queries over building blocks that are in memory already. */
+#ifndef MEDEA_STORE_MATCHING_TABLES_H
+#define MEDEA_STORE_MATCHING_TABLES_H
+#include "store/matching/blocks.h"
+
+typedef struct medea_blocks_loan {
+    const medea_store *store;
+    const medea_blocks *blocks;
+    struct medea_blocks_loan *next;
+} medea_blocks_loan;
+
+/** Until it is recalled, the store's tables use `blocks` instead of matching their run again. */
+void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store, const medea_blocks *blocks);
+void medea_blocks_recall(const medea_blocks_loan *loan);
+
+/** Runs a user's SELECT, which can only read, and sees only `run` in the tables of runs. */
+MEDEA_MUST_USE medea_status medea_run_query(medea_store *store, const medea_run *run,
+                                            const char *select, medea_rows **out, medea_error *err);
+
+/** A connection for one thread, with only the virtual tables. Close it with medea_store_close. */
+MEDEA_MUST_USE medea_status medea_block_reader_open(medea_store *store, medea_store **out,
+                                                    medea_error *err);
+
+/** Compiles a SELECT over the building blocks, to be run on one location after another. Its
+ * columns are numbers. */
+MEDEA_MUST_USE medea_status medea_block_rows_open(medea_store *reader, const medea_run *run,
+                                                  const char *select, medea_rows **out,
+                                                  medea_error *err);
+void medea_block_rows_restart(medea_rows *rows, uint32_t location);
+
+#endif
