@@ -1,0 +1,224 @@
+/* Files each event under its process and thread. */
+#include "base/number.h"
+#include "ingest/chrome/trace.h"
+#include "ingest/mpi_calls.h"
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+/* The categories of PyTorch's profiler, in its old and new spellings. */
+static const struct category {
+    const char *name, *role;
+    bool on_device;
+} categories[] = {{"kernel", "kernel", true},         {"gpu_memcpy", "data_transfer", true},
+                  {"gpu_memset", "kernel", true},     {"gpu_user_annotation", "code", true},
+                  {"cuda_sync", "thread_wait", true}, {"cuda_runtime", "wrapper", false},
+                  {"cuda_driver", "wrapper", false},  {"memcpy", "data_transfer", true},
+                  {"memset", "kernel", true}};
+
+static const char *text_of(const chrome_event *event, chrome_field field)
+{
+    return medea_text_string(&event->fields[field]);
+}
+
+static void *no_memory(chrome_trace *trace)
+{
+    trace->run->pool.failed = true;
+    return NULL;
+}
+
+static uint32_t word_of(chrome_trace *trace, const chrome_event *event, chrome_field field)
+{
+    return medea_names_add(&trace->words, text_of(event, field), event->fields[field].length);
+}
+
+static chrome_process *process_of(chrome_trace *trace, const chrome_event *event)
+{
+    const uint32_t word = word_of(trace, event, CHROME_PROCESS);
+    const uint64_t *index = NULL;
+    if (word != MEDEA_NONE &&
+        medea_reserve(trace->processes, trace->process_capacity, trace->process_count + 1))
+        index = medea_map_insert(&trace->process_ids, word, trace->process_count);
+    if (!index)
+        return no_memory(trace);
+    if (*index == trace->process_count)
+        trace->processes[trace->process_count++] = (chrome_process){trace->words.strings[word], ""};
+    return &trace->processes[*index];
+}
+
+/* Without a tid, as in uftrace's output, an event is on the thread that has the pid's number. */
+static chrome_lane *lane_of(chrome_trace *trace, const chrome_event *event, chrome_lane_kind kind)
+{
+    const chrome_process *process = process_of(trace, event);
+    const uint32_t word =
+        word_of(trace, event, event->fields[CHROME_THREAD].length ? CHROME_THREAD : CHROME_PROCESS);
+    if (!process || word == MEDEA_NONE ||
+        !medea_reserve(trace->lanes, trace->lane_capacity, trace->lane_count + 1))
+        return no_memory(trace);
+    const uint32_t owner = (uint32_t)(process - trace->processes);
+    const uint64_t key = medea_pair_key(owner, kind == CHROME_STACK ? word : MEDEA_NONE - kind);
+    const uint64_t *index = medea_map_insert(&trace->lane_ids, key, trace->lane_count);
+    if (!index)
+        return no_memory(trace);
+    if (*index == trace->lane_count)
+        trace->lanes[trace->lane_count++] = (chrome_lane){.file = trace->file,
+                                                          .process = owner,
+                                                          .thread = trace->words.strings[word],
+                                                          .label = "",
+                                                          .kind = kind};
+    return &trace->lanes[*index];
+}
+
+static const struct category *category_of(const chrome_event *event)
+{
+    const char *name = text_of(event, CHROME_CATEGORY);
+    for (size_t i = 0; i < MEDEA_COUNT(categories); i++)
+        if ((*name | ' ') == *categories[i].name && strcasecmp(name, categories[i].name) == 0)
+            return &categories[i];
+    return NULL;
+}
+
+static uint32_t region_of(chrome_trace *trace, const chrome_event *event, chrome_lane *lane)
+{
+    const struct category *category = category_of(event);
+    lane->on_device |= category && category->on_device;
+    const char *name = text_of(event, CHROME_NAME);
+    const uint32_t known =
+        medea_run_find_region(trace->run, name, event->fields[CHROME_NAME].length);
+    if (known != MEDEA_NONE)
+        return known;
+    medea_region region = {.name = *name ? name : "(unnamed)"};
+    if (medea_starts_with(name, "hsa_") ||
+        (medea_starts_with(name, "hip") && isupper((unsigned char)name[3])))
+        region = (medea_region){.name = name, .paradigm = "hip", .role = "wrapper"};
+    else if (medea_starts_with(name, "CopyHostTo") || medea_starts_with(name, "CopyDeviceTo"))
+        region = (medea_region){.name = name, .paradigm = "hip", .role = "data_transfer"};
+    else if (category)
+        region = (medea_region){.name = region.name, .paradigm = "cuda", .role = category->role};
+    return medea_mpi_add_region(trace->run, region);
+}
+
+/* Times are kept to a range in which no sum or difference of two overflows: 146 years. */
+static bool read_time(const chrome_event *event, chrome_field field, int64_t *out)
+{
+    return medea_parse_scaled(text_of(event, field), event->fields[field].length, 3, out) &&
+           *out > INT64_MIN / 2 && *out < INT64_MAX / 2;
+}
+
+static void note_time(chrome_trace *trace, int64_t time_ns)
+{
+    chrome_file *file = &trace->files[trace->file];
+    file->last_ns = MEDEA_MAX(file->last_ns, time_ns);
+}
+
+static void add_mark(chrome_trace *trace, const chrome_event *event, int64_t time_ns, bool is_end,
+                     chrome_lane_kind kind)
+{
+    chrome_lane *lane = lane_of(trace, event, kind);
+    if (!lane || !medea_reserve(lane->marks, lane->mark_capacity, lane->mark_count + 1)) {
+        no_memory(trace);
+        return;
+    }
+    chrome_mark mark = {time_ns, 0, CHROME_UNNAMED, trace->order++ & INT32_MAX, is_end};
+    const medea_text *name = &event->fields[CHROME_NAME];
+    if (!is_end)
+        mark.region = region_of(trace, event, lane);
+    else if (name->length > 0)
+        mark.region = medea_run_find_region(trace->run, name->data, name->length);
+    if (kind == CHROME_ASYNC)
+        mark.key = medea_pair_key(word_of(trace, event, CHROME_CATEGORY),
+                                  word_of(trace, event, CHROME_ID));
+    lane->marks[lane->mark_count++] = mark;
+    note_time(trace, time_ns);
+}
+
+/* clang's totals and PyTorch's span of the whole recording are drawn as spans, but nothing ran. */
+static bool is_summary(const chrome_event *event)
+{
+    const char *name = text_of(event, CHROME_NAME);
+    return (event->is_summary && medea_starts_with(name, "Total ")) ||
+           (*name == 'P' && strcmp(text_of(event, CHROME_PROCESS), "Spans") == 0);
+}
+
+static const char *add_span(chrome_trace *trace, const chrome_event *event, int64_t start_ns)
+{
+    if (is_summary(event))
+        return NULL;
+    /* One that had not ended when the recording did has no duration, or -1. */
+    if (!event->fields[CHROME_DURATION].length || !strcmp(text_of(event, CHROME_DURATION), "-1"))
+        return "it never ended (it has no dur)";
+    int64_t duration_ns;
+    if (!read_time(event, CHROME_DURATION, &duration_ns) || duration_ns < 0)
+        return "its dur is not a duration";
+    chrome_lane *lane = lane_of(trace, event, CHROME_STACK);
+    if (!lane || !medea_reserve(lane->spans, lane->span_capacity, lane->span_count + 1))
+        return no_memory(trace);
+    lane->spans[lane->span_count++] = (chrome_span){start_ns, start_ns + duration_ns,
+                                                    region_of(trace, event, lane), trace->order++};
+    note_time(trace, start_ns + duration_ns);
+    return NULL;
+}
+
+static void add_samples(chrome_trace *trace, const chrome_event *event, int64_t time_ns)
+{
+    chrome_lane *lane = lane_of(trace, event, CHROME_COUNTERS);
+    const char *series = text_of(event, CHROME_VALUES), *id = text_of(event, CHROME_ID);
+    const char *name = text_of(event, CHROME_NAME);
+    for (const char *end = series + event->fields[CHROME_VALUES].length; lane && series < end;) {
+        const char *value = series + strlen(series) + 1;
+        medea_event sample = {.time_ns = time_ns, .kind = MEDEA_EVENT_COUNTER};
+        if (medea_parse_real(value, strlen(value), &sample.value)) {
+            const bool is_plain = strcmp(series, "value") == 0 || strcmp(series, name) == 0;
+            medea_text_clear(&trace->scratch);
+            medea_text_format(&trace->scratch, "%s%s%s%s%s", name, *id ? " " : "", id,
+                              is_plain ? "" : ".", is_plain ? "" : series);
+            sample.metric = medea_trace_add_counter(
+                trace->run,
+                (medea_metric){medea_text_string(&trace->scratch), "", MEDEA_METRIC_LEVEL});
+            medea_timeline_add(&trace->samples, (uint32_t)(lane - trace->lanes), sample);
+            lane->has_samples = true;
+        }
+        series = value + strlen(value) + 1;
+    }
+}
+
+static void add_label(chrome_trace *trace, const chrome_event *event)
+{
+    const char *name = text_of(event, CHROME_NAME);
+    const uint32_t word = word_of(trace, event, CHROME_LABEL);
+    const char *label = word == MEDEA_NONE ? "" : trace->words.strings[word];
+    if (strcmp(name, "thread_name") == 0) {
+        chrome_lane *lane = lane_of(trace, event, CHROME_STACK);
+        if (lane)
+            lane->label = label;
+    } else if (strcmp(name, "process_name") == 0) {
+        chrome_process *process = process_of(trace, event);
+        if (process)
+            process->label = label;
+        /* rocprof shows each API of one process under a pid of its own. */
+        trace->files[trace->file].is_one_process |=
+            strcmp(label, "CPU HIP API") == 0 || strcmp(label, "CPU HSA API") == 0;
+    }
+}
+
+const char *medea_chrome_collect(chrome_trace *trace, const chrome_event *event)
+{
+    const char phase = *text_of(event, CHROME_PHASE);
+    if (phase == 'M')
+        add_label(trace, event);
+    if (!phase)
+        return event->fields[CHROME_TIME].length ? "it has no ph" : NULL;
+    if (!strchr("XBEbeSFC", phase))
+        return NULL;
+    int64_t time_ns;
+    if (!read_time(event, CHROME_TIME, &time_ns))
+        return "its ts is not a time in microseconds";
+    if (phase == 'X')
+        return add_span(trace, event, time_ns);
+    if (phase == 'C')
+        add_samples(trace, event, time_ns);
+    else
+        add_mark(trace, event, time_ns, strchr("EeF", phase) != NULL,
+                 phase == 'B' || phase == 'E' ? CHROME_STACK : CHROME_ASYNC);
+    return NULL;
+}
