@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/recordings.h"
 #include "cli/render.h"
 #include "cli/terminal.h"
 #include "study/manage.h"
@@ -115,8 +116,9 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     const bool is_quiet = medea_call_has(call, "quiet");
     if (!is_quiet)
         medea_progress_show();
-    medea_status status =
-        call->study ? call->command->run(call, result, err) : medea_fail_memory(err);
+    medea_status status = call->study ? medea_finish_recordings(call, err) : medea_fail_memory(err);
+    if (status == MEDEA_OK)
+        status = call->command->run(call, result, err);
     if (status == MEDEA_OK)
         status = call->pool.failed ? medea_fail_memory(err) : medea_result_check(result, err);
     if (status == MEDEA_OK)

@@ -1,0 +1,221 @@
+#include "record/archive/definitions.h"
+#include "record/archive/symbols.h"
+#include "record/common/mpi_functions.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+/* A definition must fit one of OTF2's chunks; only C++ templates come near this. */
+enum { MAX_STRING_BYTES = 64 * 1024 };
+
+typedef struct {
+    const char *name;
+    OTF2_RegionRole role;
+} fixed_region;
+
+#define MPI_REGION(name, fortran, handler, role) {"MPI_" #name, OTF2_REGION_ROLE_##role},
+static const fixed_region mpi_regions[] = {MEDEA_MPI_FUNCTIONS(MPI_REGION)};
+#define CONSTRUCT_REGION(identifier, name, role) {name, OTF2_REGION_ROLE_##role},
+static const fixed_region construct_regions[] = {MEDEA_CONSTRUCTS(CONSTRUCT_REGION)};
+
+static const medea_place nowhere;
+
+void medea_make_printable(char *text)
+{
+    for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
+        wchar_t character;
+        length = mbrtowc(&character, text, left, &(mbstate_t){0});
+        if (length > left || iswcntrl((wint_t)character)) {
+            *text = '?';
+            length = 1;
+        }
+    }
+}
+
+/* Returns whether `key` is new. Either way `*reference` numbers the keys in order of arrival. */
+static bool is_new(medea_map *known, uint64_t key, uint32_t *reference)
+{
+    size_t count = known->count;
+    medea_map_entry *entry = medea_entry(known, key);
+    if (known->count > count)
+        entry->number = count;
+    *reference = (uint32_t)entry->number;
+    return known->count > count;
+}
+
+OTF2_StringRef medea_define_string(medea_definitions *definitions, const char *text)
+{
+    OTF2_StringRef string;
+    if (is_new(&definitions->strings, medea_hash_text(text), &string)) {
+        char *printable = medea_text("%.*s", MAX_STRING_BYTES, text);
+        medea_make_printable(printable);
+        OTF2_GlobalDefWriter_WriteString(definitions->writer, string, printable);
+        free(printable);
+    }
+    return string;
+}
+
+static void write_attribute(medea_definitions *definitions, OTF2_AttributeRef attribute,
+                            const char *name, const char *description, OTF2_Type type)
+{
+    OTF2_StringRef name_string = medea_define_string(definitions, name);
+    OTF2_GlobalDefWriter_WriteAttribute(definitions->writer, attribute, name_string,
+                                        medea_define_string(definitions, description), type);
+}
+
+void medea_definitions_begin(medea_definitions *definitions)
+{
+    OTF2_GlobalDefWriter *writer = definitions->writer;
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, definitions->recording->end_ns,
+                                              definitions->recording->start_wall_ns);
+    medea_define_string(definitions, "");
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_MPI,
+                                       medea_define_string(definitions, "MPI"),
+                                       OTF2_PARADIGM_CLASS_PROCESS);
+    OTF2_GlobalDefWriter_WriteParadigm(writer, OTF2_PARADIGM_OPENMP,
+                                       medea_define_string(definitions, "OpenMP"),
+                                       OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_SOURCE, "SOURCE_CODE_LOCATION",
+                    "Where the call was made", OTF2_TYPE_SOURCE_CODE_LOCATION);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_CALLER, "CALLER",
+                    "The function that made the call", OTF2_TYPE_STRING);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_VISITS, "VISITS",
+                    "How many failed polls the visit stands for", OTF2_TYPE_UINT64);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_ITERATION, "ITERATION",
+                    "The number of the iteration", OTF2_TYPE_UINT64);
+}
+
+void medea_definitions_select(medea_definitions *definitions, const medea_recorded_process *process)
+{
+    definitions->process = process;
+    medea_map_clear(&definitions->process_regions);
+    medea_map_clear(&definitions->process_sites);
+    for (const char *note = NULL; (note = medea_next_note(process, "name", note));) {
+        uint64_t id = medea_note_number(&note);
+        medea_entry(&definitions->names, id)->pointer = (char *)note;
+    }
+}
+
+static const char *name_of(const medea_definitions *definitions, uint64_t id)
+{
+    const medea_map_entry *entry = medea_map_find(&definitions->names, id);
+    return entry ? entry->pointer : "unknown";
+}
+
+static uint64_t hash_source(const medea_place *place)
+{
+    return medea_hash_number(medea_hash_text(place->file ? place->file : ""), place->line);
+}
+
+static OTF2_RegionRef define(medea_definitions *definitions, fixed_region what, const char *symbol,
+                             OTF2_Paradigm paradigm, const medea_place *place)
+{
+    uint64_t key = medea_hash_number(medea_hash_text(symbol), hash_source(place) + paradigm);
+    OTF2_RegionRef region;
+    if (is_new(&definitions->regions, key, &region)) {
+        OTF2_StringRef name = medea_define_string(definitions, what.name);
+        OTF2_StringRef canonical = medea_define_string(definitions, symbol);
+        OTF2_StringRef file =
+            place->file ? medea_define_string(definitions, place->file) : OTF2_UNDEFINED_STRING;
+        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, region, name, canonical,
+                                         medea_define_string(definitions, ""), what.role, paradigm,
+                                         OTF2_REGION_FLAG_NONE, file, place->line, 0);
+    }
+    return region;
+}
+
+static OTF2_RegionRef define_fixed(medea_definitions *definitions, fixed_region what,
+                                   OTF2_Paradigm paradigm)
+{
+    return define(definitions, what, what.name, paradigm, &nowhere);
+}
+
+OTF2_RegionRef medea_define_program(medea_definitions *definitions)
+{
+    fixed_region program = {definitions->process->program, OTF2_REGION_ROLE_FUNCTION};
+    return define_fixed(definitions, program, OTF2_PARADIGM_USER);
+}
+
+static const medea_place *place_of(medea_definitions *definitions, uint64_t address, bool is_call)
+{
+    return medea_symbols_find(definitions->recording, definitions->process, address, is_call);
+}
+
+static OTF2_RegionRef define_construct(medea_definitions *definitions, fixed_region construct,
+                                       uint64_t site)
+{
+    if (construct.name[0] != '!' || site == 0)
+        return define_fixed(definitions, construct, OTF2_PARADIGM_OPENMP);
+    const medea_place *place = place_of(definitions, site, true);
+    char *name = place->file && place->line ? medea_text("%s @%s:%" PRIu32, construct.name,
+                                                         basename(place->file), place->line)
+                                            : medea_text("%s @%s", construct.name, place->function);
+    construct.name = name;
+    OTF2_RegionRef region = define(definitions, construct, name, OTF2_PARADIGM_OPENMP, place);
+    free(name);
+    return region;
+}
+
+static OTF2_RegionRef define_entered(medea_definitions *definitions, const medea_raw_event *event)
+{
+    uint64_t what = event->words[0];
+    if (event->kind == MEDEA_RAW_ENTER_FUNCTION) {
+        const medea_place *place = place_of(definitions, what, false);
+        return define(definitions, (fixed_region){place->function, OTF2_REGION_ROLE_FUNCTION},
+                      place->symbol, OTF2_PARADIGM_COMPILER, place);
+    }
+    if (event->kind == MEDEA_RAW_ENTER_OPENMP && what < MEDEA_CONSTRUCT_COUNT)
+        return define_construct(definitions, construct_regions[what], event->words[1]);
+    bool is_mpi = event->kind == MEDEA_RAW_ENTER_MPI || event->kind == MEDEA_RAW_POLLS;
+    if (is_mpi && what < MEDEA_MPI_FUNCTION_COUNT)
+        return define_fixed(definitions, mpi_regions[what], OTF2_PARADIGM_MPI);
+    fixed_region named = {name_of(definitions, what), OTF2_REGION_ROLE_CODE};
+    return define_fixed(definitions, named, OTF2_PARADIGM_USER);
+}
+
+OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_raw_event *event)
+{
+    uint64_t site = event->kind == MEDEA_RAW_ENTER_OPENMP ? event->words[1] : 0;
+    uint64_t key = medea_hash_number(event->words[0], site << MEDEA_RAW_KIND_BITS | event->kind);
+    const medea_map_entry *known = medea_map_find(&definitions->process_regions, key);
+    if (known)
+        return (OTF2_RegionRef)known->number;
+    OTF2_RegionRef region = define_entered(definitions, event);
+    medea_entry(&definitions->process_regions, key)->number = region;
+    return region;
+}
+
+medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
+{
+    const medea_map_entry *known = medea_map_find(&definitions->process_sites, address);
+    if (known)
+        return (medea_site){(uint32_t)(known->number >> 32), (uint32_t)known->number};
+    const medea_place *place = place_of(definitions, address, true);
+    medea_site site = {OTF2_UNDEFINED_SOURCE_CODE_LOCATION,
+                       medea_define_string(definitions, place->function)};
+    if (place->file && is_new(&definitions->sources, hash_source(place), &site.source))
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(definitions->writer, site.source,
+                                                     medea_define_string(definitions, place->file),
+                                                     place->line);
+    medea_entry(&definitions->process_sites, address)->number =
+        medea_raw_pair(site.source, site.caller);
+    return site;
+}
+
+OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name)
+{
+    OTF2_MetricRef metric;
+    if (is_new(&definitions->metrics, name, &metric)) {
+        OTF2_StringRef empty = medea_define_string(definitions, "");
+        OTF2_GlobalDefWriter_WriteMetricMember(
+            definitions->writer, metric,
+            medea_define_string(definitions, name_of(definitions, name)), empty,
+            OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL,
+            0, empty);
+        OTF2_GlobalDefWriter_WriteMetricClass(definitions->writer, metric, 1, &metric,
+                                              OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+    }
+    return metric;
+}

@@ -1,0 +1,349 @@
+#include "record/archive/events.h"
+#include "record/archive/clocks.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TEAM_SIZE = 1 << 20 };
+
+/* What the thread is inside of. */
+typedef struct {
+    enum { REGION, FORK, TEAM } kind;
+    uint32_t reference;
+    OTF2_CommRef outer_team;
+    uint64_t outer_limit_ns;
+} scope;
+
+typedef struct {
+    OTF2_EvtWriter *writer;
+    OTF2_AttributeList *attributes;
+    const medea_recorded_process *process;
+    const medea_recorded_thread *thread;
+    const medea_survey *survey;
+    medea_definitions *definitions;
+    medea_topology *topology;
+    scope *scopes;
+    size_t depth, capacity;
+    OTF2_CommRef team;
+    uint64_t time_ns;
+    /* libomp tells a worker that its team has ended only when it starts the next. So nothing in a
+     * team may be later than the primary thread's end of it. */
+    uint64_t limit_ns;
+    medea_map held_locks;
+} translation;
+
+static uint32_t high(uint64_t pair)
+{
+    return (uint32_t)(pair >> 32);
+}
+
+static uint32_t low(uint64_t pair)
+{
+    return (uint32_t)pair;
+}
+
+static void advance(translation *state, uint64_t time_ns)
+{
+    if (time_ns > state->limit_ns)
+        time_ns = state->limit_ns;
+    if (time_ns > state->time_ns)
+        state->time_ns = time_ns;
+}
+
+static void open_scope(translation *state, scope opened)
+{
+    opened.outer_team = state->team;
+    opened.outer_limit_ns = state->limit_ns;
+    if (state->depth == state->capacity)
+        MEDEA_APPEND(state->scopes, state->capacity)->kind = REGION;
+    state->scopes[state->depth++] = opened;
+}
+
+static void close_scope(translation *state)
+{
+    const scope *closed = &state->scopes[--state->depth];
+    if (closed->kind == REGION)
+        OTF2_EvtWriter_Leave(state->writer, state->attributes, state->time_ns, closed->reference);
+    else if (closed->kind == FORK)
+        OTF2_EvtWriter_ThreadJoin(state->writer, NULL, state->time_ns, OTF2_PARADIGM_OPENMP);
+    else
+        OTF2_EvtWriter_ThreadTeamEnd(state->writer, NULL, state->time_ns, closed->reference);
+    state->team = closed->outer_team;
+    state->limit_ns = closed->outer_limit_ns;
+}
+
+static void close_innermost(translation *state, unsigned kind)
+{
+    size_t found = state->depth;
+    while (found > 0 && state->scopes[found - 1].kind != kind)
+        found--;
+    while (found > 0 && state->depth >= found)
+        close_scope(state);
+}
+
+static void enter_region(translation *state, OTF2_RegionRef region)
+{
+    OTF2_EvtWriter_Enter(state->writer, state->attributes, state->time_ns, region);
+    open_scope(state, (scope){.kind = REGION, .reference = region});
+}
+
+static void enter(translation *state, const medea_raw_event *event)
+{
+    bool is_lock = event->kind == MEDEA_RAW_ENTER_OPENMP && event->words[0] >= MEDEA_OMP_SET_LOCK;
+    if (event->kind == MEDEA_RAW_ENTER_ITERATION) {
+        OTF2_AttributeList_AddUint64(state->attributes, MEDEA_ATTRIBUTE_ITERATION, event->words[1]);
+    } else if (event->words[1] && (event->kind != MEDEA_RAW_ENTER_OPENMP || is_lock)) {
+        medea_site site = medea_define_site(state->definitions, event->words[1]);
+        if (site.source != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
+            OTF2_AttributeList_AddSourceCodeLocationRef(state->attributes, MEDEA_ATTRIBUTE_SOURCE,
+                                                        site.source);
+        OTF2_AttributeList_AddStringRef(state->attributes, MEDEA_ATTRIBUTE_CALLER, site.caller);
+    }
+    enter_region(state, medea_define_region(state->definitions, event));
+}
+
+/* The sites of a run took turns; here they follow one another, each with its own total. */
+static void write_polls(translation *state, const medea_raw_event *event)
+{
+    enter(state, event);
+    advance(state, state->time_ns +
+                       medea_clocks_convert(state->process, event->ticks + event->words[2]) -
+                       medea_clocks_convert(state->process, event->ticks));
+    if (event->words[3] > 1)
+        OTF2_AttributeList_AddUint64(state->attributes, MEDEA_ATTRIBUTE_VISITS, event->words[3]);
+    close_scope(state);
+}
+
+static void write_counter(translation *state, const uint64_t *words)
+{
+    const OTF2_Type type = OTF2_TYPE_DOUBLE;
+    const OTF2_MetricValue value = {.unsigned_int = words[1]};
+    OTF2_EvtWriter_Metric(state->writer, NULL, state->time_ns,
+                          medea_define_counter(state->definitions, words[0]), 1, &type, &value);
+}
+
+static void write_communication(translation *state, medea_raw_kind kind, const uint64_t *words)
+{
+    OTF2_EvtWriter *writer = state->writer;
+    OTF2_CommRef comm = medea_topology_comm(state->topology, words[0]);
+    uint64_t time = state->time_ns, bytes = words[2];
+    uint32_t first = high(words[1]), second = low(words[1]);
+    if (comm == OTF2_UNDEFINED_COMM)
+        return;
+    if (kind == MEDEA_RAW_COLLECTIVE_END && words[4])
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(writer, NULL, time, (OTF2_CollectiveOp)first,
+                                                     comm, second, bytes, words[3], words[4]);
+    else if (kind == MEDEA_RAW_COLLECTIVE_END)
+        OTF2_EvtWriter_MpiCollectiveEnd(writer, NULL, time, (OTF2_CollectiveOp)first, comm, second,
+                                        bytes, words[3]);
+    else if (kind == MEDEA_RAW_SEND && words[3])
+        OTF2_EvtWriter_MpiIsend(writer, NULL, time, first, comm, second, bytes, words[3]);
+    else if (kind == MEDEA_RAW_SEND)
+        OTF2_EvtWriter_MpiSend(writer, NULL, time, first, comm, second, bytes);
+    else if (words[3])
+        OTF2_EvtWriter_MpiIrecv(writer, NULL, time, first, comm, second, bytes, words[3]);
+    else
+        OTF2_EvtWriter_MpiRecv(writer, NULL, time, first, comm, second, bytes);
+}
+
+static void write_file_event(translation *state, medea_raw_kind kind, const uint64_t *words)
+{
+    OTF2_EvtWriter *writer = state->writer;
+    OTF2_IoHandleRef file = medea_topology_file(state->topology, words[0]);
+    uint64_t time = state->time_ns;
+    if (file == OTF2_UNDEFINED_IO_HANDLE)
+        return;
+    if (kind == MEDEA_RAW_FILE_OPEN) {
+        OTF2_EvtWriter_IoCreateHandle(writer, NULL, time, file, (OTF2_IoAccessMode)high(words[1]),
+                                      low(words[1]), OTF2_IO_STATUS_FLAG_NONE);
+    } else if (kind == MEDEA_RAW_FILE_CLOSE) {
+        OTF2_EvtWriter_IoDestroyHandle(writer, NULL, time, file);
+    } else if (kind == MEDEA_RAW_IO_COMPLETE) {
+        OTF2_EvtWriter_IoOperationComplete(writer, NULL, time, file, words[1], words[2]);
+    } else {
+        OTF2_EvtWriter_IoOperationBegin(writer, NULL, time, file,
+                                        (OTF2_IoOperationMode)high(words[1]), low(words[1]),
+                                        words[2], words[3]);
+        if (low(words[1]) & OTF2_IO_OPERATION_FLAG_NON_BLOCKING)
+            OTF2_EvtWriter_IoOperationIssued(writer, NULL, time, file, words[3]);
+    }
+}
+
+static void begin_team(translation *state, uint64_t number, uint64_t index)
+{
+    if (number >= state->survey->fork_count || index >= MAX_TEAM_SIZE)
+        return;
+    const medea_fork *fork = &state->survey->forks[number];
+    uint64_t key = medea_hash_number(fork->members, state->process->threads[0].location);
+    OTF2_CommRef team = medea_topology_join_team(state->topology, key, index, state->thread);
+    OTF2_EvtWriter_ThreadTeamBegin(state->writer, NULL, state->time_ns, team);
+    open_scope(state, (scope){.kind = TEAM, .reference = team});
+    state->team = team;
+    if (fork->end_ticks)
+        state->limit_ns = medea_clocks_convert(state->process, fork->end_ticks);
+}
+
+static void write_lock_event(translation *state, const medea_raw_event *event)
+{
+    const medea_map_entry *known = medea_map_find(&state->survey->locks, event->words[0]);
+    medea_map_entry *held = medea_map_find(&state->held_locks, event->words[0]);
+    if (!known)
+        return;
+    const medea_lock *lock = known->pointer;
+    if (event->kind == MEDEA_RAW_ACQUIRE) {
+        size_t order = medea_lock_order(lock, event->ticks) + 1;
+        medea_entry(&state->held_locks, event->words[0])->number = order;
+        OTF2_EvtWriter_ThreadAcquireLock(state->writer, NULL, state->time_ns, OTF2_PARADIGM_OPENMP,
+                                         lock->id, (uint32_t)order);
+    } else if (held) {
+        OTF2_EvtWriter_ThreadReleaseLock(state->writer, NULL, state->time_ns, OTF2_PARADIGM_OPENMP,
+                                         lock->id, (uint32_t)held->number);
+        medea_map_remove(&state->held_locks, held);
+    }
+}
+
+/* The runtime reports a release after the fact, when the next thread may have the lock already.
+ * Such a release is moved back to that acquisition. */
+static uint64_t time_of(const translation *state, const medea_raw_event *event)
+{
+    uint64_t ticks = event->ticks;
+    const medea_map_entry *held = event->kind == MEDEA_RAW_RELEASING
+                                      ? medea_map_find(&state->held_locks, event->words[0])
+                                      : NULL;
+    const medea_map_entry *known = held ? medea_map_find(&state->survey->locks, held->key) : NULL;
+    if (known) {
+        const medea_lock *lock = known->pointer;
+        if (held->number < lock->count && lock->acquired_ticks[held->number] < ticks)
+            ticks = lock->acquired_ticks[held->number];
+    }
+    return medea_clocks_convert(state->process, ticks);
+}
+
+static void write_task_event(translation *state, medea_raw_kind kind, uint64_t task)
+{
+    if (state->team == OTF2_UNDEFINED_COMM)
+        return;
+    (kind == MEDEA_RAW_TASK_CREATE   ? OTF2_EvtWriter_ThreadTaskCreate
+     : kind == MEDEA_RAW_TASK_SWITCH ? OTF2_EvtWriter_ThreadTaskSwitch
+                                     : OTF2_EvtWriter_ThreadTaskComplete)(
+        state->writer, NULL, state->time_ns, state->team, high(task), low(task));
+}
+
+static void translate(translation *state, const medea_raw_event *event)
+{
+    OTF2_EvtWriter *writer = state->writer;
+    const uint64_t *words = event->words, time = state->time_ns;
+    switch (event->kind) {
+    case MEDEA_RAW_ENTER_FUNCTION:
+    case MEDEA_RAW_ENTER_MPI:
+    case MEDEA_RAW_ENTER_OPENMP:
+    case MEDEA_RAW_ENTER_NAMED:
+    case MEDEA_RAW_ENTER_ITERATION:
+        enter(state, event);
+        break;
+    case MEDEA_RAW_LEAVE:
+        close_innermost(state, REGION);
+        break;
+    case MEDEA_RAW_POLLS:
+        write_polls(state, event);
+        break;
+    case MEDEA_RAW_COUNTER:
+        write_counter(state, words);
+        break;
+    case MEDEA_RAW_SWITCH:
+        OTF2_EvtWriter_MeasurementOnOff(writer, NULL, time,
+                                        words[0] ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
+        break;
+    case MEDEA_RAW_SEND:
+    case MEDEA_RAW_RECEIVE:
+    case MEDEA_RAW_COLLECTIVE_END:
+        write_communication(state, event->kind, words);
+        break;
+    case MEDEA_RAW_SEND_COMPLETE:
+        OTF2_EvtWriter_MpiIsendComplete(writer, NULL, time, words[0]);
+        break;
+    case MEDEA_RAW_RECEIVE_POSTED:
+        OTF2_EvtWriter_MpiIrecvRequest(writer, NULL, time, words[0]);
+        break;
+    case MEDEA_RAW_CANCELLED:
+        OTF2_EvtWriter_MpiRequestCancelled(writer, NULL, time, words[0]);
+        break;
+    case MEDEA_RAW_COLLECTIVE_BEGIN:
+        if (words[0])
+            OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time, words[0]);
+        else
+            OTF2_EvtWriter_MpiCollectiveBegin(writer, NULL, time);
+        break;
+    case MEDEA_RAW_FILE_OPEN:
+    case MEDEA_RAW_FILE_CLOSE:
+    case MEDEA_RAW_IO_BEGIN:
+    case MEDEA_RAW_IO_COMPLETE:
+        write_file_event(state, event->kind, words);
+        break;
+    case MEDEA_RAW_FORK:
+        OTF2_EvtWriter_ThreadFork(writer, NULL, time, OTF2_PARADIGM_OPENMP, low(words[0]));
+        open_scope(state, (scope){.kind = FORK});
+        break;
+    case MEDEA_RAW_JOIN:
+        close_innermost(state, FORK);
+        break;
+    case MEDEA_RAW_TEAM_BEGIN:
+        begin_team(state, words[0], words[1]);
+        break;
+    case MEDEA_RAW_TEAM_END:
+        close_innermost(state, TEAM);
+        break;
+    case MEDEA_RAW_RELEASING:
+        break;
+    case MEDEA_RAW_ACQUIRE:
+    case MEDEA_RAW_RELEASE:
+        write_lock_event(state, event);
+        break;
+    case MEDEA_RAW_TASK_CREATE:
+    case MEDEA_RAW_TASK_SWITCH:
+    case MEDEA_RAW_TASK_COMPLETE:
+        write_task_event(state, event->kind, words[0]);
+        break;
+    }
+}
+
+/* When the thread's open regions end. A log that stopped says nothing of the time after. */
+static uint64_t closing_time(const translation *state, bool is_damaged)
+{
+    if (is_damaged || state->process->stop_errno || state->thread->header.thread_ended)
+        return state->time_ns;
+    return state->process->end_ns;
+}
+
+bool medea_events_write(OTF2_EvtWriter *writer, const medea_recorded_thread *thread,
+                        const medea_survey *survey, medea_definitions *definitions,
+                        medea_topology *topology)
+{
+    translation state = {.writer = writer,
+                         .attributes = OTF2_AttributeList_New(),
+                         .process = definitions->process,
+                         .thread = thread,
+                         .survey = survey,
+                         .definitions = definitions,
+                         .topology = topology,
+                         .team = OTF2_UNDEFINED_COMM,
+                         .limit_ns = definitions->recording->end_ns};
+    if (thread == state.process->threads && !state.process->is_missing) {
+        advance(&state, medea_clocks_convert(state.process, 0));
+        enter_region(&state, medea_define_program(definitions));
+    }
+    medea_log_reader reader;
+    medea_log_reader_open(&reader, thread->path, &thread->header);
+    for (medea_raw_event event; medea_log_read_event(&reader, &event);) {
+        advance(&state, time_of(&state, &event));
+        translate(&state, &event);
+    }
+    medea_log_reader_close(&reader);
+    for (uint64_t end_ns = closing_time(&state, reader.is_damaged); state.depth > 0;) {
+        advance(&state, end_ns);
+        close_scope(&state);
+    }
+    medea_map_clear(&state.held_locks);
+    free(state.scopes);
+    OTF2_AttributeList_Delete(state.attributes);
+    return !reader.is_damaged;
+}

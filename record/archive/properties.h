@@ -1,0 +1,9 @@
+/* The archive's properties MEDEA::PARAMETERS, METADATA, WARNINGS and CUT_OFF. */
+#ifndef MEDEA_RECORD_PROPERTIES_H
+#define MEDEA_RECORD_PROPERTIES_H
+#include "record/archive/definitions.h"
+
+/** Sets them, and repeats the last two on standard error. */
+void medea_properties_write(OTF2_Archive *archive, medea_recording *recording);
+
+#endif

@@ -1,0 +1,78 @@
+#include "record/archive/support.h"
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+    fputs("medea record: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void medea_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void medea_die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        medea_die("out of memory");
+    return memory;
+}
+
+void *medea_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+char *medea_text(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+medea_map_entry *medea_entry(medea_map *map, uint64_t key)
+{
+    return checked(medea_map_insert(map, key));
+}
+
+/* The capacity is always the power of two at or above the count. */
+void *medea_make_room(void *items, size_t count, size_t size)
+{
+    if ((count & (count - 1)) == 0)
+        items = checked(reallocarray(items, count ? 2 * count : 1, size));
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void medea_remove_tree(const char *path)
+{
+    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}

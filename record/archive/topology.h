@@ -1,0 +1,42 @@
+/* OTF2's hosts, processes, threads, communicators, teams and files. They are gathered while the
+ * events are written and defined afterwards, because a location's definition counts its events. */
+#ifndef MEDEA_RECORD_TOPOLOGY_H
+#define MEDEA_RECORD_TOPOLOGY_H
+#include "record/archive/definitions.h"
+
+typedef struct {
+    const char *name;
+    const char *members; /* as in the note; NULL for a team of threads */
+    const medea_recorded_process *process;
+    OTF2_CommRef parent;
+    uint64_t *team; /* by index: a thread's position plus 1, or 0 */
+    size_t team_size;
+} medea_comm;
+
+typedef struct {
+    const char *path;
+    OTF2_CommRef comm;
+} medea_open_file;
+
+typedef struct {
+    medea_comm *comms;
+    size_t comm_count;
+    medea_open_file *files;
+    size_t file_count;
+    medea_map comm_ids, file_ids, team_ids, groups;
+} medea_topology;
+
+/** Numbers the threads, and reads the communicators and files from all notes. */
+void medea_topology_begin(medea_topology *topology, medea_recording *recording);
+
+/* These return OTF2_UNDEFINED_UINT32 for an id that no process has described. */
+OTF2_CommRef medea_topology_comm(const medea_topology *topology, uint64_t id);
+OTF2_IoHandleRef medea_topology_file(const medea_topology *topology, uint64_t id);
+
+/** Puts a thread at `index` of the team that `key` stands for, and returns the team. */
+OTF2_CommRef medea_topology_join_team(medea_topology *topology, uint64_t key, size_t index,
+                                      const medea_recorded_thread *thread);
+
+void medea_topology_write(medea_topology *topology, medea_definitions *definitions);
+
+#endif

@@ -1,0 +1,111 @@
+/*
+ * The raw logs: what a measured program leaves in DIR/raw, and medea-record turns into OTF2.
+ *
+ *   raw/run                        notes by medea-record, as plain NUL-terminated texts
+ *   raw/filter                     the rules of --filter, each "+PATTERN" or "-PATTERN" and a NUL
+ *   raw/process-XXXXXX/notes       a log of notes about one process
+ *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
+ *
+ * A log is a header, a buffer and everything flushed so far. The program has the first two mapped,
+ * so the file is complete at every instant and no death of the program loses an event.
+ *
+ * A note is a keyword, numbers in decimal and perhaps a text, separated by single spaces:
+ *
+ *   host TEXT | boot TEXT | program TEXT | command TEXT | warning TEXT | parameter NAME=VALUE
+ *   clock TICKS STEADY_NS WALL_NS     one reading of the clocks; event times count from the first
+ *   offset STEADY_NS REFERENCE_NS     the same instant on this host and on the host of rank 0
+ *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS
+ *   module BIAS START END MTIME PATH  loaded code
+ *   name ID TEXT                      of a user's region or counter
+ *   comm ID PARENT MEMBERS [/ MEMBERS]  runs of world ranks, each FIRST COUNT STRIDE
+ *   comm_name ID TEXT | file ID COMM PATH
+ *   version N | signalled TICKS | killed SIGNAL     only in raw/run
+ */
+#ifndef MEDEA_RECORD_RAW_H
+#define MEDEA_RECORD_RAW_H
+#include "record/common/clock.h"
+#include <stdint.h>
+
+#define MEDEA_RAW_VARIABLE "MEDEA_RECORD_DIR"
+#define MEDEA_RAW_MAGIC UINT64_C(0x776172616564656d) /* "medearaw" */
+enum { MEDEA_RAW_VERSION = 1, MEDEA_RAW_HEADER_BYTES = 4096 };
+
+typedef struct {
+    uint64_t magic, version, buffer_bytes;
+    uint64_t total_bytes;   /* of whole records; those beyond flushed_bytes are in the buffer */
+    uint64_t flushed_bytes; /* behind the buffer */
+    uint64_t flush_ticks;
+    uint64_t stop_errno; /* why the log ends early, or 0 */
+    uint64_t thread_ended;
+    medea_clock_sample latest;
+} medea_raw_header;
+
+/* An event is a head word and the words listed here. "a|b" is one word, made by medea_raw_pair. */
+typedef enum {
+    MEDEA_RAW_ENTER_FUNCTION = 1, /* address */
+    MEDEA_RAW_ENTER_MPI,          /* medea_mpi_function, call site */
+    MEDEA_RAW_ENTER_OPENMP,       /* medea_construct, call site */
+    MEDEA_RAW_ENTER_NAMED,        /* name */
+    MEDEA_RAW_ENTER_ITERATION,    /* name, number */
+    MEDEA_RAW_LEAVE,
+    MEDEA_RAW_POLLS,            /* medea_mpi_function, call site, ticks, count */
+    MEDEA_RAW_COUNTER,          /* name, the bits of a double */
+    MEDEA_RAW_SWITCH,           /* 0 paused, 1 resumed */
+    MEDEA_RAW_SEND,             /* communicator, peer|tag, bytes, request if non-blocking */
+    MEDEA_RAW_RECEIVE,          /* the same */
+    MEDEA_RAW_SEND_COMPLETE,    /* request */
+    MEDEA_RAW_RECEIVE_POSTED,   /* request */
+    MEDEA_RAW_CANCELLED,        /* request */
+    MEDEA_RAW_COLLECTIVE_BEGIN, /* request if non-blocking */
+    MEDEA_RAW_COLLECTIVE_END,   /* communicator, operation|root, sent, received, request if so */
+    MEDEA_RAW_FILE_OPEN,        /* file, access mode|creation flags */
+    MEDEA_RAW_FILE_CLOSE,       /* file */
+    MEDEA_RAW_IO_BEGIN,         /* file, mode|flags, bytes, request */
+    MEDEA_RAW_IO_COMPLETE,      /* file, bytes, request */
+    MEDEA_RAW_FORK,             /* threads requested */
+    MEDEA_RAW_JOIN,
+    MEDEA_RAW_TEAM_BEGIN,    /* the fork's number in the process, index in the team */
+    MEDEA_RAW_TEAM_END,      /* the same */
+    MEDEA_RAW_ACQUIRE,       /* lock */
+    MEDEA_RAW_RELEASING,     /* lock; sets the time of the events of its release, which have 0 */
+    MEDEA_RAW_RELEASE,       /* lock */
+    MEDEA_RAW_TASK_CREATE,   /* creating thread|generation */
+    MEDEA_RAW_TASK_SWITCH,   /* the same */
+    MEDEA_RAW_TASK_COMPLETE, /* the same */
+} medea_raw_kind;
+
+/* The head word: ticks since the process began, the count of words that follow, and the kind. */
+enum { MEDEA_RAW_KIND_BITS = 6, MEDEA_RAW_TIME_SHIFT = 9, MEDEA_RAW_MAX_WORDS = 7 };
+
+static inline uint64_t medea_raw_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* X(identifier, name, OTF2 role). Names that start with "!$omp" get their place in the source. */
+#define MEDEA_CONSTRUCTS(X)                                                                        \
+    X(PARALLEL, "!$omp parallel", PARALLEL)                                                        \
+    X(LOOP, "!$omp for", LOOP)                                                                     \
+    X(SECTIONS, "!$omp sections", SECTIONS)                                                        \
+    X(SINGLE, "!$omp single", SINGLE)                                                              \
+    X(WORKSHARE, "!$omp workshare", WORKSHARE)                                                     \
+    X(TASKLOOP, "!$omp taskloop", LOOP)                                                            \
+    X(MASTER, "!$omp master", MASTER)                                                              \
+    X(BARRIER, "!$omp barrier", BARRIER)                                                           \
+    X(IMPLICIT_BARRIER, "!$omp implicit barrier", IMPLICIT_BARRIER)                                \
+    X(CRITICAL, "!$omp critical", CRITICAL)                                                        \
+    X(CRITICAL_BLOCK, "!$omp critical sblock", CRITICAL_SBLOCK)                                    \
+    X(ORDERED, "!$omp ordered", ORDERED)                                                           \
+    X(ORDERED_BLOCK, "!$omp ordered sblock", ORDERED_SBLOCK)                                       \
+    X(TASK, "!$omp task", TASK)                                                                    \
+    X(TASKWAIT, "!$omp taskwait", TASK_WAIT)                                                       \
+    X(TASKGROUP, "!$omp taskgroup", TASK_WAIT)                                                     \
+    X(SET_LOCK, "omp_set_lock", WRAPPER)                                                           \
+    X(UNSET_LOCK, "omp_unset_lock", WRAPPER)                                                       \
+    X(SET_NEST_LOCK, "omp_set_nest_lock", WRAPPER)                                                 \
+    X(UNSET_NEST_LOCK, "omp_unset_nest_lock", WRAPPER)
+
+#define MEDEA_CONSTRUCT_ID(identifier, name, role) MEDEA_OMP_##identifier,
+typedef enum { MEDEA_CONSTRUCTS(MEDEA_CONSTRUCT_ID) MEDEA_CONSTRUCT_COUNT } medea_construct;
+
+#endif

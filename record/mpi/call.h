@@ -1,0 +1,102 @@
+/*
+ * What the MPI handlers share. This folder is compiled once for each kind of MPI.
+ *
+ * A handler runs the call first, and looks at its arguments only if it succeeded: asking MPI about
+ * a bad argument would raise an error that the program never caused.
+ */
+#ifndef MEDEA_RECORD_CALL_H
+#define MEDEA_RECORD_CALL_H
+#include "record/probe/mpi_call.h"
+#include <errno.h>
+#include <mpi.h>
+
+typedef union __attribute__((may_alias)) {
+    void *pointer;
+    int integer;
+    int *integers;
+    const char *text;
+    MPI_Comm comm, *comms;
+    MPI_Datatype type, *types;
+    MPI_File file, *files;
+    MPI_Message *message;
+    MPI_Request *requests;
+    MPI_Status *statuses;
+} medea_argument;
+
+#define MEDEA_MPI_HANDLERS(X)                                                                      \
+    X(timed)                                                                                       \
+    X(init) X(finalize) X(control) X(send) X(isend) X(send_init) X(receive) X(ireceive)            \
+        X(receive_init) X(exchange) X(exchange_in_place) X(iprobe) X(mprobe) X(improbe)            \
+            X(mreceive) X(imreceive) X(start) X(start_all) X(wait) X(wait_all) X(wait_any)         \
+                X(wait_some) X(test) X(test_all) X(test_any) X(test_some) X(get_status)            \
+                    X(request_free) X(cancel) X(window_test) X(collective) X(comm_create)          \
+                        X(comm_free) X(comm_name) X(file_open) X(file_close) X(file_access)        \
+                            X(file_access_end)
+#define MEDEA_DECLARE_HANDLER(name) medea_mpi_handler medea_mpi_##name;
+MEDEA_MPI_HANDLERS(MEDEA_DECLARE_HANDLER)
+
+/** Writes an event, unless recording is paused. */
+#define MEDEA_CALL_WRITE(call, kind, time, ...)                                                    \
+    do {                                                                                           \
+        if ((call)->recorded)                                                                      \
+            MEDEA_WRITE((call)->thread, kind, time, __VA_ARGS__);                                  \
+    } while (0)
+
+static inline medea_argument *medea_call_arguments(medea_mpi_call *call)
+{
+    return (medea_argument *)call->words;
+}
+
+static inline int medea_call_forward(medea_mpi_call *call)
+{
+    errno = call->error_number;
+    int result = medea_mpi_forward(call->target, call->words);
+    call->leave = medea_mpi_now();
+    call->error_number = errno;
+    return result;
+}
+
+static inline void medea_call_enter(medea_mpi_call *call)
+{
+    MEDEA_CALL_WRITE(call, MEDEA_RAW_ENTER_MPI, call->enter, call->function, call->site);
+}
+
+/** Enters the call and runs it. The enter comes first, to show where a killed job was stuck. */
+static inline int medea_call_run(medea_mpi_call *call)
+{
+    call->enter = medea_mpi_now();
+    medea_call_enter(call);
+    return medea_call_forward(call);
+}
+
+/** Leaves the call, and returns `result`. */
+static inline int medea_call_leave(medea_mpi_call *call, int result)
+{
+    if (call->recorded)
+        medea_thread_mark(call->thread, MEDEA_RAW_LEAVE, call->leave);
+    return result;
+}
+
+/** Runs a poll whose argument `flag` is 0 if nothing happened. Such a call is added to the run of
+ * failed polls and gives false. Any other is entered, and is for the caller to leave. */
+bool medea_call_poll(medea_mpi_call *call, int flag, int *result);
+
+/** Makes argument `index` a real status, `spare` if the program ignores it, and returns it. */
+static inline const MPI_Status *medea_call_status(medea_mpi_call *call, int index,
+                                                  MPI_Status *spare)
+{
+    medea_argument *argument = &medea_call_arguments(call)[index];
+    if (argument->statuses == MPI_STATUS_IGNORE)
+        argument->statuses = spare;
+    return argument->statuses;
+}
+
+uint64_t medea_mpi_bytes(int count, MPI_Datatype type);
+uint64_t medea_mpi_status_bytes(const MPI_Status *status);
+
+/** Guards the tables of communicators, requests and files under MPI_THREAD_MULTIPLE. */
+void medea_mpi_lock(void);
+void medea_mpi_unlock(void);
+void medea_mpi_expect_threads(void);
+
+#endif

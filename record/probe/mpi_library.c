@@ -1,0 +1,89 @@
+#include "record/probe/mpi_library.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Each kind of MPI is told by a symbol that its mpi.h refers to. */
+static const struct {
+    const char *name, *symbol;
+} kinds[] = {{"openmpi", "ompi_mpi_comm_world"}, {"mpich", "MPIR_Dup_fn"}};
+
+static Dl_info own_library(void)
+{
+    Dl_info own = {0};
+    dladdr(kinds, &own);
+    return own;
+}
+
+/* Python and plug-ins load MPI privately, where RTLD_NEXT does not look. */
+static void *find_in_private_libraries(const char *name)
+{
+    const void *own_base = own_library().dli_fbase;
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+        void *library = object->l_name[0] ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        if (!library)
+            continue;
+        void *address = dlsym(library, name);
+        Dl_info owner;
+        if (address && dladdr(address, &owner) && owner.dli_fbase != own_base)
+            return address; /* the library stays open, as the address is kept */
+        dlclose(library);
+    }
+    return NULL;
+}
+
+static void *find_symbol(const char *name)
+{
+    void *address = dlsym(RTLD_NEXT, name);
+    if (!address) {
+        address = find_in_private_libraries(name);
+        dlerror();
+    }
+    return address;
+}
+
+medea_mpi_target *medea_mpi_library_find(const char *name)
+{
+    int saved_errno = errno;
+    void *address = find_symbol(name);
+    medea_mpi_target *target;
+    memcpy(&target, &address, sizeof target);
+    errno = saved_errno;
+    return target;
+}
+
+static medea_mpi_handler *const *load_kind(const char *kind, const void *symbol)
+{
+    /* The handlers are linked to no MPI, so that they can never bring in a second one. */
+    Dl_info mpi;
+    if (dladdr(symbol, &mpi))
+        dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    const char *own_path = own_library().dli_fname;
+    char path[PATH_MAX], warning[512];
+    snprintf(path, sizeof path, "%.*s-%s.so", (int)(strlen(own_path) - strlen(".so")), own_path,
+             kind);
+    void *library = dlopen(path, RTLD_NOW);
+    if (library)
+        return dlsym(library, "medea_mpi_handlers");
+    snprintf(warning, sizeof warning, "MPI was not recorded; build medea with this MPI (%s)",
+             dlerror());
+    medea_note_warning(warning);
+    return NULL;
+}
+
+medea_mpi_handler *const *medea_mpi_library_load_handlers(void)
+{
+    int saved_errno = errno;
+    const size_t count = sizeof kinds / sizeof *kinds;
+    const void *symbol = NULL;
+    size_t kind = 0;
+    while (kind < count && !(symbol = find_symbol(kinds[kind].symbol)))
+        kind++;
+    medea_mpi_handler *const *handlers = symbol ? load_kind(kinds[kind].name, symbol) : NULL;
+    if (!symbol)
+        medea_note_warning("MPI was not recorded: it is neither Open MPI nor of the MPICH family");
+    errno = saved_errno;
+    return handlers;
+}

@@ -1,0 +1,12 @@
+/* Finding the MPI that the program really uses. Neither function changes errno. */
+#ifndef MEDEA_RECORD_MPI_LIBRARY_H
+#define MEDEA_RECORD_MPI_LIBRARY_H
+#include "record/probe/mpi_call.h"
+
+/** Returns the function that `name` would be without the recorder, or NULL. */
+medea_mpi_target *medea_mpi_library_find(const char *name);
+
+/** Loads the handlers for this MPI, one per medea_mpi_function. Else warns and returns NULL. */
+medea_mpi_handler *const *medea_mpi_library_load_handlers(void);
+
+#endif

@@ -1,0 +1,156 @@
+#include "record/probe/process.h"
+#include "record/common/host.h"
+#include "record/common/map.h"
+#include "record/probe/thread.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NOTES_BUFFER_BYTES = 60 * 1024 };
+
+_Atomic unsigned medea_process_silence;
+uint64_t medea_process_origin_ticks;
+
+static pthread_once_t loaded = PTHREAD_ONCE_INIT, begun = PTHREAD_ONCE_INIT;
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
+static char raw_folder[PATH_MAX], own_folder[PATH_MAX + 16];
+static medea_clock_sample origin;
+static medea_host host;
+static medea_log notes;
+static medea_map warnings;
+static bool has_notes;
+
+/* A forked copy shares the mapped buffers with its parent, so it must never write to them. */
+static void forget_in_child(void)
+{
+    if (!has_notes)
+        return;
+    raw_folder[0] = '\0';
+    has_notes = false;
+    medea_process_silence |= MEDEA_STOPPED;
+    medea_thread_disown();
+}
+
+static void load(void)
+{
+    int saved_errno = errno;
+    const char *folder = getenv(MEDEA_RAW_VARIABLE);
+    if (folder && strlen(folder) < sizeof raw_folder) {
+        memcpy(raw_folder, folder, strlen(folder) + 1);
+        medea_clock_choose();
+        origin = medea_clock_read();
+        medea_process_origin_ticks = origin.ticks;
+        pthread_atfork(NULL, NULL, forget_in_child);
+    }
+    errno = saved_errno;
+}
+
+/* Other libraries' constructors may cause events before this one has run. */
+__attribute__((constructor)) static void on_load(void)
+{
+    pthread_once(&loaded, load);
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (!has_notes)
+        return;
+    medea_current.busy = true;
+    medea_note_clock();
+    medea_note("exit");
+    medea_thread_save_all();
+    medea_log_save(&notes);
+}
+
+const char *medea_process_raw_folder(void)
+{
+    on_load();
+    return raw_folder[0] ? raw_folder : NULL;
+}
+
+static void note_sample(medea_clock_sample sample)
+{
+    medea_note("clock %" PRIu64 " %" PRIu64 " %" PRIu64, sample.ticks, sample.steady_ns,
+               sample.wall_ns);
+}
+
+static void begin(void)
+{
+    host = medea_host_identify();
+    snprintf(own_folder, sizeof own_folder, "%s/process-XXXXXX", raw_folder);
+    if (!mkdtemp(own_folder)) {
+        own_folder[0] = '\0';
+        medea_process_stop(errno);
+        return;
+    }
+    medea_log_open(&notes, own_folder, "notes", NOTES_BUFFER_BYTES);
+    has_notes = true;
+    medea_note("host %s", host.name);
+    medea_note("boot %s", host.boot);
+    medea_note("program %s", program_invocation_short_name);
+    note_sample(origin);
+}
+
+const char *medea_process_begin(void)
+{
+    int saved_errno = errno;
+    pthread_once(&begun, begin);
+    errno = saved_errno;
+    return own_folder[0] ? own_folder : NULL;
+}
+
+void medea_process_stop(int error_number)
+{
+    medea_process_silence |= MEDEA_STOPPED;
+    if (has_notes && notes.mapping)
+        ((medea_raw_header *)notes.mapping)->stop_errno = (uint64_t)error_number;
+}
+
+uint64_t medea_process_host(void)
+{
+    return medea_hash_number(medea_hash_text(host.name), medea_hash_text(host.boot));
+}
+
+void medea_note(const char *format, ...)
+{
+    if (!has_notes)
+        return;
+    int saved_errno = errno;
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length >= 0) {
+        pthread_mutex_lock(&notes_lock);
+        medea_log_append(&notes, text, (size_t)length + 1);
+        pthread_mutex_unlock(&notes_lock);
+        free(text);
+    }
+    errno = saved_errno;
+}
+
+void medea_note_warning(const char *text)
+{
+    if (!has_notes)
+        return;
+    int saved_errno = errno;
+    pthread_mutex_lock(&notes_lock);
+    medea_map_entry *seen = medea_map_insert(&warnings, medea_hash_text(text));
+    bool is_new = seen && seen->number++ == 0;
+    pthread_mutex_unlock(&notes_lock);
+    if (is_new)
+        medea_note("warning %s", text);
+    errno = saved_errno;
+}
+
+void medea_note_clock(void)
+{
+    note_sample(medea_clock_read());
+}

@@ -1,0 +1,108 @@
+/*
+ * A thread's recording. Every probe claims its thread, writes events and releases it; probes that
+ * fire in between (from a signal handler, or inside an MPI call) record nothing.
+ *
+ * Regions go through a stack of frames, so a leave is written exactly if its enter was, whatever
+ * the filter, a pause or a longjmp did in between. Every event passes medea_thread_write.
+ */
+#ifndef MEDEA_RECORD_THREAD_H
+#define MEDEA_RECORD_THREAD_H
+#include "record/probe/process.h"
+
+enum { MEDEA_MAX_DEPTH = 1 << 16, MEDEA_CACHE_SLOTS = 1 << 12, MEDEA_MAX_POLL_SITES = 8 };
+
+typedef struct {
+    uint64_t key; /* a function's address, a name's id or a construct */
+    bool recorded;
+} medea_frame;
+
+/* The failed polls at the end of the log, which later ones may still be added to. */
+typedef struct {
+    uint64_t log_bytes, last_leave;
+    size_t sites;
+} medea_poll_run;
+
+typedef struct medea_thread {
+    medea_log log;
+    medea_poll_run polls;
+    size_t depth; /* may pass MEDEA_MAX_DEPTH; such frames are only counted */
+    struct medea_thread *next;
+    void *scratch; /* for the MPI handlers; from malloc */
+    size_t scratch_bytes;
+    uint64_t known_code[MEDEA_CACHE_SLOTS], known_names[MEDEA_CACHE_SLOTS];
+    medea_frame frames[MEDEA_MAX_DEPTH];
+} medea_thread;
+
+typedef struct {
+    medea_thread *thread;
+    const void *fortran_site;
+    bool busy;
+} medea_thread_slot;
+
+extern _Thread_local medea_thread_slot medea_current __attribute__((tls_model("initial-exec")));
+
+medea_thread *medea_thread_begin(void);
+void medea_thread_save_all(void);
+
+/** In a forked child: makes the thread record nothing, for good. */
+void medea_thread_disown(void);
+
+/** Returns the calling thread, to be released afterwards, or NULL if it must not record. */
+static inline medea_thread *medea_thread_claim(void)
+{
+    if (medea_current.busy)
+        return NULL;
+    medea_current.busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return medea_current.thread ? medea_current.thread : medea_thread_begin();
+}
+
+static inline void medea_thread_release(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    medea_current.busy = false;
+}
+
+static inline void medea_thread_write(medea_thread *thread, medea_raw_kind kind, uint64_t time,
+                                      const uint64_t *words, size_t count)
+{
+    medea_log_event(&thread->log, kind, time, words, count);
+}
+
+static inline void medea_thread_mark(medea_thread *thread, medea_raw_kind kind, uint64_t time)
+{
+    medea_thread_write(thread, kind, time, NULL, 0);
+}
+
+#define MEDEA_WRITE(thread, kind, time, ...)                                                       \
+    medea_thread_write(thread, kind, time, (const uint64_t[]){__VA_ARGS__},                        \
+                       sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+/** Opens a frame. Returns whether the caller is to write its enter event. */
+static inline bool medea_thread_push(medea_thread *thread, uint64_t key, bool wanted)
+{
+    if (thread->depth++ >= MEDEA_MAX_DEPTH) {
+        medea_note_warning("regions nested over 65536 deep were not recorded");
+        return false;
+    }
+    bool recorded = wanted && medea_process_is_recording();
+    thread->frames[thread->depth - 1] = (medea_frame){key, recorded};
+    return recorded;
+}
+
+/** Leaves the innermost frame with `key` and all inside it. Returns false if there is none. */
+bool medea_thread_pop_at(medea_thread *thread, uint64_t key, uint64_t time);
+
+/** The same, now. A frame that was not recorded costs no reading of the clock. */
+static inline bool medea_thread_pop(medea_thread *thread, uint64_t key)
+{
+    size_t top = thread->depth - 1;
+    if (top >= MEDEA_MAX_DEPTH || thread->frames[top].key != key)
+        return medea_thread_pop_at(thread, key, medea_now());
+    thread->depth = top;
+    if (thread->frames[top].recorded)
+        medea_thread_mark(thread, MEDEA_RAW_LEAVE, medea_now());
+    return true;
+}
+
+#endif
