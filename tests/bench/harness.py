@@ -5,6 +5,7 @@ build folder. Generated inputs are kept in WORK between runs.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,15 @@ class Measurement:
 def helper(name: str) -> Path:
     """The program built from tests/bench/NAME.c."""
     return BUILD / "tests" / f"bench_{name}"
+
+
+def made_trace(events: int, ranks: int) -> Path:
+    """The folder of an OTF2 trace of an MPI solver (make_trace.c), written on first use."""
+    folder = WORK / f"solver-{events}-{ranks}"
+    if not (folder / "traces.otf2").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        subprocess.run([helper("make_trace"), folder, str(events), str(ranks)], check=True)
+    return folder
 
 
 def python(code: str) -> list[str]:
