@@ -59,7 +59,8 @@ static void report_activities(overview *self, medea_result *result)
     const double parts[] = {totals[MEDEA_COMPUTATION],
                             totals[MEDEA_SEND] + totals[MEDEA_RECEIVE] + totals[MEDEA_COLLECTIVE] +
                                 totals[MEDEA_EXCHANGE],
-                            totals[MEDEA_SYNCHRONIZATION], totals[MEDEA_IO], totals[MEDEA_MANAGEMENT]};
+                            totals[MEDEA_SYNCHRONIZATION], totals[MEDEA_IO],
+                            totals[MEDEA_MANAGEMENT]};
     size_t order[MEDEA_COUNT(parts)], count = 0;
     medea_order_descending(parts, MEDEA_COUNT(parts), order);
     while (count < MEDEA_COUNT(parts) && parts[order[count]] >= 0.0005 * self->total)
@@ -69,17 +70,19 @@ static void report_activities(overview *self, medea_result *result)
     medea_text_add(&text, ". Its time is ");
     for (size_t i = 0; i < count; i++) {
         medea_text_add_separator(&text, i, count);
-        medea_text_format(&text, "%s %s", medea_show_share(parts[order[i]] / self->total), phrases[order[i]]);
+        medea_text_format(&text, "%s %s", medea_show_share(parts[order[i]] / self->total),
+                          phrases[order[i]]);
     }
     medea_headline(result, "%s.", medea_text_string(&text));
     medea_text_release(&text);
 
-    medea_table *table = medea_result_table(result, "activities", "Time by activity, over all locations",
-                                            MEDEA_SHOW_ALL, "activity:text seconds:seconds share:share");
+    medea_table *table =
+        medea_result_table(result, "activities", "Time by activity, over all locations",
+                           MEDEA_SHOW_ALL, "activity:text seconds:seconds share:share");
     for (medea_activity activity = 0; activity < MEDEA_ACTIVITY_COUNT; activity++)
         if (totals[activity] > 0)
-            MEDEA_ROW(table, medea_string(medea_activity_name(activity)), medea_real(totals[activity]),
-                      medea_real(totals[activity] / self->total));
+            MEDEA_ROW(table, medea_string(medea_activity_name(activity)),
+                      medea_real(totals[activity]), medea_real(totals[activity] / self->total));
 }
 
 /* Names the locations at `rows`, as "rank 2 and rank 3" or "rank 2, rank 3 and 5 others". */
@@ -95,8 +98,8 @@ static void add_locations(const overview *self, const size_t *rows, size_t count
 }
 
 /* Describes the locations whose computation is within a fifth of the range from `extreme`. */
-static void add_group(overview *self, const size_t *rows, size_t count, double extreme, double range,
-                      medea_text *text)
+static void add_group(overview *self, const size_t *rows, size_t count, double extreme,
+                      double range, medea_text *text)
 {
     const double *computation = seconds_of(self->locations, MEDEA_COMPUTATION);
     const double *execution = medea_table_find(self->locations, "execution")->reals;
@@ -120,7 +123,8 @@ static void report_balance(overview *self, medea_result *result)
 {
     const double *computation = seconds_of(self->locations, MEDEA_COMPUTATION);
     const bool by_process = self->run->process_count > 1;
-    size_t *rows = medea_pool_take(&self->pool, self->locations->row_count, sizeof *rows), count = 0;
+    size_t *rows = medea_pool_take(&self->pool, self->locations->row_count, sizeof *rows),
+           count = 0;
     double sum = 0, most = 0, least = INFINITY;
     for (size_t row = 0; rows && row < self->locations->row_count; row++) {
         const medea_location *location = location_at(self, row);
@@ -138,7 +142,8 @@ static void report_balance(overview *self, medea_result *result)
     const char *units = by_process ? "processes" : "threads";
     medea_result_value(result, "busiest_over_mean", medea_real(ratio), MEDEA_UNIT_NONE);
     if (ratio < 1 + least_imbalance) {
-        medea_finding(result, "Computation is even across %s: the busiest has %s more than the mean.",
+        medea_finding(result,
+                      "Computation is even across %s: the busiest has %s more than the mean.",
                       units, medea_show_share(ratio - 1));
         return;
     }
@@ -146,7 +151,8 @@ static void report_balance(overview *self, medea_result *result)
     add_group(self, rows, count, most, most - least, &text);
     medea_text_add(&text, "; ");
     add_group(self, rows, count, least, most - least, &text);
-    medea_headline(result, "Computation is uneven across %s, the busiest having %.3g times the mean: %s.",
+    medea_headline(result,
+                   "Computation is uneven across %s, the busiest having %.3g times the mean: %s.",
                    units, ratio, medea_text_string(&text));
     medea_text_release(&text);
 }
@@ -163,10 +169,12 @@ static void draw_bars(overview *self, const medea_table *components, size_t coun
         const double *seconds = seconds_of(components, activity);
         double means[MOST_BARS] = {0};
         for (size_t row = 0; row < count; row++)
-            means[row / width] += seconds[row] / (double)MEDEA_MIN(width, count - (row - row % width));
+            means[row / width] +=
+                seconds[row] / (double)MEDEA_MIN(width, count - (row - row % width));
         if (self->totals[activity] > 0)
-            medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, medea_activity_name(activity),
-                                                    (int)activity, .count = bars, .y = means});
+            medea_figure_add(figure,
+                             &(medea_layer){MEDEA_MARK_STACKED_BARS, medea_activity_name(activity),
+                                            (int)activity, .count = bars, .y = means});
     }
 }
 
@@ -176,15 +184,17 @@ static void draw_locations(overview *self, medea_result *result)
     const char *names[MOST_BARS];
     for (size_t row = 0; row < count; row += width)
         names[row / width] =
-            width == 1 ? location_at(self, row)->name
-                       : medea_pool_format(&self->pool, "%s to %s", location_at(self, row)->name,
-                                           location_at(self, MEDEA_MIN(row + width, count) - 1)->name);
+            width == 1
+                ? location_at(self, row)->name
+                : medea_pool_format(&self->pool, "%s to %s", location_at(self, row)->name,
+                                    location_at(self, MEDEA_MIN(row + width, count) - 1)->name);
     draw_bars(self, self->locations, count, width,
               &(medea_figure){.name = "locations",
                               .title = "Time by activity and location",
-                              .caption = width > 1 ? "Each bar is the mean of neighbouring locations."
-                                                   : "Bars of unequal computation show a load imbalance: "
-                                                     "the others wait for the longest.",
+                              .caption = width > 1
+                                             ? "Each bar is the mean of neighbouring locations."
+                                             : "Bars of unequal computation show a load imbalance: "
+                                               "the others wait for the longest.",
                               .y = {.categories = names}},
               result);
 }
@@ -199,17 +209,19 @@ static void report_routines(overview *self, medea_result *result)
         names[row] = medea_column_value(medea_table_find(routines, "region"), row).text;
     if (count < 2 || (count == 2 && execution[1] < 0.01 * self->total))
         return;
-    medea_finding(result, "The heaviest routine is %s with %s of all time, of which %s is computation. "
-                          "Next is %s with %s.",
+    medea_finding(result,
+                  "The heaviest routine is %s with %s of all time, of which %s is computation. "
+                  "Next is %s with %s.",
                   names[0], medea_show_share(execution[0] / self->total),
-                  medea_show_share(seconds_of(routines, MEDEA_COMPUTATION)[0] / execution[0]), names[1],
-                  medea_show_share(execution[1] / self->total));
+                  medea_show_share(seconds_of(routines, MEDEA_COMPUTATION)[0] / execution[0]),
+                  names[1], medea_show_share(execution[1] / self->total));
     draw_bars(self, routines, count, 1,
-              &(medea_figure){.name = "routines",
-                              .title = "Time by activity and routine",
-                              .caption = "Each routine's own time, with the communication, synchronization "
-                                         "and I/O that it calls itself, summed over locations.",
-                              .y = {.categories = names}},
+              &(medea_figure){
+                  .name = "routines",
+                  .title = "Time by activity and routine",
+                  .caption = "Each routine's own time, with the communication, synchronization "
+                             "and I/O that it calls itself, summed over locations.",
+                  .y = {.categories = names}},
               result);
 }
 
@@ -217,8 +229,8 @@ static medea_status load(medea_store *store, const overview *self, const char *k
                          const char *rules, medea_table **out, medea_error *err)
 {
     medea_rows *rows = NULL;
-    medea_status status =
-        medea_components_open(store, self->run, kind, medea_granularity_find(by), rules, &rows, err);
+    medea_status status = medea_components_open(store, self->run, kind, medea_granularity_find(by),
+                                                rules, &rows, err);
     if (status == MEDEA_OK)
         status = medea_rows_collect(rows, out, err);
     medea_rows_close(rows);
@@ -232,8 +244,9 @@ static medea_status add_up(overview *self, medea_error *err)
             self->totals[activity] += seconds_of(self->locations, activity)[row];
         self->total += self->totals[activity];
     }
-    return self->total > 0 ? MEDEA_OK
-                           : medea_fail(err, MEDEA_ERR_DATA, "%s measures no time", self->run->name);
+    return self->total > 0
+               ? MEDEA_OK
+               : medea_fail(err, MEDEA_ERR_DATA, "%s measures no time", self->run->name);
 }
 
 medea_status medea_overview(medea_store *store, const medea_run *run, const char *kind,

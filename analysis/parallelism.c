@@ -38,7 +38,8 @@ static void change(const census *self, stretch *current, int activity, int64_t t
 static medea_status count_location(const census *self, uint32_t location, medea_error *err)
 {
     const medea_run *run = self->run;
-    const int outside = medea_computes_outside(&run->locations[location]) ? MEDEA_COMPUTATION : IDLE;
+    const int outside =
+        medea_computes_outside(&run->locations[location]) ? MEDEA_COMPUTATION : IDLE;
     stretch current = {IDLE, 0};
     uint32_t callpath = MEDEA_NONE;
     bool is_paused = false;
@@ -72,7 +73,8 @@ static medea_status count_locations(const census *self, medea_error *err)
 #pragma omp parallel for schedule(dynamic)
     for (size_t location = 0; location < count; location++) {
         medea_error own;
-        medea_status done = medea_progress("counting activities", (double)location / (double)count, &own);
+        medea_status done =
+            medea_progress("counting activities", (double)location / (double)count, &own);
         if (done == MEDEA_OK && self->run->locations[location].kind != MEDEA_LOCATION_SENSOR)
             done = count_location(self, (uint32_t)location, &own);
         if (done != MEDEA_OK) {
@@ -89,13 +91,13 @@ static medea_status count_locations(const census *self, medea_error *err)
 static void draw_profile(const census *self, size_t workers, medea_result *result)
 {
     medea_figure *figure = medea_result_figure(
-        result,
-        &(medea_figure){.name = "parallelism",
-                        .title = "Parallelism profile",
-                        .caption = "The mean number of locations in each activity as the run goes "
-                                   "on. The gap to the top is locations that are idle or not recorded.",
-                        .x = {"time", MEDEA_UNIT_SECONDS, .max = self->seconds},
-                        .y = {"locations", .whole = true, .max = (double)workers}});
+        result, &(medea_figure){
+                    .name = "parallelism",
+                    .title = "Parallelism profile",
+                    .caption = "The mean number of locations in each activity as the run goes "
+                               "on. The gap to the top is locations that are idle or not recorded.",
+                    .x = {"time", MEDEA_UNIT_SECONDS, .max = self->seconds},
+                    .y = {"locations", .whole = true, .max = (double)workers}});
     double times[BINS + 1], means[BINS + 1];
     for (medea_activity activity = 0; figure && activity < MEDEA_ACTIVITY_COUNT; activity++) {
         double total = 0;
@@ -118,15 +120,16 @@ static void draw_shape(const double *shares, size_t workers, medea_result *resul
 {
     medea_figure *figure = medea_result_figure(
         result,
-        &(medea_figure){.name = "shape",
-                        .title = "Shape",
-                        .caption = "The share of the run in which exactly so many locations compute. "
-                                   "A perfectly parallel run has one bar, at the right.",
-                        .x = {"locations computing", .whole = true, .min = -0.6, .max = (double)workers + 0.6},
-                        .y = {"share of the run", MEDEA_UNIT_SHARE, .from_zero = true}});
+        &(medea_figure){
+            .name = "shape",
+            .title = "Shape",
+            .caption = "The share of the run in which exactly so many locations compute. "
+                       "A perfectly parallel run has one bar, at the right.",
+            .x = {"locations computing", .whole = true, .min = -0.6, .max = (double)workers + 0.6},
+            .y = {"share of the run", MEDEA_UNIT_SHARE, .from_zero = true}});
     const size_t width = workers / SHAPE_BARS + 1, count = workers / width + 1;
-    double left[SHAPE_BARS + 1], right[SHAPE_BARS + 1], zeros[SHAPE_BARS + 1] = {0},
-        heights[SHAPE_BARS + 1] = {0};
+    double left[SHAPE_BARS + 1], right[SHAPE_BARS + 1],
+        zeros[SHAPE_BARS + 1] = {0}, heights[SHAPE_BARS + 1] = {0};
     for (size_t busy = 0; busy <= workers; busy++) {
         left[busy / width] = (double)(busy - busy % width) - 0.4;
         right[busy / width] = (double)busy + 0.4;
@@ -165,7 +168,8 @@ medea_status medea_parallelism(medea_store *store, const medea_run *run,
 {
     int64_t last_ns = 0;
     size_t workers = 0;
-    for (const medea_location *at = run->locations; at < run->locations + run->location_count; at++) {
+    for (const medea_location *at = run->locations; at < run->locations + run->location_count;
+         at++) {
         if (at->event_count > 0 && at->kind != MEDEA_LOCATION_SENSOR) {
             last_ns = MEDEA_MAX(last_ns, at->last_ns);
             workers++;
@@ -173,10 +177,15 @@ medea_status medea_parallelism(medea_store *store, const medea_run *run,
     }
     if (last_ns == 0)
         return medea_fail(err, MEDEA_ERR_DATA, "no time passes in %s", run->name);
-    const census self = {store, run, activities, (double)last_ns / 1e9, INSTANTS / (double)last_ns,
+    const census self = {store,
+                         run,
+                         activities,
+                         (double)last_ns / 1e9,
+                         INSTANTS / (double)last_ns,
                          calloc(MEDEA_ACTIVITY_COUNT, sizeof *self.counts)};
     double *shares = calloc(run->location_count + 1, sizeof *shares);
-    const medea_status status = self.counts && shares ? count_locations(&self, err) : medea_fail_memory(err);
+    const medea_status status =
+        self.counts && shares ? count_locations(&self, err) : medea_fail_memory(err);
     if (status == MEDEA_OK)
         report_shape(&self, workers, shares, result);
     free(shares);

@@ -53,6 +53,8 @@ typedef struct {
     uint64_t seed;
     struct medea_given *given;
     size_t given_count;
+    const char *report_folder; /* set by a command whose result is a report: only its headlines are
+                                  printed */
     bool draws;      /* set by a command whose figures belong in the terminal even without --plot */
     int exit_status; /* of a program that the command ran, to be passed on */
     medea_pool pool; /* scratch for the command, until its result is rendered */

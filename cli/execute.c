@@ -72,7 +72,7 @@ static medea_status save(medea_call *call, medea_result *result, medea_error *er
 static medea_status keep(medea_call *call, medea_result *result, medea_error *err)
 {
     medea_status status = MEDEA_OK;
-    const char *folder = medea_call_text(call, "report", NULL);
+    const char *folder = medea_call_text(call, "report", call->report_folder);
     if (folder && !result->title)
         medea_result_title(result, medea_pool_format(&call->pool, "medea %s", call->command->name),
                            call->arguments[0]);
@@ -97,6 +97,10 @@ static medea_status render(const medea_call *call, medea_result *result, medea_e
             return status;
         return medea_call_has(call, "csv") ? medea_render_csv(stdout, item, err)
                                            : medea_render_table(stdout, item, SIZE_MAX, err);
+    }
+    if (call->report_folder && !medea_call_has(call, "all")) {
+        medea_render_headlines(stdout, result);
+        return MEDEA_OK;
     }
     const medea_text_style style = {.all_rows = medea_call_has(call, "all"),
                                     .figures = medea_call_has(call, "plot") || call->draws};

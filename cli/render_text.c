@@ -136,3 +136,17 @@ medea_status medea_render_text(FILE *stream, medea_result *result, medea_text_st
     }
     return status;
 }
+
+void medea_render_headlines(FILE *stream, const medea_result *result)
+{
+    const char *last_note = "";
+    medea_print_heading(stream, result->title);
+    for (const medea_item *item = result->items; item < result->items + result->item_count;
+         item++) {
+        if (item->kind == MEDEA_ITEM_NOTE)
+            last_note = item->text;
+        if (item->kind == MEDEA_ITEM_FINDING && item->headline)
+            medea_print_wrapped(stream, item->text, fprintf(stream, "- "), 2);
+    }
+    medea_print_wrapped(stream, last_note, 0, 0);
+}

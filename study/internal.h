@@ -32,6 +32,11 @@ MEDEA_MUST_USE medea_status medea_study_added_runs(medea_study *study, medea_sto
                                                    const medea_stored_run **out, size_t *count,
                                                    medea_error *err);
 
+/** Loads the rows that stand for `run` by default, as its name would as a SOURCE, and chooses none.
+ */
+MEDEA_MUST_USE medea_status medea_load_run_rows(const medea_stored_run *run, const char *rules,
+                                                medea_dataset *out, medea_error *err);
+
 /** The study's store if `text` could name something in it, else NULL. A file that is no store does
  * not stand in the way of a path that exists. */
 MEDEA_MUST_USE medea_status medea_study_store_for(medea_study *study, const char *text,

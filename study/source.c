@@ -319,6 +319,24 @@ medea_status medea_study_load(medea_study *study, const medea_source *source, me
     return status;
 }
 
+medea_status medea_load_run_rows(const medea_stored_run *run, const char *rules, medea_dataset *out,
+                                 medea_error *err)
+{
+    origin from = {.noun = "row"};
+    medea_status status = open_runs(&from, &(medea_source){.rules = rules}, run, 1, err);
+    if (status == MEDEA_OK && from.store)
+        status = run_query(&from, NULL, err);
+    if (status == MEDEA_OK)
+        status = collect(&from, err);
+    if (status == MEDEA_OK) {
+        from.table->name = medea_pool_text(&from.table->pool, run->run->name);
+        *out = (medea_dataset){.table = from.table, .noun = from.noun, .run = run->run};
+        from.table = NULL;
+    }
+    release_origin(&from);
+    return status;
+}
+
 medea_status medea_study_rows(medea_study *study, const medea_source *source, medea_result *result,
                               medea_rows **out, medea_error *err)
 {

@@ -1,0 +1,139 @@
+#include "study/report.h"
+#include "analysis/components.h"
+#include "analysis/jobs/jobs.h"
+#include "analysis/overview.h"
+#include "analysis/workload.h"
+#include "study/internal.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void add_job_steps(const medea_dataset *jobs, medea_outline *outline)
+{
+    static const struct {
+        const char *name, *title;
+        medea_job_analysis *run;
+    } steps[] = {{"overview", "Overview", medea_jobs_totals},
+                 {"utilisation", "Utilisation", medea_jobs_utilisation},
+                 {"arrivals", "Arrivals", medea_jobs_arrivals},
+                 {"waits", "Waits and slowdown", medea_jobs_waits},
+                 {"requests", "Requests", medea_jobs_requests}};
+    for (size_t i = 0; i < MEDEA_COUNT(steps); i++)
+        (void)MEDEA_STEP(outline, steps[i].name, steps[i].title,
+                         steps[i].run(jobs, outline->result, &outline->error));
+}
+
+static void add_title(const medea_stored_run *stored, medea_result *result)
+{
+    const medea_run *run = stored->run;
+    medea_text subtitle = {0};
+    medea_text_format(&subtitle, "Workload characterization of %s (%s)",
+                      medea_kind_phrase(stored->kind), run->format);
+    for (size_t i = 0; i < run->parameters.count; i++)
+        medea_text_format(&subtitle, "%s%s=%s", i ? ", " : ": ", run->parameters.items[i].name,
+                          run->parameters.items[i].value);
+    medea_result_title(result, run->name, medea_text_string(&subtitle));
+    medea_text_release(&subtitle);
+}
+
+static void report_run(const medea_stored_run *stored, const medea_report_options *options,
+                       medea_outline *outline)
+{
+    medea_result *result = outline->result;
+    medea_error *err = &outline->error;
+    const bool is_trace = strcmp(stored->kind, "trace") == 0;
+    if (is_trace || strcmp(stored->kind, "profile") == 0)
+        (void)MEDEA_STEP(
+            outline, "overview", "Where the time goes",
+            medea_overview(stored->store, stored->run, stored->kind, options->rules, result, err));
+    medea_dataset data = {0};
+    if (outline->status == MEDEA_OK)
+        outline->status = medea_load_run_rows(stored, options->rules, &data, err);
+    if (outline->status != MEDEA_OK)
+        return;
+    if (strcmp(stored->kind, "jobs") == 0)
+        add_job_steps(&data, outline);
+    medea_workload_characterize(&data, stored->kind, options->seed, outline);
+    medea_dataset_release(&data);
+}
+
+static medea_status report_runs(const medea_stored_run *runs, size_t count,
+                                const medea_report_options *options, medea_result *result,
+                                medea_error *err)
+{
+    medea_outline outline = {.result = result};
+    result->wants_figures = true;
+    add_title(runs, result);
+    for (size_t i = 0; i < count; i++)
+        report_run(&runs[i], options, &outline);
+    return medea_outline_finish(&outline, err);
+}
+
+/* Makes `folder` and its parents. `*is_new` tells whether the folder itself was made. */
+static medea_status make_folder(medea_pool *pool, const char *folder, bool *is_new,
+                                medea_error *err)
+{
+    for (const char *slash = folder; (slash = strchr(slash + 1, '/')) != NULL && slash[1];)
+        mkdir(medea_pool_format(pool, "%.*s", (int)(slash - folder), folder), 0777);
+    *is_new = mkdir(folder, 0777) == 0;
+    struct stat info;
+    if (*is_new || (errno == EEXIST && stat(folder, &info) == 0 && S_ISDIR(info.st_mode)))
+        return MEDEA_OK;
+    return medea_fail(err, MEDEA_ERR_IO, "cannot make the folder %s: %s", folder, strerror(errno));
+}
+
+medea_status medea_analyze(const medea_import *import, const medea_report_options *options,
+                           medea_result *result, medea_error *err)
+{
+    medea_intake intake = {0};
+    medea_store *store = NULL;
+    const medea_stored_run *runs = NULL;
+    size_t count = 0;
+    bool is_new = false;
+    medea_study *study =
+        medea_study_create(medea_pool_format(&result->pool, "%s/medea.db", options->folder));
+    medea_status status = study && !result->pool.failed
+                              ? make_folder(&result->pool, options->folder, &is_new, err)
+                              : medea_fail_memory(err);
+    if (status == MEDEA_OK)
+        status = medea_study_store(study, MEDEA_STORE_CREATE, &store, err);
+    if (status == MEDEA_OK)
+        status = medea_intake_read(&intake, store, import, result, err);
+    if (status == MEDEA_OK)
+        status = medea_study_added_runs(study, store, &intake, &runs, &count, err);
+    if (status == MEDEA_OK)
+        status = count ? report_runs(runs, count, options, result, err)
+                       : medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", import->paths[0]);
+    for (size_t i = 0; status == MEDEA_OK && i < result->item_count;
+         i++) /* before the store closes */
+        status = medea_item_collect(&result->items[i], err);
+    medea_intake_release(&intake);
+    medea_study_destroy(study);
+    if (status != MEDEA_OK && is_new)
+        rmdir(options->folder);
+    return status;
+}
+
+medea_status medea_study_report(medea_study *study, const char *const *texts, size_t count,
+                                const medea_read_options *read, const medea_report_options *options,
+                                medea_result *result, medea_error *err)
+{
+    medea_status status = MEDEA_OK;
+    medea_stored_run *all = NULL;
+    size_t total = 0, capacity = 0;
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
+        const medea_stored_run *runs = NULL;
+        size_t found = 0;
+        status = medea_study_runs(study, texts[i], read, result, &runs, &found, err);
+        if (status == MEDEA_OK && !medea_reserve(all, capacity, total + found))
+            status = medea_fail_memory(err);
+        for (size_t j = 0; status == MEDEA_OK && all && j < found; j++)
+            all[total++] = runs[j];
+    }
+    if (status == MEDEA_OK && all)
+        status = report_runs(all, total, options, result, err);
+    free(all);
+    return status;
+}
