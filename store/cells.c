@@ -1,7 +1,6 @@
 #include "store/cells.h"
 #include "store/call_tree.h"
 #include "store/internal.h"
-#include "store/runs.h"
 #include <stdlib.h>
 
 enum { ROWS_PER_BATCH = 65536 };
@@ -215,42 +214,4 @@ medea_status medea_cells_save(medea_cells *cells, medea_store *store, const mede
     *stored += cells->count;
     cells->count = 0;
     return status;
-}
-
-medea_status medea_store_load_profile(medea_store *store, const medea_run *run,
-                                      medea_profile_cell **out, size_t *count, medea_error *err)
-{
-    const medea_value values[] = {medea_integer(run->id), medea_integer(run->location_count),
-                                  medea_integer(run->callpath_count),
-                                  medea_integer(run->metric_count)};
-    medea_rows *rows = NULL;
-    medea_status status = medea_store_open_rows(
-        store,
-        "SELECT location, callpath_id, metric_id, inclusive, exclusive FROM medea_profile "
-        "WHERE run_id = ?1 AND iteration = -1 ORDER BY location, callpath_id, metric_id",
-        values, 1, &rows, err);
-    medea_cells cells = {0};
-    const medea_value *row = NULL;
-    while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
-        for (size_t i = 0; i < 3; i++)
-            if ((uint64_t)row[i].integer >= (uint64_t)values[i + 1].integer)
-                status = medea_fail(err, MEDEA_ERR_STORE,
-                                    "%s is damaged: the profile of %s refers "
-                                    "to something undefined",
-                                    store->path, run->name);
-        medea_cells_add(
-            &cells, (medea_profile_cell){(uint32_t)row[0].integer, (uint32_t)row[1].integer,
-                                         (uint32_t)row[2].integer, MEDEA_NONE,
-                                         medea_value_number(row[3]), medea_value_number(row[4])});
-    }
-    medea_rows_close(rows);
-    if (status == MEDEA_OK && cells.failed)
-        status = medea_fail_memory(err);
-    if (status != MEDEA_OK) {
-        medea_cells_release(&cells);
-        return status;
-    }
-    *out = cells.items;
-    *count = cells.count;
-    return MEDEA_OK;
 }

@@ -31,6 +31,12 @@ MEDEA_MUST_USE medea_status medea_store_load_profile(medea_store *store, const m
                                                      medea_profile_cell **out, size_t *count,
                                                      medea_error *err);
 
+/** The same without holding them all: `visit` gets the cells of each location that has any. */
+typedef void medea_profile_visitor(void *context, const medea_profile_cell *cells, size_t count);
+MEDEA_MUST_USE medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
+                                                     medea_profile_visitor *visit, void *context,
+                                                     medea_error *err);
+
 /** Removes a run with all that belongs to it, or else a saved table of that name. */
 MEDEA_MUST_USE medea_status medea_store_remove(medea_store *store, const char *name,
                                                medea_error *err);
