@@ -35,6 +35,11 @@ target_link_libraries(medea-record PRIVATE record_common PkgConfig::RECORD_LIBRA
 target_link_libraries(medea-record PRIVATE -Wl,--push-state,--no-as-needed -l:libstdc++.so.6
                                            -Wl,--pop-state)
 
+if(MEDEA_SANITIZE) # not the libraries, which run inside other people's programs
+    target_compile_options(medea-record PRIVATE ${sanitizers})
+    target_link_options(medea-record PRIVATE ${sanitizers})
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS probe/*.c)
 list(FILTER sources EXCLUDE REGEX "/openmp[a-z_]*\\.c$")
 add_library(record_probe MODULE ${sources})

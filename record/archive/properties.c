@@ -173,15 +173,25 @@ static line_list cuts_of(const medea_recording *recording)
     return list;
 }
 
+static void add_remarks(medea_recording *recording)
+{
+    for (size_t i = 0; i < recording->process_count; i++)
+        for (const char *note = NULL;
+             (note = medea_next_note(&recording->processes[i], "remark", note));)
+            medea_recording_warn(recording, "%s", note);
+}
+
 void medea_properties_write(OTF2_Archive *archive, medea_recording *recording)
 {
+    const size_t problem_count = recording->warning_count;
+    add_remarks(recording);
     line_list parameters = parameters_of(recording), metadata = metadata_of(recording);
     line_list cuts = cuts_of(recording), warnings = {recording->warnings, recording->warning_count};
     set_property(archive, "MEDEA::PARAMETERS", parameters, "\n");
     set_property(archive, "MEDEA::METADATA", metadata, "\n");
     set_property(archive, "MEDEA::WARNINGS", warnings, "\n");
     set_property(archive, "MEDEA::CUT_OFF", cuts, "; ");
-    for (size_t i = 0; !recording->is_quiet && i < warnings.count; i++)
+    for (size_t i = 0; !recording->is_quiet && i < problem_count; i++)
         medea_say("warning: %s", warnings.lines[i]);
     for (size_t i = 0; !recording->is_quiet && i < cuts.count; i++)
         medea_say("the trace is cut off: %s", cuts.lines[i]);

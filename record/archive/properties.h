@@ -3,7 +3,7 @@
 #define MEDEA_RECORD_PROPERTIES_H
 #include "record/archive/definitions.h"
 
-/** Sets them, and repeats the last two on standard error. */
+/** Sets them, and says on standard error what went wrong. */
 void medea_properties_write(OTF2_Archive *archive, medea_recording *recording);
 
 #endif

@@ -12,6 +12,7 @@
  * A note is a keyword, numbers in decimal and perhaps a text, separated by single spaces:
  *
  *   host TEXT | boot TEXT | program TEXT | command TEXT | warning TEXT | parameter NAME=VALUE
+ *   remark TEXT                       a warning for the trace's readers only; nothing went wrong
  *   clock TICKS STEADY_NS WALL_NS     one reading of the clocks; event times count from the first
  *   offset STEADY_NS REFERENCE_NS     the same instant on this host and on the host of rank 0
  *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS

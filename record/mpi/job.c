@@ -145,9 +145,9 @@ int medea_mpi_control(medea_mpi_call *call)
         if (before == (level == 0 ? 0 : MEDEA_PAUSED))
             MEDEA_WRITE(call->thread, MEDEA_RAW_SWITCH, medea_mpi_now(), (uint64_t)level);
     }
-    if (level == 0)
-        medea_note_warning(
-            "MPI_Pcontrol paused the recording: paused time counts for the enclosing "
-            "region, and a message that crosses a pause lacks one of its ends");
+    static atomic_flag has_paused = ATOMIC_FLAG_INIT;
+    if (level == 0 && !atomic_flag_test_and_set(&has_paused))
+        medea_note("remark MPI_Pcontrol paused the recording: paused time counts for the enclosing "
+                   "region, and a message that crosses a pause lacks one of its ends");
     return medea_call_forward(call);
 }

@@ -37,11 +37,12 @@ static bool is_discarding(const medea_log *log)
 }
 
 /* Returns 0 if the file may grow by `added` to `size`, else an errno. Passing the size limit would
- * kill the program, and using up the disk would leave nothing for it or for the OTF2 files. */
+ * kill the program, and using up the disk would leave nothing for it or for the OTF2 files,
+ * which can be a quarter larger than the logs. */
 static int check_room(int file, uint64_t size, uint64_t added)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size / 4 * 5 > limit.rlim_cur)
         return EFBIG;
     uint64_t needed = added + (process_bytes + added) * disk_sharers * 5 / 4;
     struct statfs disk;

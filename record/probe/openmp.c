@@ -10,12 +10,12 @@
 
 typedef struct {
     uint64_t number; /* among the process's forks, from 1 */
-    uint64_t site;
+    const void *site;
 } parallel_region;
 
 typedef struct task {
     uint64_t id; /* creating thread|generation, which is 0 for an implicit task */
-    uint64_t site;
+    const void *site;
     uint64_t fork;            /* implicit tasks: the number of their parallel region */
     uint32_t created;         /* implicit tasks: how many tasks this thread has made in the team */
     unsigned depth;           /* implicit tasks: own.depth while they run */
@@ -27,8 +27,9 @@ static _Atomic uint64_t fork_count;
 
 static _Thread_local struct {
     task *implicit, *running;
-    unsigned depth;                 /* of parallel regions, recorded or not */
-    uint64_t wait_start, wait_site; /* of the lock that the thread is asking for */
+    unsigned depth;      /* of parallel regions, recorded or not */
+    uint64_t wait_start; /* for the lock that the thread is asking for */
+    const void *wait_site, *work_site;
 } own __attribute__((tls_model("initial-exec")));
 
 static void *allocate(size_t size)
@@ -39,20 +40,25 @@ static void *allocate(size_t size)
     return memory;
 }
 
-/* Constructs are small numbers, which no function's address is. */
+/* Constructs are small numbers, which no function's address is. The end of a barrier does not
+ * always tell its kind. */
 static uint64_t key_of(medea_construct construct)
 {
-    return (uint64_t)construct + 1;
+    return (uint64_t)(construct == MEDEA_OMP_IMPLICIT_BARRIER ? MEDEA_OMP_BARRIER : construct) + 1;
 }
 
-static void enter(medea_thread *thread, medea_construct construct, uint64_t site, uint64_t time)
+static bool is_programs(const void *site)
 {
-    if (site && medea_openmp_is_runtime(site))
-        site = 0;
-    if (site)
-        medea_code_meet(thread, site);
+    return site && !medea_openmp_is_runtime((uintptr_t)site);
+}
+
+static void enter(medea_thread *thread, medea_construct construct, const void *site, uint64_t time)
+{
+    uint64_t address = is_programs(site) ? (uintptr_t)site : 0;
+    if (address)
+        medea_code_meet(thread, address);
     if (medea_thread_push(thread, key_of(construct), true))
-        MEDEA_WRITE(thread, MEDEA_RAW_ENTER_OPENMP, time, construct, site);
+        MEDEA_WRITE(thread, MEDEA_RAW_ENTER_OPENMP, time, construct, address);
 }
 
 static void mark_scope(medea_construct construct, ompt_scope_endpoint_t endpoint, const void *site)
@@ -61,7 +67,7 @@ static void mark_scope(medea_construct construct, ompt_scope_endpoint_t endpoint
     if (!thread)
         return;
     if (endpoint & ompt_scope_begin)
-        enter(thread, construct, (uintptr_t)site, medea_now());
+        enter(thread, construct, site, medea_now());
     if (endpoint & ompt_scope_end)
         medea_thread_pop(thread, key_of(construct));
     medea_thread_release();
@@ -77,7 +83,7 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
         return;
     parallel_region *region = medea_process_is_recording() ? allocate(sizeof *region) : NULL;
     if (region) {
-        *region = (parallel_region){++fork_count, (uintptr_t)site};
+        *region = (parallel_region){++fork_count, site};
         if (region->number == 1)
             medea_openmp_note_limits();
         MEDEA_WRITE(thread, MEDEA_RAW_FORK, medea_now(), requested);
@@ -154,6 +160,8 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
                     ompt_data_t *data, uint64_t count, const void *site)
 {
     (void)parallel, (void)data, (void)count;
+    if (endpoint == ompt_scope_begin)
+        own.work_site = site;
     if (kind == ompt_work_single_executor || kind == ompt_work_single_other) {
         if (!medea_openmp_is_gnu()) /* gcc's code never tells the runtime where a single ends */
             mark_scope(MEDEA_OMP_SINGLE, endpoint, site);
@@ -175,13 +183,15 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
     mark_scope(MEDEA_OMP_MASTER, endpoint, site);
 }
 
-static medea_construct construct_of_wait(ompt_sync_region_t kind)
+static medea_construct construct_of_wait(ompt_sync_region_t kind, const void *site)
 {
     if (kind == ompt_sync_region_taskwait)
         return MEDEA_OMP_TASKWAIT;
     if (kind == ompt_sync_region_taskgroup)
         return MEDEA_OMP_TASKGROUP;
-    bool may_be_explicit = kind == ompt_sync_region_barrier_implementation && medea_openmp_is_gnu();
+    /* gcc makes one and the same call for a barrier directive and for the end of a static loop. */
+    bool may_be_explicit =
+        kind == ompt_sync_region_barrier_implementation && site && medea_openmp_is_gnu();
     return kind == ompt_sync_region_barrier_explicit || may_be_explicit
                ? MEDEA_OMP_BARRIER
                : MEDEA_OMP_IMPLICIT_BARRIER;
@@ -191,7 +201,13 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
                     ompt_data_t *data, const void *site)
 {
     (void)parallel, (void)data;
-    mark_scope(construct_of_wait(kind), endpoint, site);
+    medea_construct construct = construct_of_wait(kind, site);
+    /* A worker is not told which region's end it waits at, nor gcc's code which loop's. */
+    if (!site && kind == ompt_sync_region_barrier_implementation)
+        site = own.work_site;
+    if (!is_programs(site) && own.implicit)
+        site = own.implicit->site;
+    mark_scope(construct, endpoint, site);
 }
 
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *data,
@@ -202,8 +218,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     medea_thread *thread = is_wanted ? medea_thread_claim() : NULL;
     task *created = data->ptr = thread ? allocate(sizeof *created) : NULL;
     if (created) {
-        *created =
-            (task){.id = own.implicit->id | ++own.implicit->created, .site = (uintptr_t)site};
+        *created = (task){.id = own.implicit->id | ++own.implicit->created, .site = site};
         MEDEA_WRITE(thread, MEDEA_RAW_TASK_CREATE, medea_now(), created->id);
     }
     if (thread)
@@ -264,7 +279,7 @@ static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implemen
 {
     (void)kind, (void)hint, (void)implementation, (void)lock;
     own.wait_start = medea_clock_ticks();
-    own.wait_site = (uintptr_t)site;
+    own.wait_site = site;
 }
 
 typedef struct {
@@ -320,7 +335,7 @@ static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void
     if (is_directive)
         medea_thread_pop_at(thread, key_of(regions->holding), is_recorded ? 0 : medea_now());
     else
-        enter(thread, regions->releasing, (uintptr_t)site, 0);
+        enter(thread, regions->releasing, site, 0);
     if (is_recorded)
         MEDEA_WRITE(thread, MEDEA_RAW_RELEASE, 0, lock);
     medea_thread_pop(thread, key_of(is_directive ? regions->acquiring : regions->releasing));

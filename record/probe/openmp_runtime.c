@@ -1,10 +1,16 @@
 #include "record/probe/openmp_runtime.h"
 #include "record/probe/code.h"
+#include "record/probe/openmp_imports.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define UNSERVED_VARIABLE "MEDEA_RECORD_UNSERVED"
 
 static medea_segment runtime;
 static bool is_gnu;
@@ -51,15 +57,58 @@ void medea_openmp_inspect(uint64_t runtime_function)
     is_gnu = find_libgomp() != NULL;
 }
 
-/* libgomp's constructor has run by now: libraries start in the reverse of their order. */
-__attribute__((constructor)) static void prepare_for_libomp(void)
+/* Starts the program again, before its main, without the libomp that ends LD_PRELOAD. */
+static void restart_on_libgomp(const char *function, char **words)
 {
+    const char *preload = getenv("LD_PRELOAD"), *last = preload ? strrchr(preload, ':') : NULL;
+    char program[PATH_MAX];
+    if (!last || !strstr(last, "libomp") || !realpath("/proc/self/exe", program))
+        return;
+    char *shorter = strndup(preload, (size_t)(last - preload));
+    if (shorter && setenv(UNSERVED_VARIABLE, function, 1) == 0 &&
+        setenv("LD_PRELOAD", shorter, 1) == 0)
+        execv(program, words);
+    free(shorter);
+}
+
+static void warn_of_restart(void)
+{
+    const char *function = getenv(UNSERVED_VARIABLE);
+    if (!function || !medea_thread_claim())
+        return;
+    char text[256];
+    snprintf(text, sizeof text,
+             "OpenMP was not recorded: the program needs %.100s, which only "
+             "gcc's runtime has; build it with clang",
+             function);
+    medea_note_warning(text);
+    medea_thread_release();
+}
+
+static void replace_libgomp(void *libgomp, char **words)
+{
+    undo_binding(libgomp);
+    const char *unserved = medea_openmp_import_from(libgomp);
+    if (unserved)
+        restart_on_libgomp(unserved, words);
+    void (*silence)(void); /* libomp has remarks on things that libgomp accepts without a word */
+    *(void **)&silence = dlsym(RTLD_DEFAULT, "kmp_set_warnings_off");
+    if (silence)
+        silence();
+}
+
+/* libgomp's constructor has run by now: libraries start in the reverse of their order. */
+__attribute__((constructor)) static void prepare_for_libomp(int count, char **words)
+{
+    (void)count;
     int saved_errno = errno;
     const char *path = medea_process_raw_folder() ? find_libgomp() : NULL;
     void *libgomp = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (libgomp) {
         if (dlsym(RTLD_DEFAULT, "GOMP_parallel") != dlsym(libgomp, "GOMP_parallel"))
-            undo_binding(libgomp);
+            replace_libgomp(libgomp, words);
+        else
+            warn_of_restart();
         dlclose(libgomp);
     }
     errno = saved_errno;
@@ -78,6 +127,6 @@ bool medea_openmp_is_runtime(uint64_t address)
 void medea_openmp_note_limits(void)
 {
     if (is_gnu)
-        medea_note_warning("OpenMP code from gcc ran on LLVM's libomp: static loops, single and "
-                           "master are not seen, and a barrier after them counts as explicit");
+        medea_note("remark gcc's OpenMP code shows no static loops, single or master, and the "
+                   "barriers that end them count as explicit");
 }
