@@ -19,7 +19,7 @@ if(MEDEA_TESTS)
         # Tests run side by side, where threads that spin would hold each other up.
         set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
     endforeach()
-    if(MEDEA_RECORD AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/record/CMakeLists.txt)
+    if(MEDEA_RECORD)
         add_subdirectory(record)
     endif()
 endif()
