@@ -1,0 +1,62 @@
+/* The instances of the patterns, summed and ranked: what the tables, findings and figures share. */
+#ifndef MEDEA_ANALYSIS_PATTERNS_RANKING_H
+#define MEDEA_ANALYSIS_PATTERNS_RANKING_H
+#include "analysis/patterns/engine.h"
+#include "base/result.h"
+
+typedef enum { MEDEA_KNOWN_ALL, MEDEA_KNOWN_PART, MEDEA_KNOWN_NOTHING } medea_known;
+
+typedef struct {
+    double seconds; /* NaN if nothing is known */
+    uint64_t instances;
+    medea_known known;
+    uint32_t depth; /* of refinement */
+} medea_pattern_sum;
+
+/** One pattern in one call path, over all locations. */
+typedef struct {
+    uint32_t pattern, callpath;
+    int64_t severity_ns, most_ns;
+    uint64_t instances;
+    uint32_t location_count, most_location; /* which has most_ns of it */
+} medea_hot_spot;
+
+typedef struct {
+    const medea_run *run;
+    const medea_blocks *blocks;
+    const medea_catalogue *catalogue;
+    const medea_found_waits *found;
+
+    medea_pattern_sum *sums; /* by pattern */
+    uint32_t *order;         /* the patterns, costliest first, each followed by its refinements */
+    medea_hot_spot *spots;   /* costliest first */
+    size_t spot_count;
+    double lost_seconds[MEDEA_LOSS_IDLING + 1];
+    bool partial[MEDEA_LOSS_IDLING + 1]; /* more may have been lost than is known */
+    double cpu_seconds;                  /* for which the run had its threads */
+    const char **callpath_texts;
+    medea_pool pool;
+} medea_ranking;
+
+/** Fills in all but the first four members. False without memory; release it either way. */
+bool medea_ranking_make(medea_ranking *ranking);
+void medea_ranking_release(medea_ranking *ranking);
+
+/** For how long the run had a location. A team's worker is kept for as long as its master. */
+double medea_location_seconds(const medea_blocks *blocks, uint32_t location);
+
+/** A call path's text; MEDEA_NONE has one too. */
+const char *medea_ranking_callpath(const medea_ranking *ranking, uint32_t callpath);
+
+/** "solve.c:41" for the call, else "in solve, solve.c:12" for its nearest known caller, or NULL. */
+const char *medea_ranking_source(medea_ranking *ranking, uint32_t callpath);
+
+/** The tables of medea_wait_totals. NULL or failed without memory. */
+medea_table *medea_ranking_patterns(const medea_ranking *ranking);
+medea_table *medea_ranking_cells(const medea_ranking *ranking);
+
+void medea_ranking_add_findings(medea_ranking *ranking, medea_result *result);
+void medea_ranking_add_tables(medea_ranking *ranking, medea_result *result);
+void medea_ranking_add_figures(medea_ranking *ranking, medea_result *result);
+
+#endif

@@ -1,0 +1,125 @@
+#include "analysis/waits.h"
+#include "analysis/patterns/gaps.h"
+#include "analysis/patterns/ranking.h"
+
+typedef struct {
+    medea_catalogue catalogue;
+    medea_blocks *own_blocks;
+    medea_found_waits found;
+    medea_ranking ranking;
+} search;
+
+static medea_status search_run(search *self, medea_store *store, const medea_run *run,
+                               const medea_waits_options *options, medea_error *err)
+{
+    medea_status status =
+        medea_catalogue_load(options->pattern_files, options->pattern_file_count, &self->catalogue, err);
+    if (status == MEDEA_OK && !options->blocks)
+        status = medea_blocks_create(store, run, &self->own_blocks, err);
+    const medea_blocks *blocks = options->blocks ? options->blocks : self->own_blocks;
+    if (status == MEDEA_OK)
+        status = medea_patterns_search(store, blocks, &self->catalogue, false, &self->found, err);
+    if (status != MEDEA_OK)
+        return status;
+    self->ranking = (medea_ranking){.run = run, .blocks = blocks, .catalogue = &self->catalogue, .found = &self->found};
+    return medea_ranking_make(&self->ranking) ? MEDEA_OK : medea_fail_memory(err);
+}
+
+static void release_search(search *self)
+{
+    medea_ranking_release(&self->ranking);
+    medea_found_waits_release(&self->found);
+    medea_blocks_destroy(self->own_blocks);
+    medea_catalogue_release(&self->catalogue);
+}
+
+static medea_status save(medea_store *store, const medea_run *run, const medea_wait_totals *totals,
+                         medea_error *err)
+{
+    medea_status status = medea_store_save_result(store, run, "waits", totals->cells, err);
+    if (status == MEDEA_OK)
+        status = medea_store_save_result(store, run, "wait_patterns", totals->patterns, err);
+    return status;
+}
+
+/* The answer is worth having even where the store cannot keep it. */
+static medea_status keep_totals(medea_store *store, const medea_ranking *ranking,
+                                medea_wait_totals *out, medea_result *result, medea_error *err)
+{
+    *out = (medea_wait_totals){medea_ranking_patterns(ranking), medea_ranking_cells(ranking)};
+    if (!out->patterns || out->patterns->failed || !out->cells || out->cells->failed)
+        return medea_fail_memory(err);
+    medea_error why;
+    const medea_status status = save(store, ranking->run, out, &why);
+    if (status == MEDEA_ERR_INTERRUPTED)
+        return medea_fail(err, status, "%s", why.message);
+    if (status != MEDEA_OK)
+        medea_warn(result, "the waits were not saved for SQL: %s", why.message);
+    return MEDEA_OK;
+}
+
+static medea_value lost_value(const medea_ranking *ranking, medea_loss loss, double whole)
+{
+    const double seconds = ranking->lost_seconds[loss];
+    return seconds == 0 && ranking->partial[loss] ? medea_null() : medea_real(seconds / whole);
+}
+
+static void add_summary(const medea_ranking *ranking, medea_result *result)
+{
+    const medea_blocks *blocks = ranking->blocks;
+    const bool unknown = blocks->message_count == 0 && blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown > 0;
+    medea_result_value(result, "messages", unknown ? medea_null() : medea_integer(blocks->message_count), MEDEA_UNIT_NONE);
+    medea_result_value(result, "bytes",
+                       unknown || blocks->message_bytes > INT64_MAX ? medea_null() : medea_integer(blocks->message_bytes),
+                       MEDEA_UNIT_BYTES);
+    medea_result_value(result, "cpu_time", medea_real(ranking->cpu_seconds), MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "waiting", lost_value(ranking, MEDEA_LOSS_WAITING, 1), MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "waiting_share", lost_value(ranking, MEDEA_LOSS_WAITING, ranking->cpu_seconds), MEDEA_UNIT_SHARE);
+}
+
+medea_status medea_waits(medea_store *store, const medea_run *run, const medea_waits_options *options,
+                         medea_result *result, medea_error *err)
+{
+    search self = {0};
+    medea_wait_totals totals = {0};
+    medea_status status = search_run(&self, store, run, options, err);
+    if (status == MEDEA_OK)
+        status = keep_totals(store, &self.ranking, &totals, result, err);
+    if (status == MEDEA_OK) {
+        medea_warn_of_gaps(self.ranking.blocks, result);
+        medea_ranking_add_findings(&self.ranking, result);
+        add_summary(&self.ranking, result);
+        medea_ranking_add_figures(&self.ranking, result);
+        medea_ranking_add_tables(&self.ranking, result);
+        if (self.ranking.pool.failed)
+            status = medea_fail_memory(err);
+    }
+    medea_wait_totals_release(&totals);
+    release_search(&self);
+    return status;
+}
+
+medea_status medea_wait_totals_load(medea_store *store, const medea_run *run, medea_wait_totals *out,
+                                    medea_error *err)
+{
+    *out = (medea_wait_totals){0};
+    medea_status status = medea_store_load_result(store, run, "wait_patterns", &out->patterns, err);
+    if (status == MEDEA_OK && out->patterns)
+        status = medea_store_load_result(store, run, "waits", &out->cells, err);
+    if (status != MEDEA_OK || out->cells)
+        return status;
+    medea_wait_totals_release(out);
+    search self = {0};
+    status = search_run(&self, store, run, &(medea_waits_options){0}, err);
+    if (status == MEDEA_OK)
+        status = keep_totals(store, &self.ranking, out, NULL, err);
+    release_search(&self);
+    return status;
+}
+
+void medea_wait_totals_release(medea_wait_totals *totals)
+{
+    medea_table_destroy(totals->patterns);
+    medea_table_destroy(totals->cells);
+    *totals = (medea_wait_totals){0};
+}
