@@ -110,22 +110,30 @@ static bool sort_events(medea_event *events, size_t count)
     return true;
 }
 
-static bool goes_before(const medea_event *attached, const medea_event *next, int64_t entered_ns)
+/* `is_followed`: a call that began earlier ends at the time of `next`, and another begins then. */
+static bool goes_before(const medea_event *attached, const medea_event *next, bool is_followed)
 {
     if (attached->time_ns != next->time_ns)
         return attached->time_ns < next->time_ns;
     return next->kind == MEDEA_EVENT_LEAVE &&
-           (attached->kind == MEDEA_EVENT_RECEIVE || entered_ns == next->time_ns);
+           (attached->kind == MEDEA_EVENT_RECEIVE || !is_followed);
 }
 
 static void merge(const event_list *added, const event_list *attached, medea_event_filter *filter,
                   void *context, medea_event_batch *batch)
 {
     int64_t entered_ns = INT64_MIN;
-    for (size_t i = 0, k = 0; i < added->count || k < attached->count;) {
-        const bool takes_attached =
-            i == added->count || (k < attached->count &&
-                                  goes_before(&attached->events[k], &added->events[i], entered_ns));
+    for (size_t i = 0, k = 0, enter = 0; i < added->count || k < attached->count;) {
+        bool takes_attached = i == added->count;
+        if (!takes_attached && k < attached->count) {
+            const medea_event *next = &added->events[i];
+            while (enter < added->count &&
+                   (enter < i || added->events[enter].kind != MEDEA_EVENT_ENTER))
+                enter++;
+            takes_attached = goes_before(&attached->events[k], next,
+                                         entered_ns != next->time_ns && enter < added->count &&
+                                             added->events[enter].time_ns == next->time_ns);
+        }
         medea_event event = takes_attached ? attached->events[k++] : added->events[i++];
         if (event.kind == MEDEA_EVENT_ENTER)
             entered_ns = event.time_ns;
