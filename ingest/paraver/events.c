@@ -123,16 +123,26 @@ void medea_paraver_end_thread(paraver_trace *trace, paraver_thread *thread)
 static medea_region traits_of(uint32_t type)
 {
     switch (type) {
-    case TRACE_START: return (medea_region){"Trace initialization", "measurement_system", "", NULL, 0};
-    case TRACE_FLUSH: return (medea_region){"Flushing Traces", "measurement_system", "", NULL, 0};
-    case PARAVER_APPLICATION: return (medea_region){.name = "Application"};
-    case IO_CALL: return (medea_region){.paradigm = "io", .role = "file_io"};
-    case SHMEM_CALL: return (medea_region){.paradigm = "shmem"};
-    case PTHREAD_CALL: return (medea_region){.paradigm = "pthread"};
-    case CUDA_CALL: return (medea_region){.paradigm = "cuda", .role = "wrapper"};
-    case CUDA_KERNEL: return (medea_region){.paradigm = "cuda", .role = "kernel"};
-    case OPENCL_CALL: return (medea_region){.paradigm = "opencl", .role = "wrapper"};
-    default: return (medea_region){0};
+    case TRACE_START:
+        return (medea_region){"Trace initialization", "measurement_system", "", NULL, 0};
+    case TRACE_FLUSH:
+        return (medea_region){"Flushing Traces", "measurement_system", "", NULL, 0};
+    case PARAVER_APPLICATION:
+        return (medea_region){.name = "Application"};
+    case IO_CALL:
+        return (medea_region){.paradigm = "io", .role = "file_io"};
+    case SHMEM_CALL:
+        return (medea_region){.paradigm = "shmem"};
+    case PTHREAD_CALL:
+        return (medea_region){.paradigm = "pthread"};
+    case CUDA_CALL:
+        return (medea_region){.paradigm = "cuda", .role = "wrapper"};
+    case CUDA_KERNEL:
+        return (medea_region){.paradigm = "cuda", .role = "kernel"};
+    case OPENCL_CALL:
+        return (medea_region){.paradigm = "opencl", .role = "wrapper"};
+    default:
+        return (medea_region){0};
     }
 }
 
@@ -186,7 +196,8 @@ static void count(paraver_trace *trace, const paraver_thread *thread, uint32_t t
             added.name = medea_pool_format(&trace->run->pool, "%.*s",
                                            (int)strcspn(added.name, " \t"), added.name);
         if (is_hardware)
-            added.kind = type < FIRST_ABSOLUTE_COUNTER ? MEDEA_METRIC_INCREMENT : MEDEA_METRIC_TOTAL;
+            added.kind =
+                type < FIRST_ABSOLUTE_COUNTER ? MEDEA_METRIC_INCREMENT : MEDEA_METRIC_TOTAL;
         *metric = medea_trace_add_counter(trace->run, added);
     }
     medea_timeline_add(&trace->timeline, lane_of(trace, thread),
@@ -196,11 +207,16 @@ static void count(paraver_trace *trace, const paraver_thread *thread, uint32_t t
                                      .value = (double)value});
 }
 
-static void take_reserved(paraver_trace *trace, paraver_thread *thread, uint32_t type, int64_t value)
+static void take_reserved(paraver_trace *trace, paraver_thread *thread, uint32_t type,
+                          int64_t value)
 {
     switch (type) {
-    case PARAVER_CALLER: thread->notes.caller = (uint32_t)value; break;
-    case PARAVER_CALLER_LINE: thread->notes.caller_line = (uint32_t)value; break;
+    case PARAVER_CALLER:
+        thread->notes.caller = (uint32_t)value;
+        break;
+    case PARAVER_CALLER_LINE:
+        thread->notes.caller_line = (uint32_t)value;
+        break;
     case TRACING:
         medea_paraver_emit(trace, thread,
                            (medea_event){.kind = value ? MEDEA_EVENT_RESUME : MEDEA_EVENT_PAUSE});
@@ -219,7 +235,9 @@ static void take_reserved(paraver_trace *trace, paraver_thread *thread, uint32_t
     case MEMORY_CALL:
     case USER_FUNCTION:
     case THREAD_FUNCTION:
-    case TASK_FUNCTION: visit(trace, thread, type, value); break;
+    case TASK_FUNCTION:
+        visit(trace, thread, type, value);
+        break;
     default:
         if (traits_of(type).paradigm)
             visit(trace, thread, type, value);

@@ -40,8 +40,11 @@ static medea_status add_process(paraver_trace *trace, uint32_t thread_count, uin
     if (!medea_reserve(trace->processes, trace->process_capacity, trace->process_count + 1) ||
         !medea_reserve(trace->threads, trace->thread_capacity, trace->thread_count + thread_count))
         return medea_fail_memory(err);
-    trace->processes[trace->process_count] = (paraver_process){
-        .first_thread = (uint32_t)trace->thread_count, .thread_count = thread_count, .team = MEDEA_NONE, .application = (uint32_t)trace->application_count - 1};
+    trace->processes[trace->process_count] =
+        (paraver_process){.first_thread = (uint32_t)trace->thread_count,
+                          .thread_count = thread_count,
+                          .team = MEDEA_NONE,
+                          .application = (uint32_t)trace->application_count - 1};
     for (uint32_t i = 0; i < thread_count; i++)
         trace->threads[trace->thread_count++] = (paraver_thread){
             .process = (uint32_t)trace->process_count, .node = node, .team = MEDEA_NONE};
@@ -131,7 +134,8 @@ void medea_paraver_add_locations(paraver_trace *trace)
             run, &taken,
             (medea_location){
                 .name = medea_text_string(&name),
-                .host = thread->node - 1 < trace->node_count ? trace->nodes[thread->node - 1] : NULL,
+                .host =
+                    thread->node - 1 < trace->node_count ? trace->nodes[thread->node - 1] : NULL,
                 .process = thread->process,
                 .thread = number,
                 .kind = is_device(thread->label) ? MEDEA_LOCATION_DEVICE : MEDEA_LOCATION_THREAD,

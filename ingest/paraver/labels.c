@@ -62,8 +62,7 @@ static void add_type(label_reader *reader, char *rest)
         return;
     if (*medea_paraver_slot(trace, &trace->type_ids, (uint64_t)type, trace->type_count) ==
         trace->type_count)
-        trace->types[trace->type_count++] =
-            (paraver_type){trace->words.strings[word], false};
+        trace->types[trace->type_count++] = (paraver_type){trace->words.strings[word], false};
     if (reader->group_size < MEDEA_COUNT(reader->group) && !trace->run->pool.failed)
         reader->group[reader->group_size++] = (uint32_t)type;
 }
@@ -75,9 +74,11 @@ static void add_value(label_reader *reader, int64_t value, const char *label)
     if (word == MEDEA_NONE || !*trace->words.strings[word])
         return;
     if (reader->section == STATES)
-        medea_paraver_slot(trace, &trace->value_labels, medea_paraver_key(PARAVER_STATES, value), word);
+        medea_paraver_slot(trace, &trace->value_labels, medea_paraver_key(PARAVER_STATES, value),
+                           word);
     for (size_t i = 0; reader->section == VALUES && i < reader->group_size; i++) {
-        medea_paraver_slot(trace, &trace->value_labels, medea_paraver_key(reader->group[i], value), word);
+        medea_paraver_slot(trace, &trace->value_labels, medea_paraver_key(reader->group[i], value),
+                           word);
         medea_paraver_type(trace, reader->group[i])->has_values = true;
     }
 }
@@ -130,7 +131,8 @@ static medea_status read_row_line(void *context, char *line, medea_error *err)
     return MEDEA_OK;
 }
 
-/* The file with another extension, compressed like the trace or not at all; NULL if there is none. */
+/* The file with another extension, compressed like the trace or not at all; NULL if there is none.
+ */
 static const char *companion(paraver_trace *trace, const char *extension)
 {
     const char *path = trace->input->path, *ending = NULL;

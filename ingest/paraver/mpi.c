@@ -14,15 +14,26 @@ enum {
 };
 
 /* Extrae's numbers, for a trace that has lost its labels. */
-static const char *const calls[] = {
-    [1] = "Send",        "Recv",       "Isend",      "Irecv",     "Wait",
-    "Waitall",           "Bcast",      "Barrier",    "Reduce",    "Allreduce",
-    "Alltoall",          "Alltoallv",  "Gather",     "Gatherv",   "Scatter",
-    "Scatterv",          "Allgather",  "Allgatherv", "Comm_rank", "Comm_size",
-    "Comm_create",       "Comm_dup",   "Comm_split", "Comm_group", "Comm_free",
-    [30] = "Scan",       "Init",       "Finalize",   "Bsend",     "Ssend",
-    "Rsend",             "Ibsend",     "Issend",     "Irsend",    "Test",
-    "Cancel",            "Sendrecv",   "Sendrecv_replace", "Cart_create"};
+static const char *const calls[] = {[1] = "Send",  "Recv",
+                                    "Isend",       "Irecv",
+                                    "Wait",        "Waitall",
+                                    "Bcast",       "Barrier",
+                                    "Reduce",      "Allreduce",
+                                    "Alltoall",    "Alltoallv",
+                                    "Gather",      "Gatherv",
+                                    "Scatter",     "Scatterv",
+                                    "Allgather",   "Allgatherv",
+                                    "Comm_rank",   "Comm_size",
+                                    "Comm_create", "Comm_dup",
+                                    "Comm_split",  "Comm_group",
+                                    "Comm_free",   [30] = "Scan",
+                                    "Init",        "Finalize",
+                                    "Bsend",       "Ssend",
+                                    "Rsend",       "Ibsend",
+                                    "Issend",      "Irsend",
+                                    "Test",        "Cancel",
+                                    "Sendrecv",    "Sendrecv_replace",
+                                    "Cart_create"};
 
 static uint32_t add_call(paraver_trace *trace, uint32_t type, int64_t value)
 {
@@ -121,7 +132,8 @@ uint32_t medea_paraver_site(paraver_trace *trace, const paraver_notes *notes)
     medea_site site = {.function = function ? medea_paraver_full_name(trace, function) : NULL};
     const char *file = line ? strrchr(line, '(') : NULL;
     if (file && (site.line = (uint32_t)strtoul(line, NULL, 10)) > 0)
-        site.file = medea_pool_format(&trace->run->pool, "%.*s", (int)strcspn(file + 1, ",)"), file + 1);
+        site.file =
+            medea_pool_format(&trace->run->pool, "%.*s", (int)strcspn(file + 1, ",)"), file + 1);
     const bool is_unresolved = notes->caller <= 2;
     *index = function && !is_unresolved ? medea_run_add_site(trace->run, &site) : 0;
     return (uint32_t)*index;
@@ -156,8 +168,9 @@ static uint32_t communicator_of(paraver_trace *trace, const paraver_message *mes
     if (!trace->layers[layer])
         trace->layers[layer] =
             1 + medea_run_add_communicator(
-                    trace->run, &(medea_communicator){
-                                    .name = medea_pool_format(&trace->run->pool, "messages %u", layer + 1)});
+                    trace->run,
+                    &(medea_communicator){
+                        .name = medea_pool_format(&trace->run->pool, "messages %u", layer + 1)});
     return trace->layers[layer] - 1;
 }
 

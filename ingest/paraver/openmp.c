@@ -125,7 +125,8 @@ static void take_lock(paraver_trace *trace, paraver_thread *thread, uint32_t typ
         emit(trace, thread, MEDEA_EVENT_LOCK_ACQUIRE, 0);
     medea_paraver_leave(trace, thread, type);
     if (value == LOCKING)
-        enter(trace, thread, type, type == NAMED_LOCK ? "!$omp lock" : "!$omp critical", "critical");
+        enter(trace, thread, type, type == NAMED_LOCK ? "!$omp lock" : "!$omp critical",
+              "critical");
     if (value == UNLOCKING) {
         enter(trace, thread, type, "!$omp unlock", "critical");
         emit(trace, thread, MEDEA_EVENT_LOCK_RELEASE, 0);

@@ -39,7 +39,8 @@ static medea_status split(paraver_reader *reader, const char *cursor, medea_erro
         reader->numbers[reader->count++] = (int64_t)(is_negative ? -number : number);
     }
     if (*cursor && cursor[strspn(cursor, " \t\r")])
-        return medea_fail(err, MEDEA_ERR_DATA, "field %zu is not a whole number", reader->count + 1);
+        return medea_fail(err, MEDEA_ERR_DATA, "field %zu is not a whole number",
+                          reader->count + 1);
     return MEDEA_OK;
 }
 
@@ -193,10 +194,10 @@ static bool keep_visit(delivery *self, medea_event *event)
     if ((event->operation == PARAVER_FROM_STATE) != self->uses_states)
         return false;
     if (self->uses_states)
-        *event = (medea_event){
-            .time_ns = event->time_ns,
-            .kind = event->kind,
-            .region = medea_paraver_state_region(self->trace, (int64_t)event->bytes)};
+        *event =
+            (medea_event){.time_ns = event->time_ns,
+                          .kind = event->kind,
+                          .region = medea_paraver_state_region(self->trace, (int64_t)event->bytes)};
     self->region = event->kind == MEDEA_EVENT_ENTER ? event->region : MEDEA_NONE;
     return event->region != MEDEA_NONE;
 }
@@ -204,7 +205,8 @@ static bool keep_visit(delivery *self, medea_event *event)
 /* Which call completes such a send is not recorded. */
 static bool returns_at_once(const delivery *self)
 {
-    const char *name = self->region == MEDEA_NONE ? "" : self->trace->run->regions[self->region].name;
+    const char *name =
+        self->region == MEDEA_NONE ? "" : self->trace->run->regions[self->region].name;
     return medea_starts_with(name, "MPI_I") || medea_starts_with(name, "MPI_Start") ||
            medea_starts_with(name, "Immediate");
 }
@@ -245,8 +247,10 @@ static void finish(paraver_trace *trace)
 
 static medea_status deliver(paraver_trace *trace, medea_sink *sink, medea_error *err)
 {
-    delivery self = {trace, !trace->has_mpi && trace->states.count > 0 &&
-                                (!trace->has_regions || trace->message_count > 0), MEDEA_NONE};
+    delivery self = {trace,
+                     !trace->has_mpi && trace->states.count > 0 &&
+                         (!trace->has_regions || trace->message_count > 0),
+                     MEDEA_NONE};
     for (size_t i = 0; self.uses_states && i < trace->states.capacity; i++)
         if (trace->states.slots[i].used)
             medea_paraver_state_region(trace, (int64_t)trace->states.slots[i].key);
@@ -261,18 +265,20 @@ static medea_status deliver(paraver_trace *trace, medea_sink *sink, medea_error 
 
 static void release(paraver_trace *trace)
 {
-    medea_map *maps[] = {&trace->type_ids, &trace->value_labels, &trace->regions,
-                         &trace->metrics, &trace->states, &trace->sites, &trace->communicators,
-                         &trace->collective_counts, &trace->roots, &trace->channels,
-                         &trace->team_ids, &trace->lock_ids, &trace->lock_counts};
+    medea_map *maps[] = {
+        &trace->type_ids,   &trace->value_labels, &trace->regions,       &trace->metrics,
+        &trace->states,     &trace->sites,        &trace->communicators, &trace->collective_counts,
+        &trace->roots,      &trace->channels,     &trace->team_ids,      &trace->lock_ids,
+        &trace->lock_counts};
     for (size_t i = 0; i < MEDEA_COUNT(maps); i++)
         medea_map_release(maps[i]);
     for (size_t i = 0; i < trace->thread_count; i++) {
         free(trace->threads[i].stack);
         free(trace->threads[i].pending);
     }
-    void *arrays[] = {trace->applications, trace->processes, trace->threads, (void *)trace->nodes,
-                      trace->types, trace->channel_ends, trace->teams};
+    void *arrays[] = {trace->applications,  trace->processes, trace->threads,
+                      (void *)trace->nodes, trace->types,     trace->channel_ends,
+                      trace->teams};
     for (size_t i = 0; i < MEDEA_COUNT(arrays); i++)
         free(arrays[i]);
     medea_names_release(&trace->words);

@@ -36,10 +36,10 @@ typedef struct {
     paraver_notes notes;
     medea_event collective; /* of the open MPI call */
     bool is_running, in_mpi, is_root, has_communicator;
-    uint32_t team;       /* the parallel region that it works in, or MEDEA_NONE */
+    uint32_t team;                        /* the parallel region that it works in, or MEDEA_NONE */
     uint32_t inner_forks, function_depth; /* nested regions count as plain functions */
-    bool awaits_team;    /* it has done its share */
-    uint32_t locks[8], lock_count; /* the latest that it holds */
+    bool awaits_team;                     /* it has done its share */
+    uint32_t locks[8], lock_count;        /* the latest that it holds */
 } paraver_thread;
 
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
 
 typedef struct {
     medea_input *input;
-    medea_run *run; /* a lack of memory is noted in its pool */
+    medea_run *run;          /* a lack of memory is noted in its pool */
     medea_timeline timeline; /* a lane per thread */
     int64_t unit_ns, last_ns, last_state_ns;
     uint64_t spare_slot;
@@ -83,10 +83,10 @@ typedef struct {
     size_t type_count, type_capacity;
 
     medea_map regions, metrics, states, sites;
-    medea_map communicators;    /* (application, id) -> the run's */
+    medea_map communicators;     /* (application, id) -> the run's */
     medea_map collective_counts; /* (communicator, process) -> how many so far */
-    medea_map roots;            /* (communicator, instance) -> process */
-    medea_map channels;         /* -> index into channel_ends, its last message */
+    medea_map roots;             /* (communicator, instance) -> process */
+    medea_map channels;          /* -> index into channel_ends, its last message */
     paraver_channel *channel_ends;
     size_t channel_capacity;
     uint32_t layers[16]; /* the communicators of messages, each + 1 */
@@ -128,7 +128,8 @@ void medea_paraver_emit(paraver_trace *trace, paraver_thread *thread, medea_even
 void medea_paraver_enter(paraver_trace *trace, paraver_thread *thread, uint32_t type,
                          uint32_t region);
 void medea_paraver_leave(paraver_trace *trace, paraver_thread *thread, uint32_t type);
-void medea_paraver_event(paraver_trace *trace, paraver_thread *thread, uint32_t type, int64_t value);
+void medea_paraver_event(paraver_trace *trace, paraver_thread *thread, uint32_t type,
+                         int64_t value);
 void medea_paraver_state(paraver_trace *trace, const paraver_thread *thread, int64_t begin_ns,
                          int64_t end_ns, int64_t state);
 void medea_paraver_end_thread(paraver_trace *trace, paraver_thread *thread);
@@ -148,7 +149,8 @@ typedef struct {
 } paraver_message;
 
 void medea_paraver_message(paraver_trace *trace, const paraver_message *message);
-uint32_t medea_paraver_communicator(paraver_trace *trace, uint32_t application, uint32_t id, const uint32_t *members, size_t count);
+uint32_t medea_paraver_communicator(paraver_trace *trace, uint32_t application, uint32_t id,
+                                    const uint32_t *members, size_t count);
 uint32_t medea_paraver_site(paraver_trace *trace, const paraver_notes *notes);
 
 /* These return false for a type that is not theirs. */

@@ -2,7 +2,8 @@
 #include "base/memory.h"
 #include <stdlib.h>
 
-/* In falling order. PICL tells a call that had to block from one that did not; the times tell too. */
+/* In falling order. PICL tells a call that had to block from one that did not; the times tell too.
+ */
 static const picl_call calls[] = {
     {-11, PICL_PLAIN, "MPI_Init", "", ""},
     {-12, PICL_PLAIN, "MPI_Finalize", "", ""},

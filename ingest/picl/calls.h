@@ -5,17 +5,17 @@
 
 /* With the data fields of the entry and of the exit. */
 typedef enum {
-    PICL_BLOCK,       /* not a call: it may hold calls */
-    PICL_PLAIN,       /* */
-    PICL_SEND,        /* bytes, tag, destination */
-    PICL_SEND_BEGIN,  /* the same; request */
-    PICL_SEND_END,    /* request */
-    PICL_RECEIVE,     /* ; bytes, tag, source */
-    PICL_RECEIVE_BEGIN, /* ; request */
-    PICL_RECEIVE_END, /* request; bytes, tag, source */
-    PICL_SEND_CANCEL, /* request */
+    PICL_BLOCK,          /* not a call: it may hold calls */
+    PICL_PLAIN,          /* */
+    PICL_SEND,           /* bytes, tag, destination */
+    PICL_SEND_BEGIN,     /* the same; request */
+    PICL_SEND_END,       /* request */
+    PICL_RECEIVE,        /* ; bytes, tag, source */
+    PICL_RECEIVE_BEGIN,  /* ; request */
+    PICL_RECEIVE_END,    /* request; bytes, tag, source */
+    PICL_SEND_CANCEL,    /* request */
     PICL_RECEIVE_CANCEL, /* request */
-    PICL_COLLECTIVE   /* bytes (not in a barrier), root (if it has one), subset */
+    PICL_COLLECTIVE      /* bytes (not in a barrier), root (if it has one), subset */
 } picl_kind;
 
 enum { PICL_TRACING = -901 };

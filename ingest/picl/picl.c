@@ -288,7 +288,8 @@ static medea_match recognise(const medea_input *input)
 {
     medea_field rest = {input->head, input->head_length}, line;
     size_t entries = 0;
-    for (size_t seen = 0; entries < 3 && seen < 1000 && medea_field_next_line(&rest, &line); seen++) {
+    for (size_t seen = 0; entries < 3 && seen < 1000 && medea_field_next_line(&rest, &line);
+         seen++) {
         char copy[128] = "", *cursor = copy;
         line = medea_field_trim(line);
         if (line.length == 0 || *line.text == '#')

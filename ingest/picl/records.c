@@ -43,7 +43,8 @@ medea_status medea_picl_enter(picl_trace *trace, const picl_record *record, mede
     if (lane->open_count == 0)
         lane->visited = record->type;
     picl_entry *entry = &lane->open[lane->open_count++];
-    *entry = (picl_entry){.call = call, .time_ns = record->time_ns, .data_count = record->data_count};
+    *entry =
+        (picl_entry){.call = call, .time_ns = record->time_ns, .data_count = record->data_count};
     for (size_t i = 0; i < record->data_count && i < MEDEA_COUNT(entry->data); i++)
         entry->data[i] = record->data[i];
     return MEDEA_OK;
@@ -145,7 +146,8 @@ medea_status medea_picl_leave(picl_trace *trace, const picl_record *record, mede
     int32_t left = record->type;
     if (at < lane->open_count) {
         add_communication(trace, lane, &lane->open[at], record);
-        memmove(lane->open + at, lane->open + at + 1, (--lane->open_count - at) * sizeof *lane->open);
+        memmove(lane->open + at, lane->open + at + 1,
+                (--lane->open_count - at) * sizeof *lane->open);
         if (lane->open_count > 0)
             return MEDEA_OK;
         left = lane->visited;
