@@ -1,0 +1,167 @@
+#include "store/matching/clocks/order.h"
+#include <stdlib.h>
+
+typedef struct {
+    const medea_blocks *blocks;
+    medea_order *order;
+    size_t moment_capacity, link_capacity;
+    bool failed;
+} builder;
+
+static int64_t end_of(const medea_blocks *blocks, const medea_collective *member)
+{
+    return medea_blocks_call(blocks, member->end_location, member->end_call)->leave_ns;
+}
+
+static bool is_bound(const medea_blocks *blocks, const medea_collective *member)
+{
+    return member->awaited.index != MEDEA_NONE && blocks->collectives.items[member->meeting].binding;
+}
+
+static void add_moment(builder *self, uint32_t location, int64_t time_ns)
+{
+    medea_order *order = self->order;
+    self->failed |= order->moment_count == MEDEA_NONE ||
+                    !medea_reserve(order->moments, self->moment_capacity, order->moment_count + 1);
+    if (!self->failed)
+        order->moments[order->moment_count++] = (medea_moment){
+            time_ns, self->blocks->run->locations[location].process, (uint32_t)order->link_count};
+}
+
+/* Joins the moments from `first` on, or takes them back if they bind nothing. */
+static void add_link(builder *self, size_t first, size_t effects)
+{
+    medea_order *order = self->order;
+    self->failed |= !medea_reserve(order->links, self->link_capacity, order->link_count + 1);
+    if (self->failed || first == effects || effects == order->moment_count)
+        order->moment_count = first;
+    else
+        order->links[order->link_count++] =
+            (medea_link){(uint32_t)first, (uint32_t)effects, (uint32_t)order->moment_count};
+}
+
+static void add_pair(builder *self, uint32_t from, int64_t cause_ns, uint32_t to, int64_t effect_ns)
+{
+    const medea_location *locations = self->blocks->run->locations;
+    if (locations[from].process == locations[to].process)
+        return;
+    const size_t first = self->order->moment_count;
+    add_moment(self, from, cause_ns);
+    add_moment(self, to, effect_ns);
+    add_link(self, first, first + 1);
+}
+
+static void add_meeting(builder *self, const medea_meeting *meeting)
+{
+    const medea_blocks *blocks = self->blocks;
+    const medea_ref *members = &blocks->collectives.members[meeting->first_member];
+    const size_t first = self->order->moment_count;
+    for (size_t i = 0; i < meeting->member_count; i++)
+        if (medea_blocks_at(blocks, collectives, members[i])->gives)
+            add_moment(self, members[i].location, medea_collective_start_ns(blocks, members[i]));
+    const size_t effects = self->order->moment_count;
+    for (size_t i = 0; i < meeting->member_count; i++) {
+        const medea_collective *member = medea_blocks_at(blocks, collectives, members[i]);
+        if (member->needs)
+            add_moment(self, members[i].location, end_of(blocks, member));
+    }
+    add_link(self, first, effects);
+}
+
+static void add_location(builder *self, uint32_t location)
+{
+    const medea_blocks *blocks = self->blocks;
+    const medea_location_blocks *at = &blocks->locations[location];
+    for (size_t i = 0; i < at->receive_count; i++) {
+        const medea_message_end *receive = &at->receives[i];
+        if (receive->partner.index != MEDEA_NONE)
+            add_pair(self, receive->partner.location,
+                     medea_blocks_at(blocks, sends, receive->partner)->time_ns, location, receive->time_ns);
+    }
+    for (size_t i = 0; i < at->collective_count; i++) {
+        const medea_collective *member = &at->collectives[i];
+        if (member->shape == MEDEA_SHAPE_SCAN && is_bound(blocks, member))
+            add_pair(self, member->awaited.location, medea_collective_start_ns(blocks, member->awaited),
+                     location, end_of(blocks, member));
+    }
+}
+
+bool medea_order_make(const medea_blocks *blocks, medea_order *out)
+{
+    *out = (medea_order){.process_count = blocks->run->process_count};
+    builder self = {.blocks = blocks, .order = out};
+    for (uint32_t location = 0; location < blocks->run->location_count; location++)
+        add_location(&self, location);
+    for (size_t i = 0; i < blocks->collectives.count; i++) {
+        const medea_meeting *meeting = &blocks->collectives.items[i];
+        if (meeting->binding && meeting->member_count > 1 &&
+            medea_blocks_at(blocks, collectives, blocks->collectives.members[meeting->first_member])->shape != MEDEA_SHAPE_SCAN)
+            add_meeting(&self, meeting);
+    }
+    return !self.failed;
+}
+
+static int by_time(const void *left, const void *right, void *context)
+{
+    const medea_order *order = context;
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (order->moments[a].time_ns != order->moments[b].time_ns)
+        return order->moments[a].time_ns < order->moments[b].time_ns ? -1 : 1;
+    const int kinds = medea_moment_is_cause(order, a) - medea_moment_is_cause(order, b);
+    return kinds != 0 ? kinds : (a > b) - (a < b);
+}
+
+bool medea_order_index(medea_order *order)
+{
+    uint32_t *start = order->process_start = calloc(order->process_count + 2, sizeof *start);
+    order->by_process = calloc(order->moment_count + 1, sizeof *order->by_process);
+    if (!start || !order->by_process)
+        return false;
+    for (size_t i = 0; i < order->moment_count; i++)
+        start[order->moments[i].process + 2]++;
+    for (size_t process = 0; process < order->process_count; process++)
+        start[process + 2] += start[process + 1];
+    for (uint32_t i = 0; i < order->moment_count; i++)
+        order->by_process[start[order->moments[i].process + 1]++] = i;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t process = 0; process < order->process_count; process++)
+        qsort_r(order->by_process + start[process], start[process + 1] - start[process],
+                sizeof *order->by_process, by_time, order);
+    return true;
+}
+
+void medea_order_release(medea_order *order)
+{
+    free(order->moments);
+    free(order->links);
+    free(order->by_process);
+    free(order->process_start);
+    *order = (medea_order){0};
+}
+
+static void count(uint64_t *cases, int64_t *largest_ns, int64_t early_ns)
+{
+    *cases += early_ns > 0;
+    *largest_ns = MEDEA_MAX(*largest_ns, early_ns);
+}
+
+medea_violations medea_blocks_violations(const medea_blocks *blocks)
+{
+    medea_violations found = {0};
+    for (size_t location = 0; location < blocks->run->location_count; location++) {
+        const medea_location_blocks *at = &blocks->locations[location];
+        for (size_t i = 0; i < at->receive_count; i++) {
+            const medea_message_end *receive = &at->receives[i];
+            if (receive->partner.index != MEDEA_NONE)
+                count(&found.messages, &found.largest_ns,
+                      medea_blocks_at(blocks, sends, receive->partner)->time_ns - receive->time_ns);
+        }
+        for (size_t i = 0; i < at->collective_count; i++) {
+            const medea_collective *member = &at->collectives[i];
+            if (is_bound(blocks, member))
+                count(&found.collectives, &found.largest_ns,
+                      medea_collective_start_ns(blocks, member->awaited) - end_of(blocks, member));
+        }
+    }
+    return found;
+}
