@@ -1,0 +1,202 @@
+#include "ingest/extrap/experiment.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "ingest/profile/sums.h"
+#include <stdlib.h>
+
+enum { MOST_RUNS = 100000 };
+
+static bool same_point(const medea_experiment_point *a, const medea_experiment_point *b)
+{
+    for (size_t i = 0; i < MEDEA_MOST_EXPERIMENT_PARAMETERS; i++)
+        if (a->coordinates[i] != b->coordinates[i])
+            return false;
+    return true;
+}
+
+uint32_t medea_experiment_add_point(medea_experiment *experiment, const medea_experiment_point *point)
+{
+    uint64_t hash = 0, bits;
+    for (size_t i = 0; i < MEDEA_MOST_EXPERIMENT_PARAMETERS; i++) {
+        memcpy(&bits, &point->coordinates[i], sizeof bits);
+        hash = bits ? medea_mix(hash + bits + i) : hash;
+    }
+    for (const uint64_t *id;
+         medea_reserve(experiment->points, experiment->point_capacity, experiment->point_count + 1) &&
+         (id = medea_map_insert(&experiment->point_hashes, hash, experiment->point_count));
+         hash++) {
+        if (*id == experiment->point_count)
+            experiment->points[experiment->point_count++] = *point;
+        if (same_point(&experiment->points[*id], point))
+            return (uint32_t)*id;
+    }
+    experiment->failed = true;
+    return MEDEA_NONE;
+}
+
+void medea_experiment_add(medea_experiment *experiment, medea_measurement measurement)
+{
+    if (isnan(measurement.value))
+        experiment->unknown_values++;
+    else if (measurement.callpath != MEDEA_NONE && measurement.metric != MEDEA_NONE &&
+             medea_reserve(experiment->measurements, experiment->capacity, experiment->count + 1))
+        experiment->measurements[experiment->count++] = measurement;
+    else
+        experiment->failed = true;
+}
+
+/* Returns the number of runs, and sets where each point's runs begin; 0 without memory. */
+static size_t number_repetitions(medea_experiment *experiment, size_t *first_run)
+{
+    medea_map series = {0}, seen = {0};
+    size_t done = 0, runs = 0;
+    for (; done < experiment->count; done++) {
+        medea_measurement *at = &experiment->measurements[done];
+        const uint64_t *id =
+            medea_map_insert(&series, medea_pair_key(at->callpath, at->metric), series.count);
+        uint64_t *count = id ? medea_map_insert(&seen, medea_pair_key(at->point, (uint32_t)*id), 0) : NULL;
+        if (!count)
+            break;
+        at->repetition = (uint32_t)(*count)++;
+        first_run[at->point] = MEDEA_MAX(first_run[at->point], *count);
+    }
+    for (size_t point = 0; point < experiment->point_count; point++) {
+        const size_t own = first_run[point];
+        first_run[point] = runs;
+        runs += own;
+    }
+    medea_map_release(&series);
+    medea_map_release(&seen);
+    return done == experiment->count ? runs : 0;
+}
+
+/* A counting sort, which keeps the file's order within each run. */
+static bool sort_by_run(medea_experiment *experiment, const size_t *first_run, size_t run_count,
+                        medea_pool *pool)
+{
+    size_t *next = medea_pool_take(pool, run_count + 1, sizeof *next);
+    medea_measurement *sorted = next ? calloc(experiment->count, sizeof *sorted) : NULL;
+    if (!sorted)
+        return false;
+    const medea_measurement *begin = experiment->measurements, *end = begin + experiment->count;
+    for (const medea_measurement *at = begin; at < end; at++)
+        next[first_run[at->point] + at->repetition + 1]++;
+    for (size_t run = 0; run < run_count; run++)
+        next[run + 1] += next[run];
+    for (const medea_measurement *at = begin; at < end; at++)
+        sorted[next[first_run[at->point] + at->repetition]++] = *at;
+    free(experiment->measurements);
+    experiment->measurements = sorted;
+    experiment->capacity = experiment->count;
+    return true;
+}
+
+static uint32_t add_callpath(medea_run *run, const char *text)
+{
+    uint32_t callpath = MEDEA_NONE;
+    for (const char *arrow; text; text = arrow ? arrow + 2 : NULL) {
+        arrow = strstr(text, "->");
+        while (arrow && medea_field_ends(medea_field_between(text, arrow), "operator"))
+            arrow = strstr(arrow + 2, "->");
+        const medea_field name =
+            medea_field_trim(medea_field_between(text, arrow ? arrow : text + strlen(text)));
+        callpath = medea_profile_call(
+            run, callpath, medea_profile_region(run, name.length ? name : medea_field_of("<root>")));
+    }
+    return callpath;
+}
+
+static uint32_t add_metric(medea_run *run, const char *name)
+{
+    const bool is_time = strcasecmp(name, "time") == 0;
+    return medea_run_add_metric(run, &(medea_metric){.name = is_time ? "time" : *name ? name : "value",
+                                                     .unit = is_time ? "s" : ""});
+}
+
+static medea_status begin_run(const medea_experiment *experiment, const medea_measurement *first,
+                              medea_sink *sink, medea_run **run, medea_error *err)
+{
+    const double *coordinates = experiment->points[first->point].coordinates;
+    const medea_names *names = &experiment->parameters;
+    medea_text label = {0};
+    for (size_t i = 0; i < names->count; i++)
+        medea_text_format(&label, "%s=%s.", names->strings[i], medea_real_text(coordinates[i]).text);
+    medea_text_format(&label, "r%u", first->repetition + 1);
+    const medea_status status =
+        label.failed ? medea_fail_memory(err) : sink->begin_run(sink, label.data, run, err);
+    medea_text_release(&label);
+    if (status != MEDEA_OK)
+        return status;
+    for (size_t i = 0; i < names->count; i++)
+        medea_run_set(*run, &(*run)->parameters, names->strings[i], medea_real_text(coordinates[i]).text);
+    medea_run_set(*run, &(*run)->metadata, "repetition", medea_real_text(first->repetition + 1).text);
+    medea_run_set(*run, &(*run)->metadata, "partial_profile", "yes");
+    medea_profile_whole_program(*run);
+    return MEDEA_OK;
+}
+
+static void add_warnings(const medea_experiment *experiment, medea_run *run)
+{
+    if (experiment->cut_line)
+        medea_run_repair(run, "cut_off", 1,
+                         "line %zu: the file is cut off; the whole measurements before were read",
+                         experiment->cut_line);
+    if (experiment->unknown_values)
+        medea_run_repair(run, "bad_value", experiment->unknown_values,
+                         "values that are not known were left out");
+}
+
+/* Gives the run that begins at `*next`, and moves that past it. */
+static medea_status give_run(const medea_experiment *experiment, const medea_measurement **next,
+                             medea_sink *sink, medea_error *err)
+{
+    const medea_measurement *first = *next, *at = first;
+    const medea_measurement *end = experiment->measurements + experiment->count;
+    medea_run *run;
+    medea_status status = begin_run(experiment, first, sink, &run, err);
+    if (status != MEDEA_OK)
+        return status;
+    if (first == experiment->measurements)
+        add_warnings(experiment, run);
+    medea_sums sums = {0};
+    for (; at < end && at->point == first->point && at->repetition == first->repetition; at++)
+        medea_sums_add(&sums, 0, add_callpath(run, experiment->callpaths.strings[at->callpath]),
+                       add_metric(run, experiment->metrics.strings[at->metric]), NAN, at->value);
+    *next = at;
+    status = medea_sums_end_run(&sums, sink, err);
+    medea_sums_release(&sums);
+    return status;
+}
+
+medea_status medea_experiment_give(medea_experiment *experiment, const char *name, medea_sink *sink,
+                                   medea_error *err)
+{
+    if (experiment->count == 0 && !experiment->failed)
+        return medea_fail(err, MEDEA_ERR_DATA, "%s holds no whole measurement", name);
+    medea_pool pool = {0};
+    size_t *first_run = medea_pool_take(&pool, experiment->point_count, sizeof *first_run);
+    const size_t runs = first_run && !experiment->failed ? number_repetitions(experiment, first_run) : 0;
+    medea_status status = MEDEA_OK;
+    if (runs > MOST_RUNS)
+        status = medea_fail(err, MEDEA_ERR_DATA,
+                            "%s: its points and repetitions make %zu runs, over the limit of %d",
+                            name, runs, MOST_RUNS);
+    else if (runs == 0 || !sort_by_run(experiment, first_run, runs, &pool))
+        status = medea_fail_memory(err);
+    medea_pool_release(&pool);
+    const medea_measurement *next = experiment->measurements;
+    for (size_t run = 0; status == MEDEA_OK && run < runs; run++)
+        if ((status = medea_progress("storing runs", (double)run / (double)runs, err)) == MEDEA_OK)
+            status = give_run(experiment, &next, sink, err);
+    return status;
+}
+
+void medea_experiment_release(medea_experiment *experiment)
+{
+    medea_names_release(&experiment->parameters);
+    medea_names_release(&experiment->callpaths);
+    medea_names_release(&experiment->metrics);
+    medea_map_release(&experiment->point_hashes);
+    free(experiment->points);
+    free(experiment->measurements);
+}
