@@ -148,9 +148,24 @@ static void read_piece(medea_pool *pool, const char *piece, medea_name_facts *fa
     read_implied(pool, piece, facts);
 }
 
+/* As in Extra-P's mm.x1,5.y2. The comma of p8,16proc only separates. */
+static const char *with_decimal_points(medea_pool *pool, const char *name)
+{
+    char *text = medea_pool_copy(pool, name, strlen(name) + 1, 1);
+    for (char *comma = text; comma && (comma = strchr(comma, ',')) != NULL; comma++) {
+        const char *after = comma + 1 + strspn(comma + 1, DIGITS);
+        const size_t letters = strspn(after, LETTERS);
+        if (comma > text && isdigit((unsigned char)comma[-1]) && after > comma + 1 &&
+            (letters == 0 || isdigit((unsigned char)after[letters])))
+            *comma = '.';
+    }
+    return text ? text : "";
+}
+
 void medea_name_facts_read(medea_pool *pool, const char *name, medea_name_facts *out)
 {
     *out = (medea_name_facts){0};
+    name = with_decimal_points(pool, name);
     while (*name) {
         const char *end = name + strcspn(name, "/, ");
         read_piece(pool, copy(pool, name, end), out);

@@ -75,9 +75,10 @@ static void begin_metric(anchor_reader *reader, const char **attributes)
 static void begin_region(anchor_reader *reader, const char **attributes)
 {
     const char *file = attribute(attributes, "mod");
-    reader->region = (medea_region){.name = "",
-                                    .file = *file ? medea_pool_text(&reader->cube->pool, file) : NULL,
-                                    .line = line_number(attribute(attributes, "begin"))};
+    reader->region =
+        (medea_region){.name = "",
+                       .file = *file ? medea_pool_text(&reader->cube->pool, file) : NULL,
+                       .line = line_number(attribute(attributes, "begin"))};
     reader->region_id = number(attribute(attributes, "id"));
     reader->within = IN_REGION;
 }
@@ -149,7 +150,8 @@ static void XMLCALL begin_element(void *context, const char *name, const char **
 static const char **text_field(anchor_reader *reader, const char *element)
 {
     medea_cube *cube = reader->cube;
-    medea_cube_metric none, *metric = cube->metric_count ? &cube->metrics[cube->metric_count - 1] : &none;
+    medea_cube_metric none,
+        *metric = cube->metric_count ? &cube->metrics[cube->metric_count - 1] : &none;
     const struct {
         definition within;
         const char *element, **field;

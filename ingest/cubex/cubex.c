@@ -44,7 +44,8 @@ static bool next_member(medea_field *rest, medea_field *name, medea_field *conte
     *name = is_file ? member_name(rest->text) : medea_field_of("");
     *whole = size <= rest->length - BLOCK;
     *content = (medea_field){rest->text + BLOCK, *whole ? size : rest->length - BLOCK};
-    const size_t step = MEDEA_MIN(rest->length, (content->length + 2 * (size_t)BLOCK - 1) / BLOCK * BLOCK);
+    const size_t step =
+        MEDEA_MIN(rest->length, (content->length + 2 * (size_t)BLOCK - 1) / BLOCK * BLOCK);
     *rest = (medea_field){rest->text + step, rest->length - step};
     return true;
 }
@@ -55,7 +56,8 @@ static medea_status list_members(medea_field rest, tar_members *members, medea_e
     bool whole = true;
     while (next_member(&rest, &name, &content, &whole) && whole) {
         const uint32_t id = medea_names_add(&members->names, name.text, name.length);
-        if (id == MEDEA_NONE || !medea_reserve(members->contents, members->capacity, (size_t)id + 1))
+        if (id == MEDEA_NONE ||
+            !medea_reserve(members->contents, members->capacity, (size_t)id + 1))
             return medea_fail_memory(err);
         members->contents[id] = content;
     }

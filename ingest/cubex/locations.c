@@ -5,9 +5,9 @@
 static medea_location_kind kind_of(const medea_cube_location *location)
 {
     const medea_field type = medea_field_of(location->type);
-    return medea_field_is(type, "metric")                              ? MEDEA_LOCATION_SENSOR
+    return medea_field_is(type, "metric")                               ? MEDEA_LOCATION_SENSOR
            : medea_field_is(type, "gpu|accelerator|accelerator stream") ? MEDEA_LOCATION_DEVICE
-                                                                       : MEDEA_LOCATION_THREAD;
+                                                                        : MEDEA_LOCATION_THREAD;
 }
 
 static int by_process_and_thread(const void *first, const void *second)

@@ -39,6 +39,7 @@ typedef struct {
     const medea_cube_metric *metric;
     const value_type *type;
     bool big_endian;
+    double limit; /* Score-P's least time of no visit is 2^64 ticks */
     size_t row_bytes;
     medea_field rows;    /* what is left of the data */
     medea_field entries; /* and of the packed sizes; NULL if the rows are plain */
@@ -64,7 +65,7 @@ static double read_value(const value_reader *reader, const char *bytes)
     double real;
     memcpy(&real, &bits, sizeof real);
     if (type->form == REAL)
-        return fabs(real) < 1e300 ? real : NAN;
+        return fabs(real) < reader->limit ? real : NAN;
     if (type->form == SIGNED && bits >= sign)
         return -1 - (double)(~bits & (sign - 1));
     return bits <= INT64_MAX ? (double)bits : NAN;
@@ -199,8 +200,9 @@ static medea_status give_cells(value_reader *reader, uint32_t metric, medea_sink
         for (size_t i = 0; i < run->location_count; i++) {
             const double value = reader->values[callpath * run->location_count + i];
             if (!isnan(value) && (value != 0 || reader->type->kind == MEDEA_METRIC_MINIMUM))
-                cells[count++] = (medea_profile_cell){reader->cube->columns[i], callpath, metric, MEDEA_NONE,
-                                                      inclusive ? value : NAN, inclusive ? NAN : value};
+                cells[count++] = (medea_profile_cell){
+                    reader->cube->columns[i], callpath, metric, MEDEA_NONE, inclusive ? value : NAN,
+                    inclusive ? NAN : value};
         }
         status = sink->profile(sink, cells, count, err);
     }
@@ -223,10 +225,12 @@ medea_status medea_cube_read_values(medea_cube *cube, const medea_cube_metric *m
     value_reader reader = {.cube = cube, .metric = metric, .type = find_type(metric->value_type)};
     if (!reader.type || medea_run_find_metric(run, metric->name) != MEDEA_NONE) {
         medea_run_repair(run, "skipped_metric", 1, "the metric %s was left out: %s", metric->name,
-                         reader.type ? "another has its name" : "its values are not single numbers");
+                         reader.type ? "another has its name"
+                                     : "its values are not single numbers");
         return MEDEA_OK;
     }
     const size_t count = run->callpath_count * run->location_count;
+    reader.limit = strcmp(metric->name, "min_time") == 0 ? 1e9 : 1e300;
     reader.row_bytes = run->location_count * reader.type->size;
     reader.unpacked = medea_pool_take(&reader.pool, reader.row_bytes, 1);
     reader.values = medea_pool_take(&reader.pool, count, sizeof *reader.values);

@@ -14,7 +14,8 @@ static bool same_point(const medea_experiment_point *a, const medea_experiment_p
     return true;
 }
 
-uint32_t medea_experiment_add_point(medea_experiment *experiment, const medea_experiment_point *point)
+uint32_t medea_experiment_add_point(medea_experiment *experiment,
+                                    const medea_experiment_point *point)
 {
     uint64_t hash = 0, bits;
     for (size_t i = 0; i < MEDEA_MOST_EXPERIMENT_PARAMETERS; i++) {
@@ -22,7 +23,8 @@ uint32_t medea_experiment_add_point(medea_experiment *experiment, const medea_ex
         hash = bits ? medea_mix(hash + bits + i) : hash;
     }
     for (const uint64_t *id;
-         medea_reserve(experiment->points, experiment->point_capacity, experiment->point_count + 1) &&
+         medea_reserve(experiment->points, experiment->point_capacity,
+                       experiment->point_count + 1) &&
          (id = medea_map_insert(&experiment->point_hashes, hash, experiment->point_count));
          hash++) {
         if (*id == experiment->point_count)
@@ -54,7 +56,8 @@ static size_t number_repetitions(medea_experiment *experiment, size_t *first_run
         medea_measurement *at = &experiment->measurements[done];
         const uint64_t *id =
             medea_map_insert(&series, medea_pair_key(at->callpath, at->metric), series.count);
-        uint64_t *count = id ? medea_map_insert(&seen, medea_pair_key(at->point, (uint32_t)*id), 0) : NULL;
+        uint64_t *count =
+            id ? medea_map_insert(&seen, medea_pair_key(at->point, (uint32_t)*id), 0) : NULL;
         if (!count)
             break;
         at->repetition = (uint32_t)(*count)++;
@@ -101,7 +104,8 @@ static uint32_t add_callpath(medea_run *run, const char *text)
         const medea_field name =
             medea_field_trim(medea_field_between(text, arrow ? arrow : text + strlen(text)));
         callpath = medea_profile_call(
-            run, callpath, medea_profile_region(run, name.length ? name : medea_field_of("<root>")));
+            run, callpath,
+            medea_profile_region(run, name.length ? name : medea_field_of("<root>")));
     }
     return callpath;
 }
@@ -109,7 +113,9 @@ static uint32_t add_callpath(medea_run *run, const char *text)
 static uint32_t add_metric(medea_run *run, const char *name)
 {
     const bool is_time = strcasecmp(name, "time") == 0;
-    return medea_run_add_metric(run, &(medea_metric){.name = is_time ? "time" : *name ? name : "value",
+    return medea_run_add_metric(run, &(medea_metric){.name = is_time ? "time"
+                                                             : *name ? name
+                                                                     : "value",
                                                      .unit = is_time ? "s" : ""});
 }
 
@@ -120,7 +126,8 @@ static medea_status begin_run(const medea_experiment *experiment, const medea_me
     const medea_names *names = &experiment->parameters;
     medea_text label = {0};
     for (size_t i = 0; i < names->count; i++)
-        medea_text_format(&label, "%s=%s.", names->strings[i], medea_real_text(coordinates[i]).text);
+        medea_text_format(&label, "%s=%s.", names->strings[i],
+                          medea_real_text(coordinates[i]).text);
     medea_text_format(&label, "r%u", first->repetition + 1);
     const medea_status status =
         label.failed ? medea_fail_memory(err) : sink->begin_run(sink, label.data, run, err);
@@ -128,8 +135,10 @@ static medea_status begin_run(const medea_experiment *experiment, const medea_me
     if (status != MEDEA_OK)
         return status;
     for (size_t i = 0; i < names->count; i++)
-        medea_run_set(*run, &(*run)->parameters, names->strings[i], medea_real_text(coordinates[i]).text);
-    medea_run_set(*run, &(*run)->metadata, "repetition", medea_real_text(first->repetition + 1).text);
+        medea_run_set(*run, &(*run)->parameters, names->strings[i],
+                      medea_real_text(coordinates[i]).text);
+    medea_run_set(*run, &(*run)->metadata, "repetition",
+                  medea_real_text(first->repetition + 1).text);
     medea_run_set(*run, &(*run)->metadata, "partial_profile", "yes");
     medea_profile_whole_program(*run);
     return MEDEA_OK;
@@ -175,7 +184,8 @@ medea_status medea_experiment_give(medea_experiment *experiment, const char *nam
         return medea_fail(err, MEDEA_ERR_DATA, "%s holds no whole measurement", name);
     medea_pool pool = {0};
     size_t *first_run = medea_pool_take(&pool, experiment->point_count, sizeof *first_run);
-    const size_t runs = first_run && !experiment->failed ? number_repetitions(experiment, first_run) : 0;
+    const size_t runs =
+        first_run && !experiment->failed ? number_repetitions(experiment, first_run) : 0;
     medea_status status = MEDEA_OK;
     if (runs > MOST_RUNS)
         status = medea_fail(err, MEDEA_ERR_DATA,

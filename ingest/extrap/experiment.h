@@ -31,7 +31,8 @@ typedef struct {
 } medea_experiment;
 
 /** The number of a point, added if it is new. */
-uint32_t medea_experiment_add_point(medea_experiment *experiment, const medea_experiment_point *point);
+uint32_t medea_experiment_add_point(medea_experiment *experiment,
+                                    const medea_experiment_point *point);
 
 /** A value of NaN is only counted. */
 void medea_experiment_add(medea_experiment *experiment, medea_measurement measurement);

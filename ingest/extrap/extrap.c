@@ -1,4 +1,5 @@
-/* The inputs of the performance modeller Extra-P: text, two kinds of JSON, JSON Lines and TaLPas. */
+/* The inputs of the performance modeller Extra-P: text, two kinds of JSON, JSON Lines and TaLPas.
+ */
 #include "ingest/extrap/experiment.h"
 #include "ingest/format.h"
 
@@ -47,8 +48,8 @@ static medea_match recognise_extrap(const medea_input *input)
     return MEDEA_MATCH_NONE;
 }
 
-const medea_format medea_extrap_format = {
-    .name = "extrap",
-    .description = "Extra-P's text, JSON, JSON Lines or TaLPas input",
-    .recognise = recognise_extrap,
-    .read = read_extrap};
+const medea_format medea_extrap_format = {.name = "extrap",
+                                          .description =
+                                              "Extra-P's text, JSON, JSON Lines or TaLPas input",
+                                          .recognise = recognise_extrap,
+                                          .read = read_extrap};

@@ -30,7 +30,8 @@ static entry *current(medea_experiment_ids *ids)
 void medea_experiment_ids_set(medea_experiment_ids *ids, const char *key, medea_field text,
                               double number)
 {
-    static const char *const references[] = {"parameter_id", "callpath_id", "metric_id", "coordinate_id"};
+    static const char *const references[] = {"parameter_id", "callpath_id", "metric_id",
+                                             "coordinate_id"};
     const uint32_t id = number >= 0 && number < MEDEA_NONE ? (uint32_t)number : MEDEA_NONE;
     entry *open = current(ids);
     if (!open)
@@ -48,7 +49,8 @@ void medea_experiment_ids_set(medea_experiment_ids *ids, const char *key, medea_
 
 const char *medea_experiment_ids_end(medea_experiment_ids *ids, const char *list, bool is_pair)
 {
-    static const char *const lists[] = {"parameters", "callpaths", "metrics", "coordinates", "measurements"};
+    static const char *const lists[] = {"parameters", "callpaths", "metrics", "coordinates",
+                                        "measurements"};
     entry *open = current(ids);
     if (!open)
         return "out of memory";
@@ -93,11 +95,14 @@ static uint32_t add_point(const medea_experiment_ids *ids, const entry *coordina
 static const char *resolve(const medea_experiment_ids *ids, const entry *at, medea_map *known,
                            medea_experiment *experiment)
 {
-    medea_names *const names[] = {&experiment->parameters, &experiment->callpaths, &experiment->metrics};
+    medea_names *const names[] = {&experiment->parameters, &experiment->callpaths,
+                                  &experiment->metrics};
     if (at->list == MEASUREMENT) {
-        const medea_measurement measurement = {look_up(known, COORDINATE, at), look_up(known, CALLPATH, at),
+        const medea_measurement measurement = {look_up(known, COORDINATE, at),
+                                               look_up(known, CALLPATH, at),
                                                look_up(known, METRIC, at), 0, at->value};
-        if (measurement.point == MEDEA_NONE || measurement.callpath == MEDEA_NONE || measurement.metric == MEDEA_NONE)
+        if (measurement.point == MEDEA_NONE || measurement.callpath == MEDEA_NONE ||
+            measurement.metric == MEDEA_NONE)
             return "a measurement refers to a coordinate, call path or metric that is not defined";
         medea_experiment_add(experiment, measurement);
         return NULL;

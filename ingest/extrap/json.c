@@ -2,8 +2,8 @@
  *
  *   lines:  {"params": {"p": 2}, "callpath": "main", "metric": "time", "value": [1.5, 1.6]}
  *           (TaLPas says "parameters", and has ';' between the members)
- *   nested: {"parameters": ["p"], "measurements": {"main": {"time": [{"point": [2], "values": []}]}}}
- *   by id:  arrays of parameters, callpaths, metrics, coordinates and measurements with ids
+ *   nested: {"parameters": ["p"], "measurements": {"main": {"time": [{"point": [2], "values":
+ * []}]}}} by id:  arrays of parameters, callpaths, metrics, coordinates and measurements with ids
  */
 #include "base/text.h"
 #include "ingest/extrap/experiment.h"
@@ -121,7 +121,8 @@ static int take_scalar(json_reader *reader, medea_field text)
         return set_coordinate(reader, reader->coordinate_count, number);
     } else if (reader->top == PARAMETERS && reader->depth == 2) {
         const bool has_value = reader->is_object[2];
-        const uint32_t id = add_name(reader, &experiment->parameters, has_value ? medea_field_of(key_at(reader, 2)) : text);
+        const uint32_t id = add_name(reader, &experiment->parameters,
+                                     has_value ? medea_field_of(key_at(reader, 2)) : text);
         return has_value ? set_coordinate(reader, id, number) : 1;
     } else if (reader->top == CALLPATH && reader->depth == 1) {
         reader->callpath = add_name(reader, &experiment->callpaths, text);
@@ -204,7 +205,8 @@ static int on_end(void *context)
     json_reader *reader = context;
     int fine = 1;
     if (is_by_id(reader)) {
-        reader->problem = medea_experiment_ids_end(&reader->ids, key_at(reader, 1), reader->depth > 3);
+        reader->problem =
+            medea_experiment_ids_end(&reader->ids, key_at(reader, 1), reader->depth > 3);
         fine = !reader->problem;
     } else if (is_nested(reader, 5) ||
                (reader->depth == 1 && (reader->has_value || reader->coordinate_count))) {
@@ -232,14 +234,16 @@ static medea_status fail_syntax(const json_reader *reader, yajl_handle parser,
 {
     char *message = reader->problem ? NULL : (char *)yajl_get_error(parser, 0, NULL, 0);
     const char *problem = reader->problem ? reader->problem : message ? message : "malformed JSON";
-    const medea_status status = medea_input_fail(input, err, "%.*s", (int)strcspn(problem, "\n"), problem);
+    const medea_status status =
+        medea_input_fail(input, err, "%.*s", (int)strcspn(problem, "\n"), problem);
     if (message)
         yajl_free_error(parser, (unsigned char *)message);
     return status;
 }
 
 /* The parser gets a line at a time, so that errors have one. */
-static medea_status parse(json_reader *reader, yajl_handle parser, medea_input *input, medea_error *err)
+static medea_status parse(json_reader *reader, yajl_handle parser, medea_input *input,
+                          medea_error *err)
 {
     char *line;
     size_t length;
@@ -249,7 +253,8 @@ static medea_status parse(json_reader *reader, yajl_handle parser, medea_input *
             continue;
         mend_separators(line);
         line[length] = '\n';
-        const yajl_status parsed = yajl_parse(parser, (const unsigned char *)line, length + input->line_ended);
+        const yajl_status parsed =
+            yajl_parse(parser, (const unsigned char *)line, length + input->line_ended);
         line[length] = '\0';
         if (parsed != yajl_status_ok)
             return fail_syntax(reader, parser, input, err);
@@ -265,7 +270,8 @@ static const char *finish(json_reader *reader)
 {
     if (reader->ids.measurement_count > 0)
         return medea_experiment_ids_resolve(&reader->ids, reader->experiment);
-    return reader->experiment->count && reader->expected_coordinates != reader->experiment->parameters.count
+    return reader->experiment->count &&
+                   reader->expected_coordinates != reader->experiment->parameters.count
                ? "the points do not have one number for each of \"parameters\""
                : NULL;
 }
@@ -273,10 +279,14 @@ static const char *finish(json_reader *reader)
 medea_status medea_experiment_read_json(medea_experiment *experiment, medea_input *input,
                                         medea_error *err)
 {
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,        .yajl_number = on_number, .yajl_string = on_string,
-        .yajl_start_map = on_object, .yajl_map_key = on_key,   .yajl_end_map = on_end,
-        .yajl_start_array = on_array, .yajl_end_array = on_end};
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_end,
+                                             .yajl_start_array = on_array,
+                                             .yajl_end_array = on_end};
     json_reader reader = {.experiment = experiment};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &reader);
     if (!parser)

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *points;
     size_t point_count, point_capacity;
     uint32_t callpath, metric;
-    size_t data_lines; /* since the last REGION or METRIC */
+    size_t data_lines;    /* since the last REGION or METRIC */
     size_t fewest_values; /* in one of those lines */
     medea_fields words;
 } text_reader;
@@ -30,21 +30,22 @@ static medea_status read_parameters(text_reader *reader, medea_error *err)
         if (id == MEDEA_NONE)
             return medea_fail_memory(err);
         if (id < before)
-            return medea_input_fail(reader->input, err, "the parameter %.*s is named twice", MEDEA_QUOTE(name));
+            return medea_input_fail(reader->input, err, "the parameter %.*s is named twice",
+                                    MEDEA_QUOTE(name));
         if (id == MEDEA_MOST_EXPERIMENT_PARAMETERS)
             return medea_input_fail(reader->input, err, "more than %u parameters", id);
     }
     return MEDEA_OK;
 }
 
-static medea_status add_point(text_reader *reader, const medea_experiment_point *point, size_t given,
-                              medea_error *err)
+static medea_status add_point(text_reader *reader, const medea_experiment_point *point,
+                              size_t given, medea_error *err)
 {
     const size_t wanted = reader->experiment->parameters.count;
     if (given != wanted)
-        return medea_input_fail(reader->input, err,
-                                "a point needs one number per parameter (%zu) in brackets, but has %zu",
-                                wanted, given);
+        return medea_input_fail(
+            reader->input, err,
+            "a point needs one number per parameter (%zu) in brackets, but has %zu", wanted, given);
     if (!medea_reserve(reader->points, reader->point_capacity, reader->point_count + 1))
         return medea_fail_memory(err);
     reader->points[reader->point_count++] = medea_experiment_add_point(reader->experiment, point);
@@ -61,7 +62,8 @@ static medea_status read_points(text_reader *reader, const char *at, medea_error
     size_t given = 0;
     long depth = 0;
     medea_status status = MEDEA_OK;
-    for (size_t length; status == MEDEA_OK && *at && *at != '#' && depth >= 0; at += MEDEA_MAX(length, 1)) {
+    for (size_t length; status == MEDEA_OK && *at && *at != '#' && depth >= 0;
+         at += MEDEA_MAX(length, 1)) {
         length = strcspn(at, "() \t");
         depth += (*at == '(') - (*at == ')');
         if (length && !medea_parse_real(at, length, &point.coordinates[given++ % wanted]))
@@ -93,23 +95,30 @@ static medea_status begin_series(text_reader *reader, medea_names *names, uint32
 static medea_status read_data(text_reader *reader, medea_error *err)
 {
     if (reader->data_lines == reader->point_count)
-        return medea_input_fail(reader->input, err, "more DATA lines than the %zu points", reader->point_count);
-    medea_measurement measurement = {reader->points[reader->data_lines], reader->callpath, reader->metric, 0, 0};
+        return medea_input_fail(reader->input, err, "more DATA lines than the %zu points",
+                                reader->point_count);
+    medea_measurement measurement = {reader->points[reader->data_lines], reader->callpath,
+                                     reader->metric, 0, 0};
     size_t count = 0;
-    for (; count + 1 < reader->words.count && *reader->words.items[count + 1].text != '#'; count++) {
+    for (; count + 1 < reader->words.count && *reader->words.items[count + 1].text != '#';
+         count++) {
         const medea_field word = reader->words.items[count + 1];
         measurement.value = NAN;
-        if (!medea_parse_real(word.text, word.length, &measurement.value) && !medea_field_is(word, "nan|na"))
-            return medea_input_fail(reader->input, err,
-                                    "'%.*s' is not a number; values have decimal points, and blanks between them",
-                                    MEDEA_QUOTE(word));
+        if (!medea_parse_real(word.text, word.length, &measurement.value) &&
+            !medea_field_is(word, "nan|na"))
+            return medea_input_fail(
+                reader->input, err,
+                "'%.*s' is not a number; values have decimal points, and blanks between them",
+                MEDEA_QUOTE(word));
         medea_experiment_add(reader->experiment, measurement);
     }
     reader->experiment->unknown_values += count == 0;
     reader->data_lines++;
-    if (!reader->input->line_ended && (reader->data_lines < reader->point_count || reader->input->cut_off || count < reader->fewest_values))
+    if (!reader->input->line_ended && (reader->data_lines < reader->point_count ||
+                                       reader->input->cut_off || count < reader->fewest_values))
         return medea_input_fail(reader->input, err, "the line is cut off");
-    reader->fewest_values = reader->data_lines == 1 ? count : MEDEA_MIN(reader->fewest_values, count);
+    reader->fewest_values =
+        reader->data_lines == 1 ? count : MEDEA_MIN(reader->fewest_values, count);
     return MEDEA_OK;
 }
 
@@ -119,7 +128,8 @@ static medea_status read_line(text_reader *reader, medea_field line, medea_error
     if (!medea_fields_split(&reader->words, line, ' '))
         return medea_fail_memory(err);
     const medea_field key = reader->words.items[0];
-    const medea_field rest = medea_field_trim(medea_field_between(key.text + key.length, line.text + line.length));
+    const medea_field rest =
+        medea_field_trim(medea_field_between(key.text + key.length, line.text + line.length));
     if (medea_field_is(key, "DATA"))
         return read_data(reader, err);
     if (medea_field_is(key, "REGION"))
@@ -130,7 +140,8 @@ static medea_status read_line(text_reader *reader, medea_field line, medea_error
         return read_points(reader, key.text + key.length, err);
     if (medea_field_is(key, "PARAMETER"))
         return read_parameters(reader, err);
-    return medea_input_fail(reader->input, err, "'%.*s' is not PARAMETER, POINTS, METRIC, REGION or DATA",
+    return medea_input_fail(reader->input, err,
+                            "'%.*s' is not PARAMETER, POINTS, METRIC, REGION or DATA",
                             MEDEA_QUOTE(key));
 }
 

@@ -27,7 +27,8 @@ static bool ends_in(medea_field word, char letter)
 static bool is_time(medea_field word)
 {
     double seconds;
-    return ends_in(word, ':') && medea_field_number((medea_field){word.text, word.length - 1}, &seconds);
+    return ends_in(word, ':') &&
+           medea_field_number((medea_field){word.text, word.length - 1}, &seconds);
 }
 
 static bool read_integer(medea_field word, int64_t *out)

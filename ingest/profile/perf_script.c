@@ -57,7 +57,8 @@ static uint32_t find_location(perf_reader *reader, const medea_perf_header *head
     const medea_field command = header->command.length ? header->command : medea_field_of("thread");
     if (header->thread == -1)
         location->name = "program";
-    else if (is_new || (header->thread && strncmp(location->name, command.text, command.length) != 0))
+    else if (is_new ||
+             (header->thread && strncmp(location->name, command.text, command.length) != 0))
         location->name = medea_pool_format(&run->pool, "%.*s %lld", MEDEA_QUOTE(command),
                                            (long long)header->thread);
     return (uint32_t)*known;
@@ -157,9 +158,9 @@ static bool is_broken_last_line(const perf_reader *reader, medea_field line)
 static void end_last_sample(perf_reader *reader)
 {
     if (reader->open && reader->depth > 0 && reader->sums.count > 0 &&
-        medea_run_find_callpath(reader->run,
-                                (medea_callpath){MEDEA_NONE, reader->frames[reader->depth - 1],
-                                                 0}) == MEDEA_NONE)
+        medea_run_find_callpath(
+            reader->run, (medea_callpath){MEDEA_NONE, reader->frames[reader->depth - 1], 0}) ==
+            MEDEA_NONE)
         medea_run_repair(reader->run, "cut_off", 1,
                          "line %zu: the last stack may be cut off, and lack its outer callers",
                          reader->input->line_number);

@@ -104,9 +104,11 @@ static bool add_location(tau_profile *profile, const profile_file *file, const c
         location.thread = same_process ? last->thread + 1 : 0;
     }
     if (file->node > (file > profile->files ? file[-1].node + 1 : 0) && profile->count > 1)
-        medea_run_repair(run, "missing_location", 1, "there is no file for rank %lu", file->node - 1);
-    location.name = medea_pool_format(&profile->pool, file->thread ? "rank %lu thread %lu" : "rank %lu",
-                                      file->node, file->thread);
+        medea_run_repair(run, "missing_location", 1, "there is no file for rank %lu",
+                         file->node - 1);
+    location.name =
+        medea_pool_format(&profile->pool, file->thread ? "rank %lu thread %lu" : "rank %lu",
+                          file->node, file->thread);
     medea_trace_add_location(run, &profile->location_names, location);
     return true;
 }
@@ -141,8 +143,10 @@ static void add_messages(tau_profile *profile, const medea_tau_file *file, uint3
 {
     add_count(profile, top, (medea_metric){.name = "messages_sent"}, file->sent.count);
     add_count(profile, top, (medea_metric){.name = "messages_received"}, file->received.count);
-    add_count(profile, top, (medea_metric){.name = "bytes_sent", .unit = "bytes"}, file->sent.total);
-    add_count(profile, top, (medea_metric){.name = "bytes_received", .unit = "bytes"}, file->received.total);
+    add_count(profile, top, (medea_metric){.name = "bytes_sent", .unit = "bytes"},
+              file->sent.total);
+    add_count(profile, top, (medea_metric){.name = "bytes_received", .unit = "bytes"},
+              file->received.total);
 }
 
 static medea_status add_timers(tau_profile *profile, medea_tau_file *file, bool with_counts,

@@ -161,7 +161,8 @@ medea_status medea_tau_file_read(medea_tau_file *file, medea_input *input, medea
 {
     tau_reader reader = {.file = file, .run = run};
     const medea_status status = medea_trace_read_lines(input, run, read_line, &reader, err);
-    if (status == MEDEA_OK && (!file->metric || (!reader.past_timers && reader.seen < reader.stated)))
+    if (status == MEDEA_OK &&
+        (!file->metric || (!reader.past_timers && reader.seen < reader.stated)))
         medea_run_repair(run, "missing_timers", 1, "%s is cut off after %lld timer%s", input->name,
                          (long long)reader.seen, medea_plural((size_t)reader.seen));
     return status == MEDEA_OK && file->pool.failed ? medea_fail_memory(err) : status;

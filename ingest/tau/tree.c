@@ -74,7 +74,8 @@ static uint32_t place_function(function *functions, uint32_t region, uint32_t to
 static uint32_t outermost_region(const medea_tau_file *file)
 {
     const medea_tau_timer *outermost = file->timers;
-    for (const medea_tau_timer *timer = file->timers; timer < file->timers + file->timer_count; timer++)
+    for (const medea_tau_timer *timer = file->timers; timer < file->timers + file->timer_count;
+         timer++)
         if (timer->inclusive > outermost->inclusive)
             outermost = timer;
     return file->regions[outermost->first];
@@ -96,9 +97,11 @@ const uint32_t *medea_tau_place_timers(medea_tau_file *file, medea_run *run, uin
         const medea_tau_timer *timer = &file->timers[i];
         const uint32_t first = file->regions[timer->first];
         if (whole)
-            callpaths[i] = functions[first].path_calls > 0 ? MEDEA_NONE : place_path(file, timer, run);
+            callpaths[i] =
+                functions[first].path_calls > 0 ? MEDEA_NONE : place_path(file, timer, run);
         else
-            callpaths[i] = timer->depth > 1 ? MEDEA_NONE : place_function(functions, first, *top, way, run);
+            callpaths[i] =
+                timer->depth > 1 ? MEDEA_NONE : place_function(functions, first, *top, way, run);
     }
     return callpaths;
 }
