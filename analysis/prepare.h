@@ -32,7 +32,9 @@ typedef struct {
     const medea_column *column;
     medea_transform transform;
     double shift, origin, spread;
-    bool heavy_tailed; /* before any transform */
+    double scaled_mean, scaled_sd;
+    double min, max;   /* of the kept rows, before any transform */
+    bool heavy_tailed; /* the same */
 } medea_variable;
 
 typedef struct {

@@ -1,0 +1,135 @@
+/* The steps of a clustering, in order. */
+#include "analysis/cluster/internal.h"
+#include "stats/cluster/kmeans.h"
+#include <stdlib.h>
+
+/* Points are moved to touch the origin and shrunk by a power of two, which costs no digits. */
+static medea_status choose_frame(medea_cluster_work *work, medea_error *err)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    work->origins = medea_pool_take(&work->pool, prepared->variable_count, sizeof(double));
+    if (!work->origins)
+        return medea_fail_memory(err);
+    double extent = 0;
+    for (size_t i = 0; i < prepared->variable_count; i++) {
+        const medea_variable *variable = &prepared->variables[i];
+        const double low = medea_variable_scale(variable, variable->min);
+        const double high = medea_variable_scale(variable, variable->max);
+        work->origins[i] = fmin(fmax(0, low), high);
+        extent = fmax(extent, high - low);
+    }
+    if (extent > 1e140 || extent < 1e-140)
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "%s: squared distances are beyond the range of numbers; scale the columns",
+                          prepared->data->table->name);
+    work->unit = ldexp(1, ilogb(extent) + 1);
+    return MEDEA_OK;
+}
+
+static medea_status make_points(medea_cluster_work *work, medea_error *err)
+{
+    enum { BLOCK = 128 };
+    const medea_prepared *prepared = &work->found.prepared;
+    const size_t count = prepared->row_count, dimensions = prepared->variable_count;
+    const medea_status status = choose_frame(work, err);
+    if (status != MEDEA_OK)
+        return status;
+    double *values = medea_pool_take(&work->pool, count * dimensions, sizeof *values);
+    work->labels = medea_pool_take(&work->pool, count, sizeof *work->labels);
+    if (work->pool.failed)
+        return medea_fail_memory(err);
+    const double per_unit = 1 / work->unit;
+#pragma omp parallel for schedule(dynamic, 64) if (count > 20000)
+    for (size_t from = 0; from < count; from += BLOCK)
+        for (size_t j = 0; j < dimensions; j++)
+            for (size_t i = from; i < MEDEA_MIN(from + BLOCK, count); i++)
+                values[i * dimensions + j] =
+                    (medea_prepared_value(prepared, i, j) - work->origins[j]) * per_unit;
+    work->points = (medea_points){values, count, dimensions, NULL};
+    return MEDEA_OK;
+}
+
+/* The k that was asked for, or as many as there can be. 0 without memory. */
+static size_t feasible_k(const medea_cluster_work *work, medea_result *result)
+{
+    const size_t k = work->options->k, distinct = medea_points_distinct(&work->points, k);
+    if (distinct > 0 && distinct < k)
+        medea_warn(result, "%zu clusters were asked for, but there are only %zu distinct %ss", k,
+                   distinct, work->found.prepared.data->noun);
+    return distinct;
+}
+
+static size_t most_clusters(const medea_cluster_work *work)
+{
+    const size_t usual = (size_t)fmin(fmax(2 * sqrt((double)work->points.count), 10), 100);
+    return work->options->max_k ? work->options->max_k : usual;
+}
+
+static medea_status run_kmeans(medea_cluster_work *work, size_t *k, medea_error *err)
+{
+    const uint64_t seed = work->options->seed;
+    medea_choice *choice = &work->choice;
+    if (*k > 0)
+        return medea_kmeans(&work->points, *k, NULL, seed, work->labels, err);
+    if (!medea_choice_start(choice, &work->points, most_clusters(work), &work->pool))
+        return medea_fail_memory(err);
+    medea_status status = medea_choice_try_kmeans(choice, &work->points, seed, err);
+    if (status == MEDEA_OK)
+        status = medea_choice_make(choice, &work->points, seed, err);
+    *k = choice->k;
+    return status == MEDEA_OK ? medea_kmeans(&work->points, *k, choice->candidates[*k].centres, seed,
+                                             work->labels, err)
+                              : status;
+}
+
+static medea_status find_clusters(medea_cluster_work *work, medea_result *result, medea_error *err)
+{
+    size_t k = 0;
+    if (work->options->k && (k = feasible_k(work, result)) == 0)
+        return medea_fail_memory(err);
+    const medea_status status = run_kmeans(work, &k, err);
+    return status == MEDEA_OK && !medea_cluster_measure(work, k) ? medea_fail_memory(err) : status;
+}
+
+static medea_status present(medea_cluster_work *work, medea_result *result, medea_error *err)
+{
+    if (!medea_cluster_find_traits(work))
+        return medea_fail_memory(err);
+    medea_cluster_tabulate(work, result);
+    if (!medea_cluster_tell(work, result))
+        return medea_fail_memory(err);
+    return result->wants_figures ? medea_cluster_draw(work, result, err) : MEDEA_OK;
+}
+
+medea_status medea_cluster(const medea_dataset *data, const medea_cluster_options *options,
+                           medea_result *result, medea_clustering *out, medea_error *err)
+{
+    if (options->k > MEDEA_MAX_CLUSTERS || options->max_k > MEDEA_MAX_AUTOMATIC_CLUSTERS)
+        return medea_fail(err, MEDEA_ERR_USAGE, "the limits are %d clusters, and %d to choose from",
+                          MEDEA_MAX_CLUSTERS, MEDEA_MAX_AUTOMATIC_CLUSTERS);
+    medea_cluster_work work = {.options = options};
+    medea_status status = medea_prepare(data, &options->prepare, result, &work.found.prepared, err);
+    if (status == MEDEA_OK)
+        status = make_points(&work, err);
+    if (status == MEDEA_OK)
+        status = find_clusters(&work, result, err);
+    if (status == MEDEA_OK && result)
+        status = present(&work, result, err);
+    if (status == MEDEA_OK && out)
+        *out = work.found;
+    else
+        medea_clustering_release(&work.found);
+    medea_pool_release(&work.pool);
+    return status;
+}
+
+void medea_clustering_release(medea_clustering *clustering)
+{
+    medea_prepared_release(&clustering->prepared);
+    free(clustering->labels);
+    free(clustering->sizes);
+    free(clustering->centres);
+    free(clustering->typical);
+    free(clustering->errors);
+    *clustering = (medea_clustering){0};
+}

@@ -1,0 +1,242 @@
+/* A clustering in figures. */
+#include "analysis/cluster/internal.h"
+#include "base/sort.h"
+#include "stats/cluster/rotation.h"
+#include "stats/random.h"
+
+enum {
+    MOST_POINTS = 2000,
+    LEAST_PER_CLUSTER = 20,
+    MOST_IN_LEGEND = 10,
+    MOST_LABELLED = 100,
+    MOST_KIVIATS = 12,
+    MOST_SPOKES = 12,
+    STREAM = 4000
+};
+
+typedef struct {
+    const medea_cluster_work *work;
+    medea_principal_axes axes; /* none for one or two variables: those are drawn themselves */
+    gsl_rng *random;
+    medea_pool pool;
+} scatter;
+
+/* Where a variable's axis shows a coordinate: in the column's unit, and shifted as it was. */
+static double unscale(const medea_cluster_work *work, size_t index, double coordinate)
+{
+    const medea_variable *variable = &work->found.prepared.variables[index];
+    const double value =
+        (work->origins[index] + coordinate * work->unit) * variable->spread + variable->origin;
+    return variable->transform == MEDEA_TRANSFORM_LOG    ? pow(10, value)
+           : variable->transform == MEDEA_TRANSFORM_SQRT ? value * value
+                                                         : value;
+}
+
+static void place(const scatter *self, const double *point, double height, double *x, double *y)
+{
+    const medea_cluster_work *work = self->work;
+    if (self->axes.count) {
+        double scores[2];
+        medea_point_project(&self->axes, point, 2, scores);
+        *x = scores[0] * work->unit;
+        *y = scores[1] * work->unit;
+    } else {
+        *x = unscale(work, 0, point[0]);
+        *y = work->points.dimensions > 1 ? unscale(work, 1, point[1]) : height;
+    }
+}
+
+static medea_axis axis_of(scatter *self, size_t index)
+{
+    const medea_prepared *prepared = &self->work->found.prepared;
+    if (self->axes.count) {
+        double total = 0;
+        for (size_t i = 0; i < self->axes.count; i++)
+            total += self->axes.eigenvalues[i];
+        return (medea_axis){.label = medea_pool_format(
+                                &self->pool, "PC%zu, %s of the variance", index + 1,
+                                medea_show_share(self->axes.eigenvalues[index] / total))};
+    }
+    if (index == prepared->variable_count)
+        return (medea_axis){"cluster", .whole = true, .reversed = true};
+    const medea_variable *variable = &prepared->variables[index];
+    const medea_column *column = variable->column;
+    return (medea_axis){variable->shift > 0
+                            ? medea_pool_format(&self->pool, "%s + %s", column->name,
+                                                medea_show(variable->shift, column->unit).text)
+                            : column->name,
+                        column->unit, .log = variable->transform == MEDEA_TRANSFORM_LOG};
+}
+
+static int colour_of(size_t cluster)
+{
+    return cluster ? (int)cluster - 1 : MEDEA_COLOUR_GREY;
+}
+
+/* Draws a sample of the cluster's points: its share of the whole, but enough to be seen. */
+static void draw_members(scatter *self, size_t cluster, medea_figure *figure)
+{
+    const medea_cluster_work *work = self->work;
+    size_t left = work->found.sizes[cluster], count = 0;
+    const size_t wanted =
+        MEDEA_MIN(left, MEDEA_MAX(left * MOST_POINTS / work->points.count, (size_t)LEAST_PER_CLUSTER));
+    double x[MOST_POINTS], y[MOST_POINTS];
+    for (size_t i = 0; count < wanted; i++) {
+        if (work->labels[i] != cluster ||
+            gsl_rng_uniform(self->random) * (double)left-- >= (double)(wanted - count))
+            continue;
+        place(self, medea_point(&work->points, i),
+              (double)cluster + 0.6 * (gsl_rng_uniform(self->random) - 0.5), &x[count], &y[count]);
+        count++;
+    }
+    const char *label = cluster == 0 ? "noise"
+                        : work->found.k <= MOST_IN_LEGEND
+                            ? medea_pool_format(&self->pool, "cluster %zu", cluster)
+                            : NULL;
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, label, colour_of(cluster),
+                                            .count = count, .x = x, .y = y});
+}
+
+static void draw_centres(scatter *self, size_t count, medea_figure *figure)
+{
+    const medea_cluster_work *work = self->work;
+    double x[MOST_LABELLED], y[MOST_LABELLED];
+    const char *texts[MOST_LABELLED];
+    for (size_t i = 0; i < count; i++) {
+        place(self, work->centres + (i + 1) * work->points.dimensions, (double)i + 1, &x[i], &y[i]);
+        texts[i] = medea_pool_format(&self->pool, "%zu", i + 1);
+    }
+    medea_layer layer = {MEDEA_MARK_POINTS, .colour = MEDEA_COLOUR_BLACK, .count = count, .x = x,
+                         .y = y};
+    medea_figure_add(figure, &layer);
+    layer.mark = MEDEA_MARK_LABELS;
+    layer.texts = texts;
+    medea_figure_add(figure, &layer);
+}
+
+static void draw_scatter(scatter *self, medea_result *result)
+{
+    const medea_cluster_work *work = self->work;
+    const size_t count = MEDEA_MIN(work->found.k, (size_t)MOST_LABELLED);
+    const char *caption = medea_pool_format(
+        &self->pool, "A dot is a %s%s; the black dots are the centres.%s",
+        work->found.prepared.data->noun, work->points.count > MOST_POINTS ? " of a sample" : "",
+        count < work->found.k ? " Only the largest clusters are shown." : "");
+    medea_figure *figure = medea_result_figure(
+        result, &(medea_figure){"clusters",
+                                self->axes.count ? "Clusters on the principal components" : "Clusters",
+                                caption, .x = axis_of(self, 0), .y = axis_of(self, 1)});
+    for (size_t cluster = work->first; cluster <= count; cluster++)
+        draw_members(self, cluster, figure);
+    if (count > 0)
+        draw_centres(self, count, figure);
+}
+
+/* Chooses the variables in which the centres differ most, in their own order. */
+static size_t choose_spokes(const medea_cluster_work *work, size_t *spokes)
+{
+    const size_t dimensions = work->points.dimensions;
+    double spreads[MEDEA_MAX_VARIABLES] = {0};
+    size_t order[MEDEA_MAX_VARIABLES], count = 0;
+    for (size_t at = dimensions; at < (work->found.k + 1) * dimensions; at++)
+        spreads[at % dimensions] += pow(work->traits[at].deviation, 2);
+    medea_order_descending(spreads, dimensions, order);
+    const double least = spreads[order[MEDEA_MIN(dimensions, (size_t)MOST_SPOKES) - 1]];
+    for (size_t i = 0; i < dimensions && count < MOST_SPOKES; i++)
+        if (spreads[i] >= least)
+            spokes[count++] = i;
+    return count;
+}
+
+static void draw_kiviats(const medea_cluster_work *work, medea_pool *pool, medea_result *result)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    const size_t drawn = MEDEA_MIN(work->found.k, (size_t)MOST_KIVIATS);
+    size_t spokes[MOST_SPOKES];
+    const size_t count = choose_spokes(work, spokes);
+    const char *names[MOST_SPOKES];
+    double values[MOST_KIVIATS][MOST_SPOKES], mean[MOST_SPOKES] = {0}, low = -1, high = 1;
+    for (size_t spoke = 0; spoke < count; spoke++) {
+        names[spoke] = prepared->variables[spokes[spoke]].column->name;
+        for (size_t i = 0; i < drawn; i++) {
+            values[i][spoke] =
+                work->traits[(i + 1) * prepared->variable_count + spokes[spoke]].deviation;
+            low = fmin(low, floor(values[i][spoke] - 0.2));
+            high = fmax(high, ceil(values[i][spoke]));
+        }
+    }
+    for (size_t i = 0; i < drawn; i++) {
+        const size_t size = work->found.sizes[i + 1];
+        medea_figure *figure = medea_result_figure(
+            result,
+            &(medea_figure){medea_pool_format(pool, "cluster-%zu", i + 1),
+                            medea_pool_format(pool, "Cluster %zu: %s %s%s", i + 1,
+                                              medea_show_number(size), prepared->data->noun,
+                                              medea_plural(size)),
+                            "The centre, in standard deviations from the mean of all.",
+                            .x = {.categories = names, .category_count = count},
+                            .y = {.min = low, .max = high}, .small = true});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_KIVIAT, "mean of all", MEDEA_COLOUR_GREY,
+                                                true, .count = count, .y = mean});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_KIVIAT, "this cluster", colour_of(i + 1),
+                                                .count = count, .y = values[i]});
+    }
+}
+
+/* Draws values[2..max_k] against k, with the chosen k marked. */
+static void draw_index(const medea_choice *choice, const char *name, const char *title,
+                       const char *caption, const double *values, medea_result *result)
+{
+    double numbers[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1];
+    for (size_t k = 0; k <= choice->max_k; k++)
+        numbers[k] = (double)k;
+    medea_figure *figure = medea_result_figure(
+        result, &(medea_figure){name, title, caption, .x = {"number of clusters", .whole = true},
+                                .y = {name, .from_zero = true}, .small = true});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE, .count = choice->max_k - 1,
+                                            .x = numbers + 2, .y = values + 2});
+    if (choice->k > 1 && !isnan(values[choice->k]))
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "chosen", 1, .count = 1,
+                                                .x = numbers + choice->k, .y = values + choice->k});
+}
+
+static void draw_evidence(const medea_choice *choice, medea_result *result)
+{
+    double ratios[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1] = {0};
+    double silhouettes[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1] = {0};
+    for (size_t k = 2; k <= choice->max_k; k++) {
+        const medea_candidate *candidate = &choice->candidates[k];
+        ratios[k] = isfinite(candidate->calinski_harabasz) ? candidate->calinski_harabasz : NAN;
+        silhouettes[k] = candidate->silhouette;
+    }
+    draw_index(choice, "Calinski-Harabasz", "Variance between clusters over that within",
+               "A sharp peak marks a natural number of clusters.", ratios, result);
+    draw_index(choice, "silhouette", "How far the clusters stand apart",
+               "Near 1, each row is much nearer to its own cluster than to the next.", silhouettes,
+               result);
+}
+
+medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *result,
+                                medea_error *err)
+{
+    enum { AXES_SAMPLE = 20000 };
+    medea_random stream;
+    scatter self = {work, .random = medea_random_start(&stream, work->options->seed, STREAM)};
+    medea_status status = MEDEA_OK;
+    if (work->points.dimensions > 2) {
+        const medea_points sample =
+            medea_points_thin(&work->points, AXES_SAMPLE, self.random, NULL, &self.pool);
+        status = self.pool.failed ? medea_fail_memory(err)
+                                  : medea_points_axes(&sample, &self.pool, &self.axes, err);
+    }
+    if (status == MEDEA_OK)
+        draw_scatter(&self, result);
+    if (work->choice.max_k > 2)
+        draw_evidence(&work->choice, result);
+    if (work->points.dimensions > 2 && work->found.k > 1)
+        draw_kiviats(work, &self.pool, result);
+    if (status == MEDEA_OK && self.pool.failed)
+        status = medea_fail_memory(err);
+    medea_pool_release(&self.pool);
+    return status;
+}

@@ -1,0 +1,53 @@
+/* What the steps of a clustering share. */
+#ifndef MEDEA_ANALYSIS_CLUSTER_INTERNAL_H
+#define MEDEA_ANALYSIS_CLUSTER_INTERNAL_H
+#include "analysis/cluster.h"
+#include "base/text.h"
+#include "stats/cluster/choice.h"
+
+/** One variable within one cluster. */
+typedef struct {
+    double mean, sd, min, max; /* in the column's unit */
+    double typical; /* the value in the row nearest the centre */
+    double share;              /* of the column's total; NaN if it has negative values */
+    double deviation; /* of the centre from the mean of all, in standard deviations when scaled */
+} medea_trait;
+
+typedef struct {
+    const medea_cluster_options *options;
+    medea_clustering found;
+    size_t first; /* the lowest cluster number in use: 0 if there is noise, else 1 */
+
+    /* The kept rows. A scaled value is origins[variable] + coordinate x unit. */
+    medea_points points;
+    double *origins, unit;
+    uint32_t *labels; /* per point */
+    double *centres;  /* [0..k][dimension], as points */
+
+    medea_choice choice; /* without candidates if k was not chosen */
+    medea_trait *traits; /* [0..k][variable] */
+    medea_pool pool;
+} medea_cluster_work;
+
+/** Turns the method's labels, below `k` or MEDEA_NOISE, into the numbers by size, and fills in
+ * `found`, `centres` and `first`. False without memory. */
+bool medea_cluster_measure(medea_cluster_work *work, size_t k);
+
+/** Fills in `traits`. False without memory. */
+bool medea_cluster_find_traits(medea_cluster_work *work);
+
+/** Adds the summary and the tables of numbers. */
+void medea_cluster_tabulate(const medea_cluster_work *work, medea_result *result);
+
+/** Adds the table `composition`, and for each of the first `count` clusters from number 1 writes
+ * in phrases[cluster] which values of the text and id columns set it apart. */
+bool medea_cluster_compose(const medea_cluster_work *work, size_t count, medea_text *phrases,
+                           medea_result *result);
+
+/** Adds the findings, and with them the composition. False without memory. */
+bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result);
+
+MEDEA_MUST_USE medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *result,
+                                               medea_error *err);
+
+#endif

@@ -1,0 +1,151 @@
+/* A clustering in words. */
+#include "analysis/cluster/internal.h"
+#include "base/sort.h"
+#include <ctype.h>
+
+enum { MOST_TOLD = 10, MOST_TRAITS = 3 };
+
+/* In standard deviations from the mean of all rows. */
+static const double NOTABLE = 0.4, EXTREME = 1.5;
+
+static void tell_outcome(const medea_cluster_work *work, medea_result *result)
+{
+    const medea_clustering *found = &work->found;
+    const char *noun = found->prepared.data->noun;
+    const medea_label rows = medea_show((double)work->points.count, MEDEA_UNIT_NONE);
+    if (work->choice.candidates && work->choice.structure == MEDEA_STRUCTURE_NONE)
+        medea_headline(result,
+                       "The %s %ss show no cluster structure: no gap divides them. `cluster --k N` "
+                       "cuts them into parts all the same.",
+                       rows.text, noun);
+    else if (found->k < 2)
+        medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
+                       found->k ? "one" : "no");
+    else
+        medea_headline(result, "The %s %ss fall into %s clusters, which explain %s of the variance.",
+                       rows.text, noun, medea_show_number(found->k),
+                       medea_show_share(1 - found->sse / found->total_sse));
+    if (found->sizes[0])
+        medea_finding(result, "Too sparse for any cluster, and listed as cluster 0: %s %s%s (%s).",
+                      medea_show_number(found->sizes[0]), noun, medea_plural(found->sizes[0]),
+                      medea_show_share((double)found->sizes[0] / (double)work->points.count));
+}
+
+static void tell_evidence(const medea_choice *choice, medea_result *result)
+{
+    const medea_candidate *chosen = &choice->candidates[choice->k];
+    if (chosen->groups == choice->k)
+        medea_finding(result, "Of 1 to %zu clusters, %zu fit best, and gaps divide them all "
+                              "(silhouette %.2f).",
+                      choice->max_k, choice->k, chosen->silhouette);
+    else
+        medea_finding(result,
+                      "Of 1 to %zu clusters, %zu fit best%s: gaps divide them into %zu groups, "
+                      "within which they adjoin (silhouette %.2f).",
+                      choice->max_k, choice->k,
+                      choice->structure == MEDEA_STRUCTURE_WEAK ? ", but the structure is weak" : "",
+                      chosen->groups, chosen->silhouette);
+}
+
+static void add_trait(const medea_column *column, const medea_trait *trait, medea_text *text)
+{
+    const double size = fabs(trait->deviation);
+    if (trait->min == trait->max)
+        medea_text_format(text, "%s %s", column->name, medea_show(trait->mean, column->unit).text);
+    else
+        medea_text_format(text, "%s%s %s (mean %s)", size > EXTREME ? "very " : "",
+                          size < NOTABLE         ? "medium"
+                          : trait->deviation > 0 ? "high"
+                                                 : "low",
+                          column->name, medea_show(trait->mean, column->unit).text);
+}
+
+/* All variables if they are few, else those that set the cluster apart most. */
+static void add_traits(const medea_prepared *prepared, const medea_trait *traits, medea_text *text)
+{
+    const size_t count = prepared->variable_count, told = MEDEA_MIN(count, (size_t)MOST_TRAITS);
+    double sizes[MEDEA_MAX_VARIABLES] = {0};
+    size_t order[MEDEA_MAX_VARIABLES];
+    for (size_t i = 0; count > told && i < count; i++)
+        sizes[i] = fabs(traits[i].deviation);
+    medea_order_descending(sizes, count, order);
+    for (size_t i = 0; i < told; i++) {
+        medea_text_add_separator(text, i, told);
+        add_trait(prepared->variables[order[i]].column, &traits[order[i]], text);
+    }
+}
+
+/* Names the total of which the cluster has most, if that is well beyond its share of the rows. */
+static void add_weight(const medea_prepared *prepared, const medea_trait *traits, size_t size,
+                       medea_text *text)
+{
+    double most = fmax(0.1, 1.5 * (double)size / (double)prepared->row_count);
+    const char *name = NULL;
+    for (size_t i = 0; i < prepared->variable_count; i++) {
+        const medea_column *column = prepared->variables[i].column;
+        const bool adds_up = column->unit == MEDEA_UNIT_SECONDS || column->unit == MEDEA_UNIT_BYTES;
+        if (adds_up && traits[i].share > most) {
+            most = traits[i].share;
+            name = column->name;
+        }
+    }
+    if (name)
+        medea_text_format(text, " %s for %s of all %s.", size == 1 ? "It accounts" : "They account",
+                          medea_show_share(most), name);
+}
+
+static void tell_cluster(const medea_cluster_work *work, size_t cluster, const medea_text *phrase,
+                         medea_result *result)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    const medea_trait *traits = work->traits + cluster * prepared->variable_count;
+    const size_t size = work->found.sizes[cluster];
+    medea_text text = {0};
+    medea_text_format(&text, "Cluster %zu: %s %s%s (%s) with ", cluster, medea_show_number(size),
+                      prepared->data->noun, medea_plural(size),
+                      medea_show_share((double)size / (double)prepared->row_count));
+    add_traits(prepared, traits, &text);
+    medea_text_add(&text, ".");
+    add_weight(prepared, traits, size, &text);
+    if (phrase->length > 0)
+        medea_text_format(&text, " %c%s.", toupper(phrase->data[0]), phrase->data + 1);
+    medea_finding(result, "%s", medea_text_string(&text));
+    result->pool.failed |= text.failed || phrase->failed;
+    medea_text_release(&text);
+}
+
+/* A few far rows get clusters of their own, and the bulk is left undivided. */
+static void advise_on_skew(const medea_cluster_work *work, medea_result *result)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    if (work->found.k > 0 && (double)work->found.sizes[1] < 0.6 * (double)prepared->row_count)
+        return;
+    for (size_t i = 0; prepared->row_count >= 100 && i < prepared->variable_count; i++) {
+        const medea_variable *variable = &prepared->variables[i];
+        if (variable->heavy_tailed && variable->transform == MEDEA_TRANSFORM_NONE &&
+            variable->min >= 0) {
+            medea_note(result, "A few large values of %s weigh heavily on the distances. "
+                               "`--scale auto` takes the logarithms of such columns.",
+                       variable->column->name);
+            return;
+        }
+    }
+}
+
+bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result)
+{
+    const size_t k = work->found.k;
+    const size_t told = k + work->found.sizes[0] > 1 ? MEDEA_MIN(k, (size_t)MOST_TOLD) : 0;
+    medea_text phrases[MOST_TOLD + 1] = {0};
+    const bool done = medea_cluster_compose(work, told, phrases, result);
+    tell_outcome(work, result);
+    if (work->choice.candidates && work->choice.k > 1)
+        tell_evidence(&work->choice, result);
+    for (size_t cluster = 1; cluster <= told; cluster++) {
+        tell_cluster(work, cluster, &phrases[cluster], result);
+        medea_text_release(&phrases[cluster]);
+    }
+    medea_prepared_explain(&work->found.prepared, &work->options->prepare, result);
+    advise_on_skew(work, result);
+    return done;
+}

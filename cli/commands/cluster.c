@@ -1,0 +1,40 @@
+#include "cli/preparing.h"
+
+static const medea_option options[] = {
+    {"k", MEDEA_OPTION_INTEGER, "N|auto", "the number of clusters (default: auto)", .min = 1,
+     .max = MEDEA_MAX_CLUSTERS},
+    {"max-k", MEDEA_OPTION_INTEGER, "N", "the most that auto may choose (default: up to 100)",
+     .min = 2, .max = MEDEA_MAX_AUTOMATIC_CLUSTERS},
+    MEDEA_PREPARE_OPTIONS,
+    {0}};
+
+static medea_status run(medea_call *call, medea_result *result, medea_error *err)
+{
+    const medea_source source = medea_call_source(call);
+    const medea_cluster_options wanted = {.prepare = medea_call_prepare_options(call),
+                                          .k = (size_t)medea_call_integer(call, "k", 0),
+                                          .max_k = (size_t)medea_call_integer(call, "max-k", 0),
+                                          .seed = call->seed};
+    return medea_study_cluster(call->study, &source, &wanted, medea_call_wants_rows(call), result,
+                               err);
+}
+
+const medea_command medea_cluster_command = {
+    .name = "cluster",
+    .arguments = "SOURCE",
+    .summary = "divide the rows into classes, and say what each class is",
+    .description = "Clusters the rows by their scaled columns, and describes each cluster by its "
+                   "centre and by the regions, ranks, users or queues in it. Clusters are numbered "
+                   "by size. --save or --table assignments gives the source's rows with their "
+                   "clusters.",
+    .examples = "cluster jobs --columns run_time,processors --scale log\n"
+                "cluster melt --from burst --method dbscan --scale auto --report bursts\n"
+                "cluster timings.csv --k 4 --stability --save classes",
+    .topic = MEDEA_TOPIC_STATISTICS,
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options = options,
+    .takes = MEDEA_TAKES_SOURCE,
+    .saved_table = "assignments",
+    .run = run,
+};

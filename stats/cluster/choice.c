@@ -1,0 +1,160 @@
+#include "stats/cluster/choice.h"
+#include "base/progress.h"
+#include "stats/cluster/kmeans.h"
+#include "stats/cluster/search.h"
+#include "stats/cluster/separation.h"
+#include "stats/random.h"
+#include <math.h>
+#include <string.h>
+
+/* A thread takes CHAIN consecutive k, and finds each from the one before. Up to SMALL_K, every k
+ * is examined closely; beyond, only those that stand out. */
+enum { CHAIN = 6, SMALL_K = 10, FIRST_STREAM = 3000 };
+
+bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t max_k,
+                        medea_pool *pool)
+{
+    /* With fewer than two points to a cluster, the indices measure chance. */
+    max_k = MEDEA_MIN(max_k, (points->count + 1) / 2);
+    const size_t distinct = medea_points_distinct(points, max_k + 1);
+    *choice = (medea_choice){medea_pool_take(pool, max_k + 2, sizeof(medea_candidate)),
+                             MEDEA_MIN(max_k, distinct), .count = distinct};
+    for (size_t k = 1; choice->candidates && k <= choice->count; k++)
+        choice->candidates[k].centres =
+            medea_pool_take(pool, k * points->dimensions, sizeof(double));
+    return distinct > 0 && !pool->failed;
+}
+
+static bool try_chain(medea_choice *choice, const medea_points *sample, size_t first, uint64_t seed)
+{
+    const size_t last = MEDEA_MIN(first + CHAIN - 1, choice->count);
+    medea_pool pool = {0};
+    medea_random stream;
+    medea_search search;
+    const bool started = medea_search_start(
+        &search, sample, last, 3e-4, medea_random_start(&stream, seed, FIRST_STREAM + first), &pool);
+    for (size_t k = first; started && k <= last; k++) {
+        if (k == first)
+            medea_search_seed(&search, k);
+        else
+            medea_search_split(&search);
+        medea_search_relocate(&search, k == first ? k : 1, k <= SMALL_K ? 2 : 1);
+        medea_candidate *candidate = &choice->candidates[k];
+        candidate->sse = search.lloyd.sse;
+        for (size_t cluster = 0; cluster < k; cluster++) /* a sample may hold fewer than k values */
+            memcpy(candidate->centres + cluster * sample->dimensions,
+                   search.lloyd.centres + cluster % search.lloyd.k * sample->dimensions,
+                   sample->dimensions * sizeof(double));
+    }
+    medea_pool_release(&pool);
+    return started;
+}
+
+medea_status medea_choice_try_kmeans(medea_choice *choice, const medea_points *points,
+                                     uint64_t seed, medea_error *err)
+{
+    medea_pool pool = {0};
+    const medea_points sample =
+        medea_kmeans_sample(points, choice->count, 4000 + 20 * choice->count, seed, &pool);
+    const size_t chains = pool.failed ? 0 : (choice->count + CHAIN - 1) / CHAIN;
+    bool done = !pool.failed;
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (sample.count > 500)
+    for (size_t i = 0; i < chains; i++) /* the costliest first */
+        if (medea_progress("choosing k", (double)i / (double)chains, NULL) == MEDEA_OK)
+            done = try_chain(choice, &sample, 1 + (chains - 1 - i) * CHAIN, seed) && done;
+    medea_pool_release(&pool);
+    return done ? medea_progress("choosing k", 1, err) : medea_fail_memory(err);
+}
+
+/* With W(k) the SSE of k clusters:  CH = (W(1) / W(k) - 1) (n - k) / (k - 1)
+ *                                   OMSR = (W(k - 1) / W(k) - 1) (n - k) */
+static void compute_ratios(medea_choice *choice, size_t rows)
+{
+    medea_candidate *all = choice->candidates;
+    all[1].calinski_harabasz = all[1].omsr = all[1].silhouette = NAN;
+    for (size_t k = 2; k <= choice->count; k++) {
+        if (all[k].sse < 1e-26 * all[1].sse) /* rounding error */
+            all[k].sse = 0;
+        const double freedom = (double)(rows - k);
+        all[k].calinski_harabasz = (all[1].sse / all[k].sse - 1) * freedom / (double)(k - 1);
+        all[k].omsr = (all[k - 1].sse / all[k].sse - 1) * freedom;
+    }
+}
+
+/* Whether the SSE falls much less after k than up to it. */
+static bool is_bend(const medea_choice *choice, size_t k)
+{
+    const medea_candidate *all = choice->candidates;
+    return all[k].omsr > 10 && (k == choice->count || !(all[k].omsr <= 1.5 * all[k + 1].omsr));
+}
+
+static bool is_peak(const medea_choice *choice, size_t k)
+{
+    const medea_candidate *all = choice->candidates;
+    return !(all[k - 1].calinski_harabasz > all[k].calinski_harabasz) &&
+           (k == choice->max_k || all[k + 1].calinski_harabasz < all[k].calinski_harabasz);
+}
+
+static bool examine(medea_choice *choice, const medea_separation *separation, size_t k)
+{
+    medea_candidate *candidate = &choice->candidates[k];
+    if (!medea_silhouette(separation, candidate->centres, k, &candidate->silhouette))
+        return false;
+    if (k > SMALL_K && !is_bend(choice, k) && !is_peak(choice, k))
+        return true;
+    candidate->groups = medea_distinct_groups(separation, candidate->centres, k);
+    return candidate->groups > 0;
+}
+
+/* The Calinski-Harabasz index decides, but for its two known faults. In few dimensions it goes on
+ * rising as true clusters are cut up, so a cut that shows no new group must come at a bend and keep
+ * most of the silhouette. In many it falls from the start, so it cannot veto clusters that are all
+ * distinct. */
+static bool is_better(const medea_choice *choice, size_t k, size_t smaller)
+{
+    const medea_candidate *new = &choice->candidates[k], *old = &choice->candidates[smaller];
+    if (new->groups == k && is_bend(choice, k))
+        return true;
+    return new->calinski_harabasz > old->calinski_harabasz &&
+           (new->groups > old->groups ||
+            (is_bend(choice, k) && new->silhouette >= 0.75 * old->silhouette));
+}
+
+/* The best k up to `max_k` of those with several groups, and more than `share` of k; else 1. */
+static size_t best_of(const medea_choice *choice, size_t max_k, double share)
+{
+    size_t best = 1;
+    for (size_t k = 2; k <= max_k; k++)
+        if ((double)choice->candidates[k].groups > fmax(1, share * (double)k) &&
+            (best == 1 || is_better(choice, k, best)))
+            best = k;
+    return best;
+}
+
+medea_status medea_choice_make(medea_choice *choice, const medea_points *points, uint64_t seed,
+                               medea_error *err)
+{
+    medea_pool pool = {0};
+    medea_separation separation;
+    medea_status status =
+        medea_separation_start(&separation, points, choice->max_k, seed, &pool, err);
+    if (status == MEDEA_OK) {
+        compute_ratios(choice, points->count);
+        choice->candidates[1].groups = 1;
+        bool done = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (points->count > 500)
+        for (size_t k = 2; k <= choice->max_k; k++)
+            done = examine(choice, &separation, k) && done;
+        status = done ? MEDEA_OK : medea_fail_memory(err);
+    }
+    medea_pool_release(&pool);
+    if (status != MEDEA_OK)
+        return status;
+    choice->k = best_of(choice, choice->max_k, 0.5);
+    choice->structure = MEDEA_STRUCTURE_CLEAR;
+    if (choice->k == 1) {
+        choice->k = best_of(choice, MEDEA_MIN(choice->max_k, (size_t)SMALL_K), 0);
+        choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
+    }
+    return MEDEA_OK;
+}
