@@ -5,9 +5,11 @@
 
 enum { MAX_TEAM_SIZE = 1 << 20 };
 
+typedef enum { REGION, FORK, TEAM } scope_kind;
+
 /* What the thread is inside of. */
 typedef struct {
-    enum { REGION, FORK, TEAM } kind;
+    scope_kind kind;
     uint32_t reference;
     OTF2_CommRef outer_team;
     uint64_t outer_limit_ns;
@@ -49,13 +51,11 @@ static void advance(translation *state, uint64_t time_ns)
         state->time_ns = time_ns;
 }
 
-static void open_scope(translation *state, scope opened)
+static void open_scope(translation *state, scope_kind kind, uint32_t reference)
 {
-    opened.outer_team = state->team;
-    opened.outer_limit_ns = state->limit_ns;
     if (state->depth == state->capacity)
         MEDEA_APPEND(state->scopes, state->capacity)->kind = REGION;
-    state->scopes[state->depth++] = opened;
+    state->scopes[state->depth++] = (scope){kind, reference, state->team, state->limit_ns};
 }
 
 static void close_scope(translation *state)
@@ -71,7 +71,7 @@ static void close_scope(translation *state)
     state->limit_ns = closed->outer_limit_ns;
 }
 
-static void close_innermost(translation *state, unsigned kind)
+static void close_innermost(translation *state, scope_kind kind)
 {
     size_t found = state->depth;
     while (found > 0 && state->scopes[found - 1].kind != kind)
@@ -83,7 +83,7 @@ static void close_innermost(translation *state, unsigned kind)
 static void enter_region(translation *state, OTF2_RegionRef region)
 {
     OTF2_EvtWriter_Enter(state->writer, state->attributes, state->time_ns, region);
-    open_scope(state, (scope){.kind = REGION, .reference = region});
+    open_scope(state, REGION, region);
 }
 
 static void enter(translation *state, const medea_raw_event *event)
@@ -176,7 +176,7 @@ static void begin_team(translation *state, uint64_t number, uint64_t index)
     uint64_t key = medea_hash_number(fork->members, state->process->threads[0].location);
     OTF2_CommRef team = medea_topology_join_team(state->topology, key, index, state->thread);
     OTF2_EvtWriter_ThreadTeamBegin(state->writer, NULL, state->time_ns, team);
-    open_scope(state, (scope){.kind = TEAM, .reference = team});
+    open_scope(state, TEAM, team);
     state->team = team;
     if (fork->end_ticks)
         state->limit_ns = medea_clocks_convert(state->process, fork->end_ticks);
@@ -281,7 +281,7 @@ static void translate(translation *state, const medea_raw_event *event)
         break;
     case MEDEA_RAW_FORK:
         OTF2_EvtWriter_ThreadFork(writer, NULL, time, OTF2_PARADIGM_OPENMP, low(words[0]));
-        open_scope(state, (scope){.kind = FORK});
+        open_scope(state, FORK, 0);
         break;
     case MEDEA_RAW_JOIN:
         close_innermost(state, FORK);

@@ -43,9 +43,40 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
+/* Each writer gets one chunk, and flushes when it is refused a second. OTF2's own pool would hold
+ * 128 MB of events, and spend more time on fresh pages than on writing. */
+typedef struct {
+    bool is_lent;
+    _Alignas(max_align_t) char bytes[];
+} chunk;
+
+static void *lend_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **kept,
+                        uint64_t size)
+{
+    (void)data, (void)type, (void)location;
+    chunk *only = *kept = *kept ? *kept : medea_zeroed(1, sizeof *only + size);
+    if (only->is_lent)
+        return NULL;
+    only->is_lent = true;
+    return only->bytes;
+}
+
+static void take_back_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **kept,
+                            bool is_final)
+{
+    (void)data, (void)type, (void)location;
+    if (is_final) {
+        free(*kept);
+        *kept = NULL;
+    } else if (*kept) {
+        ((chunk *)*kept)->is_lent = false;
+    }
+}
+
 static OTF2_Archive *open_archive(const medea_recording *recording)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    static const OTF2_MemoryCallbacks memory = {lend_chunk, take_back_chunk};
     OTF2_Error_RegisterCallback(on_error, NULL);
     OTF2_Archive *archive = OTF2_Archive_Open(
         paths.unfinished, "traces", OTF2_FILEMODE_WRITE, EVENT_CHUNK_BYTES,
@@ -53,6 +84,7 @@ static OTF2_Archive *open_archive(const medea_recording *recording)
                                           DEFINITION_CHUNK_BYTES),
         OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
+    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
     OTF2_Archive_SetCreator(archive, "medea record");
     return archive;
@@ -144,7 +176,6 @@ void medea_finish(const char *folder, bool is_quiet)
     static medea_survey *surveys;
     signal(SIGXFSZ, SIG_IGN);
     setlocale(LC_CTYPE, "C.UTF-8");
-    unsetenv("DEBUGINFOD_URLS"); /* or libdw would fetch debug information from the network */
     paths.folder = folder;
     paths.raw = medea_text("%s/raw", folder);
     paths.unfinished = medea_text("%s/unfinished", paths.raw);

@@ -64,7 +64,7 @@ static size_t read_block(medea_log_reader *reader)
     return size > 0 ? (size_t)size : 0;
 }
 
-static bool read_word(medea_log_reader *reader, uint64_t *word)
+static inline bool read_word(medea_log_reader *reader, uint64_t *word)
 {
     if (reader->next == reader->count) {
         reader->next = 0;
@@ -81,12 +81,13 @@ bool medea_log_read_event(medea_log_reader *reader, medea_raw_event *event)
     uint64_t head;
     if (!read_word(reader, &head))
         return false;
-    *event = (medea_raw_event){.kind = head % (1 << MEDEA_RAW_KIND_BITS),
-                               .ticks = head >> MEDEA_RAW_TIME_SHIFT,
-                               .count = head >> MEDEA_RAW_KIND_BITS & MEDEA_RAW_MAX_WORDS};
+    event->kind = head % (1 << MEDEA_RAW_KIND_BITS);
+    event->ticks = head >> MEDEA_RAW_TIME_SHIFT;
+    memset(event->words, 0, sizeof event->words);
+    const size_t count = head >> MEDEA_RAW_KIND_BITS & MEDEA_RAW_MAX_WORDS;
     bool is_whole =
         event->kind >= MEDEA_RAW_ENTER_FUNCTION && event->kind <= MEDEA_RAW_TASK_COMPLETE;
-    for (size_t i = 0; is_whole && i < event->count; i++)
+    for (size_t i = 0; is_whole && i < count; i++)
         is_whole = read_word(reader, &event->words[i]);
     if (!is_whole)
         reader->is_damaged = true;

@@ -6,9 +6,8 @@
 
 typedef struct {
     medea_raw_kind kind;
-    uint64_t ticks; /* since its process began */
-    size_t count;
-    uint64_t words[MEDEA_RAW_MAX_WORDS]; /* 0 beyond the count */
+    uint64_t ticks;                      /* since its process began */
+    uint64_t words[MEDEA_RAW_MAX_WORDS]; /* 0 beyond those that it has */
 } medea_raw_event;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     Dwarf_Addr start, end;
@@ -81,9 +82,27 @@ static void index_functions(binary *file)
         qsort(file->functions, file->function_count, sizeof *file->functions, compare_starts);
 }
 
+/* Debug information in a file of its own: the system's, or one beside the module. libdw's standard
+ * search would go on to ask servers on the network. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    int file = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    if (file < 0 && path && link) {
+        char *beside = medea_text("%.*s%s", (int)(basename(path) - path), path, link);
+        if (access(beside, R_OK) == 0) {
+            unsetenv("DEBUGINFOD_URLS");
+            file =
+                dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+        }
+        free(beside);
+    }
+    return file;
+}
+
 static binary *open_binary(medea_recording *recording, const medea_module *module)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
     medea_map_entry *entry =
         medea_entry(&binaries, medea_hash_number(medea_hash_text(module->path), module->modified));
     if (entry->pointer)
