@@ -18,12 +18,20 @@ static void interrupt(int number)
     medea_interrupt(true);
 }
 
+/* Unlike SIG_IGN, a handler is not passed on to the programs that medea runs. */
+static void carry_on(int number)
+{
+    (void)number;
+}
+
 static void set_up_process(void)
 {
     static char output_buffer[1 << 16];
     setlocale(LC_CTYPE, "C.UTF-8");
     if (!isatty(STDOUT_FILENO))
         setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
+    /* Past `ulimit -f`, a write fails and is reported instead of ending the process. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
     struct sigaction before;
     if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);

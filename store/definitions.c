@@ -1,9 +1,12 @@
 /* Each part of a run is one table, with a function that lists its rows and one that adds a row. */
 #include "store/definitions.h"
 #include "store/callpaths.h"
+#include "store/chunk.h"
 #include "store/internal.h"
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_PROCESSES = 1 << 24 };
 
 /* By the enums of base/run.h; each ends with NULL. */
 static const char *const location_kinds[] = {"thread", "device", "sensor", NULL};
@@ -69,7 +72,10 @@ static bool add_location(medea_run *run, const medea_value *row)
                                      (uint64_t)integer_of(row[7]),
                                      integer_of(row[8]),
                                      integer_of(row[9])};
-    return medea_run_add_location(run, &location) == index_of(row[0]);
+    return location.process < MOST_PROCESSES && location.thread < MOST_PROCESSES &&
+           location.first_ns >= 0 && location.first_ns <= location.last_ns &&
+           (uint64_t)location.last_ns <= 2 * MEDEA_LONGEST_RUN_NS && integer_of(row[7]) >= 0 &&
+           medea_run_add_location(run, &location) == index_of(row[0]);
 }
 
 static void list_regions(const medea_run *run, medea_table *rows)

@@ -139,7 +139,9 @@ static bool correct_times(medea_events *cursor, size_t count)
     for (size_t i = 0; clock->count > 1 && i < count; i++)
         cursor->batch[i].time_ns =
             medea_clock_map_apply(clock, cursor->batch[i].time_ns, &cursor->clock_hint);
-    return true;
+    const medea_location *location = &cursor->run->locations[cursor->key.location];
+    return cursor->batch[0].time_ns >= location->first_ns &&
+           cursor->batch[count - 1].time_ns <= location->last_ns;
 }
 
 medea_status medea_events_next(medea_events *cursor, const medea_event **events, size_t *count,

@@ -47,7 +47,11 @@ medea_status medea_guard_prepare(medea_store *store, medea_error *err)
 
 static int authorize_change(medea_store *store, const char *name, bool to_content)
 {
-    if (sqlite3_strnicmp(name, "sqlite_", 7) == 0 && sqlite3_stricmp(name, "sqlite_sequence") != 0)
+    /* Renaming a table updates this one too. The authorizer would never see the new name. */
+    if (sqlite3_stricmp(name, "sqlite_sequence") == 0)
+        return refuse(store, "SQL cannot rename a table or change sqlite_sequence; copy a table "
+                             "with CREATE TABLE ... AS SELECT");
+    if (sqlite3_strnicmp(name, "sqlite_", 7) == 0)
         return SQLITE_OK; /* SQLite's bookkeeping, which its defensive mode protects */
     if (medea_guard_reserves(store, name))
         return refuse(store, "the name %s belongs to medea: SQL can only read it", name);

@@ -9,9 +9,12 @@ medea_status medea_store_list_runs(medea_store *store, medea_table **out, medea_
     medea_table *runs = NULL;
     const medea_status status = medea_store_execute(
         store,
-        "SELECT name, format, kind, events, rows, locations, seconds, "
+        /* The casts are for a forged store, whose cells need not have their columns' types. */
+        "SELECT CAST(name AS TEXT) AS name, ifnull(CAST(format AS TEXT), '') AS format, "
+        "  ifnull(CAST(kind AS TEXT), '') AS kind, events, rows, locations, seconds, "
         "  coalesce((SELECT group_concat(f.name || '=' || f.value, ' ') FROM medea_facts f "
-        "            WHERE f.run_id = r.id AND f.is_parameter = 1), '') AS parameters, table_name "
+        "            WHERE f.run_id = r.id AND f.is_parameter = 1), '') AS parameters, "
+        "  CAST(table_name AS TEXT) AS table_name "
         "FROM medea_runs r WHERE name NOT NULL ORDER BY id",
         NULL, 0, &runs, err);
     if (status == MEDEA_OK) {

@@ -20,9 +20,10 @@ static medea_status read_format(medea_store *store, int64_t *format, medea_error
         status = medea_store_integer(store, format, err, "PRAGMA user_version");
     if (status == MEDEA_OK && application != APPLICATION_ID)
         status = medea_store_integer(store, &objects, err, "SELECT count(*) FROM sqlite_schema");
-    sqlite3_exec(store->db, "RELEASE format", NULL, NULL, NULL);
-    if (status != MEDEA_OK)
-        return status;
+    const medea_status ended =
+        medea_store_script(store, "RELEASE format", status == MEDEA_OK ? err : NULL);
+    if (status != MEDEA_OK || ended != MEDEA_OK)
+        return status != MEDEA_OK ? status : ended;
 
     if (application == APPLICATION_ID ? *format < 1 : application || objects || *format)
         return medea_fail(err, MEDEA_ERR_STORE,
@@ -52,10 +53,48 @@ static medea_status migrate(medea_store *store, medea_error *err)
     return medea_store_end(store, status, err);
 }
 
+static medea_status check_object(medea_store *store, sqlite3_stmt *model, medea_error *err)
+{
+    const unsigned char *name = sqlite3_column_text(model, 0), *sql = sqlite3_column_text(model, 1);
+    if (!name || !sql)
+        return medea_fail_memory(err);
+    int64_t same = 0;
+    const medea_status status = medea_store_integer(
+        store, &same, err, "SELECT 1 FROM main.sqlite_schema WHERE name = %Q AND sql = %Q", name,
+        sql);
+    if (status == MEDEA_OK && !same)
+        return medea_fail(err, MEDEA_ERR_STORE,
+                          "%s is damaged: %s is missing or was changed by another program",
+                          store->path, name);
+    return status;
+}
+
+/* The code trusts its tables to be tables, with their columns and keys. So each must be defined
+ * exactly as in an empty store of that format. */
+static medea_status check_schema(medea_store *store, int64_t format, medea_error *err)
+{
+    sqlite3 *empty = NULL;
+    sqlite3_stmt *objects = NULL;
+    int code = sqlite3_open(":memory:", &empty);
+    for (int64_t i = 0; code == SQLITE_OK && i < format; i++)
+        code = sqlite3_exec(empty, medea_embedded(migrations[i]), NULL, NULL, NULL);
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v2(empty, "SELECT name, sql FROM sqlite_schema WHERE sql NOT NULL",
+                                  -1, &objects, NULL);
+    medea_status status = MEDEA_OK;
+    while (objects && status == MEDEA_OK && (code = sqlite3_step(objects)) == SQLITE_ROW)
+        status = check_object(store, objects, err);
+    sqlite3_finalize(objects);
+    sqlite3_close(empty);
+    return status == MEDEA_OK && code != SQLITE_DONE ? medea_fail_memory(err) : status;
+}
+
 medea_status medea_schema_prepare(medea_store *store, bool may_create, medea_error *err)
 {
     int64_t format = 0;
     medea_status status = read_format(store, &format, err);
+    if (status == MEDEA_OK && format > 0)
+        status = check_schema(store, format, err);
     if (status != MEDEA_OK || format == CURRENT_FORMAT)
         return status;
     if (format == 0 && !may_create)

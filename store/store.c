@@ -14,11 +14,13 @@ enum { BUSY_PAUSE_MS = 20, BUSY_LIMIT_SECONDS = 60, STEPS_BETWEEN_CHECKS = 10000
 static medea_status fail_on_file(medea_store *store, int code, medea_error *err)
 {
     const int cause = sqlite3_system_errno(store->db);
-    if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
-        return medea_fail(err, MEDEA_ERR_IO,
-                          "cannot write %s: the disk is full, or a quota or file size limit is "
-                          "reached",
-                          store->path);
+    /* SQLite keeps no cause for a write that fails in a commit. */
+    const bool unexplained = !cause && sqlite3_extended_errcode(store->db) == SQLITE_IOERR_WRITE;
+    if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG || unexplained)
+        return medea_fail(
+            err, MEDEA_ERR_IO,
+            "cannot write %s: the disk is full%s, or a quota or file size limit is reached",
+            store->path, unexplained ? " or faulty" : "");
     return medea_fail(err, MEDEA_ERR_IO, "cannot %s %s: %s",
                       code == SQLITE_CANTOPEN ? "open" : "read or write", store->path,
                       cause ? strerror(cause) : sqlite3_errstr(code));
@@ -41,6 +43,9 @@ medea_status medea_store_fail(medea_store *store, int code, medea_error *err)
     case SQLITE_CANTOPEN:
         return fail_on_file(store, code, err);
     case SQLITE_READONLY:
+        if (sqlite3_extended_errcode(store->db) == SQLITE_READONLY_DBMOVED)
+            return medea_fail(err, MEDEA_ERR_IO, "%s was moved or deleted meanwhile; try again",
+                              store->path);
         store->read_only_seen = true;
         return medea_fail(err, MEDEA_ERR_IO, "cannot change %s: it or its folder is read-only",
                           store->path);
@@ -87,6 +92,7 @@ static void harden(medea_store *store)
     for (size_t i = 0; i < MEDEA_COUNT(switched_off); i++)
         sqlite3_db_config(store->db, switched_off[i], 0, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_drop_modules(store->db, (const char *[]){"json_each", "json_tree", NULL});
     sqlite3_set_authorizer(store->db, medea_guard_authorize, store);
     sqlite3_progress_handler(store->db, STEPS_BETWEEN_CHECKS, should_stop, NULL);
     sqlite3_busy_handler(store->db, keep_waiting, NULL);
@@ -124,6 +130,8 @@ static medea_status connect(medea_store *store, const char *file, int flags, med
 
 static medea_status connect_to_file(medea_store *store, bool may_create, medea_error *err)
 {
+    if (store->pool.failed)
+        return medea_fail_memory(err);
     struct stat facts;
     const bool exists = stat(store->path, &facts) == 0;
     if (!exists && (errno != ENOENT || !may_create))

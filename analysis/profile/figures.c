@@ -3,6 +3,8 @@
 
 enum { MOST_REGIONS = 15, MOST_COLUMNS = 64 };
 
+static const double least_drawn = 0.001; /* of the total: a shorter bar cannot be seen */
+
 typedef struct {
     const medea_ranked_profile *profile;
     const char *names[MOST_REGIONS];
@@ -80,7 +82,7 @@ medea_status medea_profile_draw(medea_ranked_profile *profile, size_t top, medea
     const size_t most = MEDEA_MIN(MEDEA_MIN(top, profile->ranked_count), MOST_REGIONS);
     for (; self.region_count < most; self.region_count++) {
         const size_t region = profile->ranking[self.region_count];
-        if (!(profile->sums.regions[region].sum.exclusive > 0))
+        if (!(profile->sums.regions[region].sum.exclusive > least_drawn * profile->sums.total))
             break;
         self.names[self.region_count] = profile->run->regions[region].name;
     }

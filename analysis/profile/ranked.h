@@ -17,7 +17,7 @@ typedef struct {
     medea_pool pool;
 } medea_ranked_profile;
 
-void medea_profile_explain(const medea_ranked_profile *profile, medea_result *result);
+void medea_profile_explain(const medea_ranked_profile *self, medea_result *result);
 
 /** Draws at most the `top` heaviest regions. */
 MEDEA_MUST_USE medea_status medea_profile_draw(medea_ranked_profile *profile, size_t top,
