@@ -5,7 +5,12 @@
 
 static bool is_json(const medea_input *input)
 {
-    return input->head[strspn(input->head, " \t\r\n")] == '{';
+    const char *at = input->head + strspn(input->head, " \t\r\n");
+    while (*at == '#') {
+        at += strcspn(at, "\n");
+        at += strspn(at, " \t\r\n");
+    }
+    return *at == '{' || *at == '[';
 }
 
 static medea_status read_extrap(medea_input *input, medea_sink *sink, medea_error *err)
@@ -22,7 +27,7 @@ static medea_status read_extrap(medea_input *input, medea_sink *sink, medea_erro
 static bool has_json_keys(const char *head)
 {
     const bool has_parameters = strstr(head, "\"parameters\"") || strstr(head, "\"params\"");
-    return !strstr(head, "\"traceEvents\"") &&
+    return !strstr(head, "\"traceEvents\"") && !strstr(head, "\"ph\"") &&
            (strstr(head, "\"parameter_value_pairs\"") ||
             (strstr(head, "\"measurements\"") && (has_parameters || strstr(head, "\"point\""))) ||
             (strstr(head, "\"callpaths\"") && strstr(head, "\"id\"")) ||

@@ -99,6 +99,7 @@ static int set_coordinate(json_reader *reader, size_t parameter, double value)
 
 static uint32_t add_name(json_reader *reader, medea_names *names, medea_field name)
 {
+    name = medea_field_trim(name);
     const uint32_t id = medea_names_add(names, name.text, name.length);
     reader->experiment->failed |= id == MEDEA_NONE;
     return id;
@@ -109,6 +110,7 @@ static int take_scalar(json_reader *reader, medea_field text)
 {
     medea_experiment *experiment = reader->experiment;
     double number = NAN;
+    text = medea_field_trim(text);
     const bool is_number = medea_parse_real(text.text, text.length, &number) || text.length == 0;
     if (is_by_id(reader)) {
         medea_experiment_ids_set(&reader->ids, key_at(reader, reader->depth), text, number);
@@ -181,13 +183,15 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 
 static int open_container(json_reader *reader, bool is_object)
 {
+    if (reader->depth == 0 && !is_object) /* the lines of JSON Lines, as an array */
+        return 1;
     if (++reader->depth <= DEEPEST)
         reader->is_object[reader->depth] = is_object;
     if (reader->depth == 1) {
         reader->callpath = reader->metric = MEDEA_NONE;
         reader->top = OTHER;
     }
-    return reader->depth > 1 || is_object ? 1 : refuse(reader, "an object is expected");
+    return 1;
 }
 
 static int on_object(void *context)
@@ -204,6 +208,8 @@ static int on_end(void *context)
 {
     json_reader *reader = context;
     int fine = 1;
+    if (reader->depth == 0)
+        return fine;
     if (is_by_id(reader)) {
         reader->problem =
             medea_experiment_ids_end(&reader->ids, key_at(reader, 1), reader->depth > 3);
@@ -217,16 +223,19 @@ static int on_end(void *context)
     return fine;
 }
 
-static void mend_separators(char *line)
+/* Outside strings, TaLPas has ';' for ',', and Python writes NaN for a value that is unknown. */
+static void mend_line(char *line)
 {
     bool quoted = false;
-    for (char *at = strchr(line, ';') ? line : NULL; at && *at; at++)
+    for (char *at = strpbrk(line, ";N") ? line : NULL; at && *at; at++)
         if (*at == '\\' && at[1])
             at++;
         else if (*at == '"')
             quoted = !quoted;
         else if (*at == ';' && !quoted)
             *at = ',';
+        else if (*at == 'N' && !quoted && medea_starts_with(at, "NaN"))
+            at = (char *)mempcpy(at, "\" \"", 3) - 1;
 }
 
 static medea_status fail_syntax(const json_reader *reader, yajl_handle parser,
@@ -251,7 +260,7 @@ static medea_status parse(json_reader *reader, yajl_handle parser, medea_input *
     while ((status = medea_input_line(input, &line, &length, err)) == MEDEA_OK && line) {
         if (reader->depth == 0 && line[strspn(line, " \t")] == '#')
             continue;
-        mend_separators(line);
+        mend_line(line);
         line[length] = '\n';
         const yajl_status parsed =
             yajl_parse(parser, (const unsigned char *)line, length + input->line_ended);

@@ -248,17 +248,18 @@ static void a_long_file_is_the_same_on_any_number_of_threads(void **state)
     medea_text text = {0};
     medea_text_add(&text, "n,note,x\r\n");
     for (int row = 0; row < ROWS; row++)
-        medea_text_format(&text, "%d,\"%*d\r\n7,7,7\",%s\r\n", 2 * row, 170, row % 9,
-                          row == STRAY                       ? "fast"
-                          : row > STRAY && row % 5000 == 400 ? "5\""
-                                                             : "0.25");
+        if (row > STRAY && row % 5000 == 400)
+            medea_text_format(&text, "%d,5\" disk,0.25\r\n", 2 * row);
+        else
+            medea_text_format(&text, "%d,\"%*d\r\n7,7,7\",%s\r\n", 2 * row, 170, row % 9,
+                              row == STRAY ? "fast" : "0.25");
     const char *path = scratch_file("long.csv", medea_text_string(&text));
     medea_text_release(&text);
     for (int threads = 1; threads <= 3; threads += 2) {
         omp_set_num_threads(threads);
         const memory_run *kept = ingest_run(path, NULL);
         assert_int_equal(kept->table->row_count, ROWS);
-        assert_int_equal(kept->table->columns[1].words.count, 9);
+        assert_int_equal(kept->table->columns[1].words.count, 10);
         for (size_t row = 0; row < ROWS; row++)
             assert_int_equal(kept->table->columns[0].integers[row], 2 * row);
         assert_contains(warnings(kept), test_format("line %d: 'fast'", 2 + 2 * STRAY));

@@ -165,7 +165,8 @@ static void wrong_checksums_do_not_matter(void **state)
     assert_true(sql_number("SELECT min(exclusive) FROM profile") >= 0);
 }
 
-/* The trace of the same run is an outside reference, with a root for each thread. */
+/* The trace of the same run is an outside reference. It lacks the program's root, and its clock
+ * rate was measured anew. */
 static void a_profile_agrees_with_its_trace(void **state)
 {
     (void)state;
@@ -175,8 +176,9 @@ static void a_profile_agrees_with_its_trace(void **state)
     assert_near(
         sql_number(
             "SELECT max(abs(d)) FROM (SELECT sum(iif(run = 'trace', -exclusive, exclusive)) d "
-            "FROM profile WHERE metric IN ('time', 'visits') GROUP BY region, metric)"),
-        0, 1e-6);
+            "FROM profile WHERE metric IN ('time', 'visits') AND callpath != "
+            "'mpi_pthread_hello_world' GROUP BY region, metric)"),
+        0, 1e-4);
 }
 
 static void folder_names_give_parameters(void **state)
