@@ -135,6 +135,20 @@ size_t medea_utf8_length(const char *bytes, size_t length)
     return needed;
 }
 
+void medea_text_add_utf8(medea_text *text, const char *bytes, size_t length)
+{
+    size_t copied = 0;
+    for (size_t at = 0, size; at < length; at += MEDEA_MAX(size, 1)) {
+        size = (unsigned char)bytes[at] < 0x80 ? 1 : medea_utf8_length(bytes + at, length - at);
+        if (size == 0) {
+            medea_text_add_bytes(text, bytes + copied, at - copied);
+            medea_text_add(text, "\xEF\xBF\xBD");
+            copied = at + 1;
+        }
+    }
+    medea_text_add_bytes(text, bytes + copied, length - copied);
+}
+
 const char *medea_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -37,6 +37,9 @@ bool medea_ends_with(const char *string, const char *suffix);
 /** The length of the well-formed UTF-8 character that begins `bytes[0..length)`, or 0. */
 size_t medea_utf8_length(const char *bytes, size_t length);
 
+/** Adds `bytes[0..length)`, with U+FFFD for each byte that is not part of a UTF-8 character. */
+void medea_text_add_utf8(medea_text *text, const char *bytes, size_t length);
+
 /** "s" unless `count` is 1. */
 const char *medea_plural(size_t count);
 

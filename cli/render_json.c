@@ -13,21 +13,8 @@ static void write_bytes(void *stream, const char *bytes, size_t length)
 static void put_string(yajl_gen json, const char *text)
 {
     medea_text mended = {0};
-    const size_t total = strlen(text);
-    size_t copied = 0;
-    for (size_t at = 0, length; at < total; at += MEDEA_MAX(length, 1)) {
-        length = medea_utf8_length(text + at, total - at);
-        if (length == 0) {
-            medea_text_add_bytes(&mended, text + copied, at - copied);
-            medea_text_add(&mended, "\xEF\xBF\xBD");
-            copied = at + 1;
-        }
-    }
-    if (copied > 0) {
-        medea_text_add(&mended, text + copied);
-        text = medea_text_string(&mended);
-    }
-    yajl_gen_string(json, (const unsigned char *)text, strlen(text));
+    medea_text_add_utf8(&mended, text, strlen(text));
+    yajl_gen_string(json, (const unsigned char *)medea_text_string(&mended), mended.length);
     medea_text_release(&mended);
 }
 
@@ -88,7 +75,6 @@ static medea_status put_table(yajl_gen json, FILE *stream, medea_item *item, med
     medea_names keys = {0};
     medea_rows *rows = medea_item_rows(item);
     medea_status status = rows && make_keys(rows->shape, &keys) ? MEDEA_OK : medea_fail_memory(err);
-    put_string(json, item->name);
     yajl_gen_array_open(json);
     while (status == MEDEA_OK && !ferror(stream)) {
         const medea_value *row = NULL;
@@ -103,9 +89,24 @@ static medea_status put_table(yajl_gen json, FILE *stream, medea_item *item, med
         yajl_gen_map_close(json);
         status = medea_progress("writing rows", -1, err);
     }
-    yajl_gen_array_close(json);
+    if (status == MEDEA_OK)
+        yajl_gen_array_close(json);
     medea_names_release(&keys);
     medea_rows_close(rows);
+    return status;
+}
+
+medea_status medea_render_json_rows(FILE *stream, medea_item *item, medea_error *err)
+{
+    yajl_gen json = yajl_gen_alloc(NULL);
+    if (!json) {
+        medea_rows_close(medea_item_rows(item));
+        return medea_fail_memory(err);
+    }
+    yajl_gen_config(json, yajl_gen_print_callback, write_bytes, stream);
+    const medea_status status = put_table(json, stream, item, err);
+    fputc('\n', stream);
+    yajl_gen_free(json);
     return status;
 }
 
@@ -120,9 +121,12 @@ medea_status medea_render_json(FILE *stream, medea_result *result, medea_error *
     put_summary(json, result);
     put_sentences(json, result, "findings", MEDEA_ITEM_FINDING);
     put_sentences(json, result, "warnings", MEDEA_ITEM_WARNING);
-    for (size_t i = 0; status == MEDEA_OK && i < result->item_count; i++)
-        if (result->items[i].kind == MEDEA_ITEM_TABLE)
+    for (size_t i = 0; status == MEDEA_OK && i < result->item_count; i++) {
+        if (result->items[i].kind == MEDEA_ITEM_TABLE) {
+            put_string(json, result->items[i].name);
             status = put_table(json, stream, &result->items[i], err);
+        }
+    }
     if (status == MEDEA_OK) { /* a broken-off result must not parse */
         yajl_gen_map_close(json);
         fputc('\n', stream);

@@ -14,6 +14,7 @@ typedef struct {
     medea_table *table;
     const char *name, *noun;
     const medea_run *run;
+    medea_stored_run trace; /* if the rows are of one trace */
 } origin;
 
 static void release_origin(origin *from)
@@ -130,6 +131,8 @@ static medea_status open_runs(origin *from, const medea_source *source,
     if (count == 1) {
         from->run = runs->run;
         from->name = runs->run->name;
+        if (strcmp(runs->kind, "trace") == 0)
+            from->trace = *runs;
     }
     if (!granularity && source->from)
         return select_rows_of_runs(from, source->from, runs, count, err);
@@ -340,6 +343,13 @@ medea_status medea_load_run_rows(const medea_stored_run *run, const char *rules,
 medea_status medea_study_rows(medea_study *study, const medea_source *source, medea_result *result,
                               medea_rows **out, medea_error *err)
 {
+    return medea_study_trace_or_rows(study, source, result, NULL, out, err);
+}
+
+medea_status medea_study_trace_or_rows(medea_study *study, const medea_source *source,
+                                       medea_result *result, medea_stored_run *trace,
+                                       medea_rows **out, medea_error *err)
+{
     origin from;
     medea_status status = resolve(&from, study, source, result, err);
     if (status == MEDEA_OK && from.table) {
@@ -349,7 +359,9 @@ medea_status medea_study_rows(medea_study *study, const medea_source *source, me
     }
     if (status == MEDEA_OK && source->columns)
         status = medea_rows_keep_columns(&from.rows, from.name, source->columns, err);
-    if (status == MEDEA_OK) {
+    if (status == MEDEA_OK && trace && from.trace.run) {
+        *trace = from.trace;
+    } else if (status == MEDEA_OK) {
         *out = from.rows;
         from.rows = NULL;
     }

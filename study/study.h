@@ -65,4 +65,10 @@ MEDEA_MUST_USE medea_status medea_study_rows(medea_study *study, const medea_sou
                                              medea_result *result, medea_rows **out,
                                              medea_error *err);
 
+/** The same, unless the SOURCE is one trace: that is lent in `*trace`, and `*out` is left alone. */
+MEDEA_MUST_USE medea_status medea_study_trace_or_rows(medea_study *study,
+                                                      const medea_source *source,
+                                                      medea_result *result, medea_stored_run *trace,
+                                                      medea_rows **out, medea_error *err);
+
 #endif

@@ -208,6 +208,7 @@ static void release(chrome_trace *trace)
     }
     free(trace->lanes);
     free(trace->processes);
+    medea_map_release(&trace->exported_threads);
     medea_names_release(&trace->words);
     medea_text_release(&trace->scratch);
     medea_timeline_release(&trace->samples);
@@ -215,12 +216,13 @@ static void release(chrome_trace *trace)
 
 static medea_status read_one(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    chrome_trace trace = {0};
+    chrome_trace trace = {.is_alone = true};
     medea_status status = begin(&trace, 1, sink, err);
     if (status == MEDEA_OK)
         status = read_file(&trace, input, err);
     if (status == MEDEA_OK)
-        status = deliver(&trace, 1, input->name, sink, err);
+        status = trace.is_exported ? medea_chrome_deliver_restored(&trace, input->name, sink, err)
+                                   : deliver(&trace, 1, input->name, sink, err);
     release(&trace);
     return status;
 }
@@ -250,7 +252,8 @@ static medea_match recognise(const medea_input *input)
         return MEDEA_MATCH_NONE;
     const char *head = input->head + strspn(input->head, " \t\r\n");
     if ((*head == '{' && strstr(head, "\"traceEvents\"")) ||
-        (*head == '[' && strstr(head, "\"ph\"")))
+        (*head == '[' && strstr(head, "\"ph\"") &&
+         (strstr(head, "\"ts\"") || strstr(head, "\"pid\""))))
         return MEDEA_MATCH_SURE;
     const bool has_preamble = strstr(head, "\"schemaVersion\"") ||
                               strstr(head, "\"stackFrames\"") ||

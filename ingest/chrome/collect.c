@@ -1,5 +1,6 @@
 /* Files each event under its process and thread. */
 #include "base/number.h"
+#include "ingest/chrome/exported.h"
 #include "ingest/chrome/trace.h"
 #include "ingest/mpi_calls.h"
 #include <ctype.h>
@@ -16,11 +17,6 @@ static const struct category {
                   {"cuda_driver", "wrapper", false},  {"memcpy", "data_transfer", true},
                   {"memset", "kernel", true}};
 
-static const char *text_of(const chrome_event *event, chrome_field field)
-{
-    return medea_text_string(&event->fields[field]);
-}
-
 static void *no_memory(chrome_trace *trace)
 {
     trace->run->pool.failed = true;
@@ -29,7 +25,7 @@ static void *no_memory(chrome_trace *trace)
 
 static uint32_t word_of(chrome_trace *trace, const chrome_event *event, chrome_field field)
 {
-    return medea_names_add(&trace->words, text_of(event, field), event->fields[field].length);
+    return medea_names_add(&trace->words, chrome_text(event, field), event->fields[field].length);
 }
 
 static chrome_process *process_of(chrome_trace *trace, const chrome_event *event)
@@ -71,7 +67,7 @@ static chrome_lane *lane_of(chrome_trace *trace, const chrome_event *event, chro
 
 static const struct category *category_of(const chrome_event *event)
 {
-    const char *name = text_of(event, CHROME_CATEGORY);
+    const char *name = chrome_text(event, CHROME_CATEGORY);
     for (size_t i = 0; i < MEDEA_COUNT(categories); i++)
         if ((*name | ' ') == *categories[i].name && strcasecmp(name, categories[i].name) == 0)
             return &categories[i];
@@ -82,7 +78,7 @@ static uint32_t region_of(chrome_trace *trace, const chrome_event *event, chrome
 {
     const struct category *category = category_of(event);
     lane->on_device |= category && category->on_device;
-    const char *name = text_of(event, CHROME_NAME);
+    const char *name = chrome_text(event, CHROME_NAME);
     const uint32_t known =
         medea_run_find_region(trace->run, name, event->fields[CHROME_NAME].length);
     if (known != MEDEA_NONE)
@@ -98,10 +94,9 @@ static uint32_t region_of(chrome_trace *trace, const chrome_event *event, chrome
     return medea_mpi_add_region(trace->run, region);
 }
 
-/* Times are kept to a range in which no sum or difference of two overflows: 146 years. */
-static bool read_time(const chrome_event *event, chrome_field field, int64_t *out)
+bool medea_chrome_time(const chrome_event *event, chrome_field field, int64_t *out)
 {
-    return medea_parse_scaled(text_of(event, field), event->fields[field].length, 3, out) &&
+    return medea_parse_scaled(chrome_text(event, field), event->fields[field].length, 3, out) &&
            *out > INT64_MIN / 2 && *out < INT64_MAX / 2;
 }
 
@@ -132,12 +127,14 @@ static void add_mark(chrome_trace *trace, const chrome_event *event, int64_t tim
     note_time(trace, time_ns);
 }
 
-/* clang's totals and PyTorch's span of the whole recording are drawn as spans, but nothing ran. */
+/* clang's totals, PyTorch's span of the whole recording and medea's own marks of waits are drawn as
+ * spans, but nothing ran. */
 static bool is_summary(const chrome_event *event)
 {
-    const char *name = text_of(event, CHROME_NAME);
+    const char *name = chrome_text(event, CHROME_NAME);
     return (event->is_summary && medea_starts_with(name, "Total ")) ||
-           (*name == 'P' && strcmp(text_of(event, CHROME_PROCESS), "Spans") == 0);
+           strcmp(chrome_text(event, CHROME_CATEGORY), MEDEA_CHROME_WAIT) == 0 ||
+           (*name == 'P' && strcmp(chrome_text(event, CHROME_PROCESS), "Spans") == 0);
 }
 
 static const char *add_span(chrome_trace *trace, const chrome_event *event, int64_t start_ns)
@@ -145,10 +142,11 @@ static const char *add_span(chrome_trace *trace, const chrome_event *event, int6
     if (is_summary(event))
         return NULL;
     /* One that had not ended when the recording did has no duration, or -1. */
-    if (!event->fields[CHROME_DURATION].length || !strcmp(text_of(event, CHROME_DURATION), "-1"))
+    if (!event->fields[CHROME_DURATION].length ||
+        !strcmp(chrome_text(event, CHROME_DURATION), "-1"))
         return "it never ended (it has no dur)";
     int64_t duration_ns;
-    if (!read_time(event, CHROME_DURATION, &duration_ns) || duration_ns < 0)
+    if (!medea_chrome_time(event, CHROME_DURATION, &duration_ns) || duration_ns < 0)
         return "its dur is not a duration";
     chrome_lane *lane = lane_of(trace, event, CHROME_STACK);
     if (!lane || !medea_reserve(lane->spans, lane->span_capacity, lane->span_count + 1))
@@ -162,8 +160,8 @@ static const char *add_span(chrome_trace *trace, const chrome_event *event, int6
 static void add_samples(chrome_trace *trace, const chrome_event *event, int64_t time_ns)
 {
     chrome_lane *lane = lane_of(trace, event, CHROME_COUNTERS);
-    const char *series = text_of(event, CHROME_VALUES), *id = text_of(event, CHROME_ID);
-    const char *name = text_of(event, CHROME_NAME);
+    const char *series = chrome_text(event, CHROME_VALUES), *id = chrome_text(event, CHROME_ID);
+    const char *name = chrome_text(event, CHROME_NAME);
     for (const char *end = series + event->fields[CHROME_VALUES].length; lane && series < end;) {
         const char *value = series + strlen(series) + 1;
         medea_event sample = {.time_ns = time_ns, .kind = MEDEA_EVENT_COUNTER};
@@ -184,7 +182,7 @@ static void add_samples(chrome_trace *trace, const chrome_event *event, int64_t 
 
 static void add_label(chrome_trace *trace, const chrome_event *event)
 {
-    const char *name = text_of(event, CHROME_NAME);
+    const char *name = chrome_text(event, CHROME_NAME);
     const uint32_t word = word_of(trace, event, CHROME_LABEL);
     const char *label = word == MEDEA_NONE ? "" : trace->words.strings[word];
     if (strcmp(name, "thread_name") == 0) {
@@ -203,7 +201,11 @@ static void add_label(chrome_trace *trace, const chrome_event *event)
 
 const char *medea_chrome_collect(chrome_trace *trace, const chrome_event *event)
 {
-    const char phase = *text_of(event, CHROME_PHASE);
+    const char phase = *chrome_text(event, CHROME_PHASE);
+    if (trace->is_exported)
+        return medea_chrome_restore(trace, event);
+    trace->is_exported = phase == 'M' && trace->is_alone && trace->lane_count == 0 &&
+                         strcmp(chrome_text(event, CHROME_NAME), MEDEA_CHROME_MARK) == 0;
     if (phase == 'M')
         add_label(trace, event);
     if (!phase)
@@ -211,7 +213,7 @@ const char *medea_chrome_collect(chrome_trace *trace, const chrome_event *event)
     if (!strchr("XBEbeSFC", phase))
         return NULL;
     int64_t time_ns;
-    if (!read_time(event, CHROME_TIME, &time_ns))
+    if (!medea_chrome_time(event, CHROME_TIME, &time_ns))
         return "its ts is not a time in microseconds";
     if (phase == 'X')
         return add_span(trace, event, time_ns);

@@ -2,8 +2,8 @@
  * stay text, since a double cannot hold a time stamp to the nanosecond. */
 #include "base/number.h"
 #include "ingest/chrome/trace.h"
+#include "ingest/json_stream.h"
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 enum { MOST_DEPTH = 1000 };
 
@@ -20,11 +20,8 @@ enum {
 };
 
 typedef struct {
+    medea_json_stream json;
     chrome_trace *trace;
-    medea_input *input;
-    yajl_handle handle;
-    const char *block;
-    size_t line;             /* at the block's start */
     int depth, events_depth; /* the latter is that inside the array of events, else 0 */
     int member, inner;       /* `inner`: the member whose object is being read */
     bool is_bare, has_events, has_dropped;
@@ -32,20 +29,6 @@ typedef struct {
 } json_reader;
 
 #define IS(word) (length == sizeof(word) - 1 && memcmp(key, word, sizeof(word) - 1) == 0)
-
-static size_t count_lines(const char *bytes, size_t length)
-{
-    size_t count = 0;
-    for (const char *end = bytes + length; (bytes = memchr(bytes, '\n', (size_t)(end - bytes)));
-         bytes++)
-        count++;
-    return count;
-}
-
-static size_t current_line(const json_reader *reader)
-{
-    return reader->line + count_lines(reader->block, yajl_get_bytes_consumed(reader->handle));
-}
 
 static int event_member(const unsigned char *key, size_t length)
 {
@@ -65,10 +48,11 @@ static int argument_member(json_reader *reader, const unsigned char *key, size_t
     event->is_summary |= IS("avg ms");
     if (IS("name"))
         return CHROME_LABEL;
-    if ((phase->length > 0 && phase->data[0] != 'C') || memchr(key, 0, length))
+    if ((phase->length > 0 && phase->data[0] != 'C' && !reader->trace->is_exported) ||
+        memchr(key, 0, length))
         return IGNORED;
     medea_text_clear(&reader->trace->scratch);
-    medea_text_add_bytes(&reader->trace->scratch, (const char *)key, length);
+    medea_text_add_utf8(&reader->trace->scratch, (const char *)key, length);
     return CHROME_VALUES;
 }
 
@@ -108,12 +92,12 @@ static int on_number(void *context, const char *text, size_t length)
     chrome_file *file = &reader->trace->files[reader->trace->file];
     if (member < CHROME_VALUES) {
         reader->event.fields[member].length = 0;
-        medea_text_add_bytes(&reader->event.fields[member], text, length);
+        medea_text_add_utf8(&reader->event.fields[member], text, strnlen(text, length));
     } else if (member == CHROME_VALUES && !memchr(text, 0, length)) {
         medea_text *values = &reader->event.fields[member];
         const medea_text *name = &reader->trace->scratch;
         medea_text_add_bytes(values, medea_text_string(name), name->length + 1);
-        medea_text_add_bytes(values, text, length);
+        medea_text_add_utf8(values, text, length);
         medea_text_add_bytes(values, "", 1);
     } else if (member == RANK) {
         file->is_one_process |= medea_parse_integer(text, length, &file->rank);
@@ -128,6 +112,14 @@ static int on_string(void *context, const unsigned char *text, size_t length)
     return on_number(context, (const char *)text, length);
 }
 
+static int note_depth(json_reader *reader)
+{
+    reader->json.may_end_array = reader->events_depth > 0 && reader->depth == reader->events_depth;
+    if (reader->depth > MOST_DEPTH)
+        reader->json.refusal = "the JSON nests deeper than 1000";
+    return !reader->json.refusal;
+}
+
 static int on_object(void *context)
 {
     json_reader *reader = context;
@@ -140,14 +132,15 @@ static int on_object(void *context)
         reader->event.is_summary = false;
     }
     reader->member = IGNORED;
-    return reader->depth <= MOST_DEPTH;
+    return note_depth(reader);
 }
 
 static int on_object_end(void *context)
 {
     json_reader *reader = context;
     reader->member = IGNORED;
-    if (--reader->depth != reader->events_depth || !reader->events_depth)
+    reader->depth--;
+    if (!note_depth(reader) || !reader->json.may_end_array)
         return 1;
     medea_run *run = reader->trace->run;
     for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
@@ -156,8 +149,8 @@ static int on_object_end(void *context)
         run->pool.failed ? NULL : medea_chrome_collect(reader->trace, &reader->event);
     if (fault) {
         medea_run_repair(run, "malformed_event", 1, "%s: line %zu: dropped an event, since %s",
-                         reader->input->name, reader->has_dropped ? 0 : current_line(reader),
-                         fault);
+                         reader->json.input->name,
+                         reader->has_dropped ? 0 : medea_json_line(&reader->json), fault);
         reader->has_dropped = true;
     }
     return !run->pool.failed;
@@ -174,7 +167,7 @@ static int on_array(void *context)
     if (reader->depth - reader->events_depth == 2)
         reader->inner = IGNORED;
     reader->member = IGNORED;
-    return reader->depth <= MOST_DEPTH;
+    return note_depth(reader);
 }
 
 static int on_array_end(void *context)
@@ -182,48 +175,7 @@ static int on_array_end(void *context)
     json_reader *reader = context;
     if (reader->depth-- == reader->events_depth)
         reader->events_depth = 0;
-    return 1;
-}
-
-static bool is_between_events(const json_reader *reader)
-{
-    return reader->events_depth > 0 && reader->depth == reader->events_depth;
-}
-
-static medea_status explain(json_reader *reader, medea_error *err)
-{
-    if (reader->trace->run->pool.failed)
-        return medea_fail_memory(err);
-    reader->input->line_number = current_line(reader);
-    if (reader->depth > MOST_DEPTH)
-        return medea_input_fail(reader->input, err, "the JSON nests deeper than %d", MOST_DEPTH);
-    unsigned char *cause = yajl_get_error(reader->handle, 0, NULL, 0);
-    const char *text = cause ? (const char *)cause : "";
-    const medea_status status = medea_input_fail(reader->input, err, "not valid JSON (%.*s)",
-                                                 (int)strcspn(text, "\n"), text);
-    yajl_free_error(reader->handle, cause);
-    return status;
-}
-
-static medea_status parse_blocks(json_reader *reader, medea_error *err)
-{
-    for (;;) {
-        size_t length;
-        const medea_status status = medea_input_block(reader->input, &reader->block, &length, err);
-        if (status != MEDEA_OK || length == 0)
-            return status;
-        if (yajl_parse(reader->handle, (const unsigned char *)reader->block, length) ==
-            yajl_status_ok) {
-            reader->line += count_lines(reader->block, length);
-            continue;
-        }
-        /* Writers that put a comma after every event put one after the last, too. */
-        const size_t used = yajl_get_bytes_consumed(reader->handle);
-        if (!is_between_events(reader) || used == 0 || reader->block[used - 1] != ']')
-            return explain(reader, err);
-        reader->depth = 0;
-        return MEDEA_OK;
-    }
+    return note_depth(reader);
 }
 
 medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input, medea_error *err)
@@ -235,22 +187,15 @@ medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input, medea_e
                                              .yajl_end_map = on_object_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_array_end};
-    json_reader reader = {
-        .trace = trace, .input = input, .line = 1, .member = IGNORED, .inner = IGNORED};
-    reader.handle = yajl_alloc(&callbacks, NULL, &reader);
-    if (!reader.handle)
-        return medea_fail_memory(err);
-    yajl_config(reader.handle, yajl_dont_validate_strings, 1); /* the input has done that */
-    medea_status status = parse_blocks(&reader, err);
+    json_reader reader = {.json.input = input, .trace = trace, .member = IGNORED, .inner = IGNORED};
+    medea_status status = medea_json_read(&reader.json, &callbacks, err);
     /* A bare array need not be closed. */
-    const bool is_open = reader.depth > 0 && !(reader.is_bare && is_between_events(&reader));
+    const bool is_open = reader.depth > 0 && !reader.json.ended_array &&
+                         !(reader.is_bare && reader.json.may_end_array);
     if (status == MEDEA_OK && !reader.has_events)
         status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no array of trace events", input->name);
     else if (status == MEDEA_OK && (is_open || input->cut_off))
-        medea_run_repair(trace->run, "cut_off", 1,
-                         "%s is cut off in line %zu; its whole events were read", input->name,
-                         reader.line);
-    yajl_free(reader.handle);
+        medea_json_cut_off(&reader.json, trace->run, "events");
     for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
         medea_text_release(&reader.event.fields[i]);
     return status;

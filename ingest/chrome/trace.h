@@ -16,7 +16,8 @@ typedef enum {
     CHROME_THREAD,
     CHROME_ID,
     CHROME_LABEL,  /* args.name */
-    CHROME_VALUES, /* a counter's args: a name and a value in turn, each ending in a NUL */
+    CHROME_VALUES, /* a counter's or exported event's args: a name and a value in turn, each ending
+                      in a NUL */
     CHROME_FIELD_COUNT
 } chrome_field;
 
@@ -25,6 +26,11 @@ typedef struct {
     medea_text fields[CHROME_FIELD_COUNT];
     bool is_summary; /* one of clang's totals */
 } chrome_event;
+
+static inline const char *chrome_text(const chrome_event *event, chrome_field field)
+{
+    return medea_text_string(&event->fields[field]);
+}
 
 typedef struct {
     int64_t start_ns, end_ns;
@@ -43,6 +49,7 @@ typedef struct {
 
 #define CHROME_UNNAMED (MEDEA_NONE - 1)
 #define CHROME_MOST_LEVELS 256
+#define CHROME_MOST_PROCESSES (1 << 24)
 
 typedef enum { CHROME_STACK, CHROME_ASYNC, CHROME_COUNTERS } chrome_lane_kind;
 
@@ -83,6 +90,9 @@ typedef struct {
     chrome_lane *lanes;
     size_t process_count, process_capacity, lane_count, lane_capacity;
     uint32_t order;
+    /* A lone file that `export` wrote: its events go into `samples` as they are, by location. */
+    bool is_alone, is_exported;
+    medea_map exported_threads;
 } chrome_trace;
 
 /** Reads the file numbered trace->file. */
@@ -91,6 +101,14 @@ MEDEA_MUST_USE medea_status medea_chrome_parse(chrome_trace *trace, medea_input 
 
 /** Files an event. Returns NULL, or why it had to be dropped. */
 const char *medea_chrome_collect(chrome_trace *trace, const chrome_event *event);
+
+/** Reads microseconds as nanoseconds. No sum or difference of two such times overflows. */
+bool medea_chrome_time(const chrome_event *event, chrome_field field, int64_t *out);
+
+/* Collecting and delivering, for a trace that `export` wrote. */
+const char *medea_chrome_restore(chrome_trace *trace, const chrome_event *event);
+MEDEA_MUST_USE medea_status medea_chrome_deliver_restored(chrome_trace *trace, const char *name,
+                                                          medea_sink *sink, medea_error *err);
 
 /** Turns a lane's marks into spans, sorts them all and gives each a level. False without memory. */
 bool medea_chrome_nest(chrome_trace *trace, chrome_lane *lane);

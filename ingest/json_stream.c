@@ -1,0 +1,70 @@
+#include "ingest/json_stream.h"
+#include <string.h>
+
+static size_t count_lines(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    for (const char *end = bytes + length; (bytes = memchr(bytes, '\n', (size_t)(end - bytes)));
+         bytes++)
+        count++;
+    return count;
+}
+
+size_t medea_json_line(const medea_json_stream *json)
+{
+    return json->lines_before + 1 + count_lines(json->block, yajl_get_bytes_consumed(json->handle));
+}
+
+void medea_json_cut_off(const medea_json_stream *json, medea_run *run, const char *records)
+{
+    medea_run_repair(run, "cut_off", 1, "%s is cut off in line %zu; its whole %s were read",
+                     json->input->name, json->lines_before + 1, records);
+}
+
+static medea_status explain(medea_json_stream *json, yajl_status parsed, medea_error *err)
+{
+    json->input->line_number = medea_json_line(json);
+    if (parsed == yajl_status_client_canceled)
+        return json->refusal ? medea_input_fail(json->input, err, "%s", json->refusal)
+                             : medea_fail_memory(err);
+    unsigned char *cause = yajl_get_error(json->handle, 0, NULL, 0);
+    const char *text = cause ? (const char *)cause : "";
+    const medea_status status =
+        medea_input_fail(json->input, err, "not valid JSON (%.*s)", (int)strcspn(text, "\n"), text);
+    yajl_free_error(json->handle, cause);
+    return status;
+}
+
+static medea_status parse_blocks(medea_json_stream *json, medea_error *err)
+{
+    for (;;) {
+        size_t length;
+        const medea_status status = medea_input_block(json->input, &json->block, &length, err);
+        if (status != MEDEA_OK || length == 0)
+            return status;
+        const yajl_status parsed =
+            yajl_parse(json->handle, (const unsigned char *)json->block, length);
+        if (parsed == yajl_status_ok) {
+            json->lines_before += count_lines(json->block, length);
+            continue;
+        }
+        /* Writers that put a comma after every record put one after the last, too. */
+        const size_t used = yajl_get_bytes_consumed(json->handle);
+        json->ended_array = parsed == yajl_status_error && json->may_end_array && used > 0 &&
+                            json->block[used - 1] == ']';
+        return json->ended_array ? MEDEA_OK : explain(json, parsed, err);
+    }
+}
+
+medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *callbacks,
+                             medea_error *err)
+{
+    json->handle = yajl_alloc(callbacks, NULL, json);
+    if (!json->handle)
+        return medea_fail_memory(err);
+    yajl_config(json->handle, yajl_dont_validate_strings, 1);
+    const medea_status status = parse_blocks(json, err);
+    yajl_free(json->handle);
+    json->handle = NULL;
+    return status;
+}

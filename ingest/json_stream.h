@@ -1,0 +1,30 @@
+/* Feeding an input to yajl, block by block. Strings are not checked to be UTF-8. */
+#ifndef MEDEA_INGEST_JSON_STREAM_H
+#define MEDEA_INGEST_JSON_STREAM_H
+#include "base/run.h"
+#include "base/text.h"
+#include "ingest/input.h"
+#include <yajl/yajl_parse.h>
+
+/** The first member of a reader's own struct, since the callbacks get it as their context. */
+typedef struct {
+    medea_input *input;  /* set by the reader; the rest starts as 0 */
+    const char *refusal; /* why a callback returned 0; NULL if memory ran out */
+    bool may_end_array;  /* the reader is done if a ']' comes now, even after a comma */
+    yajl_handle handle;
+    const char *block;
+    size_t lines_before; /* the block */
+    bool ended_array;
+} medea_json_stream;
+
+/** Parses to the input's end, which may come early. An error names its line. */
+MEDEA_MUST_USE medea_status medea_json_read(medea_json_stream *json,
+                                            const yajl_callbacks *callbacks, medea_error *err);
+
+/** The line that a callback is called for. It takes time in proportion to a block. */
+size_t medea_json_line(const medea_json_stream *json);
+
+/** Notes in `run` that the input ended early, and that its whole `records` were read. */
+void medea_json_cut_off(const medea_json_stream *json, medea_run *run, const char *records);
+
+#endif
