@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -12,6 +13,28 @@
 
 static const int passed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 static volatile sig_atomic_t child;
+
+/* Under OMP_PROC_BIND, libgomp binds medea to one processor as it loads. A measured program must
+ * not inherit that, so the processors are noted before any library has started. */
+static cpu_set_t original_processors;
+
+static void note_processors(void)
+{
+    sched_getaffinity(0, sizeof original_processors, &original_processors);
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const at_start)(void) = note_processors;
+
+static int spawn_unbound(pid_t *process, const char **words)
+{
+    cpu_set_t own = {0};
+    sched_getaffinity(0, sizeof own, &own);
+    sched_setaffinity(0, sizeof original_processors, &original_processors);
+    const int problem = posix_spawn(process, words[0], NULL, NULL, (char *const *)words, environ);
+    sched_setaffinity(0, sizeof own, &own);
+    return problem;
+}
 
 static void pass_signal(int number, siginfo_t *info, void *context)
 {
@@ -68,8 +91,7 @@ medea_status medea_helper_run(const char *name, const char *const *arguments, in
         memcpy(words + 1, arguments, count * sizeof *words);
         fflush(NULL);
         pid_t process;
-        const int problem =
-            posix_spawn(&process, words[0], NULL, NULL, (char *const *)words, environ);
+        const int problem = spawn_unbound(&process, words);
         if (problem)
             status =
                 medea_fail(err, MEDEA_ERR_IO, "cannot run %s: %s", words[0], strerror(problem));

@@ -6,8 +6,8 @@
 /* The anchor file is one chunk of 256 KiB. */
 enum { MAX_LINE_BYTES = 4096, MAX_PROPERTY_BYTES = 48 * 1024 };
 
-/* The bytes that an instrumented function and a plain send add to a log. */
-enum { PROBE_BYTES = 24, CALL_BYTES = 64 };
+/* The bytes that an instrumented function and a collective call add to a log. */
+enum { PROBE_BYTES = 24, CALL_BYTES = 80 };
 
 typedef struct {
     char **lines;

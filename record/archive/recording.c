@@ -276,9 +276,10 @@ void medea_recording_load(medea_recording *recording, const char *raw_folder)
         }
     closedir(folder);
     if (recording->process_count == 0) {
-        medea_recording_warn(recording,
-                             "only the command's time was recorded: it made no calls to a shared "
-                             "MPI or OpenMP library and has no instrumented functions or regions");
+        if (!recording->damage)
+            medea_recording_warn(
+                recording, "only the command's time was recorded: it made no calls to a shared "
+                           "MPI or OpenMP library and has no instrumented functions or regions");
         medea_recorded_process *command =
             MEDEA_APPEND(recording->processes, recording->process_count);
         *command = recording->launcher;

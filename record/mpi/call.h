@@ -27,7 +27,8 @@ typedef union __attribute__((may_alias)) {
     X(timed)                                                                                       \
     X(init)                                                                                        \
     X(finalize)                                                                                    \
-    X(control) X(send) X(isend) X(send_init) X(receive) X(ireceive) X(receive_init) X(exchange)    \
+    X(control)                                                                                     \
+    X(send) X(isend) X(send_init) X(receive) X(ireceive) X(receive_init) X(exchange)               \
         X(exchange_in_place) X(iprobe) X(mprobe) X(improbe) X(mreceive) X(imreceive) X(start)      \
             X(start_all) X(wait) X(wait_all) X(wait_any) X(wait_some) X(test) X(test_all)          \
                 X(test_any) X(test_some) X(get_status) X(request_free) X(cancel) X(window_test)    \

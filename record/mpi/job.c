@@ -77,16 +77,30 @@ static uint64_t meet_other_ranks(int rank)
     return (uint64_t)maxima[0];
 }
 
-static void recorded_send(void)
+typedef int reduction(const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm);
+
+static void reduce_alone(reduction *reduce)
 {
-    PMPI_Send(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    int in = 0, out;
+    reduce(&in, &out, 1, MPI_INT, MPI_SUM, MPI_COMM_SELF);
 }
 
-static void unrecorded_send(void)
+static void recorded_call(void)
 {
-    typedef int send_function(const void *, int, MPI_Datatype, int, int, MPI_Comm);
-    void (*send)(void) = (void (*)(void))medea_mpi_unrecorded(MEDEA_MPI_Send);
-    ((send_function *)send)(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    reduce_alone(PMPI_Allreduce);
+}
+
+static void unrecorded_call(void)
+{
+    reduce_alone((reduction *)(void (*)(void))medea_mpi_unrecorded(MEDEA_MPI_Allreduce));
+}
+
+static void measure_cost(medea_thread *thread)
+{
+    uint64_t with_ps = medea_probe_cost_ps(thread, recorded_call);
+    uint64_t without_ps = medea_probe_cost_ps(thread, unrecorded_call);
+    if (with_ps > without_ps)
+        medea_note("call_cost %" PRIu64, with_ps - without_ps);
 }
 
 static void begin_job(medea_thread *thread)
@@ -98,16 +112,12 @@ static void begin_job(medea_thread *thread)
     if (level == MPI_THREAD_MULTIPLE)
         medea_mpi_expect_threads();
     medea_log_share_disk((uint64_t)size);
-    uint64_t with_ps = medea_probe_cost_ps(thread, recorded_send);
-    uint64_t without_ps = medea_probe_cost_ps(thread, unrecorded_send);
-    if (with_ps > without_ps)
-        medea_note("call_cost %" PRIu64, with_ps - without_ps);
-
     uint64_t job = medea_roll_call(medea_process_raw_folder(), rank, size, &round)
                        ? meet_other_ranks(rank)
                        : medea_raw_pair((uint32_t)round, (uint32_t)size);
     medea_note("rank %" PRIu64 " %d %d", job, rank, size);
     medea_communicators_begin(job);
+    measure_cost(thread);
     medea_note_clock();
 }
 

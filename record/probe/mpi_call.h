@@ -40,9 +40,6 @@ static inline int medea_mpi_forward(medea_mpi_target *target, void *const *w)
 /** medea_now, for the handlers' libraries. */
 MEDEA_EXPORT uint64_t medea_mpi_now(void);
 
-/** The longest pause between two polls, in ticks, that still counts as polling. */
-MEDEA_EXPORT uint64_t medea_mpi_spin_ticks(void);
-
 /** Returns the MPI library's own PMPI function. */
 MEDEA_EXPORT medea_mpi_target *medea_mpi_unrecorded(medea_mpi_function function);
 

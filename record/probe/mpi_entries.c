@@ -41,11 +41,6 @@ uint64_t medea_mpi_now(void)
     return medea_now();
 }
 
-uint64_t medea_mpi_spin_ticks(void)
-{
-    return medea_clock_counts_cycles ? 2500 : 1000; /* about a microsecond */
-}
-
 __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_function function,
                                                spelling spelled, const void *site)
 {

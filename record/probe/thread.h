@@ -3,7 +3,10 @@
  * fire in between (from a signal handler, or inside an MPI call) record nothing.
  *
  * Regions go through a stack of frames, so a leave is written exactly if its enter was, whatever
- * the filter, a pause or a longjmp did in between. Every event passes medea_thread_write.
+ * the filter, a pause or a longjmp did in between.
+ *
+ * Probes know nothing of the log. They reach it through medea_thread_write, medea_polls_add and
+ * medea_probe_cost_ps alone, and define regions through medea_note.
  */
 #ifndef MEDEA_RECORD_THREAD_H
 #define MEDEA_RECORD_THREAD_H

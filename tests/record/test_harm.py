@@ -27,6 +27,10 @@ class Program(unittest.TestCase):
         self.assertEqual(done.stdout, "in\n<--json><><a b>")
         self.assertIn("only the command's time was recorded", done.stderr)
 
+    def test_binding_meant_for_the_program_does_not_bind_it_beforehand(self):
+        command = "grep Cpus_allowed /proc/self/status"
+        self.assertEqual(shell(f"OMP_PROC_BIND=true medea record -o bound -- {command}").stdout, shell(command).stdout)
+
     def test_a_crash_loses_no_event(self):
         trace = record("crash", f"{FUNCTIONS} 100 crash", status=128 + 11)
         self.assertEqual(len(trace.named("leaf")), 103)
