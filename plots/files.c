@@ -1,4 +1,5 @@
 #include "plots/files.h"
+#include "base/draft.h"
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,17 +25,12 @@ medea_status medea_file_save(const char *path, const medea_text *text, medea_err
 {
     if (text->failed)
         return medea_fail_memory(err);
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)getpid());
-    FILE *file = fopen(draft, "wx");
-    if (!file)
-        return medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", path, strerror(errno));
-    const bool written = fwrite(medea_text_string(text), 1, text->length, file) == text->length;
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
-        return MEDEA_OK;
-    medea_error_set(err, "cannot write %s: %s", path, strerror(errno));
-    unlink(draft);
-    return MEDEA_ERR_IO;
+    medea_draft draft;
+    const medea_status status = medea_draft_open(&draft, path, err);
+    if (status != MEDEA_OK)
+        return status;
+    fwrite(medea_text_string(text), 1, text->length, draft.stream);
+    return medea_draft_close(&draft, MEDEA_OK, err);
 }
 
 bool medea_file_load(const char *path, size_t limit, medea_text *out)

@@ -1,0 +1,45 @@
+#include "base/draft.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static medea_status fail_to_write(const char *path, medea_error *err)
+{
+    return medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", path, strerror(errno));
+}
+
+medea_status medea_draft_open(medea_draft *draft, const char *path, medea_error *err)
+{
+    struct stat found;
+    *draft = (medea_draft){.path = path};
+    if (stat(path, &found) == 0 && !S_ISREG(found.st_mode)) {
+        draft->stream = fopen(path, "w");
+    } else {
+        if (!realpath(path, draft->target))
+            snprintf(draft->target, sizeof draft->target, "%s", path);
+        snprintf(draft->part, sizeof draft->part, "%s.%ld.part", draft->target, (long)getpid());
+        draft->stream = fopen(draft->part, "wx");
+    }
+    return draft->stream ? MEDEA_OK : fail_to_write(path, err);
+}
+
+medea_status medea_draft_close(medea_draft *draft, medea_status status, medea_error *err)
+{
+    const bool written = !ferror(draft->stream), closed = fclose(draft->stream) == 0;
+    if (status == MEDEA_OK &&
+        (!written || !closed || (*draft->part && rename(draft->part, draft->target) != 0)))
+        status = fail_to_write(draft->path, err);
+    if (status != MEDEA_OK && *draft->part)
+        unlink(draft->part);
+    draft->stream = NULL;
+    return status;
+}
+
+bool medea_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

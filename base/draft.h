@@ -1,0 +1,27 @@
+/* An output file that appears whole or not at all. */
+#ifndef MEDEA_BASE_DRAFT_H
+#define MEDEA_BASE_DRAFT_H
+#include "base/fail.h"
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    const char *path;                           /* borrowed */
+    char target[PATH_MAX], part[PATH_MAX + 32]; /* "" for a device or pipe, written directly */
+} medea_draft;
+
+/** Opens a file beside `path`, or beside what it links to. Only on success must it be closed. */
+MEDEA_MUST_USE medea_status medea_draft_open(medea_draft *draft, const char *path,
+                                             medea_error *err);
+
+/** If `status` is OK and all was written, the draft becomes `path`. Otherwise it is removed, and
+ * `path` stays as it was. Returns the first failure. */
+MEDEA_MUST_USE medea_status medea_draft_close(medea_draft *draft, medea_status status,
+                                              medea_error *err);
+
+/** Whether both paths lead to one regular file, as an output and its input must not. */
+bool medea_same_file(const char *first, const char *second);
+
+#endif
