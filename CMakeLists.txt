@@ -49,6 +49,7 @@ add_custom_command(OUTPUT embedded_files.c
 include(.cmake/lists.cmake)
 
 medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c)
+list(FILTER sources EXCLUDE REGEX "/store/extension\\.c$")
 add_library(medea_core STATIC ${sources} embedded_files.c)
 target_include_directories(medea_core PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(medea_core PUBLIC MEDEA_VERSION="${PROJECT_VERSION}")
@@ -65,6 +66,18 @@ medea_folder_files(sources cli/*.c)
 add_executable(medea ${sources})
 target_link_libraries(medea PRIVATE medea_core PkgConfig::LIBEDIT)
 install(TARGETS medea)
+
+# The store's virtual tables for other programs' SQLite, which it must not link a second copy of.
+medea_folder_files(sources base/*.c store/*.c)
+add_library(medea_sqlite MODULE ${sources} embedded_files.c)
+add_dependencies(medea_sqlite medea_core)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+target_include_directories(medea_sqlite PRIVATE . include ${LIBRARIES_INCLUDE_DIRS})
+target_compile_definitions(medea_sqlite PRIVATE MEDEA_EXTENSION MEDEA_VERSION="${PROJECT_VERSION}")
+target_compile_options(medea_sqlite PRIVATE -ffp-contract=off)
+target_link_libraries(medea_sqlite PRIVATE PkgConfig::ZSTD OpenMP::OpenMP_C m)
+target_link_options(medea_sqlite PRIVATE LINKER:-z,defs,-z,nodelete)
+install(TARGETS medea_sqlite LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 if(MEDEA_TESTS)
     enable_testing()

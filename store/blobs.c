@@ -112,6 +112,10 @@ static medea_status fetch(medea_store *store, medea_blob_key key, medea_bytes *p
     }
     const medea_status status = code == SQLITE_DONE ? MEDEA_OK : medea_store_fail(store, code, err);
     sqlite3_reset(store->read_blob);
+    if (store->is_guest) { /* or the host could not close its connection */
+        sqlite3_finalize(store->read_blob);
+        store->read_blob = NULL;
+    }
     return status;
 }
 

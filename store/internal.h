@@ -4,7 +4,12 @@
 #include "base/text.h"
 #include "store/blobs.h"
 #include <pthread.h>
+#ifdef MEDEA_EXTENSION
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT3
+#else
 #include <sqlite3.h>
+#endif
 
 /** What the statement being compiled or run may do. */
 typedef enum { MEDEA_TRUST_OWN, MEDEA_TRUST_USER, MEDEA_TRUST_READER } medea_trust;
@@ -16,6 +21,8 @@ struct medea_store {
     pthread_mutex_t lock; /* recursive; of the root, around its use by cursors and readers */
     int depth;            /* of transactions */
     bool created, committed, read_only_seen;
+    bool
+        is_guest; /* `db` is another program's: no statement may outlast a call, no thread use it */
 
     medea_trust trust;
     medea_error refusal;        /* why the authorizer last said no */
@@ -65,6 +72,9 @@ MEDEA_MUST_USE medea_status medea_store_insert(medea_store *store, const char *n
 MEDEA_MUST_USE medea_status medea_store_open_reader(medea_store *store, medea_store **out,
                                                     medea_error *err);
 
+/** Makes a guest of the open connection `db`, whose settings stay as they are. */
+MEDEA_MUST_USE medea_status medea_store_join(sqlite3 *db, medea_store **out, medea_error *err);
+
 /** Binds `value`, whose text must outlast the statement's use of it. */
 int medea_sql_bind(sqlite3_stmt *statement, int position, medea_value value);
 
@@ -84,9 +94,10 @@ const char *medea_sql_type(medea_type type);
 /* Parts of opening a connection. */
 MEDEA_MUST_USE medea_status medea_schema_prepare(medea_store *store, bool may_create,
                                                  medea_error *err);
+MEDEA_MUST_USE medea_status medea_store_extend_sql(medea_store *store, medea_error *err);
 MEDEA_MUST_USE medea_status medea_functions_register(medea_store *store, medea_error *err);
 MEDEA_MUST_USE medea_status medea_visits_register(medea_store *store, medea_error *err);
-int medea_guard_authorize(void *store, int action, const char *first, const char *second,
+int medea_guard_authorize(void *context, int action, const char *first, const char *second,
                           const char *database, const char *view);
 
 /** Refreshes `kept_tables`, before a user's statement that may write. */

@@ -3,6 +3,7 @@
 #include "store/location_table.h"
 #include "store/internal.h"
 #include "store/shared_run.h"
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -162,13 +163,24 @@ static medea_status move_to_run(table_cursor *self, const char *name, int64_t af
     return status;
 }
 
+/* A host's connection stays locked during a step, so a second thread would wait for ever. */
+static medea_status open_run(table_cursor *self, medea_error *err)
+{
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(self->scan.store->is_guest ? 1 : threads);
+    const medea_status status =
+        self->module->kind->open_run(&self->scan, &self->scan.run_state, err);
+    omp_set_num_threads(threads);
+    return status;
+}
+
 static medea_status open_location(table_cursor *self, medea_error *err)
 {
     const medea_location_table *kind = self->module->kind;
     self->scan.location = (uint32_t)self->next_location++;
     self->row = 0;
     if (!self->run_is_open && kind->open_run) {
-        const medea_status status = kind->open_run(&self->scan, &self->scan.run_state, err);
+        const medea_status status = open_run(self, err);
         if (status != MEDEA_OK)
             return status;
     }

@@ -88,10 +88,10 @@ static medea_type guess_type(const query *self, int column)
 static medea_unit find_unit(const query *self, sqlite3_stmt *lookup, int column)
 {
     const char *declared = sqlite3_column_decltype(self->statement, column);
-    const char *table = sqlite3_column_table_name(self->statement, column);
     if (declared && strchr(declared, ' '))
         return medea_unit_named(strchr(declared, ' ') + 1);
-    if (!table || !lookup)
+    const char *table = lookup ? sqlite3_column_table_name(self->statement, column) : NULL;
+    if (!table)
         return MEDEA_UNIT_NONE;
     medea_sql_bind(lookup, 1, medea_string(table));
     medea_sql_bind(lookup, 2, medea_string(sqlite3_column_origin_name(self->statement, column)));
@@ -106,7 +106,8 @@ static medea_status describe(query *self, medea_error *err)
 {
     const int count = sqlite3_column_count(self->statement);
     sqlite3_stmt *lookup = NULL;
-    if (count > 0 && self->store->root == self->store)
+    /* A host's SQLite may be built without the functions that trace a column to its table. */
+    if (count > 0 && self->store->root == self->store && !self->store->is_guest)
         sqlite3_prepare_v2(self->store->db,
                            "SELECT unit FROM medea_units WHERE table_name = ? AND column_name = ?",
                            -1, &lookup, NULL);

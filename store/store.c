@@ -113,6 +113,14 @@ static medea_store *create_store(const char *path)
     return store;
 }
 
+medea_status medea_store_extend_sql(medea_store *store, medea_error *err)
+{
+    medea_status status = medea_functions_register(store, err);
+    if (status == MEDEA_OK)
+        status = medea_visits_register(store, err);
+    return status == MEDEA_OK ? medea_matching_register(store, err) : status;
+}
+
 static medea_status connect(medea_store *store, const char *file, int flags, medea_error *err)
 {
     if (store->pool.failed)
@@ -122,10 +130,7 @@ static medea_status connect(medea_store *store, const char *file, int flags, med
     if (code != SQLITE_OK)
         return medea_store_fail(store, code, err);
     harden(store);
-    medea_status status = medea_functions_register(store, err);
-    if (status == MEDEA_OK)
-        status = medea_visits_register(store, err);
-    return status == MEDEA_OK ? medea_matching_register(store, err) : status;
+    return medea_store_extend_sql(store, err);
 }
 
 static medea_status connect_to_file(medea_store *store, bool may_create, medea_error *err)
@@ -184,6 +189,22 @@ medea_status medea_store_open_reader(medea_store *store, medea_store **out, mede
     return status;
 }
 
+medea_status medea_store_join(sqlite3 *db, medea_store **out, medea_error *err)
+{
+    const char *path = sqlite3_db_filename(db, "main");
+    medea_store *store = create_store(path && *path ? path : "the open database");
+    if (!store)
+        return medea_fail_memory(err);
+    store->db = db;
+    store->is_guest = true;
+    const medea_status status = medea_schema_prepare(store, false, err);
+    if (status == MEDEA_OK)
+        *out = store;
+    else
+        medea_store_close(store);
+    return status;
+}
+
 /* Another process may have stored something since the file was made, so look under the lock. */
 static void remove_if_unused(medea_store *store)
 {
@@ -216,7 +237,8 @@ void medea_store_close(medea_store *store)
     sqlite3_finalize(store->write_blob);
     if (store->created && !store->committed)
         remove_if_unused(store);
-    sqlite3_close_v2(store->db);
+    if (!store->is_guest)
+        sqlite3_close_v2(store->db);
     if (store->root == store)
         medea_shared_runs_forget(store);
     pthread_mutex_destroy(&store->lock);

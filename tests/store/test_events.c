@@ -52,7 +52,7 @@ static medea_event any_other_event(uint64_t *seed)
         {.kind = MEDEA_EVENT_COUNTER, .value = values[small % MEDEA_COUNT(values)]},
         {.kind = MEDEA_EVENT_IO, .bytes = small, .bytes_received = bytes},
         {.kind = MEDEA_EVENT_ITERATION, .sequence = small}};
-    return choices[(size_t)(test_uniform(seed) * MEDEA_COUNT(choices))];
+    return choices[(size_t)(test_uniform(seed) * 1e6) % MEDEA_COUNT(choices)];
 }
 
 static void write_script(script *self, size_t length, uint64_t *seed)
