@@ -1,0 +1,110 @@
+#include "analysis/causes/blame.h"
+#include "base/sort.h"
+#include <string.h>
+
+static void sum_path(medea_blames *self, medea_blame *by_place)
+{
+    const medea_path *path = &self->inquiry->path;
+    const medea_pieces *pieces = &self->inquiry->pieces;
+    for (size_t i = 0; i < path->count; i++) {
+        const medea_lane *lane = &pieces->lanes[path->legs[i].location];
+        const int64_t from_ns = path->legs[i].start_ns;
+        const int64_t to_ns = i + 1 < path->count ? path->legs[i + 1].start_ns : pieces->length_ns;
+        for (size_t j = medea_lane_find(lane, from_ns); j < lane->count && lane->starts[j] < to_ns; j++)
+            by_place[lane->pieces[j].place].on_path += (double)medea_lane_overlap(lane, j, from_ns, to_ns);
+        self->by_location[path->legs[i].location].on_path += (double)(to_ns - from_ns) / 1e9;
+    }
+}
+
+/* Leaves nanoseconds in `by_place`, where sums are exact. */
+static void sum_places(medea_blames *self, medea_blame *by_place)
+{
+    const medea_inquiry *inquiry = self->inquiry;
+    size_t threads = 0;
+    for (const medea_lane *lane = inquiry->pieces.lanes; lane < inquiry->pieces.lanes + inquiry->pieces.lane_count; lane++) {
+        threads += lane->count > 0;
+        for (size_t j = 0; j < lane->count; j++)
+            if (!lane->pieces[j].waits)
+                by_place[lane->pieces[j].place].mean += (double)(lane->starts[j + 1] - lane->starts[j]);
+    }
+    for (size_t i = 0; i < inquiry->places.count; i++)
+        by_place[i].mean /= (double)threads;
+    for (size_t i = 0; i < inquiry->costs.count; i++) {
+        const medea_delay_cost *cost = &inquiry->costs.items[i];
+        by_place[cost->place].cost += cost->direct_ns + cost->indirect_ns;
+        self->by_location[cost->location].cost += (cost->direct_ns + cost->indirect_ns) / 1e9;
+        self->explained += (cost->direct_ns + cost->indirect_ns) / 1e9;
+    }
+    self->waiting = (double)inquiry->stalls.waiting_ns / 1e9;
+    self->explained = fmin(self->explained, self->waiting); /* but for rounding, it is no more */
+    sum_path(self, by_place);
+}
+
+static bool group(medea_blames *self, const char *const *names, const medea_blame *by_place, medea_blame_groups *out)
+{
+    const size_t count = self->inquiry->places.count;
+    double *on_path = medea_pool_take(&self->pool, count, sizeof *on_path);
+    out->of_place = medea_pool_take(&self->pool, count, sizeof *out->of_place);
+    out->sums = medea_pool_take(&self->pool, count, sizeof *out->sums);
+    out->order = medea_pool_take(&self->pool, count, sizeof *out->order);
+    if (self->pool.failed)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t id = out->of_place[i] = medea_names_add(&out->names, names[i], strlen(names[i]));
+        if (id == MEDEA_NONE)
+            return false;
+        on_path[id] = out->sums[id].on_path += by_place[i].on_path / 1e9;
+        out->sums[id].mean += by_place[i].mean / 1e9;
+        out->sums[id].cost += by_place[i].cost / 1e9;
+    }
+    medea_order_descending(on_path, out->names.count, out->order);
+    return true;
+}
+
+medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_error *err)
+{
+    *out = (medea_blames){.inquiry = inquiry};
+    medea_status status = medea_inquire(inquiry, MEDEA_PART_PATH, err);
+    if (status == MEDEA_OK)
+        status = medea_inquire(inquiry, MEDEA_PART_COSTS, err);
+    if (status != MEDEA_OK)
+        return status;
+    const medea_places *places = &inquiry->places;
+    medea_blame *by_place = medea_pool_take(&out->pool, places->count, sizeof *by_place);
+    const char **regions = medea_pool_take(&out->pool, places->count, sizeof *regions);
+    const char **subjects = medea_pool_take(&out->pool, places->count, sizeof *subjects);
+    const char **paths = medea_place_paths(places, &out->pool);
+    out->by_location = medea_pool_take(&out->pool, inquiry->run->location_count, sizeof *out->by_location);
+    if (out->pool.failed || !paths)
+        return medea_fail_memory(err);
+    for (uint32_t i = 0; i < places->count; i++) {
+        regions[i] = medea_place_region(places, i);
+        subjects[i] = medea_place_name(places, i, &out->pool);
+    }
+    sum_places(out, by_place);
+    return group(out, regions, by_place, &out->regions) && group(out, paths, by_place, &out->callpaths) &&
+                   group(out, subjects, by_place, &out->subjects)
+               ? MEDEA_OK
+               : medea_fail_memory(err);
+}
+
+void medea_blames_release(medea_blames *blames)
+{
+    medea_names_release(&blames->regions.names);
+    medea_names_release(&blames->callpaths.names);
+    medea_names_release(&blames->subjects.names);
+    medea_pool_release(&blames->pool);
+    *blames = (medea_blames){0};
+}
+
+size_t *medea_blames_by_cost(medea_blames *blames, const medea_blame_groups *groups)
+{
+    double *costs = medea_pool_take(&blames->pool, groups->names.count, sizeof *costs);
+    size_t *order = medea_pool_take(&blames->pool, groups->names.count, sizeof *order);
+    if (!costs || !order)
+        return NULL;
+    for (size_t i = 0; i < groups->names.count; i++)
+        costs[i] = groups->sums[i].cost;
+    medea_order_descending(costs, groups->names.count, order);
+    return order;
+}

@@ -1,0 +1,142 @@
+#include "analysis/causes/blame.h"
+#include "base/sort.h"
+#include "base/text.h"
+
+enum { MOST_NAMED = 3, MOST_BARS = 10 };
+
+static const double least_share = 0.1;    /* of the waiting, to be told in a sentence */
+static const double least_waiting = 0.01; /* of the threads' time, to make a headline */
+
+/* A group's cost by location, and the locations, costliest first. */
+typedef struct {
+    double *seconds;
+    size_t *order;
+    size_t main_count; /* those that together carry nine tenths */
+} culprits;
+
+static culprits find_culprits(medea_blames *self, uint32_t subject)
+{
+    const medea_inquiry *inquiry = self->inquiry;
+    const size_t count = inquiry->run->location_count;
+    culprits all = {.seconds = medea_pool_take(&self->pool, count, sizeof *all.seconds),
+                    .order = medea_pool_take(&self->pool, count, sizeof *all.order)};
+    if (!all.seconds || !all.order)
+        return all;
+    for (const medea_delay_cost *cost = inquiry->costs.items; cost < inquiry->costs.items + inquiry->costs.count; cost++)
+        if (self->subjects.of_place[cost->place] == subject)
+            all.seconds[cost->location] += (cost->direct_ns + cost->indirect_ns) / 1e9;
+    medea_order_descending(all.seconds, count, all.order);
+    for (double sum = 0; all.main_count < count && sum < 0.9 * self->subjects.sums[subject].cost;)
+        sum += all.seconds[all.order[all.main_count++]];
+    return all;
+}
+
+static const char *sentence_on(medea_blames *self, uint32_t subject)
+{
+    const medea_location *locations = self->inquiry->run->locations;
+    const char *name = self->subjects.names.strings[subject];
+    const culprits all = find_culprits(self, subject);
+    if (all.main_count == 0)
+        return "";
+    if (all.main_count == 1)
+        return medea_pool_format(&self->pool, "On its own, %s's extra time in %s causes %s of all waiting (%s).",
+                                 locations[all.order[0]].name, name, medea_show_share(all.seconds[all.order[0]] / self->waiting),
+                                 medea_show_seconds(all.seconds[all.order[0]]));
+    medea_text text = {0};
+    const size_t named = MEDEA_MIN(all.main_count, MOST_NAMED);
+    for (size_t i = 0; i < named; i++) {
+        medea_text_add_separator(&text, i, named);
+        medea_text_format(&text, "%s's %s%s", locations[all.order[i]].name, i ? "" : "causes ",
+                          medea_show_share(all.seconds[all.order[i]] / self->waiting));
+    }
+    if (all.main_count > named)
+        medea_text_format(&text, "; most of it is spread over %s locations", medea_show_number(all.main_count));
+    const double cost = self->subjects.sums[subject].cost;
+    const char *sentence = medea_pool_format(&self->pool, "Extra time in %s causes %s of all waiting (%s): %s.", name,
+                                             medea_show_share(cost / self->waiting), medea_show_seconds(cost), medea_text_string(&text));
+    self->pool.failed |= text.failed;
+    medea_text_release(&text);
+    return sentence;
+}
+
+static double thread_seconds(const medea_pieces *pieces)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < pieces->lane_count; i++)
+        seconds += pieces->lanes[i].count > 0 ? (double)pieces->length_ns / 1e9 : 0;
+    return seconds;
+}
+
+void medea_delays_add_findings(medea_blames *self, medea_result *result)
+{
+    const size_t *order = medea_blames_by_cost(self, &self->subjects);
+    if (!order || self->explained == 0)
+        return;
+    const double weight = self->waiting / thread_seconds(&self->inquiry->pieces);
+    if (weight >= least_waiting)
+        medea_headline(result, "%s", sentence_on(self, (uint32_t)order[0]));
+    else
+        medea_finding(result, "Waiting takes only %s of the threads' time. %s", medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
+    for (size_t i = 1; weight >= least_waiting && i < MOST_NAMED; i++)
+        if (self->subjects.sums[order[i]].cost >= least_share * self->waiting)
+            medea_finding(result, "%s", sentence_on(self, (uint32_t)order[i]));
+}
+
+void medea_delays_add_table(medea_blames *self, medea_result *result)
+{
+    const medea_inquiry *inquiry = self->inquiry;
+    const size_t most = inquiry->costs.count;
+    medea_delay_cost *rows = medea_pool_take(&self->pool, most, sizeof *rows);
+    double *totals = medea_pool_take(&self->pool, most, sizeof *totals);
+    size_t *order = medea_pool_take(&self->pool, most, sizeof *order);
+    medea_map index = {0};
+    for (size_t i = 0; !self->pool.failed && i < most; i++) {
+        const medea_delay_cost *cost = &inquiry->costs.items[i];
+        const uint64_t *row = medea_map_insert(&index, medea_pair_key(cost->location, self->callpaths.of_place[cost->place]), index.count);
+        self->pool.failed |= !row;
+        if (row) {
+            rows[*row] = (medea_delay_cost){cost->location, cost->place, rows[*row].direct_ns + cost->direct_ns,
+                                            rows[*row].indirect_ns + cost->indirect_ns};
+            totals[*row] += (cost->direct_ns + cost->indirect_ns) / 1e9;
+        }
+    }
+    const size_t count = self->pool.failed ? 0 : index.count;
+    medea_order_descending(totals, count, order);
+    medea_table *table = medea_result_table(result, "delays", "Delays, and the waiting that they cause", MEDEA_SHOW_HEAD,
+                                            "location:id name:text callpath:text seconds:seconds share:share direct:seconds indirect:seconds");
+    for (size_t i = 0; i < count; i++) {
+        const medea_delay_cost *row = &rows[order[i]];
+        MEDEA_ROW(table, medea_integer(row->location), medea_string(inquiry->run->locations[row->location].name),
+                  medea_string(self->callpaths.names.strings[self->callpaths.of_place[row->place]]),
+                  medea_real(totals[order[i]]), medea_real(totals[order[i]] / self->waiting),
+                  medea_real(row->direct_ns / 1e9), medea_real(row->indirect_ns / 1e9));
+    }
+    medea_map_release(&index);
+}
+
+void medea_delays_draw(medea_blames *self, medea_result *result)
+{
+    const size_t *order = medea_blames_by_cost(self, &self->subjects);
+    const medea_delay_costs *costs = &self->inquiry->costs;
+    const char *names[MOST_BARS];
+    double shares[2][MOST_BARS] = {0};
+    size_t count = 0;
+    for (; order && count < MEDEA_MIN(self->subjects.names.count, MOST_BARS) &&
+           self->subjects.sums[order[count]].cost > 0.002 * self->waiting; count++) {
+        names[count] = self->subjects.names.strings[order[count]];
+        for (size_t i = 0; i < costs->count; i++) {
+            const bool is_own = self->subjects.of_place[costs->items[i].place] == order[count];
+            shares[0][count] += is_own ? costs->items[i].direct_ns / 1e9 / self->waiting : 0;
+            shares[1][count] += is_own ? costs->items[i].indirect_ns / 1e9 / self->waiting : 0;
+        }
+    }
+    if (count == 0)
+        return;
+    medea_figure *figure = medea_result_figure(
+        result, &(medea_figure){.name = "delays", .title = "What causes the waiting",
+                                .caption = "Extra time in a region makes its partners wait directly, and their partners indirectly.",
+                                .x = {"share of all waiting", MEDEA_UNIT_SHARE, .from_zero = true},
+                                .y = {.categories = names, .category_count = count}});
+    for (int i = 0; i <= 1; i++)
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, i ? "indirect" : "direct", i, .count = count, .y = shares[i]});
+}

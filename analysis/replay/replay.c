@@ -1,0 +1,231 @@
+/* A step's measured time is taken apart into waiting, the transfer of what it waited for, and a
+ * rest. Replayed, it ends at the last of its new beginning and its needs' new arrivals, plus that
+ * rest. Threads run until they need a step that is not yet reached, whose thread then runs. */
+#include "analysis/replay/replay.h"
+#include "base/progress.h"
+#include <math.h>
+
+typedef struct {
+    medea_replay_cursor cursor; /* at the beginning of its next step */
+    uint32_t need;              /* of that step: the first not known to be met */
+    size_t goal;                /* the step that it has to reach */
+    bool is_stacked;
+} runner;
+
+typedef struct {
+    medea_replay *replay;
+    const medea_graph *graph;
+    const medea_scenario *scenario;
+    runner *runners;
+    uint32_t *stack;
+    uint32_t *reached; /* by gathering: so many of its first givers have begun */
+    double *latest_ns; /* by giver, as in medea_giver */
+    uint64_t steps_done, step_count;
+} replayer;
+
+/* Runs on through computation. */
+static void run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
+{
+    const medea_lane *lane = &replay->graph->pieces->lanes[cursor->location];
+    const medea_scenario *scenario = replay->scenario;
+    const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
+    while (cursor->at_ns < time_ns && cursor->piece < lane->count) {
+        const int64_t end_ns = MEDEA_MIN(lane->starts[cursor->piece + 1], time_ns);
+        if (end_ns > cursor->at_ns) {
+            cursor->new_ns += (double)(end_ns - cursor->at_ns) * scenario->factors[lane->pieces[cursor->piece].place] *
+                              (weights ? weights[cursor->piece] : 1);
+            cursor->at_ns = end_ns;
+        }
+        cursor->piece += end_ns == lane->starts[cursor->piece + 1];
+    }
+}
+
+void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor)
+{
+    cursor->at_ns = replay->graph->rows[cursor->location].steps[cursor->step].to_ns;
+    cursor->new_ns = replay->times[cursor->location][cursor->step++].to_ns;
+}
+
+double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
+{
+    const medea_row *row = &replay->graph->rows[cursor->location];
+    while (cursor->step < row->count && row->steps[cursor->step].to_ns <= time_ns &&
+           row->steps[cursor->step].from_ns < time_ns)
+        medea_replay_pass(replay, cursor);
+    run_until(replay, cursor, cursor->step < row->count ? MEDEA_MIN(row->steps[cursor->step].from_ns, time_ns) : time_ns);
+    return cursor->new_ns;
+}
+
+static void reach_next_step(const replayer *self, runner *at)
+{
+    medea_replay_cursor *cursor = &at->cursor;
+    const medea_row *row = &self->graph->rows[cursor->location];
+    if (cursor->step == row->count)
+        return;
+    run_until(self->replay, cursor, row->steps[cursor->step].from_ns);
+    self->replay->times[cursor->location][cursor->step].from_ns = cursor->new_ns;
+    at->need = row->steps[cursor->step].first_need;
+}
+
+static bool has_begun(const replayer *self, medea_ref step)
+{
+    return self->runners[step.location].cursor.step >= step.index;
+}
+
+/* Steps can need each other in a circle only if all are at one instant. Such a need is dropped. */
+static double new_beginning_ns(const replayer *self, medea_ref step)
+{
+    return has_begun(self, step) ? self->replay->times[step.location][step.index].from_ns : 0;
+}
+
+static bool can_be_reached(const replayer *self, medea_ref step)
+{
+    return !has_begun(self, step) && !self->runners[step.location].is_stacked;
+}
+
+/* A step that has to begin before `need` is met, or MEDEA_NO_REF. */
+static medea_ref find_obstacle(const replayer *self, const medea_need *need)
+{
+    if (need->kind == MEDEA_NEED_BUFFER)
+        return MEDEA_NO_REF;
+    if (!medea_need_gathers(need))
+        return can_be_reached(self, need->source) ? need->source : MEDEA_NO_REF;
+    const size_t first = self->graph->gatherings[need->gathering].first_giver;
+    for (uint32_t *reached = &self->reached[need->gathering]; *reached < need->giver_count; ++*reached) {
+        const size_t giver = first + *reached;
+        const medea_ref step = self->graph->givers[giver].step;
+        if (can_be_reached(self, step))
+            return step;
+        self->latest_ns[giver] = fmax(new_beginning_ns(self, step), *reached ? self->latest_ns[giver - 1] : 0);
+    }
+    return MEDEA_NO_REF;
+}
+
+static double new_met_ns(const replayer *self, const medea_need *need)
+{
+    if (!medea_need_gathers(need))
+        return new_beginning_ns(self, need->source);
+    return self->latest_ns[self->graph->gatherings[need->gathering].first_giver + need->giver_count - 1];
+}
+
+/* On a slower network a transfer takes the difference longer. On a faster one it shrinks in
+ * proportion, and so does the rest. */
+static double new_end_ns(const replayer *self, const medea_row *row, const medea_step *step, double begin_ns)
+{
+    const medea_scenario *scenario = self->scenario;
+    const double factor = scenario->factors[step->place];
+    double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0, all_new_ns = 0;
+    for (const medea_need *need = row->needs + step->first_need; need < row->needs + step[1].first_need; need++) {
+        const double old_ns = 1e9 * medea_network_seconds(&scenario->measured, self->graph, need);
+        const double new_ns = 1e9 * medea_network_seconds(&scenario->network, self->graph, need);
+        all_old_ns += old_ns;
+        all_new_ns += new_ns;
+        if (need->kind == MEDEA_NEED_BUFFER)
+            continue;
+        const double since_ns = (double)(step->to_ns - medea_need_met_ns(self->graph, need));
+        const double transfer_ns = MEDEA_MIN(old_ns, since_ns);
+        rest_ns = MEDEA_MIN(rest_ns, since_ns - transfer_ns);
+        const double arrival_ns = new_met_ns(self, need) +
+            factor * (new_ns < old_ns ? transfer_ns * new_ns / old_ns : transfer_ns + new_ns - old_ns);
+        if (!(scenario->dropped >> need->kind & 1))
+            ready_ns = MEDEA_MAX(ready_ns, arrival_ns);
+    }
+    return ready_ns + factor * rest_ns * (all_new_ns < all_old_ns ? all_new_ns / all_old_ns : 1);
+}
+
+/* Runs a thread to its goal, or else to an obstacle, which it returns. */
+static medea_ref run_thread(replayer *self, runner *at)
+{
+    medea_replay_cursor *cursor = &at->cursor;
+    const medea_row *row = &self->graph->rows[cursor->location];
+    while (cursor->step < at->goal) {
+        const medea_step *step = &row->steps[cursor->step];
+        for (; at->need < step[1].first_need; at->need++) {
+            const medea_ref obstacle = find_obstacle(self, &row->needs[at->need]);
+            if (obstacle.index != MEDEA_NONE)
+                return obstacle;
+        }
+        self->replay->times[cursor->location][cursor->step].to_ns = new_end_ns(self, row, step, cursor->new_ns);
+        medea_replay_pass(self->replay, cursor);
+        reach_next_step(self, at);
+        self->steps_done++;
+    }
+    return MEDEA_NO_REF;
+}
+
+static medea_status finish_thread(replayer *self, uint32_t location, medea_error *err)
+{
+    medea_status status = MEDEA_OK;
+    medea_ref goal = {location, (uint32_t)self->graph->rows[location].count};
+    size_t depth = 0, turns = 0;
+    do {
+        if (goal.index != MEDEA_NONE) {
+            self->stack[depth++] = goal.location;
+            self->runners[goal.location].goal = goal.index;
+            self->runners[goal.location].is_stacked = true;
+        }
+        goal = run_thread(self, &self->runners[self->stack[depth - 1]]);
+        if (goal.index == MEDEA_NONE)
+            self->runners[self->stack[--depth]].is_stacked = false;
+        if (++turns % (1 << 18) == 0)
+            status = medea_progress("replaying", (double)self->steps_done / (double)self->step_count, err);
+    } while (depth > 0 && status == MEDEA_OK);
+    return status;
+}
+
+/* Threads that only idle, and devices, end as long after the last worker as they did. */
+static void measure_length(const replayer *self)
+{
+    const medea_graph *graph = self->graph;
+    medea_replay *replay = self->replay;
+    int64_t last_ns = 0;
+    for (uint32_t i = 0; i < graph->row_count; i++) {
+        const medea_lane *lane = &graph->pieces->lanes[i];
+        size_t busy = lane->count;
+        while (busy > 0 && lane->pieces[busy - 1].place == graph->places->idle)
+            busy--;
+        if (busy == 0)
+            continue;
+        run_until(replay, &self->runners[i].cursor, lane->starts[busy]);
+        replay->ends_ns[i] = self->runners[i].cursor.new_ns;
+        replay->length_ns = fmax(replay->length_ns, replay->ends_ns[i]);
+        last_ns = MEDEA_MAX(last_ns, self->runners[i].cursor.at_ns);
+    }
+    replay->length_ns += (double)(graph->pieces->length_ns - last_ns);
+}
+
+medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *scenario,
+                              medea_replay *out, medea_error *err)
+{
+    const size_t count = graph->row_count;
+    medea_pool scratch = {0};
+    replayer self = {out, graph, scenario,
+                     .runners = medea_pool_take(&scratch, count, sizeof *self.runners),
+                     .stack = medea_pool_take(&scratch, count, sizeof *self.stack),
+                     .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
+                     .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns)};
+    *out = (medea_replay){.graph = graph, .scenario = scenario};
+    out->ends_ns = medea_pool_take(&out->pool, count, sizeof *out->ends_ns);
+    out->times = medea_pool_take(&out->pool, count, sizeof(medea_new_times *));
+    for (size_t i = 0; out->times && i < count; i++) {
+        out->times[i] = medea_pool_take(&out->pool, graph->rows[i].count, sizeof(medea_new_times));
+        self.step_count += graph->rows[i].count;
+    }
+    medea_status status = out->times && !out->pool.failed && !scratch.failed ? MEDEA_OK : medea_fail_memory(err);
+    for (uint32_t i = 0; status == MEDEA_OK && i < count; i++) {
+        self.runners[i].cursor.location = i;
+        reach_next_step(&self, &self.runners[i]);
+    }
+    for (uint32_t i = 0; status == MEDEA_OK && i < count; i++)
+        status = finish_thread(&self, i, err);
+    if (status == MEDEA_OK)
+        measure_length(&self);
+    medea_pool_release(&scratch);
+    return status;
+}
+
+void medea_replay_release(medea_replay *replay)
+{
+    medea_pool_release(&replay->pool);
+    *replay = (medea_replay){0};
+}

@@ -1,0 +1,65 @@
+/* Replaying a graph under other conditions, in time linear in its steps, needs and pieces.
+ * With nothing changed, every step gets its measured times back. */
+#ifndef MEDEA_ANALYSIS_REPLAY_REPLAY_H
+#define MEDEA_ANALYSIS_REPLAY_REPLAY_H
+#include "analysis/replay/network.h"
+
+/** What is different. Starts from medea_scenario_init, which changes nothing. */
+typedef struct {
+    double *factors; /* by place: what its time is multiplied by */
+    float **weights; /* by location and piece: a further factor; NULL for 1 */
+    medea_network measured, network; /* as it was, and as it is to be */
+    unsigned dropped;                /* a bit for each medea_need_kind that no longer holds */
+    medea_pool pool;
+} medea_scenario;
+
+/** False if memory runs out; release `*out` even then. */
+bool medea_scenario_init(const medea_graph *graph, medea_scenario *out);
+void medea_scenario_release(medea_scenario *scenario);
+
+/** Makes MPI take no time but for waiting. Its start, its end and its file I/O stay. */
+void medea_scenario_idealise(medea_scenario *scenario, const medea_graph *graph);
+
+/** Multiplies the time of the `chosen` places. */
+void medea_scenario_scale(medea_scenario *scenario, const medea_graph *graph, const bool *chosen, double factor);
+
+/**
+ * Shares the work in the `chosen` places evenly among the threads that have any: visit by visit if
+ * they make equally many, else over the whole run. False if memory runs out.
+ */
+bool medea_scenario_balance(medea_scenario *scenario, const medea_graph *graph, const bool *chosen);
+
+typedef struct {
+    double from_ns, to_ns;
+} medea_new_times;
+
+typedef struct {
+    const medea_graph *graph;
+    const medea_scenario *scenario;
+    medea_new_times **times; /* by location and step */
+    double *ends_ns;         /* by location: its last event */
+    double length_ns;        /* of the run */
+    medea_pool pool;
+} medea_replay;
+
+/** Borrows `graph` and `scenario`. Release `*out` whatever the outcome. */
+MEDEA_MUST_USE medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *scenario,
+                                             medea_replay *out, medea_error *err);
+void medea_replay_release(medea_replay *replay);
+
+/** A position in a location's time, as measured and as replayed. Starts with only its location. */
+typedef struct {
+    uint32_t location;
+    size_t step, piece; /* the next step; the piece that holds `at_ns` */
+    int64_t at_ns;
+    double new_ns;
+} medea_replay_cursor;
+
+/** Moves `cursor` on to `time_ns`, but not into a step, nor past one that begins only then.
+ * Returns the replayed time. */
+double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns);
+
+/** Moves it past its next step. */
+void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor);
+
+#endif
