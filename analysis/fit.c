@@ -1,4 +1,5 @@
 #include "analysis/fit.h"
+#include "analysis/cluster.h"
 #include "analysis/fit/subject.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -17,20 +18,43 @@ typedef struct {
     medea_candidates candidates;
     medea_censoring censoring;
     const medea_column *by;
+    medea_table *clusters; /* has `by`, if the groups were found here */
     medea_groups groups;
     medea_subject *subjects;
     size_t count;
     medea_pool pool;
 } fitting;
 
+static medea_status find_clusters(fitting *self, medea_result *result, medea_error *err)
+{
+    const size_t rows = self->data->table->row_count;
+    const medea_cluster_options usual = {.seed = self->options->seed};
+    medea_clustering clustering = {0};
+    const medea_status status = medea_cluster(self->data, &usual, NULL, &clustering, err);
+    if (status != MEDEA_OK)
+        return status;
+    self->clusters = medea_table_create("clusters", "cluster:id");
+    for (size_t row = 0; row < rows; row++)
+        MEDEA_ROW(self->clusters, clustering.labels[row] == MEDEA_NONE
+                                      ? medea_null()
+                                      : medea_integer(clustering.labels[row]));
+    medea_note(result, "`cluster` with the same columns and seed describes %s.",
+               clustering.k == 1 ? "the one cluster found" : "these clusters");
+    medea_clustering_release(&clustering);
+    return self->clusters && !self->clusters->failed ? MEDEA_OK : medea_fail_memory(err);
+}
+
 static medea_status find_groups(fitting *self, medea_result *result, medea_error *err)
 {
     const medea_table *table = self->data->table;
+    const char *name = self->options->by;
     medea_column *by = NULL;
-    const medea_status status = medea_dataset_column(self->data, self->options->by, &by, err);
+    const medea_status status = strcmp(name, "cluster") == 0 && !medea_table_find(table, name)
+                                    ? find_clusters(self, result, err)
+                                    : medea_dataset_column(self->data, name, &by, err);
     if (status != MEDEA_OK)
         return status;
-    self->by = by;
+    self->by = by = by ? by : self->clusters->columns;
     self->groups = medea_groups_find(table, by, &self->pool);
     const size_t count = self->groups.count, ungrouped = self->groups.ungrouped;
     if (self->pool.failed)
@@ -219,6 +243,7 @@ medea_status medea_fit(const medea_dataset *data, const medea_fit_options *optio
         report(&self, result);
     for (size_t i = 0; i < self.count; i++)
         medea_subject_release(&self.subjects[i]);
+    medea_table_destroy(self.clusters);
     medea_pool_release(&self.pool);
     return status;
 }

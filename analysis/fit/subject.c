@@ -1,7 +1,7 @@
 #include "analysis/fit/subject.h"
 #include <stdlib.h>
 
-enum { VALUES_FOR_MIXTURES = 50, MOST_DISCRETE_VALUES = 100000 };
+enum { VALUES_FOR_MIXTURES = 50, VALUES_FOR_UNIFORM = 30, MOST_DISCRETE_VALUES = 100000 };
 
 static bool is_censored(const medea_censoring *censoring, size_t row, double value)
 {
@@ -56,6 +56,8 @@ static bool suits(const medea_subject *subject, const medea_family *family)
 {
     if (family->support == MEDEA_SUPPORT_COUNTS)
         return subject->is_discrete && subject->all.whole && subject->values[0] >= 0;
+    if (family == &medea_uniform) /* ends at the very extremes flatter it in a small sample */
+        return subject->count >= VALUES_FOR_UNIFORM;
     if (family->support == MEDEA_SUPPORT_POSITIVE && subject->values[0] < 0)
         return !family->mixes;
     return !family->mixes ||

@@ -1,0 +1,19 @@
+/* The rows that a model is made from, divided into clusters. */
+#ifndef MEDEA_ANALYSIS_MODEL_SOURCE_H
+#define MEDEA_ANALYSIS_MODEL_SOURCE_H
+#include "analysis/model/parts.h"
+
+typedef struct {
+    size_t *rows; /* of the table, a cluster after another, the largest first */
+    size_t row_count;
+    size_t starts[MEDEA_MOST_MODEL_CLUSTERS + 1]; /* of each cluster in `rows` */
+    size_t cluster_count;
+} medea_partition;
+
+/** No cluster is so small that its marginals would give its rows away. `pool` owns the rows. */
+MEDEA_MUST_USE medea_status medea_model_partition(const medea_dataset *data,
+                                                  const medea_model_options *options,
+                                                  medea_pool *pool, medea_result *result,
+                                                  medea_partition *out, medea_error *err);
+
+#endif
