@@ -1,18 +1,17 @@
 /* Writing a run for other tools. */
 #ifndef MEDEA_STUDY_EXPORT_H
 #define MEDEA_STUDY_EXPORT_H
+#include "base/draft.h"
 #include "study/study.h"
-#include <stdio.h>
 
-/** A file that appears whole or not at all. Starts as {0}. */
+/** A draft that is compressed if its name ends in .gz. */
 typedef struct {
     FILE *stream;
-    const char *path, *target, *draft; /* the last two are NULL for a pipe or a device */
-    medea_pool pool;
+    medea_draft draft;
 } medea_output;
 
-/** Compresses if `path` ends in .gz. Close `*out` whatever the outcome. */
-MEDEA_MUST_USE medea_status medea_output_open(const char *path, medea_output *out,
+/** Only on success must it be closed. */
+MEDEA_MUST_USE medea_status medea_output_open(medea_output *output, const char *path,
                                               medea_error *err);
 
 /** Keeps the file if `status` is MEDEA_OK. Returns `status`, or the failure to keep it. */

@@ -4,7 +4,6 @@
 #include "cli/render.h"
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 /* In the order of --to. A .json file is a timeline if the source is a whole trace, else a table. */
 typedef enum { CSV, JSON, CHROME, FOLDED, SUITABLE_JSON, UNKNOWN } export_form;
@@ -33,13 +32,6 @@ static export_form form_of(const char *path)
     return UNKNOWN;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool picks_rows(const medea_source *source)
 {
     return source->from || source->columns || source->where;
@@ -62,8 +54,8 @@ static medea_status check(const medea_call *call, const medea_source *source, co
         (medea_call_has(call, "json") || medea_call_has(call, "csv")))
         return medea_fail(err, MEDEA_ERR_USAGE,
                           "without -o, give only one of --to, --json and --csv");
-    if (path &&
-        (is_same_file(path, source->text) || is_same_file(path, medea_study_path(call->study))))
+    if (path && (medea_same_file(path, source->text) ||
+                 medea_same_file(path, medea_study_path(call->study))))
         return medea_fail(err, MEDEA_ERR_USAGE, "%s is the source or the store; write another file",
                           path);
     return MEDEA_OK;
@@ -121,8 +113,8 @@ static medea_status print(medea_call *call, const medea_source *source, export_f
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
 {
-    static const char *const phrases[] = {"a CSV table", "a JSON table",
-                                          "a Chrome trace; open it in Perfetto", "folded stacks"};
+    static const char *const phrases[UNKNOWN + 1] = {
+        "a CSV table", "a JSON table", "a Chrome trace; open it in Perfetto", "folded stacks"};
     const medea_source source = medea_call_source(call);
     const char *path = medea_call_text(call, "output", "-");
     path = strcmp(path, "-") == 0 ? NULL : path;
@@ -131,9 +123,10 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     if (status != MEDEA_OK || !path)
         return status == MEDEA_OK ? print(call, &source, form, result, err) : status;
     medea_output output;
-    status = medea_output_open(path, &output, err);
-    if (status == MEDEA_OK)
-        status = put(call, &source, &form, output.stream, result, err);
+    status = medea_output_open(&output, path, err);
+    if (status != MEDEA_OK)
+        return status;
+    status = put(call, &source, &form, output.stream, result, err);
     status = medea_output_close(&output, status, err);
     if (status == MEDEA_OK)
         medea_finding(result, "Wrote %s as %s.", path, phrases[form]);

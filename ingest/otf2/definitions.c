@@ -175,6 +175,8 @@ medea_status medea_otf2_read_definitions(otf2_archive *archive, OTF2_Reader *rea
                                          medea_error *err)
 {
     const char *path = medea_pool_format(&archive->pool, "%s.def", archive->stem);
+    if (archive->pool.failed)
+        return medea_fail_memory(err);
     const otf2_file file = medea_otf2_inspect_definitions(path);
     if (file.state != MEDEA_LOCATION_WHOLE)
         return medea_fail(err, MEDEA_ERR_DATA,

@@ -1,6 +1,7 @@
 /* An event file is a row of chunks of one size. Each starts with a mark, a byte-order mark and the
  * numbers (from 1) of its first and last event, so only the last chunk has to be walked. */
 #include "ingest/otf2/files.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -53,14 +54,14 @@ static otf2_file walk_chunk(const uint8_t *chunk, size_t size, uint64_t file_siz
     uint64_t events = number_at(chunk + 2, little_endian) - 1;
     for (size_t at = CHUNK_HEADER_SIZE; at < size && chunk[at] != END_OF_CHUNK;) {
         if (chunk[at] == END_OF_FILE)
-            return (otf2_file){MEDEA_LOCATION_WHOLE, file_size};
+            return (otf2_file){MEDEA_LOCATION_WHOLE, file_size, 0};
         const uint64_t length = record_size(chunk + at, size - at, little_endian);
         if (length > size - at)
             break;
         events += chunk[at] != TIMESTAMP && chunk[at] != ATTRIBUTES;
         at += length;
     }
-    return (otf2_file){MEDEA_LOCATION_CUT_OFF, MEDEA_MIN(events, file_size)};
+    return (otf2_file){MEDEA_LOCATION_CUT_OFF, MEDEA_MIN(events, file_size), 0};
 }
 
 /* Returns the file, or -1 if it is not there or empty. */
@@ -78,12 +79,13 @@ otf2_file medea_otf2_inspect_definitions(const char *path)
     uint64_t size;
     const int file = open_sized(path, &size);
     if (file < 0)
-        return (otf2_file){MEDEA_LOCATION_MISSING, 0};
+        return (otf2_file){MEDEA_LOCATION_MISSING, 0, 0};
     uint8_t end[2];
     const bool whole = size >= 2 && pread(file, end, 2, (off_t)size - 2) == 2 &&
                        end[0] == END_OF_FILE && end[1] == END_OF_BUFFER;
     close(file);
-    return whole ? (otf2_file){MEDEA_LOCATION_WHOLE, size} : (otf2_file){MEDEA_LOCATION_CUT_OFF, 0};
+    return whole ? (otf2_file){MEDEA_LOCATION_WHOLE, size, 0}
+                 : (otf2_file){MEDEA_LOCATION_CUT_OFF, 0, 0};
 }
 
 otf2_file medea_otf2_inspect_events(const char *path, uint64_t chunk_size)
@@ -91,14 +93,16 @@ otf2_file medea_otf2_inspect_events(const char *path, uint64_t chunk_size)
     uint64_t size;
     const int file = open_sized(path, &size);
     if (file < 0)
-        return (otf2_file){MEDEA_LOCATION_MISSING, 0};
-    otf2_file result = {MEDEA_LOCATION_CUT_OFF, 0};
+        return (otf2_file){MEDEA_LOCATION_MISSING, 0, 0};
+    otf2_file result = {MEDEA_LOCATION_CUT_OFF, 0, 0};
     if (size >= CHUNK_HEADER_SIZE) {
         const uint64_t start = (size - CHUNK_HEADER_SIZE) / chunk_size * chunk_size;
         const size_t length = MEDEA_MIN(size - start, chunk_size);
         uint8_t *chunk = malloc(length);
         if (chunk && pread(file, chunk, length, (off_t)start) == (ssize_t)length)
             result = walk_chunk(chunk, length, size);
+        else
+            result.failure = chunk ? EIO : ENOMEM;
         free(chunk);
     }
     close(file);

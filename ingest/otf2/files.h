@@ -9,6 +9,7 @@ typedef struct {
     /* Ask the library for no more records: in a cut-off file so many are whole, and a sound whole
      * file has fewer. */
     uint64_t record_limit;
+    int failure; /* an errno if the file could not be inspected; the rest then means nothing */
 } otf2_file;
 
 otf2_file medea_otf2_inspect_definitions(const char *path);

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "ingest/otf2/files.h"
 #include "ingest/otf2/stream.h"
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <omp.h>
@@ -142,6 +143,10 @@ static medea_location_state read_files(otf2_stream *stream, OTF2_Reader *reader)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%" PRIu64 ".evt", archive->stem, defined->id);
     const otf2_file events = medea_otf2_inspect_events(path, archive->chunk_size);
+    if (events.failure == ENOMEM)
+        stream->status = medea_fail_memory(&stream->error);
+    else if (events.failure)
+        stream->status = medea_fail(&stream->error, MEDEA_ERR_IO, "cannot read %s", path);
     if (events.state == MEDEA_LOCATION_MISSING && defined->location.event_count == 0)
         return MEDEA_LOCATION_WHOLE;
     if (events.record_limit == 0)

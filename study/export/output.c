@@ -1,10 +1,7 @@
 #include "base/text.h"
 #include "study/export.h"
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -18,53 +15,38 @@ static int close_packed(void *file)
     return gzclose(file) == Z_OK ? 0 : EOF;
 }
 
-static FILE *open_packed(const char *path, const char *mode)
+/* A stream that compresses into `plain`'s file, or NULL. */
+static FILE *open_packed(FILE *plain)
 {
-    gzFile file = gzopen(path, mode);
-    FILE *stream =
-        file ? fopencookie(file, "w",
-                           (cookie_io_functions_t){.write = write_packed, .close = close_packed})
-             : NULL;
-    if (file && !stream)
+    const cookie_io_functions_t functions = {.write = write_packed, .close = close_packed};
+    const int descriptor = dup(fileno(plain));
+    gzFile file = gzdopen(descriptor, "w");
+    FILE *stream = file ? fopencookie(file, "w", functions) : NULL;
+    if (!file)
+        close(descriptor);
+    else if (!stream)
         gzclose(file);
     return stream;
 }
 
-medea_status medea_output_open(const char *path, medea_output *out, medea_error *err)
+medea_status medea_output_open(medea_output *output, const char *path, medea_error *err)
 {
-    *out = (medea_output){.path = path};
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (!exists || S_ISREG(old.st_mode)) {
-        char resolved[PATH_MAX]; /* a link stays a link */
-        out->target = medea_pool_text(&out->pool, realpath(path, resolved) ? resolved : path);
-        out->draft = medea_pool_format(&out->pool, "%s.%ld.part", out->target, (long)getpid());
-    }
-    if (out->pool.failed)
-        return medea_fail_memory(err);
-    if (!exists || access(path, W_OK) == 0)
-        out->stream = (medea_ends_with(path, ".gz") ? open_packed : fopen)(
-            out->draft ? out->draft : path, out->draft ? "wx" : "w");
-    if (!out->stream)
-        return medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", path, strerror(errno));
-    if (exists && out->draft)
-        chmod(out->draft, old.st_mode & 0777);
-    return MEDEA_OK;
+    const medea_status status = medea_draft_open(&output->draft, path, err);
+    if (status != MEDEA_OK)
+        return status;
+    FILE *plain = output->draft.stream;
+    output->stream = medea_ends_with(path, ".gz") ? open_packed(plain) : plain;
+    return output->stream ? MEDEA_OK
+                          : medea_draft_close(&output->draft, medea_fail_memory(err), err);
 }
 
 medea_status medea_output_close(medea_output *output, medea_status status, medea_error *err)
 {
-    if (output->stream) {
-        const bool is_written = !ferror(output->stream);
-        const bool is_closed = fclose(output->stream) == 0;
-        if (status == MEDEA_OK && (!is_written || !is_closed ||
-                                   (output->draft && rename(output->draft, output->target) != 0)))
-            status =
-                medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", output->path, strerror(errno));
-        if (status != MEDEA_OK && output->draft)
-            unlink(output->draft);
+    if (output->stream != output->draft.stream) {
+        const bool is_written = !ferror(output->stream), is_closed = fclose(output->stream) == 0;
+        if (status == MEDEA_OK && (!is_written || !is_closed))
+            status = medea_fail(err, MEDEA_ERR_IO, "cannot write %s: %s", output->draft.path,
+                                strerror(errno));
     }
-    medea_pool_release(&output->pool);
-    *output = (medea_output){0};
-    return status;
+    return medea_draft_close(&output->draft, status, err);
 }

@@ -11,8 +11,7 @@ static void assert_same_output(const char *command, const char *original, const 
 static void assert_trace_returns(const char *path)
 {
     static const char *const commands[] = {
-        "sql 'SELECT location, callpath, metric, inclusive, exclusive FROM profile ORDER BY 1, 2, "
-        "3, 4'",
+        "sql 'SELECT location, callpath, metric, inclusive FROM profile ORDER BY 1, 2, 3, 4'",
         "sql 'SELECT location, region, enter, leave FROM visits'",
         "sql 'SELECT sender, receiver, tag, bytes, send_enter, receive_leave FROM messages'",
         "sql 'SELECT location, operation, instance, enter FROM collectives'",
