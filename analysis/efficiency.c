@@ -1,10 +1,12 @@
 #include "analysis/causes/factors.h"
 #include "analysis/patterns/gaps.h"
+#include "base/sort.h"
+#include "base/text.h"
 #include <stdlib.h>
 
 static const double good = 0.8; /* POP's rule of thumb */
 
-enum { MOST_NODES = 10, MOST_BINS = 64 };
+enum { MOST_NODES = 10, MOST_NAMED = 3 };
 
 typedef struct {
     const char *key, *title;
@@ -77,21 +79,43 @@ static const node *weakest(const tree *all)
     return least;
 }
 
+/* `order` has the locations by useful time, those that count first. */
+static void name_the_loaded(const medea_run *run, const medea_factors *factors, const double *useful,
+                            const size_t *order, medea_result *result)
+{
+    const double mean = factors->useful_seconds / factors->threads;
+    const size_t least = order[(size_t)factors->threads - 1];
+    size_t count = 1;
+    while (useful[order[count]] > (useful[order[0]] + mean) / 2)
+        count++;
+    medea_text names = {0};
+    for (size_t i = 0; i < MEDEA_MIN(count, MOST_NAMED); i++) {
+        medea_text_add_separator(&names, i, MEDEA_MIN(count, MOST_NAMED + 1));
+        medea_text_add(&names, run->locations[order[i]].name);
+    }
+    if (count > MOST_NAMED)
+        medea_text_format(&names, " and %s more", medea_show_number(count - MOST_NAMED));
+    medea_finding(result, "The load is on %s, with %s%s of useful time. The mean is %s, and %s has %s.",
+                  medea_text_string(&names), count > 1 ? "up to " : "", medea_show_seconds(useful[order[0]]),
+                  medea_show_seconds(mean), run->locations[least].name, medea_show_seconds(useful[least]));
+    if (isnan(factors->ideal_seconds))
+        medea_finding(result, "By that difference from the mean, even work would save about %s of the %s.",
+                      medea_show_seconds(useful[order[0]] - mean), medea_show_seconds(factors->seconds));
+    medea_text_release(&names);
+}
+
 static void add_extremes(const medea_run *run, const medea_usage *usage, medea_result *result)
 {
-    size_t most = SIZE_MAX, least = SIZE_MAX;
-    for (size_t i = 0; i < run->location_count; i++) {
-        const double useful = usage->uses[i].seconds[MEDEA_USE_WORK];
-        if (usage->uses[i].counts && (most == SIZE_MAX || useful > usage->uses[most].seconds[MEDEA_USE_WORK]))
-            most = i;
-        if (usage->uses[i].counts && (least == SIZE_MAX || useful < usage->uses[least].seconds[MEDEA_USE_WORK]))
-            least = i;
-    }
-    if (most != least && usage->factors.whole.load_balance < 0.95)
-        medea_finding(result, "Useful time runs from %s on %s to %s on %s, with a mean of %s.",
-                      medea_show_seconds(usage->uses[least].seconds[MEDEA_USE_WORK]), run->locations[least].name,
-                      medea_show_seconds(usage->uses[most].seconds[MEDEA_USE_WORK]), run->locations[most].name,
-                      medea_show_seconds(usage->factors.useful_seconds / usage->factors.threads));
+    if (!(usage->factors.whole.load_balance < 0.95))
+        return;
+    double *useful = medea_pool_take(&result->pool, run->location_count, sizeof *useful);
+    size_t *order = medea_pool_take(&result->pool, run->location_count, sizeof *order);
+    if (!useful || !order)
+        return;
+    for (size_t i = 0; i < run->location_count; i++)
+        useful[i] = usage->uses[i].counts ? usage->uses[i].seconds[MEDEA_USE_WORK] : NAN;
+    medea_order_descending(useful, run->location_count, order);
+    name_the_loaded(run, &usage->factors, useful, order, result);
 }
 
 static void add_findings(const medea_run *run, const medea_usage *usage, const tree *all, medea_result *result)

@@ -31,29 +31,49 @@ static culprits find_culprits(medea_blames *self, uint32_t subject)
     return all;
 }
 
+static const medea_place *first_place(const medea_blames *self, uint32_t subject)
+{
+    uint32_t place = 0;
+    while (self->subjects.of_place[place] != subject)
+        place++;
+    return &self->inquiry->places.items[place];
+}
+
+static void add_culprits(const medea_blames *self, const culprits *all, medea_text *text)
+{
+    const size_t named = MEDEA_MIN(all->main_count, MOST_NAMED);
+    for (size_t i = 0; i < named; i++) {
+        medea_text_add_separator(text, i, named);
+        medea_text_format(text, "%s from %s", medea_show_share(all->seconds[all->order[i]] / self->waiting),
+                          self->inquiry->run->locations[all->order[i]].name);
+    }
+    if (all->main_count > named)
+        medea_text_format(text, ", and most of the rest from %s others", medea_show_number(all->main_count - named));
+}
+
+/* A sentence but for its first words. */
 static const char *sentence_on(medea_blames *self, uint32_t subject)
 {
-    const medea_location *locations = self->inquiry->run->locations;
-    const char *name = self->subjects.names.strings[subject];
+    const medea_places *places = &self->inquiry->places;
+    const medea_place *place = first_place(self, subject);
     const culprits all = find_culprits(self, subject);
-    if (all.main_count == 0)
-        return "";
-    if (all.main_count == 1)
-        return medea_pool_format(&self->pool, "On its own, %s's extra time in %s causes %s of all waiting (%s).",
-                                 locations[all.order[0]].name, name, medea_show_share(all.seconds[all.order[0]] / self->waiting),
-                                 medea_show_seconds(all.seconds[all.order[0]]));
+    const bool is_one = all.main_count == 1;
+    const double cost = is_one ? all.seconds[all.order[0]] : self->subjects.sums[subject].cost;
     medea_text text = {0};
-    const size_t named = MEDEA_MIN(all.main_count, MOST_NAMED);
-    for (size_t i = 0; i < named; i++) {
-        medea_text_add_separator(&text, i, named);
-        medea_text_format(&text, "%s's %s%s", locations[all.order[i]].name, i ? "" : "causes ",
-                          medea_show_share(all.seconds[all.order[i]] / self->waiting));
-    }
-    if (all.main_count > named)
-        medea_text_format(&text, "; most of it is spread over %s locations", medea_show_number(all.main_count));
-    const double cost = self->subjects.sums[subject].cost;
-    const char *sentence = medea_pool_format(&self->pool, "Extra time in %s causes %s of all waiting (%s): %s.", name,
-                                             medea_show_share(cost / self->waiting), medea_show_seconds(cost), medea_text_string(&text));
+    if (is_one)
+        medea_text_format(&text, "%s's ", places->run->locations[all.order[0]].name);
+    if (place == &places->items[places->idle])
+        medea_text_add(&text, "starting late");
+    else
+        medea_text_format(&text, "extra time in %s", self->subjects.names.strings[subject]);
+    medea_text_format(&text, " causes %s of all waiting (%s)%s", medea_show_share(cost / self->waiting),
+                      medea_show_seconds(cost), is_one ? "" : ": ");
+    if (!is_one)
+        add_culprits(self, &all, &text);
+    medea_text_add(&text, ".");
+    if (place->use == MEDEA_USE_MPI && medea_is_communication(place->activity))
+        medea_text_add(&text, " That time is not waiting for a partner's call: look for slow transfers, or more ranks than cores.");
+    const char *sentence = medea_pool_text(&self->pool, medea_text_string(&text));
     self->pool.failed |= text.failed;
     medea_text_release(&text);
     return sentence;
@@ -74,12 +94,12 @@ void medea_delays_add_findings(medea_blames *self, medea_result *result)
         return;
     const double weight = self->waiting / thread_seconds(&self->inquiry->pieces);
     if (weight >= least_waiting)
-        medea_headline(result, "%s", sentence_on(self, (uint32_t)order[0]));
+        medea_headline(result, "Traced to its cause, %s", sentence_on(self, (uint32_t)order[0]));
     else
-        medea_finding(result, "Waiting takes only %s of the threads' time. %s", medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
+        medea_finding(result, "Waiting takes only %s of the threads' time, and %s", medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
     for (size_t i = 1; weight >= least_waiting && i < MOST_NAMED; i++)
         if (self->subjects.sums[order[i]].cost >= least_share * self->waiting)
-            medea_finding(result, "%s", sentence_on(self, (uint32_t)order[i]));
+            medea_finding(result, "Next, %s", sentence_on(self, (uint32_t)order[i]));
 }
 
 void medea_delays_add_table(medea_blames *self, medea_result *result)

@@ -221,7 +221,8 @@ static void settle(ledger *self, medea_ref ref)
     if (whole_ns == 0)
         return;
     const double direct = fmin(wait_ns / whole_ns, 1);
-    const double indirect = fmax(self->rates[ref.location], 0) * wait_ns / whole_ns;
+    const double handed_ns = self->rates[ref.location] * wait_ns;
+    const double indirect = handed_ns > 1e-3 ? handed_ns / whole_ns : 0; /* else it is rounding */
     for (size_t i = 0; i < self->balance.used_count; i++) {
         const double extra_ns = (double)self->balance.times_ns[self->balance.used[i]];
         if (extra_ns > 0)

@@ -134,7 +134,7 @@ static void add_regions(dispersion *self, medea_result *result)
     for (size_t i = 0; i < count; i++) {
         const mean_index *index = &self->by_region[order[i]].index;
         if (index->seconds > 0)
-            MEDEA_ROW(table, medea_string(self->regions->words.strings[order[i]]), medea_real(index->seconds),
+ MEDEA_ROW(table, medea_string(self->regions->words.strings[order[i]]), medea_real(index->seconds),
                       medea_real(index->seconds / self->seconds), medea_real(index->weighted / index->seconds),
                       medea_real(scaled[order[i]]));
     }
