@@ -178,7 +178,9 @@ medea_status medea_input_open(const char *path, const medea_read_options *option
                                  .state = state};
     struct stat facts;
     const bool is_folder = !piped && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-    const medea_status status = is_folder ? open_folder(state, err) : open_file(state, err);
+    const medea_status status = state->pool.failed ? medea_fail_memory(err)
+                                : is_folder        ? open_folder(state, err)
+                                                   : open_file(state, err);
     if (status == MEDEA_OK)
         *out = &state->input;
     else

@@ -78,6 +78,7 @@ static void append_fact(swf_reader *reader, const char *joint, medea_field value
     medea_text_format(&joined, "%s%s%.*s", known ? known : "", known ? joint : "",
                       (int)value.length, value.text);
     medea_run_set(run, &run->metadata, reader->last_key, medea_text_string(&joined));
+    run->pool.failed |= joined.failed;
     medea_text_release(&joined);
 }
 

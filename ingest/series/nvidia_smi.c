@@ -92,11 +92,20 @@ static void choose_entity(smi_reader *reader, const medea_fields *names)
             }
 }
 
+static bool all_commas_are_spaced(medea_field line)
+{
+    line = medea_field_trim(line);
+    for (size_t i = 0; i + 1 < line.length; i++)
+        if (line.text[i] == ',' && line.text[i + 1] != ' ' && line.text[i + 1] != ',')
+            return false;
+    return memmem(line.text, line.length, ", ", 2) != NULL;
+}
+
 static medea_status read_header(smi_reader *reader, medea_field line, medea_error *err)
 {
     medea_sheet *sheet = &reader->sheet;
     const medea_fields *names = &sheet->record.fields;
-    reader->spaced = reader->separator == ',' && strstr(line.text, ", ");
+    reader->spaced = reader->separator == ',' && all_commas_are_spaced(line);
     reader->time_column = sheet->count = 0;
     medea_status status = split(reader, line, err);
     if (status == MEDEA_OK)

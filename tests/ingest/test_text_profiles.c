@@ -177,6 +177,10 @@ static void extrap_values_never_shift(void **state)
         {"{\"params\":{\"p\":1},\"value\":1}\n{\"params\":{\"p\":1}}\n", "line 2"}};
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
         assert_refused(1, wrong[i][1], "import %s", scratch_file("w.txt", wrong[i][0]));
+    assert_contains(
+        import_anew(scratch_file("n.txt", "[{\"params\":{\"p\":1},\"value\":[NaN,2]}]")),
+        "not known");
+    assert_near(sql_number("SELECT sum(exclusive) FROM profile"), 2, 0);
     const char *const cut[] = {
         "PARAMETER p\nPOINTS 1 2 3\nDATA 5\nDATA 1",
         "{\"params\":{\"p\":1},\"value\":5}\n{\"params\":{\"p\":2},\"value\":[1,2"};
