@@ -122,7 +122,7 @@ typedef struct {
 typedef struct {
     medea_meeting *items;
     size_t count;
-    medea_ref *members; /* those of a meeting follow each other, by process */
+    medea_ref *members; /* those of a meeting follow each other, by process; of a scan, by rank */
 } medea_meetings;
 
 /** The kinds of evidence that a pattern may need: each medea_shape, then these. */

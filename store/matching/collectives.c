@@ -157,7 +157,7 @@ static void assign_parts(const medea_blocks *blocks, medea_meeting *meeting, boo
 /* In a scan, a member needs those of lower rank. */
 static void await_prefix(matcher *match, const medea_meeting *meeting)
 {
-    const medea_ref *members = &match->blocks->collectives.members[meeting->first_member];
+    medea_ref *members = &match->blocks->collectives.members[meeting->first_member];
     if (!medea_reserve(match->order, match->order_capacity, meeting->member_count)) {
         match->failed = true;
         return;
@@ -168,8 +168,9 @@ static void await_prefix(matcher *match, const medea_meeting *meeting)
     medea_ref last = MEDEA_NO_REF;
     for (size_t i = 0; i < meeting->member_count; i++) {
         medea_collective *member = medea_blocks_at(match->blocks, collectives, match->order[i].ref);
+        members[i] = match->order[i].ref;
         if (member->gives)
-            last = later_of(match->blocks, last, match->order[i].ref);
+            last = later_of(match->blocks, last, members[i]);
         if (member->needs)
             member->awaited = last;
     }

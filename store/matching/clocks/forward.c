@@ -1,14 +1,13 @@
 /* The controlled logical clock:
  *
- *     C(e) = max(t(e), C(previous) + 0.99999 (t(e) - t(previous)), C(cause) + least latency)
+ *     C(e) = max(t(e), C(previous) + 0.99999 (t(e) - t(previous)), C(cause))
  *
  * A process's clock jumps forward at an effect that comes too early, then runs a little slow until
- * it is back on its line. The processes are replayed, each until it needs a cause yet to come. */
+ * it is back on its line. The least latency is not known, and is taken as zero. The processes are replayed, each until it needs a cause yet to come. */
 #include "store/matching/clocks/correction.h"
 #include <stdlib.h>
 
-/* The true least latency is not known. This one only outweighs the rounding between knots. */
-enum { LEAST_LATENCY_NS = 4, NS_PER_RECOVERED_NS = 100000 };
+enum { NS_PER_RECOVERED_NS = 100000 };
 
 typedef struct {
     uint32_t position;   /* in by_process */
@@ -59,25 +58,30 @@ static void add_knot(replay *self, uint32_t process, int64_t raw_ns)
 /* Draws the map up to `raw_ns`, with the bend where the last jump is made up for. */
 static void draw_to(replay *self, uint32_t process, int64_t raw_ns)
 {
-    const process_state *state = &self->processes[process];
-    if (state->lead_ns > 0 && state->lead_ns < (raw_ns - state->jump_raw_ns) / NS_PER_RECOVERED_NS)
+    process_state *state = &self->processes[process];
+    if (state->lead_ns > 0 && state->lead_ns <= (raw_ns - state->jump_raw_ns) / NS_PER_RECOVERED_NS) {
         add_knot(self, process, state->jump_raw_ns + state->lead_ns * NS_PER_RECOVERED_NS);
+        state->lead_ns = 0;
+    }
     add_knot(self, process, raw_ns);
 }
 
 static void take_effect(replay *self, const medea_moment *effect)
 {
     const int64_t latest_ns = self->links[effect->link].latest_ns;
-    const int64_t early_ns = latest_ns + LEAST_LATENCY_NS - time_at(self, effect->process, effect->time_ns);
+    const int64_t early_ns = latest_ns - time_at(self, effect->process, effect->time_ns);
     if (early_ns <= 0)
         return;
     process_state *state = &self->processes[effect->process];
-    draw_to(self, effect->process, effect->time_ns - 1);
+    medea_clock_knots *map = &self->maps[effect->process];
+    map->count -= map->knots[map->count - 1].raw_ns == effect->time_ns;
+    if (state->lead_ns == 0 || state->jump_raw_ns < effect->time_ns)
+        draw_to(self, effect->process, effect->time_ns - 1);
     state->jump_raw_ns = effect->time_ns;
-    state->lead_ns = latest_ns + LEAST_LATENCY_NS - medea_moment_time(effect, self->lines);
+    state->lead_ns = latest_ns - medea_moment_time(effect, self->lines);
     add_knot(self, effect->process, effect->time_ns);
-    self->jumps->count += early_ns > LEAST_LATENCY_NS;
-    self->jumps->largest_ns = MEDEA_MAX(self->jumps->largest_ns, early_ns - LEAST_LATENCY_NS);
+    self->jumps->count++;
+    self->jumps->largest_ns = MEDEA_MAX(self->jumps->largest_ns, early_ns);
 }
 
 static void wake(replay *self, link_state *link)
@@ -91,9 +95,12 @@ static void advance(replay *self, uint32_t process)
 {
     const medea_order *order = self->order;
     process_state *state = &self->processes[process];
+    const bool drifts = self->lines[process].ends[0].shift_ns != self->lines[process].ends[1].shift_ns;
     for (; state->position < order->process_start[process + 1]; state->position++) {
         const medea_moment *moment = &order->moments[order->by_process[state->position]];
         link_state *link = &self->links[moment->link];
+        if (drifts || state->lead_ns > 0) /* between knots, rounding could undo the order */
+            draw_to(self, process, moment->time_ns);
         if (medea_moment_is_cause(order, order->by_process[state->position])) {
             link->latest_ns = MEDEA_MAX(link->latest_ns, time_at(self, process, moment->time_ns));
             if (link->pending > 0 && --link->pending == 0)

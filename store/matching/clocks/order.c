@@ -51,21 +51,34 @@ static void add_pair(builder *self, uint32_t from, int64_t cause_ns, uint32_t to
     add_link(self, first, first + 1);
 }
 
-static void add_meeting(builder *self, const medea_meeting *meeting)
+/* Those of causes[0..cause_count) that give come before those of the effects that need. */
+static void add_members(builder *self, const medea_ref *causes, size_t cause_count,
+                        const medea_ref *effects, size_t effect_count)
 {
     const medea_blocks *blocks = self->blocks;
-    const medea_ref *members = &blocks->collectives.members[meeting->first_member];
     const size_t first = self->order->moment_count;
-    for (size_t i = 0; i < meeting->member_count; i++)
-        if (medea_blocks_at(blocks, collectives, members[i])->gives)
-            add_moment(self, members[i].location, medea_collective_start_ns(blocks, members[i]));
-    const size_t effects = self->order->moment_count;
-    for (size_t i = 0; i < meeting->member_count; i++) {
-        const medea_collective *member = medea_blocks_at(blocks, collectives, members[i]);
+    for (size_t i = 0; i < cause_count; i++)
+        if (medea_blocks_at(blocks, collectives, causes[i])->gives)
+            add_moment(self, causes[i].location, medea_collective_start_ns(blocks, causes[i]));
+    const size_t middle = self->order->moment_count;
+    for (size_t i = 0; i < effect_count; i++) {
+        const medea_collective *member = medea_blocks_at(blocks, collectives, effects[i]);
         if (member->needs)
-            add_moment(self, members[i].location, end_of(blocks, member));
+            add_moment(self, effects[i].location, end_of(blocks, member));
     }
-    add_link(self, first, effects);
+    add_link(self, first, middle);
+}
+
+/* In a scan, the lower half of the ranks comes before the upper, and so on within each half. */
+static void add_meeting(builder *self, const medea_ref *members, size_t count)
+{
+    if (medea_blocks_at(self->blocks, collectives, members[0])->shape != MEDEA_SHAPE_SCAN) {
+        add_members(self, members, count, members, count);
+        return;
+    }
+    for (size_t half = 1; half < count; half *= 2)
+        for (size_t upper = half; upper < count; upper += 2 * half)
+            add_members(self, members + upper - half, half, members + upper, MEDEA_MIN(half, count - upper));
 }
 
 static void add_location(builder *self, uint32_t location)
@@ -78,12 +91,6 @@ static void add_location(builder *self, uint32_t location)
             add_pair(self, receive->partner.location,
                      medea_blocks_at(blocks, sends, receive->partner)->time_ns, location, receive->time_ns);
     }
-    for (size_t i = 0; i < at->collective_count; i++) {
-        const medea_collective *member = &at->collectives[i];
-        if (member->shape == MEDEA_SHAPE_SCAN && is_bound(blocks, member))
-            add_pair(self, member->awaited.location, medea_collective_start_ns(blocks, member->awaited),
-                     location, end_of(blocks, member));
-    }
 }
 
 bool medea_order_make(const medea_blocks *blocks, medea_order *out)
@@ -94,9 +101,8 @@ bool medea_order_make(const medea_blocks *blocks, medea_order *out)
         add_location(&self, location);
     for (size_t i = 0; i < blocks->collectives.count; i++) {
         const medea_meeting *meeting = &blocks->collectives.items[i];
-        if (meeting->binding && meeting->member_count > 1 &&
-            medea_blocks_at(blocks, collectives, blocks->collectives.members[meeting->first_member])->shape != MEDEA_SHAPE_SCAN)
-            add_meeting(&self, meeting);
+        if (meeting->binding && meeting->member_count > 1)
+            add_meeting(&self, &blocks->collectives.members[meeting->first_member], meeting->member_count);
     }
     return !self.failed;
 }
