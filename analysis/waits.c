@@ -1,6 +1,8 @@
 #include "analysis/waits.h"
 #include "analysis/patterns/gaps.h"
 #include "analysis/patterns/ranking.h"
+#include "store/runs.h"
+#include <stdlib.h>
 
 typedef struct {
     medea_catalogue catalogue;
@@ -58,6 +60,25 @@ static medea_status keep_totals(medea_store *store, const medea_ranking *ranking
     return MEDEA_OK;
 }
 
+/* Where messages lack their partners, the time in their calls at least bounds the waiting. */
+static medea_status time_exchanges(medea_store *store, medea_ranking *ranking, medea_error *err)
+{
+    const medea_run *run = ranking->run;
+    if (ranking->blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown == 0)
+        return MEDEA_OK;
+    medea_profile_cell *cells = NULL;
+    size_t count = 0;
+    const medea_status status = medea_store_load_profile(store, run, &cells, &count, err);
+    const uint32_t time = medea_run_find_metric(run, "time");
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
+        const medea_role *role = &ranking->blocks->roles[run->callpaths[cells[i].callpath].region];
+        if (cells[i].metric == time && (role->transfers || role->completes))
+            ranking->exchange_seconds += cells[i].exclusive;
+    }
+    free(cells);
+    return status;
+}
+
 static medea_value lost_value(const medea_ranking *ranking, medea_loss loss, double whole)
 {
     const double seconds = ranking->lost_seconds[loss];
@@ -85,6 +106,8 @@ medea_status medea_waits(medea_store *store, const medea_run *run, const medea_w
     medea_status status = search_run(&self, store, run, options, err);
     if (status == MEDEA_OK)
         status = keep_totals(store, &self.ranking, &totals, result, err);
+    if (status == MEDEA_OK)
+        status = time_exchanges(store, &self.ranking, err);
     if (status == MEDEA_OK) {
         medea_warn_of_gaps(self.ranking.blocks, result);
         medea_ranking_add_findings(&self.ranking, result);

@@ -52,11 +52,11 @@ static size_t index_of(const char *const *words, size_t count, const char *line)
     return index;
 }
 
-static const char *trimmed(medea_pool *pool, const char *text, size_t length, const char *also)
+static const char *trimmed(medea_pool *pool, const char *text, size_t length)
 {
     for (; length > 0 && isspace((unsigned char)*text); length--)
         text++;
-    while (length > 0 && (isspace((unsigned char)text[length - 1]) || strchr(also, text[length - 1])))
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
     return medea_pool_format(pool, "%.*s", (int)length, text);
 }
@@ -79,9 +79,32 @@ static medea_status read_key(medea_pool *pool, draft *file, const char *line, si
     if (file->values[*key])
         return medea_fail(err, MEDEA_ERR_DATA, "%s is given twice; a file holds one pattern",
                           keys[*key]);
-    file->values[*key] = trimmed(pool, colon + 1, strlen(colon + 1), "");
+    file->values[*key] = trimmed(pool, colon + 1, strlen(colon + 1));
     file->lines[*key] = number;
     return MEDEA_OK;
+}
+
+/* The length of the comment, quoted text or single character that `sql` starts with. */
+static size_t token_length(const char *sql)
+{
+    const char quote[] = {*sql, '\0'};
+    const char *closer = medea_starts_with(sql, "--")   ? "\n"
+                         : medea_starts_with(sql, "/*") ? "*/"
+                         : strchr("'\"`", *sql)         ? quote
+                                                        : NULL;
+    const char *end = closer ? strstr(sql + 1, closer) : NULL;
+    return !closer ? 1 : end ? (size_t)(end - sql) + strlen(closer) : strlen(sql);
+}
+
+/* Without the semicolons and comments at its end. */
+static const char *bare_query(medea_pool *pool, const char *sql)
+{
+    const char *end = sql;
+    for (const char *at = sql; *at; at += token_length(at))
+        if (!isspace((unsigned char)*at) && *at != ';' && !medea_starts_with(at, "--") &&
+            !medea_starts_with(at, "/*"))
+            end = at + token_length(at);
+    return trimmed(pool, sql, (size_t)(end - sql));
 }
 
 static medea_status parse(medea_pool *pool, draft *file, medea_error *err)
@@ -89,17 +112,18 @@ static medea_status parse(medea_pool *pool, draft *file, medea_error *err)
     medea_pattern *pattern = &file->pattern;
     size_t key = KEY_COUNT, number = 1;
     for (const char *at = pattern->text; *at; number++) {
-        const size_t length = strcspn(at, "\n");
-        const char *line = trimmed(pool, at, length, "");
+        const size_t length = strcspn(at, "\r\n");
+        const char *line = trimmed(pool, at, length);
         const bool continues = (*at == ' ' || *at == '\t') && key < KEY_COUNT;
         /* An indented line of prose may well begin with "with". */
         if (continues ? medea_starts_with(line, "SELECT ")
                       : starts_with_word(line, "select") || starts_with_word(line, "with")) {
-            pattern->query = trimmed(pool, at, strlen(at), ";");
+            pattern->query = bare_query(pool, at);
             pattern->query_line = number;
             return MEDEA_OK;
         }
-        at += length + (at[length] == '\n');
+        at += length + (at[length] == '\r');
+        at += *at == '\n';
         if (*line == '\0' || *line == '#' || medea_starts_with(line, "--")) {
             key = KEY_COUNT;
         } else if (continues) {

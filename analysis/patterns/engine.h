@@ -9,7 +9,7 @@
 #include "analysis/patterns/catalogue.h"
 #include "store/matching/blocks.h"
 
-enum { MEDEA_WORST_WAITS = 20 };
+enum { MEDEA_WORST_WAITS = 10 };
 
 /** One instance of a pattern. It lies within one call. */
 typedef struct {

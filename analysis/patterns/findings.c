@@ -7,6 +7,7 @@ enum { MOST_FINDINGS = 4, MOST_NAMED = 3 };
 /* A pattern gets advice from this share of the CPU time on, and a mention from this share of the
  * waiting. */
 static const double least_share = 0.005, least_part = 0.05;
+static const double least_overhead = 0.02; /* for the headline */
 
 static void add_main_patterns(const medea_ranking *self, medea_text *text)
 {
@@ -30,6 +31,7 @@ static void add_main_patterns(const medea_ranking *self, medea_text *text)
 static void add_headline(const medea_ranking *self, medea_result *result)
 {
     const double waiting = self->lost_seconds[MEDEA_LOSS_WAITING];
+    const double overhead = self->lost_seconds[MEDEA_LOSS_OVERHEAD];
     const double idling = self->lost_seconds[MEDEA_LOSS_IDLING];
     const bool partial = self->partial[MEDEA_LOSS_WAITING];
     medea_text text = {0};
@@ -41,6 +43,9 @@ static void add_headline(const medea_ranking *self, medea_result *result)
         medea_text_add(&text, partial ? "How long this run waits cannot be told from its trace"
                                       : "No rank or thread waits for another");
     }
+    if (overhead >= least_overhead * self->cpu_seconds && overhead > 0)
+        medea_text_format(&text, ". Ending collectives and starting or ending teams takes %s",
+                          medea_show_share(overhead / self->cpu_seconds));
     if (idling >= least_share * self->cpu_seconds && idling > 0)
         medea_text_format(&text, ". Threads have no work for %s%s", waiting > 0 ? "a further " : "",
                           medea_show_share(idling / self->cpu_seconds));
@@ -99,12 +104,12 @@ static void add_pattern(medea_ranking *self, uint32_t index, medea_result *resul
     const medea_pattern *pattern = &self->catalogue->patterns[index];
     const medea_pattern_sum *sum = &self->sums[index];
     if (sum->instances == 0) {
-        medea_finding(result, "%s %s.", pattern->title,
-                      sum->known == MEDEA_KNOWN_ALL ? "does not occur" : "cannot be told from this trace");
+        medea_finding(result, "%s: %s.", pattern->title,
+                      sum->known == MEDEA_KNOWN_ALL ? "none found" : "unknown, as the trace lacks what it needs");
         return;
     }
     medea_text text = {0};
-    medea_text_format(&text, "%s costs %s%s (%s).", pattern->title,
+    medea_text_format(&text, "%s: %s%s (%s).", pattern->title,
                       sum->known == MEDEA_KNOWN_ALL ? "" : "at least ", medea_show_seconds(sum->seconds),
                       medea_show_share(sum->seconds / self->cpu_seconds));
     add_spot(self, index, &text);
@@ -123,6 +128,11 @@ void medea_ranking_add_findings(medea_ranking *self, medea_result *result)
         add_headline(self, result);
     else
         medea_finding(result, "The trace records no MPI or OpenMP, which the built-in patterns are about.");
+    if (self->exchange_seconds > 0)
+        medea_headline(result, "The calls that send, receive or complete messages take %s (%s). The trace does not tell "
+                               "%show much of that is waiting.",
+                       medea_show_seconds(self->exchange_seconds), medea_show_share(self->exchange_seconds / self->cpu_seconds),
+ self->blocks->coverage[MEDEA_EVIDENCE_MESSAGES].known > 0 ? "in full " : "");
     size_t count = 0;
     for (size_t i = 0; i < self->catalogue->count; i++) {
         const medea_pattern *pattern = &self->catalogue->patterns[self->order[i]];

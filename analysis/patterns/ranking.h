@@ -34,11 +34,12 @@ typedef struct {
     double lost_seconds[MEDEA_LOSS_IDLING + 1];
     bool partial[MEDEA_LOSS_IDLING + 1]; /* more may have been lost than is known */
     double cpu_seconds;                  /* for which the run had its threads */
+    double exchange_seconds; /* in point-to-point calls; set by the caller if partners are unknown */
     const char **callpath_texts;
     medea_pool pool;
 } medea_ranking;
 
-/** Fills in all but the first four members. False without memory; release it either way. */
+/** Fills in the rest from the first four members. False without memory; release it either way. */
 bool medea_ranking_make(medea_ranking *ranking);
 void medea_ranking_release(medea_ranking *ranking);
 

@@ -333,11 +333,11 @@ static medea_value idling_value(const medea_block_row *row, size_t column)
 }
 
 const medea_block_table medea_block_tables[MEDEA_ROWS_COUNT] = {
-    {"messages", MESSAGE_COLUMNS, "overtook", OVERTOOK, received_value},
-    {"sends", MESSAGE_COLUMNS, NULL, 0, sent_value},
-    {"collectives", COLLECTIVE_COLUMNS, "shape", SHAPE, collective_value},
-    {"barriers", BARRIER_COLUMNS, "kind", BARRIER_KIND, barrier_value},
-    {"lock_handoffs", HANDOFF_COLUMNS, "kind", LOCK_KIND, handoff_value},
-    {"parallel_regions", PARALLEL_COLUMNS, NULL, 0, parallel_value},
-    {"idle_threads", IDLING_COLUMNS, NULL, 0, idling_value},
+    {"messages", MESSAGE_COLUMNS, "overtook", OVERTOOK, 1, received_value},
+    {"sends", MESSAGE_COLUMNS, NULL, 0, 0, sent_value},
+    {"collectives", COLLECTIVE_COLUMNS, "shape operation", SHAPE, 2, collective_value},
+    {"barriers", BARRIER_COLUMNS, "kind", BARRIER_KIND, 1, barrier_value},
+    {"lock_handoffs", HANDOFF_COLUMNS, "kind", LOCK_KIND, 1, handoff_value},
+    {"parallel_regions", PARALLEL_COLUMNS, NULL, 0, 0, parallel_value},
+    {"idle_threads", IDLING_COLUMNS, NULL, 0, 0, idling_value},
 };

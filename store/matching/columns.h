@@ -22,8 +22,8 @@ typedef enum {
 
 typedef struct {
     const char *name, *columns;
-    const char *filter; /* a text column that patterns choose rows by, or NULL */
-    size_t filter_column;
+    const char *filters; /* text columns that rows are chosen by, or NULL */
+    size_t filter_column, filter_count; /* they follow each other */
     medea_value (*value)(const medea_block_row *row, size_t column);
 } medea_block_table;
 

@@ -3,29 +3,53 @@
 #include "store/internal.h"
 #include "store/matching/columns.h"
 #include "store/matching/tables.h"
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void shadow(medea_text *sql, const char *table, const medea_run *run, const char *more)
+static void shadow(medea_text *sql, const char *table, const medea_run *run, bool copies, const char *more)
 {
     medea_text_add(sql, sql->length == 0 ? "WITH " : ", ");
     medea_text_add_quoted(sql, table, '"');
-    medea_text_add(sql, " AS NOT MATERIALIZED (SELECT * FROM main.");
+    medea_text_add(sql, " AS ");
+    medea_text_add(sql, copies ? "MATERIALIZED" : "NOT MATERIALIZED");
+    medea_text_add(sql, " (SELECT * FROM main.");
     medea_text_add_quoted(sql, table, '"');
     medea_text_add(sql, " WHERE run = ");
     medea_text_add_quoted(sql, run->name, '\'');
     medea_text_format(sql, "%s)", more);
 }
 
+static bool is_name_part(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* How often `table` stands in `select` as a word, other than before one of its columns. */
+static size_t count_mentions(const char *select, const char *table)
+{
+    const size_t length = strlen(table);
+    size_t count = 0;
+    for (const char *at = select; (at = strcasestr(at, table)) != NULL; at += length)
+        count += (at == select || !is_name_part(at[-1])) && !is_name_part(at[length]) && at[length] != '.';
+    return count;
+}
+
 medea_status medea_run_query(medea_store *store, const medea_run *run, const char *select,
                              medea_rows **out, medea_error *err)
 {
-    static const char *const others[] = {"visits", "locations", "regions", "callpaths", "profile"};
-    medea_text sql = {0};
+    static const char *const others[] = {"locations", "regions", "callpaths", "profile"};
+    size_t mentions = count_mentions(select, "visits");
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
-        shadow(&sql, medea_block_tables[i].name, run, "");
+        mentions += count_mentions(select, medea_block_tables[i].name);
+    /* SQLite indexes a copy for a join, but would scan a virtual table once per row of the other. */
+    const bool copies = mentions > 1;
+    medea_text sql = {0};
+    shadow(&sql, "visits", run, copies, "");
+    for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
+        shadow(&sql, medea_block_tables[i].name, run, copies, "");
     for (size_t i = 0; i < MEDEA_COUNT(others); i++)
-        shadow(&sql, others[i], run, "");
+        shadow(&sql, others[i], run, false, "");
     medea_text_format(&sql, " SELECT * FROM (%s\n)", select);
     const medea_status status =
         sql.failed ? medea_fail_memory(err) : medea_store_query(store, sql.data, true, out, err);
@@ -93,7 +117,7 @@ medea_status medea_block_rows_open(medea_store *reader, const medea_run *run, co
     medea_text sql = {0};
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
         if (strstr(select, medea_block_tables[i].name))
-            shadow(&sql, medea_block_tables[i].name, run, " AND location = ?1");
+            shadow(&sql, medea_block_tables[i].name, run, false, " AND location = ?1");
     medea_text_format(&sql, " %s", select);
     const medea_status status = sql.failed ? medea_fail_memory(err) : compile(query, sql.data, err);
     medea_text_release(&sql);

@@ -82,6 +82,7 @@ static medea_role mpi_role(const char *call)
         "irsend", "recv",   "irecv", "mrecv", "sendrecv", "sendrecv_replace", NULL};
     return (medea_role){.mpi = true,
                         .polls = is_among(call, polling),
+                        .completes = after(call, "wait") != NULL,
                         .transfers = is_among(call, transferring),
                         .sparse = strcasestr(call, "neighbor") || strcasestr(call, "alltoallv") ||
                                   strcasestr(call, "alltoallw"),
@@ -119,7 +120,7 @@ medea_role medea_region_role(const medea_region *region)
     if (call || library) {
         const medea_role role = mpi_role(call ? call : name);
         if (library || standard || role.polls || role.transfers || role.finalize ||
-            role.operation || after(call, "wait") || is_ending(after(call, "init")))
+            role.operation || role.completes || is_ending(after(call, "init")))
             return role;
     }
     const char *construct = after(name, "!$omp ");

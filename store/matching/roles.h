@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     bool mpi, openmp;
     bool polls;        /* returns without waiting, like MPI_Test */
+    bool completes;    /* MPI_Wait and its like */
     bool transfers;    /* an MPI call that sends or receives a message */
     bool sparse;       /* a collective in which a member may need only some of the others */
     bool finalize;     /* MPI_Finalize */

@@ -67,6 +67,7 @@ typedef struct {
     const medea_block_table *table;
     medea_block_rows_kind kind;
     const char *wanted;
+    size_t wanted_column;
     const char *accepted, *refused; /* words of the filter column that were compared before */
     uint32_t location;
     const uint32_t *starters; /* the locations that may have started a block that ends here */
@@ -87,8 +88,12 @@ static medea_status open_location(const medea_scan *scan, void **out, medea_erro
                    .location = scan->location,
                    .starters = &at->location,
                    .starter_count = 1};
-    if (table->filter && scan->wanted[table->filter_column].type == MEDEA_TEXT)
-        at->wanted = scan->wanted[table->filter_column].text;
+    for (size_t i = table->filter_column; i < table->filter_column + table->filter_count; i++) {
+        if (scan->wanted[i].type == MEDEA_TEXT) {
+            at->wanted = scan->wanted[i].text;
+            at->wanted_column = i;
+        }
+    }
     if (blocks->locations[scan->location].shares_requests && at->kind <= MEDEA_ROWS_COLLECTIVES) {
         const uint32_t *start = &blocks->process_start[blocks->run->locations[at->location].process];
         at->starters = &blocks->by_process[start[0]];
@@ -140,7 +145,7 @@ static bool take(cursor *at, const medea_location_blocks *blocks, uint32_t index
 
 static bool is_wanted(cursor *at)
 {
-    const medea_value value = at->table->value(&at->row, at->table->filter_column);
+    const medea_value value = at->table->value(&at->row, at->wanted_column);
     if (value.type != MEDEA_TEXT || value.text == at->refused)
         return false;
     if (value.text != at->accepted)
@@ -176,7 +181,7 @@ static void describe_tables(void)
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
         tables[i] = (medea_location_table){.name = medea_block_tables[i].name,
                                            .columns = medea_block_tables[i].columns,
-                                           .filters = medea_block_tables[i].filter,
+                                           .filters = medea_block_tables[i].filters,
                                            .context = &medea_block_tables[i],
                                            .open_run = open_run,
                                            .close_run = close_run,

@@ -4,7 +4,7 @@
 
 static void record(const char *name, const char *compiler, const char *launcher)
 {
-    if (shell("test -x '%s' && %s --version", build_path("medea-record"), compiler).status != 0)
+    if (shell("test -x '%s' && %s --version", build_path("record/medea-record"), compiler).status != 0)
         skip();
     shell_ok("%s -g '%s/%s.c' -o %s.out", compiler, project_path("tests/analysis/programs"), name, name);
     shell_ok("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1 "
