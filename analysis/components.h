@@ -2,7 +2,7 @@
 #ifndef MEDEA_ANALYSIS_COMPONENTS_H
 #define MEDEA_ANALYSIS_COMPONENTS_H
 #include "analysis/activity.h"
-#include "store/store.h"
+#include "store/stored_run.h"
 
 #define MEDEA_GRANULARITIES                                                                        \
     "run|location|region|callpath|region-location|routine|routine-location|visit|burst|message|"   \
@@ -47,6 +47,11 @@ MEDEA_MUST_USE medea_status medea_components_open(medea_store *store, const mede
                                                   const char *kind,
                                                   const medea_granularity *granularity,
                                                   const char *rules, medea_rows **out,
+                                                  medea_error *err);
+
+/** The same as a table, the caller's, for the granularity called `by`. */
+MEDEA_MUST_USE medea_status medea_components_load(const medea_stored_run *run, const char *by,
+                                                  const char *rules, medea_table **out,
                                                   medea_error *err);
 
 #endif

@@ -26,6 +26,18 @@ bool medea_outline_end(medea_outline *outline, medea_status status)
     return status == MEDEA_OK;
 }
 
+void medea_outline_demote(medea_outline *outline)
+{
+    medea_result *result = outline->result;
+    for (medea_item *item = result->items + outline->step_start;
+         item < result->items + result->item_count; item++) {
+        item->headline = false;
+        if (item->kind == MEDEA_ITEM_WARNING)
+            *item = (medea_item){MEDEA_ITEM_NOTE,
+                                 .text = medea_pool_format(&result->pool, "%s.", item->text)};
+    }
+}
+
 medea_status medea_outline_finish(medea_outline *outline, medea_error *err)
 {
     medea_result *result = outline->result;

@@ -24,6 +24,9 @@ bool medea_outline_end(medea_outline *outline, medea_status status);
 #define MEDEA_STEP(outline, name, title, analysis)                                                 \
     (medea_outline_begin(outline, name, title) && medea_outline_end(outline, analysis))
 
+/** Makes the last step background: it gives no headline, and its warnings become notes. */
+void medea_outline_demote(medea_outline *outline);
+
 /** Says what was left out, and frees the outline. It fails if a step did, or if none answered. */
 MEDEA_MUST_USE medea_status medea_outline_finish(medea_outline *outline, medea_error *err);
 

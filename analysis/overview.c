@@ -85,34 +85,23 @@ static void report_activities(overview *self, medea_result *result)
                       medea_real(totals[activity]), medea_real(totals[activity] / self->total));
 }
 
-/* Names the locations at `rows`, as "rank 2 and rank 3" or "rank 2, rank 3 and 5 others". */
-static void add_locations(const overview *self, const size_t *rows, size_t count, medea_text *text)
-{
-    const size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
-    for (size_t i = 0; i < named; i++) {
-        medea_text_add_separator(text, i, named + (named < count));
-        medea_text_add(text, location_at(self, rows[i])->name);
-    }
-    if (named < count)
-        medea_text_format(text, " and %s others", medea_show_number(count - named));
-}
-
 /* Describes the locations whose computation is within a fifth of the range from `extreme`. */
 static void add_group(overview *self, const size_t *rows, size_t count, double extreme,
                       double range, medea_text *text)
 {
     const double *computation = seconds_of(self->locations, MEDEA_COMPUTATION);
     const double *execution = medea_table_find(self->locations, "execution")->reals;
-    size_t *group = medea_pool_take(&self->pool, count, sizeof *group), size = 0;
+    const char **group = medea_pool_take(&self->pool, count, sizeof *group);
+    size_t size = 0;
     double computing = 0, other = 0;
     for (size_t i = 0; group && i < count; i++) {
         if (fabs(computation[rows[i]] - extreme) <= range / 5) {
-            group[size++] = rows[i];
+            group[size++] = location_at(self, rows[i])->name;
             computing += computation[rows[i]];
             other += execution[rows[i]] - computation[rows[i]];
         }
     }
-    add_locations(self, group, size, text);
+    medea_text_add_some(text, group, size, MOST_NAMED);
     medea_text_format(text, " compute%s for %s and spend%s %s on all else", size == 1 ? "s" : "",
                       medea_show_seconds(computing / (double)size), size == 1 ? "s" : "",
                       medea_show_seconds(other / (double)size));
@@ -180,7 +169,8 @@ static void draw_bars(overview *self, const medea_table *components, size_t coun
 
 static void draw_locations(overview *self, medea_result *result)
 {
-    const size_t count = self->locations->row_count, width = (count + MOST_BARS - 1) / MOST_BARS;
+    const size_t count = self->locations->row_count;
+    const size_t width = count > MOST_BARS ? (count - 1) / MOST_BARS + 1 : 1;
     const char *names[MOST_BARS];
     for (size_t row = 0; row < count; row += width)
         names[row / width] =
@@ -225,18 +215,6 @@ static void report_routines(overview *self, medea_result *result)
               result);
 }
 
-static medea_status load(medea_store *store, const overview *self, const char *kind, const char *by,
-                         const char *rules, medea_table **out, medea_error *err)
-{
-    medea_rows *rows = NULL;
-    medea_status status = medea_components_open(store, self->run, kind, medea_granularity_find(by),
-                                                rules, &rows, err);
-    if (status == MEDEA_OK)
-        status = medea_rows_collect(rows, out, err);
-    medea_rows_close(rows);
-    return status;
-}
-
 static medea_status add_up(overview *self, medea_error *err)
 {
     for (medea_activity activity = 0; activity < MEDEA_ACTIVITY_COUNT; activity++) {
@@ -253,10 +231,11 @@ medea_status medea_overview(medea_store *store, const medea_run *run, const char
                             const char *rules, medea_result *result, medea_error *err)
 {
     overview self = {.run = run, .is_trace = strcmp(kind, "trace") == 0};
+    const medea_stored_run stored = {store, run, kind};
     medea_activities activities = {0};
-    medea_status status = load(store, &self, kind, "location", rules, &self.locations, err);
+    medea_status status = medea_components_load(&stored, "location", rules, &self.locations, err);
     if (status == MEDEA_OK)
-        status = load(store, &self, kind, "routine", rules, &self.routines, err);
+        status = medea_components_load(&stored, "routine", rules, &self.routines, err);
     if (status == MEDEA_OK)
         status = add_up(&self, err);
     if (status == MEDEA_OK)

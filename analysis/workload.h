@@ -3,7 +3,7 @@
 #define MEDEA_ANALYSIS_WORKLOAD_H
 #include "analysis/outline.h"
 #include "base/dataset.h"
-#include "store/store.h"
+#include "store/stored_run.h"
 
 /** Chooses the parameters of `data` for a run of `kind`; it may add columns that it derives. */
 MEDEA_MUST_USE medea_status medea_workload_choose(medea_dataset *data, const char *kind,
@@ -14,8 +14,8 @@ MEDEA_MUST_USE medea_status medea_workload_choose(medea_dataset *data, const cha
 void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t seed,
                                  medea_outline *outline);
 
-/** Fits the lengths of a trace's bursts of computation and the sizes of its messages. */
-MEDEA_MUST_USE medea_status medea_workload_events(medea_store *store, const medea_run *run,
+/** Fits the lengths of a trace's bursts of computation, or the sizes of its messages. */
+MEDEA_MUST_USE medea_status medea_workload_events(const medea_stored_run *run, bool messages,
                                                   const char *rules, uint64_t seed,
                                                   medea_result *result, medea_error *err);
 

@@ -239,3 +239,11 @@ const char *medea_value_show(medea_value value, medea_unit unit, medea_label *bu
     *buffer = medea_show(medea_value_number(value), unit);
     return buffer->text;
 }
+
+bool medea_column_is_blank(const medea_table *table, const medea_column *column)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        if (medea_column_value(column, row).type != MEDEA_NULL)
+            return false;
+    return table->row_count > 0;
+}

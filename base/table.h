@@ -121,6 +121,16 @@ static inline medea_value medea_column_value(const medea_column *column, size_t 
     return medea_string(code == MEDEA_NONE ? NULL : column->words.strings[code]);
 }
 
+/** The cell of the column called `name`; null if there is no such column. */
+static inline medea_value medea_table_value(const medea_table *table, const char *name, size_t row)
+{
+    const medea_column *column = medea_table_find(table, name);
+    return column ? medea_column_value(column, row) : medea_null();
+}
+
+/** Whether a column of a table with rows is missing in all of them. */
+bool medea_column_is_blank(const medea_table *table, const medea_column *column);
+
 /** The number at `row`; NaN if it is missing or text. */
 static inline double medea_column_number(const medea_column *column, size_t row)
 {

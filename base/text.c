@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/unit.h"
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -57,6 +58,17 @@ void medea_text_add_separator(medea_text *text, size_t index, size_t count)
 {
     if (index > 0)
         medea_text_add(text, index + 1 == count ? " and " : ", ");
+}
+
+void medea_text_add_some(medea_text *text, const char *const *names, size_t count, size_t most)
+{
+    const size_t named = count > most + 1 ? most : count;
+    for (size_t i = 0; i < named; i++) {
+        medea_text_add_separator(text, i, named + (named < count));
+        medea_text_add(text, names[i]);
+    }
+    if (named < count)
+        medea_text_format(text, " and %s others", medea_show_number(count - named));
 }
 
 const char *medea_text_string(const medea_text *text)

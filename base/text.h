@@ -22,6 +22,10 @@ void medea_text_add_quoted(medea_text *text, const char *string, char quote);
 /** Adds what stands before item `index` of `count` in prose: nothing, ", " or " and ". */
 void medea_text_add_separator(medea_text *text, size_t index, size_t count);
 
+/** Adds `count` names in prose: all if there are at most `most` + 1, which is all that it reads,
+ * else `most` of them "and 5 others". */
+void medea_text_add_some(medea_text *text, const char *const *names, size_t count, size_t most);
+
 /** The string so far; never NULL. Valid until the next change. */
 const char *medea_text_string(const medea_text *text);
 void medea_text_clear(medea_text *text); /* keeps the memory */

@@ -24,16 +24,14 @@ medea_unit medea_unit_named(const char *name)
     return MEDEA_UNIT_NONE;
 }
 
-/* Whole numbers in full with commas, the rest to `digits` significant digits. */
+/* From 1,000 on, whole and with commas; below, to `digits` significant digits. */
 static medea_label show_digits(double value, int digits, const char *suffix)
 {
     medea_label label;
     const double size = fabs(value);
-    if (size >= 1e15 || size < pow(10, digits) - 0.5) {
-        if (size < 1000 || size >= 1e15 || value != trunc(value)) {
-            snprintf(label.text, sizeof label.text, "%.*g%s", digits, value + 0.0, suffix);
-            return label;
-        }
+    if (size >= 1e15 || size < fmin(pow(10, digits) - 0.5, 1000)) {
+        snprintf(label.text, sizeof label.text, "%.*g%s", digits, value + 0.0, suffix);
+        return label;
     }
     char plain[20];
     const int length = snprintf(plain, sizeof plain, "%.0f", size);

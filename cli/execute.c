@@ -53,9 +53,9 @@ static medea_status find_table(medea_result *result, const char *name, medea_ite
 static medea_status save(medea_call *call, medea_result *result, medea_error *err)
 {
     const char *name = medea_call_text(call, "save", NULL);
+    const char *usual = call->command->saved_table ? call->command->saved_table : call->first_table;
     medea_item *item;
-    medea_status status =
-        find_table(result, medea_call_text(call, "table", call->command->saved_table), &item, err);
+    medea_status status = find_table(result, medea_call_text(call, "table", usual), &item, err);
     if (status == MEDEA_OK)
         status = medea_study_save(call->study, name, item, err);
     if (status != MEDEA_OK)
@@ -92,7 +92,8 @@ static medea_status render(const medea_call *call, medea_result *result, medea_e
         return medea_render_json(stdout, result, err);
     if (medea_call_has(call, "csv") || (table && !medea_call_has(call, "save"))) {
         medea_item *item;
-        const medea_status status = find_table(result, table, &item, err);
+        const medea_status status =
+            find_table(result, table ? table : call->first_table, &item, err);
         if (status != MEDEA_OK)
             return status;
         return medea_call_has(call, "csv") ? medea_render_csv(stdout, item, err)

@@ -9,7 +9,7 @@ enum { PAGE_ROWS = 2000, NARROWEST_TEXT = 14, GAP = 2 };
 
 typedef struct {
     int width, heading_width;
-    bool has_text, has_value;
+    bool has_text, is_hidden;
 } column_layout;
 
 typedef struct {
@@ -39,7 +39,6 @@ static void add_row(page *self, const medea_value *row)
                      ? medea_value_text(row[i], &buffer)
                      : medea_value_show(row[i], self->shape->columns[i].unit, &buffer));
         self->columns[i].has_text |= row[i].type == MEDEA_TEXT;
-        self->columns[i].has_value |= row[i].type != MEDEA_NULL;
     }
     self->row_count++;
 }
@@ -50,7 +49,7 @@ static void fit_terminal(page *self)
     const int available = medea_terminal_width(self->stream);
     int total = -GAP;
     for (size_t i = 0; i < self->shape->column_count; i++)
-        total += self->columns[i].width + GAP;
+        total += self->columns[i].is_hidden ? 0 : self->columns[i].width + GAP;
     for (; available > 0 && total >= available; total--) {
         column_layout *widest = NULL;
         for (column_layout *column = self->columns;
@@ -85,6 +84,8 @@ static const char *print_line(const page *self, const char *cell)
 {
     for (size_t i = 0; i < self->shape->column_count; i++, cell += strlen(cell) + 1) {
         const column_layout *column = &self->columns[i];
+        if (column->is_hidden)
+            continue;
         int width = medea_text_width(cell);
         fprintf(self->stream, "%*s", (i ? GAP : 0) + (column->has_text ? 0 : column->width - width),
                 "");
@@ -102,6 +103,8 @@ static const char *print_line(const page *self, const char *cell)
 static void print_rule(const page *self)
 {
     for (size_t i = 0; i < self->shape->column_count; i++) {
+        if (self->columns[i].is_hidden)
+            continue;
         fprintf(self->stream, "%*s", i ? GAP : 0, "");
         for (int dash = 0; dash < self->columns[i].width; dash++)
             fputc('-', self->stream);
@@ -158,6 +161,10 @@ medea_status medea_render_table(FILE *stream, medea_item *item, size_t row_limit
                  .shape = rows->shape,
                  .exact = item->show == MEDEA_SHOW_EXACT,
                  .columns = calloc(rows->shape->column_count + 1, sizeof *self.columns)};
+    /* A summary for people leaves out the columns that say nothing. */
+    for (size_t i = 1;
+         self.columns && item->table && row_limit < SIZE_MAX && i < item->table->column_count; i++)
+        self.columns[i].is_hidden = medea_column_is_blank(item->table, &item->table->columns[i]);
     bool has_more = false;
     const medea_status status =
         self.columns ? print_rows(&self, rows, row_limit, &has_more, err) : medea_fail_memory(err);

@@ -30,17 +30,22 @@ static void add_cell(medea_text *out, const medea_column *column, size_t row, bo
 static void add_grid(medea_text *out, const medea_table *table, size_t rows, size_t columns,
                      bool exact)
 {
-    medea_text_add(out, "<div class=\"scroll\"><table>\n<thead><tr>");
+    const medea_column *shown[MOST_COLUMNS];
+    size_t count = 0;
     for (size_t i = 0; i < columns; i++)
+        if (exact || i == 0 || !medea_column_is_blank(table, &table->columns[i]))
+            shown[count++] = &table->columns[i];
+    medea_text_add(out, "<div class=\"scroll\"><table>\n<thead><tr>");
+    for (size_t i = 0; i < count; i++)
         medea_html_add(out,
-                       table->columns[i].type == MEDEA_TEXT ? "<th scope=\"col\">"
-                                                            : "<th scope=\"col\" class=\"n\">",
-                       table->columns[i].name, "</th>");
+                       shown[i]->type == MEDEA_TEXT ? "<th scope=\"col\">"
+                                                    : "<th scope=\"col\" class=\"n\">",
+                       shown[i]->name, "</th>");
     medea_text_add(out, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < rows; row++) {
         medea_text_add(out, "<tr>");
-        for (size_t i = 0; i < columns; i++)
-            add_cell(out, &table->columns[i], row, exact);
+        for (size_t i = 0; i < count; i++)
+            add_cell(out, shown[i], row, exact);
         medea_text_add(out, "</tr>\n");
     }
     medea_text_add(out, "</tbody></table></div>\n");

@@ -94,7 +94,7 @@ static double place_legend(medea_drawing *drawing)
         drawing->legend_count = 4;
         longest = 14;
     }
-    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 8;
+    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 9;
     const double abreast = drawing->legend_below ? fmax(floor(0.75 * columns / entry), 1) : 1;
     drawing->legend_rows = (size_t)ceil((double)drawing->legend_count / abreast);
     if (drawing->legend_below && drawing->legend_rows > 0)

@@ -29,6 +29,22 @@ static const char *heading(const medea_item *section)
     return section->text ? section->text : section->name;
 }
 
+/* What stands between backticks is a command or an option. */
+static void add_sentence(page *report, const char *before, const char *text, const char *after)
+{
+    medea_pool *pool = &report->result->pool;
+    medea_text_add(&report->out, before);
+    for (const char *open, *close; (open = strchr(text, '`')) && (close = strchr(open + 1, '`'));
+         text = close + 1) {
+        medea_html_add(&report->out, "", medea_pool_format(pool, "%.*s", (int)(open - text), text),
+                       "<code>");
+        medea_html_add(&report->out, "",
+                       medea_pool_format(pool, "%.*s", (int)(close - open - 1), open + 1),
+                       "</code>");
+    }
+    medea_html_add(&report->out, "", text, after);
+}
+
 static void add_link(page *report, const medea_item *section)
 {
     medea_html_add(&report->out, "<a href=\"#", section->name, "\">");
@@ -64,7 +80,7 @@ static void add_findings(page *report)
             section = item;
         if (!is_at_top(report, item))
             continue;
-        medea_html_add(&report->out, "<li>", item->text, " ");
+        add_sentence(report, "<li>", item->text, " ");
         if (section)
             add_link(report, section);
         medea_text_add(&report->out, "</li>\n");
@@ -143,7 +159,7 @@ static void add_summary(page *report, size_t first, size_t end, bool in_section)
     bool has_tiles = false;
     for (size_t i = first; i < end; i++)
         if (items[i].kind == MEDEA_ITEM_FINDING && (in_section || !is_at_top(report, &items[i])))
-            medea_html_add(&report->out, "<p>", items[i].text, "</p>\n");
+            add_sentence(report, "<p>", items[i].text, "</p>\n");
     for (size_t i = first; i < end; i++)
         if (items[i].kind == MEDEA_ITEM_SUMMARY) {
             medea_text_add(&report->out, has_tiles ? "" : "<dl class=\"tiles\">\n");
@@ -153,7 +169,7 @@ static void add_summary(page *report, size_t first, size_t end, bool in_section)
     medea_text_add(&report->out, has_tiles ? "</dl>\n" : "");
     for (size_t i = first; i < end; i++)
         if (items[i].kind == MEDEA_ITEM_NOTE)
-            medea_html_add(&report->out, "<p class=\"note\">", items[i].text, "</p>\n");
+            add_sentence(report, "<p class=\"note\">", items[i].text, "</p>\n");
 }
 
 static void add_figures(page *report, size_t first, size_t end)

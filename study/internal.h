@@ -42,6 +42,11 @@ MEDEA_MUST_USE medea_status medea_load_run_rows(const medea_stored_run *run, con
 MEDEA_MUST_USE medea_status medea_study_store_for(medea_study *study, const char *text,
                                                   medea_store **out, medea_error *err);
 
+/** The rows of `table` that meet an SQL condition, ascending. The table's pool owns the array. */
+MEDEA_MUST_USE medea_status medea_study_matching_rows(medea_study *study, medea_table *table,
+                                                      const char *where, size_t **out,
+                                                      size_t *count, medea_error *err);
+
 bool medea_is_input(const char *text); /* a path that exists, or "-" */
 
 /** Warns of each thing that was repaired in `run`. */

@@ -3,9 +3,9 @@
 #include "analysis/jobs/jobs.h"
 #include "analysis/overview.h"
 #include "analysis/workload.h"
+#include "study/compare.h"
 #include "study/internal.h"
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,17 +57,31 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         add_job_steps(&data, outline);
     medea_workload_characterize(&data, stored->kind, options->seed, outline);
     medea_dataset_release(&data);
+    if (!is_trace)
+        return;
+    if (MEDEA_STEP(
+            outline, "bursts", "Bursts of computation",
+            medea_workload_events(stored, false, options->rules, options->seed, result, err)))
+        medea_outline_demote(outline);
+    if (MEDEA_STEP(outline, "sizes", "The distribution of message sizes",
+                   medea_workload_events(stored, true, options->rules, options->seed, result, err)))
+        medea_outline_demote(outline);
 }
 
-static medea_status report_runs(const medea_stored_run *runs, size_t count,
+static medea_status report_runs(const medea_selection *selection,
                                 const medea_report_options *options, medea_result *result,
                                 medea_error *err)
 {
-    medea_outline outline = {.result = result};
     result->wants_figures = true;
-    add_title(runs, result);
-    for (size_t i = 0; i < count; i++)
-        report_run(&runs[i], options, &outline);
+    if (selection->run_count > 1)
+        return medea_compare_all(selection,
+                                 &(medea_compare_options){.rules = options->rules,
+                                                          .seed = options->seed,
+                                                          .weak = options->weak},
+                                 result, err);
+    medea_outline outline = {.result = result};
+    add_title(selection->runs, result);
+    report_run(selection->runs, options, &outline);
     return medea_outline_finish(&outline, err);
 }
 
@@ -104,8 +118,10 @@ medea_status medea_analyze(const medea_import *import, const medea_report_option
     if (status == MEDEA_OK)
         status = medea_study_added_runs(study, store, &intake, &runs, &count, err);
     if (status == MEDEA_OK)
-        status = count ? report_runs(runs, count, options, result, err)
-                       : medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", import->paths[0]);
+        status = count
+                     ? report_runs(&(medea_selection){(medea_stored_run *)runs, .run_count = count},
+                                   options, result, err)
+                     : medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", import->paths[0]);
     for (size_t i = 0; status == MEDEA_OK && i < result->item_count;
          i++) /* before the store closes */
         status = medea_item_collect(&result->items[i], err);
@@ -120,20 +136,11 @@ medea_status medea_study_report(medea_study *study, const char *const *texts, si
                                 const medea_read_options *read, const medea_report_options *options,
                                 medea_result *result, medea_error *err)
 {
-    medea_status status = MEDEA_OK;
-    medea_stored_run *all = NULL;
-    size_t total = 0, capacity = 0;
-    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
-        const medea_stored_run *runs = NULL;
-        size_t found = 0;
-        status = medea_study_runs(study, texts[i], read, result, &runs, &found, err);
-        if (status == MEDEA_OK && !medea_reserve(all, capacity, total + found))
-            status = medea_fail_memory(err);
-        for (size_t j = 0; status == MEDEA_OK && all && j < found; j++)
-            all[total++] = runs[j];
-    }
-    if (status == MEDEA_OK && all)
-        status = report_runs(all, total, options, result, err);
-    free(all);
+    medea_selection selection = {0};
+    medea_status status =
+        medea_study_select(study, texts, count, options->where, read, result, &selection, err);
+    if (status == MEDEA_OK)
+        status = report_runs(&selection, options, result, err);
+    medea_selection_release(&selection);
     return status;
 }

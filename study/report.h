@@ -8,6 +8,8 @@ typedef struct {
     const char *folder;
     const char *rules; /* a file of activity rules, or NULL */
     uint64_t seed;
+    const char *where; /* selects among stored runs; or NULL */
+    bool weak;         /* a series' work grows with its processors */
 } medea_report_options;
 
 /** Imports into FOLDER/medea.db, replacing runs of the same names, and reports on the new runs. */

@@ -108,16 +108,11 @@ static medea_status gather_components(origin *from, const medea_source *source,
     medea_status status = MEDEA_OK;
     from->table = medea_table_create("components", "");
     for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
-        medea_rows *rows = NULL;
         medea_table *part = NULL;
-        status = medea_components_open(runs[i].store, runs[i].run, runs[i].kind, granularity,
-                                       source->rules, &rows, err);
-        if (status == MEDEA_OK)
-            status = medea_rows_collect(rows, &part, err);
+        status = medea_components_load(&runs[i], granularity->name, source->rules, &part, err);
         if (status == MEDEA_OK)
             medea_table_extend(from->table, part);
         medea_table_destroy(part);
-        medea_rows_close(rows);
     }
     return status == MEDEA_OK && (!from->table || from->table->failed) ? medea_fail_memory(err)
                                                                        : status;
@@ -230,15 +225,14 @@ static medea_status collect(origin *from, medea_error *err)
     return status;
 }
 
-/* SQLite judges the condition on rows that are in memory. */
-static medea_status filter(origin *from, medea_study *study, const char *where, medea_error *err)
+medea_status medea_study_matching_rows(medea_study *study, medea_table *table, const char *where,
+                                       size_t **out, size_t *count, medea_error *err)
 {
     origin kept = {0};
-    size_t *rows = NULL;
     medea_status status = medea_study_store(
         study, study->store ? MEDEA_STORE_EXISTING : MEDEA_STORE_TEMPORARY, &kept.store, err);
     if (status == MEDEA_OK)
-        status = medea_store_lend(kept.store, "source", from->table, err);
+        status = medea_store_lend(kept.store, "source", table, err);
     if (status != MEDEA_OK)
         return status;
     medea_text_format(&kept.query, "SELECT _rowid_ - 1 FROM temp.source WHERE (%s\n)", where);
@@ -247,23 +241,37 @@ static medea_status filter(origin *from, medea_study *study, const char *where, 
         status = collect(&kept, err);
     const medea_status returned = medea_store_lend(kept.store, "source", NULL, status ? NULL : err);
     status = status == MEDEA_OK ? returned : status;
-    if (status == MEDEA_OK)
-        rows = medea_pool_take(&kept.table->pool, kept.table->row_count, sizeof *rows);
-    for (size_t i = 0; rows && status == MEDEA_OK && i < kept.table->row_count; i++) {
+    size_t *rows = status == MEDEA_OK
+                       ? medea_pool_take(&table->pool, kept.table->row_count, sizeof *rows)
+                       : NULL;
+    if (status == MEDEA_OK && !rows)
+        status = medea_fail_memory(err);
+    for (size_t i = 0; status == MEDEA_OK && i < kept.table->row_count; i++) {
         const double row = medea_column_number(kept.table->columns, i);
-        if (row >= 0 && row < (double)from->table->row_count)
+        if (row >= (double)(i ? rows[i - 1] + 1 : 0) && row < (double)table->row_count)
             rows[i] = (size_t)row;
         else
             status = medea_fail(err, MEDEA_ERR_USAGE, "--where takes one condition");
     }
     if (status == MEDEA_OK) {
-        medea_table *all = from->table;
-        from->table = rows ? medea_table_select(all, rows, kept.table->row_count) : NULL;
-        status = from->table ? MEDEA_OK : medea_fail_memory(err);
-        medea_table_destroy(all);
+        *out = rows;
+        *count = kept.table->row_count;
     }
     release_origin(&kept);
     return status;
+}
+
+static medea_status filter(origin *from, medea_study *study, const char *where, medea_error *err)
+{
+    size_t *rows = NULL, count = 0;
+    const medea_status status =
+        medea_study_matching_rows(study, from->table, where, &rows, &count, err);
+    if (status != MEDEA_OK)
+        return status;
+    medea_table *all = from->table;
+    from->table = medea_table_select(all, rows, count);
+    medea_table_destroy(all);
+    return from->table ? MEDEA_OK : medea_fail_memory(err);
 }
 
 /* Leaves `from` with rows or a table. */

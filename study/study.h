@@ -4,7 +4,7 @@
 #include "base/dataset.h"
 #include "base/read_options.h"
 #include "base/result.h"
-#include "store/store.h"
+#include "store/stored_run.h"
 
 typedef struct medea_study medea_study;
 
@@ -23,16 +23,10 @@ bool medea_study_has_store(const medea_study *study);
 MEDEA_MUST_USE medea_status medea_study_store(medea_study *study, medea_store_mode mode,
                                               medea_store **out, medea_error *err);
 
-/** A run and the store that has its data. The study owns both until it is tidied. */
-typedef struct {
-    medea_store *store;
-    const medea_run *run;
-    const char *kind; /* "trace", "profile", "series", "jobs" or "table" */
-} medea_stored_run;
-
 /**
  * Resolves a RUN: the name of a stored run, or else a monitor's file or folder, which is read
  * without touching the study's store. What was repaired in it becomes warnings of `result`.
+ * The study owns the run and its store until it is tidied.
  */
 MEDEA_MUST_USE medea_status medea_study_run(medea_study *study, const char *text,
                                             const medea_read_options *options, medea_result *result,

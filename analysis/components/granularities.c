@@ -91,3 +91,15 @@ medea_status medea_components_open(medea_store *store, const medea_run *run, con
     medea_activities_release(&activities);
     return status;
 }
+
+medea_status medea_components_load(const medea_stored_run *run, const char *by, const char *rules,
+                                   medea_table **out, medea_error *err)
+{
+    medea_rows *rows = NULL;
+    medea_status status = medea_components_open(run->store, run->run, run->kind,
+                                                medea_granularity_find(by), rules, &rows, err);
+    if (status == MEDEA_OK)
+        status = medea_rows_collect(rows, out, err);
+    medea_rows_close(rows);
+    return status;
+}

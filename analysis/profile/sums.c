@@ -1,4 +1,5 @@
 #include "analysis/profile/sums.h"
+#include "analysis/profile/tree.h"
 #include "base/sort.h"
 #include "store/runs.h"
 
@@ -19,49 +20,6 @@ typedef struct {
     medea_pool scratch;
 } summation;
 
-/* Walks the call tree by links, as it may be too deep for recursion. Callees are taken in `order`.
- */
-static void list_preorder(summation *self, const size_t *order)
-{
-    const medea_callpath *paths = self->run->callpaths;
-    const size_t count = self->run->callpath_count;
-    /* Both hold an id + 1, or 0. The roots are the callees of entry 0. */
-    uint32_t *first_callee = medea_pool_take(&self->scratch, count + 1, sizeof *first_callee);
-    uint32_t *next = medea_pool_take(&self->scratch, count + 1, sizeof *next);
-    if (!first_callee || !next)
-        return;
-    for (size_t i = count; i-- > 0;) {
-        const uint32_t path = (uint32_t)(order ? order[i] : i), caller = paths[path].parent + 1;
-        next[path + 1] = first_callee[caller];
-        first_callee[caller] = path + 1;
-    }
-    for (uint32_t at = first_callee[0], listed = 0; at;) {
-        self->sums.preorder[listed++] = at - 1;
-        if (first_callee[at]) {
-            at = first_callee[at];
-            continue;
-        }
-        while (at && !next[at])
-            at = paths[at - 1].parent + 1;
-        at = next[at];
-    }
-}
-
-static void mark_recursion(summation *self)
-{
-    const medea_run *run = self->run;
-    uint32_t *open = medea_pool_take(&self->scratch, run->region_count, sizeof *open);
-    list_preorder(self, NULL);
-    uint32_t last = MEDEA_NONE;
-    for (size_t i = 0; !self->scratch.failed && i < run->callpath_count; i++) {
-        const uint32_t path = self->sums.preorder[i];
-        for (; last != run->callpaths[path].parent; last = run->callpaths[last].parent)
-            open[run->callpaths[last].region]--;
-        self->is_recursive[path] = open[run->callpaths[path].region]++ > 0;
-        last = path;
-    }
-}
-
 static void order_heaviest_first(summation *self)
 {
     const size_t count = self->run->callpath_count;
@@ -72,7 +30,7 @@ static void order_heaviest_first(summation *self)
     for (size_t i = 0; i < count; i++)
         weights[i] = self->sums.callpaths[i].sum.inclusive;
     medea_order_descending(weights, count, order);
-    list_preorder(self, order);
+    medea_callpaths_preorder(self->run, order, self->sums.preorder, &self->scratch);
 }
 
 static double combine(const summation *self, double a, double b)
@@ -167,12 +125,10 @@ static bool prepare(summation *self)
     self->sums.regions = create_entries(self, run->region_count);
     self->sums.callpaths = create_entries(self, run->callpath_count);
     self->sums.preorder = medea_pool_take(&self->sums.pool, run->callpath_count, sizeof(uint32_t));
-    self->is_recursive = medea_pool_take(&self->scratch, run->callpath_count, sizeof(bool));
+    self->is_recursive = medea_callpaths_recursive(run, &self->scratch);
     self->regions = medea_pool_take(&self->scratch, run->region_count, sizeof(medea_amounts));
     self->is_present = medea_pool_take(&self->scratch, run->region_count, sizeof(bool));
     self->present = medea_pool_take(&self->scratch, run->region_count, sizeof(uint32_t));
-    if (!self->sums.pool.failed && !self->scratch.failed)
-        mark_recursion(self);
     return !self->sums.pool.failed && !self->scratch.failed;
 }
 

@@ -6,12 +6,22 @@ static const medea_option analyze_options[] = {
      .required = true},
     {"run", MEDEA_OPTION_TEXT, "NAME",
      .help = "the run's name (default: the input's); several inputs then form one run"},
+    {"weak", MEDEA_OPTION_FLAG, .help = "of a scaling series: the work grows with the processors"},
+    {0}};
+
+static const medea_option stored_options[] = {
+    {"output", MEDEA_OPTION_PATH, "DIR", "the folder for the report", .required = true},
+    {"where", MEDEA_OPTION_TEXT, "EXPR",
+     .help = "keep the runs whose parameters meet this SQL condition"},
+    {"weak", MEDEA_OPTION_FLAG, .help = "of a scaling series: the work grows with the processors"},
     {0}};
 
 static medea_report_options report_options(medea_call *call)
 {
     call->report_folder = medea_call_text(call, "output", NULL);
-    return (medea_report_options){call->report_folder, medea_call_rules(call), call->seed};
+    return (medea_report_options){call->report_folder, medea_call_rules(call), call->seed,
+                                  medea_call_text(call, "where", NULL),
+                                  medea_call_has(call, "weak")};
 }
 
 static medea_status analyze(medea_call *call, medea_result *result, medea_error *err)
@@ -61,9 +71,7 @@ const medea_command medea_report_command = {
     .topic = MEDEA_TOPIC_REPORTS,
     .min_arguments = 1,
     .max_arguments = MEDEA_MANY,
-    .options = (const medea_option[]){{"output", MEDEA_OPTION_PATH, "DIR",
-                                       "the folder for the report", .required = true},
-                                      {0}},
+    .options = stored_options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = report,
 };

@@ -1,33 +1,76 @@
+#include "study/compare.h"
 #include "cli/command.h"
 #include "study/distributions.h"
 
 static const medea_option options[] = {
-    {"by", MEDEA_OPTION_COLUMN, "COLUMN", "the column whose values make the groups",
-     .required = true},
+    {"by", MEDEA_OPTION_COLUMN, "COLUMN",
+     .help = "compare the groups that this column makes of one SOURCE"},
     {"baseline", MEDEA_OPTION_TEXT, "GROUP",
      .help = "the group that the others are compared with (default: the first)"},
+    {"fail-above", MEDEA_OPTION_REAL, "PERCENT",
+     "end with status 3 if a run is really this much slower than the first", .min = 0, .max = 1e6},
     {0}};
 
-static medea_status run(medea_call *call, medea_result *result, medea_error *err)
+static medea_status compare_groups(medea_call *call, medea_result *result, medea_error *err)
 {
     const medea_distribution_options wanted = {medea_call_text(call, "by", NULL),
                                                medea_call_text(call, "baseline", NULL), call->seed};
     return medea_study_compare_groups(call->study, medea_call_source(call), &wanted, result, err);
 }
 
+static medea_status compare_runs(medea_call *call, medea_result *result, medea_error *err)
+{
+    const medea_read_options read = medea_call_read_options(call);
+    const medea_compare_options wanted = {.rules = medea_call_rules(call),
+                                          .seed = call->seed,
+                                          .has_gate = medea_call_has(call, "fail-above"),
+                                          .gate_percent = medea_call_real(call, "fail-above", 0)};
+    medea_selection selection = {0};
+    medea_status status =
+        medea_study_select(call->study, call->arguments, call->argument_count,
+                           medea_call_text(call, "where", NULL), &read, result, &selection, err);
+    if (status == MEDEA_OK)
+        status = medea_compare_sides(&selection, &wanted, result, err);
+    medea_selection_release(&selection);
+    if (medea_result_find(result, MEDEA_ITEM_TABLE, "regions"))
+        call->first_table = "regions";
+    return status;
+}
+
+static medea_status run(medea_call *call, medea_result *result, medea_error *err)
+{
+    const bool has_groups = medea_call_has(call, "by");
+    if (has_groups != (call->argument_count == 1))
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "compare takes two or more runs, or one SOURCE with --by COLUMN");
+    if (has_groups && medea_call_has(call, "fail-above"))
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "--fail-above tests the total time of runs, and does not go with --by");
+    static const char *const of_groups[] = {"baseline", "columns", "from"};
+    for (size_t i = 0; !has_groups && i < MEDEA_COUNT(of_groups); i++)
+        if (medea_call_has(call, of_groups[i]))
+            return medea_fail(err, MEDEA_ERR_USAGE,
+                              "--%s goes with --by; of runs, the first is the baseline",
+                              of_groups[i]);
+    return has_groups ? compare_groups(call, result, err) : compare_runs(call, result, err);
+}
+
 const medea_command medea_compare_command = {
     .name = "compare",
-    .arguments = "SOURCE",
-    .summary = "say whether distributions differ between groups, and by how much",
-    .description = "Divides the rows into groups, and compares each column of each group with the "
-                   "baseline's by the Kolmogorov-Smirnov, Anderson-Darling, Mann-Whitney and Welch "
-                   "tests, with Holm's correction. Also gives the Wasserstein distance, Cliff's "
-                   "delta, and the ratio of the medians with its interval.",
-    .examples = "compare timings.csv --by version\n"
+    .arguments = "RUN... | SOURCE",
+    .summary = "say what changed between runs, or between groups of rows",
+    .description = "Aligns runs by call path, and says how much of the difference in time each "
+                   "region, activity, wait state and efficiency factor explains. "
+                   "Each RUN is a side, and the first the baseline; a quoted glob makes a side of "
+                   "repetitions, which tell a real difference from noise. "
+                   "With --by, it compares the distributions of one SOURCE's groups instead, by "
+                   "the Kolmogorov-Smirnov, Anderson-Darling, Mann-Whitney and Welch tests.",
+    .examples = "compare before after\n"
+                "compare 'main-*' 'branch-*' --fail-above 5\n"
                 "compare jobs --by queue --baseline 1 --columns run_time,wait_time --plot",
-    .topic = MEDEA_TOPIC_STATISTICS,
+    .topic = MEDEA_TOPIC_RUNS,
     .min_arguments = 1,
-    .max_arguments = 1,
+    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

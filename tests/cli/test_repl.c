@@ -50,7 +50,7 @@ static void the_repl_completes_remembers_and_survives_ctrl_c(void **state)
 {
     (void)state;
     scratch_file("latencies.csv", "microseconds\n10\n20\n60\n");
-    shell_ok("medea import latencies.csv");
+    shell_ok("medea import latencies.csv && rm latencies.csv");
     const char *program = build_path("medea"), *folder = scratch_path("");
     int terminal;
     const pid_t child = forkpty(&terminal, NULL, NULL, &(struct winsize){40, 160, 0, 0});

@@ -118,7 +118,7 @@ static void an_unbalanced_run_is_named_as_such(void **state)
         medea_json("analyze %s -o half", project_path("datasets/lammps-half-unbalanced"));
     assert_contains(json_lines(json, "findings"), "rank 2 and rank 3 compute for");
     assert_contains(json_lines(json, "warnings"), "clock");
-    assert_figures("half", "locations parallelism shape correlation scree cluster kiviat");
+    assert_figures("half", "locations parallelism shape correlation scree clusters cluster_1");
 }
 
 static void a_real_log_adds_up(void **state)

@@ -1,0 +1,234 @@
+/* Any view of a lineup against its baseline: as a table, in words and as bars. */
+#include "analysis/compare/sections.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "stats/two_sample.h"
+
+enum { MOST_NAMED = 3, MOST_BARS = 48, MOST_DRAWN_PARTS = 12, MOST_STACKED_SIDES = 40 };
+
+/* A change is worth a mention from this share of the largest, and of the baseline's time. */
+static const double least_of_largest = 0.1, least_of_total = 0.002;
+
+/* A share of a smaller difference than this would only magnify rounding. */
+static const double least_difference = 1e-9;
+
+static double or_zero(double value)
+{
+    return isnan(value) ? 0 : value;
+}
+
+static medea_change measure(const medea_lineup *lineup, medea_lineup_view view, size_t side,
+                            uint32_t part)
+{
+    const medea_breakdown *parts = &lineup->views[view];
+    const medea_repeated values = medea_lineup_at(lineup, view, side, part),
+                         baseline = medea_lineup_at(lineup, view, 0, part);
+    const medea_repeated_ratio ratio = medea_repeated_compare(values, baseline);
+    medea_change change = {values.mean, baseline.mean, NAN, NAN, ratio.ratio, side ? ratio.p : NAN};
+    if (side == 0 || medea_breakdown_is_unknown(parts, &lineup->sides[side], part) ||
+        medea_breakdown_is_unknown(parts, lineup->sides, part))
+        return change;
+    const double total = medea_lineup_total(lineup, 0).mean,
+                 difference = medea_lineup_total(lineup, side).mean - total;
+    change.change = or_zero(values.mean) - or_zero(baseline.mean);
+    if (fabs(difference) > least_difference * total)
+        change.share = change.change / difference + 0.0;
+    return change;
+}
+
+medea_changes medea_changes_find(medea_comparison *comparison, medea_lineup_view view)
+{
+    const medea_lineup *lineup = comparison->lineup;
+    medea_changes changes = {.parts = &lineup->views[view]};
+    const size_t count = changes.parts->parts.count;
+    changes.items =
+        medea_pool_take(&comparison->pool, count * lineup->side_count, sizeof *changes.items);
+    changes.order = medea_pool_take(&comparison->pool, count, sizeof *changes.order);
+    double *sizes = medea_pool_take(&comparison->pool, count, sizeof *sizes);
+    double *p = medea_pool_take(&comparison->pool, count, sizeof *p);
+    if (comparison->pool.failed)
+        return changes;
+    for (size_t side = 0; side < lineup->side_count; side++) {
+        medea_change *items = changes.items + side * count;
+        for (uint32_t part = 0; part < count; part++) {
+            items[part] = measure(lineup, view, side, part);
+            p[part] = items[part].p;
+            if (side == 0)
+                sizes[part] = NAN;
+            if (!isnan(items[part].seconds) || !isnan(items[part].baseline))
+                sizes[part] =
+                    fmax(sizes[part], or_zero(fabs(items[part].change)) +
+                                          least_difference * or_zero(items[part].seconds));
+        }
+        comparison->pool.failed |= medea_holm_adjust(p, count, NULL) != MEDEA_OK;
+        for (size_t part = 0; part < count; part++)
+            items[part].p = p[part];
+    }
+    medea_order_descending(sizes, count, changes.order);
+    while (changes.count < count && !isnan(sizes[changes.order[changes.count]]))
+        changes.count++;
+    return changes;
+}
+
+static const char *status_of(const medea_comparison *comparison, const medea_changes *changes,
+                             size_t side, uint32_t part)
+{
+    const medea_change *change = medea_change_at(changes, side, part);
+    if (isnan(change->seconds))
+        return medea_breakdown_is_unknown(changes->parts, &comparison->lineup->sides[side], part)
+                   ? "unknown"
+                   : "absent";
+    if (side == 0)
+        return "baseline";
+    if (isnan(change->baseline) && !isnan(change->change))
+        return "new";
+    if (isnan(change->p))
+        return NULL;
+    return change->p >= MEDEA_SIGNIFICANCE ? "within noise"
+           : change->change > 0            ? "slower"
+                                           : "faster";
+}
+
+medea_table *medea_changes_table(medea_comparison *comparison, const medea_changes *changes,
+                                 const char *name, const char *noun, const char *title,
+                                 medea_table_show show)
+{
+    medea_table *table =
+        medea_result_table(comparison->result, name, title, show,
+                           medea_pool_format(&comparison->pool,
+                                             "%s:text run:text seconds:seconds ratio:real "
+                                             "change:seconds share:share p:real status:text",
+                                             noun));
+    for (size_t i = 0; i < changes->count; i++) {
+        const uint32_t part = (uint32_t)changes->order[i];
+        for (size_t side = 0; side < comparison->lineup->side_count; side++) {
+            const medea_change *change = medea_change_at(changes, side, part);
+            MEDEA_ROW(table, medea_string(changes->parts->parts.strings[part]),
+                      medea_string(medea_side_name(comparison, side)), medea_real(change->seconds),
+                      medea_real(change->ratio), medea_real(change->change),
+                      medea_real(change->share), medea_real(change->p),
+                      medea_string(status_of(comparison, changes, side, part)));
+        }
+    }
+    return table;
+}
+
+static void add_change(const char *name, const medea_change *change, bool tells_share,
+                       medea_text *text)
+{
+    const medea_label size = medea_show(fabs(change->change), MEDEA_UNIT_SECONDS);
+    if (isnan(change->seconds))
+        medea_text_format(text, "%s is gone, which saves %s", name, size.text);
+    else if (isnan(change->baseline))
+        medea_text_format(text, "%s is new and takes %s", name, size.text);
+    else
+        medea_text_format(text, "%s takes %s %s", name, size.text,
+                          change->change > 0 ? "more" : "less");
+    if (change->p >= MEDEA_SIGNIFICANCE)
+        medea_text_add(text, " (within noise)");
+    else if (tells_share && change->share > 0)
+        medea_text_format(text, " (%s of the difference)", medea_show_share(change->share));
+}
+
+const char *medea_changes_phrase(medea_comparison *comparison, const medea_changes *changes,
+                                 size_t side)
+{
+    const size_t count = changes->parts->parts.count;
+    double *sizes = medea_pool_take(&comparison->pool, count, sizeof *sizes);
+    size_t *order = medea_pool_take(&comparison->pool, count, sizeof *order), named = 0;
+    if (comparison->pool.failed)
+        return NULL;
+    for (size_t part = 0; part < count; part++)
+        sizes[part] = fabs(medea_change_at(changes, side, part)->change);
+    medea_order_descending(sizes, count, order);
+    const double least = least_of_total * medea_lineup_total(comparison->lineup, 0).mean;
+    while (named < MEDEA_MIN(count, MOST_NAMED) &&
+           sizes[order[named]] >= fmax(least, least_of_largest * sizes[order[0]]))
+        named++;
+    medea_text text = {0};
+    for (size_t i = 0; i < named; i++) {
+        /* Changes that mostly cancel out would each be many times the difference. */
+        const bool tells_share = fabs(medea_change_at(changes, side, order[0])->share) < 3;
+        medea_text_add_separator(&text, i, named);
+        add_change(changes->parts->parts.strings[order[i]],
+                   medea_change_at(changes, side, order[i]), tells_share, &text);
+    }
+    const char *phrase =
+        named ? medea_pool_text(&comparison->pool, medea_text_string(&text)) : NULL;
+    comparison->pool.failed |= text.failed;
+    medea_text_release(&text);
+    return phrase;
+}
+
+size_t medea_drawn_side(const medea_comparison *comparison, size_t position)
+{
+    return position == 0 || comparison->lineup->side_count <= MEDEA_DRAWN_SIDES
+               ? position
+               : comparison->ranked[position - 1];
+}
+
+void medea_changes_draw(medea_comparison *comparison, const medea_changes *changes,
+                        const char *name, const char *title)
+{
+    const size_t sides = medea_drawn_sides(comparison);
+    const size_t count =
+        MEDEA_MIN(changes->count, MEDEA_MIN(MOST_DRAWN_PARTS, MOST_BARS / MEDEA_MAX(sides, 1)));
+    const char *names[MOST_DRAWN_PARTS];
+    double seconds[MOST_DRAWN_PARTS];
+    for (size_t i = 0; i < count; i++)
+        names[i] = changes->parts->parts.strings[changes->order[i]];
+    medea_figure *figure =
+        count == 0 ? NULL
+                   : medea_result_figure(
+                         comparison->result,
+                         &(medea_figure){
+                             .name = name,
+                             .title = title,
+                             .caption = "The largest change is on top.",
+                             .x = {"mean time per location", MEDEA_UNIT_SECONDS, .from_zero = true},
+                             .y = {.categories = names, .category_count = count}});
+    for (size_t position = 0; figure && position < sides; position++) {
+        const size_t side = medea_drawn_side(comparison, position);
+        for (size_t i = 0; i < count; i++)
+            seconds[i] = medea_change_at(changes, side, changes->order[i])->seconds;
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BARS, medea_side_name(comparison, side),
+                                                (int)position, .count = count, .y = seconds});
+    }
+}
+
+void medea_changes_stack(medea_comparison *comparison, const medea_changes *changes,
+                         const char *name, const char *title, const char *caption)
+{
+    const size_t count = MEDEA_MIN(comparison->lineup->side_count, MOST_STACKED_SIDES);
+    const char *names[MOST_STACKED_SIDES];
+    double seconds[MOST_STACKED_SIDES];
+    size_t sides[MOST_STACKED_SIDES];
+    for (size_t i = 0; i < count; i++) {
+        sides[i] =
+            count == comparison->lineup->side_count || i == 0 ? i : comparison->ranked[i - 1];
+        names[i] = medea_side_name(comparison, sides[i]);
+    }
+    medea_figure *figure =
+        changes->count == 0
+            ? NULL
+            : medea_result_figure(
+                  comparison->result,
+                  &(medea_figure){
+                      .name = name,
+                      .title = title,
+                      .caption = caption,
+                      .x = {"mean time per location", MEDEA_UNIT_SECONDS, .from_zero = true},
+                      .y = {.categories = names, .category_count = count}});
+    for (size_t part = 0; figure && part < changes->parts->parts.count; part++) {
+        const char *label = changes->parts->parts.strings[part];
+        double most = 0;
+        for (size_t i = 0; i < count; i++)
+            most =
+                fmax(most, seconds[i] = or_zero(medea_change_at(changes, sides[i], part)->seconds));
+        if (most > 0)
+            medea_figure_add(figure,
+                             &(medea_layer){MEDEA_MARK_STACKED_BARS, label,
+                                            label[0] == '(' ? MEDEA_COLOUR_LIGHT : (int)part,
+                                            .count = count, .y = seconds});
+    }
+}

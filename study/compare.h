@@ -1,0 +1,49 @@
+/* Several runs side by side: compared as given, or arranged by their parameters. */
+#ifndef MEDEA_STUDY_COMPARE_H
+#define MEDEA_STUDY_COMPARE_H
+#include "analysis/compare/breakdown.h"
+#include "study/study.h"
+
+/** The runs that some RUNs stand for, with a side for each RUN. Starts as {0}. */
+typedef struct {
+    medea_stored_run *runs;
+    medea_side *sides;
+    size_t run_count, run_capacity, side_count;
+    medea_pool pool;
+} medea_selection;
+
+/** `where` is an SQL condition on the runs' parameters and `run`, their name; or NULL. */
+MEDEA_MUST_USE medea_status medea_study_select(medea_study *study, const char *const *texts,
+                                               size_t count, const char *where,
+                                               const medea_read_options *read, medea_result *result,
+                                               medea_selection *out, medea_error *err);
+void medea_selection_release(medea_selection *selection);
+
+/** All zero is the default. */
+typedef struct {
+    const char *rules; /* a file of activity rules */
+    uint64_t seed;
+    bool has_gate;
+    double gate_percent;
+    const char *over, *choose; /* see analysis/series/ */
+    bool weak;
+} medea_compare_options;
+
+/** Compares each side with the first: by call path, or by their rows if they are of one other kind.
+ */
+MEDEA_MUST_USE medea_status medea_compare_sides(const medea_selection *selection,
+                                                const medea_compare_options *options,
+                                                medea_result *result, medea_error *err);
+
+/** Scaling, the best configurations and the factors' shares. @retval MEDEA_ERR_DATA no parameter
+ * varies */
+MEDEA_MUST_USE medea_status medea_compare_series(const medea_selection *selection,
+                                                 const medea_compare_options *options,
+                                                 medea_result *result, medea_error *err);
+
+/** Whichever of the two the runs call for, or both. */
+MEDEA_MUST_USE medea_status medea_compare_all(const medea_selection *selection,
+                                              const medea_compare_options *options,
+                                              medea_result *result, medea_error *err);
+
+#endif
