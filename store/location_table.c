@@ -305,7 +305,8 @@ static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *out)
 {
     const table_cursor *self = (table_cursor *)cursor;
     const uint64_t place = medea_pair_key((uint32_t)self->scan.run->id, self->scan.location);
-    *out = (sqlite3_int64)(medea_mix(place) + (uint64_t)self->row);
+    const uint64_t rowid = medea_mix(place) + (uint64_t)self->row;
+    *out = (sqlite3_int64)rowid;
     return SQLITE_OK;
 }
 
