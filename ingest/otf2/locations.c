@@ -126,7 +126,7 @@ static bool read_records(otf2_stream *stream, OTF2_EvtReader *records, uint64_t 
         uint64_t count = 0;
         const OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(records, wanted, &count);
         stream->outcome.record_count += count;
-        const double share = (double)(shared->records_read += count) / shared->records_declared;
+        const double share = (double)(atomic_fetch_add(&shared->records_read, count) + count) / shared->records_declared;
         if (stream->status == MEDEA_OK)
             stream->status =
                 medea_progress("reading events", share <= 1 ? share : -1, &stream->error);
