@@ -1,0 +1,65 @@
+/* Weighted least squares of one set of terms, and how probable that set is. */
+#ifndef MEDEA_STATS_SCALING_REGRESSION_H
+#define MEDEA_STATS_SCALING_REGRESSION_H
+#include "stats/scaling/model.h"
+
+enum { MEDEA_FACTOR_CHOICES = 59 };
+
+/** The factors that terms are made of. The first is 1; `cost` is -log of a prior weight. */
+typedef struct {
+    medea_scaling_factor factor;
+    double cost;
+} medea_factor_choice;
+extern const medea_factor_choice medea_factor_choices[MEDEA_FACTOR_CHOICES];
+
+/** The repetitions at one place. */
+typedef struct {
+    double at[MEDEA_SCALING_PARAMETERS];
+    double count, mean, squares; /* of deviations from the mean */
+    double scale;                /* what errors are relative to */
+    double factors[MEDEA_SCALING_PARAMETERS][MEDEA_FACTOR_CHOICES];
+} medea_place;
+
+/** The terms besides the constant, as choices of factors. Sorted, with the unused (all 0) last. */
+typedef struct {
+    uint8_t terms[MEDEA_SCALING_TERMS - 1][MEDEA_SCALING_PARAMETERS];
+} medea_shape;
+
+typedef struct {
+    /* Given. `work` has room for (MEDEA_SCALING_TERMS + 2) * count numbers. */
+    const medea_place *places;
+    size_t count, parameter_count;
+    double *work;
+    bool by_repetition; /* each repetition is an observation; else each mean is one */
+
+    /* Set by medea_regression_prepare. */
+    double observations, within; /* the relative squares among repetitions */
+    double constants[MEDEA_SCALING_TERMS + 1];
+} medea_regression;
+
+typedef struct {
+    size_t term_count;
+    double coefficients[MEDEA_SCALING_TERMS];
+    double inverse[MEDEA_SCALING_TERMS][MEDEA_SCALING_TERMS]; /* of R in X = QR */
+    double misfit;   /* the weighted squares by which the means miss the formula */
+    double variance; /* of one observation, relative */
+    double evidence; /* log of the data's probability under the shape, times its prior weight */
+} medea_solution;
+
+void medea_regression_prepare(medea_regression *regression);
+
+/** False if the places cannot tell the terms apart, or a term is not finite at one. */
+bool medea_regression_solve(const medea_regression *regression, const medea_shape *shape,
+                            medea_solution *out);
+
+/** Of the shape solved last: the sum over places of the relative error when each is left out. */
+double medea_regression_left_out_error(const medea_regression *regression, size_t term_count);
+
+/** Whether the means miss the formula by more than the repetitions explain. */
+bool medea_regression_lacks_fit(const medea_regression *regression, const medea_solution *solution);
+
+medea_scaling_formula medea_regression_formula(const medea_regression *regression,
+                                               const medea_shape *shape,
+                                               const medea_solution *solution);
+
+#endif
