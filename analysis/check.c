@@ -86,7 +86,7 @@ static void add_verdict(const inspection *self, medea_result *result)
     const char *faults[3];
     size_t count = 0;
     if (self->missing + self->cut_off > 0 || repair_count(self->run, "unfinished") > 0)
-        faults[count++] = "part of it is lost";
+        faults[count++] = "some events are lost";
     else if (self->gaps.item_count > 0)
         faults[count++] = "it does not tell all the waiting";
     if (self->remaining > 0)

@@ -207,6 +207,16 @@ uint32_t medea_catalogue_find(const medea_catalogue *catalogue, const char *name
     return MEDEA_NONE;
 }
 
+const char *medea_pattern_label(const medea_catalogue *catalogue, uint32_t index, medea_pool *pool)
+{
+    static const char dot[] = "· ", dots[] = "· · · · · · · · ";
+    const medea_pattern *patterns = catalogue->patterns;
+    int length = 0;
+    for (uint32_t at = patterns[index].parent; at != MEDEA_NONE; at = patterns[at].parent)
+        length += (int)strlen(dot);
+    return medea_pool_format(pool, "%.*s%s", length, dots, patterns[index].name);
+}
+
 static uint32_t evidence_named(const char *word)
 {
     static const char *const others[] = {"messages", "sends", "barriers", "lock_handoffs",

@@ -42,6 +42,9 @@ void medea_catalogue_release(medea_catalogue *catalogue);
 /** The index of the pattern called `name`, or MEDEA_NONE. */
 uint32_t medea_catalogue_find(const medea_catalogue *catalogue, const char *name);
 
+/** A pattern's name for a list, with a dot before it for each pattern that it refines. */
+const char *medea_pattern_label(const medea_catalogue *catalogue, uint32_t index, medea_pool *pool);
+
 /** "waiting", "overhead" or "idling". */
 const char *medea_loss_word(medea_loss loss);
 

@@ -2,29 +2,33 @@
 #include "analysis/patterns/ranking.h"
 #include <string.h>
 
-enum { MOST_BARS = 12, MOST_PATHS = 15, MOST_COLUMNS = 128, MOST_LOCATION_BARS = 32, MOST_LAYERS = 6 };
+enum { MOST_BARS = 12, MOST_PATHS = 15, MOST_COLUMNS = 128, MOST_LOCATION_BARS = 24, MOST_LAYERS = 6 };
 
 static void draw_patterns(const medea_ranking *self, medea_result *result)
 {
     const char *names[MOST_BARS];
     double shares[MEDEA_LOSS_IDLING + 1][MOST_BARS] = {0};
+    bool shown[MEDEA_LOSS_IDLING + 1] = {0};
     size_t count = 0;
     for (size_t i = 0; i < self->catalogue->count && count < MOST_BARS; i++) {
         const medea_pattern *pattern = &self->catalogue->patterns[self->order[i]];
-        if (self->sums[self->order[i]].instances == 0 || (pattern->built_in && pattern->parent != MEDEA_NONE))
+        if (!(self->sums[self->order[i]].seconds > 0.002 * self->sums[self->order[0]].seconds) || (pattern->built_in && pattern->parent != MEDEA_NONE))
             continue;
         shares[pattern->loss][count] = self->sums[self->order[i]].seconds / self->cpu_seconds;
+        shown[pattern->loss] = true;
         names[count++] = pattern->title;
     }
     medea_figure *figure = medea_result_figure(
         result, &(medea_figure){.name = "patterns",
                                 .title = "Time lost by pattern",
-                                .caption = "Waiting is for a late partner, overhead is spent in MPI or the "
+                                .caption = self->partial[MEDEA_LOSS_WAITING]
+                                    ? "Only what the trace tells: more time may be lost, also by other patterns."
+                                    : "Waiting is for a late partner, overhead is spent in MPI or the "
                                            "OpenMP runtime, and idling threads have no work.",
                                 .x = {"share of all CPU time", MEDEA_UNIT_SHARE, .from_zero = true},
                                 .y = {.categories = names, .category_count = count}});
     for (medea_loss loss = MEDEA_LOSS_WAITING; loss <= MEDEA_LOSS_IDLING; loss++)
-        if (loss == MEDEA_LOSS_WAITING || self->lost_seconds[loss] > 0)
+        if (shown[loss])
             medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, medea_loss_word(loss),
                                                     (int)loss, .count = count, .y = shares[loss]});
 }
@@ -92,30 +96,51 @@ static const char *path_label(medea_ranking *self, uint32_t callpath)
     return medea_pool_format(&self->pool, "%s/%s", run->regions[run->callpaths[path->parent].region].name, name);
 }
 
-/* A cell shows the most that one of its locations waits, so that a single one is not averaged away. */
+/* Fills seconds[0..rows], the last with all other call paths. */
+static void sum_by_path(const medea_ranking *self, uint32_t location, const uint32_t *paths, size_t rows, double *seconds)
+{
+    const medea_location_waits *at = &self->found->locations[location];
+    for (size_t row = 0; row <= rows; row++)
+        seconds[row] = self->run->locations[location].state == MEDEA_LOCATION_MISSING ? NAN : 0;
+    for (size_t i = 0; i < at->total_count; i++)
+        if (is_waiting(self, at->totals[i].pattern))
+            seconds[position_of(paths, rows, medea_ranking_shared_path(self, at->totals[i].callpath))] +=
+                (double)at->totals[i].severity_ns / 1e9;
+}
+
+/* A cell shows its location that is furthest from the row's mean, so that neither the one rank that
+ * waits nor the one that all wait for is averaged away. */
+static void fill_cells(const medea_ranking *self, const bins *columns, const uint32_t *paths, size_t rows, double *cells)
+{
+    double seconds[MOST_PATHS + 1], means[MOST_PATHS] = {0};
+    for (size_t i = 0; i < columns->location_count; i++) {
+        sum_by_path(self, columns->locations[i], paths, rows, seconds);
+        for (size_t row = 0; row < rows; row++)
+            means[row] += fmax(seconds[row], 0) / (double)columns->location_count;
+    }
+    for (size_t i = 0; i < columns->location_count; i++) {
+        sum_by_path(self, columns->locations[i], paths, rows, seconds);
+        for (size_t row = 0; row < rows; row++) {
+            double *cell = &cells[row * columns->count + i / columns->width];
+            if (i % columns->width == 0 || isnan(*cell) || fabs(seconds[row] - means[row]) > fabs(*cell - means[row]))
+                *cell = seconds[row];
+        }
+    }
+}
+
 static void draw_heat_map(medea_ranking *self, medea_result *result)
 {
     const bins columns = bin_locations(self, MOST_COLUMNS);
     uint32_t paths[MOST_PATHS];
     const char *labels[MOST_PATHS];
     const size_t rows = choose_paths(self, paths);
-    double cells[MOST_PATHS * MOST_COLUMNS] = {0};
-    for (size_t i = 0; i < columns.location_count; i++) {
-        const medea_location_waits *at = &self->found->locations[columns.locations[i]];
-        double seconds[MOST_PATHS + 1] = {0};
-        for (size_t j = 0; j < at->total_count; j++)
-            if (is_waiting(self, at->totals[j].pattern))
-                seconds[position_of(paths, rows, at->totals[j].callpath)] += (double)at->totals[j].severity_ns / 1e9;
-        for (size_t row = 0; row < rows; row++) {
-            double *cell = &cells[row * columns.count + i / columns.width];
-            *cell = fmax(*cell, seconds[row]);
-        }
-    }
+    double cells[MOST_PATHS * MOST_COLUMNS];
+    fill_cells(self, &columns, paths, rows, cells);
     for (size_t row = 0; row < rows; row++)
         labels[row] = path_label(self, paths[row]);
     const char *caption = "Locations that stay light in a dark row are the ones that the others wait for.";
     if (columns.width > 1)
-        caption = medea_pool_format(&self->pool, "%s A column stands for %zu neighbouring locations, and shows the one that waits longest.", caption, columns.width);
+        caption = medea_pool_format(&self->pool, "%s A column stands for %zu neighbouring locations, and shows the one that stands out most.", caption, columns.width);
     medea_figure *figure = medea_result_figure(
         result, &(medea_figure){.name = "waits_by_callpath",
                                 .title = "Waiting by call path and location",

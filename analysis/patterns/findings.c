@@ -1,6 +1,7 @@
 /* A ranking in sentences: how much is lost, where most of it is, and what to do. */
 #include "analysis/patterns/ranking.h"
 #include "base/text.h"
+#include <string.h>
 
 enum { MOST_FINDINGS = 4, MOST_NAMED = 3 };
 
@@ -64,6 +65,8 @@ static void add_place(medea_ranking *self, uint32_t callpath, medea_text *text)
     const medea_callpath *path = &run->callpaths[callpath];
     const char *source = medea_ranking_source(self, callpath);
     medea_text_format(text, "in %s", run->regions[path->region].name);
+    if (strchr(run->regions[path->region].name, '@')) /* an OpenMP construct, with its line */
+        return;
     if (path->parent != MEDEA_NONE && !(source && medea_starts_with(source, "in ")))
         medea_text_format(text, " under %s", run->regions[run->callpaths[path->parent].region].name);
     if (source)
@@ -115,7 +118,7 @@ static void add_pattern(medea_ranking *self, uint32_t index, medea_result *resul
     add_spot(self, index, &text);
     const medea_pattern *adviser = &self->catalogue->patterns[best_adviser(self, index)];
     if (adviser != pattern)
-        medea_text_format(&text, " %s is %s.",
+        medea_text_format(&text, " %s is of the kind %s.",
                           medea_show_share(self->sums[best_adviser(self, index)].seconds / sum->seconds),
                           adviser->name);
     medea_finding(result, "%s%s%s", medea_text_string(&text), *adviser->advice ? " " : "", adviser->advice);
@@ -138,7 +141,8 @@ void medea_ranking_add_findings(medea_ranking *self, medea_result *result)
         const medea_pattern *pattern = &self->catalogue->patterns[self->order[i]];
         const double seconds = self->sums[self->order[i]].seconds;
         const bool matters = medea_pattern_adds_up(pattern) && count < MOST_FINDINGS && seconds > 0 &&
-                             seconds >= least_share * self->cpu_seconds;
+                             (seconds >= least_share * self->cpu_seconds ||
+                              (count == 0 && pattern->loss == MEDEA_LOSS_WAITING));
         if (matters || !pattern->built_in)
             add_pattern(self, self->order[i], result);
         count += matters;

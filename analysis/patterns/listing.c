@@ -39,19 +39,18 @@ static uint32_t next_child(const medea_catalogue *catalogue, uint32_t parent, ui
 static void list(const medea_catalogue *catalogue, medea_result *result)
 {
     medea_table *table = add_table(result);
-    medea_table *tree = medea_result_table(result, "hierarchy", "Patterns; an indented one refines the one above",
+    medea_table *tree = medea_result_table(result, "hierarchy", "Patterns; one after a dot refines the one above",
                                            MEDEA_SHOW_ALL, "pattern:text loss:text description:text");
     uint32_t parent = MEDEA_NONE, at = next_child(catalogue, MEDEA_NONE, 0);
-    for (int depth = 0; at < catalogue->count || parent != MEDEA_NONE;) {
+    while (at < catalogue->count || parent != MEDEA_NONE) {
         if (at == catalogue->count) {
             at = next_child(catalogue, catalogue->patterns[parent].parent, parent + 1);
             parent = catalogue->patterns[parent].parent;
-            depth--;
             continue;
         }
         const medea_pattern *pattern = &catalogue->patterns[at];
         add_row(catalogue, pattern, table);
-        MEDEA_ROW(tree, medea_string(medea_pool_format(&result->pool, "%*s%s", 2 * depth++, "", pattern->name)),
+        MEDEA_ROW(tree, medea_string(medea_pattern_label(catalogue, at, &result->pool)),
                   medea_string(medea_loss_word(pattern->loss)), medea_string(pattern->description));
         parent = at;
         at = next_child(catalogue, parent, parent + 1);

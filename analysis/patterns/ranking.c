@@ -14,6 +14,33 @@ double medea_location_seconds(const medea_blocks *blocks, uint32_t location)
     return (double)(keeper->last_ns - keeper->first_ns) / 1e9;
 }
 
+/* A parallel region that masters reach by several paths keeps the workers' own. */
+static void share_paths(const medea_ranking *self)
+{
+    const medea_run *run = self->run;
+    const medea_meetings *teams = &self->blocks->parallels;
+    uint32_t *shared = memset(self->shared_paths, 0xff, run->callpath_count * sizeof *shared);
+    for (size_t i = 0; i < teams->count; i++) {
+        const medea_meeting *team = &teams->items[i];
+        if (team->root.index == MEDEA_NONE)
+            continue;
+        const uint32_t masters = medea_blocks_at(self->blocks, parallels, team->root)->callpath;
+        for (size_t j = 0; masters != MEDEA_NONE && j < team->member_count; j++) {
+            const uint32_t own = medea_blocks_at(self->blocks, parallels, teams->members[team->first_member + j])->callpath;
+            if (own != MEDEA_NONE && run->callpaths[own].region == run->callpaths[masters].region)
+                shared[own] = shared[own] == MEDEA_NONE || shared[own] == masters ? masters : own;
+        }
+    }
+    for (uint32_t own = 0; own < run->callpath_count; own++) {
+        medea_callpath path = run->callpaths[own];
+        path.parent = medea_ranking_shared_path(self, path.parent);
+        if (shared[own] == MEDEA_NONE)
+            shared[own] = medea_run_find_callpath(run, path);
+        if (shared[own] == MEDEA_NONE)
+            shared[own] = own;
+    }
+}
+
 static void add_to_spot(medea_hot_spot *spot, const medea_wait_total *total, uint32_t location)
 {
     spot->severity_ns += total->severity_ns;
@@ -42,14 +69,15 @@ static bool find_spots(medea_ranking *self)
         const medea_location_waits *at = &self->found->locations[location];
         for (size_t i = 0; i < at->total_count; i++) {
             const medea_wait_total *total = &at->totals[i];
+            const uint32_t callpath = medea_ranking_shared_path(self, total->callpath);
             const uint64_t *index = medea_map_insert(
-                &indices, medea_pair_key(total->pattern, total->callpath), self->spot_count);
+                &indices, medea_pair_key(total->pattern, callpath), self->spot_count);
             ok = index && medea_reserve(self->spots, capacity, self->spot_count + 1);
             if (!ok)
                 break;
             if (*index == self->spot_count)
                 self->spots[self->spot_count++] =
-                    (medea_hot_spot){.pattern = total->pattern, .callpath = total->callpath};
+                    (medea_hot_spot){.pattern = total->pattern, .callpath = callpath};
             add_to_spot(&self->spots[*index], total, location);
         }
     }
@@ -113,7 +141,11 @@ bool medea_ranking_make(medea_ranking *self)
     self->sums = medea_pool_take(&self->pool, self->catalogue->count, sizeof *self->sums);
     self->order = medea_pool_take(&self->pool, self->catalogue->count, sizeof *self->order);
     self->callpath_texts = medea_callpath_texts(self->run, &self->pool);
-    if (self->pool.failed || !find_spots(self))
+    self->shared_paths = medea_pool_take(&self->pool, self->run->callpath_count, sizeof(uint32_t));
+    if (self->pool.failed)
+        return false;
+    share_paths(self);
+    if (!find_spots(self))
         return false;
     for (uint32_t location = 0; location < self->run->location_count; location++)
         self->cpu_seconds += medea_location_seconds(self->blocks, location);

@@ -36,6 +36,7 @@ typedef struct {
     double cpu_seconds;                  /* for which the run had its threads */
     double exchange_seconds; /* in point-to-point calls; set by the caller if partners are unknown */
     const char **callpath_texts;
+    uint32_t *shared_paths;
     medea_pool pool;
 } medea_ranking;
 
@@ -45,6 +46,13 @@ void medea_ranking_release(medea_ranking *ranking);
 
 /** For how long the run had a location. A team's worker is kept for as long as its master. */
 double medea_location_seconds(const medea_blocks *blocks, uint32_t location);
+
+/** The master's call path for the same code as a worker's, which starts at the parallel region;
+ * any other path itself. Hot spots have these. */
+static inline uint32_t medea_ranking_shared_path(const medea_ranking *ranking, uint32_t callpath)
+{
+    return callpath == MEDEA_NONE ? callpath : ranking->shared_paths[callpath];
+}
 
 /** A call path's text; MEDEA_NONE has one too. */
 const char *medea_ranking_callpath(const medea_ranking *ranking, uint32_t callpath);

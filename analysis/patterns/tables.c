@@ -76,7 +76,7 @@ static void add_ranking(medea_ranking *self, medea_result *result)
 {
     static const char *const remarks[] = {"", "at least", "unknown"};
     medea_table *table = medea_result_table(
-        result, "ranking", "Time lost by pattern; an indented one is a part of the one above",
+        result, "ranking", "Time lost by pattern; one after a dot is a part of the one above",
         MEDEA_SHOW_ALL, "pattern:text seconds:seconds share:share instances:int loss:text");
     const bool partial = self->partial[MEDEA_LOSS_WAITING] || self->partial[MEDEA_LOSS_OVERHEAD] ||
                          self->partial[MEDEA_LOSS_IDLING];
@@ -89,7 +89,7 @@ static void add_ranking(medea_ranking *self, medea_result *result)
             (sum->known == MEDEA_KNOWN_ALL || sum->depth > 0))
             continue;
         const medea_value row[] = {
-            medea_string(medea_pool_format(&self->pool, "%*s%s", 2 * (int)sum->depth, "", pattern->name)),
+            medea_string(medea_pattern_label(self->catalogue, self->order[i], &self->pool)),
             medea_real(sum->seconds), share_of(self, sum->seconds), instances_of(sum),
             medea_string(medea_loss_word(pattern->loss)), medea_string(remarks[sum->known])};
         medea_table_append(table, row, MEDEA_COUNT(row) - !partial);
@@ -100,7 +100,7 @@ static void add_callpaths(medea_ranking *self, medea_result *result)
 {
     medea_table *table = medea_result_table(
         result, "callpaths", "Time lost by call path", MEDEA_SHOW_HEAD,
-        "pattern:text seconds:seconds share:share instances:int most_on:text source:text callpath:text");
+        "pattern:text seconds:seconds share:share instances:int source:text most_on:text callpath:text");
     for (size_t i = 0; i < self->spot_count; i++) {
         const medea_hot_spot *spot = &self->spots[i];
         const medea_pattern *pattern = pattern_at(self, spot->pattern);
@@ -108,8 +108,8 @@ static void add_callpaths(medea_ranking *self, medea_result *result)
             continue;
         MEDEA_ROW(table, medea_string(pattern->name), seconds_of(spot->severity_ns),
                   share_of(self, (double)spot->severity_ns / 1e9), medea_integer(spot->instances),
-                  location_name(self, spot->most_location),
                   medea_string(medea_ranking_source(self, spot->callpath)),
+                  location_name(self, spot->most_location),
                   medea_string(medea_ranking_callpath(self, spot->callpath)));
     }
 }
@@ -183,7 +183,7 @@ static void add_worst(medea_ranking *self, medea_result *result)
                   seconds_of(wait->end_ns - wait->start_ns), seconds_of(wait->start_ns),
                   location_name(self, wait->location), location_name(self, wait->cause_location),
                   medea_string(medea_ranking_source(self, wait->callpath)),
-                  medea_string(medea_ranking_callpath(self, wait->callpath)));
+                  medea_string(medea_ranking_callpath(self, medea_ranking_shared_path(self, wait->callpath))));
     }
 }
 

@@ -52,7 +52,7 @@ static void a_pattern_refines_another(void **state)
     assert_near(seconds_of(found, "late_sender"), 3, 0);
     assert_near(json_number(found, "summary/waiting"), 3, 0);
     assert_contains(json_lines(found, "findings"), "Split it.");
-    assert_contains(shell_ok("medea patterns --patterns large.pattern"), "\n  large ");
+    assert_contains(shell_ok("medea patterns --patterns large.pattern"), "\n· large ");
 }
 
 static void a_copy_of_a_built_in_pattern_finds_the_same(void **state)
