@@ -7,14 +7,18 @@ typedef enum { MEDEA_KMEANS, MEDEA_WARD, MEDEA_DBSCAN } medea_cluster_method;
 
 #define MEDEA_CLUSTER_METHOD_NAMES "kmeans|ward|dbscan"
 
-enum { MEDEA_MAX_CLUSTERS = 10000, MEDEA_MAX_AUTOMATIC_CLUSTERS = 500 };
+enum {
+    MEDEA_MAX_CLUSTERS = 10000,
+    MEDEA_MAX_AUTOMATIC_CLUSTERS = 500,
+    MEDEA_MAX_MIN_POINTS = 10000
+};
 
 /** All zero is the default. */
 typedef struct {
     medea_prepare_options prepare;
     medea_cluster_method method;
     size_t k;          /* 0 chooses it */
-    size_t max_k;      /* the most that may be chosen; 0 for 100 */
+    size_t max_k;      /* the most that may be chosen; 0 for 10 to 100, by the number of rows */
     double eps;        /* DBSCAN's radius in the scaled space; 0 chooses it */
     size_t min_points; /* within that radius of a core point, itself included; 0 chooses it */
     bool stability;

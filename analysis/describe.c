@@ -86,16 +86,23 @@ static void add_exact_table(const summary *all, size_t count, bool grouped, mede
         const medea_moments *moments = &self->moments;
         const double *at = self->quantiles;
         const double cv = moments->min >= 0 ? moments->sd / moments->mean : NAN;
-        const medea_value values[] = {
-            medea_integer(self->count),    medea_integer(self->group->row_count - self->count),
-            medea_real(moments->mean),     medea_real(moments->sd),
-            medea_real(moments->min),      medea_real(at[P5]),
-            medea_real(at[Q1]),            medea_real(at[MEDIAN]),
-            medea_real(at[Q3]),            medea_real(at[P95]),
-            medea_real(at[P99]),           medea_real(moments->max),
-            medea_real(moments->sum),      medea_real(cv),
-            medea_real(moments->skewness), medea_real(moments->kurtosis),
-            medea_real(moments->autocorrelation)};
+        const medea_value values[] = {medea_integer(self->count),
+                                      medea_integer(self->group->row_count - self->count),
+                                      medea_real(moments->mean),
+                                      medea_real(moments->sd),
+                                      medea_real(moments->min),
+                                      medea_real(at[P5]),
+                                      medea_real(at[Q1]),
+                                      medea_real(at[MEDIAN]),
+                                      medea_real(at[Q3]),
+                                      medea_real(at[P95]),
+                                      medea_real(at[P99]),
+                                      medea_real(moments->max),
+                                      medea_real(moments->sum),
+                                      medea_real(cv),
+                                      medea_real(moments->skewness),
+                                      medea_real(moments->kurtosis),
+                                      medea_real(moments->autocorrelation)};
         add_row(table, self, values, MEDEA_COUNT(values));
     }
 }
@@ -103,17 +110,17 @@ static void add_exact_table(const summary *all, size_t count, bool grouped, mede
 /* A column of `columns` mixes units, so people get this one, where each cell has its own. */
 static void add_readable_table(const summary *all, size_t count, bool grouped, medea_result *result)
 {
-    medea_table *table =
-        start_table(result, "overview", count > MOST_SHOWN_GROUPS ? MEDEA_SHOW_HEAD : MEDEA_SHOW_ALL,
-                    grouped, "n:int mean:text sd:text min:text median:text p95:text max:text");
+    medea_table *table = start_table(
+        result, "overview", count > MOST_SHOWN_GROUPS ? MEDEA_SHOW_HEAD : MEDEA_SHOW_ALL, grouped,
+        "n:int mean:text sd:text min:text median:text p95:text max:text");
     for (const summary *self = all; self < all + count; self++) {
         const double numbers[] = {self->moments.mean,      self->moments.sd,     self->moments.min,
                                   self->quantiles[MEDIAN], self->quantiles[P95], self->moments.max};
         medea_label labels[MEDEA_COUNT(numbers)];
         medea_value values[1 + MEDEA_COUNT(numbers)] = {medea_integer(self->count)};
         for (size_t i = 0; i < MEDEA_COUNT(numbers); i++)
-            values[1 + i] =
-                medea_string(medea_value_show(medea_real(numbers[i]), self->column->unit, &labels[i]));
+            values[1 + i] = medea_string(
+                medea_value_show(medea_real(numbers[i]), self->column->unit, &labels[i]));
         add_row(table, self, values, MEDEA_COUNT(values));
     }
 }
@@ -219,7 +226,8 @@ static medea_status correlate(const medea_dataset *data, bool by_rank, medea_poo
     const double **columns = medea_pool_take(pool, count, sizeof *columns);
     const correlations self = {medea_pool_take(pool, count, sizeof *self.names), count,
                                medea_pool_take(pool, count * count, sizeof(double)),
-                               by_rank ? medea_pool_take(pool, count * count, sizeof(double)) : NULL,
+                               by_rank ? medea_pool_take(pool, count * count, sizeof(double))
+                                       : NULL,
                                medea_pool_take(pool, count * count, sizeof *self.rows)};
     if (pool->failed)
         return medea_fail_memory(err);

@@ -185,10 +185,10 @@ static void draw_scree(const analysis *self, medea_result *result)
         cumulative[i] = sum += shares[i];
     }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){"scree", "Variance held by each principal component",
-                                "Components after the bend add little.",
-                                .x = {"component", .whole = true},
-                                .y = {"share of the variance", MEDEA_UNIT_SHARE, .max = 1.05}});
+        result,
+        &(medea_figure){"scree", "Variance held by each principal component",
+                        "Components after the bend add little.", .x = {"component", .whole = true},
+                        .y = {"share of the variance", MEDEA_UNIT_SHARE, .max = 1.05}});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "each", 0, .count = count,
                                             .x = numbers, .y = shares});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "cumulative", 1, true, count,

@@ -29,8 +29,8 @@ static bool take_columns(medea_prepared *prepared, medea_result *result)
     for (size_t i = 0; i < data->chosen_count; i++) {
         if (!data->chosen_by_user && 2 * finite[i] < most) {
             medea_warn(result, "left out '%s', which is missing in %s of the %ss",
-                       data->chosen[i]->name, medea_show_share(1 - (double)finite[i] / (double)rows),
-                       data->noun);
+                       data->chosen[i]->name,
+                       medea_show_share(1 - (double)finite[i] / (double)rows), data->noun);
             continue;
         }
         prepared->variables[prepared->variable_count++].column = data->chosen[i];
@@ -51,7 +51,7 @@ static bool list_rows(medea_prepared *prepared)
 
 /* Keeps the listed rows whose value is finite and within the bounds. */
 static void keep_within(medea_prepared *prepared, const medea_column *column, double low,
-                          double high)
+                        double high)
 {
     const size_t before = prepared->row_count;
     size_t kept = 0;

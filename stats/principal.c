@@ -92,7 +92,8 @@ static double sum_of_squares(const double *entries, size_t count, size_t stride)
 }
 
 /* Kaiser (1958). With u = x^2 - y^2 and v = 2xy of the normalised loadings, the best turn of two
- * factors has tan 4a = (2 sum uv - 2 sum u sum v / p) / (sum (u^2 - v^2) - (sum^2 u - sum^2 v) / p).
+ * factors has tan 4a = (2 sum uv - 2 sum u sum v / p) / (sum (u^2 - v^2) - (sum^2 u - sum^2 v) /
+ * p).
  */
 static double best_angle(const double *loadings, size_t factors, size_t variables, size_t first,
                          size_t second)

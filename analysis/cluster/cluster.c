@@ -1,6 +1,5 @@
 /* The steps of a clustering, in order. */
 #include "analysis/cluster/internal.h"
-#include "stats/cluster/kmeans.h"
 #include <stdlib.h>
 
 /* Points are moved to touch the origin and shrunk by a power of two, which costs no digits. */
@@ -19,9 +18,10 @@ static medea_status choose_frame(medea_cluster_work *work, medea_error *err)
         extent = fmax(extent, high - low);
     }
     if (extent > 1e140 || extent < 1e-140)
-        return medea_fail(err, MEDEA_ERR_DATA,
-                          "%s: squared distances are beyond the range of numbers; scale the columns",
-                          prepared->data->table->name);
+        return medea_fail(
+            err, MEDEA_ERR_DATA,
+            "%s: squared distances are beyond the range of numbers; scale the columns",
+            prepared->data->table->name);
     work->unit = ldexp(1, ilogb(extent) + 1);
     return MEDEA_OK;
 }
@@ -49,46 +49,27 @@ static medea_status make_points(medea_cluster_work *work, medea_error *err)
     return MEDEA_OK;
 }
 
-/* The k that was asked for, or as many as there can be. 0 without memory. */
-static size_t feasible_k(const medea_cluster_work *work, medea_result *result)
-{
-    const size_t k = work->options->k, distinct = medea_points_distinct(&work->points, k);
-    if (distinct > 0 && distinct < k)
-        medea_warn(result, "%zu clusters were asked for, but there are only %zu distinct %ss", k,
-                   distinct, work->found.prepared.data->noun);
-    return distinct;
-}
-
-static size_t most_clusters(const medea_cluster_work *work)
-{
-    const size_t usual = (size_t)fmin(fmax(2 * sqrt((double)work->points.count), 10), 100);
-    return work->options->max_k ? work->options->max_k : usual;
-}
-
-static medea_status run_kmeans(medea_cluster_work *work, size_t *k, medea_error *err)
-{
-    const uint64_t seed = work->options->seed;
-    medea_choice *choice = &work->choice;
-    if (*k > 0)
-        return medea_kmeans(&work->points, *k, NULL, seed, work->labels, err);
-    if (!medea_choice_start(choice, &work->points, most_clusters(work), &work->pool))
-        return medea_fail_memory(err);
-    medea_status status = medea_choice_try_kmeans(choice, &work->points, seed, err);
-    if (status == MEDEA_OK)
-        status = medea_choice_make(choice, &work->points, seed, err);
-    *k = choice->k;
-    return status == MEDEA_OK ? medea_kmeans(&work->points, *k, choice->candidates[*k].centres, seed,
-                                             work->labels, err)
-                              : status;
-}
-
 static medea_status find_clusters(medea_cluster_work *work, medea_result *result, medea_error *err)
 {
     size_t k = 0;
-    if (work->options->k && (k = feasible_k(work, result)) == 0)
-        return medea_fail_memory(err);
-    const medea_status status = run_kmeans(work, &k, err);
+    const medea_status status = medea_cluster_label(work, result, &k, err);
     return status == MEDEA_OK && !medea_cluster_measure(work, k) ? medea_fail_memory(err) : status;
+}
+
+static medea_status check_options(const medea_cluster_options *options, medea_error *err)
+{
+    if (options->k > MEDEA_MAX_CLUSTERS || options->max_k > MEDEA_MAX_AUTOMATIC_CLUSTERS ||
+        options->min_points > MEDEA_MAX_MIN_POINTS)
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "the limits are --k %d, --max-k %d, --min-points %d", MEDEA_MAX_CLUSTERS,
+                          MEDEA_MAX_AUTOMATIC_CLUSTERS, MEDEA_MAX_MIN_POINTS);
+    if (options->method == MEDEA_DBSCAN && (options->k || options->max_k))
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "DBSCAN finds the number of clusters itself; steer it with --eps and "
+                          "--min-points");
+    if (options->method != MEDEA_DBSCAN && (options->eps > 0 || options->min_points))
+        return medea_fail(err, MEDEA_ERR_USAGE, "--eps and --min-points need --method dbscan");
+    return MEDEA_OK;
 }
 
 static medea_status present(medea_cluster_work *work, medea_result *result, medea_error *err)
@@ -96,7 +77,8 @@ static medea_status present(medea_cluster_work *work, medea_result *result, mede
     if (!medea_cluster_find_traits(work))
         return medea_fail_memory(err);
     medea_cluster_tabulate(work, result);
-    if (!medea_cluster_tell(work, result))
+    if (!medea_cluster_tell(work, result) ||
+        (work->tree.merges && !medea_cluster_add_dendrogram(work, result)))
         return medea_fail_memory(err);
     return result->wants_figures ? medea_cluster_draw(work, result, err) : MEDEA_OK;
 }
@@ -104,15 +86,16 @@ static medea_status present(medea_cluster_work *work, medea_result *result, mede
 medea_status medea_cluster(const medea_dataset *data, const medea_cluster_options *options,
                            medea_result *result, medea_clustering *out, medea_error *err)
 {
-    if (options->k > MEDEA_MAX_CLUSTERS || options->max_k > MEDEA_MAX_AUTOMATIC_CLUSTERS)
-        return medea_fail(err, MEDEA_ERR_USAGE, "the limits are %d clusters, and %d to choose from",
-                          MEDEA_MAX_CLUSTERS, MEDEA_MAX_AUTOMATIC_CLUSTERS);
     medea_cluster_work work = {.options = options};
-    medea_status status = medea_prepare(data, &options->prepare, result, &work.found.prepared, err);
+    medea_status status = check_options(options, err);
+    if (status == MEDEA_OK)
+        status = medea_prepare(data, &options->prepare, result, &work.found.prepared, err);
     if (status == MEDEA_OK)
         status = make_points(&work, err);
     if (status == MEDEA_OK)
         status = find_clusters(&work, result, err);
+    if (status == MEDEA_OK && result && options->stability)
+        status = medea_cluster_find_stabilities(&work, err);
     if (status == MEDEA_OK && result)
         status = present(&work, result, err);
     if (status == MEDEA_OK && out)

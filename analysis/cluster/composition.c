@@ -173,7 +173,8 @@ static size_t name_ranges(composer *self, medea_text *text)
         while (to + 1 < self->tally_count &&
                value_of(self, &items[to + 1]).integer - 1 == value_of(self, &items[to]).integer)
             to++;
-        medea_text_format(text, "%s%" PRId64, from ? ", " : "", value_of(self, &items[from]).integer);
+        medea_text_format(text, "%s%" PRId64, from ? ", " : "",
+                          value_of(self, &items[from]).integer);
         if (to > from)
             medea_text_format(text, "-%" PRId64, value_of(self, &items[to]).integer);
     }
@@ -229,7 +230,8 @@ static void offer(clause *kept, clause offered)
         return;
     for (size_t i = 0; i < MOST_CLAUSES; i++) {
         const bool is_same = offered.excess == kept[i].excess;
-        if (is_same ? strlen(offered.text) < strlen(kept[i].text) : offered.excess > kept[i].excess) {
+        if (is_same ? strlen(offered.text) < strlen(kept[i].text)
+                    : offered.excess > kept[i].excess) {
             const clause displaced = kept[i];
             kept[i] = offered;
             offered = displaced;
@@ -277,7 +279,8 @@ bool medea_cluster_compose(const medea_cluster_work *work, size_t count, medea_t
                            "cluster:id column:text value:text size:int share:share coverage:share");
     composer self = {.work = work};
     clause *clauses = medea_pool_take(&self.pool, (count + 1) * MOST_CLAUSES, sizeof *clauses);
-    for (size_t i = 0, used = 0; clauses && i < data->table->column_count && used < MOST_COLUMNS; i++) {
+    for (size_t i = 0, used = 0; clauses && i < data->table->column_count && used < MOST_COLUMNS;
+         i++) {
         const medea_column *column = &data->table->columns[i];
         if (!is_descriptive(data, column))
             continue;

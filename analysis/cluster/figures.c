@@ -53,9 +53,9 @@ static medea_axis axis_of(scatter *self, size_t index)
         double total = 0;
         for (size_t i = 0; i < self->axes.count; i++)
             total += self->axes.eigenvalues[i];
-        return (medea_axis){.label = medea_pool_format(
-                                &self->pool, "PC%zu, %s of the variance", index + 1,
-                                medea_show_share(self->axes.eigenvalues[index] / total))};
+        return (medea_axis){
+            .label = medea_pool_format(&self->pool, "PC%zu, %s of the variance", index + 1,
+                                       medea_show_share(self->axes.eigenvalues[index] / total))};
     }
     if (index == prepared->variable_count)
         return (medea_axis){"cluster", .whole = true, .reversed = true};
@@ -68,18 +68,13 @@ static medea_axis axis_of(scatter *self, size_t index)
                         column->unit, .log = variable->transform == MEDEA_TRANSFORM_LOG};
 }
 
-static int colour_of(size_t cluster)
-{
-    return cluster ? (int)cluster - 1 : MEDEA_COLOUR_GREY;
-}
-
 /* Draws a sample of the cluster's points: its share of the whole, but enough to be seen. */
 static void draw_members(scatter *self, size_t cluster, medea_figure *figure)
 {
     const medea_cluster_work *work = self->work;
     size_t left = work->found.sizes[cluster], count = 0;
-    const size_t wanted =
-        MEDEA_MIN(left, MEDEA_MAX(left * MOST_POINTS / work->points.count, (size_t)LEAST_PER_CLUSTER));
+    const size_t wanted = MEDEA_MIN(
+        left, MEDEA_MAX(left * MOST_POINTS / work->points.count, (size_t)LEAST_PER_CLUSTER));
     double x[MOST_POINTS], y[MOST_POINTS];
     for (size_t i = 0; count < wanted; i++) {
         if (work->labels[i] != cluster ||
@@ -93,7 +88,7 @@ static void draw_members(scatter *self, size_t cluster, medea_figure *figure)
                         : work->found.k <= MOST_IN_LEGEND
                             ? medea_pool_format(&self->pool, "cluster %zu", cluster)
                             : NULL;
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, label, colour_of(cluster),
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, label, medea_cluster_colour(cluster),
                                             .count = count, .x = x, .y = y});
 }
 
@@ -123,9 +118,10 @@ static void draw_scatter(scatter *self, medea_result *result)
         work->found.prepared.data->noun, work->points.count > MOST_POINTS ? " of a sample" : "",
         count < work->found.k ? " Only the largest clusters are shown." : "");
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){"clusters",
-                                self->axes.count ? "Clusters on the principal components" : "Clusters",
-                                caption, .x = axis_of(self, 0), .y = axis_of(self, 1)});
+        result,
+        &(medea_figure){"clusters",
+                        self->axes.count ? "Clusters on the principal components" : "Clusters",
+                        caption, .x = axis_of(self, 0), .y = axis_of(self, 1)});
     for (size_t cluster = work->first; cluster <= count; cluster++)
         draw_members(self, cluster, figure);
     if (count > 0)
@@ -168,18 +164,18 @@ static void draw_kiviats(const medea_cluster_work *work, medea_pool *pool, medea
     for (size_t i = 0; i < drawn; i++) {
         const size_t size = work->found.sizes[i + 1];
         medea_figure *figure = medea_result_figure(
-            result,
-            &(medea_figure){medea_pool_format(pool, "cluster-%zu", i + 1),
-                            medea_pool_format(pool, "Cluster %zu: %s %s%s", i + 1,
-                                              medea_show_number(size), prepared->data->noun,
-                                              medea_plural(size)),
-                            "The centre, in standard deviations from the mean of all.",
-                            .x = {.categories = names, .category_count = count},
-                            .y = {.min = low, .max = high}, .small = true});
+            result, &(medea_figure){medea_pool_format(pool, "cluster-%zu", i + 1),
+                                    medea_pool_format(pool, "Cluster %zu: %s %s%s", i + 1,
+                                                      medea_show_number(size), prepared->data->noun,
+                                                      medea_plural(size)),
+                                    "The centre, in standard deviations from the mean of all.",
+                                    .x = {.categories = names, .category_count = count},
+                                    .y = {.min = low, .max = high}, .small = true});
         medea_figure_add(figure, &(medea_layer){MEDEA_MARK_KIVIAT, "mean of all", MEDEA_COLOUR_GREY,
                                                 true, .count = count, .y = mean});
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_KIVIAT, "this cluster", colour_of(i + 1),
-                                                .count = count, .y = values[i]});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_KIVIAT, "this cluster",
+                                                medea_cluster_colour(i + 1), .count = count,
+                                                .y = values[i]});
     }
 }
 
@@ -225,7 +221,7 @@ medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *re
     medea_status status = MEDEA_OK;
     if (work->points.dimensions > 2) {
         const medea_points sample =
-            medea_points_thin(&work->points, AXES_SAMPLE, self.random, NULL, &self.pool);
+            medea_points_draw(&work->points, AXES_SAMPLE, self.random, NULL, &self.pool);
         status = self.pool.failed ? medea_fail_memory(err)
                                   : medea_points_axes(&sample, &self.pool, &self.axes, err);
     }

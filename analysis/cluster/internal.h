@@ -4,11 +4,12 @@
 #include "analysis/cluster.h"
 #include "base/text.h"
 #include "stats/cluster/choice.h"
+#include "stats/cluster/dbscan.h"
 
 /** One variable within one cluster. */
 typedef struct {
     double mean, sd, min, max; /* in the column's unit */
-    double typical; /* the value in the row nearest the centre */
+    double typical;            /* the value in the row nearest the centre */
     double share;              /* of the column's total; NaN if it has negative values */
     double deviation; /* of the centre from the mean of all, in standard deviations when scaled */
 } medea_trait;
@@ -24,14 +25,24 @@ typedef struct {
     uint32_t *labels; /* per point */
     double *centres;  /* [0..k][dimension], as points */
 
-    medea_choice choice; /* without candidates if k was not chosen */
-    medea_trait *traits; /* [0..k][variable] */
+    medea_choice choice;   /* without candidates if k was not chosen */
+    medea_tree tree;       /* without merges unless the method is Ward's */
+    medea_density density; /* DBSCAN's, as points */
+    double *stabilities;   /* [0..k], or NULL */
+    medea_trait *traits;   /* [0..k][variable] */
     medea_pool pool;
 } medea_cluster_work;
 
-/** Turns the method's labels, below `k` or MEDEA_NOISE, into the numbers by size, and fills in
- * `found`, `centres` and `first`. False without memory. */
+/** Runs the method, which sets `labels` below `*k` or to MEDEA_NOISE. */
+MEDEA_MUST_USE medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result,
+                                                size_t *k, medea_error *err);
+
+/** Turns the method's labels into the numbers by size, and fills in `found`, `centres` and `first`.
+ * False without memory. */
 bool medea_cluster_measure(medea_cluster_work *work, size_t k);
+
+MEDEA_MUST_USE medea_status medea_cluster_find_stabilities(medea_cluster_work *work,
+                                                           medea_error *err);
 
 /** Fills in `traits`. False without memory. */
 bool medea_cluster_find_traits(medea_cluster_work *work);
@@ -46,6 +57,15 @@ bool medea_cluster_compose(const medea_cluster_work *work, size_t count, medea_t
 
 /** Adds the findings, and with them the composition. False without memory. */
 bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result);
+
+/** Adds the table `merges` and the figure of `tree`. False without memory. */
+bool medea_cluster_add_dendrogram(const medea_cluster_work *work, medea_result *result);
+
+/** A cluster's colour in all figures; number 0 is grey. */
+static inline int medea_cluster_colour(size_t cluster)
+{
+    return cluster ? (int)cluster - 1 : MEDEA_COLOUR_GREY;
+}
 
 MEDEA_MUST_USE medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *result,
                                                medea_error *err);

@@ -17,7 +17,8 @@ static int compare_clusters(const void *left, const void *right, void *context)
     if (by->sizes[a] != by->sizes[b])
         return by->sizes[a] > by->sizes[b] ? -1 : 1;
     for (size_t j = 0; j < by->dimensions; j++) {
-        const double x = by->centres[a * by->dimensions + j], y = by->centres[b * by->dimensions + j];
+        const double x = by->centres[a * by->dimensions + j],
+                     y = by->centres[b * by->dimensions + j];
         if (x != y)
             return x < y ? -1 : 1;
     }
@@ -33,7 +34,8 @@ static bool renumber(medea_cluster_work *work, size_t k)
     uint32_t *order = medea_pool_take(&work->pool, k + 1, sizeof *order);
     uint32_t *numbers = medea_pool_take(&work->pool, k + 1, sizeof *numbers);
     work->centres = medea_pool_take(&work->pool, (k + 1) * dimensions, sizeof *centres);
-    if (work->pool.failed || !medea_points_means(&work->points, work->labels, k + 1, centres, sizes))
+    if (work->pool.failed ||
+        !medea_points_means(&work->points, work->labels, k + 1, centres, sizes))
         return false;
     for (size_t number = 0; number <= k; number++)
         order[number] = (uint32_t)(number ? number - 1 : k);
@@ -60,8 +62,9 @@ static void measure_errors(medea_cluster_work *work, double *least)
         least[cluster] = INFINITY;
     for (size_t i = 0; i < points->count; i++) {
         const size_t cluster = work->labels[i], row = medea_prepared_row(&found->prepared, i);
-        const double squared = medea_squared_distance(
-            medea_point(points, i), work->centres + cluster * points->dimensions, points->dimensions);
+        const double squared = medea_squared_distance(medea_point(points, i),
+                                                      work->centres + cluster * points->dimensions,
+                                                      points->dimensions);
         found->labels[row] = (uint32_t)cluster;
         found->errors[cluster] += squared;
         if (squared < least[cluster]) {
@@ -160,8 +163,8 @@ static bool find_traits_of(medea_cluster_work *work, size_t index)
     for (size_t cluster = work->first; cluster <= found->k; cluster++) {
         medea_trait *trait = &traits[cluster];
         const double size = (double)found->sizes[cluster], offset = trait->mean / size;
-        trait->sd = size > 1 ? range * sqrt(fmax(trait->sd - offset * trait->mean, 0) / (size - 1))
-                             : NAN;
+        trait->sd =
+            size > 1 ? range * sqrt(fmax(trait->sd - offset * trait->mean, 0) / (size - 1)) : NAN;
         trait->mean = trait->typical + offset * range;
         trait->share = trait->mean * (size / (double)work->points.count);
         overall += trait->share;

@@ -8,21 +8,26 @@ enum { MOST_TOLD = 10, MOST_TRAITS = 3 };
 /* In standard deviations from the mean of all rows. */
 static const double NOTABLE = 0.4, EXTREME = 1.5;
 
+/* The mean Jaccard index from which a cluster counts as found again. */
+static const double STABLE = 0.75;
+
 static void tell_outcome(const medea_cluster_work *work, medea_result *result)
 {
     const medea_clustering *found = &work->found;
     const char *noun = found->prepared.data->noun;
     const medea_label rows = medea_show((double)work->points.count, MEDEA_UNIT_NONE);
     if (work->choice.candidates && work->choice.structure == MEDEA_STRUCTURE_NONE)
-        medea_headline(result,
-                       "The %s %ss show no cluster structure: no gap divides them. `cluster --k N` "
-                       "cuts them into parts all the same.",
-                       rows.text, noun);
+        medea_headline(
+            result,
+            "The %s %ss show no cluster structure: they form a single cloud. `cluster --k N` "
+            "cuts it into parts all the same.",
+            rows.text, noun);
     else if (found->k < 2)
         medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
                        found->k ? "one" : "no");
     else
-        medea_headline(result, "The %s %ss fall into %s clusters, which explain %s of the variance.",
+        medea_headline(result,
+                       "The %s %ss fall into %s clusters, which explain %s of the variance.",
                        rows.text, noun, medea_show_number(found->k),
                        medea_show_share(1 - found->sse / found->total_sse));
     if (found->sizes[0])
@@ -34,17 +39,39 @@ static void tell_outcome(const medea_cluster_work *work, medea_result *result)
 static void tell_evidence(const medea_choice *choice, medea_result *result)
 {
     const medea_candidate *chosen = &choice->candidates[choice->k];
-    if (chosen->groups == choice->k)
-        medea_finding(result, "Of 1 to %zu clusters, %zu fit best, and gaps divide them all "
-                              "(silhouette %.2f).",
-                      choice->max_k, choice->k, chosen->silhouette);
+    medea_text text = {0};
+    medea_text_format(&text, "Of 1 to %zu clusters, %zu fit best", choice->max_k, choice->k);
+    if (choice->structure == MEDEA_STRUCTURE_WEAK)
+        medea_text_add(&text, ", but the structure is weak: they are parts of an uneven cloud "
+                              "rather than natural kinds");
+    else if (chosen->groups == choice->k)
+        medea_text_add(&text, ", and all stand apart");
+    else
+        medea_text_format(&text, "; some adjoin, so that %zu groups stand apart", chosen->groups);
+    if (chosen->silhouette > 0)
+        medea_text_format(&text, " (silhouette %.2f)", chosen->silhouette);
+    medea_finding(result, "%s.", medea_text_string(&text));
+    medea_text_release(&text);
+}
+
+static void tell_stability(const medea_cluster_work *work, medea_result *result)
+{
+    size_t unstable = 0, worst = 1;
+    for (size_t cluster = 1; cluster <= work->found.k; cluster++) {
+        unstable += work->stabilities[cluster] < STABLE;
+        worst = work->stabilities[cluster] < work->stabilities[worst] ? cluster : worst;
+    }
+    if (unstable == 0)
+        medea_finding(result,
+                      "Every cluster is found again in random halves of the %ss (stability %.2f or "
+                      "more).",
+                      work->found.prepared.data->noun, floor(100 * work->stabilities[worst]) / 100);
     else
         medea_finding(result,
-                      "Of 1 to %zu clusters, %zu fit best%s: gaps divide them into %zu groups, "
-                      "within which they adjoin (silhouette %.2f).",
-                      choice->max_k, choice->k,
-                      choice->structure == MEDEA_STRUCTURE_WEAK ? ", but the structure is weak" : "",
-                      chosen->groups, chosen->silhouette);
+                      "%zu of the %zu clusters %s unstable: random halves of the %ss are divided "
+                      "otherwise. Cluster %zu is the least stable (%.2f).",
+                      unstable, work->found.k, unstable == 1 ? "is" : "are",
+                      work->found.prepared.data->noun, worst, work->stabilities[worst]);
 }
 
 static void add_trait(const medea_column *column, const medea_trait *trait, medea_text *text)
@@ -124,8 +151,9 @@ static void advise_on_skew(const medea_cluster_work *work, medea_result *result)
         const medea_variable *variable = &prepared->variables[i];
         if (variable->heavy_tailed && variable->transform == MEDEA_TRANSFORM_NONE &&
             variable->min >= 0) {
-            medea_note(result, "A few large values of %s weigh heavily on the distances. "
-                               "`--scale auto` takes the logarithms of such columns.",
+            medea_note(result,
+                       "A few large values of %s weigh heavily on the distances. "
+                       "`--scale auto` takes the logarithms of such columns.",
                        variable->column->name);
             return;
         }
@@ -141,6 +169,8 @@ bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result)
     tell_outcome(work, result);
     if (work->choice.candidates && work->choice.k > 1)
         tell_evidence(&work->choice, result);
+    if (work->stabilities && told > 0)
+        tell_stability(work, result);
     for (size_t cluster = 1; cluster <= told; cluster++) {
         tell_cluster(work, cluster, &phrases[cluster], result);
         medea_text_release(&phrases[cluster]);

@@ -22,6 +22,13 @@ static void add_summary(const medea_cluster_work *work, medea_result *result)
     medea_result_value(result, "sse", medea_real(found->sse), MEDEA_UNIT_NONE);
     medea_result_value(result, "explained", medea_real(1 - found->sse / found->total_sse),
                        MEDEA_UNIT_SHARE);
+    if (work->options->method == MEDEA_DBSCAN) {
+        medea_result_value(result, "noise", medea_integer(found->sizes[0]), MEDEA_UNIT_NONE);
+        medea_result_value(result, "eps", medea_real(work->density.radius * work->unit),
+                           MEDEA_UNIT_NONE);
+        medea_result_value(result, "min_points", medea_integer(work->density.min_points),
+                           MEDEA_UNIT_NONE);
+    }
     if (work->choice.candidates)
         medea_result_value(result, "structure", medea_string(structures[work->choice.structure]),
                            MEDEA_UNIT_NONE);
@@ -37,11 +44,16 @@ static void add_clusters(const medea_cluster_work *work, medea_result *result)
     const medea_clustering *found = &work->found;
     medea_table *table = medea_result_table(result, "clusters", "Clusters", how_much(work),
                                             "cluster:id size:int share:share radius:real");
+    if (work->stabilities)
+        medea_table_add_column(table, "stability", MEDEA_REAL, MEDEA_UNIT_NONE);
     for (size_t cluster = work->first; cluster <= found->k; cluster++) {
         const double size = (double)found->sizes[cluster];
         MEDEA_ROW(table, medea_integer(cluster), medea_integer(size),
                   medea_real(size / (double)work->points.count),
                   medea_real(sqrt(found->errors[cluster] / size)));
+        if (work->stabilities)
+            medea_table_set(table, cluster - work->first, 4,
+                            medea_real(work->stabilities[cluster]));
     }
 }
 
@@ -54,9 +66,10 @@ static void add_centres(const medea_cluster_work *work, medea_result *result)
     for (size_t cluster = work->first; cluster <= work->found.k; cluster++)
         for (size_t i = 0; i < prepared->variable_count; i++) {
             const medea_trait *trait = &work->traits[cluster * prepared->variable_count + i];
-            MEDEA_ROW(table, medea_integer(cluster), medea_string(prepared->variables[i].column->name),
-                      medea_real(trait->mean), medea_real(trait->sd), medea_real(trait->min),
-                      medea_real(trait->max), medea_real(trait->share));
+            MEDEA_ROW(table, medea_integer(cluster),
+                      medea_string(prepared->variables[i].column->name), medea_real(trait->mean),
+                      medea_real(trait->sd), medea_real(trait->min), medea_real(trait->max),
+                      medea_real(trait->share));
         }
 }
 
@@ -83,7 +96,8 @@ static void add_nearest(const medea_cluster_work *work, medea_result *result)
     const medea_dataset *data = work->found.prepared.data;
     const medea_table *source = data->table;
     medea_table *table = medea_result_table(
-        result, "nearest", medea_pool_format(&result->pool, "The %s nearest each centre", data->noun),
+        result, "nearest",
+        medea_pool_format(&result->pool, "The %s nearest each centre", data->noun),
         MEDEA_SHOW_DETAIL, "cluster:id");
     for (size_t i = 0; i < source->column_count; i++)
         add_column_like(table, &source->columns[i], source->columns[i].type, &result->pool);
@@ -105,13 +119,14 @@ static void add_evidence(const medea_cluster_work *work, medea_result *result)
     medea_table *table = medea_result_table(
         result, "evidence", "Evidence for the number of clusters",
         work->choice.max_k <= MOST_SHOWN_CLUSTERS ? MEDEA_SHOW_ALL : MEDEA_SHOW_DETAIL,
-        "k:int sse:real calinski_harabasz:real silhouette:real omsr:real groups:int");
+        "k:int sse:real calinski_harabasz:real silhouette:real omsr:real groups:int gap:real");
     for (size_t k = 1; k <= work->choice.max_k; k++) {
         const medea_candidate *candidate = &work->choice.candidates[k];
         MEDEA_ROW(table, medea_integer(k), medea_real(candidate->sse * work->unit * work->unit),
                   finite_or_null(candidate->calinski_harabasz),
                   finite_or_null(candidate->silhouette), finite_or_null(candidate->omsr),
-                  candidate->groups ? medea_integer(candidate->groups) : medea_null());
+                  candidate->groups ? medea_integer(candidate->groups) : medea_null(),
+                  finite_or_null(candidate->gap));
     }
 }
 

@@ -6,6 +6,14 @@ static const medea_option options[] = {
     {"max-k", MEDEA_OPTION_INTEGER, "N", "the most that auto may choose (default: up to 100)",
      .min = 2, .max = MEDEA_MAX_AUTOMATIC_CLUSTERS},
     MEDEA_PREPARE_OPTIONS,
+    {"method", MEDEA_OPTION_CHOICE, MEDEA_CLUSTER_METHOD_NAMES,
+     .help = "how to cluster (default: kmeans)"},
+    {"eps", MEDEA_OPTION_REAL, "R|auto", "DBSCAN's radius, in the scaled space (default: auto)",
+     .min = 1e-150, .max = 1e150},
+    {"min-points", MEDEA_OPTION_INTEGER, "N|auto",
+     "the rows within that radius that make a place dense (default: auto)", .min = 1,
+     .max = MEDEA_MAX_MIN_POINTS},
+    {"stability", .help = "test whether random halves of the rows give the same clusters"},
     {0}};
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
@@ -14,6 +22,11 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     const medea_cluster_options wanted = {.prepare = medea_call_prepare_options(call),
                                           .k = (size_t)medea_call_integer(call, "k", 0),
                                           .max_k = (size_t)medea_call_integer(call, "max-k", 0),
+                                          .method = medea_call_choice(call, "method", MEDEA_KMEANS),
+                                          .eps = medea_call_real(call, "eps", 0),
+                                          .min_points =
+                                              (size_t)medea_call_integer(call, "min-points", 0),
+                                          .stability = medea_call_has(call, "stability"),
                                           .seed = call->seed};
     return medea_study_cluster(call->study, &source, &wanted, medea_call_wants_rows(call), result,
                                err);

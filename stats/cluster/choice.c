@@ -4,12 +4,13 @@
 #include "stats/cluster/search.h"
 #include "stats/cluster/separation.h"
 #include "stats/random.h"
+#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <string.h>
 
 /* A thread takes CHAIN consecutive k, and finds each from the one before. Up to SMALL_K, every k
  * is examined closely; beyond, only those that stand out. */
-enum { CHAIN = 6, SMALL_K = 10, FIRST_STREAM = 3000 };
+enum { CHAIN = 6, SMALL_K = 10, CLOUD_SIZE = 3000, FIRST_STREAM = 3000 };
 
 bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t max_k,
                         medea_pool *pool)
@@ -20,8 +21,8 @@ bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t
     *choice = (medea_choice){medea_pool_take(pool, max_k + 2, sizeof(medea_candidate)),
                              MEDEA_MIN(max_k, distinct), .count = distinct};
     for (size_t k = 1; choice->candidates && k <= choice->count; k++)
-        choice->candidates[k].centres =
-            medea_pool_take(pool, k * points->dimensions, sizeof(double));
+        choice->candidates[k] = (medea_candidate){
+            medea_pool_take(pool, k * points->dimensions, sizeof(double)), .gap = NAN};
     return distinct > 0 && !pool->failed;
 }
 
@@ -31,8 +32,9 @@ static bool try_chain(medea_choice *choice, const medea_points *sample, size_t f
     medea_pool pool = {0};
     medea_random stream;
     medea_search search;
-    const bool started = medea_search_start(
-        &search, sample, last, 3e-4, medea_random_start(&stream, seed, FIRST_STREAM + first), &pool);
+    const bool started =
+        medea_search_start(&search, sample, last, 3e-4,
+                           medea_random_start(&stream, seed, FIRST_STREAM + first), &pool);
     for (size_t k = first; started && k <= last; k++) {
         if (k == first)
             medea_search_seed(&search, k);
@@ -64,6 +66,28 @@ medea_status medea_choice_try_kmeans(medea_choice *choice, const medea_points *p
             done = try_chain(choice, &sample, 1 + (chains - 1 - i) * CHAIN, seed) && done;
     medea_pool_release(&pool);
     return done ? medea_progress("choosing k", 1, err) : medea_fail_memory(err);
+}
+
+medea_status medea_choice_try_tree(medea_choice *choice, const medea_tree *tree, medea_error *err)
+{
+    const size_t leaves = tree->leaves.count;
+    choice->count = MEDEA_MIN(choice->count, leaves);
+    choice->max_k = MEDEA_MIN(choice->max_k, leaves);
+    medea_pool pool = {0};
+    uint32_t *labels = medea_pool_take(&pool, leaves, sizeof *labels);
+    double *weights = medea_pool_take(&pool, choice->count, sizeof *weights);
+    double sse = tree->leaf_sse;
+    bool done = !pool.failed;
+    for (size_t k = leaves; done && k > 0; k--) {
+        sse += k < leaves ? tree->merges[leaves - k - 1].cost : 0;
+        if (k > choice->count)
+            continue;
+        choice->candidates[k].sse = sse;
+        medea_tree_cut_leaves(tree, k, labels);
+        done = medea_points_means(&tree->leaves, labels, k, choice->candidates[k].centres, weights);
+    }
+    medea_pool_release(&pool);
+    return done ? MEDEA_OK : medea_fail_memory(err);
 }
 
 /* With W(k) the SSE of k clusters:  CH = (W(1) / W(k) - 1) (n - k) / (k - 1)
@@ -120,15 +144,86 @@ static bool is_better(const medea_choice *choice, size_t k, size_t smaller)
             (is_bend(choice, k) && new->silhouette >= 0.75 * old->silhouette));
 }
 
-/* The best k up to `max_k` of those with several groups, and more than `share` of k; else 1. */
-static size_t best_of(const medea_choice *choice, size_t max_k, double share)
+/* The best k of those that have more than k / 2 groups; else 1. */
+static size_t best_of_distinct(const medea_choice *choice)
 {
     size_t best = 1;
-    for (size_t k = 2; k <= max_k; k++)
-        if ((double)choice->candidates[k].groups > fmax(1, share * (double)k) &&
-            (best == 1 || is_better(choice, k, best)))
+    for (size_t k = 2; k <= choice->max_k; k++)
+        if (2 * choice->candidates[k].groups > k && (best == 1 || is_better(choice, k, best)))
             best = k;
     return best;
+}
+
+/* A normal or a uniform cloud with the variances of `axes`. */
+static medea_points make_cloud(const medea_principal_axes *axes, size_t count, bool is_normal,
+                               gsl_rng *random, medea_pool *pool)
+{
+    double *values = medea_pool_take(pool, count * axes->count, sizeof *values);
+    for (size_t at = 0; values && at < count * axes->count; at++)
+        values[at] = sqrt(axes->eigenvalues[at % axes->count]) *
+                     (is_normal ? gsl_ran_gaussian_ziggurat(random, 1)
+                                : sqrt(12) * (gsl_rng_uniform(random) - 0.5));
+    return (medea_points){values, count, axes->count, NULL};
+}
+
+/* The gap statistic (after Tibshirani, Walther and Hastie, 2001): log(W(k) / W(1)) of a cloud less
+ * that of the points. Each k keeps the smaller of its gaps. */
+static medea_status compare_with_cloud(medea_choice *choice, const medea_separation *separation,
+                                       bool is_normal, uint64_t seed, medea_error *err)
+{
+    medea_pool pool = {0};
+    medea_random stream;
+    const medea_points cloud = make_cloud(
+        &separation->axes, MEDEA_MIN(separation->many.count, (size_t)CLOUD_SIZE), is_normal,
+        medea_random_start(&stream, seed, FIRST_STREAM - 1 - is_normal), &pool);
+    medea_choice plain = {0};
+    const medea_status status =
+        !pool.failed &&
+                medea_choice_start(&plain, &cloud, MEDEA_MIN(choice->max_k, (size_t)SMALL_K), &pool)
+            ? medea_choice_try_kmeans(&plain, &cloud, seed, err)
+            : medea_fail_memory(err);
+    medea_candidate *own = choice->candidates;
+    for (size_t k = 2; status == MEDEA_OK && k <= plain.max_k; k++)
+        own[k].gap = fmin(own[k].gap, log(plain.candidates[k].sse / plain.candidates[1].sse) -
+                                          log(own[k].sse / own[1].sse));
+    medea_pool_release(&pool);
+    return status;
+}
+
+/* The least k that has most of the widest gap; 1 if chance could explain that. */
+static size_t best_by_gap(const medea_choice *choice, size_t rows)
+{
+    double widest = 0;
+    for (size_t k = 2; k <= choice->max_k; k++)
+        widest = fmax(widest, choice->candidates[k].gap);
+    if (widest < 0.1 + 3.5 / sqrt((double)rows))
+        return 1;
+    size_t k = 2;
+    while (!(choice->candidates[k].gap >= 0.85 * widest))
+        k++;
+    return k;
+}
+
+/* Workloads seldom fall into natural kinds, and yet a few classes sum them up well. */
+static medea_status choose_in_doubt(medea_choice *choice, const medea_separation *separation,
+                                    size_t rows, uint64_t seed, medea_error *err)
+{
+    medea_status status = compare_with_cloud(choice, separation, true, seed, err);
+    if (status == MEDEA_OK)
+        status = compare_with_cloud(choice, separation, false, seed, err);
+    choice->k = best_by_gap(choice, rows);
+    choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
+    return status;
+}
+
+static bool examine_all(medea_choice *choice, const medea_separation *separation)
+{
+    choice->candidates[1].groups = 1;
+    bool done = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (separation->many.count > 500)
+    for (size_t k = 2; k <= choice->max_k; k++)
+        done = examine(choice, separation, k) && done;
+    return done;
 }
 
 medea_status medea_choice_make(medea_choice *choice, const medea_points *points, uint64_t seed,
@@ -136,25 +231,15 @@ medea_status medea_choice_make(medea_choice *choice, const medea_points *points,
 {
     medea_pool pool = {0};
     medea_separation separation;
+    compute_ratios(choice, points->count);
     medea_status status =
         medea_separation_start(&separation, points, choice->max_k, seed, &pool, err);
-    if (status == MEDEA_OK) {
-        compute_ratios(choice, points->count);
-        choice->candidates[1].groups = 1;
-        bool done = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (points->count > 500)
-        for (size_t k = 2; k <= choice->max_k; k++)
-            done = examine(choice, &separation, k) && done;
-        status = done ? MEDEA_OK : medea_fail_memory(err);
-    }
-    medea_pool_release(&pool);
-    if (status != MEDEA_OK)
-        return status;
-    choice->k = best_of(choice, choice->max_k, 0.5);
+    if (status == MEDEA_OK && !examine_all(choice, &separation))
+        status = medea_fail_memory(err);
+    choice->k = best_of_distinct(choice);
     choice->structure = MEDEA_STRUCTURE_CLEAR;
-    if (choice->k == 1) {
-        choice->k = best_of(choice, MEDEA_MIN(choice->max_k, (size_t)SMALL_K), 0);
-        choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
-    }
-    return MEDEA_OK;
+    if (status == MEDEA_OK && choice->k == 1)
+        status = choose_in_doubt(choice, &separation, points->count, seed, err);
+    medea_pool_release(&pool);
+    return status;
 }

@@ -13,7 +13,7 @@ enum { MOST_SEARCHES = 8, MAX_STEPS = 300, SAMPLE_STREAM = 1000 };
 static double find_rough_costs(const medea_points *points, size_t k, gsl_rng *random, float *costs,
                                medea_pool *pool)
 {
-    const medea_points few = medea_points_thin(points, 1000 + 20 * k, random, NULL, pool);
+    const medea_points few = medea_points_draw(points, 1000 + 20 * k, random, NULL, pool);
     medea_search rough;
     if (!medea_search_start(&rough, &few, k, 1e-2, random, pool))
         return 0;
@@ -161,7 +161,7 @@ static bool transfer_point(medea_lloyd *lloyd, size_t index, double *sizes)
         return false;
     sizes[from]--;
     sizes[to]++;
-    double *new = lloyd->centres + to * dimensions;
+    double *new = lloyd->centres + to *dimensions;
     for (size_t j = 0; j < dimensions; j++) {
         old[j] -= (point[j] - old[j]) / sizes[from];
         new[j] += (point[j] - new[j]) / sizes[to];

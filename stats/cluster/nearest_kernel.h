@@ -28,7 +28,7 @@ TARGET static void NAME(const medea_points *points, const double *centres, size_
         }
         VECTOR first[GROUP], second[GROUP], labels[GROUP], label = zero;
 #pragma GCC unroll 4
-for (int i = 0; i < GROUP; i++) {
+        for (int i = 0; i < GROUP; i++) {
             first[i] = second[i] = zero + INFINITY;
             labels[i] = zero;
         }
@@ -37,20 +37,20 @@ for (int i = 0; i < GROUP; i++) {
             VECTOR sums[GROUP] = {zero, zero, zero, zero};
             for (size_t j = 0; j < dimensions; j++) {
 #pragma GCC unroll 4
-for (int i = 0; i < GROUP; i++) {
+                for (int i = 0; i < GROUP; i++) {
                     const VECTOR difference = tile[j].vectors[i] - centre[j];
                     sums[i] += difference * difference;
                 }
             }
 #pragma GCC unroll 4
-for (int i = 0; i < GROUP; i++) {
+            for (int i = 0; i < GROUP; i++) {
                 labels[i] = WHERE_LESS(sums[i], first[i], label, labels[i]);
                 second[i] = LOWER(second[i], HIGHER(first[i], sums[i]));
                 first[i] = LOWER(first[i], sums[i]);
             }
         }
 #pragma GCC unroll 4
-for (size_t i = 0; i < GROUP; i++) {
+        for (size_t i = 0; i < GROUP; i++) {
             typedef int32_t whole __attribute__((vector_size(LANES * sizeof(int32_t))));
             const whole numbers = __builtin_convertvector(labels[i], whole);
             const VECTOR nearest = first[i], next = second[i];

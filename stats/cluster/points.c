@@ -32,20 +32,30 @@ size_t medea_points_distinct(const medea_points *points, size_t limit)
     return distinct;
 }
 
-medea_points medea_points_thin(const medea_points *points, size_t count, gsl_rng *random,
+/* Floyd's method marks the sample with one random number for each member. */
+medea_points medea_points_draw(const medea_points *points, size_t count, gsl_rng *random,
                                uint32_t *origins, medea_pool *pool)
 {
     const size_t dimensions = points->dimensions;
     count = MEDEA_MIN(count, points->count);
     double *values = medea_pool_take(pool, count * dimensions, sizeof *values);
-    for (size_t i = 0; values && i < count; i++) {
-        const size_t from = i * points->count / count, to = (i + 1) * points->count / count;
-        const size_t index = from + gsl_rng_uniform_int(random, to - from);
-        memcpy(values + i * dimensions, medea_point(points, index), dimensions * sizeof *values);
+    bool *drawn = values ? calloc(points->count + 1, sizeof *drawn) : NULL;
+    pool->failed |= !drawn;
+    if (!drawn)
+        return (medea_points){.dimensions = dimensions};
+    for (size_t last = points->count - count; last < points->count; last++) {
+        const size_t index = gsl_rng_uniform_int(random, last + 1);
+        drawn[drawn[index] ? last : index] = true;
+    }
+    for (size_t index = 0, i = 0; i < count; index++) {
+        if (!drawn[index])
+            continue;
         if (origins)
             origins[i] = (uint32_t)index;
+        memcpy(values + i++ * dimensions, medea_point(points, index), dimensions * sizeof *values);
     }
-    return (medea_points){values, values ? count : 0, dimensions, NULL};
+    free(drawn);
+    return (medea_points){values, count, dimensions, NULL};
 }
 
 bool medea_points_means(const medea_points *points, const uint32_t *labels, size_t k,

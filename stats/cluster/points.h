@@ -37,9 +37,9 @@ static inline double medea_squared_distance(const double *a, const double *b, si
 /** How many different points there are, counting no further than `limit`. 0 without memory. */
 size_t medea_points_distinct(const medea_points *points, size_t limit);
 
-/** `count` of the points, one from each of as many equal stretches, or all if there are no more.
- * `pool` owns the copy. Unless it is NULL, `origins` gets the index of each. */
-medea_points medea_points_thin(const medea_points *points, size_t count, gsl_rng *random,
+/** `count` of the points, drawn at random and kept in order, or all if there are no more. `pool`
+ * owns the copy. Unless it is NULL, `origins` gets the index of each. */
+medea_points medea_points_draw(const medea_points *points, size_t count, gsl_rng *random,
                                uint32_t *origins, medea_pool *pool);
 
 /** Fills centres[k][dimension] and weights[k] with the means and weights of the labelled points.

@@ -109,9 +109,9 @@ static void add_centres(medea_search *search, size_t count, double chance)
         for (size_t i = 0; i < points->count; i++)
             if (lloyd->labels[i] == cluster)
                 search->costs[i] =
-                    medea_point_weight(points, i) * medea_squared_distance(medea_point(points, i),
-                                                                           centre_of(lloyd, cluster),
-                                                                           points->dimensions);
+                    medea_point_weight(points, i) *
+                    medea_squared_distance(medea_point(points, i), centre_of(lloyd, cluster),
+                                           points->dimensions);
         add_drawn_centre(search);
     }
 }

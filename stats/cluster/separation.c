@@ -28,8 +28,8 @@ medea_status medea_separation_start(medea_separation *separation, const medea_po
     medea_random stream;
     gsl_rng *random = medea_random_start(&stream, seed, STREAM);
     medea_separation self = {.axis_count = MEDEA_MIN(points->dimensions, max_k)};
-    self.many = medea_points_thin(points, MANY, random, NULL, pool);
-    self.few = medea_points_thin(points, FEW, random, NULL, pool);
+    self.many = medea_points_draw(points, MANY, random, NULL, pool);
+    self.few = medea_points_draw(points, FEW, random, NULL, pool);
     self.distances = medea_pool_take(pool, self.few.count * self.few.count, sizeof(float));
     self.rotated = medea_pool_take(pool, self.many.count * self.axis_count, sizeof(double));
     const medea_status status = pool->failed ? medea_fail_memory(err)
