@@ -62,7 +62,7 @@ static medea_table *start_table(medea_result *result, const char *name, medea_ta
                                 bool grouped, const char *columns)
 {
     return medea_result_table(
-        result, name, "Columns", show,
+        result, name, show == MEDEA_SHOW_DETAIL ? "All statistics, in base units" : "Columns", show,
         medea_pool_format(&result->pool, "name:text %s %s", grouped ? "group:int" : "", columns));
 }
 

@@ -189,10 +189,10 @@ static void draw_scree(const analysis *self, medea_result *result)
         &(medea_figure){"scree", "Variance held by each principal component",
                         "Components after the bend add little.", .x = {"component", .whole = true},
                         .y = {"share of the variance", MEDEA_UNIT_SHARE, .max = 1.05}});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "each", 0, .count = count,
-                                            .x = numbers, .y = shares});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "cumulative", 1, true, count,
-                                            .x = numbers, .y = cumulative});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "this component", 0,
+                                            .count = count, .x = numbers, .y = shares});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "with those before", 1, true,
+                                            count, .x = numbers, .y = cumulative});
 }
 
 static void draw_loadings(const analysis *self, medea_result *result)

@@ -27,7 +27,7 @@ static bool take_columns(medea_prepared *prepared, medea_result *result)
     }
     bool complete = true;
     for (size_t i = 0; i < data->chosen_count; i++) {
-        if (!data->chosen_by_user && 2 * finite[i] < most) {
+        if (data->chosen_by_user ? finite[i] == 0 && most > 0 : 2 * finite[i] < most) {
             medea_warn(result, "left out '%s', which is missing in %s of the %ss",
                        data->chosen[i]->name,
                        medea_show_share(1 - (double)finite[i] / (double)rows), data->noun);

@@ -47,7 +47,7 @@ typedef struct {
 
 /**
  * Drops rows with a missing or infinite value, trims, leaves out constant columns, and scales.
- * Columns that the user did not name are also left out if they are mostly missing. Each of these
+ * Empty columns are left out too, and mostly empty ones unless the user named them. Each of these
  * becomes a warning of `result`, which may be NULL.
  *
  * @retval MEDEA_ERR_DATA fewer than 2 rows, or no varying column, is left

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "stats/cluster/rotation.h"
 #include "stats/random.h"
+#include <string.h>
 
 enum {
     MOST_POINTS = 2000,
@@ -179,37 +180,75 @@ static void draw_kiviats(const medea_cluster_work *work, medea_pool *pool, medea
     }
 }
 
-/* Draws values[2..max_k] against k, with the chosen k marked. */
-static void draw_index(const medea_choice *choice, const char *name, const char *title,
-                       const char *caption, const double *values, medea_result *result)
+/* One or two spokes make no Kiviat diagram. */
+static void draw_bars(const medea_cluster_work *work, medea_pool *pool, medea_result *result)
 {
-    double numbers[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1];
-    for (size_t k = 0; k <= choice->max_k; k++)
-        numbers[k] = (double)k;
+    const medea_prepared *prepared = &work->found.prepared;
+    const size_t count = MEDEA_MIN(work->found.k, (size_t)MOST_KIVIATS);
+    const char *names[MOST_KIVIATS];
+    double values[MOST_KIVIATS];
+    for (size_t i = 0; i < count; i++) {
+        names[i] = medea_pool_format(pool, "%zu", i + 1);
+        values[i] = (double)work->found.sizes[i + 1] / (double)work->points.count;
+    }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){name, title, caption, .x = {"number of clusters", .whole = true},
-                                .y = {name, .from_zero = true}, .small = true});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE, .count = choice->max_k - 1,
-                                            .x = numbers + 2, .y = values + 2});
-    if (choice->k > 1 && !isnan(values[choice->k]))
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "chosen", 1, .count = 1,
-                                                .x = numbers + choice->k, .y = values + choice->k});
+        result,
+        &(medea_figure){"cluster-shares", "What share of the whole each cluster has",
+                        count < work->found.k ? "Only the largest clusters are shown." : NULL,
+                        .x = {"cluster", .categories = names, .category_count = count},
+                        .y = {"share", MEDEA_UNIT_SHARE, .from_zero = true}});
+    medea_layer layer = {MEDEA_MARK_BARS, medea_pool_format(pool, "%ss", prepared->data->noun),
+                         MEDEA_COLOUR_GREY, .count = count, .y = values};
+    medea_figure_add(figure, &layer);
+    for (size_t j = 0; j < prepared->variable_count; j++) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = work->traits[(i + 1) * prepared->variable_count + j].share;
+        layer.label = prepared->variables[j].column->name;
+        layer.colour = (int)j;
+        if (!isnan(values[0]))
+            medea_figure_add(figure, &layer);
+    }
 }
 
-static void draw_evidence(const medea_choice *choice, medea_result *result)
+typedef struct {
+    const char *name, *title, *caption;
+    size_t offset; /* in medea_candidate */
+} index_figure;
+
+static const index_figure
+    RATIO = {"Calinski-Harabasz", "Variance between clusters over that within",
+             "A sharp peak marks a natural number of clusters.",
+             offsetof(medea_candidate, calinski_harabasz)},
+    GAP = {"gap statistic", "How much better than a featureless cloud the rows divide",
+           "No number of clusters is natural here. The least that comes near the top is chosen.",
+           offsetof(medea_candidate, gap)},
+    SILHOUETTE = {"silhouette", "How far the clusters stand apart",
+                  "Above 0.7 the structure is strong; below 0.5, clusters adjoin or overlap.",
+                  offsetof(medea_candidate, silhouette)};
+
+static void draw_index(const medea_choice *choice, const index_figure *index, medea_result *result)
 {
-    double ratios[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1] = {0};
-    double silhouettes[MEDEA_MAX_AUTOMATIC_CLUSTERS + 1] = {0};
+    double numbers[MEDEA_MAX_AUTOMATIC_CLUSTERS], values[MEDEA_MAX_AUTOMATIC_CLUSTERS];
+    size_t count = 0, chosen = SIZE_MAX;
     for (size_t k = 2; k <= choice->max_k; k++) {
-        const medea_candidate *candidate = &choice->candidates[k];
-        ratios[k] = isfinite(candidate->calinski_harabasz) ? candidate->calinski_harabasz : NAN;
-        silhouettes[k] = candidate->silhouette;
+        memcpy(&values[count], (const char *)&choice->candidates[k] + index->offset,
+               sizeof *values);
+        if (!isfinite(values[count]))
+            continue;
+        chosen = k == choice->k ? count : chosen;
+        numbers[count++] = (double)k;
     }
-    draw_index(choice, "Calinski-Harabasz", "Variance between clusters over that within",
-               "A sharp peak marks a natural number of clusters.", ratios, result);
-    draw_index(choice, "silhouette", "How far the clusters stand apart",
-               "Near 1, each row is much nearer to its own cluster than to the next.", silhouettes,
-               result);
+    if (count < 2)
+        return;
+    medea_figure *figure = medea_result_figure(
+        result, &(medea_figure){index->name, index->title, index->caption,
+                                .x = {"number of clusters", .whole = true},
+                                .y = {index->name, .from_zero = true}, .small = true});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_LINE, .count = count, .x = numbers, .y = values});
+    if (chosen < count)
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "chosen", 1, .count = 1,
+                                                .x = numbers + chosen, .y = values + chosen});
 }
 
 medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *result,
@@ -227,10 +266,12 @@ medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *re
     }
     if (status == MEDEA_OK)
         draw_scatter(&self, result);
-    if (work->choice.max_k > 2)
-        draw_evidence(&work->choice, result);
+    draw_index(&work->choice, work->choice.by_gap ? &GAP : &RATIO, result);
+    draw_index(&work->choice, &SILHOUETTE, result);
     if (work->points.dimensions > 2 && work->found.k > 1)
         draw_kiviats(work, &self.pool, result);
+    else if (work->found.k > 1)
+        draw_bars(work, &self.pool, result);
     if (status == MEDEA_OK && self.pool.failed)
         status = medea_fail_memory(err);
     medea_pool_release(&self.pool);

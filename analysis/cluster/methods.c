@@ -13,7 +13,8 @@ static size_t most_clusters(const medea_cluster_work *work)
 
 static medea_status choose_k(medea_cluster_work *work, size_t *k, medea_error *err)
 {
-    const uint64_t seed = work->options->seed;
+    /* Where several k are nearly as good, the user's seed should not pick among them. */
+    const uint64_t seed = 0;
     medea_choice *choice = &work->choice;
     if (!medea_choice_start(choice, &work->points, most_clusters(work), &work->pool))
         return medea_fail_memory(err);

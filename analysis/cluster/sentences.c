@@ -11,43 +11,22 @@ static const double NOTABLE = 0.4, EXTREME = 1.5;
 /* The mean Jaccard index from which a cluster counts as found again. */
 static const double STABLE = 0.75;
 
-static void tell_outcome(const medea_cluster_work *work, medea_result *result)
-{
-    const medea_clustering *found = &work->found;
-    const char *noun = found->prepared.data->noun;
-    const medea_label rows = medea_show((double)work->points.count, MEDEA_UNIT_NONE);
-    if (work->choice.candidates && work->choice.structure == MEDEA_STRUCTURE_NONE)
-        medea_headline(
-            result,
-            "The %s %ss show no cluster structure: they form a single cloud. `cluster --k N` "
-            "cuts it into parts all the same.",
-            rows.text, noun);
-    else if (found->k < 2)
-        medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
-                       found->k ? "one" : "no");
-    else
-        medea_headline(result,
-                       "The %s %ss fall into %s clusters, which explain %s of the variance.",
-                       rows.text, noun, medea_show_number(found->k),
-                       medea_show_share(1 - found->sse / found->total_sse));
-    if (found->sizes[0])
-        medea_finding(result, "Too sparse for any cluster, and listed as cluster 0: %s %s%s (%s).",
-                      medea_show_number(found->sizes[0]), noun, medea_plural(found->sizes[0]),
-                      medea_show_share((double)found->sizes[0] / (double)work->points.count));
-}
-
 static void tell_evidence(const medea_choice *choice, medea_result *result)
 {
     const medea_candidate *chosen = &choice->candidates[choice->k];
     medea_text text = {0};
-    medea_text_format(&text, "Of 1 to %zu clusters, %zu fit best", choice->max_k, choice->k);
+    medea_text_format(&text, "Of 1 to %zu clusters, %zu ", choice->max_k, choice->k);
     if (choice->structure == MEDEA_STRUCTURE_WEAK)
-        medea_text_add(&text, ", but the structure is weak: they are parts of an uneven cloud "
-                              "rather than natural kinds");
+        medea_text_format(&text,
+                          "%s. The structure is weak: they are parts of an uneven cloud rather "
+                          "than natural kinds",
+                          choice->by_gap ? "sum the rows up best, by the gap statistic"
+                                         : "fit best among those that a thin stretch divides");
     else if (chosen->groups == choice->k)
-        medea_text_add(&text, ", and all stand apart");
+        medea_text_add(&text, "fit best, and all stand apart");
     else
-        medea_text_format(&text, "; some adjoin, so that %zu groups stand apart", chosen->groups);
+        medea_text_format(&text, "fit best; some adjoin, so that %zu groups stand apart",
+                          chosen->groups);
     if (chosen->silhouette > 0)
         medea_text_format(&text, " (silhouette %.2f)", chosen->silhouette);
     medea_finding(result, "%s.", medea_text_string(&text));
@@ -74,8 +53,19 @@ static void tell_stability(const medea_cluster_work *work, medea_result *result)
                       work->found.prepared.data->noun, worst, work->stabilities[worst]);
 }
 
-static void add_trait(const medea_column *column, const medea_trait *trait, medea_text *text)
+/* Three digits, unless the rows differ only in later ones. */
+static medea_label show_mean(const medea_variable *variable, double mean)
 {
+    if (mean != 0 && variable->max - variable->min > fabs(mean) / 10) {
+        const double step = pow(10, fmin(floor(log10(fabs(mean))) - 2, 0));
+        mean = step > 0 ? round(mean / step) * step : mean;
+    }
+    return medea_show(mean, variable->column->unit);
+}
+
+static void add_trait(const medea_variable *variable, const medea_trait *trait, medea_text *text)
+{
+    const medea_column *column = variable->column;
     const double size = fabs(trait->deviation);
     if (trait->min == trait->max)
         medea_text_format(text, "%s %s", column->name, medea_show(trait->mean, column->unit).text);
@@ -84,13 +74,16 @@ static void add_trait(const medea_column *column, const medea_trait *trait, mede
                           size < NOTABLE         ? "medium"
                           : trait->deviation > 0 ? "high"
                                                  : "low",
-                          column->name, medea_show(trait->mean, column->unit).text);
+                          column->name, show_mean(variable, trait->mean).text);
 }
 
-/* All variables if they are few, else those that set the cluster apart most. */
-static void add_traits(const medea_prepared *prepared, const medea_trait *traits, medea_text *text)
+/* All variables if they are at most `most`, else those that set the cluster apart most. */
+static void add_traits(const medea_cluster_work *work, size_t cluster, size_t most,
+                       medea_text *text)
 {
-    const size_t count = prepared->variable_count, told = MEDEA_MIN(count, (size_t)MOST_TRAITS);
+    const medea_prepared *prepared = &work->found.prepared;
+    const size_t count = prepared->variable_count, told = MEDEA_MIN(count, most);
+    const medea_trait *traits = work->traits + cluster * count;
     double sizes[MEDEA_MAX_VARIABLES] = {0};
     size_t order[MEDEA_MAX_VARIABLES];
     for (size_t i = 0; count > told && i < count; i++)
@@ -98,42 +91,103 @@ static void add_traits(const medea_prepared *prepared, const medea_trait *traits
     medea_order_descending(sizes, count, order);
     for (size_t i = 0; i < told; i++) {
         medea_text_add_separator(text, i, told);
-        add_trait(prepared->variables[order[i]].column, &traits[order[i]], text);
+        add_trait(&prepared->variables[order[i]], &traits[order[i]], text);
     }
 }
 
-/* Names the total of which the cluster has most, if that is well beyond its share of the rows. */
-static void add_weight(const medea_prepared *prepared, const medea_trait *traits, size_t size,
-                       medea_text *text)
+static double share_of_rows(const medea_cluster_work *work, size_t cluster)
 {
-    double most = fmax(0.1, 1.5 * (double)size / (double)prepared->row_count);
-    const char *name = NULL;
+    return (double)work->found.sizes[cluster] / (double)work->points.count;
+}
+
+/* A cluster's share of the total of a column. */
+typedef struct {
+    size_t cluster;
+    const char *name; /* NULL for none */
+    double share;
+} weight;
+
+/* Of the times and sizes, the largest share that is well beyond the cluster's share of the rows;
+ * `heaviest` if none exceeds that. */
+static weight weigh(const medea_cluster_work *work, size_t cluster, weight heaviest)
+{
+    const medea_prepared *prepared = &work->found.prepared;
     for (size_t i = 0; i < prepared->variable_count; i++) {
         const medea_column *column = prepared->variables[i].column;
-        const bool adds_up = column->unit == MEDEA_UNIT_SECONDS || column->unit == MEDEA_UNIT_BYTES;
-        if (adds_up && traits[i].share > most) {
-            most = traits[i].share;
-            name = column->name;
-        }
+        const double share = work->traits[cluster * prepared->variable_count + i].share;
+        if ((column->unit == MEDEA_UNIT_SECONDS || column->unit == MEDEA_UNIT_BYTES) &&
+            share > fmax(heaviest.share, fmax(0.1, 1.5 * share_of_rows(work, cluster))))
+            heaviest = (weight){cluster, column->name, share};
     }
-    if (name)
-        medea_text_format(text, " %s for %s of all %s.", size == 1 ? "It accounts" : "They account",
-                          medea_show_share(most), name);
+    return heaviest;
+}
+
+static void tell_classes(const medea_cluster_work *work, medea_result *result)
+{
+    const medea_clustering *found = &work->found;
+    medea_text text = {0};
+    medea_text_format(&text, "The %s %ss fall into %s clusters, which explain %s of the variance.",
+                      medea_show_number(work->points.count), found->prepared.data->noun,
+                      medea_show_number(found->k),
+                      medea_show_share(1 - found->sse / found->total_sse));
+    weight heaviest = {0};
+    for (size_t cluster = 1; cluster <= found->k; cluster++)
+        heaviest = weigh(work, cluster, heaviest);
+    if (heaviest.name) {
+        medea_text_format(&text, " Cluster %zu, the %s with ", heaviest.cluster,
+                          medea_show_share(share_of_rows(work, heaviest.cluster)));
+        add_traits(work, heaviest.cluster, 2, &text);
+        medea_text_format(&text, ", accounts for %s of all %s.", medea_show_share(heaviest.share),
+                          heaviest.name);
+    } else {
+        medea_text_format(&text, " The largest is the %s with ",
+                          medea_show_share(share_of_rows(work, 1)));
+        add_traits(work, 1, 2, &text);
+        medea_text_add(&text, ".");
+    }
+    medea_headline(result, "%s", medea_text_string(&text));
+    result->pool.failed |= text.failed;
+    medea_text_release(&text);
+}
+
+static void tell_outcome(const medea_cluster_work *work, medea_result *result)
+{
+    const medea_clustering *found = &work->found;
+    const char *noun = found->prepared.data->noun;
+    const medea_label rows = medea_show((double)work->points.count, MEDEA_UNIT_NONE);
+    if (work->choice.candidates && work->choice.structure == MEDEA_STRUCTURE_NONE)
+        medea_headline(
+            result,
+            "The %s %ss show no cluster structure: they form a single cloud. `cluster --k N` "
+            "cuts it into parts all the same.",
+            rows.text, noun);
+    else if (found->k < 2)
+        medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
+                       found->k ? "one" : "no");
+    else
+        tell_classes(work, result);
+    if (found->sizes[0])
+        medea_finding(result, "Too sparse for any cluster, and listed as cluster 0: %s %s%s (%s).",
+                      medea_show_number(found->sizes[0]), noun, medea_plural(found->sizes[0]),
+                      medea_show_share(share_of_rows(work, 0)));
 }
 
 static void tell_cluster(const medea_cluster_work *work, size_t cluster, const medea_text *phrase,
                          medea_result *result)
 {
     const medea_prepared *prepared = &work->found.prepared;
-    const medea_trait *traits = work->traits + cluster * prepared->variable_count;
     const size_t size = work->found.sizes[cluster];
     medea_text text = {0};
     medea_text_format(&text, "Cluster %zu: %s %s%s (%s) with ", cluster, medea_show_number(size),
                       prepared->data->noun, medea_plural(size),
-                      medea_show_share((double)size / (double)prepared->row_count));
-    add_traits(prepared, traits, &text);
+                      medea_show_share(share_of_rows(work, cluster)));
+    add_traits(work, cluster, MOST_TRAITS, &text);
     medea_text_add(&text, ".");
-    add_weight(prepared, traits, size, &text);
+    const weight heaviest = weigh(work, cluster, (weight){0});
+    if (heaviest.name)
+        medea_text_format(&text, " %s for %s of all %s.",
+                          size == 1 ? "It accounts" : "They account",
+                          medea_show_share(heaviest.share), heaviest.name);
     if (phrase->length > 0)
         medea_text_format(&text, " %c%s.", toupper(phrase->data[0]), phrase->data + 1);
     medea_finding(result, "%s", medea_text_string(&text));

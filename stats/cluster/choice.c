@@ -12,6 +12,12 @@
  * is examined closely; beyond, only those that stand out. */
 enum { CHAIN = 6, SMALL_K = 10, CLOUD_SIZE = 3000, FIRST_STREAM = 3000 };
 
+/* In standard errors: a valley that supports other evidence, and one that is evidence by itself. */
+static const double LIKELY = 2, CERTAIN = 4;
+
+/* Kaufman and Rousseeuw call a structure strong from this silhouette on. */
+static const double STRONG = 0.7;
+
 bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t max_k,
                         medea_pool *pool)
 {
@@ -112,11 +118,14 @@ static bool is_bend(const medea_choice *choice, size_t k)
     return all[k].omsr > 10 && (k == choice->count || !(all[k].omsr <= 1.5 * all[k + 1].omsr));
 }
 
+/* Whether the Calinski-Harabasz index stays lower for a while after k. */
 static bool is_peak(const medea_choice *choice, size_t k)
 {
     const medea_candidate *all = choice->candidates;
-    return !(all[k - 1].calinski_harabasz > all[k].calinski_harabasz) &&
-           (k == choice->max_k || all[k + 1].calinski_harabasz < all[k].calinski_harabasz);
+    for (size_t later = k + 1; later <= MEDEA_MIN(k + 1 + k / 4, choice->count); later++)
+        if (all[later].calinski_harabasz > all[k].calinski_harabasz)
+            return false;
+    return true;
 }
 
 static bool examine(medea_choice *choice, const medea_separation *separation, size_t k)
@@ -124,32 +133,36 @@ static bool examine(medea_choice *choice, const medea_separation *separation, si
     medea_candidate *candidate = &choice->candidates[k];
     if (!medea_silhouette(separation, candidate->centres, k, &candidate->silhouette))
         return false;
-    if (k > SMALL_K && !is_bend(choice, k) && !is_peak(choice, k))
+    if (k > SMALL_K && !is_bend(choice, k))
         return true;
-    candidate->groups = medea_distinct_groups(separation, candidate->centres, k);
+    candidate->groups = medea_distinct_groups(separation, candidate->centres, k, LIKELY);
     return candidate->groups > 0;
 }
 
-/* The Calinski-Harabasz index decides, but for its two known faults. In few dimensions it goes on
- * rising as true clusters are cut up, so a cut that shows no new group must come at a bend and keep
- * most of the silhouette. In many it falls from the start, so it cannot veto clusters that are all
- * distinct. */
+/* Where some clusters adjoin, most must not, and the SSE must bend and the index peak. */
+static bool is_natural(const medea_choice *choice, size_t k)
+{
+    const size_t groups = choice->candidates[k].groups;
+    return groups == k || (2 * groups > k && is_bend(choice, k) && is_peak(choice, k));
+}
+
+/* The Calinski-Harabasz index decides, but for its two known faults. In many dimensions it falls
+ * from the start, so it cannot veto clusters that all stand apart. In few it goes on rising as true
+ * clusters are cut up, so a cut must show a new group, or else improve on a middling structure. */
 static bool is_better(const medea_choice *choice, size_t k, size_t smaller)
 {
     const medea_candidate *new = &choice->candidates[k], *old = &choice->candidates[smaller];
     if (new->groups == k && is_bend(choice, k))
         return true;
     return new->calinski_harabasz > old->calinski_harabasz &&
-           (new->groups > old->groups ||
-            (is_bend(choice, k) && new->silhouette >= 0.75 * old->silhouette));
+           (new->groups > old->groups || old->silhouette < STRONG);
 }
 
-/* The best k of those that have more than k / 2 groups; else 1. */
-static size_t best_of_distinct(const medea_choice *choice)
+static size_t best_natural(const medea_choice *choice)
 {
     size_t best = 1;
     for (size_t k = 2; k <= choice->max_k; k++)
-        if (2 * choice->candidates[k].groups > k && (best == 1 || is_better(choice, k, best)))
+        if (is_natural(choice, k) && (best == 1 || is_better(choice, k, best)))
             best = k;
     return best;
 }
@@ -190,13 +203,25 @@ static medea_status compare_with_cloud(medea_choice *choice, const medea_separat
     return status;
 }
 
+/* How many dimensions the points really spread in: (sum of variances)^2 / sum of their squares. */
+static double effective_dimensions(const medea_principal_axes *axes)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < axes->count; i++) {
+        sum += axes->eigenvalues[i];
+        squares += axes->eigenvalues[i] * axes->eigenvalues[i];
+    }
+    return squares > 0 ? sum * sum / squares : 1;
+}
+
 /* The least k that has most of the widest gap; 1 if chance could explain that. */
-static size_t best_by_gap(const medea_choice *choice, size_t rows)
+static size_t best_by_gap(const medea_choice *choice, const medea_separation *separation)
 {
     double widest = 0;
     for (size_t k = 2; k <= choice->max_k; k++)
         widest = fmax(widest, choice->candidates[k].gap);
-    if (widest < 0.1 + 3.5 / sqrt((double)rows))
+    const double values = (double)separation->many.count * effective_dimensions(&separation->axes);
+    if (widest < 0.08 + 4 / sqrt(values))
         return 1;
     size_t k = 2;
     while (!(choice->candidates[k].gap >= 0.85 * widest))
@@ -204,14 +229,29 @@ static size_t best_by_gap(const medea_choice *choice, size_t rows)
     return k;
 }
 
+/* The small k of highest index among those that have a valley beyond doubt; else 1. */
+static size_t best_with_valley(const medea_choice *choice, const medea_separation *separation)
+{
+    const medea_candidate *all = choice->candidates;
+    size_t best = 1;
+    for (size_t k = 2; k <= MEDEA_MIN(choice->max_k, (size_t)SMALL_K); k++)
+        if (all[k].groups > 1 && !(all[k].calinski_harabasz <= all[best].calinski_harabasz) &&
+            medea_distinct_groups(separation, all[k].centres, k, CERTAIN) > 1)
+            best = k;
+    return best;
+}
+
 /* Workloads seldom fall into natural kinds, and yet a few classes sum them up well. */
 static medea_status choose_in_doubt(medea_choice *choice, const medea_separation *separation,
-                                    size_t rows, uint64_t seed, medea_error *err)
+                                    uint64_t seed, medea_error *err)
 {
     medea_status status = compare_with_cloud(choice, separation, true, seed, err);
     if (status == MEDEA_OK)
         status = compare_with_cloud(choice, separation, false, seed, err);
-    choice->k = best_by_gap(choice, rows);
+    choice->k = best_by_gap(choice, separation);
+    choice->by_gap = choice->k > 1;
+    if (!choice->by_gap)
+        choice->k = best_with_valley(choice, separation);
     choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
     return status;
 }
@@ -236,10 +276,10 @@ medea_status medea_choice_make(medea_choice *choice, const medea_points *points,
         medea_separation_start(&separation, points, choice->max_k, seed, &pool, err);
     if (status == MEDEA_OK && !examine_all(choice, &separation))
         status = medea_fail_memory(err);
-    choice->k = best_of_distinct(choice);
+    choice->k = best_natural(choice);
     choice->structure = MEDEA_STRUCTURE_CLEAR;
     if (status == MEDEA_OK && choice->k == 1)
-        status = choose_in_doubt(choice, &separation, points->count, seed, err);
+        status = choose_in_doubt(choice, &separation, seed, err);
     medea_pool_release(&pool);
     return status;
 }

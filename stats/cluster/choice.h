@@ -24,6 +24,7 @@ typedef struct {
     size_t count; /* max_k, or one more if there can be: it shows whether max_k is a bend */
     size_t k;
     medea_structure structure;
+    bool by_gap; /* the gap statistic decided, not the Calinski-Harabasz index */
 } medea_choice;
 
 /** Takes room from `pool` for up to `max_k` clusters, or as many as the points can tell apart. */

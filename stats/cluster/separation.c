@@ -6,11 +6,11 @@
 
 enum { FEW = 1000, MANY = 8000, STREAM = 2000 };
 
-/* A valley holds at most this share of the points at its lower rim, by this many standard errors.
- */
-static const double VALLEY_DEPTH = 0.8, VALLEY_SIGNIFICANCE = 2.5;
+/* A valley holds at most this share of the points at its lower rim. */
+static const double VALLEY_DEPTH = 0.8;
 
-/* Clusters this many radii apart are distinct even if they have too few points for that test. */
+/* Clusters this many radii apart are distinct even if they have too few points for that test. Among
+ * few points in few dimensions, chance alone leaves wider gaps. */
 static const double WIDE_GAP = 6;
 
 static void measure_distances(medea_separation *self)
@@ -105,8 +105,9 @@ typedef struct {
     const double *points; /* [axis][point] */
     size_t count, axes, k;
     double *centres;
-    double *radii, usual_radius; /* root mean squares */
-    double *to_first, *to_second;
+    double *radii, usual_radius;  /* root mean squares */
+    double *to_first, *to_second; /* per point, squared distances to two centres */
+    double significance;
 } landscape;
 
 static void measure_radii(landscape *land, const uint32_t *labels, const double *sizes)
@@ -158,7 +159,8 @@ static double count_near(const landscape *land, double span, double share, doubl
 static bool are_distinct(const landscape *land, size_t a, size_t b)
 {
     const double span = sqrt(squared_span(land, a, b));
-    if (span > WIDE_GAP * fmax(land->usual_radius, fmax(land->radii[a], land->radii[b])))
+    const double chance = 1 + (double)(land->k * land->k) / (double)(land->count * land->axes) / 2;
+    if (span > WIDE_GAP * chance * fmax(land->usual_radius, fmax(land->radii[a], land->radii[b])))
         return true;
     const double radius = fmax(span / 4, fmin(land->radii[a], land->radii[b]));
     measure_from(land, a, land->to_first);
@@ -167,7 +169,7 @@ static bool are_distinct(const landscape *land, size_t a, size_t b)
     double valley = rim;
     for (int step = -1; step <= 1; step++)
         valley = fmin(valley, count_near(land, span, 0.5 + 0.15 * step, radius));
-    return valley < VALLEY_DEPTH * rim && rim - valley > VALLEY_SIGNIFICANCE * sqrt(rim + valley);
+    return valley < VALLEY_DEPTH * rim && rim - valley > land->significance * sqrt(rim + valley);
 }
 
 /* Tests the edges of the centres' minimum spanning tree, as Prim's method finds them. `spans` holds
@@ -194,12 +196,13 @@ static size_t count_groups(const landscape *land, double *spans, size_t *links)
     return groups;
 }
 
-size_t medea_distinct_groups(const medea_separation *separation, const double *centres, size_t k)
+size_t medea_distinct_groups(const medea_separation *separation, const double *centres, size_t k,
+                             double significance)
 {
     const medea_points *many = &separation->many;
     medea_pool pool = {0};
     landscape land = {separation->rotated, many->count, MEDEA_MIN(separation->axis_count, k - 1),
-                      .k = k};
+                      .k = k, .significance = significance};
     land.centres = medea_pool_take(&pool, k * land.axes, sizeof(double));
     land.radii = medea_pool_take(&pool, k, sizeof(double));
     land.to_first = medea_pool_take(&pool, many->count, sizeof(double));

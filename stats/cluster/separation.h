@@ -25,7 +25,9 @@ bool medea_silhouette(const medea_separation *separation, const double *centres,
                       double *out);
 
 /** How many groups remain when neighbouring clusters are joined unless the points thin out between
- * them: k if all are distinct, 1 if they merely cut up one cloud. 0 without memory. */
-size_t medea_distinct_groups(const medea_separation *separation, const double *centres, size_t k);
+ * them by `significance` standard errors: k if all are distinct, 1 if they merely cut up one cloud.
+ * 0 without memory. */
+size_t medea_distinct_groups(const medea_separation *separation, const double *centres, size_t k,
+                             double significance);
 
 #endif
