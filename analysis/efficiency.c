@@ -39,7 +39,7 @@ static void add_branch(tree *all, const medea_factor_tree *factors, bool has_mpi
     add_node(all, (node){"transfer", "Transfer", 2, factors->transfer, "the network and the MPI library take time"});
 }
 
-static void add_hybrid_branches(tree *all, const medea_factors *factors)
+static void add_hybrid_branches(tree *all, const medea_factors *factors, bool is_openmp)
 {
     static const char *const keys[] = {"mpi_load_balance", "mpi_communication", "mpi_serialisation", "mpi_transfer"};
     static const char *const titles[] = {"MPI load balance", "MPI communication", "MPI serialisation", "MPI transfer"};
@@ -49,10 +49,10 @@ static void add_hybrid_branches(tree *all, const medea_factors *factors)
     for (size_t i = 0; i < MEDEA_COUNT(keys); i++)
         branch[i] = (node){keys[i], titles[i], branch[i].depth + 1, branch[i].value, branch[i].meaning};
     branch->meaning = "some ranks have more work than others";
-    add_node(all, (node){"openmp_parallel", "OpenMP efficiency", 1, factors->openmp.parallel, "threads wait or idle outside MPI"});
-    add_node(all, (node){"openmp_load_balance", "OpenMP load balance", 2, factors->openmp.load_balance,
+    add_node(all, (node){"openmp_parallel", is_openmp ? "OpenMP efficiency" : "Thread efficiency", 1, factors->openmp.parallel, "threads wait or idle outside MPI"});
+    add_node(all, (node){"openmp_load_balance", is_openmp ? "OpenMP load balance" : "Thread load balance", 2, factors->openmp.load_balance,
                          "some threads have more work than others, or idle through serial code"});
-    add_node(all, (node){"openmp_communication", "OpenMP communication", 2, factors->openmp.communication,
+    add_node(all, (node){"openmp_communication", is_openmp ? "OpenMP communication" : "Thread communication", 2, factors->openmp.communication,
                          "even the busiest thread waits or is in the runtime"});
 }
 
@@ -63,7 +63,7 @@ static tree grow_tree(const medea_usage *usage)
     if (isnan(usage->factors.mpi.parallel))
         add_branch(&all, &usage->factors.whole, usage->has_mpi);
     else
-        add_hybrid_branches(&all, &usage->factors);
+        add_hybrid_branches(&all, &usage->factors, usage->has_openmp);
     return all;
 }
 
@@ -137,6 +137,9 @@ static void add_findings(const medea_run *run, const medea_usage *usage, const t
         medea_warn(result, "serialisation and transfer are unknown: %s", usage->blind_spot);
     if (!usage->has_mpi && run->process_count > 1)
         medea_warn(result, "the run shows no communication, so any waiting between its processes counts as useful");
+    for (size_t i = 0; i < run->location_count; i++)
+        if (run->locations[i].kind == MEDEA_LOCATION_DEVICE)
+            medea_warn(result, "the efficiency is that of the host's threads: devices are left out, and waiting for one counts as useful");
     medea_note(result, "Useful time is time outside MPI and the threading runtime, %s. Each factor is the product of those below it.",
                usage->has_window ? "between MPI_Init and MPI_Finalize" : "over the whole run");
 }

@@ -19,11 +19,11 @@ static medea_status search_run(search *self, medea_store *store, const medea_run
     if (status == MEDEA_OK && !options->blocks)
         status = medea_blocks_create(store, run, &self->own_blocks, err);
     const medea_blocks *blocks = options->blocks ? options->blocks : self->own_blocks;
-    if (status == MEDEA_OK)
+    if (status == MEDEA_OK && !options->found)
         status = medea_patterns_search(store, blocks, &self->catalogue, false, &self->found, err);
     if (status != MEDEA_OK)
         return status;
-    self->ranking = (medea_ranking){.run = run, .blocks = blocks, .catalogue = &self->catalogue, .found = &self->found};
+    self->ranking = (medea_ranking){.run = run, .blocks = blocks, .catalogue = &self->catalogue, .found = options->found ? options->found : &self->found};
     return medea_ranking_make(&self->ranking) ? MEDEA_OK : medea_fail_memory(err);
 }
 

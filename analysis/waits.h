@@ -1,14 +1,15 @@
 /* Where the ranks and threads of a trace wait, for how long, and what to do about it. */
 #ifndef MEDEA_ANALYSIS_WAITS_H
 #define MEDEA_ANALYSIS_WAITS_H
+#include "analysis/patterns/engine.h"
 #include "base/result.h"
-#include "store/matching/blocks.h"
 
 /** All zero is the default. */
 typedef struct {
     const char *const *pattern_files; /* the user's own: files, or folders of *.pattern */
     size_t pattern_file_count;
     const medea_blocks *blocks; /* the run's, if the caller has matched it already */
+    const medea_found_waits *found; /* in those blocks, if it has searched the built-in patterns too */
 } medea_waits_options;
 
 /**

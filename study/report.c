@@ -4,6 +4,7 @@
 #include "analysis/overview.h"
 #include "analysis/workload.h"
 #include "study/compare.h"
+#include "study/causes.h"
 #include "study/internal.h"
 #include <errno.h>
 #include <string.h>
@@ -44,10 +45,12 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
     const bool is_trace = strcmp(stored->kind, "trace") == 0;
-    if (is_trace || strcmp(stored->kind, "profile") == 0)
+    if (is_trace || strcmp(stored->kind, "profile") == 0) {
+        medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(
             outline, "overview", "Where the time goes",
             medea_overview(stored->store, stored->run, stored->kind, options->rules, result, err));
+    }
     medea_dataset data = {0};
     if (outline->status == MEDEA_OK)
         outline->status = medea_load_run_rows(stored, options->rules, &data, err);

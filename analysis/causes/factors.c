@@ -214,8 +214,7 @@ static void compute_factors(const medea_run *run, medea_usage *usage)
     factors->whole = (medea_factor_tree){useful.sum / useful.count / factors->seconds, useful.sum / useful.count / useful.most,
                                          useful.most / factors->seconds, useful.most / factors->ideal_seconds,
                                          factors->ideal_seconds / factors->seconds};
-    usage->has_threads = useful.count > outside_mpi.count;
-    const bool is_hybrid = usage->has_mpi && usage->has_threads;
+    const bool is_hybrid = usage->has_mpi && useful.count > outside_mpi.count;
     factors->mpi.load_balance = is_hybrid ? outside_mpi.sum / outside_mpi.count / outside_mpi.most : NAN;
     factors->mpi.communication = is_hybrid ? outside_mpi.most / factors->seconds : NAN;
     derive_hybrid(factors);
@@ -237,8 +236,10 @@ medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea
     medea_status status = out->uses ? medea_inquire(inquiry, MEDEA_PART_PLACES, err) : medea_fail_memory(err);
     if (status != MEDEA_OK)
         return status;
-    for (size_t i = 0; i < run->callpath_count; i++)
+    for (size_t i = 0; i < run->callpath_count; i++) {
         out->has_mpi |= inquiry->places.items[i].use == MEDEA_USE_MPI;
+        out->has_openmp |= inquiry->places.items[i].is_parallel;
+    }
     status = medea_has_events(run) ? measure_trace(inquiry, out, result, err) : measure_profile(inquiry, out, err);
     if (status != MEDEA_OK)
         return status;

@@ -12,7 +12,7 @@ typedef struct {
     medea_factors factors;
     medea_thread_use *uses; /* by location; free it */
     const char *blind_spot; /* why serialisation and transfer are unknown, or NULL */
-    bool has_mpi, has_threads, has_window;
+    bool has_mpi, has_openmp, has_window;
 } medea_usage;
 
 /** What qualifies the numbers becomes warnings of `result`, which may be NULL. Unless the inquiry

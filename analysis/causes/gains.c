@@ -160,16 +160,11 @@ static void add_findings(const adviser *self, const size_t *order, medea_result 
 static void add_gains(const adviser *self, medea_result *result)
 {
     size_t order[MOST_REMEDIES];
-    const char *names[MOST_REMEDIES];
-    double shares[MOST_REMEDIES];
+    
     medea_order_descending(self->gains, self->count, order);
     add_findings(self, order, result);
     medea_table *table = medea_result_table(result, "gains", "Expected gains", MEDEA_SHOW_ALL, "advice:text gain:seconds share:share against:text");
-    for (size_t i = 0; i < self->count; i++) {
-        names[i] = self->remedies[order[i]].advice;
-        shares[i] = self->gains[order[i]] / self->seconds;
-        MEDEA_ROW(table, medea_string(names[i]), medea_real(self->gains[order[i]]), medea_real(shares[i]), medea_string(self->remedies[order[i]].patterns));
-    }
+    for (size_t i = 0; i < self->count; i++) MEDEA_ROW(table, medea_string(self->remedies[order[i]].advice), medea_real(self->gains[order[i]]), medea_real(self->gains[order[i]] / self->seconds), medea_string(self->remedies[order[i]].patterns));
     medea_note(result, "Each gain comes from replaying the trace with that one change made perfectly, so gains do not add up. "
                        "Waiting that a change removes in one call often returns in the next.");
 }
