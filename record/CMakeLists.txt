@@ -1,6 +1,7 @@
 # The recorder. It builds as part of medea, or alone on a machine that only measures.
 #   medea-record                   runs the command and writes the trace
 #   libmedea-record.so             is preloaded into every process of the command
+#   libmedea-record-gomp.so        is preloaded with libomp, for gcc's programs
 #   libmedea-record-{openmpi,mpich}.so   is loaded by that when the process starts MPI
 cmake_minimum_required(VERSION 3.18)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
@@ -59,6 +60,11 @@ if(MEDEA_OMPT_INCLUDE AND MEDEA_LIBOMP)
     file(GLOB sources CONFIGURE_DEPENDS probe/openmp*.c)
     target_sources(record_probe PRIVATE ${sources})
     target_include_directories(record_probe SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ompt)
+    add_library(record_gomp MODULE gomp/parallel.c)
+    set_target_properties(record_gomp PROPERTIES OUTPUT_NAME medea-record-gomp)
+    target_link_libraries(record_gomp PRIVATE ${CMAKE_DL_LIBS})
+    add_dependencies(medea-record record_gomp)
+    install(TARGETS record_gomp DESTINATION ${destination})
     target_compile_definitions(medea-record PRIVATE MEDEA_LIBOMP="${MEDEA_LIBOMP}")
 else()
     message(STATUS "The recorder will not see OpenMP: LLVM's libomp was not found")

@@ -28,6 +28,7 @@
 #include <stdint.h>
 
 #define MEDEA_RAW_VARIABLE "MEDEA_RECORD_DIR"
+#define MEDEA_GOMP_LIBRARY "libmedea-record-gomp.so"
 #define MEDEA_RAW_MAGIC UINT64_C(0x776172616564656d) /* "medearaw" */
 enum { MEDEA_RAW_VERSION = 1, MEDEA_RAW_HEADER_BYTES = 4096 };
 

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static char *find_own_library(void)
+static char *find_own_library(const char *name)
 {
     char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         medea_die("cannot find its own program: %s", strerror(errno));
-    char *path = medea_text("%.*slibmedea-record.so", (int)(basename(self) - self), self);
+    char *path = medea_text("%.*s%s", (int)(basename(self) - self), self, name);
     free(self);
     if (access(path, R_OK) != 0)
         medea_die("cannot read %s: %s", path, strerror(errno));
@@ -46,8 +46,14 @@ static char *joined(char *first, const char *separator, const char *second)
 
 char *medea_environment_preload(bool with_openmp)
 {
-    char *preload = joined(find_own_library(), ":", getenv("LD_PRELOAD"));
-    return joined(preload, ":", with_openmp ? find_openmp() : NULL);
+    char *preload = joined(find_own_library("libmedea-record.so"), ":", getenv("LD_PRELOAD"));
+    const char *libomp = with_openmp ? find_openmp() : NULL;
+    if (!libomp)
+        return preload;
+    char *both = joined(find_own_library(MEDEA_GOMP_LIBRARY), ":", libomp);
+    preload = joined(preload, ":", both);
+    free(both);
+    return preload;
 }
 
 static void prepend(const char *name, const char *separator, const char *value)

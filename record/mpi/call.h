@@ -23,19 +23,8 @@ typedef union __attribute__((may_alias)) {
     MPI_Status *statuses;
 } medea_argument;
 
-#define MEDEA_MPI_HANDLERS(X)                                                                      \
-    X(timed)                                                                                       \
-    X(init)                                                                                        \
-    X(finalize)                                                                                    \
-    X(control)                                                                                     \
-    X(send) X(isend) X(send_init) X(receive) X(ireceive) X(receive_init) X(exchange)               \
-        X(exchange_in_place) X(iprobe) X(mprobe) X(improbe) X(mreceive) X(imreceive) X(start)      \
-            X(start_all) X(wait) X(wait_all) X(wait_any) X(wait_some) X(test) X(test_all)          \
-                X(test_any) X(test_some) X(get_status) X(request_free) X(cancel) X(window_test)    \
-                    X(collective) X(comm_create) X(comm_free) X(comm_name) X(file_open)            \
-                        X(file_close) X(file_access) X(file_access_end)
-#define MEDEA_DECLARE_HANDLER(name) medea_mpi_handler medea_mpi_##name;
-MEDEA_MPI_HANDLERS(MEDEA_DECLARE_HANDLER)
+#define MEDEA_DECLARE_HANDLER(name, fortran, handler, role) medea_mpi_handler medea_mpi_##handler;
+MEDEA_MPI_FUNCTIONS(MEDEA_DECLARE_HANDLER)
 
 /** Writes an event, unless recording is paused. */
 #define MEDEA_CALL_WRITE(call, kind, time, ...)                                                    \

@@ -21,7 +21,7 @@ enum { MPI_FAILURE = 1 };
 static const char *const names[][SPELLINGS] = {MEDEA_MPI_FUNCTIONS(NAMES)};
 
 static medea_mpi_target *_Atomic targets[MEDEA_MPI_FUNCTION_COUNT][SPELLINGS];
-static medea_mpi_handler *const *_Atomic handlers;
+static medea_mpi_handler *const *_Atomic loaded_handlers;
 
 static medea_mpi_target *target_of(medea_mpi_function function, spelling spelled)
 {
@@ -48,10 +48,13 @@ __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_f
     if (!call->target)
         return MPI_FAILURE;
     bool starts_mpi = function == MEDEA_MPI_Init || function == MEDEA_MPI_Init_thread;
+    medea_mpi_handler *const *handlers = loaded_handlers;
     call->thread = handlers || starts_mpi ? medea_thread_claim() : NULL;
     if (!call->thread)
         return medea_mpi_forward(call->target, call->words);
-    if (starts_mpi && !handlers && !(handlers = medea_mpi_library_load_handlers())) {
+    if (!handlers)
+        loaded_handlers = handlers = medea_mpi_library_load_handlers();
+    if (!handlers) {
         int result = medea_mpi_forward(call->target, call->words);
         medea_thread_release();
         return result;

@@ -11,11 +11,13 @@
 typedef struct {
     uint64_t number; /* among the process's forks, from 1 */
     const void *site;
+    const void *runtime_site; /* what the runtime takes for it */
 } parallel_region;
 
 typedef struct task {
     uint64_t id; /* creating thread|generation, which is 0 for an implicit task */
     const void *site;
+    const void *runtime_site; /* implicit tasks: as in their parallel region */
     uint64_t fork;            /* implicit tasks: the number of their parallel region */
     uint32_t created;         /* implicit tasks: how many tasks this thread has made in the team */
     unsigned depth;           /* implicit tasks: own.depth while they run */
@@ -66,6 +68,9 @@ static void mark_scope(medea_construct construct, ompt_scope_endpoint_t endpoint
     medea_thread *thread = medea_thread_claim();
     if (!thread)
         return;
+    /* For the region's own parts, the primary thread is told the region's site and workers none. */
+    if (own.implicit && (!is_programs(site) || site == own.implicit->runtime_site))
+        site = own.implicit->site;
     if (endpoint & ompt_scope_begin)
         enter(thread, construct, site, medea_now());
     if (endpoint & ompt_scope_end)
@@ -78,12 +83,13 @@ static void on_parallel_begin(ompt_data_t *parent, const ompt_frame_t *frame, om
 {
     (void)parent, (void)frame, (void)flags;
     parallel->ptr = NULL;
+    const void *body = medea_openmp_take_body();
     medea_thread *thread = medea_thread_claim();
     if (!thread)
         return;
     parallel_region *region = medea_process_is_recording() ? allocate(sizeof *region) : NULL;
     if (region) {
-        *region = (parallel_region){++fork_count, site};
+        *region = (parallel_region){++fork_count, body ? body : site, site};
         if (region->number == 1)
             medea_openmp_note_limits();
         MEDEA_WRITE(thread, MEDEA_RAW_FORK, medea_now(), requested);
@@ -112,6 +118,7 @@ static void begin_implicit_task(medea_thread *thread, const parallel_region *reg
         return;
     *implicit = (task){.id = medea_raw_pair(index, 0),
                        .site = region->site,
+                       .runtime_site = region->runtime_site,
                        .fork = region->number,
                        .interrupted = own.running,
                        .depth = own.depth,
@@ -202,11 +209,9 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
 {
     (void)parallel, (void)data;
     medea_construct construct = construct_of_wait(kind, site);
-    /* A worker is not told which region's end it waits at, nor gcc's code which loop's. */
+    /* gcc's code does not say which loop's end it waits at. */
     if (!site && kind == ompt_sync_region_barrier_implementation)
         site = own.work_site;
-    if (!is_programs(site) && own.implicit)
-        site = own.implicit->site;
     mark_scope(construct, endpoint, site);
 }
 

@@ -14,6 +14,7 @@
 
 static medea_segment runtime;
 static bool is_gnu;
+static _Thread_local const char *announced_body __attribute__((tls_model("initial-exec")));
 
 static int is_libgomp(struct dl_phdr_info *object, size_t size, void *path)
 {
@@ -57,18 +58,27 @@ void medea_openmp_inspect(uint64_t runtime_function)
     is_gnu = find_libgomp() != NULL;
 }
 
-/* Starts the program again, before its main, without the libomp that ends LD_PRELOAD. */
+/* Returns LD_PRELOAD without the library for gcc's programs and the libomp after it, or NULL. */
+static char *preload_without_libomp(void)
+{
+    const char *all = getenv("LD_PRELOAD"),
+               *ours = all ? strstr(all, MEDEA_GOMP_LIBRARY ":") : NULL;
+    const char *before = ours ? memrchr(all, ':', (size_t)(ours - all)) : NULL;
+    char *shorter;
+    if (!before || asprintf(&shorter, "%.*s%s", (int)(before - all), all,
+                            strchrnul(ours + strlen(MEDEA_GOMP_LIBRARY ":"), ':')) < 0)
+        return NULL;
+    return shorter;
+}
+
+/* This happens before main, so the program has done nothing yet. */
 static void restart_on_libgomp(const char *function, char **words)
 {
-    const char *preload = getenv("LD_PRELOAD"), *last = preload ? strrchr(preload, ':') : NULL;
-    char program[PATH_MAX];
-    if (!last || !strstr(last, "libomp") || !realpath("/proc/self/exe", program))
-        return;
-    char *shorter = strndup(preload, (size_t)(last - preload));
-    if (shorter && setenv(UNSERVED_VARIABLE, function, 1) == 0 &&
-        setenv("LD_PRELOAD", shorter, 1) == 0)
+    char program[PATH_MAX], *preload = preload_without_libomp();
+    if (preload && realpath("/proc/self/exe", program) &&
+        setenv(UNSERVED_VARIABLE, function, 1) == 0 && setenv("LD_PRELOAD", preload, 1) == 0)
         execv(program, words);
-    free(shorter);
+    free(preload);
 }
 
 static void warn_of_restart(void)
@@ -105,7 +115,7 @@ __attribute__((constructor)) static void prepare_for_libomp(int count, char **wo
     const char *path = medea_process_raw_folder() ? find_libgomp() : NULL;
     void *libgomp = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (libgomp) {
-        if (dlsym(RTLD_DEFAULT, "GOMP_parallel") != dlsym(libgomp, "GOMP_parallel"))
+        if (dlsym(RTLD_DEFAULT, "GOMP_barrier") != dlsym(libgomp, "GOMP_barrier"))
             replace_libgomp(libgomp, words);
         else
             warn_of_restart();
@@ -122,6 +132,18 @@ bool medea_openmp_is_gnu(void)
 bool medea_openmp_is_runtime(uint64_t address)
 {
     return address >= runtime.start && address < runtime.end;
+}
+
+void medea_openmp_announce_body(const void *body)
+{
+    announced_body = body;
+}
+
+const void *medea_openmp_take_body(void)
+{
+    const char *body = announced_body;
+    announced_body = NULL;
+    return body ? body + 1 : NULL; /* a call site is the address after its instruction */
 }
 
 void medea_openmp_note_limits(void)

@@ -45,8 +45,12 @@ def added_time(what: str, plain: Command, peer: Command, peer_name: str) -> None
 def melt() -> None:
     plain = ["mpirun.openmpi", "-n", "2", "lmp", "-in", MELT, "-log", "none"]
     pairs = list(zip(*in_turns([plain, [*RECORD, *plain]], 31)))
-    loop = statistics.median(printed(b, "Loop time of") / printed(a, "Loop time of") for a, b in pairs)
-    report("LAMMPS melt on 2 ranks, % slower by its own timer", 100 * (loop - 1), at_most=2)
+    slower = sorted(
+        100 * (printed(b, "Loop time of") / printed(a, "Loop time of") - 1) for a, b in pairs
+    )
+    # Of 31 values, the 10th and the 22nd hold the true median between them with 97% confidence.
+    detail = f"97% interval {slower[9]:.1f} to {slower[21]:.1f}"
+    report("LAMMPS melt on 2 ranks, % slower by its own timer", slower[15], detail, at_most=2)
     added = statistics.median(b.seconds - a.seconds for a, b in pairs)
     whole = statistics.median(a.seconds for a, _ in pairs)
     detail = f"{1000 * added:.0f} ms on {whole:.2f} s"

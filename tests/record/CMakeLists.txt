@@ -67,7 +67,7 @@ foreach(kind openmpi mpich)
     target_include_directories(tested_${kind} SYSTEM INTERFACE ${RECORD_${kind}_INCLUDE_DIRS})
     target_link_libraries(tested_${kind} INTERFACE ${RECORD_${kind}_LDFLAGS})
     # gcc takes MPICH's MPI_STATUSES_IGNORE for an array of no elements.
-    target_compile_options(tested_${kind} INTERFACE $<$<C_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
+    target_compile_options(tested_${kind} INTERFACE $<$<STREQUAL:${kind},mpich>:-w>)
     foreach(name messages collectives ring)
         record_c_program(${name}-${kind} programs/${name}.c tested_${kind})
     endforeach()

@@ -1,4 +1,4 @@
-"""What the recorder's tests share: running `medea record`, and reading its trace with OTF2's own tools."""
+"""What the recorder's tests share: running `medea record`, and OTF2's own readers."""
 
 import json
 import os
@@ -32,9 +32,16 @@ os.environ.update(
     OMP_WAIT_POLICY="passive",
 )
 # Version 3.0 of the Python reader gives an InterComm the fields of a Comm as well, and so fails.
-otf2.definitions.InterComm._fields = tuple(
-    {f.name: f for f in otf2.definitions.InterComm._fields if f.name not in ("group", "parent", "flags")}.values()
-) + otf2.definitions.Comm._fields[-2:]
+otf2.definitions.InterComm._fields = (
+    tuple(
+        {
+            f.name: f
+            for f in otf2.definitions.InterComm._fields
+            if f.name not in ("group", "parent", "flags")
+        }.values()
+    )
+    + otf2.definitions.Comm._fields[-2:]
+)
 
 
 def program(name):
@@ -110,7 +117,9 @@ class Trace:
         if isinstance(event, otf2.events.Enter):
             path = tuple(visit.name for visit in stack[-8:])
             thread = location._ref >> 32
-            stack.append(Visit(event.region.name, rank, thread, path, event.time, _attributes(event)))
+            stack.append(
+                Visit(event.region.name, rank, thread, path, event.time, _attributes(event))
+            )
             self.visits.append(stack[-1])
         elif isinstance(event, otf2.events.Leave):
             visit = stack.pop()
@@ -122,14 +131,20 @@ class Trace:
 
     def named(self, name, rank=None):
         """Visits of a region; an OpenMP construct also goes by its name without the place."""
-        return [v for v in self.visits if name in (v.name, v.name.split(" @")[0]) and rank in (None, v.rank)]
+        return [
+            v
+            for v in self.visits
+            if name in (v.name, v.name.split(" @")[0]) and rank in (None, v.rank)
+        ]
 
     def of_kind(self, *kinds):
         return [(rank, event) for rank, event in self.events if type(event).__name__ in kinds]
 
     def ends(self, sending):
         """(sender, receiver, tag, bytes) and the time of each send or receive, in world ranks."""
-        for rank, event in self.of_kind(*(("MpiSend", "MpiIsend") if sending else ("MpiRecv", "MpiIrecv"))):
+        for rank, event in self.of_kind(
+            *(("MpiSend", "MpiIsend") if sending else ("MpiRecv", "MpiIrecv"))
+        ):
             comm = event.communicator
             groups = [comm.groupA, comm.groupB] if hasattr(comm, "groupA") else [comm.group]
             members = [[_rank(member) for member in group.members] for group in groups]

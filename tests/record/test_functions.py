@@ -10,7 +10,9 @@ from recording import medea, program, record, shell
 class Functions(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.trace = record("functions", program("functions"), "--param policy=cyclic --param 'note=a b'")
+        cls.trace = record(
+            "functions", program("functions"), "--param policy=cyclic --param 'note=a b'"
+        )
 
     def test_calls_are_counted_by_thread_and_not_in_a_forked_child(self):
         self.assertEqual(Counter(visit.thread for visit in self.trace.named("leaf")), {0: 10, 1: 3})
@@ -19,9 +21,15 @@ class Functions(unittest.TestCase):
         self.assertEqual(self.trace.named("iterate")[0].path, ("functions-cc", "main"))
 
     def test_iterations_regions_and_counters(self):
-        self.assertEqual([visit.attributes["ITERATION"] for visit in self.trace.named("step")], [5, 6, 7])
-        self.assertEqual([visit.path[-1] for visit in self.trace.named('halo "west"')], ["step"] * 3)
-        self.assertEqual([event.value for _, event in self.trace.of_kind("Metric")], [1, 1 / 2, 1 / 3])
+        self.assertEqual(
+            [visit.attributes["ITERATION"] for visit in self.trace.named("step")], [5, 6, 7]
+        )
+        self.assertEqual(
+            [visit.path[-1] for visit in self.trace.named('halo "west"')], ["step"] * 3
+        )
+        self.assertEqual(
+            [event.value for _, event in self.trace.of_kind("Metric")], [1, 1 / 2, 1 / 3]
+        )
 
     def test_parameters_reach_the_store_and_the_command_line_wins(self):
         facts = medea("sql 'SELECT name, value FROM run_parameters' functions")["rows"]
@@ -40,9 +48,13 @@ class Functions(unittest.TestCase):
 
 class Filter(unittest.TestCase):
     def test_the_last_matching_rule_decides(self):
-        Path("rules").write_bytes(b"\xef\xbb\xbf# saved on Windows\r\nexclude *\r\n\r\n INCLUDE l*  # some\r\nexclude land")
+        Path("rules").write_bytes(
+            b"\xef\xbb\xbf# saved on Windows\r\nexclude *\r\n\r\n INCLUDE l*  # some\r\nexclude land"
+        )
         trace = record("filtered", program("functions"), "--filter rules")
-        self.assertEqual({v.name for v in trace.visits}, {"functions-cc", "leaf", "step", 'halo "west"'})
+        self.assertEqual(
+            {v.name for v in trace.visits}, {"functions-cc", "leaf", "step", 'halo "west"'}
+        )
 
     def test_a_mistake_is_refused_before_the_run(self):
         Path("wrong").write_text("exclude leaf\nleaf\n")

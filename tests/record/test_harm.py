@@ -12,7 +12,7 @@ FUNCTIONS = program("functions")
 
 def leave_unfinished(folder):
     """The shell kills its parent, which is medea-record."""
-    shell(f"medea record -o {folder} -- sh -c \"{FUNCTIONS} 50; kill -KILL \\$PPID\"")
+    shell(f'medea record -o {folder} -- sh -c "{FUNCTIONS} 50; kill -KILL \\$PPID"')
     assert Path(folder, "raw").exists() and not Path(folder, "traces.otf2").exists()
 
 
@@ -23,13 +23,18 @@ class Program(unittest.TestCase):
         self.assertNotIn("CUT_OFF", trace.properties)
 
     def test_input_and_arguments_pass_through(self):
-        done = shell("echo in | medea record -o words -- sh -c 'cat; printf \"<%s>\" \"$@\"' sh --json '' 'a b'")
+        done = shell(
+            "echo in | medea record -o words -- sh -c 'cat; printf \"<%s>\" \"$@\"' sh --json '' 'a b'"
+        )
         self.assertEqual(done.stdout, "in\n<--json><><a b>")
         self.assertIn("only the command's time was recorded", done.stderr)
 
     def test_binding_meant_for_the_program_does_not_bind_it_beforehand(self):
         command = "grep Cpus_allowed /proc/self/status"
-        self.assertEqual(shell(f"OMP_PROC_BIND=true medea record -o bound -- {command}").stdout, shell(command).stdout)
+        self.assertEqual(
+            shell(f"OMP_PROC_BIND=true medea record -o bound -- {command}").stdout,
+            shell(command).stdout,
+        )
 
     def test_a_crash_loses_no_event(self):
         trace = record("crash", f"{FUNCTIONS} 100 crash", status=128 + 11)
@@ -38,7 +43,9 @@ class Program(unittest.TestCase):
 
     def test_running_out_of_room_stops_only_the_recording(self):
         for kilobytes, least in ((3200, 40000), (100, 0)):
-            done = shell(f"ulimit -f {kilobytes}; medea record -o full{kilobytes} -- {FUNCTIONS} 1000000")
+            done = shell(
+                f"ulimit -f {kilobytes}; medea record -o full{kilobytes} -- {FUNCTIONS} 1000000"
+            )
             self.assertEqual((done.returncode, done.stdout), (0, "out\n"))
             result = medea(f"components full{kilobytes}")
             self.assertIn("stopped recording: File too large", " ".join(result["warnings"]))
@@ -80,8 +87,12 @@ class Folders(unittest.TestCase):
                     log.write(chance.randbytes(1))
                 if trial % 5 == 0:
                     log.truncate(chance.randrange(6000))
-            done = shell("medea record --finish damaged && otf2-print -Werror --silent damaged/traces.otf2")
-            self.assertTrue(done.returncode == 0 or "has format" in done.stderr, (trial, done.stderr))
+            done = shell(
+                "medea record --finish damaged && otf2-print -Werror --silent damaged/traces.otf2"
+            )
+            self.assertTrue(
+                done.returncode == 0 or "has format" in done.stderr, (trial, done.stderr)
+            )
             shutil.rmtree("damaged")
 
 

@@ -21,7 +21,12 @@ class Hybrid(unittest.TestCase):
         self.assertEqual(regions, {(rank, thread): 8 for rank in (0, 1) for thread in (0, 1)})
         self.assertRegex(trace.properties, r"ranks=2\nthreads=2\nsteps=8")
         summary = medea("check heat")["summary"]
-        for key in ("clock_violations", "unmatched_sends", "unmatched_receives", "unbalanced_visits"):
+        for key in (
+            "clock_violations",
+            "unmatched_sends",
+            "unmatched_receives",
+            "unbalanced_visits",
+        ):
             self.assertEqual(summary[key], 0, key)
 
     def test_the_first_format_is_still_read(self):

@@ -1,4 +1,4 @@
-"""MPI jobs that span hosts, or end badly, on programs/ring.c. Other hosts are played by this one."""
+"""MPI jobs that span hosts, or end badly, on programs/ring.c. This host plays the others."""
 
 import os
 import signal
@@ -37,22 +37,24 @@ def start_hanging(folder):
 
 class Hosts(unittest.TestCase):
     def test_the_recorder_reaches_ranks_behind_a_remote_shell(self):
-        agent = Path("agent")  # like ssh, it passes on no environment
+        agent = Path("agent").resolve()  # like ssh, it passes on no environment
         agent.write_text(
             '#!/bin/sh\nwhile [ "${1#-}" != "$1" ]; do shift; done\nshift\ntouch used\n'
             'exec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$PWD" sh -c "$*"\n'
         )
         agent.chmod(0o755)
         options = {
-            "openmpi": f"--mca plm_rsh_agent {agent.resolve()} --mca oob_tcp_if_include lo -x HOME --host 127.0.0.2:2",
-            "mpich": f"-launcher ssh -launcher-exec {agent.resolve()} -localhost 127.0.0.1 -hosts 127.0.0.2:2",
+            "openmpi": f"--mca plm_rsh_agent {agent} --mca oob_tcp_if_include lo -x HOME --host",
+            "mpich": f"-launcher ssh -launcher-exec {agent} -localhost 127.0.0.1 -hosts",
         }[VARIANT]
-        trace = record("remote", f"mpirun.{VARIANT} {options} -n 2 {program('ring')}")
+        trace = record("remote", f"mpirun.{VARIANT} {options} 127.0.0.2:2 -n 2 {program('ring')}")
         self.assertTrue(Path("used").exists())
         self.assertEqual(trace.messages(), RING)
 
     def test_clocks_that_differ_and_drift_are_brought_together(self):
-        Path("elsewhere").write_text(f'LD_PRELOAD="$LD_PRELOAD:{BUILD}/tests/record/libother_host.so" exec "$@"')
+        Path("elsewhere").write_text(
+            f'LD_PRELOAD="$LD_PRELOAD:{BUILD}/tests/record/libother_host.so" exec "$@"'
+        )
         trace = record("clocks", f"{mpirun(1, 'ring')} : -n 1 sh elsewhere {program('ring')}")
         self.assertIn("other", [node.name for node in trace.definitions.system_tree_nodes])
         self.assertNotIn("WARNINGS", trace.properties)
@@ -68,7 +70,9 @@ class Endings(unittest.TestCase):
         self.assertIn("ranks 0 to 1 ended before MPI_Finalize", trace.err)
 
     def test_an_abort_keeps_its_status(self):
-        self.assertEqual(len(record("abort", f"{mpirun(2, 'ring')} abort", status=5).named("MPI_Abort")), 1)
+        self.assertEqual(
+            len(record("abort", f"{mpirun(2, 'ring')} abort", status=5).named("MPI_Abort")), 1
+        )
 
     def test_a_job_told_to_stop_shows_where_it_was_stuck(self):
         job = start_hanging("stopped")

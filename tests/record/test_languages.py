@@ -13,9 +13,13 @@ class Languages(unittest.TestCase):
             with self.subTest(name):
                 trace = record(name, mpirun(2, name))
                 self.assertEqual(trace.out, "3\n")
-                self.assertEqual(trace.messages(), Counter([(0, 1, 1, 4), (0, 1, 2, 8), (1, 0, 2, 8)]))
+                self.assertEqual(
+                    trace.messages(), Counter([(0, 1, 1, 4), (0, 1, 2, 8), (1, 0, 2, 8)])
+                )
                 calls = "Init Comm_dup Comm_set_name Send Irecv Isend Waitall Allreduce Finalize"
-                self.assertEqual([v.name[4:] for v in trace.visits if v.rank == 0][1:], calls.split())
+                self.assertEqual(
+                    [v.name[4:] for v in trace.visits if v.rank == 0][1:], calls.split()
+                )
                 site = trace.named("MPI_Send")[0].site
                 self.assertEqual(site[1:], ("bindings.F90", line_of("bindings.F90", "! sends")))
                 self.assertIn("a copy", [comm.name for comm in trace.definitions.comms])
@@ -26,11 +30,21 @@ class Languages(unittest.TestCase):
         method = "solver::Grid<double>::sum(double)"
         self.assertEqual(
             [v.name for v in trace.visits if v.rank == 0][1:],
-            ["main", "MPI_Init", "solver::attempt()", "solver::fail()", method, "MPI_Allreduce", "MPI_Finalize"],
+            [
+                "main",
+                "MPI_Init",
+                "solver::attempt()",
+                "solver::fail()",
+                method,
+                "MPI_Allreduce",
+                "MPI_Finalize",
+            ],
         )
         reduction = trace.named("MPI_Allreduce")[0]
         self.assertEqual(reduction.path[1:], ("main", method))
-        self.assertEqual(reduction.site, (method, "templates.cpp", line_of("templates.cpp", "// sums")))
+        self.assertEqual(
+            reduction.site, (method, "templates.cpp", line_of("templates.cpp", "// sums"))
+        )
         self.assertEqual([event.value for _, event in trace.of_kind("Metric")], [3, 3])
 
 

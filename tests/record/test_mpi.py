@@ -12,9 +12,16 @@ class Messages(unittest.TestCase):
         cls.trace = record("messages", mpirun(2, "messages"))
 
     def test_every_message_has_both_ends_with_its_true_sender_tag_and_size(self):
-        both_ways = {tag: 1 for tag in [*range(10, 26), 31, 32, 33, 34]} | {30: 3, 40: 200, 41: 200, 42: 200}
+        both_ways = {tag: 1 for tag in [*range(10, 26), 31, 32, 33, 34]} | {
+            30: 3,
+            40: 200,
+            41: 200,
+            42: 200,
+        }
         expected = Counter((0, 1, tag, 4 * tag) for tag in (1, 2, 3))
-        expected.update({(r, 1 - r, tag, 4 * tag): n for tag, n in both_ways.items() for r in (0, 1)})
+        expected.update(
+            {(r, 1 - r, tag, 4 * tag): n for tag, n in both_ways.items() for r in (0, 1)}
+        )
         self.assertEqual(self.trace.messages(), expected)
 
     def test_every_request_ends_once(self):
@@ -32,7 +39,9 @@ class Messages(unittest.TestCase):
         self.assertGreaterEqual(late.leave - barrier.leave, 100e6)
 
     def test_failed_polls_are_one_visit_with_a_count(self):
-        self.assertEqual([v.attributes["VISITS"] for v in self.trace.named("MPI_Iprobe")], [5000, 5000])
+        self.assertEqual(
+            [v.attributes["VISITS"] for v in self.trace.named("MPI_Iprobe")], [5000, 5000]
+        )
 
     def test_a_pause_hides_its_calls(self):
         self.assertEqual(len(self.trace.named("MPI_Sendrecv_replace")), 2)
@@ -48,8 +57,12 @@ class Messages(unittest.TestCase):
 
     def test_medea_reads_the_same(self):
         rows = medea("components messages")["components"]
-        self.assertEqual([row["visits"] for row in rows if row["region"] == "MPI_Iprobe"], [5000, 5000])
-        self.assertEqual(sum(row["messages_received"] for row in rows), sum(self.trace.messages().values()))
+        self.assertEqual(
+            [row["visits"] for row in rows if row["region"] == "MPI_Iprobe"], [5000, 5000]
+        )
+        self.assertEqual(
+            sum(row["messages_received"] for row in rows), sum(self.trace.messages().values())
+        )
 
 
 class Collectives(unittest.TestCase):
@@ -79,7 +92,9 @@ class Collectives(unittest.TestCase):
         for name, (root, sent, received) in expected.items():
             with self.subTest(name):
                 ends = [self.trace.named(f"MPI_{name}", rank)[0].events[-1] for rank in range(3)]
-                self.assertEqual({str(end.collective_op) for end in ends}, {f"CollectiveOp.{name.upper()}"})
+                self.assertEqual(
+                    {str(end.collective_op) for end in ends}, {f"CollectiveOp.{name.upper()}"}
+                )
                 self.assertEqual({end.root for end in ends}, {0xFFFFFFFF if root is None else root})
                 self.assertEqual([end.size_sent for end in ends], sent)
                 self.assertEqual([end.size_received for end in ends], received)
@@ -93,18 +108,28 @@ class Collectives(unittest.TestCase):
         self.assertLessEqual({"even", "odd"}, {comm.name for comm in self.trace.definitions.comms})
 
     def test_each_copy_of_a_communicator_is_its_own(self):
-        barriers = Counter(visit.events[-1].communicator._ref for visit in self.trace.named("MPI_Barrier"))
+        barriers = Counter(
+            visit.events[-1].communicator._ref for visit in self.trace.named("MPI_Barrier")
+        )
         self.assertEqual(list(barriers.values()), [3, 3])
 
     def test_files_have_the_bytes_that_were_moved(self):
-        moved = [event.bytes_result for rank, event in self.trace.of_kind("IoOperationComplete") if rank == 2]
+        moved = [
+            event.bytes_result
+            for rank, event in self.trace.of_kind("IoOperationComplete")
+            if rank == 2
+        ]
         self.assertEqual(moved, [40, 12, 8])
 
     def test_one_sided_calls_are_timed(self):
-        self.assertEqual((len(self.trace.named("MPI_Put")), len(self.trace.named("MPI_Win_fence"))), (3, 6))
+        self.assertEqual(
+            (len(self.trace.named("MPI_Put")), len(self.trace.named("MPI_Win_fence"))), (3, 6)
+        )
 
     def test_calls_inside_mpi_are_not_seen(self):
-        self.assertFalse([v.name for v in self.trace.visits if any(n.startswith("MPI_") for n in v.path)])
+        self.assertFalse(
+            [v.name for v in self.trace.visits if any(n.startswith("MPI_") for n in v.path)]
+        )
 
 
 unittest.main()

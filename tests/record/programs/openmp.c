@@ -63,6 +63,9 @@ int main(void)
 #endif
     imbalance();
     exclusion();
+#pragma omp parallel for schedule(dynamic) num_threads(THREADS)
+    for (int i = 0; i < 4; i++)
+        __atomic_add_fetch(&total, 1, __ATOMIC_RELAXED);
 #pragma omp parallel num_threads(THREADS)
     if (omp_get_thread_num() == 0)
         total += fibonacci(5);
