@@ -233,19 +233,20 @@ static void explain(fitting *self, double autocorrelation, medea_result *result)
     const medea_curve *best = self->fitted;
     const char *name = self->column->name;
     const medea_label error = medea_show(sqrt(best->rss / (double)self->count), self->column->unit);
-    const bool patterned =
-        best->r_squared < 1 - 1e-10 && autocorrelation > fmax(0.3, 2 / sqrt((double)self->count));
+    const bool is_exact = best->r_squared > 1 - 1e-13;
+    const bool patterned = autocorrelation > fmax(0.3, 2 / sqrt((double)self->count));
+    void (*add)(medea_result *, const char *, ...) = self->done ? medea_finding : medea_headline;
     const char *remark =
         patterned ? " The residuals run in streaks, so the curve misses some of the shape and the "
                     "intervals are too narrow."
                   : "";
     if (best->kind == MEDEA_CURVE_POLYNOMIAL && best->terms == 1)
-        medea_finding(result, "%s follows no curve in %s better than the constant %s.%s", name,
-                      self->x_name, medea_show(best->parameters[0], self->column->unit).text,
-                      remark);
+        add(result, "%s follows no curve in %s better than the constant %s.%s", name, self->x_name,
+            medea_show(best->parameters[0], self->column->unit).text, remark);
+    else if (is_exact)
+        add(result, "%s = %s, exactly.", name, formula_of(self, best));
     else
-        (self->done ? medea_finding : medea_headline)(
-            result,
+        add(result,
             "%s = %s. This %s curve explains %s of the variance, with residuals of about %s.%s",
             name, formula_of(self, best), kind_names[best->kind],
             medea_show_share(fmax(0, best->r_squared)), error.text, remark);

@@ -175,7 +175,7 @@ static medea_status bootstrap(fitting *self, medea_result *result, medea_error *
                 medea_fit_bootstrap(fit, medea_subject_sample(at, fit->distribution.family)->count,
                                     plan.replicates, self->options->seed, err);
     }
-    if (!self->options->quick)
+    if (plan.replicates > 0)
         medea_result_value(result, "replicates", medea_integer(plan.replicates), MEDEA_UNIT_NONE);
     if (plan.fits != SIZE_MAX && self->options->bootstrap == 0 && !self->options->quick)
         medea_note(result, "p-values that would take a while are left out; --bootstrap 199 gives "

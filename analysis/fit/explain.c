@@ -61,7 +61,7 @@ static void describe_best(medea_text *text, const medea_subject *subject)
     const medea_distribution *distribution = &best->distribution;
     const medea_sample *sample = medea_subject_sample(subject, distribution->family);
     medea_text_add(text, subject->title);
-    if (sample == &subject->rest)
+    if (sample == &subject->rest && subject->zeros >= subject->count / 200)
         medea_text_format(text, " is 0 in %s of cases, and otherwise",
                           medea_show_share((double)subject->zeros /
                                            (double)(subject->count + subject->censored)));

@@ -158,7 +158,7 @@ static void draw_shares(const sheet *self)
                      (medea_axis){self->rows, MEDEA_UNIT_SHARE, .from_zero = true}),
                self->low, false);
     const double low = medea_quantile(self->sample->values, self->sample->count, 0.25);
-    if (low < self->sample->fine.max)
+    if (low < self->sample->fine.max && !self->subject->is_discrete)
         add_shares(self,
                    start(self, "tail", "tail",
                          "The share above each value. On two logarithmic axes a power law is "

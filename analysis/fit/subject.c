@@ -45,7 +45,7 @@ static bool set_zeros_aside(medea_subject *subject, medea_detail detail)
     const double *values = subject->values, *censored = values + subject->count;
     const size_t zeros = medea_count_up_to(values, subject->count, 0);
     const size_t idle = medea_count_up_to(censored, subject->censored, 0); /* these say nothing */
-    if (values[0] != 0)
+    if (values[0] != 0 || values[zeros] == values[subject->count - 1])
         return true;
     subject->zeros = zeros;
     return medea_sample_init(&subject->rest, values + zeros, subject->count - zeros,

@@ -35,9 +35,7 @@ medea_status medea_model_choose(medea_dataset *data, medea_error *err)
     return status;
 }
 
-/* Jobs are told apart by their length and width alone: all else follows from those, or is often
- * unknown. `pair` is room for these two. */
-static medea_dataset to_cluster(const medea_dataset *data, const medea_column **pair)
+medea_dataset medea_model_features(const medea_dataset *data, const medea_column **pair)
 {
     medea_dataset part = *data;
     size_t found = 0;
@@ -45,20 +43,20 @@ static medea_dataset to_cluster(const medea_dataset *data, const medea_column **
         if (!strcmp(data->chosen[i]->name, "run_time") ||
             !strcmp(data->chosen[i]->name, "processors"))
             pair[found++] = data->chosen[i];
-    part.chosen_by_user = found == 2;
+    part.chosen_by_user = false;
     if (found == 2) {
         part.chosen = pair;
         part.chosen_count = 2;
+        part.chosen_by_user = true;
     }
     return part;
 }
 
-static bool takes_part(const medea_dataset *part, size_t row)
+static bool takes_part(const medea_dataset *part, bool is_job, size_t row)
 {
     size_t known = 0;
     for (size_t i = 0; i < part->chosen_count; i++)
         known += isfinite(part->chosen[i]->reals[row]) != 0;
-    const bool is_job = part->chosen_by_user;
     return is_job ? known == part->chosen_count : known > 0;
 }
 
@@ -82,7 +80,8 @@ static uint32_t nearest_cluster(const medea_clustering *clustering, size_t kept,
     return nearest;
 }
 
-static void divide(const medea_dataset *part, medea_clustering *clustering, medea_partition *out)
+static void divide(const medea_dataset *part, bool is_job, medea_clustering *clustering,
+                   medea_partition *out)
 {
     size_t kept = 1, filled[MEDEA_MOST_MODEL_CLUSTERS + 1] = {0};
     while (kept < clustering->k && clustering->sizes[kept + 1] >= LEAST_CLUSTER)
@@ -90,7 +89,8 @@ static void divide(const medea_dataset *part, medea_clustering *clustering, mede
     uint32_t *labels = clustering->labels;
     for (size_t row = 0; row < part->table->row_count; row++) {
         if (labels[row] > kept)
-            labels[row] = takes_part(part, row) ? nearest_cluster(clustering, kept, row) : 0;
+            labels[row] =
+                takes_part(part, is_job, row) ? nearest_cluster(clustering, kept, row) : 0;
         filled[labels[row]]++;
     }
     for (size_t i = 1; i <= kept; i++) {
@@ -109,10 +109,11 @@ medea_status medea_model_partition(const medea_dataset *data, const medea_model_
                                    medea_error *err)
 {
     const medea_column *pair[2];
-    const medea_dataset part = to_cluster(data, pair);
+    const medea_dataset part = medea_model_features(data, pair);
+    const bool is_job = part.chosen == pair;
     size_t usable = 0;
     for (size_t row = 0; row < data->table->row_count; row++)
-        usable += takes_part(&part, row);
+        usable += takes_part(&part, is_job, row);
     if (usable < LEAST_CLUSTER)
         return medea_fail(err, MEDEA_ERR_DATA, "%s: a model needs %d %ss with values, not %zu",
                           data->table->name, LEAST_CLUSTER, data->noun, usable);
@@ -120,11 +121,14 @@ medea_status medea_model_partition(const medea_dataset *data, const medea_model_
         medea_warn(result, "left out %s of %s %ss, which lack %s",
                    medea_show_number(data->table->row_count - usable),
                    medea_show_number(data->table->row_count), data->noun,
-                   part.chosen_by_user ? "a run time or processors" : "all values");
+                   is_job ? "a run time or processors" : "all values");
     const size_t most =
         MEDEA_MIN(usable / ROWS_PER_AUTOMATIC_CLUSTER, (size_t)MOST_AUTOMATIC_CLUSTERS);
+    /* Jobs form no clear clusters, but several are needed to get the long and wide ones right,
+     * which make most of the load. */
+    const size_t usual = most < 2 ? 1 : is_job ? most : 0;
     const medea_cluster_options wanted = {.prepare.scale = MEDEA_SCALE_AUTO,
-                                          .k = options->k ? options->k : most < 2,
+                                          .k = options->k ? options->k : usual,
                                           .max_k = MEDEA_MAX(most, 2),
                                           .seed = options->seed};
     medea_clustering clustering = {0};
@@ -132,66 +136,11 @@ medea_status medea_model_partition(const medea_dataset *data, const medea_model_
     const medea_status status =
         out->rows ? medea_cluster(&part, &wanted, NULL, &clustering, err) : medea_fail_memory(err);
     if (status == MEDEA_OK)
-        divide(&part, &clustering, out);
+        divide(&part, is_job, &clustering, out);
     if (status == MEDEA_OK && out->cluster_count < options->k)
         medea_warn(result, "the model has %zu cluster%s, not %zu, as each needs %d %ss of its own",
                    out->cluster_count, medea_plural(out->cluster_count), options->k, LEAST_CLUSTER,
                    data->noun);
     medea_clustering_release(&clustering);
     return status;
-}
-
-static bool has_values(const medea_column *column, const size_t *rows, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (medea_column_value(column, rows[i]).type != MEDEA_NULL)
-            return true;
-    return false;
-}
-
-static void list_representatives(const medea_table *source, const medea_clustering *clustering,
-                                 medea_result *result)
-{
-    const size_t *rows = clustering->typical + 1, count = clustering->k;
-    medea_table *table = medea_result_table(result, "representatives", "Representatives",
-                                            MEDEA_SHOW_HEAD, "row:id weight:share");
-    for (size_t i = 0; i < count; i++)
-        MEDEA_ROW(
-            table, medea_integer(rows[i] + 1),
-            medea_real((double)clustering->sizes[i + 1] / (double)clustering->prepared.row_count));
-    for (size_t c = 0; table && c < source->column_count; c++) {
-        const medea_column *column = &source->columns[c];
-        const char *name = medea_table_find(table, column->name)
-                               ? medea_pool_format(&result->pool, "source_%s", column->name)
-                               : column->name;
-        if (has_values(column, rows, count) &&
-            medea_table_add_column(table, name, column->type, column->unit))
-            for (size_t i = 0; i < count; i++)
-                medea_table_set(table, i, table->column_count - 1,
-                                medea_column_value(column, rows[i]));
-    }
-}
-
-medea_status medea_model_represent(const medea_dataset *data, const medea_model_options *options,
-                                   medea_result *result, medea_error *err)
-{
-    const medea_column *pair[2];
-    const medea_dataset part = to_cluster(data, pair);
-    const medea_cluster_options wanted = {
-        .prepare.scale = MEDEA_SCALE_AUTO, .k = options->representatives, .seed = options->seed};
-    medea_clustering clustering = {0};
-    const medea_status status = medea_cluster(&part, &wanted, NULL, &clustering, err);
-    if (status != MEDEA_OK)
-        return status;
-    if (clustering.k < options->representatives)
-        medea_warn(result, "there are only %zu different %ss to pick", clustering.k, data->noun);
-    medea_headline(result,
-                   "%zu representative %s%s stand for %s. Each is the one nearest the centre of a "
-                   "cluster and has its weight; the clusters hold %s of the variance.",
-                   clustering.k, data->noun, medea_plural(clustering.k),
-                   medea_show_number(clustering.prepared.row_count),
-                   medea_show_share(1 - clustering.sse / clustering.total_sse));
-    list_representatives(data->table, &clustering, result);
-    medea_clustering_release(&clustering);
-    return MEDEA_OK;
 }

@@ -3,8 +3,8 @@
 
 static const medea_option options[] = {
     {"output", MEDEA_OPTION_PATH, "FILE", .help = "the JSON file to write the model to"},
-    {"k", MEDEA_OPTION_INTEGER, "N|auto", "the number of clusters (default: chosen, up to 8)",
-     .min = 1, .max = MEDEA_MOST_MODEL_CLUSTERS},
+    {"k", MEDEA_OPTION_INTEGER, "N|auto", "the number of clusters (default: up to 8)", .min = 1,
+     .max = MEDEA_MOST_MODEL_CLUSTERS},
     {"representatives", MEDEA_OPTION_INTEGER, "N",
      "pick so many real rows, with weights, that stand for all", .min = 1, .max = 10000},
     {0}};

@@ -283,7 +283,8 @@ static void score(medea_curve *curve, size_t count, const survey *facts)
     const double points = (double)count, parameters = (double)medea_curve_parameter_count(curve);
     const double rounding =
         1e-14 * facts->squares + 1e-28 * points * facts->mean * facts->mean + 1e-300;
-    curve->r_squared = facts->squares > 0 ? 1 - curve->rss / facts->squares : NAN;
+    const bool is_constant = curve->kind == MEDEA_CURVE_POLYNOMIAL && curve->terms == 1;
+    curve->r_squared = is_constant ? 0 : facts->squares > 0 ? 1 - curve->rss / facts->squares : NAN;
     curve->bic = points * log(fmax(curve->rss, rounding) / points) +
                  parameters * log(points) * points / fmax(0.5, points - parameters - 1);
 }
@@ -325,8 +326,8 @@ medea_status medea_curve_fit(medea_curve_kind kind, size_t terms, medea_profile_
         return medea_fail_memory(err);
     *out = fit_with(kind, terms ? terms : choices[kind].first, points, &facts);
     for (size_t more = out->terms + choices[kind].step;
-         terms == 0 && more <= choices[kind].last && more + 1 < points.count &&
-         !medea_interrupted();
+         terms == 0 && more <= choices[kind].last &&
+         more + (kind != MEDEA_CURVE_POLYNOMIAL) < points.count && !medea_interrupted();
          more += choices[kind].step) {
         const medea_curve other = fit_with(kind, more, points, &facts);
         if (!other.failure && (out->failure || other.bic < out->bic))
