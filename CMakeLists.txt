@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(medea VERSION 0.1.0 LANGUAGES C)
+project(medea VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Characterize, diagnose, compare and predict parallel programs")
 
 option(MEDEA_TESTS "Build the tests, which need cmocka" OFF)
 option(MEDEA_BENCH "Build the benchmarks' helper programs" OFF)
@@ -51,6 +52,7 @@ include(.cmake/lists.cmake)
 medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c)
 list(FILTER sources EXCLUDE REGEX "/store/extension\\.c$")
 add_library(medea_core STATIC ${sources} embedded_files.c)
+set_target_properties(medea_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(medea_core PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(medea_core PUBLIC MEDEA_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make the last digits depend on the processor.
@@ -62,10 +64,18 @@ if(MEDEA_SANITIZE)
     target_link_options(medea_core PUBLIC ${sanitizers})
 endif()
 
+# The linker takes from the core what the public functions need.
+add_library(medea_library SHARED study/public.c)
+target_link_libraries(medea_library PRIVATE medea_core)
+set_target_properties(medea_library PROPERTIES OUTPUT_NAME medea VERSION ${PROJECT_VERSION} SOVERSION 0)
+
 medea_folder_files(sources cli/*.c)
-add_executable(medea ${sources})
-target_link_libraries(medea PRIVATE medea_core PkgConfig::LIBEDIT)
-install(TARGETS medea)
+list(FILTER sources EXCLUDE REGEX "/cli/(main\\.c$|manual/)")
+add_library(medea_cli STATIC ${sources})
+target_link_libraries(medea_cli PUBLIC medea_core PkgConfig::LIBEDIT)
+add_executable(medea cli/main.c)
+target_link_libraries(medea PRIVATE medea_cli)
+install(TARGETS medea medea_library)
 
 # The store's virtual tables for other programs' SQLite, which it must not link a second copy of.
 medea_folder_files(sources base/*.c store/*.c)
@@ -92,3 +102,4 @@ endif()
 if(MEDEA_TESTS OR MEDEA_BENCH)
     add_subdirectory(tests)
 endif()
+include(.cmake/install.cmake)

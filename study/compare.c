@@ -115,8 +115,20 @@ static medea_status add_series(const medea_grid *grid, const medea_lineup *lineu
     return status;
 }
 
+/* Whether the fastest configuration is just the one with the smallest sizes. */
+static bool grows_with_sizes(const medea_grid *grid, const medea_side *fastest)
+{
+    size_t side = 0;
+    while (grid->sides[side].first != fastest->first)
+        side++;
+    for (size_t i = 0; i + 1 < grid->factor_count; i++)
+        if (!grid->factors[i].numbers || grid->levels[side][i] > 0)
+            return false;
+    return true;
+}
+
 /* Why the configurations differ is asked where it matters: at the largest scale, against the
- * fastest. If only the scale varies, the largest run is set against the smallest. */
+ * fastest. If only sizes vary, the largest run is set against the smallest. */
 static medea_status add_reasons(const medea_grid *grid, const medea_lineup *lineup, uint64_t seed,
                                 medea_result *result, medea_error *err)
 {
@@ -135,6 +147,11 @@ static medea_status add_reasons(const medea_grid *grid, const medea_lineup *line
             sides[chosen.side_count - 1] = sides[0];
             sides[0] = grid->sides[side];
         }
+    }
+    if (chosen.side_count > 1 && grid->has_scale && grows_with_sizes(grid, sides)) {
+        sides[1] = sides[0];
+        sides[0] = grid->sides[0];
+        chosen.side_count = sides[0].first == sides[1].first ? 1 : 2;
     }
     if (chosen.side_count == 1) {
         const bool is_first = sides[0].first == grid->sides[0].first;

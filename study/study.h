@@ -5,12 +5,7 @@
 #include "base/read_options.h"
 #include "base/result.h"
 #include "store/stored_run.h"
-
-typedef struct medea_study medea_study;
-
-/** Touches no file yet. NULL if memory runs out. */
-medea_study *medea_study_create(const char *store_path);
-void medea_study_destroy(medea_study *study);
+#include <medea/medea.h>
 
 /** Ends a command, after its result is released: frees its runs and closes the stores. */
 void medea_study_tidy(medea_study *study);

@@ -75,23 +75,27 @@ static void describe(const medea_comparison *self, size_t index, const load *sid
     medea_text_add(text, ".");
 }
 
-static void say(medea_comparison *self, const load *baseline)
+static double peak_of(const load *side)
 {
-    medea_text text = {0};
-    bool matters = false;
+    return side->present > 1 && side->mean > 0 ? side->most / side->mean : NAN;
+}
+
+/* The baseline and the first side lead the report if their balance differs. */
+static void say(medea_comparison *self)
+{
+    load sides[1 + MEDEA_DISCUSSED_SIDES] = {0};
+    for (size_t i = 0; i <= self->discussed; i++)
+        sides[i] = load_of(self, i ? self->ranked[i - 1] : 0);
+    const bool differ = fabs(peak_of(&sides[1]) - peak_of(&sides[0])) > least_imbalance;
     for (size_t i = 0; i <= self->discussed; i++) {
-        const size_t index = i ? self->ranked[i - 1] : 0;
-        const load side = i ? load_of(self, index) : *baseline;
-        if (side.present < 2 || !(side.mean > 0))
+        if (isnan(peak_of(&sides[i])))
             continue;
-        medea_text_add(&text, text.length ? " " : "");
-        describe(self, index, &side, &text);
-        matters |= baseline->mean > 0 &&
-                   fabs(side.most / side.mean - baseline->most / baseline->mean) > least_imbalance;
+        medea_text text = {0};
+        describe(self, i ? self->ranked[i - 1] : 0, &sides[i], &text);
+        (differ && i < 2 ? medea_headline : medea_finding)(self->result, "%s",
+                                                           medea_text_string(&text));
+        medea_text_release(&text);
     }
-    if (text.length > 0)
-        (matters ? medea_headline : medea_finding)(self->result, "%s", text.data);
-    medea_text_release(&text);
 }
 
 /* Too many locations for bars: each side's, in order, as a line through the peaks of neighbours. */
@@ -143,8 +147,7 @@ void medea_compare_balance(medea_comparison *comparison)
     const medea_names *names = &lineup->views[MEDEA_LINEUP_COMPUTATION].parts;
     if (names->count < 2)
         return;
-    const load baseline = load_of(comparison, 0);
-    say(comparison, &baseline);
+    say(comparison);
     draw(comparison);
     medea_table *table =
         medea_result_table(comparison->result, "locations", "Computation by location",

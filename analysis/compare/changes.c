@@ -8,6 +8,7 @@ enum { MOST_NAMED = 3, MOST_BARS = 48, MOST_DRAWN_PARTS = 12, MOST_STACKED_SIDES
 
 /* A change is worth a mention from this share of the largest, and of the baseline's time. */
 static const double least_of_largest = 0.1, least_of_total = 0.002;
+static const double least_drawn = 0.01; /* of the largest change */
 
 /* A share of a smaller difference than this would only magnify rounding. */
 static const double least_difference = 1e-9;
@@ -44,7 +45,7 @@ medea_changes medea_changes_find(medea_comparison *comparison, medea_lineup_view
     changes.items =
         medea_pool_take(&comparison->pool, count * lineup->side_count, sizeof *changes.items);
     changes.order = medea_pool_take(&comparison->pool, count, sizeof *changes.order);
-    double *sizes = medea_pool_take(&comparison->pool, count, sizeof *sizes);
+    double *sizes = changes.sizes = medea_pool_take(&comparison->pool, count, sizeof *sizes);
     double *p = medea_pool_take(&comparison->pool, count, sizeof *p);
     if (comparison->pool.failed)
         return changes;
@@ -171,8 +172,12 @@ void medea_changes_draw(medea_comparison *comparison, const medea_changes *chang
                         const char *name, const char *title)
 {
     const size_t sides = medea_drawn_sides(comparison);
-    const size_t count =
+    const size_t most =
         MEDEA_MIN(changes->count, MEDEA_MIN(MOST_DRAWN_PARTS, MOST_BARS / MEDEA_MAX(sides, 1)));
+    size_t count = MEDEA_MIN(most, 1);
+    while (count < most &&
+           changes->sizes[changes->order[count]] > least_drawn * changes->sizes[changes->order[0]])
+        count++;
     const char *names[MOST_DRAWN_PARTS];
     double seconds[MOST_DRAWN_PARTS];
     for (size_t i = 0; i < count; i++)

@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     const medea_breakdown *parts;
     medea_change *items; /* [side][part] */
-    size_t *order;       /* the parts, the largest change on any side first */
+    double *sizes;       /* by part: its largest change on any side */
+    size_t *order;       /* the parts, by size */
     size_t count;        /* of parts that some side has */
 } medea_changes;
 

@@ -23,15 +23,16 @@ static void say(medea_comparison *self, size_t side)
     const medea_repeated total = medea_lineup_total(self->lineup, side),
                          baseline = medea_lineup_total(self->lineup, 0);
     const medea_repeated_ratio ratio = ratio_of(self->lineup, side);
-    const char *noise = "Each ran once, so the noise between runs is unknown";
+    const char *noise =
+        side == self->ranked[0] ? " Each ran once, so the noise between runs is unknown." : "";
     if (!isnan(ratio.p))
         noise = medea_pool_format(&self->pool,
-                                  "Over %zu and %zu runs, the difference is %s: the ratio is %.3g "
-                                  "to %.3g, with 95%% confidence",
+                                  " Over %zu and %zu runs, the difference is %s: the ratio is %.3g "
+                                  "to %.3g, with 95%% confidence.",
                                   total.count, baseline.count,
                                   ratio.p < MEDEA_SIGNIFICANCE ? "real" : "within their noise",
                                   ratio.low, ratio.high);
-    medea_headline(self->result, "%s takes %s, against %s for %s: %s. %s.",
+    medea_headline(self->result, "%s takes %s, against %s for %s: %s.%s",
                    medea_side_name(self, side), medea_show_seconds(total.mean),
                    medea_show_seconds(baseline.mean), medea_side_name(self, 0),
                    ratio.ratio == 1 ? "the same" : ratio_phrase(&self->pool, ratio.ratio), noise);

@@ -32,8 +32,9 @@ bool *medea_callpaths_recursive(const medea_run *run, medea_pool *pool)
     bool *is_recursive = medea_pool_take(pool, run->callpath_count, sizeof *is_recursive);
     uint32_t *preorder = medea_pool_take(pool, run->callpath_count, sizeof *preorder);
     uint32_t *open = medea_pool_take(pool, run->region_count, sizeof *open);
-    if (preorder)
-        medea_callpaths_preorder(run, NULL, preorder, pool);
+    if (!is_recursive || !preorder || !open)
+        return NULL;
+    medea_callpaths_preorder(run, NULL, preorder, pool);
     if (pool->failed)
         return NULL;
     uint32_t last = MEDEA_NONE;

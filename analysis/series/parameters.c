@@ -29,7 +29,7 @@ medea_table *medea_parameter_table(const medea_stored_run *runs, size_t count)
     medea_table *table = medea_table_create("parameters", "");
     if (table)
         add_columns(table, runs, count);
-    if (!medea_table_resize(table, count)) {
+    if (!table || !medea_table_resize(table, count)) {
         medea_table_destroy(table);
         return NULL;
     }

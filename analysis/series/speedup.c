@@ -73,8 +73,7 @@ static double excess_of(const medea_curves *self, const medea_curve_span *span,
            shrink * fmax(medea_lineup_at(self->lineup, view, span->first, part).mean, 0);
 }
 
-static const char *blame(medea_curves *self, const medea_curve_span *span, medea_lineup_view view,
-                         const char *lead)
+static const char *blame(medea_curves *self, const medea_curve_span *span, medea_lineup_view view)
 {
     const medea_names *parts = &self->lineup->views[view].parts;
     const double lost = excess_of(self, span, MEDEA_LINEUP_TOTAL, 0);
@@ -90,9 +89,14 @@ static const char *blame(medea_curves *self, const medea_curve_span *span, medea
     if (!(lost > 0.02 * medea_lineup_total(self->lineup, span->end - 1).mean) ||
         most < least_blame * lost)
         return "";
-    return medea_pool_format(
-        &self->pool, " %s that loses most is %s: %s of the %s beyond perfect scaling.", lead,
-        parts->strings[worst], medea_show_seconds(most), medea_show_seconds(lost));
+    return view == MEDEA_LINEUP_REGIONS
+               ? medea_pool_format(
+                     &self->pool,
+                     " The region that loses most is %s: %s of the %s beyond perfect scaling.",
+                     parts->strings[worst], medea_show_seconds(most), medea_show_seconds(lost))
+               : medea_pool_format(&self->pool, " By efficiency factor, %s of the loss is %s%s.",
+                                   medea_show_seconds(most), worst ? "" : "more ",
+                                   parts->strings[worst]);
 }
 
 static void say(medea_curves *self, const medea_curve_span *span, medea_result *result)
@@ -111,9 +115,8 @@ static void say(medea_curves *self, const medea_curve_span *span, medea_result *
         medea_grid_scale(self->grid, span->first), medea_show_seconds(last_seconds), self->scale,
         medea_grid_scale(self->grid, last), medea_show_share(gain.efficiency),
         self->weak ? "weak" : "strong", self->scale, medea_grid_scale(self->grid, best),
-        best == last ? ", the most that was measured" : "",
-        blame(self, span, MEDEA_LINEUP_REGIONS, "The region"),
-        blame(self, span, MEDEA_LINEUP_LOSSES, "The factor"));
+        best == last ? ", the most that was measured" : "", blame(self, span, MEDEA_LINEUP_REGIONS),
+        blame(self, span, MEDEA_LINEUP_LOSSES));
 }
 
 /* Under strong scaling the useful time of all locations stays the same; under weak, that of each.
@@ -258,7 +261,8 @@ medea_status medea_series_speedup(const medea_grid *grid, const medea_lineup *li
         add_regions(&self, &self.spans[i], regions, working_sets);
     }
     medea_note(result,
-               "p is %s. Speedup takes the smallest run as perfect. Efficacy is speedup times "
+               "The column p holds the parameter %s. Speedup takes the smallest run as perfect. "
+               "Efficacy is speedup times "
                "efficiency: it peaks where more processors stop paying their way.",
                self.scale);
     const bool failed = self.pool.failed;
