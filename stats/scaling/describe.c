@@ -21,7 +21,7 @@ static void add_term(medea_text *text, const medea_scaling_term *term, const cha
     bool multiplies = false;
     for (size_t j = 0; j < MEDEA_SCALING_PARAMETERS; j++)
         multiplies |= term->factors[j].numerator > 0 || term->factors[j].logs > 0;
-    const char *times = multiplies && fabs(size - 1) < 1e-9 ? "" : " * ";
+    const char *times = multiplies && fabs(size - 1) < 5e-6 ? "" : " * ";
     if (*times)
         medea_text_format(text, size >= 1e4 && size < 1e7 ? "%.0f" : "%.5g", size);
     for (size_t j = 0; j < MEDEA_SCALING_PARAMETERS; j++) {
@@ -61,16 +61,21 @@ static int by_growth(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* The constant, and then the terms by how fast they grow. */
+/* The constant, and then the terms by how fast they grow; but what is taken away comes last. */
 static void add_formula(medea_text *text, medea_scaling_formula formula, const char *const *names)
 {
     qsort(formula.terms + 1, formula.term_count - 1, sizeof *formula.terms, by_growth);
-    const size_t first = formula.term_count > 1 && formula.terms[0].coefficient == 0;
-    for (size_t term = first; term < formula.term_count; term++) {
-        const bool negative = formula.terms[term].coefficient < 0;
-        medea_text_add(text, term == first ? (negative ? "-" : "") : (negative ? " - " : " + "));
-        add_term(text, &formula.terms[term], names);
-    }
+    size_t written = 0;
+    for (int negative = 0; negative <= 1; negative++)
+        for (size_t term = 0; term < formula.term_count; term++) {
+            const double coefficient = formula.terms[term].coefficient;
+            if (negative ? coefficient >= 0 : coefficient <= 0)
+                continue;
+            medea_text_add(text, written++ ? (negative ? " - " : " + ") : (negative ? "-" : ""));
+            add_term(text, &formula.terms[term], names);
+        }
+    if (written == 0)
+        medea_text_add(text, "0");
 }
 
 void medea_scaling_describe(const medea_scaling_model *model, const char *const *names,

@@ -131,7 +131,8 @@ static regime_quality fit_regime(const medea_regression *whole, size_t first, si
 
 static double evidence_of_means(const medea_regression *whole, size_t first, size_t end)
 {
-    const medea_regression part = part_of(whole, first, end, false);
+    medea_regression part = part_of(whole, first, end, false);
+    part.least_error = CLOSE_ENOUGH / 2; /* or three equal counts would be a regime */
     medea_shortlist list;
     medea_scaling_search(&part, end - first < whole->count, &list);
     return medea_shortlist_evidence(&list);
@@ -183,10 +184,14 @@ static void fit_places(const medea_regression *whole, medea_scaling_model *model
     const size_t change = may_change ? find_change(whole) : 0;
     if (change == 0)
         return;
+    medea_scaling_regime early;
+    const double error_sum = fit_regime(whole, 0, change, &early).error_sum +
+                             fit_regime(whole, change, count, &model->regimes[1]).error_sum;
+    if (error_sum > quality.error_sum / 2)
+        return;
+    model->regimes[0] = early;
     model->regime_count = 2;
-    model->error = (fit_regime(whole, 0, change, &model->regimes[0]).error_sum +
-                    fit_regime(whole, change, count, &model->regimes[1]).error_sum) /
-                   (double)count;
+    model->error = error_sum / (double)count;
     join_regimes(model);
 }
 

@@ -151,7 +151,8 @@ bool medea_regression_solve(const medea_regression *regression, const medea_shap
         out->coefficients[term] = dot(out->inverse[term], along, terms);
     const double freedom = regression->observations - (double)terms;
     out->misfit = dot(residuals, residuals, count);
-    out->variance = fmax((out->misfit + regression->within) / freedom, FINEST_ERROR * FINEST_ERROR);
+    const double least = fmax(regression->least_error, FINEST_ERROR);
+    out->variance = fmax((out->misfit + regression->within) / freedom, least * least);
     out->evidence = regression->constants[terms] -
                     freedom / 2 * log(M_PI * freedom * out->variance) -
                     shape_cost(shape, terms, regression->parameter_count) - sign_cost(out);

@@ -31,6 +31,7 @@ typedef struct {
     size_t count, parameter_count;
     double *work;
     bool by_repetition; /* each repetition is an observation; else each mean is one */
+    double least_error; /* relative; a closer fit counts as no better. May be 0 */
 
     /* Set by medea_regression_prepare. */
     double observations, within; /* the relative squares among repetitions */

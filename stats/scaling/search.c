@@ -6,6 +6,7 @@ enum {
     TERMS = MEDEA_SCALING_TERMS - 1,
     LINEAR = 1,
     USUAL_CHOICES = 23, /* the cheapest, which come first */
+    NEAR_EVIDENCE = 5,
     MOST_ROUNDS = 12
 };
 
@@ -127,17 +128,25 @@ static void climb(search *self, medea_shape start)
     }
 }
 
+static void try_pairs(search *self, int from, int to)
+{
+    for (int first = from; first < to; first++)
+        for (int second = 1; second < MEDEA_MIN(first, USUAL_CHOICES); second++)
+            try_shape(self, (medea_shape){{{(uint8_t)first}, {(uint8_t)second}}});
+}
+
+/* Pairs with a rare factor are many, and are tried only if a usual pair comes near the best. */
 static void search_one_parameter(search *self, bool one_term)
 {
     for (int choice = 1; choice < MEDEA_FACTOR_CHOICES; choice++)
         try_shape(self, (medea_shape){{{(uint8_t)choice}}});
-    for (int first = 2; !one_term && first < USUAL_CHOICES; first++)
-        for (int second = 1; second < first; second++)
-            try_shape(self, (medea_shape){{{(uint8_t)first}, {(uint8_t)second}}});
-    if (is_used(&self->summit.shape, 1)) {
-        vary_factor(self, 0, 0);
-        vary_factor(self, 1, 0);
-    }
+    if (one_term)
+        return;
+    const double single = self->summit.evidence;
+    self->summit.evidence = -INFINITY;
+    try_pairs(self, 1, USUAL_CHOICES);
+    if (self->summit.evidence > single - NEAR_EVIDENCE)
+        try_pairs(self, USUAL_CHOICES, MEDEA_FACTOR_CHOICES);
 }
 
 void medea_scaling_search(const medea_regression *regression, bool one_term, medea_shortlist *out)

@@ -13,7 +13,7 @@ typedef struct {
     size_t count;
 } medea_shortlist;
 
-/** With one parameter: all single terms, and unless `one_term` all pairs of the usual factors.
+/** With one parameter: all single terms, and unless `one_term` pairs with a usual factor.
  * With more: climbs from the parameters' product and from their sum. */
 void medea_scaling_search(const medea_regression *regression, bool one_term, medea_shortlist *out);
 

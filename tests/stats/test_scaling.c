@@ -40,10 +40,10 @@ static void exact_formulas_of_one_parameter_are_found(void **state)
     assert_found(1, 5, 0, "0");
     assert_found(1, 3, p * p, "p^2");
     assert_found(1, 5, 10 + 90 / p, "10 + 90 / p");
-    assert_found(1, 5, p - 2, "-2 + p");
+    assert_found(1, 5, p - 2, "p - 2");
     assert_found(1, 5, 1e-9 * cbrt(p) * log2(p), "1e-09 * p^(1/3) * log2(p)");
     assert_found(1, 5, 1 + 100 / p + 2 * log2(p), "1 + 100 / p + 2 * log2(p)");
-    assert_found(1, 6, 5 * p + pow(p, 1.75), "5 * p + p^(7/4)");
+    assert_found(1, 6, 500 / p + pow(p, 1.75), "500 / p + p^(7/4)");
     assert_found(1, 7, p < 20 ? 3 * p : 500 + p, "3 * p for p <= 16; 500 + p for p >= 32");
     const medea_scaling_estimate between = medea_scaling_predict(&model, (double[]){20});
     assert_close(between.low, 60, 1e-6);

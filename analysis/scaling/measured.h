@@ -1,0 +1,53 @@
+/* What each run measured, as one series of values per call path and metric. */
+#ifndef MEDEA_ANALYSIS_SCALING_MEASURED_H
+#define MEDEA_ANALYSIS_SCALING_MEASURED_H
+#include "analysis/scaling/scaling.h"
+#include "analysis/scaling/space.h"
+
+typedef struct {
+    uint32_t callpath; /* MEDEA_NONE: the whole program */
+    uint32_t metric;
+    double *values; /* by run; NaN where a run has no cell */
+
+    /* Its model, in short. */
+    char *formula; /* malloc'd; NULL if there are too few points */
+    double error, nearest;
+    medea_scaling_estimate estimate;
+    bool changes_regime;
+} medea_measured_series;
+
+/** Starts as {0}. */
+typedef struct {
+    const medea_space *space;
+    medea_run *merged; /* the runs' call paths, aligned by name, and the chosen metrics */
+    const char **callpath_texts;
+    medea_measured_series *series;
+    size_t count, capacity;
+    bool **implies_zero; /* by run and metric: a call path without a cell did not occur */
+    medea_map places;
+    medea_pool pool;
+} medea_measured;
+
+/**
+ * A value is a mean over processes. A process's time, or peak, is that of the thread with the most;
+ * its counts are those of all its threads. Release even after a failure.
+ */
+MEDEA_MUST_USE medea_status medea_measured_load(medea_measured *measured, const medea_space *space,
+                                                const medea_scaling_options *options,
+                                                medea_result *result, medea_error *err);
+void medea_measured_release(medea_measured *measured);
+
+/** NaN if it is unknown. */
+double medea_measured_value(const medea_measured *measured, const medea_measured_series *series,
+                            size_t run);
+
+/** @retval MEDEA_ERR_DATA the series has too few points */
+MEDEA_MUST_USE medea_status medea_measured_fit(const medea_measured *measured,
+                                               const medea_measured_series *series,
+                                               medea_scaling_model *out, medea_error *err);
+
+const char *medea_measured_region(const medea_measured *measured,
+                                  const medea_measured_series *series);
+medea_unit medea_measured_unit(const medea_measured *measured, const medea_measured_series *series);
+
+#endif

@@ -1,0 +1,13 @@
+#ifndef MEDEA_STUDY_SCALING_H
+#define MEDEA_STUDY_SCALING_H
+#include "analysis/scaling/scaling.h"
+#include "study/study.h"
+
+/** Models the runs that `texts` stand for. `where` is as for medea_study_select. */
+MEDEA_MUST_USE medea_status medea_study_scaling(medea_study *study, const char *const *texts,
+                                                size_t count, const char *where,
+                                                const medea_read_options *read,
+                                                const medea_scaling_options *options,
+                                                medea_result *result, medea_error *err);
+
+#endif
