@@ -1,4 +1,4 @@
-/* Patterns: the built-in ones and a user's, read from files of one format (docs/waits.md). */
+/* Patterns: the built-in ones and a user's, read from files of one format (docs/patterns.md). */
 #ifndef MEDEA_ANALYSIS_PATTERNS_CATALOGUE_H
 #define MEDEA_ANALYSIS_PATTERNS_CATALOGUE_H
 #include "base/fail.h"
