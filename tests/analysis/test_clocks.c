@@ -233,6 +233,26 @@ static void the_screen_follows_the_order_of_posting(void **state)
     trace_destroy(trace);
 }
 
+/* Rank 1 leaves before rank 0 enters, which is wrong only if it needs rank 0. */
+static void only_a_needed_partner_binds(void **state)
+{
+    (void)state;
+    static const struct {
+        medea_operation operation;
+        uint32_t root;
+        size_t repairs;
+    } cases[] = {{MEDEA_OPERATION_BARRIER, MEDEA_NONE, 1}, {MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE, 1},
+                 {MEDEA_OPERATION_SCAN, MEDEA_NONE, 1}, {MEDEA_OPERATION_BCAST, 0, 1}, {MEDEA_OPERATION_BCAST, 1, 0},
+                 {MEDEA_OPERATION_REDUCE, 1, 1}, {MEDEA_OPERATION_REDUCE, 0, 0}, {MEDEA_OPERATION_DESTROY, MEDEA_NONE, 0}};
+    for (size_t i = 0; i < MEDEA_COUNT(cases); i++) {
+        test_trace *trace = trace_begin(NULL, "run", 2);
+        trace_collective(trace, 0, 2, 3, cases[i].operation, cases[i].root);
+        trace_collective(trace, 1, 0, 1, cases[i].operation, cases[i].root);
+        assert_int_equal(trace_end(trace)->repair_count, cases[i].repairs);
+        trace_destroy(trace);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(good_clocks_are_left_alone),
@@ -241,7 +261,7 @@ int main(void)
                                        cmocka_unit_test(drifts_are_found),
                                        cmocka_unit_test(the_logical_clock_mends_the_rest),
                                        cmocka_unit_test(coarse_clocks_are_mended),
-                                       cmocka_unit_test(a_cycle_is_given_up),
+                                       cmocka_unit_test(a_cycle_is_given_up), cmocka_unit_test(only_a_needed_partner_binds),
                                        cmocka_unit_test(the_screen_follows_the_order_of_posting)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
