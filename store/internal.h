@@ -97,6 +97,7 @@ MEDEA_MUST_USE medea_status medea_schema_prepare(medea_store *store, bool may_cr
 MEDEA_MUST_USE medea_status medea_store_extend_sql(medea_store *store, medea_error *err);
 MEDEA_MUST_USE medea_status medea_functions_register(medea_store *store, medea_error *err);
 MEDEA_MUST_USE medea_status medea_visits_register(medea_store *store, medea_error *err);
+MEDEA_MUST_USE medea_status medea_readings_register(medea_store *store, medea_error *err);
 int medea_guard_authorize(void *context, int action, const char *first, const char *second,
                           const char *database, const char *view);
 

@@ -118,6 +118,8 @@ medea_status medea_store_extend_sql(medea_store *store, medea_error *err)
     medea_status status = medea_functions_register(store, err);
     if (status == MEDEA_OK)
         status = medea_visits_register(store, err);
+    if (status == MEDEA_OK)
+        status = medea_readings_register(store, err);
     return status == MEDEA_OK ? medea_matching_register(store, err) : status;
 }
 

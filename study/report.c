@@ -45,6 +45,13 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
     const bool is_trace = strcmp(stored->kind, "trace") == 0;
+    if (is_trace && stored->run->callpath_count == 0) {
+        medea_headline(result,
+                       "The trace has no calls or states, so it does not tell where time goes. Its "
+                       "counters are a SOURCE with --from counter_readings.");
+        outline->answered++;
+        return;
+    }
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(

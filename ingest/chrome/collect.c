@@ -38,7 +38,8 @@ static chrome_process *process_of(chrome_trace *trace, const chrome_event *event
     if (!index)
         return no_memory(trace);
     if (*index == trace->process_count)
-        trace->processes[trace->process_count++] = (chrome_process){trace->words.strings[word], ""};
+        trace->processes[trace->process_count++] =
+            (chrome_process){.id = trace->words.strings[word], .label = ""};
     return &trace->processes[*index];
 }
 
@@ -51,7 +52,8 @@ static chrome_lane *lane_of(chrome_trace *trace, const chrome_event *event, chro
     if (!process || word == MEDEA_NONE ||
         !medea_reserve(trace->lanes, trace->lane_capacity, trace->lane_count + 1))
         return no_memory(trace);
-    const uint32_t owner = (uint32_t)(process - trace->processes);
+    const uint32_t api = trace->files[trace->file].first_api;
+    const uint32_t owner = process->is_api ? api - 1 : (uint32_t)(process - trace->processes);
     const uint64_t key = medea_pair_key(owner, kind == CHROME_STACK ? word : MEDEA_NONE - kind);
     const uint64_t *index = medea_map_insert(&trace->lane_ids, key, trace->lane_count);
     if (!index)
@@ -180,6 +182,17 @@ static void add_samples(chrome_trace *trace, const chrome_event *event, int64_t 
     }
 }
 
+/* rocprof shows each API that one process's threads call under a pid of its own. */
+static void name_process(chrome_trace *trace, chrome_process *process, const char *label)
+{
+    chrome_file *file = &trace->files[trace->file];
+    process->label = label;
+    process->is_api = strcmp(label, "CPU HIP API") == 0 || strcmp(label, "CPU HSA API") == 0;
+    file->is_one_process |= process->is_api;
+    if (process->is_api && !file->first_api)
+        file->first_api = (uint32_t)(process - trace->processes) + 1;
+}
+
 static void add_label(chrome_trace *trace, const chrome_event *event)
 {
     const char *name = chrome_text(event, CHROME_NAME);
@@ -192,10 +205,7 @@ static void add_label(chrome_trace *trace, const chrome_event *event)
     } else if (strcmp(name, "process_name") == 0) {
         chrome_process *process = process_of(trace, event);
         if (process)
-            process->label = label;
-        /* rocprof shows each API of one process under a pid of its own. */
-        trace->files[trace->file].is_one_process |=
-            strcmp(label, "CPU HIP API") == 0 || strcmp(label, "CPU HSA API") == 0;
+            name_process(trace, process, label);
     }
 }
 

@@ -69,12 +69,14 @@ typedef struct {
 
 typedef struct {
     const char *id, *label;
+    bool is_api; /* its threads are those of the file's `first_api` */
 } chrome_process;
 
 typedef struct {
     int64_t rank;    /* -1 if it names none */
     int64_t base_ns; /* what its times count from */
     int64_t last_ns;
+    uint32_t first_api;  /* a process + 1, or 0 */
     bool is_one_process; /* its pids only arrange the display */
 } chrome_file;
 

@@ -79,6 +79,10 @@ static void add_locations(paje_trace *trace, const ordered_lane *order, size_t c
         location.process += is_new;
         location.thread = is_new || i == 0 ? 0 : location.thread + 1;
         location.kind = order[i].is_sensor ? MEDEA_LOCATION_SENSOR : MEDEA_LOCATION_THREAD;
+        /* StarPU tells the same time twice: for a thread, and for the worker that it drives. */
+        if (!order[i].is_sensor && strcasestr(parent->type, "thread") &&
+            parent->lane != MEDEA_NONE && trace->lanes[parent->lane].state_type)
+            location.kind = MEDEA_LOCATION_DEVICE;
         location.host = strcasestr(parent->type, "host") ? parent->name : NULL;
         location.name = container->name;
         if (rank_in(container->name) != INT64_MAX)

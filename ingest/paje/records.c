@@ -1,6 +1,7 @@
 /* What each kind of record does. A lack of memory is noted in the run's pool. */
 #include "base/number.h"
 #include "base/text.h"
+#include "ingest/field.h"
 #include "ingest/paje/trace.h"
 #include "ingest/trace.h"
 #include <stdlib.h>
@@ -105,7 +106,9 @@ static uint32_t state_region(paje_trace *trace, const paje_record *record, uint3
         return region;
     const char *name = word_text(trace, word);
     name += medea_starts_with(name, "PMPI_");
-    region = medea_mpi_add_region(trace->run, (medea_region){.name = *name ? name : "(unnamed)"});
+    const bool is_idle = medea_field_is(medea_field_of(name), "idle|waiting|sleeping|blocked");
+    region = medea_mpi_add_region(trace->run, (medea_region){.name = *name ? name : "(unnamed)",
+                                                             .role = is_idle ? "thread_wait" : ""});
     if (region == MEDEA_NONE || !medea_map_insert(&trace->word_regions, word, region) ||
         !medea_reserve(trace->regions, trace->region_capacity, trace->run->region_count))
         return no_memory(trace);

@@ -97,6 +97,13 @@ static void ids_counters_and_async_spans_keep_apart(void **state)
     assert_int_equal(kept->run->repair_count, 0);
 }
 
+static void a_name_that_is_not_utf8_is_mended(void **state)
+{
+    (void)state;
+    region_named(chrome("[{'ph':'X','name':'\\u00e9\\udc80','ts':1,'dur':2}]"),
+                 "\u00e9\ufffd\ufffd\ufffd");
+}
+
 static void faults_are_named_by_their_line(void **state)
 {
     (void)state;
@@ -147,6 +154,7 @@ static void real_traces_load(void **state)
     kept = published("rocprofiler-memcpy.json.gz");
     assert_int_equal(totals_of(kept, NULL).visits, 2636);
     assert_int_equal(kept->run->process_count, 1);
+    assert_string_equal(medea_facts_find(&kept->run->parameters, "threads"), "2");
     assert_string_equal(visits_text(published("speedscope/out-of-order.json"), 0, 1000),
                         "A@0 B@1 C@2 /8 /9 /10");
     assert_string_equal(visits_text(published("speedscope/too-many-end-events.json"), 0, 1000),
@@ -164,6 +172,7 @@ int main(void)
         cmocka_unit_test(kernels_run_on_devices),
         cmocka_unit_test(files_are_processes_whatever_their_pids),
         cmocka_unit_test(ids_counters_and_async_spans_keep_apart),
+        cmocka_unit_test(a_name_that_is_not_utf8_is_mended),
         cmocka_unit_test(faults_are_named_by_their_line),
         cmocka_unit_test(random_spans_keep_their_durations),
         cmocka_unit_test(real_traces_load),

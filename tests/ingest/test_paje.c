@@ -34,6 +34,25 @@ static void states_nest_and_each_type_has_its_lane(void **state)
     assert_near(event_at(kept, 0, MEDEA_EVENT_COUNTER, 1)->value, 3.5, 0);
 }
 
+static void idle_states_are_not_useful(void **state)
+{
+    (void)state;
+    const char *path = scratch_file(
+        "idle.paje", test_format("%s5 0 S a f\n5 0 S b f\n5 2 S b Idle\n4 4 S a\n", header));
+    assert_close(json_number(medea_json("efficiency %s", path), "summary/parallel"), 0.75, 1e-12);
+}
+
+static void variables_alone_can_be_queried(void **state)
+{
+    (void)state;
+    const char *path =
+        scratch_file("load.paje", test_format("%s8 4 load a 2\n8 5 load a 1.5\n", header));
+    assert_string_equal(
+        shell_ok("medea export %s --from counter_readings --columns time,value", path),
+        "time,value\n0,2\n1,3.5\n");
+    assert_contains(shell_ok("medea analyze %s -o report", path), "counter_readings");
+}
+
 static void a_link_is_a_message_whichever_end_comes_first(void **state)
 {
     (void)state;
@@ -99,6 +118,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(states_nest_and_each_type_has_its_lane),
+        cmocka_unit_test(idle_states_are_not_useful),
+        cmocka_unit_test(variables_alone_can_be_queried),
         cmocka_unit_test(a_link_is_a_message_whichever_end_comes_first),
         cmocka_unit_test(collectives_that_differ_are_not_matched),
         cmocka_unit_test(bad_records_are_named_and_a_cut_one_is_dropped),
