@@ -126,7 +126,8 @@ static bool read_records(otf2_stream *stream, OTF2_EvtReader *records, uint64_t 
         uint64_t count = 0;
         const OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(records, wanted, &count);
         stream->outcome.record_count += count;
-        const double share = (double)(atomic_fetch_add(&shared->records_read, count) + count) / shared->records_declared;
+        const double share = (double)(atomic_fetch_add(&shared->records_read, count) + count) /
+                             shared->records_declared;
         if (stream->status == MEDEA_OK)
             stream->status =
                 medea_progress("reading events", share <= 1 ? share : -1, &stream->error);
@@ -318,7 +319,10 @@ medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *
     medea_otf2_watch_others(shared.callbacks);
     for (size_t i = 0; i < count; i++)
         shared.records_declared += (double)defined_location(archive, i)->location.event_count;
-#pragma omp parallel num_threads(MEDEA_MIN(omp_get_max_threads(), MOST_THREADS))
+        /* Threads cost a small archive more than they save. EZTrace always declares 2 events. */
+#pragma omp parallel if (shared.records_declared > 50000 ||                                        \
+                         shared.records_declared <= 2.0 * (double)count + 1)                       \
+    num_threads(MEDEA_MIN(omp_get_max_threads(), MOST_THREADS))
     work(&shared);
     if (shared.status == MEDEA_OK)
         report(archive, shared.outcomes);

@@ -90,7 +90,7 @@ const paje_action *medea_paje_action(const char *name);
 MEDEA_MUST_USE medea_status medea_paje_begin(paje_trace *trace, medea_error *err);
 
 /** Leaves a lane's states down to `depth`. */
-void medea_paje_leave(paje_trace *trace, uint32_t lane, size_t depth, int64_t time_ns);
+void medea_paje_leave(paje_trace *trace, uint32_t index, size_t depth, int64_t time_ns);
 
 MEDEA_MUST_USE medea_status medea_paje_deliver(paje_trace *trace, medea_sink *sink,
                                                medea_error *err);

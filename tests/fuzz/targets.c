@@ -58,6 +58,7 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
 
 static const char *write_file(const char *path, const char *bytes, size_t length)
 {
+    remove(path); /* some file systems write a truncated file through to the disk */
     FILE *file = fopen(path, "w");
     if (!file || fwrite(bytes, 1, length, file) != length || fclose(file) != 0)
         abort();
