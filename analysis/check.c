@@ -62,7 +62,8 @@ static double cost_seconds(const medea_run *run, const char *name)
 static medea_status weigh_probes(inspection *self, medea_store *store, medea_error *err)
 {
     const medea_run *run = self->run;
-    const double probe = cost_seconds(run, "probe_cost_ns"), call = cost_seconds(run, "call_cost_ns");
+    const double probe = cost_seconds(run, "probe_cost_ns"),
+                 call = cost_seconds(run, "call_cost_ns");
     self->probe_share = NAN;
     if (isnan(probe) && isnan(call))
         return MEDEA_OK;
@@ -99,15 +100,20 @@ static void add_verdict(const inspection *self, medea_result *result)
         medea_text_add(&text, faults[i]);
     }
     if (count > 0)
-        medea_headline(result, "The trace can be trusted only in part: %s.", medea_text_string(&text));
+        medea_headline(result, "The trace can be trusted only in part: %s.",
+                       medea_text_string(&text));
     else if (self->run->repair_count > 0)
-        medea_finding(result, "The trace can be trusted, with the repairs that were made on import.");
+        medea_finding(result,
+                      "The trace can be trusted, with the repairs that were made on import.");
     else
-        medea_finding(result, "The trace can be trusted: nothing in it is missing, unmatched or out of order.");
+        medea_finding(
+            result,
+            "The trace can be trusted: nothing in it is missing, unmatched or out of order.");
     medea_text_release(&text);
 }
 
-static void add_lost(const inspection *self, medea_location_state state, size_t count, medea_result *result)
+static void add_lost(const inspection *self, medea_location_state state, size_t count,
+                     medea_result *result)
 {
     if (count == 0)
         return;
@@ -120,8 +126,11 @@ static void add_lost(const inspection *self, medea_location_state state, size_t 
     }
     if (count > MOST_NAMED)
         medea_text_format(&names, " and %s more", medea_show_number(count - MOST_NAMED));
-    medea_finding(result, "The events of %s are %s. What is lost counts in no total, and neither does waiting for it.",
-                  medea_text_string(&names), state == MEDEA_LOCATION_MISSING ? "missing" : "cut off");
+    medea_finding(result,
+                  "The events of %s are %s. What is lost counts in no total, and neither does "
+                  "waiting for it.",
+                  medea_text_string(&names),
+                  state == MEDEA_LOCATION_MISSING ? "missing" : "cut off");
     medea_text_release(&names);
 }
 
@@ -131,10 +140,12 @@ static void add_clocks(const inspection *self, medea_result *result)
     if (means)
         medea_finding(result, "The clocks disagreed in %s case%s, and were corrected by %s.%s",
                       medea_show_number(self->violations), medea_plural(self->violations), means,
-                      self->remaining > 0 ? "" : " Now no message or collective ends before it starts.");
+                      self->remaining > 0 ? ""
+                                          : " Now no message or collective ends before it starts.");
     if (self->remaining > 0)
-        medea_finding(result, "In %s case%s a message or collective still ends before it starts, which "
-                              "suggests that events were lost and the rest are paired wrongly.",
+        medea_finding(result,
+                      "In %s case%s a message or collective still ends before it starts, which "
+                      "suggests that events were lost and the rest are paired wrongly.",
                       medea_show_number(self->remaining), medea_plural(self->remaining));
 }
 
@@ -143,13 +154,17 @@ static void add_probes(const inspection *self, medea_result *result)
     const double usual_share = usual_event_seconds * self->events / self->seconds;
     const char *advice = " Leave small, frequent functions out of the recording.";
     if (!isnan(self->probe_share))
-        medea_finding(result, "The probes take %s of the recorded time.%s", medea_show_share(self->probe_share),
+        medea_finding(result, "The probes take %s of the recorded time.%s",
+                      medea_show_share(self->probe_share),
                       self->probe_share >= heavy_share ? advice : "");
     else if (self->seconds > 0)
-        medea_finding(result, "The monitor does not say what its probes cost. It wrote an event every %s; at a usual "
-                              "%s each, they would take %s of the time.%s",
-                      medea_show_seconds(self->seconds / self->events), medea_show_seconds(usual_event_seconds),
-                      medea_show_share(fmin(usual_share, 1)), usual_share >= heavy_share ? advice : "");
+        medea_finding(
+            result,
+            "The monitor does not say what its probes cost. It wrote an event every %s; at a usual "
+            "%s each, they would take %s of the time.%s",
+            medea_show_seconds(self->seconds / self->events),
+            medea_show_seconds(usual_event_seconds), medea_show_share(fmin(usual_share, 1)),
+            usual_share >= heavy_share ? advice : "");
 }
 
 static void add_findings(const inspection *self, medea_result *result)
@@ -163,8 +178,9 @@ static void add_findings(const inspection *self, medea_result *result)
         medea_finding(result, "%c%s.", toupper((unsigned char)*text), text + 1);
     }
     if (self->unbalanced > 0)
-        medea_finding(result, "%s visit%s not entered and left in order, and had to be closed or dropped.",
-                      medea_show_number(self->unbalanced), self->unbalanced == 1 ? " was" : "s were");
+        medea_finding(
+            result, "%s visit%s not entered and left in order, and had to be closed or dropped.",
+            medea_show_number(self->unbalanced), self->unbalanced == 1 ? " was" : "s were");
     add_probes(self, result);
 }
 
@@ -186,43 +202,47 @@ static void add_summary(const inspection *self, medea_result *result)
     medea_result_value(result, "probe_overhead", medea_real(self->probe_share), MEDEA_UNIT_SHARE);
 }
 
-static medea_status add_tables(const inspection *self, medea_store *store, medea_result *result, medea_error *err)
+static medea_status add_tables(const inspection *self, medea_store *store, medea_result *result,
+                               medea_error *err)
 {
     static const char *const states[] = {"whole", "cut off", "missing"};
     const medea_run *run = self->run;
     medea_table *offsets = NULL;
-    const medea_status status =
-        medea_store_execute(store, "SELECT clock_offset FROM medea_locations WHERE run_id = ?1 ORDER BY id",
-                            (medea_value[]){medea_integer(run->id)}, 1, &offsets, err);
+    const medea_status status = medea_store_execute(
+        store, "SELECT clock_offset FROM medea_locations WHERE run_id = ?1 ORDER BY id",
+        (medea_value[]){medea_integer(run->id)}, 1, &offsets, err);
     if (status != MEDEA_OK)
         return status;
     const bool notable = self->violations + self->missing + self->cut_off > 0;
-    medea_table *table = medea_result_table(result, "locations", "Locations", notable ? MEDEA_SHOW_HEAD : MEDEA_SHOW_DETAIL,
-                                            "location:id name:text state:text events:int clock_offset:seconds");
+    medea_table *table = medea_result_table(
+        result, "locations", "Locations", notable ? MEDEA_SHOW_HEAD : MEDEA_SHOW_DETAIL,
+        "location:id name:text state:text events:int clock_offset:seconds");
     for (int whole = 0; whole <= 1; whole++) {
         for (size_t i = 0; i < MEDEA_MIN(run->location_count, offsets->row_count); i++) {
             const medea_location *location = &run->locations[i];
             const bool known = location->state != MEDEA_LOCATION_MISSING;
             if ((location->state == MEDEA_LOCATION_WHOLE) == whole)
-                MEDEA_ROW(table, medea_integer(i), medea_string(location->name), medea_string(states[location->state]),
+                MEDEA_ROW(table, medea_integer(i), medea_string(location->name),
+                          medea_string(states[location->state]),
                           known ? medea_integer(location->event_count) : medea_null(),
                           medea_real(known ? medea_column_number(&offsets->columns[0], i) : NAN));
         }
     }
     medea_table_destroy(offsets);
-    table = medea_result_table(result, "repairs", "What was repaired or dropped on import", MEDEA_SHOW_DETAIL,
-                               "kind:text count:int first_case:text");
+    table = medea_result_table(result, "repairs", "What was repaired or dropped on import",
+                               MEDEA_SHOW_DETAIL, "kind:text count:int first_case:text");
     for (size_t i = 0; i < run->repair_count; i++)
         MEDEA_ROW(table, medea_string(run->repairs[i].kind), medea_integer(run->repairs[i].count),
                   medea_string(run->repairs[i].message));
     return MEDEA_OK;
 }
 
-medea_status medea_check(medea_store *store, const medea_run *run, const medea_check_options *options,
-                         medea_result *result, medea_error *err)
+medea_status medea_check(medea_store *store, const medea_run *run,
+                         const medea_check_options *options, medea_result *result, medea_error *err)
 {
     medea_blocks *own_blocks = NULL;
-    medea_status status = options->blocks ? MEDEA_OK : medea_blocks_create(store, run, &own_blocks, err);
+    medea_status status =
+        options->blocks ? MEDEA_OK : medea_blocks_create(store, run, &own_blocks, err);
     if (status != MEDEA_OK)
         return status;
     inspection self = {.run = run, .blocks = options->blocks ? options->blocks : own_blocks};

@@ -14,8 +14,8 @@ typedef struct {
 static medea_status search_run(search *self, medea_store *store, const medea_run *run,
                                const medea_waits_options *options, medea_error *err)
 {
-    medea_status status =
-        medea_catalogue_load(options->pattern_files, options->pattern_file_count, &self->catalogue, err);
+    medea_status status = medea_catalogue_load(options->pattern_files, options->pattern_file_count,
+                                               &self->catalogue, err);
     if (status == MEDEA_OK && !options->blocks)
         status = medea_blocks_create(store, run, &self->own_blocks, err);
     const medea_blocks *blocks = options->blocks ? options->blocks : self->own_blocks;
@@ -23,7 +23,10 @@ static medea_status search_run(search *self, medea_store *store, const medea_run
         status = medea_patterns_search(store, blocks, &self->catalogue, false, &self->found, err);
     if (status != MEDEA_OK)
         return status;
-    self->ranking = (medea_ranking){.run = run, .blocks = blocks, .catalogue = &self->catalogue, .found = options->found ? options->found : &self->found};
+    self->ranking = (medea_ranking){.run = run,
+                                    .blocks = blocks,
+                                    .catalogue = &self->catalogue,
+                                    .found = options->found ? options->found : &self->found};
     return medea_ranking_make(&self->ranking) ? MEDEA_OK : medea_fail_memory(err);
 }
 
@@ -88,18 +91,26 @@ static medea_value lost_value(const medea_ranking *ranking, medea_loss loss, dou
 static void add_summary(const medea_ranking *ranking, medea_result *result)
 {
     const medea_blocks *blocks = ranking->blocks;
-    const bool unknown = blocks->message_count == 0 && blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown > 0;
-    medea_result_value(result, "messages", unknown ? medea_null() : medea_integer(blocks->message_count), MEDEA_UNIT_NONE);
+    const bool unknown =
+        blocks->message_count == 0 && blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown > 0;
+    medea_result_value(result, "messages",
+                       unknown ? medea_null() : medea_integer(blocks->message_count),
+                       MEDEA_UNIT_NONE);
     medea_result_value(result, "bytes",
-                       unknown || blocks->message_bytes > INT64_MAX ? medea_null() : medea_integer(blocks->message_bytes),
+                       unknown || blocks->message_bytes > INT64_MAX
+                           ? medea_null()
+                           : medea_integer(blocks->message_bytes),
                        MEDEA_UNIT_BYTES);
     medea_result_value(result, "cpu_time", medea_real(ranking->cpu_seconds), MEDEA_UNIT_SECONDS);
-    medea_result_value(result, "waiting", lost_value(ranking, MEDEA_LOSS_WAITING, 1), MEDEA_UNIT_SECONDS);
-    medea_result_value(result, "waiting_share", lost_value(ranking, MEDEA_LOSS_WAITING, ranking->cpu_seconds), MEDEA_UNIT_SHARE);
+    medea_result_value(result, "waiting", lost_value(ranking, MEDEA_LOSS_WAITING, 1),
+                       MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "waiting_share",
+                       lost_value(ranking, MEDEA_LOSS_WAITING, ranking->cpu_seconds),
+                       MEDEA_UNIT_SHARE);
 }
 
-medea_status medea_waits(medea_store *store, const medea_run *run, const medea_waits_options *options,
-                         medea_result *result, medea_error *err)
+medea_status medea_waits(medea_store *store, const medea_run *run,
+                         const medea_waits_options *options, medea_result *result, medea_error *err)
 {
     search self = {0};
     medea_wait_totals totals = {0};
@@ -122,8 +133,8 @@ medea_status medea_waits(medea_store *store, const medea_run *run, const medea_w
     return status;
 }
 
-medea_status medea_wait_totals_load(medea_store *store, const medea_run *run, medea_wait_totals *out,
-                                    medea_error *err)
+medea_status medea_wait_totals_load(medea_store *store, const medea_run *run,
+                                    medea_wait_totals *out, medea_error *err)
 {
     *out = (medea_wait_totals){0};
     medea_status status = medea_store_load_result(store, run, "wait_patterns", &out->patterns, err);

@@ -9,7 +9,8 @@ typedef struct {
     const char *const *pattern_files; /* the user's own: files, or folders of *.pattern */
     size_t pattern_file_count;
     const medea_blocks *blocks; /* the run's, if the caller has matched it already */
-    const medea_found_waits *found; /* in those blocks, if it has searched the built-in patterns too */
+    const medea_found_waits
+        *found; /* in those blocks, if it has searched the built-in patterns too */
 } medea_waits_options;
 
 /**

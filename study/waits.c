@@ -4,11 +4,13 @@
 #include "analysis/waits.h"
 #include <string.h>
 
-static medea_status need_trace(const medea_stored_run *stored, const char *command, medea_error *err)
+static medea_status need_trace(const medea_stored_run *stored, const char *command,
+                               medea_error *err)
 {
     if (strcmp(stored->kind, "trace") == 0)
         return MEDEA_OK;
-    return medea_fail(err, MEDEA_ERR_DATA, "%s needs a trace, and %s has no events", command, stored->run->name);
+    return medea_fail(err, MEDEA_ERR_DATA, "%s needs a trace, and %s has no events", command,
+                      stored->run->name);
 }
 
 medea_status medea_study_waits(const medea_stored_run *stored, const char *const *files,
@@ -16,14 +18,17 @@ medea_status medea_study_waits(const medea_stored_run *stored, const char *const
 {
     const medea_waits_options options = {.pattern_files = files, .pattern_file_count = file_count};
     const medea_status status = need_trace(stored, "waits", err);
-    return status == MEDEA_OK ? medea_waits(stored->store, stored->run, &options, result, err) : status;
+    return status == MEDEA_OK ? medea_waits(stored->store, stored->run, &options, result, err)
+                              : status;
 }
 
-medea_status medea_study_check(const medea_stored_run *stored, medea_result *result, medea_error *err)
+medea_status medea_study_check(const medea_stored_run *stored, medea_result *result,
+                               medea_error *err)
 {
     const medea_check_options options = {0};
     const medea_status status = need_trace(stored, "check", err);
-    return status == MEDEA_OK ? medea_check(stored->store, stored->run, &options, result, err) : status;
+    return status == MEDEA_OK ? medea_check(stored->store, stored->run, &options, result, err)
+                              : status;
 }
 
 medea_status medea_study_patterns(const char *name, const char *const *files, size_t file_count,

@@ -4,13 +4,16 @@
 #include "study/study.h"
 
 /** `files` hold the user's own patterns. */
-MEDEA_MUST_USE medea_status medea_study_waits(const medea_stored_run *stored, const char *const *files,
-                                              size_t file_count, medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_study_waits(const medea_stored_run *stored,
+                                              const char *const *files, size_t file_count,
+                                              medea_result *result, medea_error *err);
 
-MEDEA_MUST_USE medea_status medea_study_check(const medea_stored_run *stored, medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_study_check(const medea_stored_run *stored, medea_result *result,
+                                              medea_error *err);
 
 /** Lists the patterns, or shows the one called `name` if that is not NULL. */
 MEDEA_MUST_USE medea_status medea_study_patterns(const char *name, const char *const *files,
-                                                 size_t file_count, medea_result *result, medea_error *err);
+                                                 size_t file_count, medea_result *result,
+                                                 medea_error *err);
 
 #endif

@@ -129,7 +129,8 @@ static medea_status find_built_in(worker *self, uint32_t location, uint32_t inde
         return MEDEA_OK;
     medea_rows **rows = &self->queries[index];
     const medea_status status =
-        *rows ? MEDEA_OK : medea_block_rows_open(self->reader, blocks->run, pattern->query, rows, err);
+        *rows ? MEDEA_OK
+              : medea_block_rows_open(self->reader, blocks->run, pattern->query, rows, err);
     if (status != MEDEA_OK)
         return status;
     medea_block_rows_restart(*rows, location);
@@ -142,7 +143,8 @@ static void forget(medea_matches *list)
     *list = (medea_matches){0};
 }
 
-static medea_status search_pattern(worker *self, uint32_t location, uint32_t index, medea_error *err)
+static medea_status search_pattern(worker *self, uint32_t location, uint32_t index,
+                                   medea_error *err)
 {
     const search *task = self->task;
     const medea_pattern *pattern = &task->catalogue->patterns[index];

@@ -2,7 +2,13 @@
 #include "analysis/patterns/ranking.h"
 #include <string.h>
 
-enum { MOST_BARS = 12, MOST_PATHS = 15, MOST_COLUMNS = 128, MOST_LOCATION_BARS = 24, MOST_LAYERS = 6 };
+enum {
+    MOST_BARS = 12,
+    MOST_PATHS = 15,
+    MOST_COLUMNS = 128,
+    MOST_LOCATION_BARS = 24,
+    MOST_LAYERS = 6
+};
 
 static void draw_patterns(const medea_ranking *self, medea_result *result)
 {
@@ -12,21 +18,25 @@ static void draw_patterns(const medea_ranking *self, medea_result *result)
     size_t count = 0;
     for (size_t i = 0; i < self->catalogue->count && count < MOST_BARS; i++) {
         const medea_pattern *pattern = &self->catalogue->patterns[self->order[i]];
-        if (!(self->sums[self->order[i]].seconds > 0.002 * self->sums[self->order[0]].seconds) || (pattern->built_in && pattern->parent != MEDEA_NONE))
+        if (!(self->sums[self->order[i]].seconds > 0.002 * self->sums[self->order[0]].seconds) ||
+            (pattern->built_in && pattern->parent != MEDEA_NONE))
             continue;
         shares[pattern->loss][count] = self->sums[self->order[i]].seconds / self->cpu_seconds;
         shown[pattern->loss] = true;
         names[count++] = pattern->title;
     }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "patterns",
-                                .title = "Time lost by pattern",
-                                .caption = self->partial[MEDEA_LOSS_WAITING]
-                                    ? "Only what the trace tells: more time may be lost, also by other patterns."
-                                    : "Waiting is for a late partner, overhead is spent in MPI or the "
-                                           "OpenMP runtime, and idling threads have no work.",
-                                .x = {"share of all CPU time", MEDEA_UNIT_SHARE, .from_zero = true},
-                                .y = {.categories = names, .category_count = count}});
+        result,
+        &(medea_figure){
+            .name = "patterns",
+            .title = "Time lost by pattern",
+            .caption =
+                self->partial[MEDEA_LOSS_WAITING]
+                    ? "Only what the trace tells: more time may be lost, also by other patterns."
+                    : "Waiting is for a late partner, overhead is spent in MPI or the "
+                      "OpenMP runtime, and idling threads have no work.",
+            .x = {"share of all CPU time", MEDEA_UNIT_SHARE, .from_zero = true},
+            .y = {.categories = names, .category_count = count}});
     for (medea_loss loss = MEDEA_LOSS_WAITING; loss <= MEDEA_LOSS_IDLING; loss++)
         if (shown[loss])
             medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, medea_loss_word(loss),
@@ -43,7 +53,8 @@ typedef struct {
 static bins bin_locations(medea_ranking *self, size_t most)
 {
     const medea_run *run = self->run;
-    bins all = {.locations = medea_pool_take(&self->pool, run->location_count, sizeof *all.locations)};
+    bins all = {.locations =
+                    medea_pool_take(&self->pool, run->location_count, sizeof *all.locations)};
     for (size_t i = 0; all.locations && i < run->location_count; i++)
         if (run->locations[self->blocks->by_process[i]].kind == MEDEA_LOCATION_THREAD)
             all.locations[all.location_count++] = self->blocks->by_process[i];
@@ -93,24 +104,28 @@ static const char *path_label(medea_ranking *self, uint32_t callpath)
         return medea_pool_format(&self->pool, "%s %s", name, medea_ranking_source(self, callpath));
     if (path->parent == MEDEA_NONE || strchr(name, '@'))
         return name;
-    return medea_pool_format(&self->pool, "%s/%s", run->regions[run->callpaths[path->parent].region].name, name);
+    return medea_pool_format(&self->pool, "%s/%s",
+                             run->regions[run->callpaths[path->parent].region].name, name);
 }
 
 /* Fills seconds[0..rows], the last with all other call paths. */
-static void sum_by_path(const medea_ranking *self, uint32_t location, const uint32_t *paths, size_t rows, double *seconds)
+static void sum_by_path(const medea_ranking *self, uint32_t location, const uint32_t *paths,
+                        size_t rows, double *seconds)
 {
     const medea_location_waits *at = &self->found->locations[location];
     for (size_t row = 0; row <= rows; row++)
         seconds[row] = self->run->locations[location].state == MEDEA_LOCATION_MISSING ? NAN : 0;
     for (size_t i = 0; i < at->total_count; i++)
         if (is_waiting(self, at->totals[i].pattern))
-            seconds[position_of(paths, rows, medea_ranking_shared_path(self, at->totals[i].callpath))] +=
+            seconds[position_of(paths, rows,
+                                medea_ranking_shared_path(self, at->totals[i].callpath))] +=
                 (double)at->totals[i].severity_ns / 1e9;
 }
 
 /* A cell shows its location that is furthest from the row's mean, so that neither the one rank that
  * waits nor the one that all wait for is averaged away. */
-static void fill_cells(const medea_ranking *self, const bins *columns, const uint32_t *paths, size_t rows, double *cells)
+static void fill_cells(const medea_ranking *self, const bins *columns, const uint32_t *paths,
+                       size_t rows, double *cells)
 {
     double seconds[MOST_PATHS + 1], means[MOST_PATHS] = {0};
     for (size_t i = 0; i < columns->location_count; i++) {
@@ -122,7 +137,8 @@ static void fill_cells(const medea_ranking *self, const bins *columns, const uin
         sum_by_path(self, columns->locations[i], paths, rows, seconds);
         for (size_t row = 0; row < rows; row++) {
             double *cell = &cells[row * columns->count + i / columns->width];
-            if (i % columns->width == 0 || isnan(*cell) || fabs(seconds[row] - means[row]) > fabs(*cell - means[row]))
+            if (i % columns->width == 0 || isnan(*cell) ||
+                fabs(seconds[row] - means[row]) > fabs(*cell - means[row]))
                 *cell = seconds[row];
         }
     }
@@ -138,9 +154,13 @@ static void draw_heat_map(medea_ranking *self, medea_result *result)
     fill_cells(self, &columns, paths, rows, cells);
     for (size_t row = 0; row < rows; row++)
         labels[row] = path_label(self, paths[row]);
-    const char *caption = "Locations that stay light in a dark row are the ones that the others wait for.";
+    const char *caption =
+        "Locations that stay light in a dark row are the ones that the others wait for.";
     if (columns.width > 1)
-        caption = medea_pool_format(&self->pool, "%s A column stands for %zu neighbouring locations, and shows the one that stands out most.", caption, columns.width);
+        caption = medea_pool_format(&self->pool,
+                                    "%s A column stands for %zu neighbouring locations, and shows "
+                                    "the one that stands out most.",
+                                    caption, columns.width);
     medea_figure *figure = medea_result_figure(
         result, &(medea_figure){.name = "waits_by_callpath",
                                 .title = "Waiting by call path and location",
@@ -173,16 +193,25 @@ static void draw_locations(medea_ranking *self, medea_result *result)
     for (size_t bar = 0; bar < bars.count; bar++)
         others += means[layers][bar];
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "waits_by_location",
-                                .title = "Waiting by location and pattern",
-                                .caption = bars.width == 1 ? NULL : medea_pool_format(&self->pool, "A bar is the mean of %zu locations, from the one named on.", bars.width),
-                                .x = {"waiting", MEDEA_UNIT_SECONDS, .from_zero = true},
-                                .y = {.categories = bars.names, .category_count = bars.count}});
+        result,
+        &(medea_figure){.name = "waits_by_location",
+                        .title = "Waiting by location and pattern",
+                        .caption =
+                            bars.width == 1
+                                ? NULL
+                                : medea_pool_format(
+                                      &self->pool,
+                                      "A bar is the mean of %zu locations, from the one named on.",
+                                      bars.width),
+                        .x = {"waiting", MEDEA_UNIT_SECONDS, .from_zero = true},
+                        .y = {.categories = bars.names, .category_count = bars.count}});
     for (size_t layer = 0; layer < layers + (others > 0); layer++)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS,
-                                                layer < layers ? self->catalogue->patterns[patterns[layer]].title : "others",
-                                                layer < layers ? (int)layer : MEDEA_COLOUR_GREY,
-                                                .count = bars.count, .y = means[layer]});
+        medea_figure_add(
+            figure, &(medea_layer){MEDEA_MARK_STACKED_BARS,
+                                   layer < layers ? self->catalogue->patterns[patterns[layer]].title
+                                                  : "others",
+                                   layer < layers ? (int)layer : MEDEA_COLOUR_GREY,
+                                   .count = bars.count, .y = means[layer]});
 }
 
 void medea_ranking_add_figures(medea_ranking *self, medea_result *result)

@@ -37,8 +37,9 @@ static void add_headline(const medea_ranking *self, medea_result *result)
     const bool partial = self->partial[MEDEA_LOSS_WAITING];
     medea_text text = {0};
     if (waiting > 0) {
-        medea_text_format(&text, "Waiting takes %s%s, %s of all CPU time", partial ? "at least " : "",
-                          medea_show_seconds(waiting), medea_show_share(waiting / self->cpu_seconds));
+        medea_text_format(&text, "Waiting takes %s%s, %s of all CPU time",
+                          partial ? "at least " : "", medea_show_seconds(waiting),
+                          medea_show_share(waiting / self->cpu_seconds));
         add_main_patterns(self, &text);
     } else {
         medea_text_add(&text, partial ? "How long this run waits cannot be told from its trace"
@@ -68,7 +69,8 @@ static void add_place(medea_ranking *self, uint32_t callpath, medea_text *text)
     if (strchr(run->regions[path->region].name, '@')) /* an OpenMP construct, with its line */
         return;
     if (path->parent != MEDEA_NONE && !(source && medea_starts_with(source, "in ")))
-        medea_text_format(text, " under %s", run->regions[run->callpaths[path->parent].region].name);
+        medea_text_format(text, " under %s",
+                          run->regions[run->callpaths[path->parent].region].name);
     if (source)
         medea_text_format(text, " (%s)", source);
 }
@@ -80,8 +82,10 @@ static void add_spot(medea_ranking *self, uint32_t pattern, medea_text *text)
         spot++;
     const char *most = self->run->locations[spot->most_location].name;
     const bool whole = spot->instances == self->sums[pattern].instances;
-    medea_text_format(text, " %s of it is ",
-                      whole ? "All" : medea_show_share((double)spot->severity_ns / 1e9 / self->sums[pattern].seconds));
+    medea_text_format(
+        text, " %s of it is ",
+        whole ? "All"
+              : medea_show_share((double)spot->severity_ns / 1e9 / self->sums[pattern].seconds));
     add_place(self, spot->callpath, text);
     if (spot->location_count == 1)
         medea_text_format(text, ", on %s.", most);
@@ -96,8 +100,8 @@ static uint32_t best_adviser(const medea_ranking *self, uint32_t pattern)
 {
     const double most = self->sums[pattern].seconds / 2;
     for (uint32_t i = pattern + 1; i < self->catalogue->count; i++)
-        if (self->catalogue->patterns[i].parent == pattern && self->catalogue->patterns[i].built_in &&
-            self->sums[i].seconds > most)
+        if (self->catalogue->patterns[i].parent == pattern &&
+            self->catalogue->patterns[i].built_in && self->sums[i].seconds > most)
             pattern = i;
     return pattern;
 }
@@ -108,20 +112,23 @@ static void add_pattern(medea_ranking *self, uint32_t index, medea_result *resul
     const medea_pattern_sum *sum = &self->sums[index];
     if (sum->instances == 0) {
         medea_finding(result, "%s: %s.", pattern->title,
-                      sum->known == MEDEA_KNOWN_ALL ? "none found" : "unknown, as the trace lacks what it needs");
+                      sum->known == MEDEA_KNOWN_ALL ? "none found"
+                                                    : "unknown, as the trace lacks what it needs");
         return;
     }
     medea_text text = {0};
-    medea_text_format(&text, "%s: %s%s (%s).", pattern->title,
-                      sum->known == MEDEA_KNOWN_ALL ? "" : "at least ", medea_show_seconds(sum->seconds),
-                      medea_show_share(sum->seconds / self->cpu_seconds));
+    medea_text_format(
+        &text, "%s: %s%s (%s).", pattern->title, sum->known == MEDEA_KNOWN_ALL ? "" : "at least ",
+        medea_show_seconds(sum->seconds), medea_show_share(sum->seconds / self->cpu_seconds));
     add_spot(self, index, &text);
     const medea_pattern *adviser = &self->catalogue->patterns[best_adviser(self, index)];
     if (adviser != pattern)
-        medea_text_format(&text, " %s is of the kind %s.",
-                          medea_show_share(self->sums[best_adviser(self, index)].seconds / sum->seconds),
-                          adviser->name);
-    medea_finding(result, "%s%s%s", medea_text_string(&text), *adviser->advice ? " " : "", adviser->advice);
+        medea_text_format(
+            &text, " %s is of the kind %s.",
+            medea_show_share(self->sums[best_adviser(self, index)].seconds / sum->seconds),
+            adviser->name);
+    medea_finding(result, "%s%s%s", medea_text_string(&text), *adviser->advice ? " " : "",
+                  adviser->advice);
     medea_text_release(&text);
 }
 
@@ -130,17 +137,22 @@ void medea_ranking_add_findings(medea_ranking *self, medea_result *result)
     if (self->blocks->has_mpi || self->blocks->has_openmp)
         add_headline(self, result);
     else
-        medea_finding(result, "The trace records no MPI or OpenMP, which the built-in patterns are about.");
+        medea_finding(result,
+                      "The trace records no MPI or OpenMP, which the built-in patterns are about.");
     if (self->exchange_seconds > 0)
-        medea_headline(result, "The calls that send, receive or complete messages take %s (%s). The trace does not tell "
-                               "%show much of that is waiting.",
-                       medea_show_seconds(self->exchange_seconds), medea_show_share(self->exchange_seconds / self->cpu_seconds),
- self->blocks->coverage[MEDEA_EVIDENCE_MESSAGES].known > 0 ? "in full " : "");
+        medea_headline(result,
+                       "The calls that send, receive or complete messages take %s (%s). The trace "
+                       "does not tell "
+                       "%show much of that is waiting.",
+                       medea_show_seconds(self->exchange_seconds),
+                       medea_show_share(self->exchange_seconds / self->cpu_seconds),
+                       self->blocks->coverage[MEDEA_EVIDENCE_MESSAGES].known > 0 ? "in full " : "");
     size_t count = 0;
     for (size_t i = 0; i < self->catalogue->count; i++) {
         const medea_pattern *pattern = &self->catalogue->patterns[self->order[i]];
         const double seconds = self->sums[self->order[i]].seconds;
-        const bool matters = medea_pattern_adds_up(pattern) && count < MOST_FINDINGS && seconds > 0 &&
+        const bool matters = medea_pattern_adds_up(pattern) && count < MOST_FINDINGS &&
+                             seconds > 0 &&
                              (seconds >= least_share * self->cpu_seconds ||
                               (count == 0 && pattern->loss == MEDEA_LOSS_WAITING));
         if (matters || !pattern->built_in)

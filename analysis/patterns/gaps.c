@@ -27,9 +27,11 @@ static size_t warn_of_messages(const medea_blocks *blocks, medea_result *result)
 {
     if (blocks->unmatched_sends > 0)
         medea_warn(result, "%s of %s sends have no known receive%s, so waiting for them is unknown",
-                   medea_show_number(blocks->unmatched_sends), medea_show_number(blocks->message_count),
+                   medea_show_number(blocks->unmatched_sends),
+                   medea_show_number(blocks->message_count),
                    blocks->unfinished_receives > 0
-                       ? " (the trace does not say how non-blocking receives ended)" : "");
+                       ? " (the trace does not say how non-blocking receives ended)"
+                       : "");
     if (blocks->unmatched_receives > 0)
         medea_warn(result, "%s receive%s no known send, so waiting there is unknown",
                    medea_show_number(blocks->unmatched_receives),
@@ -37,8 +39,10 @@ static size_t warn_of_messages(const medea_blocks *blocks, medea_result *result)
     const uint64_t open = blocks->coverage[MEDEA_EVIDENCE_SEND_COMPLETIONS].unknown -
                           blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown;
     if (open > 0)
-        medea_warn(result, "the trace does not say how %s non-blocking send%s ended, so waiting for "
-                   "the receiver is unknown there", medea_show_number(open), medea_plural(open));
+        medea_warn(result,
+                   "the trace does not say how %s non-blocking send%s ended, so waiting for "
+                   "the receiver is unknown there",
+                   medea_show_number(open), medea_plural(open));
     return (size_t)(blocks->unmatched_sends > 0) + (blocks->unmatched_receives > 0) + (open > 0);
 }
 
@@ -50,10 +54,13 @@ static size_t warn_of_collectives(const medea_blocks *blocks, medea_result *resu
         all += blocks->coverage[shape].unknown + blocks->coverage[shape].known;
     }
     if (unknown > 0)
-        medea_warn(result, "%s of %s collective calls lack some partner in the trace, so they may "
-                   "wait for longer than is known", medea_show_number(unknown), medea_show_number(all));
+        medea_warn(result,
+                   "%s of %s collective calls lack some partner in the trace, so they may "
+                   "wait for longer than is known",
+                   medea_show_number(unknown), medea_show_number(all));
     if (blocks->assumed_collectives > 0)
-        medea_warn(result, "%s collective calls name no communicator, and were taken to span all ranks",
+        medea_warn(result,
+                   "%s collective calls name no communicator, and were taken to span all ranks",
                    medea_show_number(blocks->assumed_collectives));
     return (size_t)(unknown > 0) + (blocks->assumed_collectives > 0);
 }

@@ -4,7 +4,8 @@
 #include "analysis/patterns/catalogue.h"
 #include "base/result.h"
 
-/** Adds the table `patterns`: of all, or if `name` is not NULL of that one, with its file's text. */
+/** Adds the table `patterns`: of all, or if `name` is not NULL of that one, with its file's text.
+ */
 MEDEA_MUST_USE medea_status medea_catalogue_list(const medea_catalogue *catalogue, const char *name,
                                                  medea_result *result, medea_error *err);
 

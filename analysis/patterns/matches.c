@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 enum { LOCATION, CALLPATH, ENTER, LEAVE, SEVERITY, START, CAUSE_LOCATION, CAUSE_TIME, FIELD_COUNT };
-static const char *const fields[FIELD_COUNT] = {
-    "location", "callpath_id", "enter", "leave", "severity", "start", "cause_location", "cause_time"};
+static const char *const fields[FIELD_COUNT] = {"location",       "callpath_id", "enter",
+                                                "leave",          "severity",    "start",
+                                                "cause_location", "cause_time"};
 
 /* Rows beyond this many for each event are no waits, but a join gone wrong. */
 enum { ROWS_PER_EVENT = 8, ROWS_ANYWAY = 1000000 };
@@ -29,10 +30,11 @@ static medea_status read_fields(const medea_value *row, const size_t *positions,
                                 const medea_run *run, double *numbers, medea_error *err)
 {
     for (size_t field = 0; field < FIELD_COUNT; field++) {
-        const medea_value value = positions[field] == SIZE_MAX ? medea_null() : row[positions[field]];
+        const medea_value value =
+            positions[field] == SIZE_MAX ? medea_null() : row[positions[field]];
         if (value.type == MEDEA_TEXT)
-            return medea_fail(err, MEDEA_ERR_DATA, "%s must be a number, not '%.40s'", fields[field],
-                              value.text);
+            return medea_fail(err, MEDEA_ERR_DATA, "%s must be a number, not '%.40s'",
+                              fields[field], value.text);
         const double number = numbers[field] = medea_value_number(value);
         const bool is_location = field == LOCATION || field == CAUSE_LOCATION;
         const double ids = (double)(is_location ? run->location_count : run->callpath_count);
@@ -57,8 +59,8 @@ static uint32_t index_or_none(double number)
 static bool add(medea_matches *list, const double *numbers)
 {
     const int64_t enter_ns = nanoseconds(numbers[ENTER]), leave_ns = nanoseconds(numbers[LEAVE]);
-    const int64_t severity_ns = MEDEA_MIN(nanoseconds(MEDEA_MIN(numbers[SEVERITY], latest_seconds)),
-                                          leave_ns - enter_ns);
+    const int64_t severity_ns =
+        MEDEA_MIN(nanoseconds(MEDEA_MIN(numbers[SEVERITY], latest_seconds)), leave_ns - enter_ns);
     if (severity_ns <= 0)
         return true;
     if (!medea_reserve(list->items, list->capacity, list->count + 1))

@@ -26,7 +26,9 @@ static void share_paths(const medea_ranking *self)
             continue;
         const uint32_t masters = medea_blocks_at(self->blocks, parallels, team->root)->callpath;
         for (size_t j = 0; masters != MEDEA_NONE && j < team->member_count; j++) {
-            const uint32_t own = medea_blocks_at(self->blocks, parallels, teams->members[team->first_member + j])->callpath;
+            const uint32_t own =
+                medea_blocks_at(self->blocks, parallels, teams->members[team->first_member + j])
+                    ->callpath;
             if (own != MEDEA_NONE && run->callpaths[own].region == run->callpaths[masters].region)
                 shared[own] = shared[own] == MEDEA_NONE || shared[own] == masters ? masters : own;
         }
@@ -57,7 +59,8 @@ static int by_severity(const void *left, const void *right)
     const medea_hot_spot *a = left, *b = right;
     if (a->severity_ns != b->severity_ns)
         return a->severity_ns > b->severity_ns ? -1 : 1;
-    return medea_pair_key(a->pattern, a->callpath) < medea_pair_key(b->pattern, b->callpath) ? -1 : 1;
+    return medea_pair_key(a->pattern, a->callpath) < medea_pair_key(b->pattern, b->callpath) ? -1
+                                                                                             : 1;
 }
 
 static bool find_spots(medea_ranking *self)

@@ -34,7 +34,8 @@ typedef struct {
     double lost_seconds[MEDEA_LOSS_IDLING + 1];
     bool partial[MEDEA_LOSS_IDLING + 1]; /* more may have been lost than is known */
     double cpu_seconds;                  /* for which the run had its threads */
-    double exchange_seconds; /* in point-to-point calls; set by the caller if partners are unknown */
+    double
+        exchange_seconds; /* in point-to-point calls; set by the caller if partners are unknown */
     const char **callpath_texts;
     uint32_t *shared_paths;
     medea_pool pool;

@@ -90,17 +90,21 @@ static void add_ranking(medea_ranking *self, medea_result *result)
             continue;
         const medea_value row[] = {
             medea_string(medea_pattern_label(self->catalogue, self->order[i], &self->pool)),
-            medea_real(sum->seconds), share_of(self, sum->seconds), instances_of(sum),
-            medea_string(medea_loss_word(pattern->loss)), medea_string(remarks[sum->known])};
+            medea_real(sum->seconds),
+            share_of(self, sum->seconds),
+            instances_of(sum),
+            medea_string(medea_loss_word(pattern->loss)),
+            medea_string(remarks[sum->known])};
         medea_table_append(table, row, MEDEA_COUNT(row) - !partial);
     }
 }
 
 static void add_callpaths(medea_ranking *self, medea_result *result)
 {
-    medea_table *table = medea_result_table(
-        result, "callpaths", "Time lost by call path", MEDEA_SHOW_HEAD,
-        "pattern:text seconds:seconds share:share instances:int source:text most_on:text callpath:text");
+    medea_table *table =
+        medea_result_table(result, "callpaths", "Time lost by call path", MEDEA_SHOW_HEAD,
+                           "pattern:text seconds:seconds share:share instances:int source:text "
+                           "most_on:text callpath:text");
     for (size_t i = 0; i < self->spot_count; i++) {
         const medea_hot_spot *spot = &self->spots[i];
         const medea_pattern *pattern = pattern_at(self, spot->pattern);
@@ -131,7 +135,8 @@ static location_sum sum_location(const medea_ranking *self, size_t location)
         if (!medea_pattern_adds_up(pattern))
             continue;
         sum.lost_ns[pattern->loss] += total->severity_ns;
-        pattern_ns = (i > 0 && total[-1].pattern == total->pattern ? pattern_ns : 0) + total->severity_ns;
+        pattern_ns =
+            (i > 0 && total[-1].pattern == total->pattern ? pattern_ns : 0) + total->severity_ns;
         if (pattern_ns > most_ns) {
             most_ns = pattern_ns;
             sum.main_pattern = total->pattern;
@@ -142,7 +147,8 @@ static location_sum sum_location(const medea_ranking *self, size_t location)
 
 static medea_value lost_value(const medea_ranking *self, const location_sum *sum, medea_loss loss)
 {
-    return sum->lost_ns[loss] == 0 && self->partial[loss] ? medea_null() : seconds_of(sum->lost_ns[loss]);
+    return sum->lost_ns[loss] == 0 && self->partial[loss] ? medea_null()
+                                                          : seconds_of(sum->lost_ns[loss]);
 }
 
 static void add_locations(medea_ranking *self, medea_result *result)
@@ -151,7 +157,8 @@ static void add_locations(medea_ranking *self, medea_result *result)
     medea_table *table = medea_result_table(
         result, "locations", "Time lost by location, with the share of its time in which it waits",
         MEDEA_SHOW_HEAD,
-        "location:id name:text waiting:seconds share:share overhead:seconds idling:seconds mostly:text");
+        "location:id name:text waiting:seconds share:share overhead:seconds idling:seconds "
+        "mostly:text");
     double *waiting = medea_pool_take(&self->pool, count, sizeof *waiting);
     size_t *order = medea_pool_take(&self->pool, count, sizeof *order);
     if (!waiting || !order)
@@ -165,25 +172,29 @@ static void add_locations(medea_ranking *self, medea_result *result)
             continue;
         const location_sum sum = sum_location(self, location);
         const medea_value waits = lost_value(self, &sum, MEDEA_LOSS_WAITING);
-        MEDEA_ROW(table, medea_integer(location), location_name(self, location), waits,
-                  medea_real(medea_value_number(waits) / medea_location_seconds(self->blocks, location)),
-                  lost_value(self, &sum, MEDEA_LOSS_OVERHEAD), lost_value(self, &sum, MEDEA_LOSS_IDLING),
-                  medea_string(sum.main_pattern == MEDEA_NONE ? NULL : pattern_at(self, sum.main_pattern)->name));
+        MEDEA_ROW(
+            table, medea_integer(location), location_name(self, location), waits,
+            medea_real(medea_value_number(waits) / medea_location_seconds(self->blocks, location)),
+            lost_value(self, &sum, MEDEA_LOSS_OVERHEAD), lost_value(self, &sum, MEDEA_LOSS_IDLING),
+            medea_string(
+                sum.main_pattern == MEDEA_NONE ? NULL : pattern_at(self, sum.main_pattern)->name));
     }
 }
 
 static void add_worst(medea_ranking *self, medea_result *result)
 {
-    medea_table *table = medea_result_table(
-        result, "worst", "The longest single instances", MEDEA_SHOW_HEAD,
-        "pattern:text seconds:seconds start:instant location:text waits_for:text source:text callpath:text");
+    medea_table *table =
+        medea_result_table(result, "worst", "The longest single instances", MEDEA_SHOW_HEAD,
+                           "pattern:text seconds:seconds start:instant location:text "
+                           "waits_for:text source:text callpath:text");
     for (size_t i = 0; i < self->found->worst_count; i++) {
         const medea_wait *wait = &self->found->worst[i];
         MEDEA_ROW(table, medea_string(pattern_at(self, wait->pattern)->name),
                   seconds_of(wait->end_ns - wait->start_ns), seconds_of(wait->start_ns),
                   location_name(self, wait->location), location_name(self, wait->cause_location),
                   medea_string(medea_ranking_source(self, wait->callpath)),
-                  medea_string(medea_ranking_callpath(self, medea_ranking_shared_path(self, wait->callpath))));
+                  medea_string(medea_ranking_callpath(
+                      self, medea_ranking_shared_path(self, wait->callpath))));
     }
 }
 

@@ -117,8 +117,8 @@ static uint32_t rank_of(matcher *match, medea_ref ref)
 
 static medea_ref later_of(const medea_blocks *blocks, medea_ref known, medea_ref other)
 {
-    return known.index == MEDEA_NONE ||
-                   medea_collective_start_ns(blocks, other) > medea_collective_start_ns(blocks, known)
+    return known.index == MEDEA_NONE || medea_collective_start_ns(blocks, other) >
+                                            medea_collective_start_ns(blocks, known)
                ? other
                : known;
 }
@@ -268,9 +268,9 @@ static bool refutes_guess(const medea_blocks *blocks, const medea_meeting *meeti
     bool refutes = !meeting->complete;
     for (size_t i = 0; i < meeting->member_count && !refutes; i++) {
         const medea_collective *member = member_at(blocks, meeting, i);
-        refutes = member->awaited.index != MEDEA_NONE &&
-                  end_of(blocks, member)->leave_ns <
-                      medea_collective_start_ns(blocks, member->awaited);
+        refutes =
+            member->awaited.index != MEDEA_NONE &&
+            end_of(blocks, member)->leave_ns < medea_collective_start_ns(blocks, member->awaited);
     }
     return refutes;
 }
@@ -300,8 +300,8 @@ static void count_coverage(medea_blocks *blocks)
             const medea_collective *member = &at->collectives[i];
             const medea_meeting *meeting =
                 member->meeting == MEDEA_NONE ? NULL : &blocks->collectives.items[member->meeting];
-            const bool rooted = member->shape == MEDEA_SHAPE_ONE_TO_ALL ||
-                                member->shape == MEDEA_SHAPE_ALL_TO_ONE;
+            const bool rooted =
+                member->shape == MEDEA_SHAPE_ONE_TO_ALL || member->shape == MEDEA_SHAPE_ALL_TO_ONE;
             const bool known =
                 meeting && meeting->complete && (!rooted || meeting->root.index != MEDEA_NONE);
             blocks->coverage[member->shape].known += known;

@@ -109,8 +109,9 @@ static medea_value message_value(const medea_block_row *row, size_t column, bool
     case SEND_LEAVE:
         return leave_of(medea_blocks_call(blocks, row->ref.location, send->start_call));
     case POST_ENTER:
-        return enter_of(
-            receive ? medea_blocks_call(blocks, send->partner.location, receive->start_call) : NULL);
+        return enter_of(receive
+                            ? medea_blocks_call(blocks, send->partner.location, receive->start_call)
+                            : NULL);
     case RECEIVE_ENTER:
         return enter_of(end_call_of(blocks, receive));
     case RECEIVE_LEAVE:
@@ -202,7 +203,8 @@ static medea_value collective_value(const medea_block_row *row, size_t column)
 {
     const medea_blocks *blocks = row->blocks;
     const medea_collective *member = medea_blocks_at(blocks, collectives, row->ref);
-    const medea_block_call *call = medea_blocks_call(blocks, member->end_location, member->end_call);
+    const medea_block_call *call =
+        medea_blocks_call(blocks, member->end_location, member->end_call);
     const medea_meeting *meeting =
         member->meeting == MEDEA_NONE ? NULL : &blocks->collectives.items[member->meeting];
     switch (column) {
@@ -298,7 +300,8 @@ static medea_value handoff_value(const medea_block_row *row, size_t column)
     case PREVIOUS_RELEASE:
         return handoff->previous.index == MEDEA_NONE
                    ? medea_null()
-                   : instant(medea_blocks_at(row->blocks, handoffs, handoff->previous)->released_ns);
+                   : instant(
+                         medea_blocks_at(row->blocks, handoffs, handoff->previous)->released_ns);
     default:
         return call_value(row, call, column);
     }
@@ -311,7 +314,8 @@ enum { PARALLEL_TEAM = MEETING_COLUMN_END, MASTER, FORK_TIME, JOIN_TIME };
 static medea_value parallel_value(const medea_block_row *row, size_t column)
 {
     const medea_parallel *parallel = medea_blocks_at(row->blocks, parallels, row->ref);
-    const medea_block_call call = {parallel->enter_ns, parallel->leave_ns, parallel->callpath, false};
+    const medea_block_call call = {parallel->enter_ns, parallel->leave_ns, parallel->callpath,
+                                   false};
     if (column < CALL_COLUMN_COUNT)
         return call_value(row, &call, column);
     if (column < MEETING_COLUMN_END)

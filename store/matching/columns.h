@@ -22,7 +22,7 @@ typedef enum {
 
 typedef struct {
     const char *name, *columns;
-    const char *filters; /* text columns that rows are chosen by, or NULL */
+    const char *filters;                /* text columns that rows are chosen by, or NULL */
     size_t filter_column, filter_count; /* they follow each other */
     medea_value (*value)(const medea_block_row *row, size_t column);
 } medea_block_table;

@@ -50,7 +50,8 @@ static void blame(const medea_moment *moments, const medea_link *link, record *r
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = link->first; i < link->end; i++) {
             const bool causes = i < link->effects;
-            const bool wrong = causes ? moments[i].time_ns > earliest_ns : moments[i].time_ns < latest_ns;
+            const bool wrong =
+                causes ? moments[i].time_ns > earliest_ns : moments[i].time_ns < latest_ns;
             if (pass == 0) {
                 counts[causes] += wrong;
                 records[moments[i].process].moments++;
@@ -136,8 +137,9 @@ static void describe(const correction *self, medea_text *text)
     }
     if (self->jumps.count > 0) {
         medea_text_add_separator(text, count - 1, count);
-        medea_text_format(text, "%s jump%s forward of up to %s", medea_show_number(self->jumps.count),
-                          medea_plural(self->jumps.count), medea_show_seconds((double)self->jumps.largest_ns / 1e9));
+        medea_text_format(text, "%s jump%s forward of up to %s",
+                          medea_show_number(self->jumps.count), medea_plural(self->jumps.count),
+                          medea_show_seconds((double)self->jumps.largest_ns / 1e9));
     }
 }
 
@@ -149,15 +151,17 @@ static void report(const correction *self)
     const char *text = medea_text_string(&means);
     if (*text)
         medea_run_set(run, &run->metadata, MEDEA_CLOCK_CORRECTION, text);
-    medea_run_repair(run, MEDEA_CLOCK_VIOLATIONS, self->violations.messages + self->violations.collectives,
-                     "the clocks %s%s, since messages or collectives end up to %s before they start",
-                     *text ? "were corrected by " : "are wrong in a way that cannot be corrected", text,
-                     medea_show_seconds((double)self->violations.largest_ns / 1e9));
+    medea_run_repair(
+        run, MEDEA_CLOCK_VIOLATIONS, self->violations.messages + self->violations.collectives,
+        "the clocks %s%s, since messages or collectives end up to %s before they start",
+        *text ? "were corrected by " : "are wrong in a way that cannot be corrected", text,
+        medea_show_seconds((double)self->violations.largest_ns / 1e9));
     run->pool.failed |= means.failed;
     medea_text_release(&means);
 }
 
-static medea_status find_violations(medea_store *store, correction *self, bool *found, medea_error *err)
+static medea_status find_violations(medea_store *store, correction *self, bool *found,
+                                    medea_error *err)
 {
     medea_status status = medea_clocks_screen(store, self->run, found, err);
     if (status != MEDEA_OK || !*found)
@@ -178,7 +182,8 @@ medea_status medea_matching_prepare(medea_store *store, medea_run *run, medea_er
 {
     correction self = {.run = run};
     bool found = false;
-    medea_status status = run->process_count > 1 ? find_violations(store, &self, &found, err) : MEDEA_OK;
+    medea_status status =
+        run->process_count > 1 ? find_violations(store, &self, &found, err) : MEDEA_OK;
     if (status == MEDEA_OK && found)
         status = solve(&self) ? save(store, &self, err) : medea_fail_memory(err);
     if (status == MEDEA_OK && found)

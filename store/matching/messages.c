@@ -31,7 +31,8 @@ static bool is_deliverable(const medea_blocks *blocks, const medea_message_end *
 }
 
 /* The sends or receives of a process in the order of posting, to be freed; NULL without memory. */
-static medea_timed_ref *posted(const medea_blocks *blocks, size_t process, bool sends, size_t *count)
+static medea_timed_ref *posted(const medea_blocks *blocks, size_t process, bool sends,
+                               size_t *count)
 {
     const uint32_t first = blocks->process_start[process], end = blocks->process_start[process + 1];
     size_t total = 0, threads = 0;

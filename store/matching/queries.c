@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void shadow(medea_text *sql, const char *table, const medea_run *run, bool copies, const char *more)
+static void shadow(medea_text *sql, const char *table, const medea_run *run, bool copies,
+                   const char *more)
 {
     medea_text_add(sql, sql->length == 0 ? "WITH " : ", ");
     medea_text_add_quoted(sql, table, '"');
@@ -31,7 +32,8 @@ static size_t count_mentions(const char *select, const char *table)
     const size_t length = strlen(table);
     size_t count = 0;
     for (const char *at = select; (at = strcasestr(at, table)) != NULL; at += length)
-        count += (at == select || !is_name_part(at[-1])) && !is_name_part(at[length]) && at[length] != '.';
+        count += (at == select || !is_name_part(at[-1])) && !is_name_part(at[length]) &&
+                 at[length] != '.';
     return count;
 }
 
@@ -42,7 +44,8 @@ medea_status medea_run_query(medea_store *store, const medea_run *run, const cha
     size_t mentions = count_mentions(select, "visits");
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
         mentions += count_mentions(select, medea_block_tables[i].name);
-    /* SQLite indexes a copy for a join, but would scan a virtual table once per row of the other. */
+    /* SQLite indexes a copy for a join, but would scan a virtual table once per row of the other.
+     */
     const bool copies = mentions > 1;
     medea_text sql = {0};
     shadow(&sql, "visits", run, copies, "");

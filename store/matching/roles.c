@@ -74,12 +74,18 @@ static uint8_t operation_of(const char *call)
 /* `call` is the name after "MPI_". */
 static medea_role mpi_role(const char *call)
 {
-    static const char *const polling[] = {"test",         "testall", "testany", "testsome",
-                                          "request_free", "cancel",  "improbe", "request_get_status",
+    static const char *const polling[] = {"test",
+                                          "testall",
+                                          "testany",
+                                          "testsome",
+                                          "request_free",
+                                          "cancel",
+                                          "improbe",
+                                          "request_get_status",
                                           NULL};
     static const char *const transferring[] = {
-        "send",   "ssend",  "bsend", "rsend", "isend",    "issend",           "ibsend",
-        "irsend", "recv",   "irecv", "mrecv", "sendrecv", "sendrecv_replace", NULL};
+        "send",   "ssend", "bsend", "rsend", "isend",    "issend",           "ibsend",
+        "irsend", "recv",  "irecv", "mrecv", "sendrecv", "sendrecv_replace", NULL};
     return (medea_role){.mpi = true,
                         .polls = is_among(call, polling),
                         .completes = after(call, "wait") != NULL,
@@ -99,12 +105,13 @@ static medea_role openmp_role(const medea_region *region, const char *construct)
                     after(construct, "implicit barrier") || after(construct, "ibarrier");
     role.barrier = role.implicit || strcmp(region->role, "barrier") == 0 ||
                    (named && after(construct, "barrier"));
-    role.parallel = strcmp(region->role, "parallel") == 0 || (named && after(construct, "parallel"));
+    role.parallel =
+        strcmp(region->role, "parallel") == 0 || (named && after(construct, "parallel"));
     /* Every construct can be what a thread is in when it takes a lock, but only these wait. */
     const bool lock = after(region->name, "omp_") || after(construct, "wait_lock") ||
                       after(construct, "wait_nest_lock") || after(construct, "lock");
-    role.critical = !lock && (strcmp(region->role, "critical") == 0 ||
-                              (named && after(construct, "critical")));
+    role.critical =
+        !lock && (strcmp(region->role, "critical") == 0 || (named && after(construct, "critical")));
     role.acquires = lock || role.critical || strcmp(region->role, "ordered") == 0 ||
                     strcmp(region->role, "atomic") == 0;
     return role;

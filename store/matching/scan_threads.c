@@ -50,8 +50,8 @@ void medea_threads_count_idle(medea_scanner *scanner, int64_t time_ns)
     const medea_frame *frame = medea_scanner_top(scanner);
     const uint32_t callpath = frame ? frame->callpath : MEDEA_NONE;
     const uint32_t working = (uint32_t)scanner->working;
-    const uint64_t *index = medea_map_insert(&scanner->idle_index,
-                                             medea_pair_key(callpath, working), scanner->idle_count);
+    const uint64_t *index = medea_map_insert(
+        &scanner->idle_index, medea_pair_key(callpath, working), scanner->idle_count);
     if (!index || !medea_reserve(scanner->idle, scanner->idle_capacity, scanner->idle_count + 1)) {
         scanner->failed = true;
         return;
@@ -137,7 +137,8 @@ void medea_threads_leave(medea_scanner *scanner, const medea_frame *frame, int64
     if (roles[frame->region].barrier)
         return;
     /* Whatever else is visited inside a barrier is a task. */
-    for (size_t i = scanner->depth - 1; i > 0 && roles[scanner->frames[i - 1].region].barrier; i--) {
+    for (size_t i = scanner->depth - 1; i > 0 && roles[scanner->frames[i - 1].region].barrier;
+         i--) {
         const uint32_t barrier = scanner->frames[i - 1].barrier;
         if (barrier != MEDEA_NONE) {
             scanner->at->barriers[barrier].task_ns += time_ns - frame->enter_ns;

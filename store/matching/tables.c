@@ -9,7 +9,8 @@
 
 static medea_blocks_loan *loans;
 
-void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store, const medea_blocks *blocks)
+void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store,
+                       const medea_blocks *blocks)
 {
 #pragma omp critical(medea_loans)
     {
@@ -95,7 +96,8 @@ static medea_status open_location(const medea_scan *scan, void **out, medea_erro
         }
     }
     if (blocks->locations[scan->location].shares_requests && at->kind <= MEDEA_ROWS_COLLECTIVES) {
-        const uint32_t *start = &blocks->process_start[blocks->run->locations[at->location].process];
+        const uint32_t *start =
+            &blocks->process_start[blocks->run->locations[at->location].process];
         at->starters = &blocks->by_process[start[0]];
         at->starter_count = start[1] - start[0];
     }

@@ -10,7 +10,8 @@ typedef struct medea_blocks_loan {
 } medea_blocks_loan;
 
 /** Until it is recalled, the store's tables use `blocks` instead of matching their run again. */
-void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store, const medea_blocks *blocks);
+void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store,
+                       const medea_blocks *blocks);
 void medea_blocks_recall(const medea_blocks_loan *loan);
 
 /** Runs a user's SELECT, which can only read, and sees only `run` in the tables of runs. */

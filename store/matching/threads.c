@@ -56,8 +56,8 @@ static void share_fork_and_join(medea_blocks *blocks, const medea_meeting *meeti
     }
     const medea_parallel master = *medea_blocks_at(blocks, parallels, meeting->root);
     for (size_t i = 0; i < meeting->member_count; i++) {
-        medea_parallel *member =
-            medea_blocks_at(blocks, parallels, blocks->parallels.members[meeting->first_member + i]);
+        medea_parallel *member = medea_blocks_at(
+            blocks, parallels, blocks->parallels.members[meeting->first_member + i]);
         member->master = meeting->root.location;
         member->fork_ns = master.fork_ns;
         member->join_ns = master.join_ns;

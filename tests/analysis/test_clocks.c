@@ -26,7 +26,8 @@ typedef struct {
 static double reading(simulation *self, uint32_t rank, double time)
 {
     const clocks *bad = self->clocks;
-    double seen = 100 + time * (1 + bad->drifts[rank]) + bad->offsets[rank] + bad->jitter * test_uniform(&self->noise);
+    double seen = 100 + time * (1 + bad->drifts[rank]) + bad->offsets[rank] +
+                  bad->jitter * test_uniform(&self->noise);
     if (rank == RANKS - 1 && time > STEPS * longest_work / 3)
         seen -= bad->step;
     if (bad->tick > 0)
@@ -34,7 +35,8 @@ static double reading(simulation *self, uint32_t rank, double time)
     return self->last_reading[rank] = fmax(seen, self->last_reading[rank]);
 }
 
-static void call(simulation *self, uint32_t rank, double ready, const char *region, medea_event event)
+static void call(simulation *self, uint32_t rank, double ready, const char *region,
+                 medea_event event)
 {
     const double enter = reading(self, rank, self->now[rank]);
     self->waited[rank] += fmax(ready - self->now[rank], 0);
@@ -47,7 +49,8 @@ static void shift(simulation *self, uint32_t distance)
     double sent[RANKS];
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         sent[rank] = self->now[rank];
-        call(self, rank, 0, "MPI_Bsend", sending((rank + distance) % RANKS, 0, 8, MEDEA_NO_REQUEST));
+        call(self, rank, 0, "MPI_Bsend",
+             sending((rank + distance) % RANKS, 0, 8, MEDEA_NO_REQUEST));
     }
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         const uint32_t sender = (rank + RANKS - distance) % RANKS;
@@ -77,7 +80,8 @@ static simulation simulate(uint64_t seed, const clocks *bad)
 {
     static const medea_operation operations[] = {MEDEA_OPERATION_ALLREDUCE, MEDEA_OPERATION_BCAST,
                                                  MEDEA_OPERATION_REDUCE, MEDEA_OPERATION_SCAN};
-    simulation self = {.trace = trace_begin(NULL, "run", RANKS), .clocks = bad, .seed = seed, .noise = seed};
+    simulation self = {
+        .trace = trace_begin(NULL, "run", RANKS), .clocks = bad, .seed = seed, .noise = seed};
     for (int step = 0; step < STEPS; step++) {
         for (uint32_t rank = 0; rank < RANKS; rank++)
             self.now[rank] += longest_work * test_uniform(&self.seed);
@@ -107,7 +111,8 @@ static double check_waits(const medea_location_waits *found, const medea_locatio
         while (call + 1 < blocks->call_count && blocks->calls[call].leave_ns <= wait->start_ns)
             call++;
         assert_true(wait->start_ns < wait->end_ns);
-        assert_true(blocks->calls[call].enter_ns <= wait->start_ns && wait->end_ns <= blocks->calls[call].leave_ns);
+        assert_true(blocks->calls[call].enter_ns <= wait->start_ns &&
+                    wait->end_ns <= blocks->calls[call].leave_ns);
         const medea_pattern *pattern = &catalogue->patterns[wait->pattern];
         if (pattern->loss == MEDEA_LOSS_WAITING && strcmp(pattern->name, "late_receiver") != 0)
             waited += seconds(wait->end_ns - wait->start_ns);
@@ -134,9 +139,11 @@ static void check_run(uint64_t seed, const clocks *bad, const char *means, doubl
     assert_ok(medea_clocks_screen(done.trace->store, run, &suspect, &test_error));
     assert_false(suspect);
     assert_ok(medea_catalogue_load(NULL, 0, &catalogue, &test_error));
-    assert_ok(medea_patterns_search(done.trace->store, blocks, &catalogue, true, &found, &test_error));
+    assert_ok(
+        medea_patterns_search(done.trace->store, blocks, &catalogue, true, &found, &test_error));
     for (uint32_t rank = 0; rank < RANKS; rank++)
-        assert_near(check_waits(&found.locations[rank], &blocks->locations[rank], &catalogue), done.waited[rank], STEPS * error);
+        assert_near(check_waits(&found.locations[rank], &blocks->locations[rank], &catalogue),
+                    done.waited[rank], STEPS * error);
     medea_found_waits_release(&found);
     medea_catalogue_release(&catalogue);
     medea_blocks_destroy(blocks);
@@ -169,8 +176,11 @@ static void right_clocks_keep_their_times(void **state)
 {
     (void)state;
     const simulation done = simulate(1, &(clocks){.offsets[3] = 0.5});
-    assert_near(trace_number(done.trace, "SELECT clock_offset FROM locations WHERE location = 3"), -0.5, latency);
-    assert_near(trace_number(done.trace, "SELECT total(abs(clock_offset)) FROM locations WHERE location <> 3"), 0, 0);
+    assert_near(trace_number(done.trace, "SELECT clock_offset FROM locations WHERE location = 3"),
+                -0.5, latency);
+    assert_near(trace_number(done.trace,
+                             "SELECT total(abs(clock_offset)) FROM locations WHERE location <> 3"),
+                0, 0);
     trace_destroy(done.trace);
 }
 
@@ -192,7 +202,8 @@ static void the_logical_clock_mends_the_rest(void **state)
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         check_run(seed, &(clocks){.step = 50e-6}, "forward", 50e-6);
-        check_run(seed, &(clocks){.jitter = 20e-6, .offsets[1] = 3, .drifts[2] = 1e-3}, "forward", 20e-6);
+        check_run(seed, &(clocks){.jitter = 20e-6, .offsets[1] = 3, .drifts[2] = 1e-3}, "forward",
+                  20e-6);
     }
 }
 
@@ -201,7 +212,8 @@ static void coarse_clocks_are_mended(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        check_run(seed, &(clocks){.tick = 10e-6, .offsets = {0, 3e-6, 1.000007, 0, 0, 2e-6}}, "", 20e-6);
+        check_run(seed, &(clocks){.tick = 10e-6, .offsets = {0, 3e-6, 1.000007, 0, 0, 2e-6}}, "",
+                  20e-6);
 }
 
 /* Each rank receives before it sends, so the messages cannot be the ones that were meant. */
@@ -241,9 +253,14 @@ static void only_a_needed_partner_binds(void **state)
         medea_operation operation;
         uint32_t root;
         size_t repairs;
-    } cases[] = {{MEDEA_OPERATION_BARRIER, MEDEA_NONE, 1}, {MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE, 1},
-                 {MEDEA_OPERATION_SCAN, MEDEA_NONE, 1}, {MEDEA_OPERATION_BCAST, 0, 1}, {MEDEA_OPERATION_BCAST, 1, 0},
-                 {MEDEA_OPERATION_REDUCE, 1, 1}, {MEDEA_OPERATION_REDUCE, 0, 0}, {MEDEA_OPERATION_DESTROY, MEDEA_NONE, 0}};
+    } cases[] = {{MEDEA_OPERATION_BARRIER, MEDEA_NONE, 1},
+                 {MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE, 1},
+                 {MEDEA_OPERATION_SCAN, MEDEA_NONE, 1},
+                 {MEDEA_OPERATION_BCAST, 0, 1},
+                 {MEDEA_OPERATION_BCAST, 1, 0},
+                 {MEDEA_OPERATION_REDUCE, 1, 1},
+                 {MEDEA_OPERATION_REDUCE, 0, 0},
+                 {MEDEA_OPERATION_DESTROY, MEDEA_NONE, 0}};
     for (size_t i = 0; i < MEDEA_COUNT(cases); i++) {
         test_trace *trace = trace_begin(NULL, "run", 2);
         trace_collective(trace, 0, 2, 3, cases[i].operation, cases[i].root);
@@ -261,7 +278,8 @@ int main(void)
                                        cmocka_unit_test(drifts_are_found),
                                        cmocka_unit_test(the_logical_clock_mends_the_rest),
                                        cmocka_unit_test(coarse_clocks_are_mended),
-                                       cmocka_unit_test(a_cycle_is_given_up), cmocka_unit_test(only_a_needed_partner_binds),
+                                       cmocka_unit_test(a_cycle_is_given_up),
+                                       cmocka_unit_test(only_a_needed_partner_binds),
                                        cmocka_unit_test(the_screen_follows_the_order_of_posting)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,14 +17,17 @@ static uint32_t below_or_none(uint64_t *seed, size_t limit)
 
 static medea_event random_event(test_trace *trace, uint64_t *seed)
 {
-    static const char *const regions[] = {"work", "MPI_Recv", "MPI_Waitall", "MPI_Test", "MPI_Scan", "MPI_Finalize",
-                                          "!$omp parallel", "!$omp barrier", "!$omp critical", "omp_set_lock"};
+    static const char *const regions[] = {
+        "work",         "MPI_Recv",       "MPI_Waitall",   "MPI_Test",       "MPI_Scan",
+        "MPI_Finalize", "!$omp parallel", "!$omp barrier", "!$omp critical", "omp_set_lock"};
     const uint32_t kind = below(seed, MEDEA_EVENT_LOCK_RELEASE + 9);
     if (kind <= MEDEA_EVENT_LEAVE || kind > MEDEA_EVENT_LOCK_RELEASE)
         return kind % 2 ? (medea_event){.kind = MEDEA_EVENT_LEAVE, .region = MEDEA_NONE}
-                        : (medea_event){.region = trace_region(trace, regions[below(seed, MEDEA_COUNT(regions))])};
+                        : (medea_event){.region = trace_region(
+                                            trace, regions[below(seed, MEDEA_COUNT(regions))])};
     medea_event event = {.kind = (uint8_t)kind};
-    event.operation = below(seed, 2) ? MEDEA_OPERATION_SCAN : (uint8_t)below(seed, MEDEA_OPERATION_COUNT);
+    event.operation =
+        below(seed, 2) ? MEDEA_OPERATION_SCAN : (uint8_t)below(seed, MEDEA_OPERATION_COUNT);
     event.communicator = below_or_none(seed, below(seed, 2) ? 1 : COMMUNICATORS);
     event.peer = below_or_none(seed, RANKS);
     event.bytes = below(seed, 3);
@@ -58,15 +61,22 @@ static void no_location_waits_for_longer_than_it_runs(void **state)
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         test_trace *trace = random_trace(seed);
         medea_result result = {.wants_figures = true};
-        assert_ok(medea_check(trace->store, trace->run, &(medea_check_options){0}, &result, &test_error));
-        assert_ok(medea_waits(trace->store, trace->run, &(medea_waits_options){0}, &result, &test_error));
+        assert_ok(
+            medea_check(trace->store, trace->run, &(medea_check_options){0}, &result, &test_error));
+        assert_ok(
+            medea_waits(trace->store, trace->run, &(medea_waits_options){0}, &result, &test_error));
         assert_ok(medea_result_check(&result, &test_error));
-        assert_near(trace_number(trace, "SELECT count(*) FROM waits w WHERE loss = 'waiting' AND (seconds <= 0 OR seconds > 1e-6 + "
-                                        "(WITH v AS MATERIALIZED (SELECT * FROM visits WHERE location = w.location) "
-                                        "SELECT total(duration) FROM v WHERE callpath_id = w.callpath_id))"), 0, 0);
+        assert_near(
+            trace_number(
+                trace, "SELECT count(*) FROM waits w WHERE loss = 'waiting' AND (seconds <= 0 OR "
+                       "seconds > 1e-6 + "
+                       "(WITH v AS MATERIALIZED (SELECT * FROM visits WHERE location = w.location) "
+                       "SELECT total(duration) FROM v WHERE callpath_id = w.callpath_id))"),
+            0, 0);
         medea_wait_totals saved;
         assert_ok(medea_wait_totals_load(trace->store, trace->run, &saved, &test_error));
-        assert_near((double)saved.cells->row_count, trace_number(trace, "SELECT count(*) FROM waits"), 0);
+        assert_near((double)saved.cells->row_count,
+                    trace_number(trace, "SELECT count(*) FROM waits"), 0);
         medea_wait_totals_release(&saved);
         medea_result_release(&result);
         trace_destroy(trace);

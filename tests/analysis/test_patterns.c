@@ -33,12 +33,16 @@ static void again(uint32_t ranks)
 
 static double total(const char *pattern)
 {
-    return trace_number(trace, test_format("SELECT seconds FROM wait_patterns WHERE pattern = '%s'", pattern));
+    return trace_number(
+        trace, test_format("SELECT seconds FROM wait_patterns WHERE pattern = '%s'", pattern));
 }
 
 static double at(const char *pattern, int location)
 {
-    return trace_number(trace, test_format("SELECT total(seconds) FROM waits WHERE pattern = '%s' AND location = %d", pattern, location));
+    return trace_number(
+        trace,
+        test_format("SELECT total(seconds) FROM waits WHERE pattern = '%s' AND location = %d",
+                    pattern, location));
 }
 
 #define assert_seconds(got, want) assert_near(got, want, 1e-9)
@@ -66,7 +70,8 @@ static void waitall_counts_its_longest_wait_and_test_none(void **state)
     for (int polls = 0; polls <= 1; polls++) {
         again(3);
         for (uint32_t rank = 1; rank <= 2; rank++) {
-            call_with(trace, 0, rank, rank + 0.1, "MPI_Irecv", about_request(MEDEA_EVENT_RECEIVE_POST, rank));
+            call_with(trace, 0, rank, rank + 0.1, "MPI_Irecv",
+                      about_request(MEDEA_EVENT_RECEIVE_POST, rank));
             trace_send(trace, rank, 9 - 2 * rank, 9, 0, 0, 8);
         }
         trace_enter(trace, 0, 4, calls[polls]);
@@ -140,7 +145,8 @@ static void an_exchange_waits_only_once(void **state)
 }
 
 /* Three ranks enter at the given times, and leave at 6, 6.25 and 7. */
-static void meet(medea_operation operation, uint32_t root, double first, double second, double third)
+static void meet(medea_operation operation, uint32_t root, double first, double second,
+                 double third)
 {
     again(3);
     trace_collective(trace, 0, first, 6, operation, root);
@@ -174,9 +180,12 @@ static void only_senders_are_awaited_and_only_receivers_wait(void **state)
 {
     (void)state;
     begin(3);
-    call_with(trace, 0, 1, 9, "MPI_Allgatherv", collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 8, 8));
-    call_with(trace, 1, 8, 9, "MPI_Allgatherv", collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 0, 8));
-    call_with(trace, 2, 3, 9, "MPI_Allgatherv", collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 8, 0));
+    call_with(trace, 0, 1, 9, "MPI_Allgatherv",
+              collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 8, 8));
+    call_with(trace, 1, 8, 9, "MPI_Allgatherv",
+              collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 0, 8));
+    call_with(trace, 2, 3, 9, "MPI_Allgatherv",
+              collective(MEDEA_OPERATION_ALLGATHER, MEDEA_NONE, 8, 0));
     search();
     assert_seconds(total("wait_at_nxn"), 2);
 }
@@ -233,7 +242,8 @@ static void wait_at_finalize(void **state)
 static uint32_t begin_team(double worker_enter)
 {
     again(1);
-    const uint32_t team = add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
+    const uint32_t team =
+        add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
     trace_enter(trace, 0, 0, "main");
     team_fork(trace, 0, 2);
     team_enter(trace, 0, 2, team);
@@ -298,11 +308,16 @@ static void fork_join_and_idling(void **state)
     assert_seconds(at("omp_fork", 1), 0.5);
     assert_seconds(at("omp_join", 1), 0.25);
     assert_seconds(at("omp_idle_threads", 1), 4);
-    assert_string_equal(store_text(trace->store, "SELECT callpath FROM waits WHERE pattern = 'omp_idle_threads'"), "main");
-    assert_seconds(trace_number(trace, "SELECT share FROM wait_patterns WHERE pattern = 'omp_idle_threads'"), 0.1);
+    assert_string_equal(
+        store_text(trace->store, "SELECT callpath FROM waits WHERE pattern = 'omp_idle_threads'"),
+        "main");
+    assert_seconds(
+        trace_number(trace, "SELECT share FROM wait_patterns WHERE pattern = 'omp_idle_threads'"),
+        0.1);
 
     again(1);
-    const uint32_t team = add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
+    const uint32_t team =
+        add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
     team_fork(trace, 0, 0);
     for (uint32_t thread = 0; thread < 2; thread++) {
         team_enter(trace, thread, 0, team);
@@ -332,7 +347,10 @@ static void what_cannot_be_known_is_not_zero(void **state)
     trace_collective(trace, 1, 6, 7, MEDEA_OPERATION_BARRIER, MEDEA_NONE);
     search();
     assert_seconds(total("wait_at_barrier"), 1);
-    assert_string_equal(store_text(trace->store, "SELECT known FROM wait_patterns WHERE pattern = 'wait_at_barrier'"), "part");
+    assert_string_equal(
+        store_text(trace->store,
+                   "SELECT known FROM wait_patterns WHERE pattern = 'wait_at_barrier'"),
+        "part");
     assert_true(isnan(total("barrier_completion")));
 }
 

@@ -36,17 +36,22 @@ static void waits_are_ranked_and_saved(void **state)
     assert_string_equal(json_string(found, "locations/0/name"), "rank 1");
     assert_string_equal(json_string(found, "worst/0/waits_for"), "rank 0");
     assert_contains(json_lines(found, "findings"), "send earlier");
-    assert_contains(shell_ok("medea waits late >/dev/null && medea sql \"SELECT pattern, seconds, instances "
-                             "FROM waits WHERE run = 'late'\" --csv"), "late_sender,3");
-    assert_near(json_number(medea_json("describe late --from messages --columns bytes"), "columns/0/mean"), 500004, 0);
+    assert_contains(
+        shell_ok("medea waits late >/dev/null && medea sql \"SELECT pattern, seconds, instances "
+                 "FROM waits WHERE run = 'late'\" --csv"),
+        "late_sender,3");
+    assert_near(
+        json_number(medea_json("describe late --from messages --columns bytes"), "columns/0/mean"),
+        500004, 0);
 }
 
 static void a_pattern_refines_another(void **state)
 {
     (void)state;
-    scratch_file("large.pattern", "\xef\xbb\xbfname: large\r\nparent: late_sender\r\nadvice: Split\r\n  it.\r\n\r\n"
-                                  "SELECT location, callpath_id, enter, leave, 99 AS severity\r\n"
-                                  "FROM messages WHERE bytes > 1000; -- only these\r\n");
+    scratch_file("large.pattern",
+                 "\xef\xbb\xbfname: large\r\nparent: late_sender\r\nadvice: Split\r\n  it.\r\n\r\n"
+                 "SELECT location, callpath_id, enter, leave, 99 AS severity\r\n"
+                 "FROM messages WHERE bytes > 1000; -- only these\r\n");
     yajl_val found = medea_json("waits late --patterns large.pattern");
     assert_near(seconds_of(found, "large"), 2, 0);
     assert_near(seconds_of(found, "late_sender"), 3, 0);
@@ -58,9 +63,12 @@ static void a_pattern_refines_another(void **state)
 static void a_copy_of_a_built_in_pattern_finds_the_same(void **state)
 {
     (void)state;
-    shell_ok("mkdir own && medea patterns late_sender | sed 's/^name: .*/name: copy/' > own/copy.pattern");
-    scratch_file("own/long.pattern", "name: long_work\nWITH long AS (SELECT * FROM visits WHERE region = 'work')\n"
-                                     "SELECT location, callpath_id, enter, leave, duration - 0.5 AS severity FROM long");
+    shell_ok("mkdir own && medea patterns late_sender | sed 's/^name: .*/name: copy/' > "
+             "own/copy.pattern");
+    scratch_file(
+        "own/long.pattern",
+        "name: long_work\nWITH long AS (SELECT * FROM visits WHERE region = 'work')\n"
+        "SELECT location, callpath_id, enter, leave, duration - 0.5 AS severity FROM long");
     yajl_val found = medea_json("waits late --patterns own");
     assert_near(seconds_of(found, "copy"), 3, 0);
     assert_near(json_number(json_row(found, "patterns", "pattern", "copy"), "instances"), 2, 0);
@@ -84,7 +92,8 @@ static void mistakes_name_their_file_and_cause(void **state)
         {"name: x\n" CALL "size AS severity FROM messages", "no such column: size"},
         {"name: x\n" CALL "bytes FROM messages", "no column called severity"},
         {"name: x\n" CALL "region AS severity FROM messages", "must be a number"},
-        {"name: x\n" CALL "1 AS severity, 7 AS cause_location FROM messages", "cause_location is 7"}};
+        {"name: x\n" CALL "1 AS severity, 7 AS cause_location FROM messages",
+         "cause_location is 7"}};
     for (size_t i = 0; i < MEDEA_COUNT(cases); i++) {
         scratch_file("bad.pattern", cases[i][0]);
         const shell_result refused = shell("medea waits late --patterns bad.pattern");
@@ -113,7 +122,8 @@ static void check_counts_each_fault(void **state)
     trace_end(trace);
     trace_destroy(trace);
     yajl_val found = medea_json("check faulty");
-    const char *const ones[] = {"clock_violations", "unmatched_sends", "unbalanced_visits", "missing_locations"};
+    const char *const ones[] = {"clock_violations", "unmatched_sends", "unbalanced_visits",
+                                "missing_locations"};
     for (size_t i = 0; i < MEDEA_COUNT(ones); i++)
         assert_near(json_number(found, test_format("summary/%s", ones[i])), 1, 0);
     assert_near(json_number(found, "summary/unmatched_receives"), 2, 0);
@@ -130,14 +140,17 @@ static void public_traces_give_the_reference_values(void **state)
         yajl_val expected = all->u.object.values[i], waits = json_find(expected, "waits");
         if (!waits)
             continue;
-        yajl_val found = medea_json("waits '%s/%s'", shared_path("public/otf2"), all->u.object.keys[i]);
+        yajl_val found =
+            medea_json("waits '%s/%s'", shared_path("public/otf2"), all->u.object.keys[i]);
         assert_near(json_number(found, "summary/messages"), json_number(expected, "messages"), 0);
         assert_near(json_number(found, "summary/bytes"), json_number(expected, "bytes"), 0);
         for (size_t j = 0; j < waits->u.object.len; j++)
-            assert_close(seconds_of(found, waits->u.object.keys[j]), json_number(waits, waits->u.object.keys[j]), 1e-3);
+            assert_close(seconds_of(found, waits->u.object.keys[j]),
+                         json_number(waits, waits->u.object.keys[j]), 1e-3);
     }
     const char *hybrid = shared_path("public/otf2/motiv-partdiff-run7");
-    assert_string_equal(shell_ok("medea waits '%s' --json --threads 1", hybrid), shell_ok("medea waits '%s' --json --threads 3", hybrid));
+    assert_string_equal(shell_ok("medea waits '%s' --json --threads 1", hybrid),
+                        shell_ok("medea waits '%s' --json --threads 3", hybrid));
 }
 
 static void eztrace_clocks_are_corrected_and_its_gaps_named(void **state)
@@ -150,10 +163,12 @@ static void eztrace_clocks_are_corrected_and_its_gaps_named(void **state)
                     {"half-unbalanced", {82.69, 78.73, 81.20}},
                     {"half-balanced", {70.18, 74.54, 68.82}}};
     for (size_t i = 0; i < MEDEA_COUNT(archives); i++) {
-        yajl_val found = medea_json("check '%s-%s'", shared_path("recorded/otf2/lammps"), archives[i].name);
+        yajl_val found =
+            medea_json("check '%s-%s'", shared_path("recorded/otf2/lammps"), archives[i].name);
         assert_near(json_number(found, "summary/remaining_violations"), 0, 0);
         for (int rank = 1; rank <= 3; rank++)
-            assert_near(-1e3 * json_number(found, test_format("locations/%d/clock_offset", rank)), archives[i].ahead_ms[rank - 1], 0.05);
+            assert_near(-1e3 * json_number(found, test_format("locations/%d/clock_offset", rank)),
+                        archives[i].ahead_ms[rank - 1], 0.05);
     }
     yajl_val found = medea_json("waits '%s'", shared_path("recorded/otf2/lammps-melt"));
     assert_true(isnan(seconds_of(found, "late_sender")));
@@ -163,12 +178,13 @@ static void eztrace_clocks_are_corrected_and_its_gaps_named(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(waits_are_ranked_and_saved),
-                                       cmocka_unit_test(a_pattern_refines_another),
-                                       cmocka_unit_test(a_copy_of_a_built_in_pattern_finds_the_same),
-                                       cmocka_unit_test(mistakes_name_their_file_and_cause),
-                                       cmocka_unit_test(check_counts_each_fault),
-                                       cmocka_unit_test(public_traces_give_the_reference_values),
-                                       cmocka_unit_test(eztrace_clocks_are_corrected_and_its_gaps_named)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(waits_are_ranked_and_saved),
+        cmocka_unit_test(a_pattern_refines_another),
+        cmocka_unit_test(a_copy_of_a_built_in_pattern_finds_the_same),
+        cmocka_unit_test(mistakes_name_their_file_and_cause),
+        cmocka_unit_test(check_counts_each_fault),
+        cmocka_unit_test(public_traces_give_the_reference_values),
+        cmocka_unit_test(eztrace_clocks_are_corrected_and_its_gaps_named)};
     return cmocka_run_group_tests(tests, store_runs, NULL);
 }

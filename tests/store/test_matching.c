@@ -3,7 +3,9 @@
 
 static void assert_rows(test_trace *trace, const char *row, const char *from, const char *expected)
 {
-    const char *got = store_text(trace->store, test_format("SELECT group_concat(x, ' ') FROM (SELECT %s AS x FROM %s)", row, from));
+    const char *got = store_text(
+        trace->store,
+        test_format("SELECT group_concat(x, ' ') FROM (SELECT %s AS x FROM %s)", row, from));
     assert_string_equal(got ? got : "", expected);
 }
 
@@ -22,10 +24,12 @@ static void channels_keep_their_own_order(void **state)
     const uint32_t reversed = add_group(trace, MEDEA_COMMUNICATOR_PROCESSES, (uint32_t[]){2, 0}, 2);
     trace_send(trace, 0, 0, 1, 2, 5, 1);
     trace_send(trace, 0, 1, 2, 2, 6, 2);
-    call_with(trace, 0, 2, 3, "MPI_Send", on_communicator(reversed, sending(2, 5, 3, MEDEA_NO_REQUEST)));
+    call_with(trace, 0, 2, 3, "MPI_Send",
+              on_communicator(reversed, sending(2, 5, 3, MEDEA_NO_REQUEST)));
     trace_send(trace, 0, 3, 4, 2, 5, 4);
     trace_send(trace, 1, 0, 1, 2, 5, 5);
-    call_with(trace, 2, 10, 11, "MPI_Recv", on_communicator(reversed, receiving(0, 5, 3, MEDEA_NO_REQUEST)));
+    call_with(trace, 2, 10, 11, "MPI_Recv",
+              on_communicator(reversed, receiving(0, 5, 3, MEDEA_NO_REQUEST)));
     trace_receive(trace, 2, 11, 12, 1, 5, 5);
     trace_receive(trace, 2, 12, 13, 0, 6, 2);
     trace_receive(trace, 2, 13, 14, 0, 5, 1);
@@ -60,8 +64,10 @@ static void persistent_requests_use_one_id_again(void **state)
     for (uint64_t round = 0; round < 3; round++) {
         const double time = 10.0 * (double)round;
         call_with(trace, 0, time, time + 1, "MPI_Start", sending(1, 0, round + 1, 9));
-        call_with(trace, 0, time + 2, time + 3, "MPI_Wait", about_request(MEDEA_EVENT_SEND_COMPLETE, 9));
-        call_with(trace, 1, time, time + 1, "MPI_Start", about_request(MEDEA_EVENT_RECEIVE_POST, 9));
+        call_with(trace, 0, time + 2, time + 3, "MPI_Wait",
+                  about_request(MEDEA_EVENT_SEND_COMPLETE, 9));
+        call_with(trace, 1, time, time + 1, "MPI_Start",
+                  about_request(MEDEA_EVENT_RECEIVE_POST, 9));
         call_with(trace, 1, time + 4, time + 5, "MPI_Wait", receiving(0, 0, round + 1, 9));
     }
     assert_deliveries(trace, "1>5 2>15 3>25");
@@ -109,7 +115,8 @@ static void threads_share_their_rank_and_its_requests(void **state)
     trace_receive(trace, 1, 4, 5, 0, 0, 2);
     call_with(trace, 1, 6, 7, "MPI_Wait", receiving(0, 0, 1, 4));
     assert_deliveries(trace, "1>7 2>5");
-    assert_rows(trace, "printf('%d,%d,%d', sender, poster, receiver)", "messages ORDER BY bytes", "2,3,1 0,1,1");
+    assert_rows(trace, "printf('%d,%d,%d', sender, poster, receiver)", "messages ORDER BY bytes",
+                "2,3,1 0,1,1");
     trace_destroy(trace);
 }
 
@@ -118,13 +125,15 @@ static void collectives_meet_per_communicator(void **state)
     (void)state;
     test_trace *trace = trace_begin(NULL, "run", 3);
     const uint32_t pair = add_group(trace, MEDEA_COMMUNICATOR_PROCESSES, (uint32_t[]){2, 0}, 2);
-    const medea_event scan = on_communicator(pair, collective(MEDEA_OPERATION_SCAN, MEDEA_NONE, 8, 8));
+    const medea_event scan =
+        on_communicator(pair, collective(MEDEA_OPERATION_SCAN, MEDEA_NONE, 8, 8));
     medea_event barrier = collective(MEDEA_OPERATION_BARRIER, MEDEA_NONE, 0, 0);
     barrier.request = 3;
     call_with(trace, 0, 0, 4, "MPI_Scan", scan);
     call_with(trace, 2, 2, 3, "MPI_Scan", scan);
     for (uint32_t rank = 0; rank < 3; rank++) {
-        call_with(trace, rank, 5 + rank, 8, "MPI_Ibarrier", about_request(MEDEA_EVENT_COLLECTIVE_POST, 3));
+        call_with(trace, rank, 5 + rank, 8, "MPI_Ibarrier",
+                  about_request(MEDEA_EVENT_COLLECTIVE_POST, 3));
         trace_collective(trace, rank, 8 + rank, 11, MEDEA_OPERATION_BCAST, 1);
         call_with(trace, rank, 12, 13, "MPI_Wait", barrier);
     }
@@ -132,7 +141,8 @@ static void collectives_meet_per_communicator(void **state)
     assert_rows(trace, "printf('%s,%d,%d,%g', operation, instance, members, awaited_enter)",
                 "collectives WHERE location = 0", "scan,0,2,2 barrier,0,3,7 bcast,1,3,9");
     assert_rows(trace, "enter", "collectives WHERE operation = 'bcast'", "8.0 9.0 10.0");
-    assert_rows(trace, "blocking", "collectives WHERE shape = 'barrier' AND operation = 'barrier'", "0 0 0");
+    assert_rows(trace, "blocking", "collectives WHERE shape = 'barrier' AND operation = 'barrier'",
+                "0 0 0");
     trace_destroy(trace);
 }
 
@@ -140,7 +150,8 @@ static void teams_have_barriers_and_locks(void **state)
 {
     (void)state;
     test_trace *trace = trace_begin(NULL, "run", 1);
-    const uint32_t team = add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
+    const uint32_t team =
+        add_group(trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, trace_thread(trace, 0)}, 2);
     team_fork(trace, 0, 0);
     for (uint32_t thread = 0; thread < 2; thread++) {
         team_enter(trace, thread, 1 + thread, team);
@@ -150,8 +161,10 @@ static void teams_have_barriers_and_locks(void **state)
     }
     team_join(trace, 0, 12);
     trace_end(trace);
-    assert_rows(trace, "printf('%g,%g,%g', fork_time, enter, join_time)", "parallel_regions", "0,1,12 0,2,12");
-    assert_rows(trace, "printf('%g,%d', last_enter, last_location)", "barriers WHERE kind = 'explicit'", "9,0 9,0");
+    assert_rows(trace, "printf('%g,%g,%g', fork_time, enter, join_time)", "parallel_regions",
+                "0,1,12 0,2,12");
+    assert_rows(trace, "printf('%g,%d', last_enter, last_location)",
+                "barriers WHERE kind = 'explicit'", "9,0 9,0");
     assert_rows(trace, "printf('%g,%s', held, previous_release)", "lock_handoffs", "1, 2,5.0");
     trace_destroy(trace);
 }

@@ -17,7 +17,8 @@ medea_event collective(medea_operation operation, uint32_t root, uint64_t sent, 
 medea_event on_communicator(uint32_t communicator, medea_event event);
 
 /** Adds a communicator or team, and returns it. */
-uint32_t add_group(test_trace *trace, medea_communicator_kind kind, const uint32_t *members, size_t count);
+uint32_t add_group(test_trace *trace, medea_communicator_kind kind, const uint32_t *members,
+                   size_t count);
 
 /* A thread's part in a parallel region. The master forks before, and joins after. */
 void team_fork(test_trace *trace, uint32_t location, double time);
@@ -26,7 +27,7 @@ void team_leave(test_trace *trace, uint32_t location, double time, uint32_t team
 void team_join(test_trace *trace, uint32_t location, double time);
 
 /** A visit of `region` that asks for a lock at `enter` and leaves with it; then its release. */
-void hold_lock(test_trace *trace, uint32_t location, const char *region, uint32_t lock, double enter,
-               double acquired, double released);
+void hold_lock(test_trace *trace, uint32_t location, const char *region, uint32_t lock,
+               double enter, double acquired, double released);
 
 #endif

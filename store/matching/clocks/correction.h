@@ -32,8 +32,8 @@ MEDEA_MUST_USE medea_status medea_clocks_screen(medea_store *store, const medea_
 
 /** Adds to `lines` the offsets that leave no violation, if there are any such, as `*solved` tells.
  * The process `reference` is taken to be right. */
-bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference, medea_clock_line *lines,
-                               bool *solved);
+bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference,
+                               medea_clock_line *lines, bool *solved);
 
 /** Sets the shifts of `lines` to those that best fit an indexed order. */
 bool medea_clocks_fit_lines(const medea_order *order, uint32_t reference, medea_clock_line *lines);

@@ -59,7 +59,9 @@ static double find_slope(const fitter *self, bool least)
     for (int step = 0; step < BISECTIONS; step++) {
         const double slope = (low + high) / 2;
         const corridor range = corridor_at(self, slope);
-        const bool rises = least && range.lowest <= range.highest ? slope < 0 : range.lowest_time > range.highest_time;
+        const bool rises = least && range.lowest <= range.highest
+                               ? slope < 0
+                               : range.lowest_time > range.highest_time;
         *(rises ? &low : &high) = slope;
     }
     return (low + high) / 2;
@@ -103,10 +105,11 @@ static bool gather_bounds(fitter *self, uint32_t process, int64_t first_ns)
     for (uint32_t i = first; i < end; i++) {
         const medea_moment *moment = &order->moments[order->by_process[i]];
         const bool upper = medea_moment_is_cause(order, order->by_process[i]);
-        const int64_t other_ns = (upper ? self->earliest_effect_ns : self->latest_cause_ns)[moment->link];
+        const int64_t other_ns =
+            (upper ? self->earliest_effect_ns : self->latest_cause_ns)[moment->link];
         if (other_ns != MEDEA_NEVER)
-            self->bounds[self->bound_count++] =
-                (bound){(double)(moment->time_ns - first_ns), (double)(other_ns - moment->time_ns), upper};
+            self->bounds[self->bound_count++] = (bound){
+                (double)(moment->time_ns - first_ns), (double)(other_ns - moment->time_ns), upper};
     }
     return true;
 }
@@ -128,14 +131,16 @@ static void place(fitter *self, uint32_t process, const medea_clock_line *lines)
         const medea_moment *moment = &order->moments[order->by_process[i]];
         const medea_link *link = &order->links[moment->link];
         const bool causes = medea_moment_is_cause(order, order->by_process[i]);
-        int64_t *known_ns = &(causes ? self->latest_cause_ns : self->earliest_effect_ns)[moment->link];
+        int64_t *known_ns =
+            &(causes ? self->latest_cause_ns : self->earliest_effect_ns)[moment->link];
         const int64_t time_ns = medea_moment_time(moment, lines);
         if (*known_ns != MEDEA_NEVER) {
             *known_ns = causes ? MEDEA_MAX(*known_ns, time_ns) : MEDEA_MIN(*known_ns, time_ns);
             continue;
         }
         *known_ns = time_ns;
-        for (uint32_t j = causes ? link->effects : link->first; j < (causes ? link->end : link->effects); j++)
+        for (uint32_t j = causes ? link->effects : link->first;
+             j < (causes ? link->end : link->effects); j++)
             mark(self, order->moments[j].process, causes ? HAS_LOWER : HAS_UPPER);
     }
 }
@@ -154,7 +159,8 @@ static bool fit_all(fitter *self, uint32_t reference, medea_clock_line *lines)
             return false;
         const line best = fit(self);
         ends[0].shift_ns = llround(best.offset);
-        ends[1].shift_ns = ends[0].shift_ns + llround(best.slope * (double)(ends[1].raw_ns - ends[0].raw_ns));
+        ends[1].shift_ns =
+            ends[0].shift_ns + llround(best.slope * (double)(ends[1].raw_ns - ends[0].raw_ns));
         place(self, process, lines);
     }
     return true;

@@ -3,16 +3,18 @@
  *     C(e) = max(t(e), C(previous) + 0.99999 (t(e) - t(previous)), C(cause))
  *
  * A process's clock jumps forward at an effect that comes too early, then runs a little slow until
- * it is back on its line. The least latency is not known, and is taken as zero. The processes are replayed, each until it needs a cause yet to come. */
+ * it is back on its line. The least latency is not known, and is taken as zero. The processes are
+ * replayed, each until it needs a cause yet to come. */
 #include "store/matching/clocks/correction.h"
 #include <stdlib.h>
 
 enum { NS_PER_RECOVERED_NS = 100000 };
 
 typedef struct {
-    uint32_t position;   /* in by_process */
+    uint32_t position;    /* in by_process */
     uint32_t next_asleep; /* on the same link */
-    int64_t jump_raw_ns, lead_ns; /* the last jump, and how far ahead of its line it put the clock */
+    int64_t jump_raw_ns,
+        lead_ns; /* the last jump, and how far ahead of its line it put the clock */
 } process_state;
 
 typedef struct {
@@ -51,7 +53,8 @@ static void add_knot(replay *self, uint32_t process, int64_t raw_ns)
         return;
     int64_t time_ns = time_at(self, process, raw_ns);
     if (map->count > 0) /* two roundings can meet */
-        time_ns = MEDEA_MAX(time_ns, map->knots[map->count - 1].raw_ns + map->knots[map->count - 1].shift_ns);
+        time_ns = MEDEA_MAX(time_ns, map->knots[map->count - 1].raw_ns +
+                                         map->knots[map->count - 1].shift_ns);
     map->knots[map->count++] = (medea_clock_knot){raw_ns, time_ns - raw_ns};
 }
 
@@ -59,7 +62,8 @@ static void add_knot(replay *self, uint32_t process, int64_t raw_ns)
 static void draw_to(replay *self, uint32_t process, int64_t raw_ns)
 {
     process_state *state = &self->processes[process];
-    if (state->lead_ns > 0 && state->lead_ns <= (raw_ns - state->jump_raw_ns) / NS_PER_RECOVERED_NS) {
+    if (state->lead_ns > 0 &&
+        state->lead_ns <= (raw_ns - state->jump_raw_ns) / NS_PER_RECOVERED_NS) {
         add_knot(self, process, state->jump_raw_ns + state->lead_ns * NS_PER_RECOVERED_NS);
         state->lead_ns = 0;
     }
@@ -86,7 +90,8 @@ static void take_effect(replay *self, const medea_moment *effect)
 
 static void wake(replay *self, link_state *link)
 {
-    for (uint32_t process = link->first_asleep; process != MEDEA_NONE; process = self->processes[process].next_asleep)
+    for (uint32_t process = link->first_asleep; process != MEDEA_NONE;
+         process = self->processes[process].next_asleep)
         self->awake[self->awake_count++] = process;
     link->first_asleep = MEDEA_NONE;
 }
@@ -95,7 +100,8 @@ static void advance(replay *self, uint32_t process)
 {
     const medea_order *order = self->order;
     process_state *state = &self->processes[process];
-    const bool drifts = self->lines[process].ends[0].shift_ns != self->lines[process].ends[1].shift_ns;
+    const bool drifts =
+        self->lines[process].ends[0].shift_ns != self->lines[process].ends[1].shift_ns;
     for (; state->position < order->process_start[process + 1]; state->position++) {
         const medea_moment *moment = &order->moments[order->by_process[state->position]];
         link_state *link = &self->links[moment->link];
@@ -120,8 +126,10 @@ static bool swap_tie(const replay *self, uint32_t process)
 {
     const medea_order *order = self->order;
     uint32_t *next = &order->by_process[self->processes[process].position];
-    for (uint32_t *other = next + 1; other < &order->by_process[order->process_start[process + 1]] &&
-                                     order->moments[*other].time_ns == order->moments[*next].time_ns; other++) {
+    for (uint32_t *other = next + 1;
+         other < &order->by_process[order->process_start[process + 1]] &&
+         order->moments[*other].time_ns == order->moments[*next].time_ns;
+         other++) {
         if (medea_moment_is_cause(order, *other)) {
             const uint32_t cause = *other;
             *other = *next;
@@ -141,12 +149,14 @@ static bool break_deadlock(replay *self)
     for (uint32_t process = 0; process < order->process_count; process++) {
         if (self->processes[process].position == order->process_start[process + 1])
             continue;
-        const medea_moment *next = &order->moments[order->by_process[self->processes[process].position]];
+        const medea_moment *next =
+            &order->moments[order->by_process[self->processes[process].position]];
         if (medea_moment_is_cause(order, (uint32_t)(next - order->moments)))
             continue;
         if (swap_tie(self, process))
             wake(self, &self->links[next->link]);
-        if (!earliest || medea_moment_time(next, self->lines) < medea_moment_time(earliest, self->lines))
+        if (!earliest ||
+            medea_moment_time(next, self->lines) < medea_moment_time(earliest, self->lines))
             earliest = next;
     }
     if (earliest && self->awake_count == 0) {
@@ -160,10 +170,12 @@ static void replay_all(replay *self)
 {
     const medea_order *order = self->order;
     for (size_t i = 0; i < order->link_count; i++)
-        self->links[i] = (link_state){INT64_MIN / 2, order->links[i].effects - order->links[i].first, MEDEA_NONE};
+        self->links[i] = (link_state){INT64_MIN / 2,
+                                      order->links[i].effects - order->links[i].first, MEDEA_NONE};
     for (uint32_t process = 0; process < order->process_count; process++) {
-        self->processes[process] = (process_state){.position = order->process_start[process],
-                                                   .jump_raw_ns = self->lines[process].ends[0].raw_ns};
+        self->processes[process] =
+            (process_state){.position = order->process_start[process],
+                            .jump_raw_ns = self->lines[process].ends[0].raw_ns};
         self->awake[self->awake_count++] = process;
         add_knot(self, process, self->lines[process].ends[0].raw_ns);
     }
@@ -177,8 +189,12 @@ bool medea_clocks_move_forward(medea_order *order, const medea_clock_line *lines
                                medea_clock_knots *maps, medea_clock_jumps *jumps)
 {
     medea_pool pool = {0};
-    replay self = {.order = order, .lines = lines, .maps = maps, .jumps = jumps,
-                   .processes = medea_pool_take(&pool, order->process_count, sizeof *self.processes),
+    replay self = {.order = order,
+                   .lines = lines,
+                   .maps = maps,
+                   .jumps = jumps,
+                   .processes =
+                       medea_pool_take(&pool, order->process_count, sizeof *self.processes),
                    .links = medea_pool_take(&pool, order->link_count, sizeof *self.links),
                    .awake = medea_pool_take(&pool, order->process_count, sizeof *self.awake)};
     self.failed = pool.failed;

@@ -41,14 +41,15 @@ static bool gather_pairs(system_of_offsets *self)
         if (!is_pair(&order->links[i]))
             continue;
         const medea_moment *cause = &order->moments[order->links[i].first], *effect = cause + 1;
-        const uint64_t *index =
-            medea_map_insert(&indices, medea_pair_key(cause->process, effect->process), self->pair_count);
+        const uint64_t *index = medea_map_insert(
+            &indices, medea_pair_key(cause->process, effect->process), self->pair_count);
         ok = index && medea_reserve(self->pairs, capacity, self->pair_count + 1);
         if (!ok)
             break;
         if (*index == self->pair_count)
             self->pairs[self->pair_count++] = (pair){{cause->process, effect->process}, INT64_MAX};
-        const int64_t slack_ns = medea_moment_time(effect, self->lines) - medea_moment_time(cause, self->lines);
+        const int64_t slack_ns =
+            medea_moment_time(effect, self->lines) - medea_moment_time(cause, self->lines);
         self->pairs[*index].slack_ns = MEDEA_MIN(self->pairs[*index].slack_ns, slack_ns);
     }
     medea_map_release(&indices);
@@ -72,7 +73,8 @@ static bool settle_pairs(const system_of_offsets *self, int side)
         bool changed = false;
         for (size_t i = 0; i < self->pair_count; i++) {
             const pair *edge = &self->pairs[round % 2 ? self->pair_count - 1 - i : i];
-            changed |= tighten(&bounds[edge->processes[side]], bounds[edge->processes[!side]], edge->slack_ns);
+            changed |= tighten(&bounds[edge->processes[side]], bounds[edge->processes[!side]],
+                               edge->slack_ns);
         }
         if (!changed)
             return true;
@@ -88,10 +90,12 @@ static bool tighten_meeting(const system_of_offsets *self, const medea_link *lin
     const int64_t sign = side == UPPER ? 1 : -1;
     int64_t *bounds = self->bounds[side], between = UNBOUNDED;
     for (uint32_t i = edges[!side]; i < edges[!side + 1]; i++)
-        tighten(&between, bounds[moments[i].process], sign * medea_moment_time(&moments[i], self->lines));
+        tighten(&between, bounds[moments[i].process],
+                sign * medea_moment_time(&moments[i], self->lines));
     bool changed = false;
     for (uint32_t i = edges[side]; i < edges[side + 1]; i++)
-        changed |= tighten(&bounds[moments[i].process], between, -sign * medea_moment_time(&moments[i], self->lines));
+        changed |= tighten(&bounds[moments[i].process], between,
+                           -sign * medea_moment_time(&moments[i], self->lines));
     return changed;
 }
 
@@ -114,7 +118,8 @@ static void pin(const system_of_offsets *self, size_t process, int64_t offset_ns
     self->bounds[LOWER][process] = offset_ns == UNBOUNDED ? UNBOUNDED : -offset_ns;
 }
 
-/* Of a range that is open at one end, the point nearest to 0. Rounding down keeps a solution one. */
+/* Of a range that is open at one end, the point nearest to 0. Rounding down keeps a solution one.
+ */
 static int64_t middle(const system_of_offsets *self, size_t process)
 {
     const int64_t upper = self->bounds[UPPER][process], lower = -self->bounds[LOWER][process];
@@ -134,7 +139,8 @@ static bool solve(const system_of_offsets *self, uint32_t reference)
     if (!settle(self, UPPER) || !settle(self, LOWER))
         return false;
     for (size_t process = 0; process < count; process++)
-        pin(self, process, self->bounds[UPPER][process] >= 0 && self->bounds[LOWER][process] >= 0 ? 0 : UNBOUNDED);
+        pin(self, process,
+            self->bounds[UPPER][process] >= 0 && self->bounds[LOWER][process] >= 0 ? 0 : UNBOUNDED);
     if (!settle(self, UPPER) || !settle(self, LOWER))
         return false;
     for (size_t process = 0; process < count; process++)
@@ -142,8 +148,8 @@ static bool solve(const system_of_offsets *self, uint32_t reference)
     return settle(self, UPPER) && settle(self, LOWER);
 }
 
-bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference, medea_clock_line *lines,
-                               bool *solved)
+bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference,
+                               medea_clock_line *lines, bool *solved)
 {
     int64_t *bounds = calloc(2 * order->process_count, sizeof *bounds);
     system_of_offsets self = {.order = order, .lines = lines};

@@ -15,7 +15,8 @@ static int64_t end_of(const medea_blocks *blocks, const medea_collective *member
 
 static bool is_bound(const medea_blocks *blocks, const medea_collective *member)
 {
-    return member->awaited.index != MEDEA_NONE && blocks->collectives.items[member->meeting].binding;
+    return member->awaited.index != MEDEA_NONE &&
+           blocks->collectives.items[member->meeting].binding;
 }
 
 static void add_moment(builder *self, uint32_t location, int64_t time_ns)
@@ -78,7 +79,8 @@ static void add_meeting(builder *self, const medea_ref *members, size_t count)
     }
     for (size_t half = 1; half < count; half *= 2)
         for (size_t upper = half; upper < count; upper += 2 * half)
-            add_members(self, members + upper - half, half, members + upper, MEDEA_MIN(half, count - upper));
+            add_members(self, members + upper - half, half, members + upper,
+                        MEDEA_MIN(half, count - upper));
 }
 
 static void add_location(builder *self, uint32_t location)
@@ -89,7 +91,8 @@ static void add_location(builder *self, uint32_t location)
         const medea_message_end *receive = &at->receives[i];
         if (receive->partner.index != MEDEA_NONE)
             add_pair(self, receive->partner.location,
-                     medea_blocks_at(blocks, sends, receive->partner)->time_ns, location, receive->time_ns);
+                     medea_blocks_at(blocks, sends, receive->partner)->time_ns, location,
+                     receive->time_ns);
     }
 }
 
@@ -102,7 +105,8 @@ bool medea_order_make(const medea_blocks *blocks, medea_order *out)
     for (size_t i = 0; i < blocks->collectives.count; i++) {
         const medea_meeting *meeting = &blocks->collectives.items[i];
         if (meeting->binding && meeting->member_count > 1)
-            add_meeting(&self, &blocks->collectives.members[meeting->first_member], meeting->member_count);
+            add_meeting(&self, &blocks->collectives.members[meeting->first_member],
+                        meeting->member_count);
     }
     return !self.failed;
 }

@@ -116,7 +116,8 @@ static bool take_receive(walk *self, const medea_event *event)
     return true;
 }
 
-static bool take_collective(walk *self, const medea_event *event, const medea_role *role, int64_t enter_ns)
+static bool take_collective(walk *self, const medea_event *event, const medea_role *role,
+                            int64_t enter_ns)
 {
     const bool posts = event->kind == MEDEA_EVENT_COLLECTIVE_POST;
     const size_t count = self->members.count;
@@ -125,8 +126,8 @@ static bool take_collective(walk *self, const medea_event *event, const medea_ro
         return false;
     member *at = &self->members.items[place];
     if (place == count)
-        self->members.items[self->members.count++] = (member){.start_ns = role->mpi ? enter_ns : event->time_ns,
-                                                       .gives = !role->sparse};
+        self->members.items[self->members.count++] =
+            (member){.start_ns = role->mpi ? enter_ns : event->time_ns, .gives = !role->sparse};
     if (posts)
         return post(&self->requests[1], event->request, place);
     const bool is_root = event->peer == self->process;
@@ -135,7 +136,8 @@ static bool take_collective(walk *self, const medea_event *event, const medea_ro
     at->shape = (uint8_t)medea_operation_shape(event->operation);
     at->gives &= at->shape != (is_root ? MEDEA_SHAPE_ALL_TO_ONE : MEDEA_SHAPE_ONE_TO_ALL);
     at->needs = at->shape != (is_root ? MEDEA_SHAPE_ONE_TO_ALL : MEDEA_SHAPE_ALL_TO_ONE);
-    at->sends = event->bytes > 0 || at->shape == MEDEA_SHAPE_BARRIER || at->shape == MEDEA_SHAPE_ONE_TO_ALL;
+    at->sends =
+        event->bytes > 0 || at->shape == MEDEA_SHAPE_BARRIER || at->shape == MEDEA_SHAPE_ONE_TO_ALL;
     at->receives = event->bytes_received > 0 || at->shape == MEDEA_SHAPE_BARRIER;
     return true;
 }
@@ -145,7 +147,8 @@ static bool take_send(walk *self, const medea_event *event)
     if (!medea_reserve(self->letters, self->letter_capacity, self->letter_count + 1))
         return false;
     if (event->peer != MEDEA_NONE)
-        self->letters[self->letter_count++] = (letter){{channel_of(self->process, event), event->time_ns}, event->peer};
+        self->letters[self->letter_count++] =
+            (letter){{channel_of(self->process, event), event->time_ns}, event->peer};
     return true;
 }
 
@@ -161,19 +164,22 @@ static bool take(walk *self, const medea_event *event, uint32_t region, int64_t 
         return take_receive(self, event);
     case MEDEA_EVENT_COLLECTIVE_POST:
     case MEDEA_EVENT_COLLECTIVE:
-        return take_collective(self, event, region == MEDEA_NONE ? &no_role : &self->all->roles[region], enter_ns);
+        return take_collective(
+            self, event, region == MEDEA_NONE ? &no_role : &self->all->roles[region], enter_ns);
     default:
         return true;
     }
 }
 
-static medea_status walk_location(walk *self, medea_store *store, uint32_t location, medea_error *err)
+static medea_status walk_location(walk *self, medea_store *store, uint32_t location,
+                                  medea_error *err)
 {
     const medea_run *run = self->all->run;
     self->process = run->locations[location].process;
     self->letter_count = 0;
     medea_events *cursor = NULL;
-    medea_status status = medea_progress("checking the clocks", location / (double)run->location_count, err);
+    medea_status status =
+        medea_progress("checking the clocks", location / (double)run->location_count, err);
     if (status != MEDEA_OK || run->locations[location].kind != MEDEA_LOCATION_THREAD)
         return status;
     status = medea_events_open(store, run, location, &cursor, err);
@@ -209,14 +215,17 @@ static bool join(screen *self, uint32_t process, const member *joiner)
     if (!medea_reserve(list->items, list->capacity, list->position + 1))
         return false;
     if (list->position == list->count)
-        list->items[list->count++] = (instance){{INT64_MIN, INT64_MIN}, {INT64_MAX, INT64_MAX}, false};
+        list->items[list->count++] =
+            (instance){{INT64_MIN, INT64_MIN}, {INT64_MAX, INT64_MAX}, false};
     instance *at = &list->items[list->position++];
     at->has_bytes |= joiner->receives;
     for (int by_bytes = 0; by_bytes <= 1; by_bytes++) {
         if (joiner->gives && (!by_bytes || joiner->sends))
-            at->latest_start_ns[by_bytes] = MEDEA_MAX(at->latest_start_ns[by_bytes], joiner->start_ns);
+            at->latest_start_ns[by_bytes] =
+                MEDEA_MAX(at->latest_start_ns[by_bytes], joiner->start_ns);
         if (joiner->needs && (!by_bytes || joiner->receives) && joiner->shape != MEDEA_SHAPE_SCAN)
-            at->earliest_end_ns[by_bytes] = MEDEA_MIN(at->earliest_end_ns[by_bytes], joiner->end_ns);
+            at->earliest_end_ns[by_bytes] =
+                MEDEA_MIN(at->earliest_end_ns[by_bytes], joiner->end_ns);
     }
     self->suspect |= joiner->shape == MEDEA_SHAPE_SCAN && joiner->end_ns < at->latest_start_ns[0];
     return true;
@@ -280,7 +289,8 @@ static bool receives_too_early(stamps *inbox, const stamps *receipts)
     }
     for (size_t i = 0; i < receipts->count && !early; i++) {
         const stamp *receipt = &receipts->items[i];
-        uint64_t *head = receipt->time_ns == MEDEA_NEVER ? NULL : medea_map_find(&heads, receipt->channel);
+        uint64_t *head =
+            receipt->time_ns == MEDEA_NEVER ? NULL : medea_map_find(&heads, receipt->channel);
         if (head && *head < inbox->count) {
             early = receipt->time_ns < inbox->items[*head].time_ns;
             *head = inbox->items[*head].channel;
@@ -310,7 +320,8 @@ static bool is_suspect(screen *self)
     return suspect;
 }
 
-medea_status medea_clocks_screen(medea_store *store, const medea_run *run, bool *suspect, medea_error *err)
+medea_status medea_clocks_screen(medea_store *store, const medea_run *run, bool *suspect,
+                                 medea_error *err)
 {
     medea_pool pool = {0};
     screen self = {.run = run,
@@ -319,8 +330,10 @@ medea_status medea_clocks_screen(medea_store *store, const medea_run *run, bool 
                    .receipts = medea_pool_take(&pool, run->process_count, sizeof *self.receipts),
                    .members = medea_pool_take(&pool, run->process_count, sizeof *self.members),
                    .communicates = medea_pool_take(&pool, run->process_count, sizeof(bool)),
-                   .meetings = medea_pool_take(&pool, run->communicator_count, sizeof *self.meetings)};
-    const medea_status status = pool.failed || !self.roles ? medea_fail_memory(err) : walk_all(&self, store, err);
+                   .meetings =
+                       medea_pool_take(&pool, run->communicator_count, sizeof *self.meetings)};
+    const medea_status status =
+        pool.failed || !self.roles ? medea_fail_memory(err) : walk_all(&self, store, err);
     *suspect = status == MEDEA_OK && is_suspect(&self);
     for (size_t process = 0; !pool.failed && process < run->process_count; process++) {
         free(self.inboxes[process].items);
