@@ -70,7 +70,10 @@ static void place_tips(dendrogram *self)
         first->last = all[self->tips[merge->second]].last;
     }
     for (size_t tip = 0, position = 0; tip < MOST_BRANCHES; tip = all[tip].next) {
-        self->names[position] = name_of(self, &all[tip]);
+        const char *name = name_of(self, &all[tip]);
+        self->names[position] =
+            all[tip].cluster ? medea_pool_format(&self->pool, "%s (%u)", name, all[tip].cluster)
+                             : name;
         all[tip].position = (double)position++;
     }
 }
@@ -92,7 +95,7 @@ static void join_branches(dendrogram *self, medea_result *result)
     medea_figure *figure = medea_result_figure(
         result, &(medea_figure){"dendrogram", "How the clusters merge",
                                 "The farther right two branches join, the more they differ. Each "
-                                "cluster has its colour.",
+                                "cluster has its colour, and its number in brackets.",
                                 .x = {"Ward's distance", .from_zero = true},
                                 .y = {.categories = self->names, .category_count = self->count}});
     medea_table_resize(table, self->count - 1);

@@ -7,6 +7,7 @@
 
 enum {
     MOST_POINTS = 2000,
+    FEW_POINTS = 200,
     LEAST_PER_CLUSTER = 20,
     MOST_IN_LEGEND = 10,
     MOST_LABELLED = 100,
@@ -104,7 +105,8 @@ static void draw_centres(scatter *self, size_t count, medea_figure *figure)
     }
     medea_layer layer = {MEDEA_MARK_POINTS, .colour = MEDEA_COLOUR_BLACK, .count = count, .x = x,
                          .y = y};
-    medea_figure_add(figure, &layer);
+    if (work->points.count > FEW_POINTS) /* else it would hide them */
+        medea_figure_add(figure, &layer);
     layer.mark = MEDEA_MARK_LABELS;
     layer.texts = texts;
     medea_figure_add(figure, &layer);
@@ -115,7 +117,7 @@ static void draw_scatter(scatter *self, medea_result *result)
     const medea_cluster_work *work = self->work;
     const size_t count = MEDEA_MIN(work->found.k, (size_t)MOST_LABELLED);
     const char *caption = medea_pool_format(
-        &self->pool, "A dot is a %s%s; the black dots are the centres.%s",
+        &self->pool, "A dot is a %s%s; the numbers mark the centres.%s",
         work->found.prepared.data->noun, work->points.count > MOST_POINTS ? " of a sample" : "",
         count < work->found.k ? " Only the largest clusters are shown." : "");
     medea_figure *figure = medea_result_figure(

@@ -15,18 +15,19 @@ static void tell_evidence(const medea_choice *choice, medea_result *result)
 {
     const medea_candidate *chosen = &choice->candidates[choice->k];
     medea_text text = {0};
-    medea_text_format(&text, "Of 1 to %zu clusters, %zu ", choice->max_k, choice->k);
     if (choice->structure == MEDEA_STRUCTURE_WEAK)
         medea_text_format(&text,
-                          "%s. The structure is weak: they are parts of an uneven cloud rather "
-                          "than natural kinds",
-                          choice->by_gap ? "sum the rows up best, by the gap statistic"
-                                         : "fit best among those that a thin stretch divides");
-    else if (chosen->groups == choice->k)
-        medea_text_add(&text, "fit best, and all stand apart");
+                          "The structure is weak: no number of clusters up to %zu is natural. "
+                          "These %zu are parts of one uneven cloud, chosen %s",
+                          choice->max_k, choice->k,
+                          choice->by_gap ? "by the gap statistic"
+                                         : "because it thins out between some");
     else
-        medea_text_format(&text, "fit best; some adjoin, so that %zu groups stand apart",
-                          chosen->groups);
+        medea_text_format(&text, "Of 1 to %zu clusters, %zu fit best", choice->max_k, choice->k);
+    if (choice->structure == MEDEA_STRUCTURE_CLEAR && chosen->groups == choice->k)
+        medea_text_add(&text, ", and all stand apart");
+    else if (choice->structure == MEDEA_STRUCTURE_CLEAR)
+        medea_text_format(&text, "; some adjoin, so that %zu groups stand apart", chosen->groups);
     if (chosen->silhouette > 0)
         medea_text_format(&text, " (silhouette %.2f)", chosen->silhouette);
     medea_finding(result, "%s.", medea_text_string(&text));
@@ -82,13 +83,16 @@ static void add_traits(const medea_cluster_work *work, size_t cluster, size_t mo
                        medea_text *text)
 {
     const medea_prepared *prepared = &work->found.prepared;
-    const size_t count = prepared->variable_count, told = MEDEA_MIN(count, most);
+    const size_t count = prepared->variable_count;
+    size_t told = MEDEA_MIN(count, most);
     const medea_trait *traits = work->traits + cluster * count;
     double sizes[MEDEA_MAX_VARIABLES] = {0};
     size_t order[MEDEA_MAX_VARIABLES];
     for (size_t i = 0; count > told && i < count; i++)
         sizes[i] = fabs(traits[i].deviation);
     medea_order_descending(sizes, count, order);
+    while (count > most && told > 1 && sizes[order[told - 1]] < NOTABLE)
+        told--;
     for (size_t i = 0; i < told; i++) {
         medea_text_add_separator(text, i, told);
         add_trait(&prepared->variables[order[i]], &traits[order[i]], text);
@@ -105,19 +109,25 @@ typedef struct {
     size_t cluster;
     const char *name; /* NULL for none */
     double share;
+    double seconds; /* the cluster's sum, if the column is a time */
 } weight;
 
-/* Of the times and sizes, the largest share that is well beyond the cluster's share of the rows;
- * `heaviest` if none exceeds that. */
+/* Looks for a time, or else a size, of which the cluster has far more than its share of the rows.
+ * Returns the greatest such, or `heaviest` if that is greater still. */
 static weight weigh(const medea_cluster_work *work, size_t cluster, weight heaviest)
 {
     const medea_prepared *prepared = &work->found.prepared;
     for (size_t i = 0; i < prepared->variable_count; i++) {
         const medea_column *column = prepared->variables[i].column;
-        const double share = work->traits[cluster * prepared->variable_count + i].share;
-        if ((column->unit == MEDEA_UNIT_SECONDS || column->unit == MEDEA_UNIT_BYTES) &&
-            share > fmax(heaviest.share, fmax(0.1, 1.5 * share_of_rows(work, cluster))))
-            heaviest = (weight){cluster, column->name, share};
+        const medea_trait *trait = &work->traits[cluster * prepared->variable_count + i];
+        const bool is_time = column->unit == MEDEA_UNIT_SECONDS;
+        const weight own = {cluster, column->name, trait->share,
+                            is_time ? trait->mean * (double)work->found.sizes[cluster] : 0};
+        if ((is_time || column->unit == MEDEA_UNIT_BYTES) &&
+            own.share > fmax(0.1, 1.5 * share_of_rows(work, cluster)) &&
+            (own.seconds == heaviest.seconds ? own.share > heaviest.share
+                                             : own.seconds > heaviest.seconds))
+            heaviest = own;
     }
     return heaviest;
 }
@@ -158,9 +168,10 @@ static void tell_outcome(const medea_cluster_work *work, medea_result *result)
     if (work->choice.candidates && work->choice.structure == MEDEA_STRUCTURE_NONE)
         medea_headline(
             result,
-            "The %s %ss show no cluster structure: they form a single cloud. `cluster --k N` "
-            "cuts it into parts all the same.",
-            rows.text, noun);
+            "The %s %ss show no cluster structure: %s. `cluster --k N` divides them all the same.",
+            rows.text, noun,
+            work->points.count < 20 ? "among so few, only a wide gap would count"
+                                    : "they form a single cloud");
     else if (found->k < 2)
         medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
                        found->k ? "one" : "no");

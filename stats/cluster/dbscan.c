@@ -16,9 +16,9 @@ typedef struct {
     bool *united;      /* per node: its core points are known to be in one set */
 } scan;
 
-/* The radius at the knee of the sorted distances to each point's last needed neighbour: where
- * they lie farthest below their chord. Half as much again, since a cluster's fringe is thinner than
- * its middle, and at least a fiftieth of the points' spread, since measurements come in steps. */
+/* The radius at the knee of the sorted distances to each point's last needed neighbour: where they
+ * lie farthest below their chord. It is widened for the scatter of small counts, and is at least a
+ * fiftieth of the points' spread, since measurements come in steps. */
 static double choose_radius(const medea_kd_tree *tree, size_t min_points)
 {
     enum { SAMPLE = 1000, MOST_NEIGHBOURS = 10000 };
@@ -43,7 +43,8 @@ static double choose_radius(const medea_kd_tree *tree, size_t min_points)
     for (size_t i = knee; i <= last; i++)
         if (slope * (double)i - distances[i] > slope * (double)knee - distances[knee])
             knee = i;
-    return fmax(1.5 * distances[knee], sqrt(spread / 2 / (double)points->count) / 50);
+    return fmax((1 + 4 / (double)MEDEA_MAX(min_points, 4)) * distances[knee],
+                sqrt(spread / 2 / (double)points->count) / 50);
 }
 
 static void find_cores(scan *self, size_t min_points)
@@ -205,7 +206,7 @@ static size_t label_points(scan *self, uint32_t *labels)
  * chance neighbours. */
 static size_t choose_min_points(const medea_points *points)
 {
-    const size_t usual = MEDEA_MAX(2 * points->dimensions, (size_t)sqrt((double)points->count) / 4);
+    const size_t usual = MEDEA_MAX(2 * points->dimensions, (size_t)sqrt((double)points->count) / 3);
     return MEDEA_MAX(MEDEA_MIN(MEDEA_MAX(usual, 4), MEDEA_MIN(points->count / 4, 200)), 2);
 }
 
