@@ -49,7 +49,7 @@ static medea_value column_value(sqlite3_stmt *statement, int column)
     case SQLITE_FLOAT:
         return medea_real(sqlite3_value_double(value));
     case SQLITE_TEXT:
-        return medea_string((const char *)sqlite3_value_text(value));
+        return (medea_value){MEDEA_TEXT, .text = (const char *)sqlite3_value_text(value)};
     case SQLITE_BLOB:
         return medea_string("(blob)");
     default:
@@ -64,8 +64,11 @@ static medea_status next_row(medea_rows *rows, const medea_value **row, medea_er
     const medea_status status = self->consumed ? step(self, err) : MEDEA_OK;
     if (status != MEDEA_OK || self->code != SQLITE_ROW)
         return status;
-    for (size_t i = 0; i < self->shape->column_count; i++)
+    for (size_t i = 0; i < self->shape->column_count; i++) {
         self->values[i] = column_value(self->statement, (int)i);
+        if (self->values[i].type == MEDEA_TEXT && !self->values[i].text)
+            return medea_fail_memory(err);
+    }
     self->consumed = true;
     *row = self->values;
     return MEDEA_OK;
@@ -85,42 +88,46 @@ static medea_type guess_type(const query *self, int column)
 }
 
 /* A virtual table declares a unit after the type; those of ordinary tables are in medea_units. */
-static medea_unit find_unit(const query *self, sqlite3_stmt *lookup, int column)
+static int find_unit(const query *self, sqlite3_stmt *lookup, int column, medea_unit *out)
 {
     const char *declared = sqlite3_column_decltype(self->statement, column);
-    if (declared && strchr(declared, ' '))
-        return medea_unit_named(strchr(declared, ' ') + 1);
+    *out = declared && strchr(declared, ' ') ? medea_unit_named(strchr(declared, ' ') + 1)
+                                             : MEDEA_UNIT_NONE;
     const char *table = lookup ? sqlite3_column_table_name(self->statement, column) : NULL;
-    if (!table)
-        return MEDEA_UNIT_NONE;
+    if (!table || *out != MEDEA_UNIT_NONE)
+        return SQLITE_OK;
     medea_sql_bind(lookup, 1, medea_string(table));
     medea_sql_bind(lookup, 2, medea_string(sqlite3_column_origin_name(self->statement, column)));
     const unsigned char *name =
         sqlite3_step(lookup) == SQLITE_ROW ? sqlite3_column_text(lookup, 0) : NULL;
-    const medea_unit unit = name ? medea_unit_named((const char *)name) : MEDEA_UNIT_NONE;
-    sqlite3_reset(lookup);
-    return unit;
+    if (name)
+        *out = medea_unit_named((const char *)name);
+    return sqlite3_reset(lookup);
 }
 
 static medea_status describe(query *self, medea_error *err)
 {
+    medea_store *store = self->store;
     const int count = sqlite3_column_count(self->statement);
     sqlite3_stmt *lookup = NULL;
+    int code = SQLITE_OK;
     /* A host's SQLite may be built without the functions that trace a column to its table. */
-    if (count > 0 && self->store->root == self->store && !self->store->is_guest)
-        sqlite3_prepare_v2(self->store->db,
-                           "SELECT unit FROM medea_units WHERE table_name = ? AND column_name = ?",
-                           -1, &lookup, NULL);
-    self->shape = medea_table_create("rows", "");
-    for (int i = 0; i < count; i++) {
+    if (count > 0 && store->root == store && !store->is_guest)
+        code = sqlite3_prepare_v2(
+            store->db, "SELECT unit FROM medea_units WHERE table_name = ? AND column_name = ?", -1,
+            &lookup, NULL);
+    self->rows.shape = self->shape = medea_table_create("rows", "");
+    for (int i = 0; i < count && code == SQLITE_OK; i++) {
+        medea_unit unit;
         const char *name = sqlite3_column_name(self->statement, i);
-        medea_table_add_column(self->shape, name ? name : "", guess_type(self, i),
-                               find_unit(self, lookup, i));
+        code = name ? find_unit(self, lookup, i, &unit) : SQLITE_NOMEM;
+        if (code == SQLITE_OK)
+            medea_table_add_column(self->shape, name, guess_type(self, i), unit);
     }
+    const medea_status status = code == SQLITE_OK ? MEDEA_OK : medea_store_fail(store, code, err);
     sqlite3_finalize(lookup);
     self->values = calloc((size_t)count + 1, sizeof *self->values);
-    self->rows.shape = self->shape;
-    return self->shape && !self->shape->failed && self->values ? MEDEA_OK : medea_fail_memory(err);
+    return self->shape && !self->shape->failed && self->values ? status : medea_fail_memory(err);
 }
 
 /* Compiles the first statement of `*sql`, and moves `*sql` past it. */

@@ -8,8 +8,11 @@
 #include "store/shared_run.h"
 #include "store/tables.h"
 #include "store/trace.h"
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { FEW_EVENTS = 200000 };
 
 typedef struct {
     medea_run *run;
@@ -232,6 +235,17 @@ static medea_status check_name(medea_store *store, const medea_run *run, medea_e
     return status;
 }
 
+/* On a busy machine, threads that wait for each other cost more than a small trace's work. */
+static medea_status prepare_matching(medea_store *store, medea_run *run, uint64_t events,
+                                     medea_error *err)
+{
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(events < FEW_EVENTS ? 1 : threads);
+    const medea_status status = medea_matching_prepare(store, run, err);
+    omp_set_num_threads(threads);
+    return status;
+}
+
 static medea_status end_run(medea_sink *sink, medea_error *err)
 {
     store_sink *self = (store_sink *)sink;
@@ -250,7 +264,7 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     release_state(&self->now);
     self->now.run = run;
     if (status == MEDEA_OK && entry.events > 0)
-        status = medea_matching_prepare(self->store, run, err);
+        status = prepare_matching(self->store, run, entry.events, err);
     if (status == MEDEA_OK)
         status =
             run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);

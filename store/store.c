@@ -26,6 +26,15 @@ static medea_status fail_on_file(medea_store *store, int code, medea_error *err)
                       cause ? strerror(cause) : sqlite3_errstr(code));
 }
 
+/* SQLite itself rolls everything back after some errors, such as a full disk. */
+static medea_status check_not_lost(const medea_store *store, medea_error *err)
+{
+    if (store->depth > 0 && sqlite3_get_autocommit(store->db))
+        return medea_fail(err, MEDEA_ERR_STORE, "an earlier error undid the changes to %s",
+                          store->path);
+    return MEDEA_OK;
+}
+
 medea_status medea_store_fail(medea_store *store, int code, medea_error *err)
 {
     const char *message = sqlite3_errmsg(store->db);
@@ -35,6 +44,8 @@ medea_status medea_store_fail(medea_store *store, int code, medea_error *err)
         return medea_fail(err, passed_on, "%s", message);
     if (code == SQLITE_INTERRUPT || (code == SQLITE_BUSY && medea_interrupted()))
         return medea_fail(err, MEDEA_ERR_INTERRUPTED, "interrupted");
+    if (code == SQLITE_CONSTRAINT && check_not_lost(store, err) != MEDEA_OK)
+        return MEDEA_ERR_STORE;
     switch (code) {
     case SQLITE_NOMEM:
         return medea_fail_memory(err);
@@ -80,6 +91,12 @@ static int should_stop(void *unused)
     return medea_interrupted();
 }
 
+/* Once an error has undone a transaction, SQLite would commit each further statement alone. */
+static int forbids_commit(void *store)
+{
+    return ((const medea_store *)store)->depth > 0;
+}
+
 /* A store may come from a stranger, and a misspelt "column" must not become a string. */
 static void harden(medea_store *store)
 {
@@ -96,6 +113,7 @@ static void harden(medea_store *store)
     sqlite3_set_authorizer(store->db, medea_guard_authorize, store);
     sqlite3_progress_handler(store->db, STEPS_BETWEEN_CHECKS, should_stop, NULL);
     sqlite3_busy_handler(store->db, keep_waiting, NULL);
+    sqlite3_commit_hook(store->db, forbids_commit, store);
 }
 
 static medea_store *create_store(const char *path)
@@ -248,15 +266,6 @@ void medea_store_close(medea_store *store)
     medea_names_release(&store->kept_tables);
     medea_pool_release(&store->pool);
     free(store);
-}
-
-/* SQLite itself rolls everything back after some errors, such as a full disk. */
-static medea_status check_not_lost(const medea_store *store, medea_error *err)
-{
-    if (store->depth > 0 && sqlite3_get_autocommit(store->db))
-        return medea_fail(err, MEDEA_ERR_STORE, "an earlier error undid the changes to %s",
-                          store->path);
-    return MEDEA_OK;
 }
 
 medea_status medea_store_begin(medea_store *store, medea_error *err)

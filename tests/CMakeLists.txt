@@ -25,6 +25,7 @@ if(MEDEA_TESTS)
     # Tests build the manual's example against the installed tree; this is for the linters.
     add_library(example OBJECT ${PROJECT_SOURCE_DIR}/docs/example.c)
     target_include_directories(example PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_link_options(store_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
     if(MEDEA_RECORD)
         add_subdirectory(record)
     endif()

@@ -69,7 +69,7 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
     for (size_t rank = 0; rank < self->ranked_count; rank++) {
         const medea_profile_entry *entry = entry_at(self, rank);
         const medea_activity activity = activities.of_region[self->ranking[rank]];
-        const double mean = entry->sum.exclusive / entry->location_count;
+        const double mean = entry->sum.exclusive / entry->visitor_count;
         const bool waits = self->unit == MEDEA_UNIT_SECONDS && activity != MEDEA_COMPUTATION &&
                            activity != MEDEA_IO;
         if (!waits && entry->sum.exclusive >= least_share * self->sums.total &&
@@ -84,8 +84,7 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
     const medea_profile_entry *entry = entry_at(self, worst);
     medea_finding(result, "%s is uneven: %s has %s, and the mean of its %s locations is %s.",
                   name_at(self, worst), self->run->locations[entry->busiest].name,
-                  medea_show(entry->most, self->unit).text,
-                  medea_show_number(entry->location_count),
+                  medea_show(entry->most, self->unit).text, medea_show_number(entry->visitor_count),
                   medea_show(entry->most - worst_excess, self->unit).text);
 }
 

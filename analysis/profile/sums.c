@@ -52,6 +52,7 @@ static void add_location(const summation *self, medea_profile_entry *entry, uint
                          medea_amounts amounts)
 {
     add_amounts(self, &entry->sum, amounts);
+    entry->visitor_count += amounts.visits != 0 || fabs(amounts.exclusive) > 0;
     if (entry->location_count++ == 0 || amounts.exclusive > entry->most || isnan(entry->most)) {
         entry->most = amounts.exclusive;
         entry->busiest = location;

@@ -12,8 +12,9 @@ typedef struct {
 typedef struct {
     medea_amounts sum; /* a region that calls itself counts once in `inclusive` */
     uint32_t location_count;
-    uint32_t busiest; /* the location with the largest exclusive value, */
-    double most;      /* and that value */
+    uint32_t visitor_count; /* of those, the ones that run it, and not only its callees */
+    uint32_t busiest;       /* the location with the largest exclusive value, */
+    double most;            /* and that value */
 } medea_profile_entry;
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include "store/callpaths.h"
 #include <string.h>
 
-enum { TREE_ROWS = 40, DEEPEST_INDENT = 24 };
+enum { TREE_ROWS = 40, DEEPEST_INDENT = 24, MOST_NAMED = 12 };
 
 static medea_status choose_metric(medea_ranked_profile *self, const char *name, medea_error *err)
 {
@@ -21,10 +21,11 @@ static medea_status choose_metric(medea_ranked_profile *self, const char *name, 
         self->metric_id = run->metric_count > 1 && strcmp(run->metrics[0].name, "visits") == 0;
     if (self->metric_id == MEDEA_NONE) {
         const char *names = run->metrics[0].name;
-        for (size_t i = 1; i < run->metric_count && strlen(names) < sizeof err->message; i++)
+        for (size_t i = 1; i < MEDEA_MIN(run->metric_count, MOST_NAMED); i++)
             names = medea_pool_format(&self->pool, "%s, %s", names, run->metrics[i].name);
-        return medea_fail(err, MEDEA_ERR_DATA, "%s has no metric '%s'; it has %s", run->name, name,
-                          names);
+        return medea_fail(
+            err, MEDEA_ERR_DATA, "%s has no metric '%s'; it has %s%s", run->name, name, names,
+            run->metric_count > MOST_NAMED ? " and more, which the SQL table metrics lists" : "");
     }
     self->metric = &run->metrics[self->metric_id];
     self->unit = strcmp(self->metric->unit, "s") == 0       ? MEDEA_UNIT_SECONDS
@@ -85,8 +86,8 @@ static medea_value share_of(const medea_ranked_profile *self, double part)
 static medea_value imbalance_of(const medea_ranked_profile *self, const medea_profile_entry *entry)
 {
     const bool known =
-        medea_metric_adds_up(self->metric) && entry->location_count > 1 && entry->sum.exclusive > 0;
-    return medea_real(known ? entry->most * entry->location_count / entry->sum.exclusive : NAN);
+        medea_metric_adds_up(self->metric) && entry->visitor_count > 1 && entry->sum.exclusive > 0;
+    return medea_real(known ? entry->most * entry->visitor_count / entry->sum.exclusive : NAN);
 }
 
 static void list_regions(medea_ranked_profile *self, size_t top, medea_result *result)
@@ -97,7 +98,7 @@ static void list_regions(medea_ranked_profile *self, size_t top, medea_result *r
         const medea_profile_entry *entry = &self->sums.regions[self->ranking[i]];
         MEDEA_ROW(table, medea_string(self->run->regions[self->ranking[i]].name),
                   AMOUNTS(entry->sum), share_of(self, entry->sum.exclusive),
-                  medea_integer(entry->location_count), imbalance_of(self, entry));
+                  medea_integer(entry->visitor_count), imbalance_of(self, entry));
     }
     medea_result_adopt_table(result, "regions", "Regions, over all locations",
                              top ? MEDEA_SHOW_ALL : MEDEA_SHOW_HEAD, table);
@@ -169,7 +170,7 @@ static void list_callpaths(medea_ranked_profile *self, size_t top, medea_result 
                       medea_string(run->regions[run->callpaths[path].region].name),
                       medea_string(site_of(self, path)), medea_integer(depths[path]),
                       AMOUNTS(entry->sum), share_of(self, entry->sum.exclusive),
-                      medea_integer(entry->location_count), imbalance_of(self, entry));
+                      medea_integer(entry->visitor_count), imbalance_of(self, entry));
         if (shown[path])
             MEDEA_ROW(tree, medea_string(tree_label(self, path, depths[path])), AMOUNTS(entry->sum),
                       share_of(self, entry->sum.inclusive));

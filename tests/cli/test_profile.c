@@ -89,6 +89,32 @@ static void a_level_has_a_peak_and_no_share(void **state)
     assert_contains(json_lines(out, "findings"), "in main on rank 1");
 }
 
+/* In a Cube profile, a worker thread has time below main without ever visiting it. */
+static void only_visitors_count_for_the_imbalance(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "workers", 2);
+    medea_run *run = trace->run;
+    const uint32_t time = medea_run_add_metric(run, &(medea_metric){.name = "time", .unit = "s"});
+    const uint32_t visits =
+        medea_run_add_metric(run, &(medea_metric){.name = "visits", .unit = ""});
+    const uint32_t root =
+        medea_run_add_callpath(run, (medea_callpath){MEDEA_NONE, trace_region(trace, "main"), 0});
+    const uint32_t loop =
+        medea_run_add_callpath(run, (medea_callpath){root, trace_region(trace, "loop"), 0});
+    const medea_profile_cell cells[] = {{0, root, time, MEDEA_NONE, NAN, 3},
+                                        {0, root, visits, MEDEA_NONE, NAN, 1},
+                                        {1, loop, time, MEDEA_NONE, NAN, 2},
+                                        {1, loop, visits, MEDEA_NONE, NAN, 1}};
+    assert_ok(trace->sink->profile(trace->sink, cells, MEDEA_COUNT(cells), &test_error));
+    trace_end(trace);
+    trace_destroy(trace);
+    const yajl_val row = json_row(medea_json("profile workers"), "regions", "region", "main");
+    assert_amounts(row, 1, 5, 3);
+    assert_near(json_number(row, "locations"), 1, 0);
+    assert_true(isnan(json_number(row, "imbalance")));
+}
+
 static void deep_recursion_is_no_trouble(void **state)
 {
     (void)state;
@@ -142,6 +168,7 @@ int main(void)
         cmocka_unit_test(the_tree_has_the_heaviest_callee_first),
         cmocka_unit_test(locations_and_other_metrics),
         cmocka_unit_test(a_level_has_a_peak_and_no_share),
+        cmocka_unit_test(only_visitors_count_for_the_imbalance),
         cmocka_unit_test(deep_recursion_is_no_trouble),
         cmocka_unit_test(real_archives_agree_with_their_reference),
     };

@@ -95,6 +95,22 @@ static void a_disk_that_fills_at_any_write_leaves_it_too(void **state)
     fatal_write = 0;
 }
 
+/* The ROLLBACK stands for an error after which SQLite undoes the transaction by itself. */
+static void no_write_outlives_an_undone_transaction(void **state)
+{
+    (void)state;
+    const snapshot before = fresh_store();
+    medea_store *store;
+    assert_ok(medea_store_open(before.path, MEDEA_STORE_EXISTING, &store, &test_error));
+    assert_ok(medea_store_begin(store, &test_error));
+    assert_ok(medea_store_execute(store, "ROLLBACK", NULL, 0, NULL, &test_error));
+    assert_fails(medea_store_execute(store, "DELETE FROM medea_blobs", NULL, 0, NULL, &test_error),
+                 "an earlier error");
+    assert_fails(medea_store_end(store, MEDEA_OK, &test_error), "an earlier error");
+    medea_store_close(store);
+    assert_true(is_unchanged(&before));
+}
+
 static void a_file_size_limit_is_reported(void **state)
 {
     (void)state;
@@ -204,6 +220,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kill_at_any_write_leaves_the_store_as_it_was),
         cmocka_unit_test(a_disk_that_fills_at_any_write_leaves_it_too),
+        cmocka_unit_test(no_write_outlives_an_undone_transaction),
         cmocka_unit_test(a_file_size_limit_is_reported),
         cmocka_unit_test(writers_at_once_all_succeed),
         cmocka_unit_test(a_reader_beside_a_writer_sees_only_whole_runs),
