@@ -36,7 +36,8 @@ static bool collects_blocks(medea_operation operation)
 }
 
 /* The operation's curve for the nearest number of processes, or NULL. */
-static const medea_cost_curve *curve_for(const medea_network *network, const medea_gathering *gathering)
+static const medea_cost_curve *curve_for(const medea_network *network,
+                                         const medea_gathering *gathering)
 {
     const medea_cost_curve *best = NULL;
     const int64_t members = gathering->member_count;
@@ -81,8 +82,16 @@ double medea_network_seconds(const medea_network *network, const medea_graph *gr
 {
     if (!is_transfer(graph, need))
         return 0;
-    return medea_need_gathers(need) ? collective_seconds(network, &graph->gatherings[need->gathering], need)
-                                    : message_seconds(network, need->bytes);
+    return medea_need_gathers(need)
+               ? collective_seconds(network, &graph->gatherings[need->gathering], need)
+               : message_seconds(network, need->bytes);
+}
+
+bool medea_network_knows(const medea_network *network, const medea_graph *graph,
+                         const medea_need *need)
+{
+    return medea_need_gathers(need) && is_transfer(graph, need) &&
+           curve_for(network, &graph->gatherings[need->gathering]);
 }
 
 /* From best to worst: only while its receiver waits does a message's whole time show. */
@@ -118,7 +127,8 @@ static void sample_step(const medea_graph *graph, const medea_row *row, const me
 {
     const medea_need *last = NULL;
     int64_t met_ns = MEDEA_NEVER;
-    for (const medea_need *need = row->needs + step->first_need; need < row->needs + step[1].first_need; need++) {
+    for (const medea_need *need = row->needs + step->first_need;
+         need < row->needs + step[1].first_need; need++) {
         if (medea_need_met_ns(graph, need) > met_ns) {
             met_ns = medea_need_met_ns(graph, need);
             last = need;
@@ -130,10 +140,13 @@ static void sample_step(const medea_graph *graph, const medea_row *row, const me
     if (medea_need_gathers(last)) {
         const medea_gathering *gathering = &graph->gatherings[last->gathering];
         const double depth = rounds(gathering->member_count);
-        keep(classes[COLLECTIVE], collects_blocks(gathering->operation) ? last->bytes / depth : block_bytes(last),
+        keep(classes[COLLECTIVE],
+             collects_blocks(gathering->operation) ? last->bytes / depth : block_bytes(last),
              seconds / depth);
     } else {
-        keep(classes[met_ns >= step->from_ns && last->kind != MEDEA_NEED_DELIVERY ? AWAITED : EARLY], last->bytes, seconds);
+        keep(
+            classes[met_ns >= step->from_ns && last->kind != MEDEA_NEED_DELIVERY ? AWAITED : EARLY],
+            last->bytes, seconds);
     }
 }
 
@@ -148,7 +161,7 @@ static void fit_line(size_class *classes, medea_network_fit *fit)
 {
     double bytes[SIZE_CLASSES], seconds[SIZE_CLASSES], weights[SIZE_CLASSES], unused;
     size_t count = 0;
-    for (size_class *class = classes; class < classes + SIZE_CLASSES; class++) {
+    for (size_class *class = classes; class < classes + SIZE_CLASSES; class ++) {
         if (class->count == 0)
             continue;
         fit->sample_count += class->seen;
@@ -171,8 +184,8 @@ static void fit_line(size_class *classes, medea_network_fit *fit)
     *line = (medea_network){0};
     for (size_t i = 0; !by_size && i < count; i++)
         bytes[i] = 1;
-    gsl_fit_wmul(bytes, 1, weights, 1, seconds, 1, count, by_size ? &line->byte_seconds : &line->latency_seconds,
-                 &unused, &unused);
+    gsl_fit_wmul(bytes, 1, weights, 1, seconds, 1, count,
+                 by_size ? &line->byte_seconds : &line->latency_seconds, &unused, &unused);
 }
 
 bool medea_network_estimate(const medea_graph *graph, medea_network_fit *out)

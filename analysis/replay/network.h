@@ -7,7 +7,8 @@ typedef struct {
     double bytes, seconds;
 } medea_cost;
 
-/** Times by size, rising in bytes. Between them it is linear, and past them the last slope holds. */
+/** Times by size, rising in bytes. Between them it is linear, and past them the last slope holds.
+ */
 typedef struct {
     const medea_cost *points;
     size_t count;
@@ -25,6 +26,10 @@ typedef struct {
 /** The time from when a need is met until its data has arrived; 0 for one that moves none. */
 double medea_network_seconds(const medea_network *network, const medea_graph *graph,
                              const medea_need *need);
+
+/** Whether that time comes from a curve measured for the need's own collective operation. */
+bool medea_network_knows(const medea_network *network, const medea_graph *graph,
+                         const medea_need *need);
 
 typedef struct {
     medea_network network;

@@ -32,7 +32,8 @@ static void run_until(const medea_replay *replay, medea_replay_cursor *cursor, i
     while (cursor->at_ns < time_ns && cursor->piece < lane->count) {
         const int64_t end_ns = MEDEA_MIN(lane->starts[cursor->piece + 1], time_ns);
         if (end_ns > cursor->at_ns) {
-            cursor->new_ns += (double)(end_ns - cursor->at_ns) * scenario->factors[lane->pieces[cursor->piece].place] *
+            cursor->new_ns += (double)(end_ns - cursor->at_ns) *
+                              scenario->factors[lane->pieces[cursor->piece].place] *
                               (weights ? weights[cursor->piece] : 1);
             cursor->at_ns = end_ns;
         }
@@ -46,13 +47,16 @@ void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor)
     cursor->new_ns = replay->times[cursor->location][cursor->step++].to_ns;
 }
 
-double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
+double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor,
+                            int64_t time_ns)
 {
     const medea_row *row = &replay->graph->rows[cursor->location];
     while (cursor->step < row->count && row->steps[cursor->step].to_ns <= time_ns &&
            row->steps[cursor->step].from_ns < time_ns)
         medea_replay_pass(replay, cursor);
-    run_until(replay, cursor, cursor->step < row->count ? MEDEA_MIN(row->steps[cursor->step].from_ns, time_ns) : time_ns);
+    run_until(replay, cursor,
+              cursor->step < row->count ? MEDEA_MIN(row->steps[cursor->step].from_ns, time_ns)
+                                        : time_ns);
     return cursor->new_ns;
 }
 
@@ -91,12 +95,14 @@ static medea_ref find_obstacle(const replayer *self, const medea_need *need)
     if (!medea_need_gathers(need))
         return can_be_reached(self, need->source) ? need->source : MEDEA_NO_REF;
     const size_t first = self->graph->gatherings[need->gathering].first_giver;
-    for (uint32_t *reached = &self->reached[need->gathering]; *reached < need->giver_count; ++*reached) {
+    for (uint32_t *reached = &self->reached[need->gathering]; *reached < need->giver_count;
+         ++*reached) {
         const size_t giver = first + *reached;
         const medea_ref step = self->graph->givers[giver].step;
         if (can_be_reached(self, step))
             return step;
-        self->latest_ns[giver] = fmax(new_beginning_ns(self, step), *reached ? self->latest_ns[giver - 1] : 0);
+        self->latest_ns[giver] =
+            fmax(new_beginning_ns(self, step), *reached ? self->latest_ns[giver - 1] : 0);
     }
     return MEDEA_NO_REF;
 }
@@ -105,18 +111,33 @@ static double new_met_ns(const replayer *self, const medea_need *need)
 {
     if (!medea_need_gathers(need))
         return new_beginning_ns(self, need->source);
-    return self->latest_ns[self->graph->gatherings[need->gathering].first_giver + need->giver_count - 1];
+    return self
+        ->latest_ns[self->graph->gatherings[need->gathering].first_giver + need->giver_count - 1];
+}
+
+/* A collective's measured cost on the new network replaces its whole time, unless the old one's was
+ * measured alike. A tree of messages would be too rough a guess to compare it with. */
+static double old_transfer_ns(const replayer *self, const medea_step *step, const medea_need *need)
+{
+    const medea_scenario *scenario = self->scenario;
+    if (medea_network_knows(&scenario->network, self->graph, need) &&
+        !medea_network_knows(&scenario->measured, self->graph, need))
+        return (double)(step->to_ns - medea_need_met_ns(self->graph, need));
+    return 1e9 * medea_network_seconds(&scenario->measured, self->graph, need);
 }
 
 /* On a slower network a transfer takes the difference longer. On a faster one it shrinks in
  * proportion, and so does the rest. */
-static double new_end_ns(const replayer *self, const medea_row *row, const medea_step *step, double begin_ns)
+static double new_end_ns(const replayer *self, const medea_row *row, const medea_step *step,
+                         double begin_ns)
 {
     const medea_scenario *scenario = self->scenario;
     const double factor = scenario->factors[step->place];
-    double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0, all_new_ns = 0;
-    for (const medea_need *need = row->needs + step->first_need; need < row->needs + step[1].first_need; need++) {
-        const double old_ns = 1e9 * medea_network_seconds(&scenario->measured, self->graph, need);
+    double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0,
+           all_new_ns = 0;
+    for (const medea_need *need = row->needs + step->first_need;
+         need < row->needs + step[1].first_need; need++) {
+        const double old_ns = old_transfer_ns(self, step, need);
         const double new_ns = 1e9 * medea_network_seconds(&scenario->network, self->graph, need);
         all_old_ns += old_ns;
         all_new_ns += new_ns;
@@ -125,8 +146,9 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
         const double since_ns = (double)(step->to_ns - medea_need_met_ns(self->graph, need));
         const double transfer_ns = MEDEA_MIN(old_ns, since_ns);
         rest_ns = MEDEA_MIN(rest_ns, since_ns - transfer_ns);
-        const double arrival_ns = new_met_ns(self, need) +
-            factor * (new_ns < old_ns ? transfer_ns * new_ns / old_ns : transfer_ns + new_ns - old_ns);
+        const double arrival_ns =
+            new_met_ns(self, need) + factor * (new_ns < old_ns ? transfer_ns * new_ns / old_ns
+                                                               : transfer_ns + new_ns - old_ns);
         if (!(scenario->dropped >> need->kind & 1))
             ready_ns = MEDEA_MAX(ready_ns, arrival_ns);
     }
@@ -145,7 +167,8 @@ static medea_ref run_thread(replayer *self, runner *at)
             if (obstacle.index != MEDEA_NONE)
                 return obstacle;
         }
-        self->replay->times[cursor->location][cursor->step].to_ns = new_end_ns(self, row, step, cursor->new_ns);
+        self->replay->times[cursor->location][cursor->step].to_ns =
+            new_end_ns(self, row, step, cursor->new_ns);
         medea_replay_pass(self->replay, cursor);
         reach_next_step(self, at);
         self->steps_done++;
@@ -168,7 +191,8 @@ static medea_status finish_thread(replayer *self, uint32_t location, medea_error
         if (goal.index == MEDEA_NONE)
             self->runners[self->stack[--depth]].is_stacked = false;
         if (++turns % (1 << 18) == 0)
-            status = medea_progress("replaying", (double)self->steps_done / (double)self->step_count, err);
+            status = medea_progress("replaying",
+                                    (double)self->steps_done / (double)self->step_count, err);
     } while (depth > 0 && status == MEDEA_OK);
     return status;
 }
@@ -199,11 +223,14 @@ medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *sc
 {
     const size_t count = graph->row_count;
     medea_pool scratch = {0};
-    replayer self = {out, graph, scenario,
-                     .runners = medea_pool_take(&scratch, count, sizeof *self.runners),
-                     .stack = medea_pool_take(&scratch, count, sizeof *self.stack),
-                     .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
-                     .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns)};
+    replayer self = {
+        out,
+        graph,
+        scenario,
+        .runners = medea_pool_take(&scratch, count, sizeof *self.runners),
+        .stack = medea_pool_take(&scratch, count, sizeof *self.stack),
+        .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
+        .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns)};
     *out = (medea_replay){.graph = graph, .scenario = scenario};
     out->ends_ns = medea_pool_take(&out->pool, count, sizeof *out->ends_ns);
     out->times = medea_pool_take(&out->pool, count, sizeof(medea_new_times *));
@@ -211,7 +238,8 @@ medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *sc
         out->times[i] = medea_pool_take(&out->pool, graph->rows[i].count, sizeof(medea_new_times));
         self.step_count += graph->rows[i].count;
     }
-    medea_status status = out->times && !out->pool.failed && !scratch.failed ? MEDEA_OK : medea_fail_memory(err);
+    medea_status status =
+        out->times && !out->pool.failed && !scratch.failed ? MEDEA_OK : medea_fail_memory(err);
     for (uint32_t i = 0; status == MEDEA_OK && i < count; i++) {
         self.runners[i].cursor.location = i;
         reach_next_step(&self, &self.runners[i]);
