@@ -28,7 +28,8 @@ static void add_node(tree *all, node added)
 
 static void add_branch(tree *all, const medea_factor_tree *factors, bool has_mpi)
 {
-    add_node(all, (node){"load_balance", "Load balance", 1, factors->load_balance, "some locations have more work than others"});
+    add_node(all, (node){"load_balance", "Load balance", 1, factors->load_balance,
+                         "some locations have more work than others"});
     add_node(all, (node){"communication", "Communication", 1, factors->communication,
                          has_mpi ? "even the busiest location spends time in MPI"
                                  : "even the busiest thread waits, idles or is in the runtime"});
@@ -36,30 +37,41 @@ static void add_branch(tree *all, const medea_factor_tree *factors, bool has_mpi
         return;
     add_node(all, (node){"serialisation", "Serialisation", 2, factors->serialisation,
                          "ranks take turns waiting for each other, even on a perfect network"});
-    add_node(all, (node){"transfer", "Transfer", 2, factors->transfer, "the network and the MPI library take time"});
+    add_node(all, (node){"transfer", "Transfer", 2, factors->transfer,
+                         "the network and the MPI library take time"});
 }
 
 static void add_hybrid_branches(tree *all, const medea_factors *factors, bool is_openmp)
 {
-    static const char *const keys[] = {"mpi_load_balance", "mpi_communication", "mpi_serialisation", "mpi_transfer"};
-    static const char *const titles[] = {"MPI load balance", "MPI communication", "MPI serialisation", "MPI transfer"};
-    add_node(all, (node){"mpi_parallel", "MPI efficiency", 1, factors->mpi.parallel, "ranks spend time in MPI"});
+    static const char *const keys[] = {"mpi_load_balance", "mpi_communication", "mpi_serialisation",
+                                       "mpi_transfer"};
+    static const char *const titles[] = {"MPI load balance", "MPI communication",
+                                         "MPI serialisation", "MPI transfer"};
+    add_node(all, (node){"mpi_parallel", "MPI efficiency", 1, factors->mpi.parallel,
+                         "ranks spend time in MPI"});
     node *branch = &all->nodes[all->count];
     add_branch(all, &factors->mpi, true);
     for (size_t i = 0; i < MEDEA_COUNT(keys); i++)
-        branch[i] = (node){keys[i], titles[i], branch[i].depth + 1, branch[i].value, branch[i].meaning};
+        branch[i] =
+            (node){keys[i], titles[i], branch[i].depth + 1, branch[i].value, branch[i].meaning};
     branch->meaning = "some ranks have more work than others";
-    add_node(all, (node){"openmp_parallel", is_openmp ? "OpenMP efficiency" : "Thread efficiency", 1, factors->openmp.parallel, "threads wait or idle outside MPI"});
-    add_node(all, (node){"openmp_load_balance", is_openmp ? "OpenMP load balance" : "Thread load balance", 2, factors->openmp.load_balance,
+    add_node(all, (node){"openmp_parallel", is_openmp ? "OpenMP efficiency" : "Thread efficiency",
+                         1, factors->openmp.parallel, "threads wait or idle outside MPI"});
+    add_node(all, (node){"openmp_load_balance",
+                         is_openmp ? "OpenMP load balance" : "Thread load balance", 2,
+                         factors->openmp.load_balance,
                          "some threads have more work than others, or idle through serial code"});
-    add_node(all, (node){"openmp_communication", is_openmp ? "OpenMP communication" : "Thread communication", 2, factors->openmp.communication,
+    add_node(all, (node){"openmp_communication",
+                         is_openmp ? "OpenMP communication" : "Thread communication", 2,
+                         factors->openmp.communication,
                          "even the busiest thread waits or is in the runtime"});
 }
 
 static tree grow_tree(const medea_usage *usage)
 {
     tree all = {0};
-    add_node(&all, (node){"parallel", "Parallel efficiency", 0, usage->factors.whole.parallel, "not all time is useful computation"});
+    add_node(&all, (node){"parallel", "Parallel efficiency", 0, usage->factors.whole.parallel,
+                          "not all time is useful computation"});
     if (isnan(usage->factors.mpi.parallel))
         add_branch(&all, &usage->factors.whole, usage->has_mpi);
     else
@@ -80,8 +92,8 @@ static const node *weakest(const tree *all)
 }
 
 /* `order` has the locations by useful time, those that count first. */
-static void name_the_loaded(const medea_run *run, const medea_factors *factors, const double *useful,
-                            const size_t *order, medea_result *result)
+static void name_the_loaded(const medea_run *run, const medea_factors *factors,
+                            const double *useful, const size_t *order, medea_result *result)
 {
     const double mean = factors->useful_seconds / factors->threads;
     const size_t least = order[(size_t)factors->threads - 1];
@@ -95,12 +107,14 @@ static void name_the_loaded(const medea_run *run, const medea_factors *factors, 
     }
     if (count > MOST_NAMED)
         medea_text_format(&names, " and %s more", medea_show_number(count - MOST_NAMED));
-    medea_finding(result, "The load is on %s, with %s%s of useful time. The mean is %s, and %s has %s.",
-                  medea_text_string(&names), count > 1 ? "up to " : "", medea_show_seconds(useful[order[0]]),
-                  medea_show_seconds(mean), run->locations[least].name, medea_show_seconds(useful[least]));
+    medea_finding(
+        result, "The load is on %s, with %s%s of useful time. The mean is %s, and %s has %s.",
+        medea_text_string(&names), count > 1 ? "up to " : "", medea_show_seconds(useful[order[0]]),
+        medea_show_seconds(mean), run->locations[least].name, medea_show_seconds(useful[least]));
     if (isnan(factors->ideal_seconds))
-        medea_finding(result, "By that difference from the mean, even work would save about %s of the %s.",
-                      medea_show_seconds(useful[order[0]] - mean), medea_show_seconds(factors->seconds));
+        medea_finding(
+            result, "By that difference from the mean, even work would save about %s of the %s.",
+            medea_show_seconds(useful[order[0]] - mean), medea_show_seconds(factors->seconds));
     medea_text_release(&names);
 }
 
@@ -118,29 +132,38 @@ static void add_extremes(const medea_run *run, const medea_usage *usage, medea_r
     name_the_loaded(run, &usage->factors, useful, order, result);
 }
 
-static void add_findings(const medea_run *run, const medea_usage *usage, const tree *all, medea_result *result)
+static void add_findings(const medea_run *run, const medea_usage *usage, const tree *all,
+                         medea_result *result)
 {
     const medea_factors *factors = &usage->factors;
     const node *least = weakest(all);
     if (factors->threads == 1)
-        medea_headline(result, "The run has one thread, and %s of its time is useful.", medea_show_share(factors->whole.parallel));
+        medea_headline(result, "The run has one thread, and %s of its time is useful.",
+                       medea_show_share(factors->whole.parallel));
     else if (!least || least->value >= 0.95)
-        medea_headline(result, "Parallel efficiency is %s, and no factor is below 95%%.", medea_show_share(factors->whole.parallel));
+        medea_headline(result, "Parallel efficiency is %s, and no factor is below 95%%.",
+                       medea_show_share(factors->whole.parallel));
     else
-        medea_headline(result, "Parallel efficiency is %s. %s loses most, at %s: %s.", medea_show_share(factors->whole.parallel),
-                       least->title, medea_show_share(least->value), least->meaning);
+        medea_headline(result, "Parallel efficiency is %s. %s loses most, at %s: %s.",
+                       medea_show_share(factors->whole.parallel), least->title,
+                       medea_show_share(least->value), least->meaning);
     add_extremes(run, usage, result);
     if (factors->whole.transfer < 0.95)
-        medea_finding(result, "On a perfect network its %s would be %s.", medea_show_seconds(factors->seconds),
+        medea_finding(result, "On a perfect network its %s would be %s.",
+                      medea_show_seconds(factors->seconds),
                       medea_show_seconds(factors->ideal_seconds));
     if (usage->blind_spot && usage->has_mpi)
         medea_warn(result, "serialisation and transfer are unknown: %s", usage->blind_spot);
     if (!usage->has_mpi && run->process_count > 1)
-        medea_warn(result, "the run shows no communication, so any waiting between its processes counts as useful");
+        medea_warn(result, "the run shows no communication, so any waiting between its processes "
+                           "counts as useful");
     for (size_t i = 0; i < run->location_count; i++)
         if (run->locations[i].kind == MEDEA_LOCATION_DEVICE)
-            medea_warn(result, "the efficiency is that of the host's threads: devices are left out, and waiting for one counts as useful");
-    medea_note(result, "Useful time is time outside MPI and the threading runtime, %s. Each factor is the product of those below it.",
+            medea_warn(result, "the efficiency is that of the host's threads: devices are left "
+                               "out, and waiting for one counts as useful");
+    medea_note(result,
+               "Useful time is time outside MPI and the threading runtime, %s. Each factor is the "
+               "product of those below it.",
                usage->has_window ? "between MPI_Init and MPI_Finalize" : "over the whole run");
 }
 
@@ -153,10 +176,13 @@ static void add_summary(const medea_factors *factors, const tree *all, medea_res
     medea_result_value(result, "serialisation", medea_real(whole->serialisation), MEDEA_UNIT_SHARE);
     medea_result_value(result, "transfer", medea_real(whole->transfer), MEDEA_UNIT_SHARE);
     for (size_t i = 1; !isnan(factors->mpi.parallel) && i < all->count; i++)
-        medea_result_value(result, all->nodes[i].key, medea_real(all->nodes[i].value), MEDEA_UNIT_SHARE);
+        medea_result_value(result, all->nodes[i].key, medea_real(all->nodes[i].value),
+                           MEDEA_UNIT_SHARE);
     medea_result_value(result, "seconds", medea_real(factors->seconds), MEDEA_UNIT_SECONDS);
-    medea_result_value(result, "ideal_seconds", medea_real(factors->ideal_seconds), MEDEA_UNIT_SECONDS);
-    medea_result_value(result, "useful_seconds", medea_real(factors->useful_seconds), MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "ideal_seconds", medea_real(factors->ideal_seconds),
+                       MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "useful_seconds", medea_real(factors->useful_seconds),
+                       MEDEA_UNIT_SECONDS);
 }
 
 static size_t parent_of(const tree *all, size_t child)
@@ -169,10 +195,12 @@ static size_t parent_of(const tree *all, size_t child)
 
 static void add_table(const tree *all, medea_result *result)
 {
-    medea_table *table = medea_result_table(result, "factors", "Efficiency factors", MEDEA_SHOW_DETAIL,
-                                            "factor:text part_of:text efficiency:share lost_when:text");
+    medea_table *table =
+        medea_result_table(result, "factors", "Efficiency factors", MEDEA_SHOW_DETAIL,
+                           "factor:text part_of:text efficiency:share lost_when:text");
     for (size_t i = 0; i < all->count; i++)
-        MEDEA_ROW(table, medea_string(all->nodes[i].key), medea_string(i ? all->nodes[parent_of(all, i)].key : NULL),
+        MEDEA_ROW(table, medea_string(all->nodes[i].key),
+                  medea_string(i ? all->nodes[parent_of(all, i)].key : NULL),
                   medea_real(all->nodes[i].value), medea_string(all->nodes[i].meaning));
 }
 
@@ -182,16 +210,20 @@ static void draw_tree(const tree *all, medea_result *result)
     double values[2][MOST_NODES] = {0};
     for (size_t i = 0; i < all->count; i++) {
         const node *at = &all->nodes[i];
-        names[i] = medea_pool_format(&result->pool, "%s: %s%.*s", at->title, medea_show_share(at->value), 6 * at->depth, " ──── ──── ────");
+        names[i] = medea_pool_format(&result->pool, "%s: %s%.*s", at->title,
+                                     medea_show_share(at->value), 6 * at->depth, " ──── ──── ────");
         values[at->value < good][i] = isnan(at->value) ? 0 : at->value;
     }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "efficiency", .title = "Efficiency tree",
+        result, &(medea_figure){.name = "efficiency",
+                                .title = "Efficiency tree",
                                 .caption = "Each factor is the product of those below it.",
                                 .x = {"efficiency", MEDEA_UNIT_SHARE, .max = 1},
                                 .y = {.categories = names, .category_count = all->count}});
     for (int poor = 0; poor <= 1; poor++)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, poor ? "below 80%" : "80% or more", poor, .count = all->count, .y = values[poor]});
+        medea_figure_add(figure,
+                         &(medea_layer){MEDEA_MARK_STACKED_BARS, poor ? "below 80%" : "80% or more",
+                                        poor, .count = all->count, .y = values[poor]});
 }
 
 static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_error *err)
@@ -212,8 +244,9 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
     return status;
 }
 
-medea_status medea_efficiency(medea_store *store, const medea_run *run, const medea_cause_options *options,
-                              medea_result *result, medea_error *err)
+medea_status medea_efficiency(medea_store *store, const medea_run *run,
+                              const medea_cause_options *options, medea_result *result,
+                              medea_error *err)
 {
     medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
     const medea_status status = report(options->shared ? options->shared : &own, result, err);

@@ -8,7 +8,8 @@
  * Adds the tables `activities`, `locations` and `routines`, with findings and figures, and for a
  * trace the parallelism profile. `kind` is the run's; `rules` are the user's, or NULL.
  */
-MEDEA_MUST_USE medea_status medea_overview(medea_store *store, const medea_run *run, const char *kind,
-                                           const char *rules, medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_overview(medea_store *store, const medea_run *run,
+                                           const char *kind, const char *rules,
+                                           medea_result *result, medea_error *err);
 
 #endif

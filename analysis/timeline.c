@@ -4,7 +4,14 @@
 #include <stdlib.h>
 
 enum { WORK, MPI, THREADING, WAITING, STATE_COUNT };
-enum { MOST_ROWS = 32, MOST_COLUMNS = 512, MOST_CELLS = 4096, LEVELS = 12, DETAIL_PIECES = 80, MOST_TURNS = 150 };
+enum {
+    MOST_ROWS = 32,
+    MOST_COLUMNS = 512,
+    MOST_CELLS = 4096,
+    LEVELS = 12,
+    DETAIL_PIECES = 80,
+    MOST_TURNS = 150
+};
 
 static const double row_height = 0.84;
 
@@ -19,7 +26,9 @@ typedef struct {
 
 static double column_seconds(const view *self, size_t column)
 {
-    return ((double)self->from_ns + (double)(self->to_ns - self->from_ns) * (double)column / (double)self->columns) / 1e9;
+    return ((double)self->from_ns +
+            (double)(self->to_ns - self->from_ns) * (double)column / (double)self->columns) /
+           1e9;
 }
 
 /* Adds to each column's value, `stride` apart, the share of it that lies between two times. */
@@ -29,23 +38,28 @@ static void spread(const view *self, int64_t from_ns, int64_t to_ns, double *val
     const double from = (double)(MEDEA_MAX(from_ns, self->from_ns) - self->from_ns) * scale;
     const double to = (double)(MEDEA_MIN(to_ns, self->to_ns) - self->from_ns) * scale;
     for (size_t column = (size_t)from; column < self->columns && (double)column < to; column++)
-        values[column * stride] += MEDEA_MIN(to, (double)column + 1) - MEDEA_MAX(from, (double)column);
+        values[column * stride] +=
+            MEDEA_MIN(to, (double)column + 1) - MEDEA_MAX(from, (double)column);
 }
 
 static void fill_row(view *self, size_t row)
 {
-    const size_t first = row * self->width, end = MEDEA_MIN(first + self->width, self->location_count);
+    const size_t first = row * self->width,
+                 end = MEDEA_MIN(first + self->width, self->location_count);
     double sums[MOST_COLUMNS * STATE_COUNT] = {0};
     for (size_t i = first; i < end; i++) {
         const medea_lane *lane = &self->inquiry->pieces.lanes[self->locations[i]];
-        for (size_t j = medea_lane_find(lane, self->from_ns); j < lane->count && lane->starts[j] < self->to_ns; j++) {
+        for (size_t j = medea_lane_find(lane, self->from_ns);
+             j < lane->count && lane->starts[j] < self->to_ns; j++) {
             const medea_use use = self->inquiry->places.items[lane->pieces[j].place].use;
             if (use != MEDEA_USE_NONE)
-                spread(self, lane->starts[j], lane->starts[j + 1], sums + (lane->pieces[j].waits ? WAITING : use), STATE_COUNT);
+                spread(self, lane->starts[j], lane->starts[j + 1],
+                       sums + (lane->pieces[j].waits ? WAITING : use), STATE_COUNT);
         }
     }
     for (size_t i = 0; i < self->columns * STATE_COUNT; i++)
-        self->shares[row * self->columns + i / STATE_COUNT][i % STATE_COUNT] = sums[i] / (double)(end - first);
+        self->shares[row * self->columns + i / STATE_COUNT][i % STATE_COUNT] =
+            sums[i] / (double)(end - first);
 }
 
 static void fill_path(view *self, const uint32_t *row_of)
@@ -70,12 +84,14 @@ static double level(const view *self, size_t row, size_t column, int state)
 
 static void draw_state(view *self, int state, medea_figure *figure)
 {
-    static const char *const labels[] = {"computing", "in MPI", "in the threading runtime", "waiting"};
+    static const char *const labels[] = {"computing", "in MPI", "in the threading runtime",
+                                         "waiting"};
     static const int colours[] = {4, 0, 2, 5};
     size_t count = 0;
     for (size_t cell = 0; cell < self->rows * self->columns; cell++) {
         const size_t row = cell / self->columns, column = cell % self->columns;
-        const double bottom = level(self, row, column, state), top = level(self, row, column, state + 1);
+        const double bottom = level(self, row, column, state),
+                     top = level(self, row, column, state + 1);
         if (bottom == top)
             continue;
         const bool goes_on = count > 0 && self->x2[count - 1] == column_seconds(self, column) &&
@@ -88,8 +104,9 @@ static void draw_state(view *self, int state, medea_figure *figure)
         self->x2[count - 1] = column_seconds(self, column + 1);
     }
     if (count > 0)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BOXES, labels[state], colours[state], .count = count,
-                                                .x = self->x, .y = self->y, .x2 = self->x2, .y2 = self->y2});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BOXES, labels[state], colours[state],
+                                                .count = count, .x = self->x, .y = self->y,
+                                                .x2 = self->x2, .y2 = self->y2});
 }
 
 /* The row in which the path spends most of a column; NaN if it is mostly in none that is shown. */
@@ -99,7 +116,10 @@ static double path_row(const view *self, size_t column)
     double sum = 0;
     for (size_t row = 0; row < self->rows; row++) {
         sum += self->on_path[row * self->columns + column];
-        best = self->on_path[row * self->columns + column] > self->on_path[best * self->columns + column] ? row : best;
+        best = self->on_path[row * self->columns + column] >
+                       self->on_path[best * self->columns + column]
+                   ? row
+                   : best;
     }
     return sum >= 0.5 ? (double)best : NAN;
 }
@@ -122,7 +142,8 @@ static void draw_path(view *self, medea_figure *figure)
         }
         self->x[count - 1] = column_seconds(self, column + 1);
     }
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE, "critical path", MEDEA_COLOUR_BLACK, .count = count, .x = self->x, .y = self->y});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE, "critical path", MEDEA_COLOUR_BLACK,
+                                            .count = count, .x = self->x, .y = self->y});
 }
 
 static void draw(view *self, medea_figure description, medea_result *result)
@@ -146,8 +167,11 @@ static void draw(view *self, medea_figure description, medea_result *result)
     }
     fill_path(self, row_of);
     if (self->width > 1)
-        description.caption = medea_pool_format(&result->pool, "%s A row is the mean of %zu neighbouring locations.", description.caption, self->width);
-    description.x = (medea_axis){"time", MEDEA_UNIT_SECONDS, .min = column_seconds(self, 0), .max = column_seconds(self, self->columns)};
+        description.caption =
+            medea_pool_format(&result->pool, "%s A row is the mean of %zu neighbouring locations.",
+                              description.caption, self->width);
+    description.x = (medea_axis){"time", MEDEA_UNIT_SECONDS, .min = column_seconds(self, 0),
+                                 .max = column_seconds(self, self->columns)};
     description.y = (medea_axis){.categories = names, .category_count = self->rows};
     medea_figure *figure = medea_result_figure(result, &description);
     for (int state = 0; state < STATE_COUNT; state++)
@@ -166,14 +190,16 @@ static bool zoom(view *self)
     const size_t middle = path->count > 1 ? medea_lane_find(lane, leg->start_ns) : lane->count / 2;
     if (lane->count < 4 * DETAIL_PIECES)
         return false;
-    const size_t first = MEDEA_MIN(middle - MEDEA_MIN(middle, DETAIL_PIECES / 2), lane->count - DETAIL_PIECES);
+    const size_t first =
+        MEDEA_MIN(middle - MEDEA_MIN(middle, DETAIL_PIECES / 2), lane->count - DETAIL_PIECES);
     self->from_ns = lane->starts[first];
     self->to_ns = lane->starts[first + DETAIL_PIECES];
     size_t position = 0;
     while (self->locations[position] != leg->location)
         position++;
     const size_t count = MEDEA_MIN(self->location_count, MOST_ROWS);
-    self->locations += MEDEA_MIN(position - MEDEA_MIN(position, count / 2), self->location_count - count);
+    self->locations +=
+        MEDEA_MIN(position - MEDEA_MIN(position, count / 2), self->location_count - count);
     self->location_count = count;
     return true;
 }
@@ -195,18 +221,26 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
             if (inquiry->pieces.lanes[inquiry->blocks->by_process[i]].count > 0)
                 locations[whole->location_count++] = inquiry->blocks->by_process[i];
         *detail = *whole;
-        draw(whole, (medea_figure){.name = "timeline", .title = "Timeline",
-                                   .caption = "Where states alternate quickly, their heights show their shares."}, result);
+        draw(whole,
+             (medea_figure){.name = "timeline",
+                            .title = "Timeline",
+                            .caption =
+                                "Where states alternate quickly, their heights show their shares."},
+             result);
         if (zoom(detail))
-            draw(detail, (medea_figure){.name = "timeline-detail", .title = "Timeline in detail",
-                                        .caption = "A short stretch from the middle of the critical path."}, result);
+            draw(detail,
+                 (medea_figure){.name = "timeline-detail",
+                                .title = "Timeline in detail",
+                                .caption = "A short stretch from the middle of the critical path."},
+                 result);
     }
     medea_pool_release(&pool);
     return locations && views ? MEDEA_OK : medea_fail_memory(err);
 }
 
-medea_status medea_timeline(medea_store *store, const medea_run *run, const medea_cause_options *options,
-                            medea_result *result, medea_error *err)
+medea_status medea_timeline(medea_store *store, const medea_run *run,
+                            const medea_cause_options *options, medea_result *result,
+                            medea_error *err)
 {
     medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
     const medea_status status = report(options->shared ? options->shared : &own, result, err);

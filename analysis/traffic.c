@@ -14,7 +14,8 @@ typedef struct {
     size_t pairs, most_partners;
 } traffic;
 
-static void add_send(traffic *self, uint32_t sender, const medea_message_end *send, uint32_t *last_sender, size_t *partners)
+static void add_send(traffic *self, uint32_t sender, const medea_message_end *send,
+                     uint32_t *last_sender, size_t *partners)
 {
     if (send->cancelled)
         return;
@@ -25,7 +26,8 @@ static void add_send(traffic *self, uint32_t sender, const medea_message_end *se
     }
     if (send->peer >= self->blocks->run->process_count)
         return;
-    self->matrix[sender / self->width * self->side + send->peer / self->width] += self->has_sizes ? (double)send->bytes : 1;
+    self->matrix[sender / self->width * self->side + send->peer / self->width] +=
+        self->has_sizes ? (double)send->bytes : 1;
     *partners += last_sender[send->peer] != sender + 1;
     last_sender[send->peer] = sender + 1;
 }
@@ -36,7 +38,8 @@ static void count_sends(traffic *self, uint32_t *last_sender)
     const medea_blocks *blocks = self->blocks;
     for (uint32_t sender = 0; sender < blocks->run->process_count; sender++) {
         size_t partners = 0;
-        for (uint32_t i = blocks->process_start[sender]; i < blocks->process_start[sender + 1]; i++) {
+        for (uint32_t i = blocks->process_start[sender]; i < blocks->process_start[sender + 1];
+             i++) {
             const medea_location_blocks *at = &blocks->locations[blocks->by_process[i]];
             for (size_t j = 0; j < at->send_count; j++)
                 add_send(self, sender, &at->sends[j], last_sender, &partners);
@@ -59,14 +62,20 @@ static void draw_matrix(traffic *self, medea_result *result)
     }
     const char *caption = "Point-to-point messages only. A blank cell has none.";
     if (self->width > 1)
-        caption = medea_pool_format(&result->pool, "%s A row or column sums %zu neighbouring ranks.", caption, self->width);
+        caption = medea_pool_format(
+            &result->pool, "%s A row or column sums %zu neighbouring ranks.", caption, self->width);
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "communication-matrix", .title = "Communication matrix", .caption = caption,
-                                .x = {"receiving rank", .categories = names, .category_count = self->side},
-                                .y = {"sending rank", .categories = names, .category_count = self->side},
-                                .colour = {self->has_sizes ? "sent" : "messages", self->has_sizes ? MEDEA_UNIT_BYTES : MEDEA_UNIT_NONE,
-                                           .log = most > 100 * least, .from_zero = most <= 100 * least}});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_HEAT, .count = self->side * self->side, .columns = self->side, .y = self->matrix});
+        result,
+        &(medea_figure){.name = "communication-matrix",
+                        .title = "Communication matrix",
+                        .caption = caption,
+                        .x = {"receiving rank", .categories = names, .category_count = self->side},
+                        .y = {"sending rank", .categories = names, .category_count = self->side},
+                        .colour = {self->has_sizes ? "sent" : "messages",
+                                   self->has_sizes ? MEDEA_UNIT_BYTES : MEDEA_UNIT_NONE,
+                                   .log = most > 100 * least, .from_zero = most <= 100 * least}});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_HEAT, .count = self->side * self->side,
+                                            .columns = self->side, .y = self->matrix});
 }
 
 static double class_start(size_t class)
@@ -85,12 +94,17 @@ static size_t largest(const double *values)
 static void add_size_finding(const traffic *self, medea_result *result)
 {
     const size_t common = largest(self->counts), heavy = largest(self->bytes);
-    const double count = (double)self->blocks->message_count, bytes = (double)self->blocks->message_bytes;
-    medea_finding(result, "The commonest messages (%s) have about %s.%s", medea_show_share(self->counts[common] / count),
-                  medea_show_bytes(self->bytes[common] / self->counts[common]),
-                  heavy == common ? "" : medea_pool_format(&result->pool, " Most data (%s) travels in messages of about %s.",
-                                                           medea_show_share(self->bytes[heavy] / bytes),
-                                                           medea_show_bytes(self->bytes[heavy] / self->counts[heavy])));
+    const double count = (double)self->blocks->message_count,
+                 bytes = (double)self->blocks->message_bytes;
+    medea_finding(
+        result, "The commonest messages (%s) have about %s.%s",
+        medea_show_share(self->counts[common] / count),
+        medea_show_bytes(self->bytes[common] / self->counts[common]),
+        heavy == common
+            ? ""
+            : medea_pool_format(&result->pool, " Most data (%s) travels in messages of about %s.",
+                                medea_show_share(self->bytes[heavy] / bytes),
+                                medea_show_bytes(self->bytes[heavy] / self->counts[heavy])));
 }
 
 static void add_sizes(const traffic *self, medea_result *result)
@@ -106,18 +120,28 @@ static void add_sizes(const traffic *self, medea_result *result)
         shares[0][count] = self->counts[i] / (double)self->blocks->message_count;
         shares[1][count++] = self->bytes[i] / (double)self->blocks->message_bytes;
     }
-    medea_figure *figure = count < 2 ? NULL : medea_result_figure(
-        result, &(medea_figure){.name = "message-sizes", .title = "Message sizes",
-                                .caption = "Each class reaches from its size to twice that. Small messages cost latency, large ones bandwidth.",
-                                .x = {"size", .categories = names, .category_count = count},
-                                .y = {"share", MEDEA_UNIT_SHARE, .from_zero = true}});
+    medea_figure *figure =
+        count < 2
+            ? NULL
+            : medea_result_figure(
+                  result,
+                  &(medea_figure){.name = "message-sizes",
+                                  .title = "Message sizes",
+                                  .caption = "Each class reaches from its size to twice that. "
+                                             "Small messages cost latency, large ones bandwidth.",
+                                  .x = {"size", .categories = names, .category_count = count},
+                                  .y = {"share", MEDEA_UNIT_SHARE, .from_zero = true}});
     for (int i = 0; i <= 1; i++)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BARS, i ? "of the bytes" : "of the messages", i, .count = count, .y = shares[i]});
-    medea_table *table = medea_result_table(result, "message_sizes", "Message sizes", MEDEA_SHOW_DETAIL,
-                                            "from:size below:size messages:int bytes:size");
+        medea_figure_add(figure,
+                         &(medea_layer){MEDEA_MARK_BARS, i ? "of the bytes" : "of the messages", i,
+                                        .count = count, .y = shares[i]});
+    medea_table *table =
+        medea_result_table(result, "message_sizes", "Message sizes", MEDEA_SHOW_DETAIL,
+                           "from:size below:size messages:int bytes:size");
     for (size_t i = 0; i < SIZE_CLASSES; i++)
         if (self->counts[i] > 0)
-            MEDEA_ROW(table, medea_real(class_start(i)), medea_real(class_start(i + 1)), medea_integer(self->counts[i]), medea_real(self->bytes[i]));
+            MEDEA_ROW(table, medea_real(class_start(i)), medea_real(class_start(i + 1)),
+                      medea_integer(self->counts[i]), medea_real(self->bytes[i]));
 }
 
 medea_status medea_traffic(const medea_blocks *blocks, medea_result *result, medea_error *err)
@@ -134,10 +158,14 @@ medea_status medea_traffic(const medea_blocks *blocks, medea_result *result, med
         self->width = (processes + MOST_SIDE - 1) / MOST_SIDE;
         self->side = (processes + self->width - 1) / self->width;
         count_sends(self, last_sender);
-        medea_finding(result, "The ranks send %s message%s%s%s. A rank sends to %.3g others on average, and to %s at most.",
+        medea_finding(result,
+                      "The ranks send %s message%s%s%s. A rank sends to %.3g others on average, "
+                      "and to %s at most.",
                       medea_show_number(blocks->message_count), medea_plural(blocks->message_count),
-                      self->has_sizes ? " with " : "", self->has_sizes ? medea_show_bytes(blocks->message_bytes) : "",
-                      (double)self->pairs / (double)processes, medea_show_number(self->most_partners));
+                      self->has_sizes ? " with " : "",
+                      self->has_sizes ? medea_show_bytes(blocks->message_bytes) : "",
+                      (double)self->pairs / (double)processes,
+                      medea_show_number(self->most_partners));
         if (self->has_sizes)
             add_size_finding(self, result);
         draw_matrix(self, result);

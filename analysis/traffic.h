@@ -9,6 +9,7 @@
  *
  * @retval MEDEA_ERR_DATA the trace has no messages
  */
-MEDEA_MUST_USE medea_status medea_traffic(const medea_blocks *blocks, medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_traffic(const medea_blocks *blocks, medea_result *result,
+                                          medea_error *err);
 
 #endif

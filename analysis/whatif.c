@@ -5,7 +5,8 @@
 
 static const double longest_saved_ns = 0x1p62;
 
-static void add_warnings(const medea_inquiry *inquiry, const medea_changes *changes, medea_result *result)
+static void add_warnings(const medea_inquiry *inquiry, const medea_changes *changes,
+                         medea_result *result)
 {
     const char *blind_spot = medea_inquiry_blind_spot(inquiry);
     if (changes->phrase_count == 0)
@@ -13,30 +14,44 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_changes *chan
     if (!blind_spot)
         medea_warn_of_gaps(inquiry->blocks, result);
     else if (changes->options->ideal)
-        medea_warn(result, "%s: waiting for unknown partners was removed, so this time is only a lower bound", blind_spot);
+        medea_warn(
+            result,
+            "%s: waiting for unknown partners was removed, so this time is only a lower bound",
+            blind_spot);
     else
-        medea_warn(result, "%s: waiting for unknown partners was kept as measured, so the true change may be much larger", blind_spot);
+        medea_warn(result,
+                   "%s: waiting for unknown partners was kept as measured, so the true change may "
+                   "be much larger",
+                   blind_spot);
     for (size_t i = 0; i < inquiry->run->location_count; i++)
         if (inquiry->run->locations[i].kind == MEDEA_LOCATION_DEVICE)
-            medea_warn(result, "devices are not replayed: their hosts wait for them as long as they did");
+            medea_warn(result,
+                       "devices are not replayed: their hosts wait for them as long as they did");
 }
 
-static void add_findings(const medea_changes *changes, const char *phrase, double seconds, double measured, medea_result *result)
+static void add_findings(const medea_changes *changes, const char *phrase, double seconds,
+                         double measured, medea_result *result)
 {
     if (changes->phrase_count == 0)
-        medea_headline(result, "With nothing changed the replay takes %s, against %s measured.", medea_show_seconds(seconds), medea_show_seconds(measured));
+        medea_headline(result, "With nothing changed the replay takes %s, against %s measured.",
+                       medea_show_seconds(seconds), medea_show_seconds(measured));
     else if (fabs(seconds - measured) < 1e-4 * measured)
-        medea_headline(result, "With %s, the run would still take %s.", phrase, medea_show_seconds(seconds));
+        medea_headline(result, "With %s, the run would still take %s.", phrase,
+                       medea_show_seconds(seconds));
     else
-        medea_headline(result, "With %s, the run would take %s instead of %s: %s %s.", phrase, medea_show_seconds(seconds),
-                       medea_show_seconds(measured), medea_show_share(fabs(seconds / measured - 1)), seconds < measured ? "less" : "more");
+        medea_headline(result, "With %s, the run would take %s instead of %s: %s %s.", phrase,
+                       medea_show_seconds(seconds), medea_show_seconds(measured),
+                       medea_show_share(fabs(seconds / measured - 1)),
+                       seconds < measured ? "less" : "more");
     const medea_network *line = &changes->fit.network;
     if (changes->fit.is_separable && line->byte_seconds > 0)
         medea_finding(result, "The measured transfers fit a latency of %s and a bandwidth of %s/s.",
-                      medea_show_seconds(line->latency_seconds), medea_show_bytes(1 / line->byte_seconds));
+                      medea_show_seconds(line->latency_seconds),
+                      medea_show_bytes(1 / line->byte_seconds));
     medea_result_value(result, "seconds", medea_real(seconds), MEDEA_UNIT_SECONDS);
     medea_result_value(result, "measured", medea_real(measured), MEDEA_UNIT_SECONDS);
-    medea_result_value(result, "speedup", medea_real(seconds > 0 ? measured / seconds : NAN), MEDEA_UNIT_NONE);
+    medea_result_value(result, "speedup", medea_real(seconds > 0 ? measured / seconds : NAN),
+                       MEDEA_UNIT_NONE);
 }
 
 /* The mean useful time of a thread, as measured and as replayed. */
@@ -50,9 +65,12 @@ static void mean_work(const medea_replay *replay, double seconds[2])
         threads += lane->count > 0;
         for (size_t j = 0; j < lane->count; j++) {
             const uint32_t place = lane->pieces[j].place;
-            const double work_ns = replay->graph->places->items[place].use == MEDEA_USE_WORK ? (double)(lane->starts[j + 1] - lane->starts[j]) : 0;
+            const double work_ns = replay->graph->places->items[place].use == MEDEA_USE_WORK
+                                       ? (double)(lane->starts[j + 1] - lane->starts[j])
+                                       : 0;
             seconds[0] += work_ns;
-            seconds[1] += work_ns * scenario->factors[place] * (scenario->weights ? scenario->weights[i][j] : 1);
+            seconds[1] += work_ns * scenario->factors[place] *
+                          (scenario->weights ? scenario->weights[i][j] : 1);
         }
     }
     seconds[0] /= threads * 1e9;
@@ -64,22 +82,29 @@ static void add_comparison(const medea_replay *replay, const double totals[2], m
     static const char *const names[] = {"measured", "replayed"};
     double work[2] = {0}, rest[2];
     mean_work(replay, work);
-    medea_table *table = medea_result_table(result, "times", "The average thread's time", MEDEA_SHOW_ALL,
-                                            "case:text seconds:seconds useful:seconds lost:seconds efficiency:share");
+    medea_table *table = medea_result_table(
+        result, "times", "The average thread's time", MEDEA_SHOW_ALL,
+        "case:text seconds:seconds useful:seconds lost:seconds efficiency:share");
     for (size_t i = 0; i < 2; i++) {
         rest[i] = fmax(totals[i] - work[i], 0);
-        MEDEA_ROW(table, medea_string(names[i]), medea_real(totals[i]), medea_real(work[i]), medea_real(rest[i]), medea_real(work[i] / totals[i]));
+        MEDEA_ROW(table, medea_string(names[i]), medea_real(totals[i]), medea_real(work[i]),
+                  medea_real(rest[i]), medea_real(work[i] / totals[i]));
     }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "whatif", .title = "Measured and replayed",
-                                .x = {"time of the average thread", MEDEA_UNIT_SECONDS, .from_zero = true},
-                                .y = {.categories = names, .category_count = 2}});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, "useful", 0, .count = 2, .y = work});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, "communicating, waiting or idle", 1, .count = 2, .y = rest});
+        result,
+        &(medea_figure){.name = "whatif",
+                        .title = "Measured and replayed",
+                        .x = {"time of the average thread", MEDEA_UNIT_SECONDS, .from_zero = true},
+                        .y = {.categories = names, .category_count = 2}});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_STACKED_BARS, "useful", 0, .count = 2, .y = work});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_STACKED_BARS, "communicating, waiting or idle", 1,
+                                    .count = 2, .y = rest});
 }
 
-static medea_status report(const medea_inquiry *inquiry, const medea_changes *changes, const medea_replay *replay,
-                           medea_result *result, medea_error *err)
+static medea_status report(const medea_inquiry *inquiry, const medea_changes *changes,
+                           const medea_replay *replay, medea_result *result, medea_error *err)
 {
     const medea_whatif_options *options = changes->options;
     const double totals[2] = {(double)inquiry->pieces.length_ns / 1e9, replay->length_ns / 1e9};
@@ -91,8 +116,10 @@ static medea_status report(const medea_inquiry *inquiry, const medea_changes *ch
     medea_status status = phrase.failed ? medea_fail_memory(err) : MEDEA_OK;
     if (status == MEDEA_OK && options->save_name)
         status = replay->length_ns < longest_saved_ns
-                     ? medea_replay_save(replay, inquiry->store, options->save_store, options->save_name, medea_text_string(&phrase), err)
-                     : medea_fail(err, MEDEA_ERR_DATA, "the replay lasts over a century, which no run can hold");
+                     ? medea_replay_save(replay, inquiry->store, options->save_store,
+                                         options->save_name, medea_text_string(&phrase), err)
+                     : medea_fail(err, MEDEA_ERR_DATA,
+                                  "the replay lasts over a century, which no run can hold");
     if (status == MEDEA_OK) {
         add_warnings(inquiry, changes, result);
         add_findings(changes, medea_text_string(&phrase), totals[1], totals[0], result);
@@ -104,8 +131,9 @@ static medea_status report(const medea_inquiry *inquiry, const medea_changes *ch
     return status;
 }
 
-medea_status medea_whatif(medea_store *store, const medea_run *run, const medea_whatif_options *options,
-                          medea_result *result, medea_error *err)
+medea_status medea_whatif(medea_store *store, const medea_run *run,
+                          const medea_whatif_options *options, medea_result *result,
+                          medea_error *err)
 {
     medea_inquiry own = {.store = store, .run = run, .rules = options->common.rules};
     medea_inquiry *inquiry = options->common.shared ? options->common.shared : &own;

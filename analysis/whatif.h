@@ -12,7 +12,7 @@ typedef struct {
     size_t balanced_count;
     double speed; /* of the processors, against those measured */
     bool ideal;
-    const char *latency, *bandwidth;  /* "5us"; "12.5GB/s" */
+    const char *latency, *bandwidth;   /* "5us"; "12.5GB/s" */
     const char *machine, *measured_on; /* hardware files: the one to predict, and the trace's own */
     const char *save_name;             /* if set, the replay becomes a run of `save_store` */
     medea_store *save_store;

@@ -50,7 +50,7 @@ typedef struct {
     int colour;
     bool dashed;
     bool translucent; /* boxes that let earlier layers show through */
-    size_t count; /* of each array given */
+    size_t count;     /* of each array given */
     size_t columns;
     const double *x, *y, *x2, *y2, *y3;
     const char *const *texts;

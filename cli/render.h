@@ -21,7 +21,8 @@ MEDEA_MUST_USE medea_status medea_render_table(FILE *stream, medea_item *item, s
 MEDEA_MUST_USE medea_status medea_render_json(FILE *stream, medea_result *result, medea_error *err);
 
 /** One table alone, as an array of row objects. */
-MEDEA_MUST_USE medea_status medea_render_json_rows(FILE *stream, medea_item *item, medea_error *err);
+MEDEA_MUST_USE medea_status medea_render_json_rows(FILE *stream, medea_item *item,
+                                                   medea_error *err);
 
 /** Text that a spreadsheet would run as a formula gets an apostrophe before it. */
 MEDEA_MUST_USE medea_status medea_render_csv(FILE *stream, medea_item *item, medea_error *err);

@@ -1,7 +1,8 @@
 /* Reading a location's events back, a chunk at a time.
  *
- * They are checked: time stays in the location's span and never runs backwards, and enters and leaves nest and balance, each with
- * its region and call path. Times count from the run's first event, with clocks corrected. */
+ * They are checked: time stays in the location's span and never runs backwards, and enters and
+ * leaves nest and balance, each with its region and call path. Times count from the run's first
+ * event, with clocks corrected. */
 #ifndef MEDEA_STORE_EVENTS_H
 #define MEDEA_STORE_EVENTS_H
 #include "base/event.h"

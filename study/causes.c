@@ -1,23 +1,28 @@
 #include "study/causes.h"
-#include "analysis/critical_path.h"
 #include "analysis/check.h"
+#include "analysis/critical_path.h"
 #include "analysis/efficiency.h"
 #include "analysis/timeline.h"
 #include "analysis/traffic.h"
 #include "analysis/waits.h"
 #include "store/runs.h"
 
-medea_status medea_study_efficiency(const medea_stored_run *stored, const char *rules, medea_result *result, medea_error *err)
+medea_status medea_study_efficiency(const medea_stored_run *stored, const char *rules,
+                                    medea_result *result, medea_error *err)
 {
-    return medea_efficiency(stored->store, stored->run, &(medea_cause_options){.rules = rules}, result, err);
+    return medea_efficiency(stored->store, stored->run, &(medea_cause_options){.rules = rules},
+                            result, err);
 }
 
-medea_status medea_study_critical_path(const medea_stored_run *stored, const char *rules, medea_result *result, medea_error *err)
+medea_status medea_study_critical_path(const medea_stored_run *stored, const char *rules,
+                                       medea_result *result, medea_error *err)
 {
-    return medea_critical_path(stored->store, stored->run, &(medea_cause_options){.rules = rules}, result, err);
+    return medea_critical_path(stored->store, stored->run, &(medea_cause_options){.rules = rules},
+                               result, err);
 }
 
-static medea_status open_for_saving(medea_study *study, medea_whatif_options *options, medea_error *err)
+static medea_status open_for_saving(medea_study *study, medea_whatif_options *options,
+                                    medea_error *err)
 {
     medea_run *taken = NULL;
     if (*options->save_name == '\0')
@@ -26,24 +31,29 @@ static medea_status open_for_saving(medea_study *study, medea_whatif_options *op
     if (status == MEDEA_OK)
         status = medea_store_load_run(options->save_store, options->save_name, &taken, err);
     if (taken)
-        status = medea_fail(err, MEDEA_ERR_DATA, "%s already has a run %s; remove it, or choose another name",
+        status = medea_fail(err, MEDEA_ERR_DATA,
+                            "%s already has a run %s; remove it, or choose another name",
                             medea_study_path(study), options->save_name);
     medea_run_destroy(taken);
     return status;
 }
 
-medea_status medea_study_whatif(medea_study *study, const medea_stored_run *stored, medea_whatif_options options,
-                                medea_result *result, medea_error *err)
+medea_status medea_study_whatif(medea_study *study, const medea_stored_run *stored,
+                                medea_whatif_options options, medea_result *result,
+                                medea_error *err)
 {
-    const medea_status status = options.save_name ? open_for_saving(study, &options, err) : MEDEA_OK;
-    return status == MEDEA_OK ? medea_whatif(stored->store, stored->run, &options, result, err) : status;
+    const medea_status status =
+        options.save_name ? open_for_saving(study, &options, err) : MEDEA_OK;
+    return status == MEDEA_OK ? medea_whatif(stored->store, stored->run, &options, result, err)
+                              : status;
 }
 
 static medea_status report_waits(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
     const medea_status status = medea_inquire(inquiry, MEDEA_PART_WAITS, err);
     const medea_waits_options options = {.blocks = inquiry->blocks, .found = &inquiry->found};
-    return status == MEDEA_OK ? medea_waits(inquiry->store, inquiry->run, &options, result, err) : status;
+    return status == MEDEA_OK ? medea_waits(inquiry->store, inquiry->run, &options, result, err)
+                              : status;
 }
 
 /* The inquiry has its blocks. */
@@ -56,14 +66,19 @@ static void report_trace(medea_inquiry *inquiry, bool is_parallel, medea_outline
     medea_error *err = &outline->error;
     if (is_parallel) {
         (void)MEDEA_STEP(outline, "waits", "Waits", report_waits(inquiry, result, err));
-        (void)MEDEA_STEP(outline, "causes", "Causes and the critical path", medea_critical_path(store, run, &options, result, err));
-        (void)MEDEA_STEP(outline, "gains", "What would help", medea_gains(store, run, &options, result, err));
+        (void)MEDEA_STEP(outline, "causes", "Causes and the critical path",
+                         medea_critical_path(store, run, &options, result, err));
+        (void)MEDEA_STEP(outline, "gains", "What would help",
+                         medea_gains(store, run, &options, result, err));
     }
-    (void)MEDEA_STEP(outline, "timeline", "Timeline", medea_timeline(store, run, &options, result, err));
+    (void)MEDEA_STEP(outline, "timeline", "Timeline",
+                     medea_timeline(store, run, &options, result, err));
     if (inquiry->blocks->has_mpi)
-        (void)MEDEA_STEP(outline, "messages", "Messages", medea_traffic(inquiry->blocks, result, err));
-    (void)MEDEA_STEP(outline, "check", "Can the trace be trusted?",
-                     medea_check(store, run, &(medea_check_options){.blocks = inquiry->blocks}, result, err));
+        (void)MEDEA_STEP(outline, "messages", "Messages",
+                         medea_traffic(inquiry->blocks, result, err));
+    (void)MEDEA_STEP(
+        outline, "check", "Can the trace be trusted?",
+        medea_check(store, run, &(medea_check_options){.blocks = inquiry->blocks}, result, err));
 }
 
 /* Threads that never meet, like a browser's, are no parallel program with an efficiency. */
@@ -84,12 +99,15 @@ void medea_report_causes(const medea_stored_run *stored, const char *rules, mede
     const bool is_trace = medea_has_events(stored->run);
     if (outline->status != MEDEA_OK)
         return;
-    const medea_status status = medea_inquire(&inquiry, is_trace ? MEDEA_PART_BLOCKS : MEDEA_PART_PLACES, &outline->error);
+    const medea_status status =
+        medea_inquire(&inquiry, is_trace ? MEDEA_PART_BLOCKS : MEDEA_PART_PLACES, &outline->error);
     if (status != MEDEA_OK)
         (void)MEDEA_STEP(outline, "efficiency", "Parallel efficiency", status);
     else if (is_parallel(&inquiry))
         (void)MEDEA_STEP(outline, "efficiency", "Parallel efficiency",
-                         medea_efficiency(stored->store, stored->run, &(medea_cause_options){.shared = &inquiry}, outline->result, &outline->error));
+                         medea_efficiency(stored->store, stored->run,
+                                          &(medea_cause_options){.shared = &inquiry},
+                                          outline->result, &outline->error));
     if (status == MEDEA_OK && is_trace)
         report_trace(&inquiry, is_parallel(&inquiry), outline);
     medea_inquiry_release(&inquiry);

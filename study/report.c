@@ -3,8 +3,8 @@
 #include "analysis/jobs/jobs.h"
 #include "analysis/overview.h"
 #include "analysis/workload.h"
-#include "study/compare.h"
 #include "study/causes.h"
+#include "study/compare.h"
 #include "study/internal.h"
 #include <errno.h>
 #include <string.h>

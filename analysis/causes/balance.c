@@ -15,7 +15,8 @@ void medea_balance_init(medea_balance *balance, const medea_pieces *pieces, size
     balance->times_ns = medea_pool_take(&balance->pool, place_count, sizeof *balance->times_ns);
     balance->used = medea_pool_take(&balance->pool, place_count, sizeof *balance->used);
     balance->is_used = medea_pool_take(&balance->pool, place_count, sizeof *balance->is_used);
-    balance->checkpoints = medea_pool_take(&balance->pool, pieces->lane_count, sizeof *balance->checkpoints);
+    balance->checkpoints =
+        medea_pool_take(&balance->pool, pieces->lane_count, sizeof *balance->checkpoints);
 }
 
 void medea_balance_clear(medea_balance *balance)
@@ -47,7 +48,8 @@ static void fill_checkpoints(const medea_lane *lane, const medea_map *columns, c
         for (size_t j = 0; i % marks->stride == 0 && j < width; j++)
             row[j] = (row - width)[j];
         if (!lane->pieces[i].waits)
-            row[*medea_map_find(columns, lane->pieces[i].place)] += lane->starts[i + 1] - lane->starts[i];
+            row[*medea_map_find(columns, lane->pieces[i].place)] +=
+                lane->starts[i + 1] - lane->starts[i];
     }
 }
 
@@ -59,11 +61,14 @@ static const checkpoints *checkpoints_of(medea_balance *balance, uint32_t locati
     if (marks->stride == 0) {
         medea_map columns = {0};
         for (size_t i = 0; i < lane->count; i++)
-            balance->pool.failed |= !medea_map_insert(&columns, lane->pieces[i].place, columns.count);
+            balance->pool.failed |=
+                !medea_map_insert(&columns, lane->pieces[i].place, columns.count);
         marks->place_count = columns.count;
         marks->stride = MEDEA_MAX(LEAST_STRIDE, 2 * columns.count);
         marks->places = medea_pool_take(&balance->pool, columns.count, sizeof *marks->places);
-        marks->sums_ns = medea_pool_take(&balance->pool, (lane->count / marks->stride + 2) * columns.count, sizeof *marks->sums_ns);
+        marks->sums_ns =
+            medea_pool_take(&balance->pool, (lane->count / marks->stride + 2) * columns.count,
+                            sizeof *marks->sums_ns);
         if (!balance->pool.failed)
             fill_checkpoints(lane, &columns, marks);
         medea_map_release(&columns);
@@ -71,7 +76,8 @@ static const checkpoints *checkpoints_of(medea_balance *balance, uint32_t locati
     return balance->pool.failed ? NULL : marks;
 }
 
-/* Adds the whole strides from `piece` towards `to_ns`, if it starts one. Returns the piece after. */
+/* Adds the whole strides from `piece` towards `to_ns`, if it starts one. Returns the piece after.
+ */
 static size_t leap(medea_balance *balance, uint32_t location, size_t piece, int64_t to_ns, int sign)
 {
     const checkpoints *marks = checkpoints_of(balance, location);
@@ -81,11 +87,13 @@ static size_t leap(medea_balance *balance, uint32_t location, size_t piece, int6
     const size_t last = medea_lane_find(&balance->pieces->lanes[location], to_ns) / marks->stride;
     for (size_t j = 0; last > first && j < marks->place_count; j++)
         add_time(balance, marks->places[j],
-                 sign * (marks->sums_ns[last * marks->place_count + j] - marks->sums_ns[first * marks->place_count + j]));
+                 sign * (marks->sums_ns[last * marks->place_count + j] -
+                         marks->sums_ns[first * marks->place_count + j]));
     return last * marks->stride;
 }
 
-void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_ns, int64_t to_ns, int sign)
+void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_ns, int64_t to_ns,
+                       int sign)
 {
     const medea_lane *lane = &balance->pieces->lanes[location];
     const size_t first = medea_lane_find(lane, from_ns);
@@ -93,6 +101,7 @@ void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_n
         if (i - first >= LEAST_STRIDE)
             i = leap(balance, location, i, to_ns, sign);
         if (!lane->pieces[i].waits)
-            add_time(balance, lane->pieces[i].place, sign * medea_lane_overlap(lane, i, from_ns, to_ns));
+            add_time(balance, lane->pieces[i].place,
+                     sign * medea_lane_overlap(lane, i, from_ns, to_ns));
     }
 }

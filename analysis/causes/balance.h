@@ -18,6 +18,7 @@ void medea_balance_init(medea_balance *balance, const medea_pieces *pieces, size
 void medea_balance_clear(medea_balance *balance);
 
 /** Adds `sign` (1 or -1) times what `location` does between two times, but for its waiting. */
-void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_ns, int64_t to_ns, int sign);
+void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_ns, int64_t to_ns,
+                       int sign);
 
 #endif

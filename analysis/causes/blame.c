@@ -10,8 +10,10 @@ static void sum_path(medea_blames *self, medea_blame *by_place)
         const medea_lane *lane = &pieces->lanes[path->legs[i].location];
         const int64_t from_ns = path->legs[i].start_ns;
         const int64_t to_ns = i + 1 < path->count ? path->legs[i + 1].start_ns : pieces->length_ns;
-        for (size_t j = medea_lane_find(lane, from_ns); j < lane->count && lane->starts[j] < to_ns; j++)
-            by_place[lane->pieces[j].place].on_path += (double)medea_lane_overlap(lane, j, from_ns, to_ns);
+        for (size_t j = medea_lane_find(lane, from_ns); j < lane->count && lane->starts[j] < to_ns;
+             j++)
+            by_place[lane->pieces[j].place].on_path +=
+                (double)medea_lane_overlap(lane, j, from_ns, to_ns);
         self->by_location[path->legs[i].location].on_path += (double)(to_ns - from_ns) / 1e9;
     }
 }
@@ -21,11 +23,13 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
 {
     const medea_inquiry *inquiry = self->inquiry;
     size_t threads = 0;
-    for (const medea_lane *lane = inquiry->pieces.lanes; lane < inquiry->pieces.lanes + inquiry->pieces.lane_count; lane++) {
+    for (const medea_lane *lane = inquiry->pieces.lanes;
+         lane < inquiry->pieces.lanes + inquiry->pieces.lane_count; lane++) {
         threads += lane->count > 0;
         for (size_t j = 0; j < lane->count; j++)
             if (!lane->pieces[j].waits)
-                by_place[lane->pieces[j].place].mean += (double)(lane->starts[j + 1] - lane->starts[j]);
+                by_place[lane->pieces[j].place].mean +=
+                    (double)(lane->starts[j + 1] - lane->starts[j]);
     }
     for (size_t i = 0; i < inquiry->places.count; i++)
         by_place[i].mean /= (double)threads;
@@ -40,7 +44,8 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
     sum_path(self, by_place);
 }
 
-static bool group(medea_blames *self, const char *const *names, const medea_blame *by_place, medea_blame_groups *out)
+static bool group(medea_blames *self, const char *const *names, const medea_blame *by_place,
+                  medea_blame_groups *out)
 {
     const size_t count = self->inquiry->places.count;
     double *on_path = medea_pool_take(&self->pool, count, sizeof *on_path);
@@ -50,7 +55,8 @@ static bool group(medea_blames *self, const char *const *names, const medea_blam
     if (self->pool.failed)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t id = out->of_place[i] = medea_names_add(&out->names, names[i], strlen(names[i]));
+        const uint32_t id = out->of_place[i] =
+            medea_names_add(&out->names, names[i], strlen(names[i]));
         if (id == MEDEA_NONE)
             return false;
         on_path[id] = out->sums[id].on_path += by_place[i].on_path / 1e9;
@@ -74,7 +80,8 @@ medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_e
     const char **regions = medea_pool_take(&out->pool, places->count, sizeof *regions);
     const char **subjects = medea_pool_take(&out->pool, places->count, sizeof *subjects);
     const char **paths = medea_place_paths(places, &out->pool);
-    out->by_location = medea_pool_take(&out->pool, inquiry->run->location_count, sizeof *out->by_location);
+    out->by_location =
+        medea_pool_take(&out->pool, inquiry->run->location_count, sizeof *out->by_location);
     if (out->pool.failed || !paths)
         return medea_fail_memory(err);
     for (uint32_t i = 0; i < places->count; i++) {
@@ -82,7 +89,8 @@ medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_e
         subjects[i] = medea_place_name(places, i, &out->pool);
     }
     sum_places(out, by_place);
-    return group(out, regions, by_place, &out->regions) && group(out, paths, by_place, &out->callpaths) &&
+    return group(out, regions, by_place, &out->regions) &&
+                   group(out, paths, by_place, &out->callpaths) &&
                    group(out, subjects, by_place, &out->subjects)
                ? MEDEA_OK
                : medea_fail_memory(err);

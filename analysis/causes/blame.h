@@ -33,7 +33,8 @@ typedef struct {
 } medea_blames;
 
 /** Release `*out` whatever the outcome. */
-MEDEA_MUST_USE medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_error *err);
+MEDEA_MUST_USE medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out,
+                                             medea_error *err);
 void medea_blames_release(medea_blames *blames);
 
 /** The groups, costliest first, owned by the pool of `blames`; NULL if memory runs out. */

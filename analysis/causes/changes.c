@@ -10,11 +10,14 @@ typedef struct {
     double size;
 } unit;
 
-static const unit times[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ns", 1e-9}, {0}};
-static const unit prefixes[] = {{"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40},
-                                {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12}, {"", 1}, {0}};
-static const unit rates[] = {{"", 1},        {"B", 1},           {"B/s", 1},     {"Bps", 1},     {"bit", 0.125},
-                             {"bit/s", 0.125}, {"b/s", 0.125}, {"bps", 0.125}, {0}};
+static const unit times[] = {{"", 1},      {"s", 1},     {"ms", 1e-3}, {"us", 1e-6},
+                             {"µs", 1e-6}, {"μs", 1e-6}, {"ns", 1e-9}, {0}};
+static const unit prefixes[] = {
+    {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"k", 1e3},
+    {"M", 1e6},     {"G", 1e9},     {"T", 1e12},    {"", 1},        {0}};
+static const unit rates[] = {{"", 1},        {"B", 1},       {"B/s", 1},
+                             {"Bps", 1},     {"bit", 0.125}, {"bit/s", 0.125},
+                             {"b/s", 0.125}, {"bps", 0.125}, {0}};
 
 /* The number that `text` starts with, or NaN. `*rest` is what follows, without blanks before it. */
 static double leading_number(const char *text, const char **rest)
@@ -41,7 +44,9 @@ static double parse_rate(const char *text)
     const unit *prefix = prefixes;
     while (strncasecmp(rest, prefix->name, strlen(prefix->name)) != 0)
         prefix++;
-    return strcasecmp(text, "inf") == 0 ? INFINITY : number * prefix->size * unit_size(rates, rest + strlen(prefix->name));
+    return strcasecmp(text, "inf") == 0
+               ? INFINITY
+               : number * prefix->size * unit_size(rates, rest + strlen(prefix->name));
 }
 
 static medea_status read_network(medea_changes *self, medea_error *err)
@@ -52,15 +57,23 @@ static medea_status read_network(medea_changes *self, medea_error *err)
         self->latency_seconds = leading_number(options->latency, &rest);
         self->latency_seconds *= unit_size(times, rest);
         if (!(self->latency_seconds >= 0 && self->latency_seconds <= 1000))
-            return medea_fail(err, MEDEA_ERR_USAGE, "--latency takes a time from 0 to 1000 s, such as 2us or 0.001, not '%s'", options->latency);
+            return medea_fail(
+                err, MEDEA_ERR_USAGE,
+                "--latency takes a time from 0 to 1000 s, such as 2us or 0.001, not '%s'",
+                options->latency);
     }
     if (options->bandwidth) {
         self->byte_seconds = 1 / parse_rate(options->bandwidth);
         if (!(self->byte_seconds >= 0 && self->byte_seconds <= 1))
-            return medea_fail(err, MEDEA_ERR_USAGE, "--bandwidth takes bytes a second from 1 up, such as 1e9, 12.5GB/s, 100Gbit/s or inf, not '%s'", options->bandwidth);
+            return medea_fail(err, MEDEA_ERR_USAGE,
+                              "--bandwidth takes bytes a second from 1 up, such as 1e9, 12.5GB/s, "
+                              "100Gbit/s or inf, not '%s'",
+                              options->bandwidth);
     }
     if (options->ideal + (options->latency || options->bandwidth) + (options->machine != NULL) > 1)
-        return medea_fail(err, MEDEA_ERR_USAGE, "give the network in one way: --ideal, --machine, or --latency and --bandwidth");
+        return medea_fail(
+            err, MEDEA_ERR_USAGE,
+            "give the network in one way: --ideal, --machine, or --latency and --bandwidth");
     if (options->measured_on && !options->machine)
         return medea_fail(err, MEDEA_ERR_USAGE, "--measured-on goes with --machine");
     return MEDEA_OK;
@@ -74,14 +87,21 @@ static double factor_of(const char *scale)
     return *rest == '\0' && factor >= 0 && factor <= most_factor ? factor : NAN;
 }
 
-medea_status medea_changes_read(const medea_whatif_options *options, medea_changes *out, medea_error *err)
+medea_status medea_changes_read(const medea_whatif_options *options, medea_changes *out,
+                                medea_error *err)
 {
-    *out = (medea_changes){options, NAN, NAN, .machine.compute_rate = NAN, .measured_on.compute_rate = NAN};
-    out->phrases = medea_pool_take(&out->pool, options->scale_count + options->balanced_count + MEDEA_MOST_PHRASES, sizeof *out->phrases);
+    *out = (medea_changes){options, NAN, NAN, .machine.compute_rate = NAN,
+                           .measured_on.compute_rate = NAN};
+    out->phrases = medea_pool_take(
+        &out->pool, options->scale_count + options->balanced_count + MEDEA_MOST_PHRASES,
+        sizeof *out->phrases);
     medea_status status = out->phrases ? read_network(out, err) : medea_fail_memory(err);
     for (size_t i = 0; status == MEDEA_OK && i < options->scale_count; i++)
         if (isnan(factor_of(options->scales[i])))
-            status = medea_fail(err, MEDEA_ERR_USAGE, "--scale takes REGION=FACTOR, with a factor from 0 to a million: solve=0.5 halves its time. '%s' is not that", options->scales[i]);
+            status = medea_fail(err, MEDEA_ERR_USAGE,
+                                "--scale takes REGION=FACTOR, with a factor from 0 to a million: "
+                                "solve=0.5 halves its time. '%s' is not that",
+                                options->scales[i]);
     if (status == MEDEA_OK && options->machine)
         status = medea_machine_read(options->machine, &out->machine, err);
     if (status == MEDEA_OK && options->measured_on)
@@ -89,38 +109,47 @@ medea_status medea_changes_read(const medea_whatif_options *options, medea_chang
     return status;
 }
 
-#define SAY(self, ...) ((self)->phrases[(self)->phrase_count++] = medea_pool_format(&(self)->pool, __VA_ARGS__))
+#define SAY(self, ...)                                                                             \
+    ((self)->phrases[(self)->phrase_count++] = medea_pool_format(&(self)->pool, __VA_ARGS__))
 
-/* "solve" also names the C++ function "double solve(int)", and "!$omp for" the loops at any line. */
+/* "solve" also names the C++ function "double solve(int)", and "!$omp for" the loops at any line.
+ */
 static bool is_short_for(const char *pattern, const char *name)
 {
     const size_t length = strlen(pattern);
     for (const char *at = name; length > 0 && (at = strstr(at, pattern)) != NULL; at++)
-        if ((at == name || at[-1] == ' ' || at[-1] == ':') && (at[length] == '(' || strncmp(at + length, " @", 2) == 0))
+        if ((at == name || at[-1] == ' ' || at[-1] == ':') &&
+            (at[length] == '(' || strncmp(at + length, " @", 2) == 0))
             return true;
     return fnmatch(pattern, name, 0) == 0;
 }
 
 /* The places of the regions that `pattern` names, with the work in all that they call. */
-static medea_status choose(medea_changes *self, const medea_places *places, const char *pattern, bool **out, medea_error *err)
+static medea_status choose(medea_changes *self, const medea_places *places, const char *pattern,
+                           bool **out, medea_error *err)
 {
     const medea_run *run = places->run;
     const bool is_exact = medea_run_find_region(run, pattern, strlen(pattern)) != MEDEA_NONE;
     bool *within = medea_pool_take(&self->pool, places->count, sizeof *within);
-    bool *chosen = *out = medea_pool_take(&self->pool, places->count, sizeof *chosen), found = false;
+    bool *chosen = *out = medea_pool_take(&self->pool, places->count, sizeof *chosen),
+         found = false;
     if (!within || !chosen)
         return medea_fail_memory(err);
     for (uint32_t i = 0; i < places->count; i++) {
         const char *name = medea_place_region(places, i);
-        const uint32_t caller = i < run->callpath_count ? run->callpaths[i].parent : places->items[i].callpath;
-        const bool is_named = places->items[i].use != MEDEA_USE_NONE &&
-                              (strcmp(name, pattern) == 0 || (!is_exact && is_short_for(pattern, name)));
+        const uint32_t caller =
+            i < run->callpath_count ? run->callpaths[i].parent : places->items[i].callpath;
+        const bool is_named =
+            places->items[i].use != MEDEA_USE_NONE &&
+            (strcmp(name, pattern) == 0 || (!is_exact && is_short_for(pattern, name)));
         within[i] = is_named || (caller != MEDEA_NONE && within[caller]);
         chosen[i] = is_named || (within[i] && places->items[i].use == MEDEA_USE_WORK);
         found |= is_named;
     }
     return found ? MEDEA_OK
-                 : medea_fail(err, MEDEA_ERR_DATA, "%s visits no region '%s'; `profile` lists its regions", run->name, pattern);
+                 : medea_fail(err, MEDEA_ERR_DATA,
+                              "%s visits no region '%s'; `profile` lists its regions", run->name,
+                              pattern);
 }
 
 /* Workers enter a parallel region as a root, without their master's callers. */
@@ -137,10 +166,13 @@ static void follow_into_teams(const medea_places *places, bool *chosen, bool *en
     }
 }
 
-static medea_status choose_everywhere(medea_changes *self, const medea_places *places, const char *pattern, bool **out, medea_error *err)
+static medea_status choose_everywhere(medea_changes *self, const medea_places *places,
+                                      const char *pattern, bool **out, medea_error *err)
 {
-    bool *scratch = medea_pool_take(&self->pool, places->run->region_count + places->run->callpath_count, sizeof *scratch);
-    const medea_status status = scratch ? choose(self, places, pattern, out, err) : medea_fail_memory(err);
+    bool *scratch = medea_pool_take(
+        &self->pool, places->run->region_count + places->run->callpath_count, sizeof *scratch);
+    const medea_status status =
+        scratch ? choose(self, places, pattern, out, err) : medea_fail_memory(err);
     if (status == MEDEA_OK)
         follow_into_teams(places, *out, scratch);
     return status;
@@ -153,7 +185,8 @@ static medea_status change_regions(medea_changes *self, const medea_graph *graph
     bool *chosen = NULL;
     for (size_t i = 0; status == MEDEA_OK && i < options->scale_count; i++) {
         const char *scale = options->scales[i];
-        const char *region = medea_pool_format(&self->pool, "%.*s", (int)(strrchr(scale, '=') - scale), scale);
+        const char *region =
+            medea_pool_format(&self->pool, "%.*s", (int)(strrchr(scale, '=') - scale), scale);
         status = choose_everywhere(self, graph->places, region, &chosen, err);
         if (status == MEDEA_OK)
             medea_scenario_scale(&self->scenario, graph, chosen, factor_of(scale));
@@ -176,7 +209,8 @@ static void change_speed(medea_changes *self, const medea_places *places, medea_
     if (!isnan(self->machine.compute_rate / self->measured_on.compute_rate))
         speed *= self->machine.compute_rate / self->measured_on.compute_rate;
     else if (!isnan(self->machine.compute_rate) && !(self->options->speed > 0))
-        medea_warn(result, "the processors' speed is left as measured: to change it, give the compute rate of the trace's own machine with --measured-on");
+        medea_warn(result, "the processors' speed is left as measured: to change it, give the "
+                           "compute rate of the trace's own machine with --measured-on");
     if (speed == 1)
         return;
     for (size_t i = 0; i < places->count; i++)
@@ -194,14 +228,22 @@ static void change_line(medea_changes *self, medea_result *result)
     }
     if (!isnan(self->byte_seconds)) {
         network->byte_seconds = self->byte_seconds;
-        SAY(self, "a bandwidth of %s", self->byte_seconds > 0 ? medea_pool_format(&self->pool, "%s/s", medea_show_bytes(1 / self->byte_seconds)) : "no limit");
+        SAY(self, "a bandwidth of %s",
+            self->byte_seconds > 0
+                ? medea_pool_format(&self->pool, "%s/s", medea_show_bytes(1 / self->byte_seconds))
+                : "no limit");
     }
-    if (self->fit.sample_count > 0 && !self->fit.is_separable && isnan(self->latency_seconds + self->byte_seconds))
-        medea_warn(result, "the trace's messages are too alike in size to tell latency from bandwidth, so all their time is "
-                   "taken for %s; give both --latency and --bandwidth", self->fit.network.byte_seconds > 0 ? "bandwidth" : "latency");
+    if (self->fit.sample_count > 0 && !self->fit.is_separable &&
+        isnan(self->latency_seconds + self->byte_seconds))
+        medea_warn(result,
+                   "the trace's messages are too alike in size to tell latency from bandwidth, so "
+                   "all their time is "
+                   "taken for %s; give both --latency and --bandwidth",
+                   self->fit.network.byte_seconds > 0 ? "bandwidth" : "latency");
 }
 
-static medea_status change_network(medea_changes *self, const medea_graph *graph, medea_result *result, medea_error *err)
+static medea_status change_network(medea_changes *self, const medea_graph *graph,
+                                   medea_result *result, medea_error *err)
 {
     medea_scenario *scenario = &self->scenario;
     const bool has_curves = self->machine.network.messages.count > 0;
@@ -225,7 +267,8 @@ static medea_status change_network(medea_changes *self, const medea_graph *graph
     return MEDEA_OK;
 }
 
-medea_status medea_changes_apply(medea_changes *changes, const medea_graph *graph, medea_result *result, medea_error *err)
+medea_status medea_changes_apply(medea_changes *changes, const medea_graph *graph,
+                                 medea_result *result, medea_error *err)
 {
     if (!medea_scenario_init(graph, &changes->scenario))
         return medea_fail_memory(err);

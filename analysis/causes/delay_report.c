@@ -22,7 +22,8 @@ static culprits find_culprits(medea_blames *self, uint32_t subject)
                     .order = medea_pool_take(&self->pool, count, sizeof *all.order)};
     if (!all.seconds || !all.order)
         return all;
-    for (const medea_delay_cost *cost = inquiry->costs.items; cost < inquiry->costs.items + inquiry->costs.count; cost++)
+    for (const medea_delay_cost *cost = inquiry->costs.items;
+         cost < inquiry->costs.items + inquiry->costs.count; cost++)
         if (self->subjects.of_place[cost->place] == subject)
             all.seconds[cost->location] += (cost->direct_ns + cost->indirect_ns) / 1e9;
     medea_order_descending(all.seconds, count, all.order);
@@ -44,11 +45,13 @@ static void add_culprits(const medea_blames *self, const culprits *all, medea_te
     const size_t named = MEDEA_MIN(all->main_count, MOST_NAMED);
     for (size_t i = 0; i < named; i++) {
         medea_text_add_separator(text, i, named);
-        medea_text_format(text, "%s from %s", medea_show_share(all->seconds[all->order[i]] / self->waiting),
+        medea_text_format(text, "%s from %s",
+                          medea_show_share(all->seconds[all->order[i]] / self->waiting),
                           self->inquiry->run->locations[all->order[i]].name);
     }
     if (all->main_count > named)
-        medea_text_format(text, ", and most of the rest from %s others", medea_show_number(all->main_count - named));
+        medea_text_format(text, ", and most of the rest from %s others",
+                          medea_show_number(all->main_count - named));
 }
 
 /* A sentence but for its first words. */
@@ -66,13 +69,15 @@ static const char *sentence_on(medea_blames *self, uint32_t subject)
         medea_text_add(&text, "starting late");
     else
         medea_text_format(&text, "extra time in %s", self->subjects.names.strings[subject]);
-    medea_text_format(&text, " causes %s of all waiting (%s)%s", medea_show_share(cost / self->waiting),
-                      medea_show_seconds(cost), is_one ? "" : ": ");
+    medea_text_format(&text, " causes %s of all waiting (%s)%s",
+                      medea_show_share(cost / self->waiting), medea_show_seconds(cost),
+                      is_one ? "" : ": ");
     if (!is_one)
         add_culprits(self, &all, &text);
     medea_text_add(&text, ".");
     if (place->use == MEDEA_USE_MPI && medea_is_communication(place->activity))
-        medea_text_add(&text, " That time is not waiting for a partner's call: look for slow transfers, or more ranks than cores.");
+        medea_text_add(&text, " That time is not waiting for a partner's call: look for slow "
+                              "transfers, or more ranks than cores.");
     const char *sentence = medea_pool_text(&self->pool, medea_text_string(&text));
     self->pool.failed |= text.failed;
     medea_text_release(&text);
@@ -96,7 +101,8 @@ void medea_delays_add_findings(medea_blames *self, medea_result *result)
     if (weight >= least_waiting)
         medea_headline(result, "Traced to its cause, %s", sentence_on(self, (uint32_t)order[0]));
     else
-        medea_finding(result, "Waiting takes only %s of the threads' time, and %s", medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
+        medea_finding(result, "Waiting takes only %s of the threads' time, and %s",
+                      medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
     for (size_t i = 1; weight >= least_waiting && i < MOST_NAMED; i++)
         if (self->subjects.sums[order[i]].cost >= least_share * self->waiting)
             medea_finding(result, "Next, %s", sentence_on(self, (uint32_t)order[i]));
@@ -112,21 +118,27 @@ void medea_delays_add_table(medea_blames *self, medea_result *result)
     medea_map index = {0};
     for (size_t i = 0; !self->pool.failed && i < most; i++) {
         const medea_delay_cost *cost = &inquiry->costs.items[i];
-        const uint64_t *row = medea_map_insert(&index, medea_pair_key(cost->location, self->callpaths.of_place[cost->place]), index.count);
+        const uint64_t *row = medea_map_insert(
+            &index, medea_pair_key(cost->location, self->callpaths.of_place[cost->place]),
+            index.count);
         self->pool.failed |= !row;
         if (row) {
-            rows[*row] = (medea_delay_cost){cost->location, cost->place, rows[*row].direct_ns + cost->direct_ns,
+            rows[*row] = (medea_delay_cost){cost->location, cost->place,
+                                            rows[*row].direct_ns + cost->direct_ns,
                                             rows[*row].indirect_ns + cost->indirect_ns};
             totals[*row] += (cost->direct_ns + cost->indirect_ns) / 1e9;
         }
     }
     const size_t count = self->pool.failed ? 0 : index.count;
     medea_order_descending(totals, count, order);
-    medea_table *table = medea_result_table(result, "delays", "Delays, and the waiting that they cause", MEDEA_SHOW_HEAD,
-                                            "location:id name:text callpath:text seconds:seconds share:share direct:seconds indirect:seconds");
+    medea_table *table = medea_result_table(
+        result, "delays", "Delays, and the waiting that they cause", MEDEA_SHOW_HEAD,
+        "location:id name:text callpath:text seconds:seconds share:share direct:seconds "
+        "indirect:seconds");
     for (size_t i = 0; i < count; i++) {
         const medea_delay_cost *row = &rows[order[i]];
-        MEDEA_ROW(table, medea_integer(row->location), medea_string(inquiry->run->locations[row->location].name),
+        MEDEA_ROW(table, medea_integer(row->location),
+                  medea_string(inquiry->run->locations[row->location].name),
                   medea_string(self->callpaths.names.strings[self->callpaths.of_place[row->place]]),
                   medea_real(totals[order[i]]), medea_real(totals[order[i]] / self->waiting),
                   medea_real(row->direct_ns / 1e9), medea_real(row->indirect_ns / 1e9));
@@ -142,7 +154,8 @@ void medea_delays_draw(medea_blames *self, medea_result *result)
     double shares[2][MOST_BARS] = {0};
     size_t count = 0;
     for (; order && count < MEDEA_MIN(self->subjects.names.count, MOST_BARS) &&
-           self->subjects.sums[order[count]].cost > 0.002 * self->waiting; count++) {
+           self->subjects.sums[order[count]].cost > 0.002 * self->waiting;
+         count++) {
         names[count] = self->subjects.names.strings[order[count]];
         for (size_t i = 0; i < costs->count; i++) {
             const bool is_own = self->subjects.of_place[costs->items[i].place] == order[count];
@@ -153,10 +166,13 @@ void medea_delays_draw(medea_blames *self, medea_result *result)
     if (count == 0)
         return;
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "delays", .title = "What causes the waiting",
-                                .caption = "Extra time in a region makes its partners wait directly, and their partners indirectly.",
+        result, &(medea_figure){.name = "delays",
+                                .title = "What causes the waiting",
+                                .caption = "Extra time in a region makes its partners wait "
+                                           "directly, and their partners indirectly.",
                                 .x = {"share of all waiting", MEDEA_UNIT_SHARE, .from_zero = true},
                                 .y = {.categories = names, .category_count = count}});
     for (int i = 0; i <= 1; i++)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, i ? "indirect" : "direct", i, .count = count, .y = shares[i]});
+        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_BARS, i ? "indirect" : "direct",
+                                                i, .count = count, .y = shares[i]});
 }

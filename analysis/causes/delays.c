@@ -28,7 +28,7 @@ typedef struct {
     const medea_blocks *blocks;
     const medea_stalls *stalls;
     account **accounts; /* by location and stall, and one more */
-    double *rates;      /* by location: the cost handed back for each nanosecond of its next stall */
+    double *rates; /* by location: the cost handed back for each nanosecond of its next stall */
     turn *turns;
     size_t turn_count;
     int64_t *world_ns; /* when all ranks met, in order */
@@ -54,7 +54,8 @@ static int64_t waiting_ns(const medea_stall *stall)
     return stall->kind == MEDEA_STALL_IDLE ? 0 : stall->end_ns - stall->start_ns;
 }
 
-/* How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then. */
+/* How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then.
+ */
 static size_t count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns)
 {
     size_t low = 0, high = count;
@@ -85,7 +86,9 @@ static bool has_process(const medea_blocks *blocks, const medea_meeting *meeting
     const medea_ref *members = &blocks->collectives.members[meeting->first_member];
     size_t low = 0;
     for (size_t span = meeting->member_count; span > 1; span -= span / 2)
-        low += blocks->run->locations[members[low + span / 2].location].process <= process ? span / 2 : 0;
+        low += blocks->run->locations[members[low + span / 2].location].process <= process
+                   ? span / 2
+                   : 0;
     return blocks->run->locations[members[low].location].process == process;
 }
 
@@ -105,11 +108,14 @@ static int64_t last_collective_ns(const ledger *self, history *past, const medea
         past->collectives++;
     for (size_t back = 1; back <= MEDEA_MIN(past->collectives, MOST_MEETINGS_SEARCHED); back++) {
         const medea_collective *member = &at->collectives[past->collectives - back];
-        const medea_meeting *meeting = joins_all(member) ? &blocks->collectives.items[member->meeting] : NULL;
-        if (meeting && meeting->last_enter_ns <= stall->start_ns && has_process(blocks, meeting, process))
+        const medea_meeting *meeting =
+            joins_all(member) ? &blocks->collectives.items[member->meeting] : NULL;
+        if (meeting && meeting->last_enter_ns <= stall->start_ns &&
+            has_process(blocks, meeting, process))
             return meeting->last_enter_ns;
     }
-    const size_t count = count_until(self->world_ns, self->world_count, sizeof *self->world_ns, stall->start_ns);
+    const size_t count =
+        count_until(self->world_ns, self->world_count, sizeof *self->world_ns, stall->start_ns);
     return count > 0 ? self->world_ns[count - 1] : 0;
 }
 
@@ -120,10 +126,12 @@ static int64_t last_team_ns(const ledger *self, history *past, const medea_stall
     while (past->barriers < at->barrier_count &&
            barriers[at->barriers[past->barriers].meeting].last_enter_ns <= stall->start_ns)
         past->barriers++;
-    while (past->parallels < at->parallel_count && at->parallels[past->parallels].enter_ns <= stall->start_ns)
+    while (past->parallels < at->parallel_count &&
+           at->parallels[past->parallels].enter_ns <= stall->start_ns)
         past->parallels++;
-    return MEDEA_MAX(past->barriers ? barriers[at->barriers[past->barriers - 1].meeting].last_enter_ns : 0,
-                     past->parallels ? at->parallels[past->parallels - 1].fork_ns : 0);
+    return MEDEA_MAX(
+        past->barriers ? barriers[at->barriers[past->barriers - 1].meeting].last_enter_ns : 0,
+        past->parallels ? at->parallels[past->parallels - 1].fork_ns : 0);
 }
 
 static void open_accounts(ledger *self, uint32_t location)
@@ -135,7 +143,8 @@ static void open_accounts(ledger *self, uint32_t location)
     for (uint32_t i = 0; i < list->count; i++) {
         const medea_stall *stall = &list->items[i];
         const bool in_team = locations[stall->cause].process == locations[location].process;
-        accounts[i].since_ns = in_team ? last_team_ns(self, &past, stall) : last_collective_ns(self, &past, stall);
+        accounts[i].since_ns =
+            in_team ? last_team_ns(self, &past, stall) : last_collective_ns(self, &past, stall);
         accounts[i + 1].waited_ns = accounts[i].waited_ns + waiting_ns(stall);
         self->turns[self->turn_count++] = (turn){stall->end_ns, {location, i}};
     }
@@ -152,8 +161,10 @@ static int by_end(const void *left, const void *right)
 /* The cause's own stall that ends together with this one, or MEDEA_NO_REF. */
 static medea_ref twin_of(const ledger *self, const medea_stall *stall)
 {
-    const medea_ref last = {stall->cause, (uint32_t)stalls_until(self, stall->cause, stall->end_ns) - 1};
-    return last.index != MEDEA_NONE && stall_at(self, last)->end_ns == stall->end_ns ? last : MEDEA_NO_REF;
+    const medea_ref last = {stall->cause,
+                            (uint32_t)stalls_until(self, stall->cause, stall->end_ns) - 1};
+    return last.index != MEDEA_NONE && stall_at(self, last)->end_ns == stall->end_ns ? last
+                                                                                     : MEDEA_NO_REF;
 }
 
 /* Two threads also synchronize whenever one waits for the other. */
@@ -163,9 +174,11 @@ static void note_pairs(ledger *self)
     for (size_t i = 0; i < self->turn_count; i++) {
         const medea_ref ref = self->turns[i].stall;
         const medea_stall *stall = stall_at(self, ref);
-        const uint64_t key = medea_pair_key(MEDEA_MIN(ref.location, stall->cause), MEDEA_MAX(ref.location, stall->cause));
+        const uint64_t key = medea_pair_key(MEDEA_MIN(ref.location, stall->cause),
+                                            MEDEA_MAX(ref.location, stall->cause));
         const bool is_noted = stall->kind == MEDEA_STALL_MEETING; /* among the meetings */
-        uint64_t *last = is_noted ? medea_map_find(&last_ns, key) : medea_map_insert(&last_ns, key, 0);
+        uint64_t *last =
+            is_noted ? medea_map_find(&last_ns, key) : medea_map_insert(&last_ns, key, 0);
         self->pool.failed |= !last && !is_noted;
         if (last) {
             account *own = account_at(self, ref);
@@ -179,10 +192,12 @@ static void note_pairs(ledger *self)
     medea_map_release(&last_ns);
 }
 
-static void charge(ledger *self, uint32_t location, uint32_t place, double direct_ns, double indirect_ns)
+static void charge(ledger *self, uint32_t location, uint32_t place, double direct_ns,
+                   double indirect_ns)
 {
     medea_delay_costs *costs = self->costs;
-    const uint64_t *index = medea_map_insert(&self->cells, medea_pair_key(location, place), costs->count);
+    const uint64_t *index =
+        medea_map_insert(&self->cells, medea_pair_key(location, place), costs->count);
     if (!index || !medea_reserve(costs->items, costs->capacity, costs->count + 1)) {
         self->pool.failed = true;
         return;
@@ -217,7 +232,8 @@ static void settle(ledger *self, medea_ref ref)
     account *late = self->accounts[stall->cause];
     const size_t first = stalls_until(self, stall->cause, account_at(self, ref)->since_ns);
     const size_t end = stalls_until(self, stall->cause, stall->end_ns);
-    const double whole_ns = (double)(weigh_delay(self, ref) + late[end].waited_ns - late[first].waited_ns);
+    const double whole_ns =
+        (double)(weigh_delay(self, ref) + late[end].waited_ns - late[first].waited_ns);
     if (whole_ns == 0)
         return;
     const double direct = fmin(wait_ns / whole_ns, 1);
@@ -226,7 +242,8 @@ static void settle(ledger *self, medea_ref ref)
     for (size_t i = 0; i < self->balance.used_count; i++) {
         const double extra_ns = (double)self->balance.times_ns[self->balance.used[i]];
         if (extra_ns > 0)
-            charge(self, stall->cause, self->balance.used[i], extra_ns * direct, extra_ns * indirect);
+            charge(self, stall->cause, self->balance.used[i], extra_ns * direct,
+                   extra_ns * indirect);
     }
     if (end > first) {
         late[end - 1].rate_step += direct + indirect;
@@ -239,7 +256,8 @@ static void settle(ledger *self, medea_ref ref)
 static void settle_chain(ledger *self, medea_ref ref)
 {
     account_at(self, ref)->is_due = true;
-    while (ref.index != MEDEA_NONE && account_at(self, ref)->is_due && account_at(self, ref)->pending == 0) {
+    while (ref.index != MEDEA_NONE && account_at(self, ref)->is_due &&
+           account_at(self, ref)->pending == 0) {
         settle(self, ref);
         ref = twin_of(self, stall_at(self, ref));
         if (ref.index != MEDEA_NONE)
@@ -254,7 +272,9 @@ static void list_world_meetings(ledger *self)
     const medea_location_blocks *at = &blocks->locations[first == MEDEA_NONE ? 0 : first];
     self->world_ns = medea_pool_take(&self->pool, at->collective_count, sizeof *self->world_ns);
     for (size_t i = 0; self->world_ns && i < at->collective_count; i++) {
-        const medea_meeting *meeting = joins_all(&at->collectives[i]) ? &blocks->collectives.items[at->collectives[i].meeting] : NULL;
+        const medea_meeting *meeting = joins_all(&at->collectives[i])
+                                           ? &blocks->collectives.items[at->collectives[i].meeting]
+                                           : NULL;
         if (meeting && meeting->member_count == blocks->run->process_count)
             self->world_ns[self->world_count++] = meeting->last_enter_ns;
     }
@@ -267,7 +287,8 @@ static bool prepare(ledger *self)
     self->rates = medea_pool_take(&self->pool, locations, sizeof *self->rates);
     self->accounts = medea_pool_take(&self->pool, locations, sizeof(account *));
     for (size_t i = 0; self->accounts && i < locations; i++) {
-        self->accounts[i] = medea_pool_take(&self->pool, self->stalls->locations[i].count + 1, sizeof(account));
+        self->accounts[i] =
+            medea_pool_take(&self->pool, self->stalls->locations[i].count + 1, sizeof(account));
         count += self->stalls->locations[i].count;
     }
     self->turns = medea_pool_take(&self->pool, count, sizeof *self->turns);
@@ -292,7 +313,8 @@ medea_status medea_delay_costs_find(const medea_blocks *blocks, const medea_plac
     for (size_t i = 0; status == MEDEA_OK && i < self.turn_count; i++) {
         settle_chain(&self, self.turns[self.turn_count - 1 - i].stall);
         if (i % (1 << 16) == 0)
-            status = medea_progress("tracing waits to their causes", (double)i / (double)self.turn_count, err);
+            status = medea_progress("tracing waits to their causes",
+                                    (double)i / (double)self.turn_count, err);
     }
     if (status == MEDEA_OK && (self.pool.failed || self.balance.pool.failed))
         status = medea_fail_memory(err);

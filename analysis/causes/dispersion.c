@@ -70,11 +70,13 @@ static void add_to_mean(mean_index *mean, double index, double seconds)
 
 static void find_indices(dispersion *self)
 {
-    for (region_tally *region = self->by_region; region < self->by_region + self->regions->words.count; region++) {
+    for (region_tally *region = self->by_region;
+         region < self->by_region + self->regions->words.count; region++) {
         for (size_t j = 0; j < MEDEA_ACTIVITY_COUNT; j++) {
             if (region->sums[j] == 0)
                 continue;
-            const double square = region->squares[j] / region->sums[j] / region->sums[j] - 1 / self->usage->factors.threads;
+            const double square = region->squares[j] / region->sums[j] / region->sums[j] -
+                                  1 / self->usage->factors.threads;
             const double index = square > 1e-14 ? sqrt(square) : 0;
             add_to_mean(&region->index, index, region->sums[j]);
             add_to_mean(&self->by_activity[j], index, region->sums[j]);
@@ -90,7 +92,8 @@ static void find_indices(dispersion *self)
     }
 }
 
-static void draw_regions(const dispersion *self, const size_t *order, size_t count, medea_result *result)
+static void draw_regions(const dispersion *self, const size_t *order, size_t count,
+                         medea_result *result)
 {
     const char *names[MOST_BARS];
     double scaled[MOST_BARS];
@@ -104,11 +107,14 @@ static void draw_regions(const dispersion *self, const size_t *order, size_t cou
     if (bars < 2)
         return;
     medea_figure_add(
-        medea_result_figure(result, &(medea_figure){
-            .name = "dispersion", .title = "Dispersion by region",
-            .caption = "How unevenly the locations share each region's activities, scaled by the region's share of all time.",
-            .x = {"scaled index of dispersion", .from_zero = true},
-            .y = {.categories = names, .category_count = bars}}),
+        medea_result_figure(
+            result,
+            &(medea_figure){.name = "dispersion",
+                            .title = "Dispersion by region",
+                            .caption = "How unevenly the locations share each region's activities, "
+                                       "scaled by the region's share of all time.",
+                            .x = {"scaled index of dispersion", .from_zero = true},
+                            .y = {.categories = names, .category_count = bars}}),
         &(medea_layer){MEDEA_MARK_BARS, .count = bars, .y = scaled});
 }
 
@@ -125,18 +131,22 @@ static void add_regions(dispersion *self, medea_result *result)
     const region_tally *top = &self->by_region[order[0]];
     const double mean = top->sums[MEDEA_COMPUTATION] / self->usage->factors.threads;
     if (self->usage->factors.whole.load_balance < 0.95 && top->most_seconds > 1.05 * mean)
-        medea_finding(result, "The region that is shared most unevenly for its size is %s: %s computes there for %s, against a mean of %s.",
-                      self->regions->words.strings[order[0]], self->run->locations[top->busiest].name,
+        medea_finding(result,
+                      "The region that is shared most unevenly for its size is %s: %s computes "
+                      "there for %s, against a mean of %s.",
+                      self->regions->words.strings[order[0]],
+                      self->run->locations[top->busiest].name,
                       medea_show_seconds(top->most_seconds), medea_show_seconds(mean));
     draw_regions(self, order, count, result);
-    medea_table *table = medea_result_table(result, "regions", "Dispersion by region", MEDEA_SHOW_HEAD,
-                                            "region:text seconds:seconds share:share dispersion:real scaled:real");
+    medea_table *table =
+        medea_result_table(result, "regions", "Dispersion by region", MEDEA_SHOW_HEAD,
+                           "region:text seconds:seconds share:share dispersion:real scaled:real");
     for (size_t i = 0; i < count; i++) {
         const mean_index *index = &self->by_region[order[i]].index;
         if (index->seconds > 0)
- MEDEA_ROW(table, medea_string(self->regions->words.strings[order[i]]), medea_real(index->seconds),
-                      medea_real(index->seconds / self->seconds), medea_real(index->weighted / index->seconds),
-                      medea_real(scaled[order[i]]));
+            MEDEA_ROW(table, medea_string(self->regions->words.strings[order[i]]),
+                      medea_real(index->seconds), medea_real(index->seconds / self->seconds),
+                      medea_real(index->weighted / index->seconds), medea_real(scaled[order[i]]));
     }
 }
 
@@ -147,14 +157,15 @@ static void add_activities(const dispersion *self, medea_result *result)
     for (size_t j = 0; j < MEDEA_ACTIVITY_COUNT; j++)
         scaled[j] = self->by_activity[j].weighted / self->seconds;
     medea_order_descending(scaled, MEDEA_ACTIVITY_COUNT, order);
-    medea_table *table = medea_result_table(result, "activities", "Dispersion by activity", MEDEA_SHOW_DETAIL,
-                                            "activity:text seconds:seconds share:share dispersion:real scaled:real");
+    medea_table *table =
+        medea_result_table(result, "activities", "Dispersion by activity", MEDEA_SHOW_DETAIL,
+                           "activity:text seconds:seconds share:share dispersion:real scaled:real");
     for (size_t j = 0; j < MEDEA_ACTIVITY_COUNT; j++) {
         const mean_index *index = &self->by_activity[order[j]];
         if (index->seconds > 0)
-            MEDEA_ROW(table, medea_string(medea_activity_name((medea_activity)order[j])), medea_real(index->seconds),
-                      medea_real(index->seconds / self->seconds), medea_real(index->weighted / index->seconds),
-                      medea_real(scaled[order[j]]));
+            MEDEA_ROW(table, medea_string(medea_activity_name((medea_activity)order[j])),
+                      medea_real(index->seconds), medea_real(index->seconds / self->seconds),
+                      medea_real(index->weighted / index->seconds), medea_real(scaled[order[j]]));
     }
 }
 
@@ -179,8 +190,10 @@ static medea_status report(dispersion *self, medea_result *result, medea_error *
     self->locations = medea_table_find(self->cells, "location");
     for (medea_activity j = 0; j < MEDEA_ACTIVITY_COUNT; j++)
         self->times[j] = medea_table_find(self->cells, medea_activity_name(j));
-    self->by_region = medea_pool_take(&self->pool, self->regions->words.count, sizeof *self->by_region);
-    self->by_location = medea_pool_take(&self->pool, self->run->location_count, sizeof *self->by_location);
+    self->by_region =
+        medea_pool_take(&self->pool, self->regions->words.count, sizeof *self->by_region);
+    self->by_location =
+        medea_pool_take(&self->pool, self->run->location_count, sizeof *self->by_location);
     if (self->pool.failed)
         return medea_fail_memory(err);
     tally_regions(self);
@@ -191,12 +204,14 @@ static medea_status report(dispersion *self, medea_result *result, medea_error *
     return self->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
-medea_status medea_dispersion(const medea_inquiry *inquiry, const medea_usage *usage, medea_result *result, medea_error *err)
+medea_status medea_dispersion(const medea_inquiry *inquiry, const medea_usage *usage,
+                              medea_result *result, medea_error *err)
 {
     medea_rows *rows = NULL;
     medea_table *cells = NULL;
     medea_status status = medea_components_open(inquiry->store, inquiry->run, "profile",
-                                                medea_granularity_find("routine-location"), inquiry->rules, &rows, err);
+                                                medea_granularity_find("routine-location"),
+                                                inquiry->rules, &rows, err);
     if (status == MEDEA_OK)
         status = medea_rows_collect(rows, &cells, err);
     dispersion self = {inquiry->run, usage, .cells = cells};

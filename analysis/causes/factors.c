@@ -5,7 +5,10 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-#define FIELD(name, member, unit) {name, offsetof(medea_factors, member), MEDEA_UNIT_##unit}
+#define FIELD(name, member, unit)                                                                  \
+    {                                                                                              \
+        name, offsetof(medea_factors, member), MEDEA_UNIT_##unit                                   \
+    }
 
 static const struct {
     const char *name;
@@ -36,11 +39,13 @@ static void derive_hybrid(medea_factors *factors)
     mpi->parallel = mpi->load_balance * mpi->communication;
     mpi->transfer = isnan(mpi->parallel) ? NAN : whole->transfer;
     mpi->serialisation = mpi->communication / mpi->transfer;
-    factors->openmp = (medea_factor_tree){whole->parallel / mpi->parallel, whole->load_balance / mpi->load_balance,
+    factors->openmp = (medea_factor_tree){whole->parallel / mpi->parallel,
+                                          whole->load_balance / mpi->load_balance,
                                           whole->communication / mpi->communication, NAN, NAN};
 }
 
-static medea_status save(const medea_inquiry *inquiry, medea_factors *factors, medea_result *result, medea_error *err)
+static medea_status save(const medea_inquiry *inquiry, medea_factors *factors, medea_result *result,
+                         medea_error *err)
 {
     medea_table *table = medea_table_create("efficiency", "");
     medea_value values[MEDEA_COUNT(fields)];
@@ -50,9 +55,10 @@ static medea_status save(const medea_inquiry *inquiry, medea_factors *factors, m
     }
     medea_table_append(table, values, MEDEA_COUNT(fields));
     medea_error why;
-    const medea_status status = table && !table->failed
-                                    ? medea_store_save_result(inquiry->store, inquiry->run, "efficiency", table, &why)
-                                    : medea_fail_memory(&why);
+    const medea_status status =
+        table && !table->failed
+            ? medea_store_save_result(inquiry->store, inquiry->run, "efficiency", table, &why)
+            : medea_fail_memory(&why);
     medea_table_destroy(table);
     if (status == MEDEA_ERR_INTERRUPTED)
         return medea_fail(err, status, "%s", why.message);
@@ -78,10 +84,13 @@ static window find_window(const medea_inquiry *inquiry, medea_result *result)
         if (lane->count > 0 && inquiry->run->locations[i].state == MEDEA_LOCATION_CUT_OFF)
             cut_ns = MEDEA_MIN(cut_ns, inquiry->run->locations[i].last_ns);
     }
-    window found = {from_ns == INT64_MAX ? 0 : from_ns, to_ns < 0 ? pieces->length_ns : to_ns, from_ns != INT64_MAX, to_ns >= 0};
+    window found = {from_ns == INT64_MAX ? 0 : from_ns, to_ns < 0 ? pieces->length_ns : to_ns,
+                    from_ns != INT64_MAX, to_ns >= 0};
     if (cut_ns < found.to_ns) {
-        medea_warn(result, "the factors cover only the first %s of the run, after which a location is cut off",
-                   medea_show_seconds((double)cut_ns / 1e9));
+        medea_warn(
+            result,
+            "the factors cover only the first %s of the run, after which a location is cut off",
+            medea_show_seconds((double)cut_ns / 1e9));
         found.to_ns = cut_ns;
         found.to_finalize = false;
     }
@@ -112,18 +121,22 @@ static double sum_pieces(const medea_inquiry *inquiry, window span, medea_thread
 static double replayed_seconds(const medea_replay *replay, window span)
 {
     const medea_pieces *pieces = replay->graph->pieces;
-    double from_ns = span.from_init ? INFINITY : 0, to_ns = span.to_finalize ? 0 : replay->length_ns;
+    double from_ns = span.from_init ? INFINITY : 0,
+           to_ns = span.to_finalize ? 0 : replay->length_ns;
     for (uint32_t i = 0; i < pieces->lane_count; i++) {
         medea_replay_cursor cursor = {.location = i};
         if (pieces->lanes[i].initialised_ns >= 0)
-            from_ns = fmin(from_ns, medea_replay_advance(replay, &cursor, pieces->lanes[i].initialised_ns));
+            from_ns = fmin(from_ns,
+                           medea_replay_advance(replay, &cursor, pieces->lanes[i].initialised_ns));
         if (pieces->lanes[i].finalising_ns >= 0)
-            to_ns = fmax(to_ns, medea_replay_advance(replay, &cursor, pieces->lanes[i].finalising_ns));
+            to_ns =
+                fmax(to_ns, medea_replay_advance(replay, &cursor, pieces->lanes[i].finalising_ns));
     }
     return (to_ns - from_ns) / 1e9;
 }
 
-static medea_status replay_ideally(medea_inquiry *inquiry, window span, medea_usage *out, medea_error *err)
+static medea_status replay_ideally(medea_inquiry *inquiry, window span, medea_usage *out,
+                                   medea_error *err)
 {
     medea_scenario scenario = {0};
     medea_replay replay = {0};
@@ -144,7 +157,8 @@ static medea_status replay_ideally(medea_inquiry *inquiry, window span, medea_us
     return status;
 }
 
-static medea_status measure_trace(medea_inquiry *inquiry, medea_usage *out, medea_result *result, medea_error *err)
+static medea_status measure_trace(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
+                                  medea_error *err)
 {
     medea_status status = medea_inquire(inquiry, MEDEA_PART_PIECES, err);
     if (status != MEDEA_OK)
@@ -152,7 +166,8 @@ static medea_status measure_trace(medea_inquiry *inquiry, medea_usage *out, mede
     const window span = find_window(inquiry, result);
     const double paused = sum_pieces(inquiry, span, out->uses);
     if (paused > 0)
-        medea_warn(result, "the factors leave out %s in which recording was paused", medea_show_seconds(paused));
+        medea_warn(result, "the factors leave out %s in which recording was paused",
+                   medea_show_seconds(paused));
     out->has_window = span.from_init && span.to_finalize;
     out->factors.seconds = (double)(span.to_ns - span.from_ns) / 1e9 - paused;
     if (!out->has_mpi) {
@@ -165,7 +180,8 @@ static medea_status measure_trace(medea_inquiry *inquiry, medea_usage *out, mede
 }
 
 /* A profile has no clock: the run is taken to last as long as its longest location. */
-static medea_status measure_profile(const medea_inquiry *inquiry, medea_usage *out, medea_error *err)
+static medea_status measure_profile(const medea_inquiry *inquiry, medea_usage *out,
+                                    medea_error *err)
 {
     const medea_run *run = inquiry->run;
     const uint32_t time = medea_run_find_metric(run, "time");
@@ -181,8 +197,9 @@ static medea_status measure_profile(const medea_inquiry *inquiry, medea_usage *o
         out->has_window |= place->initialises;
         if (!place->initialises && !place->finalises)
             use->seconds[place->use] += cells[i].exclusive;
-        out->factors.seconds = fmax(out->factors.seconds, use->seconds[MEDEA_USE_WORK] + use->seconds[MEDEA_USE_MPI] +
-                                                              use->seconds[MEDEA_USE_THREADING]);
+        out->factors.seconds =
+            fmax(out->factors.seconds, use->seconds[MEDEA_USE_WORK] + use->seconds[MEDEA_USE_MPI] +
+                                           use->seconds[MEDEA_USE_THREADING]);
     }
     out->blind_spot = "a profile does not tell the order of events";
     free(cells);
@@ -211,11 +228,13 @@ static void compute_factors(const medea_run *run, medea_usage *usage)
     medea_factors *factors = &usage->factors;
     factors->useful_seconds = useful.sum;
     factors->threads = useful.count;
-    factors->whole = (medea_factor_tree){useful.sum / useful.count / factors->seconds, useful.sum / useful.count / useful.most,
-                                         useful.most / factors->seconds, useful.most / factors->ideal_seconds,
-                                         factors->ideal_seconds / factors->seconds};
+    factors->whole = (medea_factor_tree){
+        useful.sum / useful.count / factors->seconds, useful.sum / useful.count / useful.most,
+        useful.most / factors->seconds, useful.most / factors->ideal_seconds,
+        factors->ideal_seconds / factors->seconds};
     const bool is_hybrid = usage->has_mpi && useful.count > outside_mpi.count;
-    factors->mpi.load_balance = is_hybrid ? outside_mpi.sum / outside_mpi.count / outside_mpi.most : NAN;
+    factors->mpi.load_balance =
+        is_hybrid ? outside_mpi.sum / outside_mpi.count / outside_mpi.most : NAN;
     factors->mpi.communication = is_hybrid ? outside_mpi.most / factors->seconds : NAN;
     derive_hybrid(factors);
 }
@@ -224,33 +243,42 @@ static void warn_of_missing(const medea_run *run, medea_result *result)
 {
     size_t missing = 0;
     for (size_t i = 0; i < run->location_count; i++)
-        missing += run->locations[i].kind == MEDEA_LOCATION_THREAD && run->locations[i].state == MEDEA_LOCATION_MISSING;
+        missing += run->locations[i].kind == MEDEA_LOCATION_THREAD &&
+                   run->locations[i].state == MEDEA_LOCATION_MISSING;
     if (missing > 0)
-        medea_warn(result, "the factors leave out %zu missing location%s", missing, medea_plural(missing));
+        medea_warn(result, "the factors leave out %zu missing location%s", missing,
+                   medea_plural(missing));
 }
 
-medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea_result *result, medea_error *err)
+medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
+                                 medea_error *err)
 {
     const medea_run *run = inquiry->run;
-    *out = (medea_usage){.factors.ideal_seconds = NAN, .uses = calloc(run->location_count + 1, sizeof *out->uses)};
-    medea_status status = out->uses ? medea_inquire(inquiry, MEDEA_PART_PLACES, err) : medea_fail_memory(err);
+    *out = (medea_usage){.factors.ideal_seconds = NAN,
+                         .uses = calloc(run->location_count + 1, sizeof *out->uses)};
+    medea_status status =
+        out->uses ? medea_inquire(inquiry, MEDEA_PART_PLACES, err) : medea_fail_memory(err);
     if (status != MEDEA_OK)
         return status;
     for (size_t i = 0; i < run->callpath_count; i++) {
         out->has_mpi |= inquiry->places.items[i].use == MEDEA_USE_MPI;
         out->has_openmp |= inquiry->places.items[i].is_parallel;
     }
-    status = medea_has_events(run) ? measure_trace(inquiry, out, result, err) : measure_profile(inquiry, out, err);
+    status = medea_has_events(run) ? measure_trace(inquiry, out, result, err)
+                                   : measure_profile(inquiry, out, err);
     if (status != MEDEA_OK)
         return status;
     if (!(out->factors.seconds > 0))
-        return medea_fail(err, MEDEA_ERR_DATA, "%s has no times of ranks or threads to find an efficiency from", run->name);
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "%s has no times of ranks or threads to find an efficiency from",
+                          run->name);
     compute_factors(run, out);
     warn_of_missing(run, result);
     return inquiry->rules ? MEDEA_OK : save(inquiry, &out->factors, result, err);
 }
 
-medea_status medea_factors_load(medea_store *store, const medea_run *run, medea_factors *out, medea_error *err)
+medea_status medea_factors_load(medea_store *store, const medea_run *run, medea_factors *out,
+                                medea_error *err)
 {
     medea_table *saved = NULL;
     medea_inquiry inquiry = {.store = store, .run = run};

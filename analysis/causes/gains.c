@@ -37,11 +37,13 @@ static const char *costly(adviser *self, const char *patterns)
     for (size_t i = 0; i < count; i++) {
         const uint32_t pattern = medea_catalogue_find(&inquiry->catalogue, names[i]);
         double lost_ns = 0;
-        for (const medea_location_waits *at = inquiry->found.locations; at < inquiry->found.locations + inquiry->found.location_count; at++)
+        for (const medea_location_waits *at = inquiry->found.locations;
+             at < inquiry->found.locations + inquiry->found.location_count; at++)
             for (size_t j = 0; j < at->total_count; j++)
                 lost_ns += at->totals[j].pattern == pattern ? (double)at->totals[j].severity_ns : 0;
         if (lost_ns / 1e9 >= least_share * self->seconds * self->threads)
-            list = list ? medea_pool_format(&self->blames.pool, "%s, %s", list, names[i]) : names[i];
+            list =
+                list ? medea_pool_format(&self->blames.pool, "%s, %s", list, names[i]) : names[i];
     }
     return list;
 }
@@ -52,7 +54,8 @@ static const bool *work_of(adviser *self, size_t subject)
     const medea_places *places = &self->inquiry->places;
     bool *chosen = medea_pool_take(&self->blames.pool, places->count, sizeof *chosen), any = false;
     for (size_t i = 0; chosen && i < places->count; i++) {
-        chosen[i] = places->items[i].use == MEDEA_USE_WORK && (subject == MEDEA_NONE || self->blames.subjects.of_place[i] == subject);
+        chosen[i] = places->items[i].use == MEDEA_USE_WORK &&
+                    (subject == MEDEA_NONE || self->blames.subjects.of_place[i] == subject);
         any |= chosen[i];
     }
     return any ? chosen : NULL;
@@ -62,13 +65,17 @@ static void propose_balance(adviser *self)
 {
     const medea_blame_groups *subjects = &self->blames.subjects;
     const size_t *order = medea_blames_by_cost(&self->blames, subjects);
-    const char *patterns = costly(self, "late_sender late_receiver wait_at_nxn wait_at_barrier late_broadcast wait_for_last_sender "
-                                        "early_scan wait_at_finalize omp_barrier_wait");
+    const char *patterns = costly(
+        self,
+        "late_sender late_receiver wait_at_nxn wait_at_barrier late_broadcast wait_for_last_sender "
+        "early_scan wait_at_finalize omp_barrier_wait");
     for (size_t i = 0; order && patterns && i < MOST_BALANCED; i++) {
         const bool *chosen = work_of(self, order[i]);
         if (chosen && subjects->sums[order[i]].cost >= 0.1 * self->blames.waiting)
-            self->remedies[self->count++] = (remedy){
-                medea_pool_format(&self->blames.pool, "share the work in %s evenly", subjects->names.strings[order[i]]), patterns, .balanced = chosen};
+            self->remedies[self->count++] =
+                (remedy){medea_pool_format(&self->blames.pool, "share the work in %s evenly",
+                                           subjects->names.strings[order[i]]),
+                         patterns, .balanced = chosen};
     }
 }
 
@@ -78,8 +85,10 @@ static void propose_speed(adviser *self)
     for (size_t i = 0; i < MEDEA_MIN(subjects->names.count, MOST_TOLD); i++) {
         const bool *chosen = work_of(self, subjects->order[i]);
         if (chosen) {
-            self->remedies[self->count++] = (remedy){
-                medea_pool_format(&self->blames.pool, "make %s twice as fast", subjects->names.strings[subjects->order[i]]), .scaled = chosen, .factor = 0.5};
+            self->remedies[self->count++] =
+                (remedy){medea_pool_format(&self->blames.pool, "make %s twice as fast",
+                                           subjects->names.strings[subjects->order[i]]),
+                         .scaled = chosen, .factor = 0.5};
             return;
         }
     }
@@ -94,40 +103,53 @@ static void propose_threads(adviser *self)
     bool *in_team = medea_pool_take(&self->blames.pool, places->count, sizeof *in_team);
     bool *serial = medea_pool_take(&self->blames.pool, places->count, sizeof *serial);
     for (size_t i = 0; in_team && serial && i < places->count; i++) {
-        const uint32_t caller = i < run->callpath_count ? run->callpaths[i].parent : places->items[i].callpath;
+        const uint32_t caller =
+            i < run->callpath_count ? run->callpaths[i].parent : places->items[i].callpath;
         in_team[i] = places->items[i].is_parallel || (caller != MEDEA_NONE && in_team[caller]);
         serial[i] = !in_team[i] && places->items[i].use == MEDEA_USE_WORK;
     }
     if (patterns && serial)
-        self->remedies[self->count++] = (remedy){"run all serial code in the threads", patterns, .scaled = serial,
-                                                 .factor = (double)run->process_count / self->threads};
+        self->remedies[self->count++] =
+            (remedy){"run all serial code in the threads", patterns, .scaled = serial,
+                     .factor = (double)run->process_count / self->threads};
 }
 
 static void propose_fewer_needs(adviser *self)
 {
-    static const remedy all[] = {
-        {"remove the MPI barriers", "wait_at_barrier barrier_completion", .dropped = 1U << MEDEA_NEED_MPI_BARRIER},
-        {"post every receive before its send", "late_receiver", .dropped = 1U << MEDEA_NEED_HANDSHAKE},
-        {"overlap the collectives fully with computation", "wait_at_nxn late_broadcast wait_for_last_sender early_scan",
-         .dropped = 1U << MEDEA_NEED_COLLECTIVE},
-        {"overlap the receives fully with computation", "late_sender", .dropped = 1U << MEDEA_NEED_MESSAGE},
-        {"remove the contention for locks", "omp_lock_contention omp_critical_contention", .dropped = 1U << MEDEA_NEED_LOCK}};
+    static const remedy all[] = {{"remove the MPI barriers", "wait_at_barrier barrier_completion",
+                                  .dropped = 1U << MEDEA_NEED_MPI_BARRIER},
+                                 {"post every receive before its send", "late_receiver",
+                                  .dropped = 1U << MEDEA_NEED_HANDSHAKE},
+                                 {"overlap the collectives fully with computation",
+                                  "wait_at_nxn late_broadcast wait_for_last_sender early_scan",
+                                  .dropped = 1U << MEDEA_NEED_COLLECTIVE},
+                                 {"overlap the receives fully with computation", "late_sender",
+                                  .dropped = 1U << MEDEA_NEED_MESSAGE},
+                                 {"remove the contention for locks",
+                                  "omp_lock_contention omp_critical_contention",
+                                  .dropped = 1U << MEDEA_NEED_LOCK}};
     for (size_t i = 0; i < MEDEA_COUNT(all); i++) {
         self->remedies[self->count] = all[i];
         self->remedies[self->count].patterns = costly(self, all[i].patterns);
         self->count += self->remedies[self->count].patterns != NULL;
     }
     if (self->inquiry->blocks->has_mpi)
-        self->remedies[self->count++] = (remedy){"move to a perfect network", costly(self, "nxn_completion barrier_completion"), .ideal = true};
+        self->remedies[self->count++] =
+            (remedy){"move to a perfect network", costly(self, "nxn_completion barrier_completion"),
+                     .ideal = true};
 }
 
-static medea_status try_remedy(const adviser *self, const remedy *tried, double *gain, medea_error *err)
+static medea_status try_remedy(const adviser *self, const remedy *tried, double *gain,
+                               medea_error *err)
 {
     const medea_graph *graph = &self->inquiry->graph;
     medea_scenario scenario;
     medea_replay replay = {0};
-    medea_status status = medea_scenario_init(graph, &scenario) && (!tried->balanced || medea_scenario_balance(&scenario, graph, tried->balanced))
-                              ? MEDEA_OK : medea_fail_memory(err);
+    medea_status status =
+        medea_scenario_init(graph, &scenario) &&
+                (!tried->balanced || medea_scenario_balance(&scenario, graph, tried->balanced))
+            ? MEDEA_OK
+            : medea_fail_memory(err);
     if (status == MEDEA_OK) {
         if (tried->scaled)
             medea_scenario_scale(&scenario, graph, tried->scaled, tried->factor);
@@ -145,27 +167,37 @@ static medea_status try_remedy(const adviser *self, const remedy *tried, double 
 static void add_findings(const adviser *self, const size_t *order, medea_result *result)
 {
     size_t told = 0;
-    for (size_t i = 0; i < self->count && told < MOST_TOLD && self->gains[order[i]] >= least_share * self->seconds; i++) {
+    for (size_t i = 0; i < self->count && told < MOST_TOLD &&
+                       self->gains[order[i]] >= least_share * self->seconds;
+         i++) {
         const remedy *tried = &self->remedies[order[i]];
         const bool removes_loss = tried->patterns || tried->ideal;
         (removes_loss && told == 0 ? medea_headline : medea_finding)(
-            result, "If you %s, expect to save %s, or %s of the run.", tried->advice, medea_show_seconds(self->gains[order[i]]),
+            result, "If you %s, expect to save %s, or %s of the run.", tried->advice,
+            medea_show_seconds(self->gains[order[i]]),
             medea_show_share(self->gains[order[i]] / self->seconds));
         told += removes_loss;
     }
     if (told == 0)
-        medea_finding(result, "No remedy for waiting or communication would save even 1%% of the run.");
+        medea_finding(result,
+                      "No remedy for waiting or communication would save even 1%% of the run.");
 }
 
 static void add_gains(const adviser *self, medea_result *result)
 {
     size_t order[MOST_REMEDIES];
-    
+
     medea_order_descending(self->gains, self->count, order);
     add_findings(self, order, result);
-    medea_table *table = medea_result_table(result, "gains", "Expected gains", MEDEA_SHOW_ALL, "advice:text gain:seconds share:share against:text");
-    for (size_t i = 0; i < self->count; i++) MEDEA_ROW(table, medea_string(self->remedies[order[i]].advice), medea_real(self->gains[order[i]]), medea_real(self->gains[order[i]] / self->seconds), medea_string(self->remedies[order[i]].patterns));
-    medea_note(result, "Each gain comes from replaying the trace with that one change made perfectly, so gains do not add up. "
+    medea_table *table = medea_result_table(result, "gains", "Expected gains", MEDEA_SHOW_ALL,
+                                            "advice:text gain:seconds share:share against:text");
+    for (size_t i = 0; i < self->count; i++)
+        MEDEA_ROW(table, medea_string(self->remedies[order[i]].advice),
+                  medea_real(self->gains[order[i]]),
+                  medea_real(self->gains[order[i]] / self->seconds),
+                  medea_string(self->remedies[order[i]].patterns));
+    medea_note(result, "Each gain comes from replaying the trace with that one change made "
+                       "perfectly, so gains do not add up. "
                        "Waiting that a change removes in one call often returns in the next.");
 }
 
@@ -187,7 +219,8 @@ static medea_status advise(adviser *self, medea_result *result, medea_error *err
     return status;
 }
 
-medea_status medea_gains(medea_store *store, const medea_run *run, const medea_cause_options *options, medea_result *result, medea_error *err)
+medea_status medea_gains(medea_store *store, const medea_run *run,
+                         const medea_cause_options *options, medea_result *result, medea_error *err)
 {
     medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
     adviser self = {.inquiry = options->shared ? options->shared : &own};

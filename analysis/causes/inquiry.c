@@ -19,10 +19,13 @@ static medea_status find_waits(medea_inquiry *self, medea_error *err)
 {
     medea_status status = medea_catalogue_load(NULL, 0, &self->catalogue, err);
     if (status == MEDEA_OK)
-        status = medea_patterns_search(self->store, self->blocks, &self->catalogue, true, &self->found, err);
+        status = medea_patterns_search(self->store, self->blocks, &self->catalogue, true,
+                                       &self->found, err);
     if (status != MEDEA_OK)
         return status;
-    return unless_short(medea_stalls_collect(&self->catalogue, &self->found, &self->links, &self->pieces, &self->stalls), err);
+    return unless_short(medea_stalls_collect(&self->catalogue, &self->found, &self->links,
+                                             &self->pieces, &self->stalls),
+                        err);
 }
 
 static medea_status make(medea_inquiry *self, medea_part part, medea_error *err)
@@ -35,19 +38,25 @@ static medea_status make(medea_inquiry *self, medea_part part, medea_error *err)
         medea_pieces_release(&self->pieces);
         return medea_has_events(self->run)
                    ? medea_pieces_cut(self->store, &self->places, &self->pieces, err)
-                   : medea_fail(err, MEDEA_ERR_DATA, "%s has no events, and this takes a trace", self->run->name);
+                   : medea_fail(err, MEDEA_ERR_DATA, "%s has no events, and this takes a trace",
+                                self->run->name);
     case MEDEA_PART_BLOCKS:
         return medea_blocks_create(self->store, self->run, &self->blocks, err);
     case MEDEA_PART_LINKS:
-        return unless_short(medea_links_find(self->blocks, &self->places, &self->pieces, &self->links), err);
+        return unless_short(
+            medea_links_find(self->blocks, &self->places, &self->pieces, &self->links), err);
     case MEDEA_PART_GRAPH:
-        return unless_short(medea_graph_build(self->blocks, &self->places, &self->pieces, &self->links, &self->graph), err);
+        return unless_short(medea_graph_build(self->blocks, &self->places, &self->pieces,
+                                              &self->links, &self->graph),
+                            err);
     case MEDEA_PART_WAITS:
         return find_waits(self, err);
     case MEDEA_PART_PATH:
-        return unless_short(medea_path_find(&self->places, &self->pieces, &self->stalls, &self->path), err);
+        return unless_short(
+            medea_path_find(&self->places, &self->pieces, &self->stalls, &self->path), err);
     default:
-        return medea_delay_costs_find(self->blocks, &self->places, &self->pieces, &self->stalls, &self->costs, err);
+        return medea_delay_costs_find(self->blocks, &self->places, &self->pieces, &self->stalls,
+                                      &self->costs, err);
     }
 }
 
@@ -55,7 +64,8 @@ medea_status medea_inquire(medea_inquiry *inquiry, medea_part part, medea_error 
 {
     medea_status status = MEDEA_OK;
     for (medea_part next = 0; status == MEDEA_OK && next <= part; next++) {
-        const bool is_needed = next == part || (next != MEDEA_PART_GRAPH && next != MEDEA_PART_PATH);
+        const bool is_needed =
+            next == part || (next != MEDEA_PART_GRAPH && next != MEDEA_PART_PATH);
         if (!is_needed || inquiry->made >> next & 1)
             continue;
         status = make(inquiry, next, err);
@@ -76,7 +86,8 @@ void medea_inquiry_release(medea_inquiry *inquiry)
     medea_blocks_destroy(inquiry->blocks);
     medea_pieces_release(&inquiry->pieces);
     medea_places_release(&inquiry->places);
-    *inquiry = (medea_inquiry){.store = inquiry->store, .run = inquiry->run, .rules = inquiry->rules};
+    *inquiry =
+        (medea_inquiry){.store = inquiry->store, .run = inquiry->run, .rules = inquiry->rules};
 }
 
 /* A stray message in a thousand is worth a warning, but not the loss of the answer. */
@@ -106,7 +117,8 @@ const char *medea_inquiry_blind_spot(const medea_inquiry *inquiry)
         const medea_place *place = &inquiry->places.items[i];
         if (place->use != MEDEA_USE_MPI)
             continue;
-        if (place->activity == MEDEA_SYNCHRONIZATION && strcasestr(medea_place_region(&inquiry->places, i), "_win_"))
+        if (place->activity == MEDEA_SYNCHRONIZATION &&
+            strcasestr(medea_place_region(&inquiry->places, i), "_win_"))
             return "one-sided communication is not matched";
         if (!is_matched && medea_is_communication(place->activity))
             return "the trace does not tell who communicates with whom";

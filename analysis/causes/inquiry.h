@@ -37,7 +37,8 @@ typedef struct {
 } medea_inquiry;
 
 /** After a failure other than MEDEA_ERR_DATA, the inquiry is good only for releasing. */
-MEDEA_MUST_USE medea_status medea_inquire(medea_inquiry *inquiry, medea_part part, medea_error *err);
+MEDEA_MUST_USE medea_status medea_inquire(medea_inquiry *inquiry, medea_part part,
+                                          medea_error *err);
 void medea_inquiry_release(medea_inquiry *inquiry);
 
 bool medea_has_events(const medea_run *run);

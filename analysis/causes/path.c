@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 /* The threads that start working first and stop last. */
-static void find_ends(const medea_places *places, const medea_pieces *pieces, uint32_t *first, uint32_t *last)
+static void find_ends(const medea_places *places, const medea_pieces *pieces, uint32_t *first,
+                      uint32_t *last)
 {
     int64_t first_ns = INT64_MAX, last_ns = -1;
     for (uint32_t i = 0; i < pieces->lane_count; i++) {
@@ -12,7 +13,8 @@ static void find_ends(const medea_places *places, const medea_pieces *pieces, ui
         if (lane->count == 0)
             continue;
         const int64_t start_ns = lane->starts[lane->pieces[0].place == places->idle];
-        const int64_t end_ns = lane->starts[lane->count - (lane->pieces[lane->count - 1].place == places->idle)];
+        const int64_t end_ns =
+            lane->starts[lane->count - (lane->pieces[lane->count - 1].place == places->idle)];
         if (lane->count == 1 && start_ns > end_ns && last_ns >= 0)
             continue;
         if (start_ns < first_ns) {
@@ -39,7 +41,8 @@ static bool prepend(medea_path *path, uint32_t location, int64_t start_ns, int64
     return true;
 }
 
-/* `passed` counts each location's stalls from its last. None is followed twice, so the walk ends. */
+/* `passed` counts each location's stalls from its last. None is followed twice, so the walk ends.
+ */
 static bool walk(const medea_places *places, const medea_pieces *pieces, const medea_stalls *stalls,
                  size_t *passed, medea_path *path)
 {
@@ -48,7 +51,8 @@ static bool walk(const medea_places *places, const medea_pieces *pieces, const m
     find_ends(places, pieces, &first, &location);
     for (;;) {
         const medea_location_stalls *list = &stalls->locations[location];
-        while (passed[location] < list->count && list->items[list->count - 1 - passed[location]].start_ns >= time_ns)
+        while (passed[location] < list->count &&
+               list->items[list->count - 1 - passed[location]].start_ns >= time_ns)
             passed[location]++;
         if (passed[location] == list->count)
             break;
@@ -61,7 +65,8 @@ static bool walk(const medea_places *places, const medea_pieces *pieces, const m
            prepend(path, first, 0, &time_ns);
 }
 
-bool medea_path_find(const medea_places *places, const medea_pieces *pieces, const medea_stalls *stalls, medea_path *out)
+bool medea_path_find(const medea_places *places, const medea_pieces *pieces,
+                     const medea_stalls *stalls, medea_path *out)
 {
     size_t *passed = calloc(pieces->lane_count, sizeof *passed);
     *out = (medea_path){0};

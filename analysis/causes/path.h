@@ -63,8 +63,10 @@ typedef struct {
 } medea_delay_costs;
 
 /** Takes O(n log n) time in the number of waits. */
-MEDEA_MUST_USE medea_status medea_delay_costs_find(const medea_blocks *blocks, const medea_places *places,
-                                                   const medea_pieces *pieces, const medea_stalls *stalls,
+MEDEA_MUST_USE medea_status medea_delay_costs_find(const medea_blocks *blocks,
+                                                   const medea_places *places,
+                                                   const medea_pieces *pieces,
+                                                   const medea_stalls *stalls,
                                                    medea_delay_costs *out, medea_error *err);
 
 #endif

@@ -39,9 +39,10 @@ static void add_waits(const medea_catalogue *catalogue, const medea_location_wai
         const medea_wait *wait = &found->waits[i];
         const medea_pattern *pattern = &catalogue->patterns[wait->pattern];
         if (pattern->loss == MEDEA_LOSS_WAITING && wait->cause_location < pieces->lane_count &&
-            wait->cause_location != wait->location && pieces->lanes[wait->cause_location].count > 0 &&
-            wait->end_ns > wait->start_ns)
-            list->items[list->count++] = (medea_stall){wait->start_ns, wait->end_ns, wait->cause_location, kind_of(pattern)};
+            wait->cause_location != wait->location &&
+            pieces->lanes[wait->cause_location].count > 0 && wait->end_ns > wait->start_ns)
+            list->items[list->count++] =
+                (medea_stall){wait->start_ns, wait->end_ns, wait->cause_location, kind_of(pattern)};
     }
 }
 
@@ -52,15 +53,17 @@ static void add_links(const medea_link *links, size_t count, medea_location_stal
     for (const medea_link *link = links; link < links + count; link++) {
         const bool is_idle = link->kind == MEDEA_LINK_START || link->kind == MEDEA_LINK_TEAM_END;
         if (link->kind != MEDEA_LINK_LOCK && link->cause_ns > link->from_ns)
-            list->items[list->count++] = (medea_stall){link->from_ns, link->cause_ns, link->cause,
-                                                       is_idle ? MEDEA_STALL_IDLE : MEDEA_STALL_PRESUMED};
+            list->items[list->count++] =
+                (medea_stall){link->from_ns, link->cause_ns, link->cause,
+                              is_idle ? MEDEA_STALL_IDLE : MEDEA_STALL_PRESUMED};
     }
     if (list->count > proven)
         drop_overlaps(list);
 }
 
 /* Copies `lane` into `marked`, cut where a wait starts or ends. */
-static void mark_waits(const medea_lane *lane, const medea_location_stalls *list, medea_lane *marked)
+static void mark_waits(const medea_lane *lane, const medea_location_stalls *list,
+                       medea_lane *marked)
 {
     const medea_stall *stall = list->items, *end = list->items + list->count;
     for (size_t i = 0; i < lane->count; i++) {
@@ -99,7 +102,8 @@ static void add_up(const medea_location_stalls *list, medea_stalls *all)
 {
     for (const medea_stall *stall = list->items; stall < list->items + list->count; stall++) {
         all->waiting_ns += stall->kind != MEDEA_STALL_IDLE ? stall->end_ns - stall->start_ns : 0;
-        all->presumed_ns += stall->kind == MEDEA_STALL_PRESUMED ? stall->end_ns - stall->start_ns : 0;
+        all->presumed_ns +=
+            stall->kind == MEDEA_STALL_PRESUMED ? stall->end_ns - stall->start_ns : 0;
     }
 }
 

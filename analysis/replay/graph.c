@@ -40,8 +40,9 @@ static size_t list_calls(const medea_graph_builder *self, uint32_t location, spa
     uint32_t *steps = self->call_steps[location];
     for (size_t i = 0; i < at->call_count; i++) {
         const medea_block_call *call = &at->calls[i];
-        spans[i] = (span){call->enter_ns, call->leave_ns, &steps[i],
-                          call->callpath == MEDEA_NONE ? self->graph->places->outside : call->callpath, CALL};
+        spans[i] = (span){
+            call->enter_ns, call->leave_ns, &steps[i],
+            call->callpath == MEDEA_NONE ? self->graph->places->outside : call->callpath, CALL};
     }
     for (size_t i = 0; i < at->barrier_count; i++) {
         span *barrier = &spans[at->barriers[i].call];
@@ -73,7 +74,8 @@ static span link_span(const medea_graph_builder *self, size_t end)
     const medea_lane *lane = &self->graph->pieces->lanes[link->location];
     const bool has_place = link->to_ns > link->from_ns && link->kind != MEDEA_LINK_START;
     return (span){link->from_ns, link->to_ns, &self->link_steps[end / 2],
-                  has_place ? lane->pieces[medea_lane_find(lane, link->from_ns)].place : idle, turn};
+                  has_place ? lane->pieces[medea_lane_find(lane, link->from_ns)].place : idle,
+                  turn};
 }
 
 static void merge(span *spans, size_t count, medea_row *row)
@@ -88,12 +90,14 @@ static void merge(span *spans, size_t count, medea_row *row)
         if (last && spans[i].from_ns < last->to_ns)
             last->to_ns = MEDEA_MAX(last->to_ns, spans[i].to_ns);
         else
-            row->steps[row->count++] = (medea_step){spans[i].from_ns, spans[i].to_ns, spans[i].place, 0};
+            row->steps[row->count++] =
+                (medea_step){spans[i].from_ns, spans[i].to_ns, spans[i].place, 0};
         *spans[i].step = (uint32_t)row->count - 1;
     }
 }
 
-static bool find_steps(const medea_graph_builder *self, uint32_t location, const size_t *ends, size_t end_count)
+static bool find_steps(const medea_graph_builder *self, uint32_t location, const size_t *ends,
+                       size_t end_count)
 {
     medea_row *row = &self->graph->rows[location];
     const size_t most = self->blocks->locations[location].call_count + end_count + 1;
@@ -111,7 +115,8 @@ static bool find_steps(const medea_graph_builder *self, uint32_t location, const
 }
 
 /* Location l has the link ends at ends[starts[l] .. starts[l + 1]). */
-static void group_link_ends(const medea_links *links, size_t location_count, size_t *starts, size_t *ends)
+static void group_link_ends(const medea_links *links, size_t location_count, size_t *starts,
+                            size_t *ends)
 {
     for (size_t i = 0; i < links->count; i++) {
         starts[links->items[i].location + 2]++;
@@ -134,7 +139,8 @@ static bool find_all_steps(medea_graph_builder *self)
     self->source_steps = medea_pool_take(&self->pool, link_count, sizeof *self->source_steps);
     self->call_steps = medea_pool_take(&self->pool, count, sizeof *self->call_steps);
     for (size_t i = 0; self->call_steps && i < count; i++)
-        self->call_steps[i] = medea_pool_take(&self->pool, self->blocks->locations[i].call_count, sizeof(uint32_t));
+        self->call_steps[i] =
+            medea_pool_take(&self->pool, self->blocks->locations[i].call_count, sizeof(uint32_t));
     if (self->pool.failed || !self->call_steps)
         return false;
     group_link_ends(self->links, count, starts, ends);

@@ -79,7 +79,8 @@ static inline int64_t medea_need_met_ns(const medea_graph *graph, const medea_ne
     if (need->kind == MEDEA_NEED_BUFFER)
         return MEDEA_NEVER;
     if (medea_need_gathers(need))
-        return graph->givers[graph->gatherings[need->gathering].first_giver + need->giver_count - 1].latest_ns;
+        return graph->givers[graph->gatherings[need->gathering].first_giver + need->giver_count - 1]
+            .latest_ns;
     return graph->rows[need->source.location].steps[need->source.index].from_ns;
 }
 

@@ -29,7 +29,8 @@ static void link_locks(const finder *self, uint32_t location)
         if (handoff->previous.index == MEDEA_NONE)
             continue;
         /* A release is often stamped a moment after the lock is already free. */
-        const int64_t released_ns = medea_blocks_at(self->blocks, handoffs, handoff->previous)->released_ns;
+        const int64_t released_ns =
+            medea_blocks_at(self->blocks, handoffs, handoff->previous)->released_ns;
         add(self, (medea_link){at->calls[handoff->call].enter_ns, handoff->acquired_ns,
                                MEDEA_MIN(released_ns, handoff->acquired_ns), location,
                                handoff->previous.location, MEDEA_LINK_LOCK});
@@ -72,7 +73,8 @@ static size_t piece_until(const finder *self, uint32_t location, int64_t time_ns
 
 static bool is_teamless_thread(const finder *self, uint32_t location)
 {
-    return self->blocks->run->locations[location].thread > 0 && self->pieces->lanes[location].count > 0 &&
+    return self->blocks->run->locations[location].thread > 0 &&
+           self->pieces->lanes[location].count > 0 &&
            self->blocks->locations[location].parallel_count == 0;
 }
 
@@ -95,9 +97,11 @@ static void link_thread_ends(const finder *self, uint32_t master, uint32_t proce
 static bool may_receive(const finder *self, uint32_t place)
 {
     const medea_place *where = &self->places->items[place];
-    if (where->use != MEDEA_USE_MPI || (where->activity != MEDEA_RECEIVE && where->activity != MEDEA_EXCHANGE))
+    if (where->use != MEDEA_USE_MPI ||
+        (where->activity != MEDEA_RECEIVE && where->activity != MEDEA_EXCHANGE))
         return false;
-    const medea_role *role = &self->blocks->roles[self->places->run->callpaths[where->callpath].region];
+    const medea_role *role =
+        &self->blocks->roles[self->places->run->callpaths[where->callpath].region];
     return !role->polls && !strcasestr(medea_place_region(self->places, place), "_irecv");
 }
 
@@ -124,7 +128,8 @@ static int64_t last_open_post_ns(const finder *self, uint32_t location, int64_t 
     size_t low = 0, high = at->receive_count;
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        const medea_block_call *post = medea_blocks_call(self->blocks, location, at->receives[middle].start_call);
+        const medea_block_call *post =
+            medea_blocks_call(self->blocks, location, at->receives[middle].start_call);
         if (post && post->enter_ns <= time_ns)
             low = middle + 1;
         else
@@ -142,12 +147,14 @@ static void link_unmatched_sends(const finder *self, uint32_t location)
     for (size_t i = 0; i < at->send_count; i++) {
         const medea_message_end *send = &at->sends[i];
         const uint32_t receiver = medea_blocks_master(self->blocks, send->peer);
-        if (send->partner.index != MEDEA_NONE || send->end_call != send->start_call || receiver == MEDEA_NONE)
+        if (send->partner.index != MEDEA_NONE || send->end_call != send->start_call ||
+            receiver == MEDEA_NONE)
             continue;
         const medea_block_call *call = &at->calls[send->start_call];
         const int64_t post_ns = last_open_post_ns(self, receiver, call->leave_ns);
         if (post_ns > call->enter_ns)
-            add(self, (medea_link){call->enter_ns, call->leave_ns, post_ns, location, receiver, MEDEA_LINK_MESSAGE});
+            add(self, (medea_link){call->enter_ns, call->leave_ns, post_ns, location, receiver,
+                                   MEDEA_LINK_MESSAGE});
     }
 }
 
@@ -169,7 +176,8 @@ bool medea_links_find(const medea_blocks *blocks, const medea_places *places,
         if (location == master)
             link_thread_ends(&self, master, where->process);
         else if (is_teamless_thread(&self, location))
-            add(&self, (medea_link){0, where->first_ns, where->first_ns, location, master, MEDEA_LINK_START});
+            add(&self, (medea_link){0, where->first_ns, where->first_ns, location, master,
+                                    MEDEA_LINK_START});
     }
     return !out->failed;
 }

@@ -13,7 +13,8 @@ typedef struct {
 } medea_machine;
 
 /** Release `*out` whatever the outcome. */
-MEDEA_MUST_USE medea_status medea_machine_read(const char *path, medea_machine *out, medea_error *err);
+MEDEA_MUST_USE medea_status medea_machine_read(const char *path, medea_machine *out,
+                                               medea_error *err);
 void medea_machine_release(medea_machine *machine);
 
 #endif

@@ -18,7 +18,8 @@ typedef struct {
 
 static medea_ref step_of(const lister *self, uint32_t location, uint32_t call)
 {
-    return (medea_ref){location, call == MEDEA_NONE ? MEDEA_NONE : self->builder->call_steps[location][call]};
+    return (medea_ref){location,
+                       call == MEDEA_NONE ? MEDEA_NONE : self->builder->call_steps[location][call]};
 }
 
 static medea_step *step_at(const lister *self, medea_ref step)
@@ -51,19 +52,24 @@ static void list_receives(const lister *self, uint32_t location)
 {
     const medea_location_blocks *at = &self->blocks->locations[location];
     memset(self->latest_ns, 0, self->graph->rows[location].count * sizeof *self->latest_ns);
-    for (const medea_message_end *receive = at->receives; receive != at->receives + at->receive_count; receive++) {
+    for (const medea_message_end *receive = at->receives;
+         receive != at->receives + at->receive_count; receive++) {
         if (receive->partner.index == MEDEA_NONE)
             continue;
         const medea_message_end *send = medea_blocks_at(self->blocks, sends, receive->partner);
         const medea_ref end = step_of(self, receive->end_location, receive->end_call);
-        const medea_need need = {.source = step_of(self, receive->partner.location, send->start_call),
-                                 known_bytes(send->bytes), MEDEA_NEED_MESSAGE};
+        const medea_need need = {.source =
+                                     step_of(self, receive->partner.location, send->start_call),
+                                 known_bytes(send->bytes),
+                                 MEDEA_NEED_MESSAGE};
         if (add(self, end, need) && end.location == location)
-            self->latest_ns[end.index] = MEDEA_MAX(self->latest_ns[end.index], step_at(self, need.source)->from_ns);
+            self->latest_ns[end.index] =
+                MEDEA_MAX(self->latest_ns[end.index], step_at(self, need.source)->from_ns);
     }
 }
 
-static bool is_rendezvous(const lister *self, medea_ref start, medea_ref end, medea_ref post, float bytes)
+static bool is_rendezvous(const lister *self, medea_ref start, medea_ref end, medea_ref post,
+                          float bytes)
 {
     if (start.index == MEDEA_NONE || end.index == MEDEA_NONE || post.index == MEDEA_NONE)
         return false;
@@ -77,11 +83,13 @@ static bool is_rendezvous(const lister *self, medea_ref start, medea_ref end, me
 
 static void list_send(const lister *self, uint32_t location, const medea_message_end *send)
 {
-    const medea_message_end *receive =
-        send->partner.index == MEDEA_NONE ? NULL : medea_blocks_at(self->blocks, receives, send->partner);
+    const medea_message_end *receive = send->partner.index == MEDEA_NONE
+                                           ? NULL
+                                           : medea_blocks_at(self->blocks, receives, send->partner);
     const medea_ref start = step_of(self, location, send->start_call);
     const medea_ref end = step_of(self, send->end_location, send->end_call);
-    const medea_ref post = receive ? step_of(self, send->partner.location, receive->start_call) : MEDEA_NO_REF;
+    const medea_ref post =
+        receive ? step_of(self, send->partner.location, receive->start_call) : MEDEA_NO_REF;
     const float bytes = known_bytes(send->bytes);
     if (!receive || !is_rendezvous(self, start, end, post, bytes)) {
         add(self, start, (medea_need){.bytes = bytes, MEDEA_NEED_BUFFER});
@@ -95,16 +103,19 @@ static void list_send(const lister *self, uint32_t location, const medea_message
 
 static medea_ref collective_start(const lister *self, medea_ref member)
 {
-    return step_of(self, member.location, medea_blocks_at(self->blocks, collectives, member)->start_call);
+    return step_of(self, member.location,
+                   medea_blocks_at(self->blocks, collectives, member)->start_call);
 }
 
 /* What a member needs by the rules of its operation; false if that is nothing, or was not so. */
-static bool add_rule(const lister *self, medea_ref end, const medea_collective *member, medea_need need)
+static bool add_rule(const lister *self, medea_ref end, const medea_collective *member,
+                     medea_need need)
 {
     if (!member->needs || member->awaited.index == MEDEA_NONE || need.giver_count == 0)
         return false;
     const medea_ref awaited = collective_start(self, member->awaited);
-    if (awaited.index != MEDEA_NONE && medea_need_met_ns(self->graph, &need) != step_at(self, awaited)->from_ns)
+    if (awaited.index != MEDEA_NONE &&
+        medea_need_met_ns(self->graph, &need) != step_at(self, awaited)->from_ns)
         need = (medea_need){.source = awaited, need.bytes, MEDEA_NEED_DELIVERY};
     return add(self, end, need);
 }
@@ -113,7 +124,8 @@ static medea_ref last_to_start(const lister *self, const medea_ref *members, siz
 {
     medea_ref last = members[0];
     for (size_t i = 1; i < count; i++)
-        if (medea_collective_start_ns(self->blocks, members[i]) > medea_collective_start_ns(self->blocks, last))
+        if (medea_collective_start_ns(self->blocks, members[i]) >
+            medea_collective_start_ns(self->blocks, last))
             last = members[i];
     return last;
 }
@@ -132,17 +144,23 @@ static void list_collective(const lister *self, uint32_t index)
         const medea_collective *member = medea_blocks_at(self->blocks, collectives, members[i]);
         const medea_ref end = step_of(self, member->end_location, member->end_call);
         givers_so_far += member->gives && collective_start(self, members[i]).index != MEDEA_NONE;
-        const medea_need need = {
-            .gathering = index,
-            .giver_count = member->shape == MEDEA_SHAPE_SCAN ? givers_so_far : self->graph->gatherings[index].giver_count,
-            .bytes = known_bytes(member->bytes_received),
-            .kind = member->shape == MEDEA_SHAPE_BARRIER ? MEDEA_NEED_MPI_BARRIER : MEDEA_NEED_COLLECTIVE};
-        if (end.index == MEDEA_NONE || add_rule(self, end, member, need) || step_at(self, end)->place == self->graph->places->outside)
+        const medea_need need = {.gathering = index,
+                                 .giver_count = member->shape == MEDEA_SHAPE_SCAN
+                                                    ? givers_so_far
+                                                    : self->graph->gatherings[index].giver_count,
+                                 .bytes = known_bytes(member->bytes_received),
+                                 .kind = member->shape == MEDEA_SHAPE_BARRIER
+                                             ? MEDEA_NEED_MPI_BARRIER
+                                             : MEDEA_NEED_COLLECTIVE};
+        if (end.index == MEDEA_NONE || add_rule(self, end, member, need) ||
+            step_at(self, end)->place == self->graph->places->outside)
             continue;
         if (last_ns - step_at(self, end)->from_ns >= LEAST_SEEN_WAIT_NS)
-            add(self, end, (medea_need){.source = collective_start(self, last), 0, MEDEA_NEED_OTHER});
+            add(self, end,
+                (medea_need){.source = collective_start(self, last), 0, MEDEA_NEED_OTHER});
         if (member->gives && member->shape != MEDEA_SHAPE_FINALIZE)
-            add(self, end, (medea_need){.bytes = known_bytes(member->bytes_sent), MEDEA_NEED_BUFFER});
+            add(self, end,
+                (medea_need){.bytes = known_bytes(member->bytes_sent), MEDEA_NEED_BUFFER});
     }
 }
 
@@ -188,7 +206,8 @@ static void gather(const lister *self, const medea_meetings *meetings, const med
         const medea_ref member = meetings->members[meeting->first_member + i];
         medea_ref step = MEDEA_NO_REF;
         if (meetings == &self->blocks->barriers) {
-            step = step_of(self, member.location, medea_blocks_at(self->blocks, barriers, member)->call);
+            step = step_of(self, member.location,
+                           medea_blocks_at(self->blocks, barriers, member)->call);
         } else if (medea_blocks_at(self->blocks, collectives, member)->gives) {
             step = collective_start(self, member);
             gathering->operation = medea_blocks_at(self->blocks, collectives, member)->operation;
@@ -208,7 +227,8 @@ static bool gather_all(const lister *self)
     size_t members = 0;
     for (size_t i = 0; i < graph->row_count; i++)
         members += blocks->locations[i].collective_count + blocks->locations[i].barrier_count;
-    graph->gatherings = calloc(blocks->collectives.count + blocks->barriers.count + 1, sizeof *graph->gatherings);
+    graph->gatherings =
+        calloc(blocks->collectives.count + blocks->barriers.count + 1, sizeof *graph->gatherings);
     graph->givers = calloc(members + 1, sizeof *graph->givers);
     if (!graph->gatherings || !graph->givers)
         return false;
@@ -239,7 +259,8 @@ bool medea_graph_add_needs(medea_graph_builder *builder)
     for (size_t i = 0; i < graph->row_count; i++)
         most_steps = MEDEA_MAX(most_steps, graph->rows[i].count);
     lister self = {builder, builder->blocks, graph,
-                   .synchronous = medea_pool_take(&builder->pool, graph->places->count, sizeof(bool)),
+                   .synchronous =
+                       medea_pool_take(&builder->pool, graph->places->count, sizeof(bool)),
                    .latest_ns = medea_pool_take(&builder->pool, most_steps, sizeof(int64_t))};
     if (builder->pool.failed || !gather_all(&self))
         return false;

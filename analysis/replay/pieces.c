@@ -74,7 +74,8 @@ static void follow(cutter *self, const medea_event *event)
 
 static bool changes_place(uint8_t kind)
 {
-    return kind <= MEDEA_EVENT_LEAVE || (kind >= MEDEA_EVENT_FORK && kind <= MEDEA_EVENT_TEAM_END) ||
+    return kind <= MEDEA_EVENT_LEAVE ||
+           (kind >= MEDEA_EVENT_FORK && kind <= MEDEA_EVENT_TEAM_END) ||
            kind == MEDEA_EVENT_PAUSE || kind == MEDEA_EVENT_RESUME;
 }
 
@@ -108,7 +109,8 @@ static medea_status cut_lane(medea_store *store, cutter self, uint32_t location,
         }
         for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
             if (changes_place(events[i].kind)) {
-                extend(&self, place_before(&self, &events[i]), MEDEA_MIN(events[i].time_ns, length_ns));
+                extend(&self, place_before(&self, &events[i]),
+                       MEDEA_MIN(events[i].time_ns, length_ns));
                 follow(&self, &events[i]);
             }
         }
@@ -136,7 +138,8 @@ static medea_status cut_lanes(medea_store *store, const medea_places *places, me
     medea_status status = MEDEA_OK;
 #pragma omp parallel for schedule(dynamic)
     for (uint32_t i = 0; i < out->lane_count; i++) {
-        const cutter start = {places, &out->lanes[i], .callpath = MEDEA_NONE, .names_teams = names_teams};
+        const cutter start = {places, &out->lanes[i], .callpath = MEDEA_NONE,
+                              .names_teams = names_teams};
         out->lanes[i].initialised_ns = out->lanes[i].finalising_ns = -1;
         medea_error own;
         medea_status done = medea_progress("following threads", i / (double)out->lane_count, &own);
@@ -156,7 +159,8 @@ medea_status medea_pieces_cut(medea_store *store, const medea_places *places, me
     const medea_run *run = places->run;
     bool has_threads = false;
     *out = (medea_pieces){0};
-    for (const medea_location *at = run->locations; at < run->locations + run->location_count; at++) {
+    for (const medea_location *at = run->locations; at < run->locations + run->location_count;
+         at++) {
         has_threads |= has_lane(at);
         if (at->event_count > 0)
             out->length_ns = MEDEA_MAX(out->length_ns, at->last_ns);

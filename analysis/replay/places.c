@@ -65,8 +65,9 @@ static uint32_t only_function(const medea_places *places, const medea_role *role
 
 static uint32_t add_place(medea_places *places, medea_use use, uint32_t callpath, uint32_t next)
 {
-    places->items[places->count] = (medea_place){
-        callpath, next, use, .activity = use == MEDEA_USE_WORK ? MEDEA_COMPUTATION : MEDEA_MANAGEMENT};
+    places->items[places->count] =
+        (medea_place){callpath, next, use,
+                      .activity = use == MEDEA_USE_WORK ? MEDEA_COMPUTATION : MEDEA_MANAGEMENT};
     return (uint32_t)places->count++;
 }
 
@@ -138,9 +139,9 @@ static const char *call_text(const medea_places *places, uint32_t callpath, mede
 const char *medea_place_name(const medea_places *places, uint32_t place, medea_pool *pool)
 {
     const uint32_t next = places->items[place].next;
-    return next == MEDEA_NONE
-               ? medea_place_region(places, place)
-               : medea_pool_format(pool, "the computation before %s", call_text(places, next, pool));
+    return next == MEDEA_NONE ? medea_place_region(places, place)
+                              : medea_pool_format(pool, "the computation before %s",
+                                                  call_text(places, next, pool));
 }
 
 const char **medea_place_paths(const medea_places *places, medea_pool *pool)
@@ -153,8 +154,9 @@ const char **medea_place_paths(const medea_places *places, medea_pool *pool)
         if (place->next == MEDEA_NONE)
             paths[i] = inside ? callpaths[place->callpath] : medea_place_region(places, i);
         else
-            paths[i] = medea_pool_format(pool, "%s%s(before %s)", inside ? callpaths[place->callpath] : "",
-                                         inside ? "/" : "", call_text(places, place->next, pool));
+            paths[i] =
+                medea_pool_format(pool, "%s%s(before %s)", inside ? callpaths[place->callpath] : "",
+                                  inside ? "/" : "", call_text(places, place->next, pool));
     }
     return pool->failed ? NULL : paths;
 }

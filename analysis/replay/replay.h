@@ -6,8 +6,8 @@
 
 /** What is different. Starts from medea_scenario_init, which changes nothing. */
 typedef struct {
-    double *factors; /* by place: what its time is multiplied by */
-    float **weights; /* by location and piece: a further factor; NULL for 1 */
+    double *factors;                 /* by place: what its time is multiplied by */
+    float **weights;                 /* by location and piece: a further factor; NULL for 1 */
     medea_network measured, network; /* as it was, and as it is to be */
     unsigned dropped;                /* a bit for each medea_need_kind that no longer holds */
     medea_pool pool;
@@ -21,7 +21,8 @@ void medea_scenario_release(medea_scenario *scenario);
 void medea_scenario_idealise(medea_scenario *scenario, const medea_graph *graph);
 
 /** Multiplies the time of the `chosen` places. */
-void medea_scenario_scale(medea_scenario *scenario, const medea_graph *graph, const bool *chosen, double factor);
+void medea_scenario_scale(medea_scenario *scenario, const medea_graph *graph, const bool *chosen,
+                          double factor);
 
 /**
  * Shares the work in the `chosen` places evenly among the threads that have any: visit by visit if
@@ -43,8 +44,9 @@ typedef struct {
 } medea_replay;
 
 /** Borrows `graph` and `scenario`. Release `*out` whatever the outcome. */
-MEDEA_MUST_USE medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *scenario,
-                                             medea_replay *out, medea_error *err);
+MEDEA_MUST_USE medea_status medea_replay_run(const medea_graph *graph,
+                                             const medea_scenario *scenario, medea_replay *out,
+                                             medea_error *err);
 void medea_replay_release(medea_replay *replay);
 
 /** A position in a location's time, as measured and as replayed. Starts with only its location. */
@@ -57,7 +59,8 @@ typedef struct {
 
 /** Moves `cursor` on to `time_ns`, but not into a step, nor past one that begins only then.
  * Returns the replayed time. */
-double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns);
+double medea_replay_advance(const medea_replay *replay, medea_replay_cursor *cursor,
+                            int64_t time_ns);
 
 /** Moves it past its next step. */
 void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor);

@@ -33,13 +33,15 @@ static void copy_definitions(const medea_run *from, medea_run *to)
     for (size_t i = 0; i < from->metric_count; i++)
         medea_run_add_metric(to, &from->metrics[i]);
     for (size_t i = 0; i < from->parameters.count; i++)
-        medea_run_set(to, &to->parameters, from->parameters.items[i].name, from->parameters.items[i].value);
+        medea_run_set(to, &to->parameters, from->parameters.items[i].name,
+                      from->parameters.items[i].value);
     medea_run_set(to, &to->metadata, "replay_of", from->name);
 }
 
 static bool starts_transfer(uint8_t kind)
 {
-    return kind == MEDEA_EVENT_SEND || kind == MEDEA_EVENT_RECEIVE_POST || kind == MEDEA_EVENT_COLLECTIVE_POST;
+    return kind == MEDEA_EVENT_SEND || kind == MEDEA_EVENT_RECEIVE_POST ||
+           kind == MEDEA_EVENT_COLLECTIVE_POST;
 }
 
 /* Whether `event` can come only after a step that began at or before it. Within a step, what starts
@@ -52,8 +54,10 @@ static bool follows_step(const retimer *self, const medea_step *step, const mede
         return false;
     const medea_new_times *times = &self->replay->times[self->cursor.location][self->cursor.step];
     if (step->place == self->replay->graph->places->idle)
-        return times->to_ns == times->from_ns || (event->kind != MEDEA_EVENT_LEAVE && event->kind != MEDEA_EVENT_TEAM_END);
-    const bool ends = event->kind != MEDEA_EVENT_ENTER && event->kind != MEDEA_EVENT_COUNTER && !starts_transfer(event->kind);
+        return times->to_ns == times->from_ns ||
+               (event->kind != MEDEA_EVENT_LEAVE && event->kind != MEDEA_EVENT_TEAM_END);
+    const bool ends = event->kind != MEDEA_EVENT_ENTER && event->kind != MEDEA_EVENT_COUNTER &&
+                      !starts_transfer(event->kind);
     return ends && (step->place == self->callpath || self->callpath == MEDEA_NONE);
 }
 
@@ -74,7 +78,8 @@ static void retime(retimer *self, medea_event *event)
         self->callpath = event->callpath;
     else if (event->kind == MEDEA_EVENT_LEAVE)
         self->callpath = graph->places->run->callpaths[event->callpath].parent;
-    self->last_ns = MEDEA_MAX(self->last_ns, llround(fmin(cursor->new_ns, self->replay->length_ns)));
+    self->last_ns =
+        MEDEA_MAX(self->last_ns, llround(fmin(cursor->new_ns, self->replay->length_ns)));
     event->time_ns = self->last_ns;
 }
 
@@ -85,18 +90,22 @@ static uint32_t pacemaker(const medea_graph *graph, uint32_t location)
     uint32_t found = location;
     for (uint32_t i = 0; graph->pieces->lanes[location].count == 0 && i < graph->row_count; i++)
         if (graph->pieces->lanes[i].count > 0 &&
-            (found == location || (locations[i].process == locations[location].process && locations[i].thread == 0)))
+            (found == location ||
+             (locations[i].process == locations[location].process && locations[i].thread == 0)))
             found = i;
     return found;
 }
 
-static medea_status copy_events(const medea_replay *replay, medea_store *source, uint32_t location, medea_sink *sink, medea_error *err)
+static medea_status copy_events(const medea_replay *replay, medea_store *source, uint32_t location,
+                                medea_sink *sink, medea_error *err)
 {
-    retimer self = {replay, {.location = pacemaker(replay->graph, location)}, .callpath = MEDEA_NONE};
+    retimer self = {
+        replay, {.location = pacemaker(replay->graph, location)}, .callpath = MEDEA_NONE};
     self.is_own = self.cursor.location == location;
     medea_event batch[BATCH];
     medea_events *cursor = NULL;
-    medea_status status = medea_events_open(source, replay->graph->places->run, location, &cursor, err);
+    medea_status status =
+        medea_events_open(source, replay->graph->places->run, location, &cursor, err);
     for (size_t count = 1; status == MEDEA_OK && count > 0;) {
         const medea_event *events = NULL;
         status = medea_events_next(cursor, &events, &count, err);

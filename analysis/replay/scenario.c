@@ -21,12 +21,14 @@ void medea_scenario_idealise(medea_scenario *scenario, const medea_graph *graph)
     scenario->measured = scenario->network = (medea_network){0};
     for (size_t i = 0; i < graph->places->count; i++) {
         const medea_place *place = &graph->places->items[i];
-        if (place->use == MEDEA_USE_MPI && !place->initialises && !place->finalises && place->activity != MEDEA_IO)
+        if (place->use == MEDEA_USE_MPI && !place->initialises && !place->finalises &&
+            place->activity != MEDEA_IO)
             scenario->factors[i] = 0;
     }
 }
 
-void medea_scenario_scale(medea_scenario *scenario, const medea_graph *graph, const bool *chosen, double factor)
+void medea_scenario_scale(medea_scenario *scenario, const medea_graph *graph, const bool *chosen,
+                          double factor)
 {
     for (size_t i = 0; i < graph->places->count; i++)
         scenario->factors[i] *= chosen[i] ? factor : 1;
@@ -83,7 +85,8 @@ static void weigh(const balancer *self, const medea_lane *lane, float *weights)
     for (visit at = {0}; next_visit(self, lane, &at); number++)
         for (size_t i = at.first; i < at.end; i++)
             if (self->chosen[lane->pieces[i].place])
-                weights[i] *= (float)(self->totals_ns[number] / (double)self->thread_count / at.work_ns);
+                weights[i] *=
+                    (float)(self->totals_ns[number] / (double)self->thread_count / at.work_ns);
 }
 
 static bool add_weights(medea_scenario *scenario, const medea_pieces *pieces)

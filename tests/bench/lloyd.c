@@ -71,7 +71,8 @@ int main(int count, char **arguments)
 {
     if (count != 4)
         return 2;
-    const size_t rows = strtoul(arguments[1], NULL, 10), dimensions = strtoul(arguments[2], NULL, 10);
+    const size_t rows = strtoul(arguments[1], NULL, 10),
+                 dimensions = strtoul(arguments[2], NULL, 10);
     const size_t k = strtoul(arguments[3], NULL, 10);
     medea_pool pool = {0};
     double *values = medea_pool_take(&pool, rows * dimensions, sizeof *values);
