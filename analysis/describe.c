@@ -176,7 +176,7 @@ static void list_pairs(const correlations *self, medea_pool *pool, medea_result 
     const double *judged = self->spearman ? self->spearman : self->pearson;
     double *strengths = medea_pool_take(pool, count * count, sizeof *strengths);
     size_t *order = medea_pool_take(pool, count * count, sizeof *order);
-    if (pool->failed)
+    if (pool->failed || count < 2)
         return;
     for (size_t at = 0; at < count * count; at++)
         strengths[at] = at / count < at % count ? fabs(judged[at]) : NAN;

@@ -168,7 +168,7 @@ medea_label medea_real_text(double value)
     }
     for (int digits = 15; digits <= 17; digits++) {
         const int length = snprintf(label.text, sizeof label.text, "%.*g", digits, value);
-        double back;
+        double back = NAN;
         if (medea_parse_real(label.text, (size_t)length, &back) && back == value)
             break;
     }

@@ -88,7 +88,7 @@ static unsigned char complete(EditLine *editor, int key)
     medea_names candidates = {0};
     medea_study *study = line.failed ? NULL : medea_study_create(store_path(&lines->defaults));
     const size_t typed = study ? medea_complete(study, line.data, &candidates) : 0;
-    const bool has_any = candidates.count > 0;
+    const bool has_any = line.data && candidates.count > 0;
     if (has_any) /* a list of columns goes on with a comma, like SQL */
         apply_candidates(editor, line.data + line.length - typed, &candidates,
                          strcasestr(line.data, "select ") || strstr(line.data, "--columns "));

@@ -5,11 +5,11 @@
 
 enum { MEDEA_VARINT_MAX_BYTES = 10 };
 
-/** Makes room for `count` more varints. False if memory runs out. */
+/** Makes room for `count` more varints, and always for some. False if memory runs out. */
 static inline bool medea_varint_reserve(medea_bytes *bytes, size_t count)
 {
-    return medea_reserve(bytes->data, bytes->capacity,
-                         bytes->size + count * MEDEA_VARINT_MAX_BYTES);
+    const size_t needed = bytes->size + (count + 1) * MEDEA_VARINT_MAX_BYTES;
+    return medea_reserve(bytes->data, bytes->capacity, needed) && bytes->data;
 }
 
 /** Needs reserved room. */

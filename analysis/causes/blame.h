@@ -41,8 +41,8 @@ void medea_blames_release(medea_blames *blames);
 size_t *medea_blames_by_cost(medea_blames *blames, const medea_blame_groups *groups);
 
 /* Add the findings, tables and figure of the delay costs, and of where the waiting comes from. */
-void medea_delays_add_findings(medea_blames *blames, medea_result *result);
-void medea_delays_add_table(medea_blames *blames, medea_result *result);
-void medea_delays_draw(medea_blames *blames, medea_result *result);
+void medea_delays_add_findings(medea_blames *self, medea_result *result);
+void medea_delays_add_table(medea_blames *self, medea_result *result);
+void medea_delays_draw(medea_blames *self, medea_result *result);
 
 #endif

@@ -256,8 +256,9 @@ medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea
     const medea_run *run = inquiry->run;
     *out = (medea_usage){.factors.ideal_seconds = NAN,
                          .uses = calloc(run->location_count + 1, sizeof *out->uses)};
-    medea_status status =
-        out->uses ? medea_inquire(inquiry, MEDEA_PART_PLACES, err) : medea_fail_memory(err);
+    if (!out->uses)
+        return medea_fail_memory(err);
+    medea_status status = medea_inquire(inquiry, MEDEA_PART_PLACES, err);
     if (status != MEDEA_OK)
         return status;
     for (size_t i = 0; i < run->callpath_count; i++) {

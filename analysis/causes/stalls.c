@@ -119,7 +119,7 @@ bool medea_stalls_collect(const medea_catalogue *catalogue, medea_found_waits *f
         const size_t first_link = link_end;
         while (link_end < links->count && links->items[link_end].location == i)
             link_end++;
-        list->items = malloc((waits->wait_count + link_end - first_link + 1) * sizeof *list->items);
+        list->items = calloc(waits->wait_count + link_end - first_link + 1, sizeof *list->items);
         if (!list->items)
             return false;
         add_waits(catalogue, waits, pieces, list);

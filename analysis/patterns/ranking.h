@@ -42,31 +42,31 @@ typedef struct {
 } medea_ranking;
 
 /** Fills in the rest from the first four members. False without memory; release it either way. */
-bool medea_ranking_make(medea_ranking *ranking);
-void medea_ranking_release(medea_ranking *ranking);
+bool medea_ranking_make(medea_ranking *self);
+void medea_ranking_release(medea_ranking *self);
 
 /** For how long the run had a location. A team's worker is kept for as long as its master. */
 double medea_location_seconds(const medea_blocks *blocks, uint32_t location);
 
 /** The master's call path for the same code as a worker's, which starts at the parallel region;
  * any other path itself. Hot spots have these. */
-static inline uint32_t medea_ranking_shared_path(const medea_ranking *ranking, uint32_t callpath)
+static inline uint32_t medea_ranking_shared_path(const medea_ranking *self, uint32_t callpath)
 {
-    return callpath == MEDEA_NONE ? callpath : ranking->shared_paths[callpath];
+    return callpath == MEDEA_NONE ? callpath : self->shared_paths[callpath];
 }
 
 /** A call path's text; MEDEA_NONE has one too. */
-const char *medea_ranking_callpath(const medea_ranking *ranking, uint32_t callpath);
+const char *medea_ranking_callpath(const medea_ranking *self, uint32_t callpath);
 
 /** "solve.c:41" for the call, else "in solve, solve.c:12" for its nearest known caller, or NULL. */
-const char *medea_ranking_source(medea_ranking *ranking, uint32_t callpath);
+const char *medea_ranking_source(medea_ranking *self, uint32_t callpath);
 
 /** The tables of medea_wait_totals. NULL or failed without memory. */
-medea_table *medea_ranking_patterns(const medea_ranking *ranking);
-medea_table *medea_ranking_cells(const medea_ranking *ranking);
+medea_table *medea_ranking_patterns(const medea_ranking *self);
+medea_table *medea_ranking_cells(const medea_ranking *self);
 
-void medea_ranking_add_findings(medea_ranking *ranking, medea_result *result);
-void medea_ranking_add_tables(medea_ranking *ranking, medea_result *result);
-void medea_ranking_add_figures(medea_ranking *ranking, medea_result *result);
+void medea_ranking_add_findings(medea_ranking *self, medea_result *result);
+void medea_ranking_add_tables(medea_ranking *self, medea_result *result);
+void medea_ranking_add_figures(medea_ranking *self, medea_result *result);
 
 #endif

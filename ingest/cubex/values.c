@@ -61,7 +61,7 @@ static double read_value(const value_reader *reader, const char *bytes)
 {
     const value_type *type = reader->type;
     const uint64_t bits = read_bits(reader, bytes + type->offset, type->width);
-    const uint64_t sign = UINT64_C(1) << (8 * type->width - 1);
+    const uint64_t sign = UINT64_C(1) << (8 * type->width - 1) % 64;
     double real;
     memcpy(&real, &bits, sizeof real);
     if (type->form == REAL)

@@ -218,7 +218,7 @@ void medea_tree_cut_leaves(const medea_tree *tree, size_t k, uint32_t *labels)
 
 void medea_tree_cut(const medea_tree *tree, size_t k, uint32_t *labels)
 {
-    uint32_t leaf_labels[MEDEA_WARD_MAX_LEAVES];
+    uint32_t leaf_labels[MEDEA_WARD_MAX_LEAVES] = {0};
     medea_tree_cut_leaves(tree, k, leaf_labels);
     for (size_t i = 0; i < tree->point_count; i++)
         labels[i] = leaf_labels[tree->cells ? tree->cells[i] : i];

@@ -1,11 +1,12 @@
-/* Each allocation fails in turn, medea's (through the linker's --wrap) and SQLite's. The operation
- * must say so and change nothing, or else succeed. Under the sanitizers this also finds leaks. */
+/* Allocations fail in turn, medea's (through the linker's --wrap) and SQLite's: a spread of them,
+ * or with MEDEA_EXHAUSTIVE=1 all. The operation must say so and change nothing, or else succeed.
+ * Under the sanitizers this also finds leaks. */
 #include "study/profile.h"
 #include "study_steps.h"
 #include <omp.h>
 #include <sqlite3.h>
 
-enum { MOST_SQLITE_TRIALS = 4000 };
+enum { MOST_TRIALS = 100 };
 
 typedef struct {
     long count, failing; /* 0: none fails */
@@ -82,16 +83,21 @@ static void try_with_failure(allocator *which, long failing, study_step *step, c
     which->failing = 0;
     const char *whose = which == &own ? "medea's" : "SQLite's";
     if (status != MEDEA_OK && status != MEDEA_ERR_NOMEM)
-        printf("\n%s allocation %ld for %s: %s", whose, failing, argument, test_error.message);
+        fail_now("%s allocation %ld for %s: %s", whose, failing, argument, test_error.message);
     if (status != MEDEA_OK && is_unchanged(before))
         return;
     if (!is_unchanged(after)) { /* unused bytes may differ */
         const shell_result compared = shell("sqlite3 medea.db .dump | diff whole.sql -");
         if (compared.status != 0)
-            printf("\n%s allocation %ld for %s left half a change:\n%s", whose, failing, argument,
-                   compared.out);
+            fail_now("%s allocation %ld for %s left half a change:\n%s", whose, failing, argument,
+                     compared.out);
     }
     restore(before);
+}
+
+static long stride_over(long count)
+{
+    return getenv("MEDEA_EXHAUSTIVE") ? 1 : count / MOST_TRIALS + 1;
 }
 
 static void fail_each(study_step *step, const char *argument)
@@ -104,10 +110,10 @@ static void fail_each(study_step *step, const char *argument)
     shell_ok("sqlite3 medea.db .dump > whole.sql");
     restore(&before);
     assert_true(own_count > own.tried && sqlite_count > sqlite.tried);
-    for (long i = own.tried + 1; i <= own_count; i++)
+    for (long i = own.tried + 1; i <= own_count; i += stride_over(own_count - own.tried))
         try_with_failure(&own, i, step, argument, &before, &after);
-    const long stride = (sqlite_count - sqlite.tried) / MOST_SQLITE_TRIALS + 1;
-    for (long i = sqlite.tried + 1; i <= sqlite_count; i += stride)
+    for (long i = sqlite.tried + 1; i <= sqlite_count;
+         i += stride_over(sqlite_count - sqlite.tried))
         try_with_failure(&sqlite, i, step, argument, &before, &after);
 }
 
