@@ -22,23 +22,51 @@ typedef struct {
     medea_pool pool;
 } sums;
 
-/* A routine is a region of the user's, with the communication and such that it calls itself. */
-static void find_subjects(sums *self)
+static bool is_construct(const medea_run *run, const medea_callpath *path)
+{
+    return strcmp(run->regions[path->region].paradigm, "openmp") == 0;
+}
+
+/* A routine is a region of the user's, with the communication and such that it calls itself.
+ * `homes` has the routine of each region that a worker's call paths start at. */
+static void assign_subjects(sums *self, const medea_map *homes)
 {
     const medea_run *run = self->run;
     const medea_activity *activities = self->source->activities->of_callpath;
     for (uint32_t i = 0; i < run->callpath_count; i++) {
         const medea_callpath *path = &run->callpaths[i];
-        const bool is_construct = strcmp(run->regions[path->region].paradigm, "openmp") == 0 &&
-                                  path->parent != MEDEA_NONE;
+        const bool is_root = path->parent == MEDEA_NONE;
+        const uint64_t *home = is_root ? medea_map_find(homes, path->region) : NULL;
+        const uint32_t caller = !is_root ? self->subjects[path->parent]
+                                : home   ? (uint32_t)*home
+                                         : MEDEA_NONE;
+        const bool is_inlined = is_construct(run, path) && (!is_root || caller != MEDEA_NONE);
         self->is_own[i] =
-            !(self->by & MEDEA_BY_ROUTINE) || (activities[i] == MEDEA_COMPUTATION && !is_construct);
-        if (!self->is_own[i])
-            self->subjects[i] =
-                path->parent == MEDEA_NONE ? MEDEA_NONE : self->subjects[path->parent];
-        else
-            self->subjects[i] = self->by & MEDEA_BY_CALLPATH ? i : path->region;
+            !(self->by & MEDEA_BY_ROUTINE) || (activities[i] == MEDEA_COMPUTATION && !is_inlined);
+        self->subjects[i] = !self->is_own[i]               ? caller
+                            : self->by & MEDEA_BY_CALLPATH ? i
+                                                           : path->region;
     }
+}
+
+/* A worker's parallel region counts towards the routine in which masters open it, if that is one.
+ */
+static void find_subjects(sums *self)
+{
+    const medea_run *run = self->run;
+    medea_map homes = {0};
+    assign_subjects(self, &homes);
+    for (uint32_t i = 0; (self->by & MEDEA_BY_ROUTINE) && i < run->callpath_count; i++) {
+        const medea_callpath *path = &run->callpaths[i];
+        if (path->parent == MEDEA_NONE || !is_construct(run, path))
+            continue;
+        uint64_t *home = medea_map_insert(&homes, path->region, self->subjects[i]);
+        self->pool.failed |= !home;
+        if (home && *home != self->subjects[i])
+            *home = MEDEA_NONE;
+    }
+    assign_subjects(self, &homes);
+    medea_map_release(&homes);
 }
 
 static double *tally_of(sums *self, uint32_t subject, uint32_t location)
