@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include <stdlib.h>
+#include <string.h>
 
 static const double good = 0.8; /* POP's rule of thumb */
 
@@ -210,8 +211,9 @@ static void draw_tree(const tree *all, medea_result *result)
     double values[2][MOST_NODES] = {0};
     for (size_t i = 0; i < all->count; i++) {
         const node *at = &all->nodes[i];
-        names[i] = medea_pool_format(&result->pool, "%s: %s%.*s", at->title,
-                                     medea_show_share(at->value), 6 * at->depth, " ──── ──── ────");
+        names[i] =
+            medea_pool_format(&result->pool, "%s: %s%.*s", at->title, medea_show_share(at->value),
+                              (int)strlen(" ──") * at->depth, " ── ── ──");
         values[at->value < good][i] = isnan(at->value) ? 0 : at->value;
     }
     medea_figure *figure = medea_result_figure(
