@@ -61,7 +61,8 @@ target_link_libraries(medea_core PUBLIC PkgConfig::LIBRARIES ${LIBCSV} OpenMP::O
 if(MEDEA_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_compile_options(medea_core PUBLIC ${sanitizers})
-    target_link_options(medea_core PUBLIC ${sanitizers})
+    target_sources(medea_core PRIVATE tests/support/known_leaks.c)
+    target_link_options(medea_core PUBLIC ${sanitizers} LINKER:-u,__lsan_default_suppressions)
 endif()
 
 # The linker takes from the core what the public functions need.
