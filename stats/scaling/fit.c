@@ -224,6 +224,70 @@ static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, 
                : medea_fail(err, MEDEA_ERR_DATA, "the values are too large or too small to model");
 }
 
+/* The mean squared relative miss of the points at the largest value of a parameter, when they are
+ * left out, over that which the interval allows for. 0 unless they lie outside it on the whole. */
+static double unexpected_miss(const medea_scaling_point *sorted, size_t count, size_t parameter,
+                              double largest, const medea_scaling_model *without)
+{
+    double missed = 0, allowed = 0, places = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double sum = 0;
+        while (end < count && by_place(&sorted[first], &sorted[end]) == 0)
+            sum += sorted[end++].value;
+        if (sorted[first].at[parameter] != largest || !(sum > 0))
+            continue;
+        const double mean = sum / (double)(end - first);
+        const medea_scaling_estimate guess = medea_scaling_predict(without, sorted[first].at);
+        const double size = fmax(mean, guess.value);
+        missed += pow((mean - guess.value) / size, 2);
+        allowed += pow(((mean > guess.value ? guess.high : guess.low) - guess.value) / size, 2);
+        places++;
+    }
+    return missed > allowed ? (missed - allowed / pow(MEDEA_SCALING_Z, 2)) / places : 0;
+}
+
+/* Real programs follow no formula exactly, and the errors of neighbouring points go together. So
+ * the fit is tried on a step beyond its data, and what it gets wrong there widens every later step.
+ */
+static medea_status find_drift(const medea_scaling_point *sorted, size_t count, size_t parameter,
+                               medea_pool *pool, medea_scaling_model *model, medea_error *err)
+{
+    medea_scaling_point *rest = medea_pool_take(pool, count, sizeof *rest);
+    if (!rest)
+        return medea_fail_memory(err);
+    medea_scaling_drift drift = {INFINITY, -INFINITY, 0};
+    for (size_t i = 0; i < count; i++) {
+        drift.from = fmin(drift.from, sorted[i].at[parameter]);
+        drift.to = fmax(drift.to, sorted[i].at[parameter]);
+    }
+    double next = drift.from;
+    size_t rest_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (sorted[i].at[parameter] < drift.to) {
+            rest[rest_count++] = sorted[i];
+            next = fmax(next, sorted[i].at[parameter]);
+        }
+    bool has_third = false;
+    for (size_t i = 0; i < rest_count; i++)
+        has_third |= rest[i].at[parameter] > drift.from && rest[i].at[parameter] < next;
+    if (!has_third || drift.from <= 0)
+        return MEDEA_OK;
+    medea_scaling_model without = {.parameter_count = model->parameter_count};
+    const medea_status status = fit_sorted(rest, rest_count, pool, &without, err);
+    if (status == MEDEA_OK)
+        drift.rate = sqrt(unexpected_miss(sorted, count, parameter, drift.to, &without)) /
+                     log(drift.to / next);
+    model->drifts[parameter] = drift;
+    return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
+}
+
+/* Not if the repetitions explain all that it misses, nor if a second regime does. */
+static bool may_drift(const medea_scaling_model *model)
+{
+    return model->regime_count == 1 && model->error > 0 &&
+           model->regimes[0].formulas[0].scatter > 0;
+}
+
 medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
                                size_t parameter_count, medea_scaling_model *out, medea_error *err)
 {
@@ -240,6 +304,8 @@ medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
         status = medea_fail(err, MEDEA_ERR_DATA, "a measurement or a parameter is not finite");
     else
         status = fit_sorted(sorted, count, &pool, &model, err);
+    for (size_t j = 0; status == MEDEA_OK && j < parameter_count && may_drift(&model); j++)
+        status = find_drift(sorted, count, j, &pool, &model, err);
     if (status == MEDEA_OK)
         *out = model;
     medea_pool_release(&pool);

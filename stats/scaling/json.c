@@ -82,6 +82,22 @@ static void write_regime(writer *self, const medea_scaling_regime *regime)
     check(self, yajl_gen_map_close(self->json));
 }
 
+static void write_drifts(writer *self, const medea_scaling_model *model)
+{
+    open_array(self, "drifts");
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        if (!(model->drifts[j].rate > 0))
+            continue;
+        check(self, yajl_gen_map_open(self->json));
+        put_text(self, "parameter");
+        put_text(self, self->names[j]);
+        put_number(self, "beyond", model->drifts[j].to);
+        put_number(self, "rate", model->drifts[j].rate);
+        check(self, yajl_gen_map_close(self->json));
+    }
+    check(self, yajl_gen_array_close(self->json));
+}
+
 medea_status medea_scaling_write(const medea_scaling_model *model, const char *const *names,
                                  yajl_gen json, medea_error *err)
 {
@@ -100,6 +116,7 @@ medea_status medea_scaling_write(const medea_scaling_model *model, const char *c
         put_text(&self, "changes_with");
         put_text(&self, names[0]);
     }
+    write_drifts(&self, model);
     open_array(&self, "regimes");
     for (size_t i = 0; i < model->regime_count; i++)
         write_regime(&self, &model->regimes[i]);
@@ -206,7 +223,7 @@ medea_status medea_scaling_read(yajl_val object, const char *const *names, size_
     reader self = {names, MEDEA_MIN(parameter_count, MEDEA_SCALING_PARAMETERS), NULL};
     medea_scaling_model model = {.parameter_count = self.parameter_count};
     const yajl_val never_negative = member(object, "never_negative");
-    yajl_val *regimes;
+    yajl_val *regimes, *drifts;
     model.regime_count =
         get_array(&self, object, "regimes", 1, MEDEA_COUNT(model.regimes), &regimes);
     model.place_count = (size_t)get_number(&self, object, "points", 0, 1e9);
@@ -216,6 +233,11 @@ medea_status medea_scaling_read(yajl_val object, const char *const *names, size_
         note_wrong(&self, "changes_with");
     for (size_t i = 0; i < model.regime_count; i++)
         read_regime(&self, regimes[i], &model.regimes[i]);
+    for (size_t i = get_array(&self, object, "drifts", 0, MEDEA_SCALING_PARAMETERS, &drifts);
+         i-- > 0;)
+        model.drifts[get_parameter(&self, drifts[i], "parameter")] =
+            (medea_scaling_drift){.to = get_number(&self, drifts[i], "beyond", 1e-300, INFINITY),
+                                  .rate = get_number(&self, drifts[i], "rate", 0, INFINITY)};
     if (self.wrong)
         return medea_fail(err, MEDEA_ERR_DATA, "a scaling model's \"%s\" is missing or wrong",
                           self.wrong);

@@ -9,6 +9,9 @@
 #include "base/text.h"
 #include <stdint.h>
 
+#define MEDEA_SCALING_Z 1.645 /* standard deviations from the middle of a 90% interval to its end  \
+                               */
+
 enum {
     MEDEA_SCALING_PARAMETERS = 3,
     MEDEA_SCALING_TERMS = 4, /* the constant is the first */
@@ -47,10 +50,18 @@ typedef struct {
     size_t formula_count;
 } medea_scaling_regime;
 
+/** What the formulas do not explain: how quickly they stray beyond a parameter's measured values.
+ */
+typedef struct {
+    double from, to;
+    double rate; /* relative deviation per factor of e; 0 if they were not seen to stray */
+} medea_scaling_drift;
+
 typedef struct {
     size_t parameter_count;
     medea_scaling_regime regimes[2]; /* two only with one parameter */
     size_t regime_count;
+    medea_scaling_drift drifts[MEDEA_SCALING_PARAMETERS];
     size_t place_count;  /* distinct places measured */
     double error;        /* mean relative error at a place when it is left out of the fit */
     bool never_negative; /* as no measurement was, no prediction is */

@@ -111,6 +111,22 @@ double medea_scaling_value(const medea_scaling_model *model, const double *at)
     return bounded(model, medea_scaling_formula_at(regime_at(model, at)->formulas, at));
 }
 
+static void allow_for_drift(const medea_scaling_model *model, const double *at,
+                            medea_scaling_estimate *estimate)
+{
+    double spread = 0;
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        const medea_scaling_drift *drift = &model->drifts[j];
+        if (drift->rate > 0 && at[j] > drift->to)
+            spread = hypot(spread, drift->rate * log(at[j] / drift->to));
+    }
+    if (spread == 0)
+        return;
+    const double value = estimate->value, growth = MEDEA_SCALING_Z * spread;
+    estimate->low = value - hypot(value - estimate->low, value * growth / (1 + growth));
+    estimate->high = value + hypot(estimate->high - value, value * growth);
+}
+
 medea_scaling_estimate medea_scaling_predict(const medea_scaling_model *model, const double *at)
 {
     const medea_scaling_regime *regimes = model->regimes, *own = regime_at(model, at);
@@ -120,6 +136,7 @@ medea_scaling_estimate medea_scaling_predict(const medea_scaling_model *model, c
         estimate.low = fmin(estimate.low, other.low);
         estimate.high = fmax(estimate.high, other.high);
     }
+    allow_for_drift(model, at, &estimate);
     return (medea_scaling_estimate){bounded(model, estimate.value), bounded(model, estimate.low),
                                     bounded(model, estimate.high)};
 }

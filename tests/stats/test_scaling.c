@@ -117,6 +117,20 @@ static void noise_is_no_change_of_regime(void **state)
     assert_true(changes <= 3);
 }
 
+/* No formula has the shape of a slow wave, and its misses at neighbouring points go together. */
+static void a_formula_that_strays_gets_a_wider_interval(void **state)
+{
+    (void)state;
+    FIT(2, 5, n * p * (1 + 0.1 * sin(2.5 * log(p))));
+    assert_true(model.drifts[0].rate > 0.02);
+    assert_near(model.drifts[1].rate, 0, 0);
+    const double far = 4 * model.drifts[0].to, truth = 30 * far * (1 + 0.1 * sin(2.5 * log(far)));
+    const medea_scaling_estimate estimate = medea_scaling_predict(&model, (double[]){far, 30});
+    assert_true(estimate.low < truth && truth < estimate.high);
+    FIT(2, 5, n * p);
+    assert_near(model.drifts[0].rate, 0, 0);
+}
+
 static void what_cannot_be_known_is_refused(void **state)
 {
     (void)state;
@@ -160,6 +174,7 @@ int main(void)
         cmocka_unit_test(coefficients_and_error_agree_with_gsl),
         cmocka_unit_test(intervals_cover_nine_in_ten),
         cmocka_unit_test(noise_is_no_change_of_regime),
+        cmocka_unit_test(a_formula_that_strays_gets_a_wider_interval),
         cmocka_unit_test(what_cannot_be_known_is_refused),
         cmocka_unit_test(a_model_reads_back_exactly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
