@@ -5,6 +5,7 @@
 #include "analysis/series/series.h"
 #include "base/text.h"
 #include "study/internal.h"
+#include "study/scaling.h"
 
 static void add_title(const medea_side *sides, size_t side_count, size_t run_count,
                       const char *what, medea_result *result)
@@ -208,6 +209,8 @@ medea_status medea_compare_all(const medea_selection *selection,
                                     is_pair ? NULL : result, &grid, err);
     if (status == MEDEA_OK && grid.factor_count > 0 && (grid.has_scale || !is_pair)) {
         status = analyse_grid(&grid, options, true, result, err);
+        if (status == MEDEA_OK)
+            status = medea_report_predictions(selection->runs, selection->run_count, result, err);
     } else if (status == MEDEA_OK) {
         medea_selection each = *selection; /* one RUN alone gives no sides, so its runs are */
         medea_side *sides = medea_pool_take(&grid.pool, each.run_count, sizeof *sides);

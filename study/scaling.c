@@ -1,4 +1,5 @@
 #include "study/scaling.h"
+#include "analysis/outline.h"
 #include "study/compare.h"
 
 medea_status medea_study_scaling(medea_study *study, const char *const *texts, size_t count,
@@ -17,4 +18,14 @@ medea_status medea_study_scaling(medea_study *study, const char *const *texts, s
     }
     medea_selection_release(&selection);
     return status;
+}
+
+medea_status medea_report_predictions(const medea_stored_run *runs, size_t count,
+                                      medea_result *result, medea_error *err)
+{
+    medea_outline outline = {.result = result, .answered = 1};
+    if (MEDEA_STEP(&outline, "larger", "A larger run",
+                   medea_scaling(runs, count, &(medea_scaling_options){0}, result, &outline.error)))
+        medea_outline_demote(&outline);
+    return medea_outline_finish(&outline, err);
 }

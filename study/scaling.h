@@ -10,4 +10,8 @@ MEDEA_MUST_USE medea_status medea_study_scaling(medea_study *study, const char *
                                                 const medea_scaling_options *options,
                                                 medea_result *result, medea_error *err);
 
+/** The sections of a series' report that look beyond its runs, as far as the runs allow. */
+MEDEA_MUST_USE medea_status medea_report_predictions(const medea_stored_run *runs, size_t count,
+                                                     medea_result *result, medea_error *err);
+
 #endif

@@ -1,0 +1,104 @@
+/* scaling, as users run it. */
+#include "shell.h"
+#include "trace_builder.h"
+
+/* Two ranks' traces at five sizes: `solve` takes n^2 ms, and `read` 2 + n / 10 seconds. */
+static int store_runs(void **state)
+{
+    (void)state;
+    for (int n = 10; n <= 50; n += 10) {
+        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("size-%d", n), 2);
+        medea_run_set(trace->run, &trace->run->parameters, "n", test_format("%d", n));
+        medea_run_set(trace->run, &trace->run->parameters, "steps", "7");
+        const double read = 2 + n / 10.0, solved = read + n * n / 1000.0;
+        for (uint32_t rank = 0; rank < 2; rank++)
+            trace_script(trace, rank,
+                         test_format("0 +main 0 +read %g - %g +solve %g - %g -", read, read, solved,
+                                     solved));
+        trace_end(trace);
+        trace_destroy(trace);
+    }
+    return 0;
+}
+
+static const char *formula_of(yajl_val found, const char *region)
+{
+    return json_string(json_row(found, "models", "region", region), "formula");
+}
+
+static void the_region_that_grows_faster_will_dominate(void **state)
+{
+    (void)state;
+    yajl_val found = medea_json("scaling 'size-*' --at n=400");
+    assert_string_equal(formula_of(found, "solve"), "0.001 * n^2");
+    assert_string_equal(formula_of(found, "read"), "2 + 0.1 * n");
+    assert_close(json_number(found, "summary/value"), 160 + 42, 1e-6);
+    assert_string_equal(json_string(found, "ranking/0/region"), "solve");
+    assert_close(json_number(found, "ranking/0/share"), 160.0 / 202, 1e-6);
+    assert_string_equal(json_string(found, "summary/next_run"), "n=75");
+    assert_string_equal(json_lines(found, "warnings"), "");
+}
+
+static void shrinking_terms_and_regimes_need_no_flag(void **state)
+{
+    (void)state;
+    yajl_val found =
+        medea_json("scaling %s --at p=64", project_path("tests/data/strong-scaling.txt"));
+    assert_string_equal(formula_of(found, "main"), "2 + 64 / p");
+    assert_close(json_number(found, "predictions/0/value"), 3, 1e-9);
+    found = medea_json("scaling %s --at p=20", project_path("tests/data/two-regimes.txt"));
+    assert_string_equal(formula_of(found, "main"), "3 * p for p <= 5; 100 + p^2 for p >= 6");
+    assert_close(json_number(found, "predictions/0/value"), 500, 1e-9);
+}
+
+static double predicted(const char *file, const char *at, const char *region)
+{
+    yajl_val found = medea_json("scaling %s/%s --at %s", shared_path("public/extrap"), file, at);
+    return json_number(json_row(found, "predictions", "region", region), "value");
+}
+
+/* The references are the models that Extra-P's own tests state for these files. */
+static void the_models_of_extra_p_are_recovered(void **state)
+{
+    (void)state;
+    assert_close(predicted("one_parameter_1.txt", "x=240", "compute"),
+                 -0.88979 + 0.20168 * 240 * 240, 0.01);
+    assert_close(predicted("one_parameter_6.txt", "p=64000", "met1"), 4.068, 0.001);
+    assert_close(predicted("one_parameter_6.txt", "p=64000", "met2"), 4096, 0.001);
+    assert_close(predicted("one_parameter_segmented_1.txt", "p=40", "main"), 70, 1e-9);
+    assert_close(predicted("two_parameter_1.txt", "x=60,y=4", "reg"),
+                 1.3742 + 2 * (6.6981 + 0.043842 * pow(60, 1.5) * pow(log2(60), 2)), 0.01);
+}
+
+static void doubts_say_what_to_measure(void **state)
+{
+    (void)state;
+    assert_contains(json_lines(medea_json("scaling 'size-*' --at n=5000"), "warnings"),
+                    "far extrapolation");
+    assert_contains(json_lines(medea_json("scaling 'size-*' --where 'n < 40'"), "warnings"),
+                    "measure at 2 more");
+    assert_refused(1, "measure at 3 or more", "scaling size-10 size-20");
+    assert_refused(1, "no parameter varies", "scaling size-10");
+    assert_refused(1, "steps is 7 in every run", "scaling 'size-*' --at steps=9");
+    assert_refused(1, "they vary n", "scaling 'size-*' --at m=9");
+    assert_refused(2, "NAME=NUMBER", "scaling 'size-*' --at n=many");
+}
+
+static void the_report_of_a_series_draws_the_model(void **state)
+{
+    (void)state;
+    shell_ok("medea report 'size-*' -o report");
+    const char *page = read_file(scratch_path("report/index.html"), NULL);
+    assert_contains(page, "At n=100, time of the whole program is predicted to be 22 s");
+    assert_contains(page, "The whole program, over n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_region_that_grows_faster_will_dominate),
+                                       cmocka_unit_test(shrinking_terms_and_regimes_need_no_flag),
+                                       cmocka_unit_test(the_models_of_extra_p_are_recovered),
+                                       cmocka_unit_test(doubts_say_what_to_measure),
+                                       cmocka_unit_test(the_report_of_a_series_draws_the_model)};
+    return cmocka_run_group_tests(tests, store_runs, NULL);
+}
