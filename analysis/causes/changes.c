@@ -90,8 +90,8 @@ static double factor_of(const char *scale)
 medea_status medea_changes_read(const medea_whatif_options *options, medea_changes *out,
                                 medea_error *err)
 {
-    *out = (medea_changes){options, NAN, NAN, .machine.compute_rate = NAN,
-                           .measured_on.compute_rate = NAN};
+    *out = (medea_changes){options, NAN, NAN, .machine = MEDEA_NO_MACHINE,
+                           .measured_on = MEDEA_NO_MACHINE};
     out->phrases = medea_pool_take(
         &out->pool, options->scale_count + options->balanced_count + MEDEA_MOST_PHRASES,
         sizeof *out->phrases);
@@ -250,9 +250,10 @@ static medea_status change_network(medea_changes *self, const medea_graph *graph
     if (self->options->ideal) {
         medea_scenario_idealise(scenario, graph);
         SAY(self, "a perfect network");
-    }
-    if (!has_curves && isnan(self->latency_seconds) && isnan(self->byte_seconds))
         return MEDEA_OK;
+    }
+    /* Needed even if it stays: a message that came early may be awaited once its receiver is
+     * faster. */
     if (self->measured_on.network.messages.count > 0)
         scenario->measured = self->measured_on.network;
     else if (medea_network_estimate(graph, &self->fit))

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     medea_inquiry *inquiry;
     medea_blames blames;
+    medea_network_fit fit;
     double seconds, threads;
     remedy remedies[MOST_REMEDIES];
     double gains[MOST_REMEDIES];
@@ -151,6 +152,7 @@ static medea_status try_remedy(const adviser *self, const remedy *tried, double 
             ? MEDEA_OK
             : medea_fail_memory(err);
     if (status == MEDEA_OK) {
+        scenario.measured = scenario.network = self->fit.network;
         if (tried->scaled)
             medea_scenario_scale(&scenario, graph, tried->scaled, tried->factor);
         if (tried->ideal)
@@ -230,6 +232,8 @@ medea_status medea_gains(medea_store *store, const medea_run *run,
         status = medea_fail(err, MEDEA_ERR_DATA, "%s, so a replay would mislead", blind_spot);
     if (status == MEDEA_OK)
         status = medea_inquire(self.inquiry, MEDEA_PART_GRAPH, err);
+    if (status == MEDEA_OK && !medea_network_estimate(&self.inquiry->graph, &self.fit))
+        status = medea_fail_memory(err);
     if (status == MEDEA_OK)
         status = medea_blames_sum(self.inquiry, &self.blames, err);
     if (status == MEDEA_OK)

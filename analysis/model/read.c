@@ -1,12 +1,11 @@
 /* Reading a model, which people may have edited. The first fault is kept, with its place; after it
  * every step yields something harmless, so that only the end needs a check. */
+#include "analysis/json.h"
 #include "analysis/model/parts.h"
 #include "stats/fit/copula.h"
 #include <float.h>
 #include <string.h>
 #include <yajl/yajl_tree.h>
-
-enum { DEEPEST = 32 };
 
 #define SHARE_SLACK 1e-3 /* shares are rounded in the file */
 
@@ -292,46 +291,17 @@ static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err
     return status;
 }
 
-/* yajl frees a tree by recursion. */
-static size_t deepest_nesting(const char *json, bool *is_closed)
-{
-    size_t depth = 0, deepest = 0;
-    bool quoted = false;
-    for (const char *at = json; *at; at++) {
-        if (quoted && *at == '\\' && at[1])
-            at++;
-        else if (*at == '"')
-            quoted = !quoted;
-        else if (!quoted && *at == '/')
-            return SIZE_MAX; /* a comment, which could hide quotes */
-        else if (!quoted && (*at == '[' || *at == '{'))
-            depth++;
-        else if (!quoted && (*at == ']' || *at == '}') && depth > 0)
-            depth--;
-        deepest = MEDEA_MAX(deepest, depth);
-    }
-    *is_closed = depth == 0;
-    return deepest;
-}
-
 medea_status medea_model_read(const char *json, medea_model **out, medea_error *err)
 {
     json += medea_starts_with(json, "\xEF\xBB\xBF") ? 3 : 0;
     if (json[strspn(json, " \t\r\n")] != '{')
         return medea_fail(err, MEDEA_ERR_DATA, "this is %s; `model` makes one",
                           *json ? "no workload model" : "empty, and no workload model");
-    bool is_closed = true;
-    const size_t depth = deepest_nesting(json, &is_closed);
-    if (depth > DEEPEST || !is_closed)
-        return medea_fail(err, MEDEA_ERR_DATA, "the model is damaged: %s",
-                          depth == SIZE_MAX ? "JSON has no comments, and no / outside a text"
-                          : depth > DEEPEST ? "it is nested too deeply"
-                                            : "it is cut off, or lacks a closing bracket");
-    char message[256] = "";
-    yajl_val root = yajl_tree_parse(json, message, sizeof message);
-    if (!root)
-        return medea_fail(err, MEDEA_ERR_DATA, "the model is damaged: %.*s",
-                          (int)strcspn(message, "\n"), message);
+    yajl_val root = NULL;
+    if (medea_json_parse(json, &root, err) != MEDEA_OK) {
+        medea_error_prefix(err, "the model is damaged");
+        return MEDEA_ERR_DATA;
+    }
     const medea_status status = read_tree(root, out, err);
     yajl_tree_free(root);
     return status;

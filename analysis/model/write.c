@@ -1,4 +1,5 @@
 /* A model as JSON, laid out by hand so that a marginal, a day or a row of a matrix takes a line. */
+#include "analysis/json.h"
 #include "analysis/model/parts.h"
 #include <string.h>
 
@@ -6,23 +7,6 @@ enum { DIGITS = 6, EXACT = 17, KNOTS_PER_LINE = 5 };
 
 const char *const medea_day_names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                        "friday", "saturday", "sunday"};
-
-/* JSON must be UTF-8, so a stray byte becomes U+FFFD. */
-static void put_string(medea_text *json, const char *text)
-{
-    medea_text_add(json, "\"");
-    for (size_t left = strlen(text), length; left > 0; left -= length, text += length) {
-        length = medea_utf8_length(text, left);
-        if (length == 0 || (unsigned char)*text < ' ')
-            medea_text_format(json, "\\u%04x", length ? (unsigned)*text : 0xFFFDU);
-        else if (*text == '"' || *text == '\\')
-            medea_text_format(json, "\\%c", *text);
-        else
-            medea_text_add_bytes(json, text, length);
-        length = MEDEA_MAX(length, 1);
-    }
-    medea_text_add(json, "\"");
-}
 
 static void put_number(medea_text *json, const char *before, double value, int digits)
 {
@@ -97,12 +81,12 @@ static void put_columns(medea_text *json, const medea_model *model)
     for (size_t c = 0; c < model->column_count; c++) {
         const medea_model_column *column = &model->columns[c];
         medea_text_format(json, "%s\n    {\"name\": ", c ? "," : "");
-        put_string(json, column->name);
+        medea_json_add_string(json, column->name);
         medea_text_format(json, ", \"unit\": \"%s\"", medea_unit_name(column->unit));
         put_number(json, ", \"step\": ", column->step, EXACT);
         for (size_t i = 0; i < column->factor_count; i++) {
             medea_text_add(json, i ? ", " : ", \"per\": [");
-            put_string(json, model->columns[column->factors[i]].name);
+            medea_json_add_string(json, model->columns[column->factors[i]].name);
         }
         medea_text_add(json, column->factor_count ? "]}" : "}");
     }
@@ -114,7 +98,7 @@ static void put_fidelity(medea_text *json, const medea_model *model)
     medea_text_add(json, ",\n  \"fidelity\": {\n    \"ks\": {");
     for (size_t c = 0; c < model->column_count; c++) {
         medea_text_add(json, c ? ", " : "");
-        put_string(json, model->columns[c].name);
+        medea_json_add_string(json, model->columns[c].name);
         put_number(json, ": ", model->columns[c].ks, 3);
     }
     put_number(json, "},\n    \"rank_correlation_error\": ", model->correlation_error, 3);
@@ -128,7 +112,7 @@ static void put_cluster(medea_text *json, const medea_model *model,
     put_number(json, "\n    {\n      \"weight\": ", cluster->weight, DIGITS);
     for (size_t c = 0; c < width; c++) {
         medea_text_add(json, c ? ",\n        " : ",\n      \"marginals\": {\n        ");
-        put_string(json, model->columns[c].name);
+        medea_json_add_string(json, model->columns[c].name);
         medea_text_add(json, ": ");
         put_marginal(json, &cluster->marginals[c], "\n          ");
     }
@@ -147,7 +131,7 @@ static void put_arrivals(medea_text *json, const medea_arrivals *arrivals)
         put_number(json, ",\n    \"unix_start\": ", arrivals->unix_start, EXACT);
     if (arrivals->time_zone) {
         medea_text_add(json, ",\n    \"time_zone\": ");
-        put_string(json, arrivals->time_zone);
+        medea_json_add_string(json, arrivals->time_zone);
     }
     for (size_t day = 0; day < MEDEA_WEEK_DAYS; day++) {
         medea_text_format(json, ",%s\n      \"%s\": ", day ? "" : "\n    \"cycle\": {",
@@ -163,7 +147,7 @@ void medea_model_write(const medea_model *model, medea_text *json)
 {
     medea_text_format(json, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"source\": ",
                       MEDEA_MODEL_FORMAT, MEDEA_MODEL_VERSION);
-    put_string(json, model->source);
+    medea_json_add_string(json, model->source);
     medea_text_format(json, ",\n  \"rows\": %zu", model->rows);
     if (!isnan(model->processors))
         put_number(json, ",\n  \"processors\": ", model->processors, EXACT);

@@ -1,0 +1,218 @@
+/* medea-calibrate-mpi [FILE]: an MPI program that writes a whole hardware file. With processor.c it
+ * needs only a compiler: mpicc -O2 network.c processor.c
+ *
+ * Every rank makes the same calls; only rank 0 has a file. */
+#include "measure.h"
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef SMPI_H /* simulated times repeat exactly, and cost real time */
+enum { IS_SIMULATED = 1, BATCHES = 1, MOST_CALLS = 2 };
+#else
+enum { IS_SIMULATED = 0, BATCHES = 9, MOST_CALLS = 200 };
+#endif
+enum { MOST_BYTES = 1 << 22, MOST_COLLECTIVE_BYTES = 1 << 21 };
+
+#define BATCH_SECONDS 5e-4
+
+typedef enum {
+    BARRIER,
+    ALLREDUCE,
+    ALLGATHER,
+    ALLTOALL,
+    BCAST, /* from here on they have a root */
+    REDUCE,
+    GATHER,
+    SCATTER,
+    ROUND_TRIP
+} operation;
+
+static const char *const names[] = {"barrier", "allreduce", "allgather", "alltoall",
+                                    "bcast",   "reduce",    "gather",    "scatter"};
+
+typedef struct {
+    FILE *file;
+    MPI_Comm group;
+    int rank, size; /* in the group */
+    double *sent, *received;
+} bench;
+
+static void round_trip(const bench *self, int count)
+{
+    const int other = 1 - self->rank;
+    for (int turn = 0; turn < 2; turn++)
+        if (turn == self->rank)
+            MPI_Send(self->sent, count, MPI_DOUBLE, other, 0, self->group);
+        else
+            MPI_Recv(self->received, count, MPI_DOUBLE, other, 0, self->group, MPI_STATUS_IGNORE);
+}
+
+/* A barrier follows an operation with a root, or the next would overlap it. */
+static void call(const bench *self, operation kind, int count)
+{
+    double *sent = self->sent, *received = self->received;
+    if (kind == ALLREDUCE)
+        MPI_Allreduce(sent, received, count, MPI_DOUBLE, MPI_SUM, self->group);
+    else if (kind == ALLGATHER)
+        MPI_Allgather(sent, count, MPI_DOUBLE, received, count, MPI_DOUBLE, self->group);
+    else if (kind == ALLTOALL)
+        MPI_Alltoall(sent, count, MPI_DOUBLE, received, count, MPI_DOUBLE, self->group);
+    else if (kind == BCAST)
+        MPI_Bcast(sent, count, MPI_DOUBLE, 0, self->group);
+    else if (kind == REDUCE)
+        MPI_Reduce(sent, received, count, MPI_DOUBLE, MPI_SUM, 0, self->group);
+    else if (kind == GATHER)
+        MPI_Gather(sent, count, MPI_DOUBLE, received, count, MPI_DOUBLE, 0, self->group);
+    else if (kind == SCATTER)
+        MPI_Scatter(sent, count, MPI_DOUBLE, received, count, MPI_DOUBLE, 0, self->group);
+    if (kind == ROUND_TRIP)
+        round_trip(self, count);
+    else if (kind == BARRIER || kind >= BCAST)
+        MPI_Barrier(self->group);
+}
+
+/* The mean time of a call, the same on every rank. A first call brings the ranks into step. */
+static double time_batch(const bench *self, operation kind, int bytes, int calls)
+{
+    const int count = bytes / (int)sizeof(double);
+    call(self, kind, count);
+    const double start = MPI_Wtime();
+    for (int i = 0; i < calls; i++)
+        call(self, kind, count);
+    double own = (MPI_Wtime() - start) / calls, sum = 0;
+    MPI_Reduce(&own, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, self->group);
+    MPI_Bcast(&sum, 1, MPI_DOUBLE, 0, self->group);
+    return sum / self->size;
+}
+
+static int ascending(const void *first, const void *second)
+{
+    const double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+/* The lower quartile of the batches, which other programs have hardly disturbed. */
+static double usual_seconds(const bench *self, operation kind, int bytes)
+{
+    double seconds[BATCHES];
+    const double wanted =
+        IS_SIMULATED ? MOST_CALLS : BATCH_SECONDS / time_batch(self, kind, bytes, 1);
+    const int calls = wanted < MOST_CALLS ? (int)wanted + 1 : MOST_CALLS;
+    for (int i = 0; i < BATCHES; i++)
+        seconds[i] = time_batch(self, kind, bytes, calls);
+    qsort(seconds, BATCHES, sizeof *seconds, ascending);
+    return seconds[BATCHES / 4];
+}
+
+static void put(const bench *self, const char *text)
+{
+    if (self->file)
+        fputs(text, self->file);
+}
+
+static void put_cost(const bench *self, const char *before, int bytes, double seconds)
+{
+    if (self->file)
+        fprintf(self->file, "%s{\"bytes\": %d, \"seconds\": %.4g}", before, bytes, seconds);
+}
+
+/* False for a rank that is no member. */
+static bool join(bench *self, bool is_member)
+{
+    MPI_Comm_split(MPI_COMM_WORLD, is_member ? 0 : MPI_UNDEFINED, 0, &self->group);
+    if (is_member) {
+        MPI_Comm_rank(self->group, &self->rank);
+        MPI_Comm_size(self->group, &self->size);
+    }
+    return is_member;
+}
+
+/* Between the first and the last rank, which are the likeliest to be on different nodes. */
+static void add_messages(bench self)
+{
+    if (!join(&self, self.rank == 0 || self.rank == self.size - 1))
+        return;
+    put(&self, ",\n  \"messages\": [");
+    for (int bytes = 0; bytes <= MOST_BYTES; bytes = bytes ? 2 * bytes : 64)
+        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes,
+                 usual_seconds(&self, ROUND_TRIP, bytes) / 2);
+    put(&self, "\n  ]");
+    MPI_Comm_free(&self.group);
+}
+
+static void add_curve(const bench *self, operation kind, double barrier_seconds)
+{
+    const bool has_blocks = kind != ALLREDUCE && kind != BCAST && kind != REDUCE;
+    const int most = kind == BARRIER ? 0 : MOST_COLLECTIVE_BYTES / (has_blocks ? self->size : 1);
+    if (self->file)
+        fprintf(self->file, "%s\n    {\"operation\": \"%s\", \"processes\": %d, \"costs\": [",
+                kind == BARRIER && self->size == 2 ? "" : ",", names[kind], self->size);
+    const int least = kind == BARRIER ? 0 : (int)sizeof(double);
+    for (int bytes = least; bytes <= most; bytes = bytes ? 4 * bytes : 1) {
+        const double seconds =
+            usual_seconds(self, kind, bytes) - (kind >= BCAST ? barrier_seconds : 0);
+        put_cost(self, bytes > least ? ",\n      " : "\n      ", bytes, seconds > 0 ? seconds : 0);
+    }
+    put(self, "]}");
+}
+
+/* Over the first 2, 4, 8... ranks, and over all. */
+static void add_collectives(const bench *world)
+{
+    put(world, ",\n  \"collectives\": [");
+    for (int size = 2; size / 2 < world->size; size *= 2) {
+        bench self = *world;
+        if (!join(&self, world->rank < size))
+            continue;
+        const double barrier_seconds = usual_seconds(&self, BARRIER, 0);
+        /* SimGrid's default all-to-all aborts unless the ranks are a power of two. */
+        const bool has_alltoall = !IS_SIMULATED || self.size == size;
+        for (operation kind = BARRIER; kind < ROUND_TRIP; kind++)
+            if (kind != ALLTOALL || has_alltoall)
+                add_curve(&self, kind, barrier_seconds);
+        MPI_Comm_free(&self.group);
+    }
+    put(world, "\n  ]");
+}
+
+static double now(void)
+{
+    return MPI_Wtime();
+}
+
+static bool start(bench *world, const char *path)
+{
+    if (world->size < 2) {
+        fputs("medea: messages need 2 ranks or more, started by the launcher of the MPI that "
+              "medea-calibrate-mpi was built with\n",
+              stderr);
+        return false;
+    }
+    if (!world->sent || !world->received)
+        return false;
+    /* Untouched pages would all be one page of zeros, which copies too quickly. */
+    memset(world->sent, 0x3f, MOST_BYTES);
+    return world->rank > 0 || (world->file = medea_hardware_begin(path, now)) != NULL;
+}
+
+int main(int count, char **words)
+{
+    MPI_Init(&count, &words);
+    bench world = {NULL, MPI_COMM_WORLD, .sent = malloc(MOST_BYTES),
+                   .received = malloc(MOST_BYTES)};
+    MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world.size);
+    int is_ready = start(&world, count > 1 ? words[1] : NULL), is_fine = 0;
+    MPI_Allreduce(&is_ready, &is_fine, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (is_fine) {
+        add_messages(world);
+        add_collectives(&world);
+    }
+    if (world.file)
+        is_fine &= medea_hardware_end(world.file);
+    free(world.sent);
+    free(world.received);
+    MPI_Finalize();
+    return is_fine ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,303 @@
+/* whatif on traces with known answers. A plain simulator runs one program under two sets of
+ * conditions; the replay of the first trace must last as long as the second. */
+#include "call_builder.h"
+#include "shell.h"
+
+enum { RANKS = 4, ROUNDS = 40, SMALL = 8, MEDIUM = 30000, LARGE = 400000 };
+
+#define CALL_SECONDS 1e-7
+
+typedef struct {
+    double latency, bandwidth;
+    double solve; /* what the time of that region is multiplied by */
+    bool is_balanced;
+} conditions;
+
+typedef struct {
+    conditions is;
+    test_trace *trace;
+    uint64_t seed;
+    double now[RANKS];
+} simulation;
+
+typedef void program(simulation *self, int round);
+
+static double cost(const simulation *self, double bytes)
+{
+    return self->is.latency + bytes / self->is.bandwidth;
+}
+
+static void solve(simulation *self)
+{
+    double work[RANKS], mean = 0;
+    for (int rank = 0; rank < RANKS; rank++)
+        mean += (work[rank] = 1e-4 * (1 + rank * test_uniform(&self->seed))) / RANKS;
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        const double start = self->now[rank];
+        self->now[rank] += self->is.solve * (self->is.is_balanced ? mean : work[rank]);
+        trace_visit(self->trace, rank, start, self->now[rank], "solve");
+    }
+}
+
+/* A call that cannot end before `ready`. */
+static void call(simulation *self, uint32_t rank, double ready, const char *name, medea_event event)
+{
+    const double start = self->now[rank];
+    self->now[rank] = fmax(start, ready) + CALL_SECONDS;
+    call_with(self->trace, rank, start, self->now[rank], name, event);
+}
+
+static void eager_ring(simulation *self, int round)
+{
+    const uint64_t bytes = round % 2 ? SMALL : MEDIUM;
+    double sent[RANKS];
+    solve(self);
+    memcpy(sent, self->now, sizeof sent);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        const uint32_t left = (rank + RANKS - 1) % RANKS;
+        call(self, rank, 0, "MPI_Send", sending((rank + 1) % RANKS, 0, bytes, MEDEA_NO_REQUEST));
+        call(self, rank, sent[left] + cost(self, (double)bytes), "MPI_Recv",
+             receiving(left, 0, bytes, MEDEA_NO_REQUEST));
+    }
+}
+
+static void rendezvous_pairs(simulation *self, int round)
+{
+    const uint64_t bytes = round % 3 ? LARGE : 3 * LARGE;
+    eager_ring(self, 1);
+    solve(self);
+    for (uint32_t sender = round % 2; sender < RANKS; sender += 2) {
+        const uint32_t receiver = (sender + 1) % RANKS;
+        const double done =
+            fmax(self->now[sender], self->now[receiver]) + cost(self, (double)bytes);
+        call(self, sender, done, "MPI_Send", sending(receiver, 1, bytes, MEDEA_NO_REQUEST));
+        call(self, receiver, done, "MPI_Recv", receiving(sender, 1, bytes, MEDEA_NO_REQUEST));
+    }
+}
+
+/* The transfer hides behind the computation, if the network is fast enough. */
+static void overlapped_ring(simulation *self, int round)
+{
+    double sent[RANKS];
+    eager_ring(self, round);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        call(self, rank, 0, "MPI_Irecv", about_request(MEDEA_EVENT_RECEIVE_POST, 1));
+        sent[rank] = self->now[rank];
+        call(self, rank, 0, "MPI_Isend", sending((rank + 1) % RANKS, 2, MEDIUM, 2));
+    }
+    solve(self);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        const uint32_t left = (rank + RANKS - 1) % RANKS;
+        call(self, rank, sent[left] + cost(self, MEDIUM), "MPI_Wait",
+             receiving(left, 2, MEDIUM, 1));
+        call(self, rank, 0, "MPI_Wait", about_request(MEDEA_EVENT_SEND_COMPLETE, 2));
+    }
+}
+
+/* Each is a tree of messages, two deep. */
+static void collectives(simulation *self, int round)
+{
+    const uint64_t bytes = round % 2 ? SMALL : MEDIUM;
+    const double tree = 2 * cost(self, (double)bytes);
+    double last = 0;
+    solve(self);
+    for (int rank = 0; rank < RANKS; rank++)
+        last = fmax(last, self->now[rank]);
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        call(self, rank, last + tree, "MPI_Allreduce",
+             collective(MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE, RANKS * bytes, RANKS * bytes));
+    solve(self);
+    const double root = self->now[2];
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        call(self, rank, rank == 2 ? 0 : root + tree, "MPI_Bcast",
+             collective(MEDEA_OPERATION_BCAST, 2, rank == 2 ? RANKS * bytes : 0,
+                        rank == 2 ? 0 : bytes));
+}
+
+/* The locations are threads here, with a serial part before each parallel region. */
+static void parallel_region(simulation *self, int round)
+{
+    (void)round;
+    const double fork = self->now[0] + 5e-5;
+    trace_visit(self->trace, 0, self->now[0], fork, "serial");
+    team_fork(self->trace, 0, fork);
+    for (uint32_t thread = 0; thread < RANKS; thread++)
+        team_enter(self->trace, thread, self->now[thread] = fork + CALL_SECONDS, 1);
+    for (int part = 0; part < 2; part++) {
+        double last = 0;
+        solve(self);
+        for (int thread = 0; thread < RANKS; thread++)
+            last = fmax(last, self->now[thread] + CALL_SECONDS);
+        for (uint32_t thread = 0; thread < RANKS; thread++) {
+            trace_visit(self->trace, thread, self->now[thread], last,
+                        part ? "!$omp implicit barrier" : "!$omp barrier");
+            self->now[thread] = last;
+        }
+    }
+    for (uint32_t thread = 0; thread < RANKS; thread++)
+        team_leave(self->trace, thread, self->now[thread], 1);
+    team_join(self->trace, 0, self->now[0] += CALL_SECONDS);
+}
+
+/* Returns the run's length. With a name, the run is kept in the store. */
+static double simulate(program *rounds, conditions is, const char *name)
+{
+    const bool has_threads = rounds == parallel_region;
+    simulation self = {is,
+                       trace_begin(name ? scratch_path("medea.db") : NULL, name ? name : "other",
+                                   has_threads ? 1 : RANKS),
+                       .seed = 7};
+    for (int thread = 1; has_threads && thread < RANKS; thread++)
+        trace_thread(self.trace, 0);
+    if (has_threads)
+        add_group(self.trace, MEDEA_COMMUNICATOR_TEAM, (uint32_t[]){0, 1, 2, 3}, RANKS);
+    for (int round = 0; round < ROUNDS; round++)
+        rounds(&self, round);
+    trace_end(self.trace);
+    trace_destroy(self.trace);
+    return fmax(fmax(self.now[0], self.now[1]), fmax(self.now[2], self.now[3]));
+}
+
+static const conditions measured = {2e-5, 5e8, 1, false};
+
+static void check_replay(const char *name, program *rounds, const char *options, conditions is)
+{
+    const double got = json_number(medea_json("whatif %s %s", name, options), "summary/seconds");
+    const double want = simulate(rounds, is, NULL);
+    if (!(fabs(got / want - 1) <= 0.005))
+        fail_now("whatif %s %s gives %g s, not %g s", name, options, got, want);
+}
+
+static void check_computation(const char *name, program *rounds)
+{
+    const double length = simulate(rounds, measured, name);
+    yajl_val same = medea_json("whatif %s", name);
+    assert_near(json_number(same, "summary/measured"), length, 1e-8);
+    assert_near(json_number(same, "summary/seconds"), length, 1e-8);
+    check_replay(name, rounds, "--scale solve=0.25", (conditions){2e-5, 5e8, 0.25, false});
+    check_replay(name, rounds, "--scale solve=3", (conditions){2e-5, 5e8, 3, false});
+    check_replay(name, rounds, "--balance solve", (conditions){2e-5, 5e8, 1, true});
+}
+
+static void check_program(const char *name, program *rounds)
+{
+    check_computation(name, rounds);
+    check_replay(name, rounds, "--speed 4", (conditions){2e-5, 5e8, 0.25, false});
+    check_replay(name, rounds, "--ideal", (conditions){0, INFINITY, 1, false});
+    check_replay(name, rounds, "--latency 300us", (conditions){3e-4, 5e8, 1, false});
+    check_replay(name, rounds, "--bandwidth 400Mbit/s", (conditions){2e-5, 5e7, 1, false});
+    check_replay(name, rounds, "--latency 1e-6 --bandwidth 10GB/s",
+                 (conditions){1e-6, 1e10, 1, false});
+}
+
+static void eager_messages(void **state)
+{
+    (void)state;
+    check_program("eager", eager_ring);
+}
+
+static void rendezvous_messages(void **state)
+{
+    (void)state;
+    check_program("rendezvous", rendezvous_pairs);
+}
+
+static void non_blocking_messages(void **state)
+{
+    (void)state;
+    check_program("overlapped", overlapped_ring);
+}
+
+static void collective_operations(void **state)
+{
+    (void)state;
+    check_program("collectives", collectives);
+}
+
+static void openmp_barriers(void **state)
+{
+    (void)state;
+    check_computation("threads", parallel_region);
+}
+
+static void hardware_files_give_network_and_speed(void **state)
+{
+    (void)state;
+    const char *format = "{\"medea_machine\": 1, \"compute_rate\": %g, \"messages\": [{\"bytes\": "
+                         "0, \"seconds\": %g}, {\"bytes\": 1e6, \"seconds\": %g}]}";
+    shell_ok("printf '%s' 1e9 2e-5 0.00202 >old.json; printf '%s' 2e9 1e-4 0.0101 >new.json",
+             format, format);
+    simulate(rendezvous_pairs, measured, "moved");
+    check_replay("moved", rendezvous_pairs, "--machine new.json --measured-on old.json",
+                 (conditions){1e-4, 1e8, 0.5, false});
+    check_replay("moved", rendezvous_pairs, "--machine new.json",
+                 (conditions){1e-4, 1e8, 1, false});
+    assert_contains(json_lines(medea_json("whatif moved --machine new.json"), "warnings"),
+                    "--measured-on");
+}
+
+static double waiting(const char *run)
+{
+    return json_number(medea_json("waits %s", run), "summary/waiting");
+}
+
+static void a_saved_replay_is_a_run_like_any_other(void **state)
+{
+    (void)state;
+    const double before = simulate(overlapped_ring, measured, "before");
+    const double after = simulate(overlapped_ring, (conditions){1e-4, 5e8, 0.5, false}, "truth");
+    shell_ok("medea whatif before --scale solve=0.5 --latency 100us --save-run after");
+    assert_close(waiting("after"), waiting("truth"), 0.01);
+    assert_near(json_number(medea_json("check after"), "summary/clock_violations"), 0, 0);
+    assert_close(json_number(medea_json("compare before after"), "sides/1/ratio"), after / before,
+                 0.005);
+    assert_refused(1, "already has a run after", "whatif before --save-run after");
+}
+
+static void real_traces_replay_to_their_own_length(void **state)
+{
+    (void)state;
+    const char *const names[] = {"heat-hybrid", "lammps-half-unbalanced"};
+    for (size_t i = 0; i < MEDEA_COUNT(names); i++) {
+        yajl_val found = medea_json("whatif %s/%s", project_path("datasets"), names[i]);
+        assert_close(json_number(found, "summary/seconds"), json_number(found, "summary/measured"),
+                     1e-9);
+    }
+}
+
+static void advice_comes_with_its_gain(void **state)
+{
+    (void)state;
+    const double gain = simulate(collectives, measured, "uneven") -
+                        simulate(collectives, (conditions){2e-5, 5e8, 1, true}, NULL);
+    yajl_val found = medea_json("report uneven -o report");
+    assert_close(
+        json_number(json_row(found, "gains", "advice", "share the work in solve evenly"), "gain"),
+        gain, 0.01);
+}
+
+static void wrong_requests_are_refused(void **state)
+{
+    (void)state;
+    simulate(eager_ring, measured, "asked");
+    assert_refused(1, "visits no region 'slove'", "whatif asked --scale slove=2");
+    assert_refused(2, "REGION=FACTOR", "whatif asked --scale solve=-1");
+    assert_refused(2, "--latency takes a time", "whatif asked --latency 3furlongs");
+    assert_refused(2, "in one way", "whatif asked --ideal --latency 1us");
+    assert_refused(1, "absent.json", "whatif asked --machine absent.json");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(eager_messages),
+                                       cmocka_unit_test(rendezvous_messages),
+                                       cmocka_unit_test(non_blocking_messages),
+                                       cmocka_unit_test(collective_operations),
+                                       cmocka_unit_test(openmp_barriers),
+                                       cmocka_unit_test(hardware_files_give_network_and_speed),
+                                       cmocka_unit_test(a_saved_replay_is_a_run_like_any_other),
+                                       cmocka_unit_test(real_traces_replay_to_their_own_length),
+                                       cmocka_unit_test(advice_comes_with_its_gain),
+                                       cmocka_unit_test(wrong_requests_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
