@@ -90,10 +90,11 @@ static const char *blame(medea_curves *self, const medea_curve_span *span, medea
         most < least_blame * lost)
         return "";
     return view == MEDEA_LINEUP_REGIONS
-               ? medea_pool_format(
-                     &self->pool,
-                     " The region that loses most is %s: %s of the %s beyond perfect scaling.",
-                     parts->strings[worst], medea_show_seconds(most), medea_show_seconds(lost))
+               ? medea_pool_format(&self->pool,
+                                   " Against perfect scaling it loses %s; the region that loses "
+                                   "most is %s, with %s.",
+                                   medea_show_seconds(lost), parts->strings[worst],
+                                   medea_show_seconds(most))
                : medea_pool_format(&self->pool, " By efficiency factor, %s of the loss is %s%s.",
                                    medea_show_seconds(most), worst ? "" : "more ",
                                    parts->strings[worst]);

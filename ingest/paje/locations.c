@@ -31,7 +31,7 @@ static uint32_t owner_of(const paje_trace *trace, uint32_t index)
     return trace->containers[index].parent;
 }
 
-static int64_t rank_in(const char *name)
+int64_t medea_paje_rank_in(const char *name)
 {
     int64_t rank = INT64_MAX;
     if (medea_starts_with(name, "rank")) {
@@ -85,9 +85,9 @@ static void add_locations(paje_trace *trace, const ordered_lane *order, size_t c
             location.kind = MEDEA_LOCATION_DEVICE;
         location.host = strcasestr(parent->type, "host") ? parent->name : NULL;
         location.name = container->name;
-        if (rank_in(container->name) != INT64_MAX)
-            location.name =
-                medea_pool_format(&run->pool, "rank %lld", (long long)rank_in(container->name));
+        if (medea_paje_rank_in(container->name) != INT64_MAX)
+            location.name = medea_pool_format(&run->pool, "rank %lld",
+                                              (long long)medea_paje_rank_in(container->name));
         if (container->lane != order[i].lane)
             location.name =
                 medea_pool_format(&run->pool, "%s (%s)", location.name, lane->state_type);
@@ -150,8 +150,8 @@ static size_t order_lanes(const paje_trace *trace, ordered_lane *order)
         const paje_lane *lane = &trace->lanes[i];
         const uint32_t owner = owner_of(trace, lane->container);
         if (lane->state_type || order[i].is_sensor)
-            order[count++] =
-                (ordered_lane){i, owner, rank_in(trace->containers[owner].name), !lane->state_type};
+            order[count++] = (ordered_lane){
+                i, owner, medea_paje_rank_in(trace->containers[owner].name), !lane->state_type};
     }
     qsort(order, count, sizeof *order, compare_lanes);
     return count;

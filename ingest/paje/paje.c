@@ -143,7 +143,7 @@ static void release_trace(paje_trace *trace)
 {
     medea_map *maps[] = {&trace->type_names,   &trace->container_ids, &trace->values,
                          &trace->word_regions, &trace->state_lanes,   &trace->levels,
-                         &trace->open_links};
+                         &trace->open_links,   &trace->channel_ends};
     for (size_t i = 0; i < MEDEA_COUNT(maps); i++)
         medea_map_release(maps[i]);
     for (size_t i = 0; i < trace->lane_count; i++)

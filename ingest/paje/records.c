@@ -80,12 +80,23 @@ static uint32_t first_lane(paje_trace *trace, uint32_t container)
     return trace->containers[container].lane;
 }
 
+static void end_lingering(paje_trace *trace, uint32_t index)
+{
+    paje_lane *lane = &trace->lanes[index];
+    if (lane->lingers) {
+        lane->lingers = false;
+        medea_paje_leave(trace, index, lane->depth - 1, lane->popped_ns);
+    }
+}
+
 /* States of different types overlap freely, so each type has a lane of its own. */
 static uint32_t state_lane(paje_trace *trace, const paje_record *record, uint32_t type)
 {
     const uint32_t container = find_container(trace, record->fields[PAJE_CONTAINER]);
     const uint64_t key = medea_pair_key(container, type);
     uint32_t lane = look_up(&trace->state_lanes, key, MEDEA_NONE);
+    if (lane != MEDEA_NONE)
+        end_lingering(trace, lane);
     if (lane != MEDEA_NONE)
         return lane;
     lane = first_lane(trace, container);
@@ -114,12 +125,14 @@ static uint32_t state_region(paje_trace *trace, const paje_record *record, uint3
         return no_memory(trace);
     trace->regions[region] =
         (paje_region){medea_mpi_call_named(name), strcmp(name, "MPI_Irecv") == 0,
-                      medea_starts_with(name, "MPI_Wait") || medea_starts_with(name, "MPI_Test")};
+                      medea_starts_with(name, "MPI_Wait") || medea_starts_with(name, "MPI_Test"),
+                      strcasestr(name, "sendrecv") != NULL};
     return region;
 }
 
 void medea_paje_leave(paje_trace *trace, uint32_t index, size_t depth, int64_t time_ns)
 {
+    end_lingering(trace, index);
     paje_lane *lane = &trace->lanes[index];
     while (lane->depth > depth) {
         const uint32_t region = lane->stack[--lane->depth];
@@ -176,10 +189,13 @@ static medea_status push_state(paje_trace *trace, const paje_record *record, med
 static medea_status pop_state(paje_trace *trace, const paje_record *record, medea_error *err)
 {
     (void)err;
-    const uint32_t lane = state_lane(trace, record, type_of(trace, record));
-    if (lane != MEDEA_NONE && trace->lanes[lane].depth > 0)
-        medea_paje_leave(trace, lane, trace->lanes[lane].depth - 1, record->time_ns);
-    else if (lane != MEDEA_NONE)
+    const uint32_t index = state_lane(trace, record, type_of(trace, record));
+    if (index == MEDEA_NONE)
+        return MEDEA_OK;
+    paje_lane *lane = &trace->lanes[index];
+    lane->lingers = lane->depth > 0;
+    lane->popped_ns = record->time_ns;
+    if (lane->depth == 0)
         medea_run_repair(trace->run, "unmatched_end", 1,
                          "line %zu: dropped the end of a state that never began",
                          trace->input->line_number);
@@ -289,49 +305,26 @@ static medea_status subtract_variable(paje_trace *trace, const paje_record *reco
     return change_variable(trace, record, 1, -1, err);
 }
 
-/* SimGrid's keys read SOURCE_DESTINATION_TAG_NUMBER. */
-static uint32_t tag_in(const char *key)
-{
-    const char *mark = strchr(key, '_');
-    mark = mark ? strchr(mark + 1, '_') : NULL;
-    const char *end = mark ? strchr(mark + 1, '_') : NULL;
-    int64_t tag = 0;
-    return end && medea_parse_integer(mark + 1, (size_t)(end - mark - 1), &tag) ? (uint32_t)tag : 0;
-}
-
-/* Either end may come first. A key is free again once both have come. */
-static uint32_t find_link(paje_trace *trace, const paje_record *record, size_t side)
-{
-    uint64_t hash = medea_mix(type_of(trace, record));
-    for (const char *letter = record->fields[PAJE_KEY]; *letter; letter++)
-        hash = medea_mix(hash + (unsigned char)*letter);
-    uint64_t *open = medea_map_insert(&trace->open_links, hash, MEDEA_NONE);
-    if (!open || !medea_reserve(trace->links, trace->link_capacity, trace->link_count + 1))
-        return no_memory(trace);
-    const uint32_t link = (uint32_t)*open;
-    if (link != MEDEA_NONE && trace->links[link].lanes[side] == MEDEA_NONE) {
-        medea_map_remove(&trace->open_links, hash);
-        return link;
-    }
-    trace->links[trace->link_count] = (paje_link){
-        {MEDEA_NONE, MEDEA_NONE}, tag_in(record->fields[PAJE_KEY]), MEDEA_UNKNOWN_BYTES};
-    *open = trace->link_count++;
-    return (uint32_t)*open;
-}
-
 /* The event's `peer` holds the link until both ends are known. */
-static medea_status add_link_end(paje_trace *trace, const paje_record *record, size_t side)
+static medea_status add_link_end(paje_trace *trace, const paje_record *record, size_t side,
+                                 medea_error *err)
 {
     const uint32_t index = first_lane(trace, find_container(trace, record->fields[PAJE_END]));
-    const uint32_t link = index == MEDEA_NONE ? MEDEA_NONE : find_link(trace, record, side);
-    if (link == MEDEA_NONE)
+    if (index == MEDEA_NONE)
         return MEDEA_OK;
+    if (side == 0 || record->time_ns != trace->lanes[index].popped_ns)
+        end_lingering(trace, index);
+    const uint32_t link = medea_paje_find_link(trace, &trace->lanes[index], type_of(trace, record),
+                                               record->fields[PAJE_KEY], side);
+    if (link == MEDEA_NONE)
+        return medea_fail_memory(err);
     trace->links[link].lanes[side] = index;
     const char *size = record->fields[PAJE_SIZE];
     int64_t bytes;
     if (medea_parse_scaled(size, strlen(size), 0, &bytes) && bytes >= 0)
         trace->links[link].bytes = (uint64_t)bytes;
     paje_lane *lane = &trace->lanes[index];
+
     const bool completes = side == 1 && lane->completed < lane->posted && lane->depth > 0 &&
                            trace->regions[lane->stack[lane->depth - 1]].completes_requests;
     medea_timeline_add(&trace->timeline, index,
@@ -344,14 +337,12 @@ static medea_status add_link_end(paje_trace *trace, const paje_record *record, s
 
 static medea_status start_link(paje_trace *trace, const paje_record *record, medea_error *err)
 {
-    (void)err;
-    return add_link_end(trace, record, 0);
+    return add_link_end(trace, record, 0, err);
 }
 
 static medea_status end_link(paje_trace *trace, const paje_record *record, medea_error *err)
 {
-    (void)err;
-    return add_link_end(trace, record, 1);
+    return add_link_end(trace, record, 1, err);
 }
 
 enum {

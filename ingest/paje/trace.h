@@ -1,5 +1,6 @@
-/* A Paje trace while it is read. paje.c takes the lines apart, records.c acts on them, and
- * locations.c turns containers into the run's locations at the end. */
+/* A Paje trace while it is read. paje.c takes the lines apart, records.c acts on them,
+ * links.c pairs links' ends, and locations.c turns containers into the run's locations at the end.
+ */
 #ifndef MEDEA_INGEST_PAJE_TRACE_H
 #define MEDEA_INGEST_PAJE_TRACE_H
 #include "ingest/input.h"
@@ -40,6 +41,10 @@ typedef struct {
     uint64_t posted, completed; /* non-blocking receives, which are taken to end in order */
     uint64_t collectives;       /* a hash of their sequence */
     uint32_t process;
+    /* The top state was popped, but is left only by the next record: SimGrid writes the message
+     * that an MPI_Wait receives after the call's end. */
+    bool lingers;
+    int64_t popped_ns;
 } paje_lane;
 
 typedef struct {
@@ -50,7 +55,7 @@ typedef struct {
 
 typedef struct {
     medea_mpi_call call;
-    bool posts_receive, completes_requests;
+    bool posts_receive, completes_requests, exchanges;
 } paje_region;
 
 typedef struct {
@@ -68,6 +73,7 @@ typedef struct {
     medea_map state_lanes;   /* (container, type) to lane */
     medea_map levels;        /* (container, type) to the bits of a variable's value */
     medea_map open_links;    /* a hash of type and key to link */
+    medea_map channel_ends;  /* a hash of side, source, destination and tag to how many came */
 
     paje_container *containers;
     paje_lane *lanes;
@@ -88,6 +94,14 @@ const paje_action *medea_paje_action(const char *name);
 
 /** Defines the container that all others lie in. */
 MEDEA_MUST_USE medea_status medea_paje_begin(paje_trace *trace, medea_error *err);
+
+/** The number in a name such as "rank-3", else INT64_MAX. */
+int64_t medea_paje_rank_in(const char *name);
+
+/** The link that starts (side 0) or ends on `lane`; MEDEA_NONE without memory. Either end may come
+ * first. A key is free again once both have come. */
+uint32_t medea_paje_find_link(paje_trace *trace, const paje_lane *lane, uint32_t type,
+                              const char *key, size_t side);
 
 /** Leaves a lane's states down to `depth`. */
 void medea_paje_leave(paje_trace *trace, uint32_t index, size_t depth, int64_t time_ns);

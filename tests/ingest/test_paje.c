@@ -67,6 +67,26 @@ static void a_link_is_a_message_whichever_end_comes_first(void **state)
     assert_int_equal(repair_count(kept, "half_link"), 1);
 }
 
+/* As SimGrid 3.32 writes them: the message follows MPI_Wait's end, and MPI_Sendrecv's keys have the
+ * peer's rank where all others have its rank plus one. */
+static void simgrid_messages_reach_the_right_calls(void **state)
+{
+    (void)state;
+    const char *path = scratch_file(
+        "simgrid.paje",
+        test_format(
+            "%s3 0 S b PMPI_Irecv\n4 0 S b\n3 0 S b PMPI_Wait\n"
+            "3 1 S a PMPI_Send\n6 1 L a 1_2_5_1 4\n4 1 S a\n4 1 S b\n7 1 L b 1_2_5_1\n"
+            "3 1 S b PMPI_Recv\n3 3 S a PMPI_Sendrecv\n6 3 L a 1_1_6_2 4\n7 3 L b 1_2_6_3\n"
+            "4 3 S b\n3 7 S b PMPI_Send\n6 7 L b 2_1_6_4 4\n4 7 S b\n7 7 L a 1_1_6_2\n4 7 S a\n",
+            header));
+    const yajl_val waits = medea_json("waits %s", path);
+    assert_near(json_number(waits, "summary/messages"), 3, 0);
+    assert_near(json_number(json_row(waits, "patterns", "pattern", "late_sender"), "seconds"),
+                1 + 2 + 4, 0);
+    assert_string_equal(json_lines(waits, "warnings"), "");
+}
+
 static void collectives_that_differ_are_not_matched(void **state)
 {
     (void)state;
@@ -121,6 +141,7 @@ int main(void)
         cmocka_unit_test(idle_states_are_not_useful),
         cmocka_unit_test(variables_alone_can_be_queried),
         cmocka_unit_test(a_link_is_a_message_whichever_end_comes_first),
+        cmocka_unit_test(simgrid_messages_reach_the_right_calls),
         cmocka_unit_test(collectives_that_differ_are_not_matched),
         cmocka_unit_test(bad_records_are_named_and_a_cut_one_is_dropped),
         cmocka_unit_test(real_traces_load),
