@@ -147,7 +147,7 @@ static void a_series_gives_amdahls_serial_fraction(void **state)
     }
     assert_close(json_number(json_row(out, "working_sets", "region", "(program)"), "p"), 8, 0);
     assert_close(json_number(json_row(out, "working_sets", "region", "solve"), "p"), 16, 0);
-    assert_contains(json_lines(out, "findings"), "The region that loses most is setup");
+    assert_contains(json_lines(out, "findings"), "the region that loses most is setup");
     assert_close(json_number(medea_json("series '*' --weak --db series.db"), "series/1/efficiency"),
                  10 / 5.5, 1e-8);
 }
