@@ -101,7 +101,7 @@ static medea_status name_run(relay *self, medea_error *err)
             break;
         run->name = medea_pool_format(&run->pool, "%s-%d", wanted, number);
     }
-    if (run->name != wanted)
+    if (run->name != wanted && !(self->one_of_several && self->intake->renames))
         medea_warn(self->result, "two inputs are called '%s'; the later one is now '%s'", wanted,
                    run->name);
     if (!has_name(&self->stored, run->name))

@@ -1,0 +1,112 @@
+/* `cluster`: the reference sets, and what users rely on. The benchmark tries many more seeds. */
+#include "base/text.h"
+#include "shell.h"
+
+static void reference_sets_reach_their_best_sse(void **state)
+{
+    (void)state;
+    const char *folder = shared_path("reference/clustering");
+    const yajl_val sets = json_find(json_file(test_format("%s/expected.json", folder)), "sets");
+    assert_int_equal(sets->u.object.len, 12);
+    for (size_t i = 0; i < sets->u.object.len; i++) {
+        const yajl_val want = sets->u.object.values[i];
+        shell_ok("sed 's/,[^,]*$//' %s/%s.csv > points.csv", folder, sets->u.object.keys[i]);
+        const yajl_val out = medea_json("cluster points.csv --scale none --k %g --seed %zu",
+                                        json_number(want, "true_k"), i);
+        assert_close(json_number(out, "summary/sse"), json_number(want, "best_sse"), 0.001);
+    }
+}
+
+/* Normal clouds of sd 1 on a line, 20 apart; the first has `rows`, and each next 20 more. */
+static void write_clouds(const char *name, size_t clouds, size_t rows)
+{
+    uint64_t seed = 7;
+    medea_text text = {0};
+    medea_text_add(&text, "x,y,kind\n");
+    for (size_t cloud = 0; cloud < clouds; cloud++)
+        for (size_t i = 0; i < rows + 20 * cloud; i++) {
+            const double x = 20.0 * (double)cloud + test_normal(&seed);
+            medea_text_format(&text, "%.4f,%.4f,kind%zu\n", x, 5 + test_normal(&seed), cloud);
+        }
+    scratch_file(name, medea_text_string(&text));
+    medea_text_release(&text);
+}
+
+static void every_method_finds_planted_clouds(void **state)
+{
+    (void)state;
+    write_clouds("clouds.csv", 4, 80);
+    static const char *const methods[] = {"kmeans --max-k 12", "ward --max-k 12", "dbscan --eps 3"};
+    for (size_t i = 0; i < MEDEA_COUNT(methods); i++) {
+        const yajl_val out = medea_json("cluster clouds.csv --scale none --method %s", methods[i]);
+        assert_near(json_number(out, "summary/k"), 4, 0);
+        assert_near(json_number(out, "clusters/0/size"), 140, 0);
+        assert_near(json_number(out, "clusters/3/size"), 80, 0);
+        assert_near(json_number(out, "centres/0/value"), 60, 0.3);
+        assert_contains(json_lines(out, "findings"), "kind3");
+    }
+}
+
+static void one_cloud_has_no_structure(void **state)
+{
+    (void)state;
+    write_clouds("cloud.csv", 1, 500);
+    const yajl_val out = medea_json("cluster cloud.csv --max-k 12");
+    assert_near(json_number(out, "summary/k"), 1, 0);
+    assert_string_equal(json_string(out, "summary/structure"), "none");
+}
+
+static void only_true_clusters_are_stable(void **state)
+{
+    (void)state;
+    write_clouds("two.csv", 2, 100);
+    assert_near(json_number(medea_json("cluster two.csv --scale none --k 2 --stability"),
+                            "clusters/1/stability"),
+                1, 1e-9);
+    assert_true(json_number(medea_json("cluster two.csv --scale none --k 9 --stability"),
+                            "clusters/8/stability") < 0.9);
+}
+
+static void assignments_join_in_sql(void **state)
+{
+    (void)state;
+    write_clouds("joined.csv", 3, 50);
+    shell_ok("medea import joined.csv && medea cluster joined --columns x --k 3 --save classes");
+    assert_string_equal(shell_ok("medea sql --csv 'SELECT cluster, joined.kind, count(*) AS n FROM "
+                                 "classes JOIN joined USING (x, y) GROUP BY 1, 2'"),
+                        "cluster,kind,n\n1,kind2,90\n2,kind1,70\n3,kind0,50\n");
+}
+
+static void threads_do_not_change_the_answer(void **state)
+{
+    (void)state;
+    write_clouds("many.csv", 2, 20000);
+    assert_string_equal(shell_ok("medea cluster many.csv --k 7 --json --threads 1"),
+                        shell_ok("medea cluster many.csv --k 7 --json --threads 3"));
+}
+
+static void degenerate_input_is_explained(void **state)
+{
+    (void)state;
+    scratch_file("flat.csv", "x,y\n1,2\n1,2\n1,2\n");
+    assert_refused(1, "constant", "cluster flat.csv");
+    scratch_file("few.csv", "x\n1\n1\n5\n5\ninf\nNaN\n");
+    const yajl_val out = medea_json("cluster few.csv --k 3");
+    assert_contains(json_lines(out, "warnings"), "only 2 distinct rows");
+    assert_near(json_number(out, "summary/sse"), 0, 0);
+    assert_contains(json_lines(out, "warnings"), "2 of");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reference_sets_reach_their_best_sse),
+        cmocka_unit_test(every_method_finds_planted_clouds),
+        cmocka_unit_test(one_cloud_has_no_structure),
+        cmocka_unit_test(only_true_clusters_are_stable),
+        cmocka_unit_test(assignments_join_in_sql),
+        cmocka_unit_test(threads_do_not_change_the_answer),
+        cmocka_unit_test(degenerate_input_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
