@@ -256,7 +256,7 @@ static medea_status change_network(medea_changes *self, const medea_graph *graph
      * faster. */
     if (self->measured_on.network.messages.count > 0)
         scenario->measured = self->measured_on.network;
-    else if (medea_network_estimate(graph, &self->fit))
+    else if (medea_network_estimate(graph, self->machine.network.gaps.count > 0, &self->fit))
         scenario->measured = self->fit.network;
     else
         return medea_fail_memory(err);
@@ -265,6 +265,12 @@ static medea_status change_network(medea_changes *self, const medea_graph *graph
         SAY(self, "the network of %s", self->options->machine);
     else
         change_line(self, result);
+    if ((has_curves || !isnan(self->byte_seconds)) && scenario->measured.collective_count == 0 &&
+        medea_network_lacks_sizes(graph))
+        medea_warn(result,
+                   "the trace does not tell the sizes of its collectives, so what the new "
+                   "bandwidth does to them is left out; "
+                   "with --machine and --measured-on, their sizes are inferred from their times");
     return MEDEA_OK;
 }
 

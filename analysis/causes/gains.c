@@ -232,7 +232,7 @@ medea_status medea_gains(medea_store *store, const medea_run *run,
         status = medea_fail(err, MEDEA_ERR_DATA, "%s, so a replay would mislead", blind_spot);
     if (status == MEDEA_OK)
         status = medea_inquire(self.inquiry, MEDEA_PART_GRAPH, err);
-    if (status == MEDEA_OK && !medea_network_estimate(&self.inquiry->graph, &self.fit))
+    if (status == MEDEA_OK && !medea_network_estimate(&self.inquiry->graph, false, &self.fit))
         status = medea_fail_memory(err);
     if (status == MEDEA_OK)
         status = medea_blames_sum(self.inquiry, &self.blames, err);

@@ -26,7 +26,8 @@ typedef struct {
         };
     };
     float bytes;
-    medea_need_kind kind;
+    uint8_t kind;    /* medea_need_kind */
+    bool lacks_size; /* of a collective, whose `bytes` is then 0 */
 } medea_need;
 
 static inline bool medea_need_gathers(const medea_need *need)

@@ -63,6 +63,9 @@ static medea_status read_network(yajl_val root, medea_machine *out, medea_error 
     medea_status status = curves ? read_curve(medea_json_member(root, "messages"), "\"messages\"",
                                               &out->pool, &out->network.messages, err)
                                  : medea_fail_memory(err);
+    yajl_val gaps = medea_json_member(root, "gaps");
+    if (status == MEDEA_OK && gaps)
+        status = read_curve(gaps, "\"gaps\"", &out->pool, &out->network.gaps, err);
     for (size_t i = 0; status == MEDEA_OK && i < count; i++)
         status = read_collective(list->u.array.values[i], &out->pool, &curves[i], err);
     out->network.collectives = curves;

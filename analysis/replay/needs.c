@@ -149,6 +149,7 @@ static void list_collective(const lister *self, uint32_t index)
                                                     ? givers_so_far
                                                     : self->graph->gatherings[index].giver_count,
                                  .bytes = known_bytes(member->bytes_received),
+                                 .lacks_size = member->bytes_received == MEDEA_UNKNOWN_BYTES,
                                  .kind = member->shape == MEDEA_SHAPE_BARRIER
                                              ? MEDEA_NEED_MPI_BARRIER
                                              : MEDEA_NEED_COLLECTIVE};

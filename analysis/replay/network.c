@@ -16,10 +16,29 @@ static double curve_seconds(const medea_cost_curve *curve, double bytes)
     return high->seconds + (bytes - high->bytes) * (bytes > high->bytes ? fmax(slope, 0) : slope);
 }
 
-static double message_seconds(const medea_network *network, double bytes)
+double medea_message_seconds(const medea_network *network, double bytes)
 {
     return network->messages.count > 0 ? curve_seconds(&network->messages, bytes)
                                        : network->latency_seconds + bytes * network->byte_seconds;
+}
+
+double medea_gap_seconds(const medea_network *network, double bytes)
+{
+    return network->gaps.count > 0
+               ? curve_seconds(&network->gaps, bytes)
+               : fmax(medea_message_seconds(network, bytes) - medea_message_seconds(network, 0), 0);
+}
+
+/* The least size that takes `seconds`. */
+static double curve_bytes(const medea_cost_curve *curve, double seconds)
+{
+    const medea_cost *high = curve->points, *last = curve->points + curve->count - 1;
+    while (high < last && high->seconds < seconds)
+        high++;
+    if (high == curve->points || high->seconds <= high[-1].seconds)
+        return high->bytes;
+    return high->bytes + (seconds - high->seconds) * (high->bytes - high[-1].bytes) /
+                             (high->seconds - high[-1].seconds);
 }
 
 /* The depth of a binary tree over `members`. */
@@ -36,38 +55,40 @@ static bool collects_blocks(medea_operation operation)
 }
 
 /* The operation's curve for the nearest number of processes, or NULL. */
-static const medea_cost_curve *curve_for(const medea_network *network,
-                                         const medea_gathering *gathering)
+static const medea_cost_curve *curve_for(const medea_network *network, medea_operation operation,
+                                         int64_t members)
 {
     const medea_cost_curve *best = NULL;
-    const int64_t members = gathering->member_count;
     for (size_t i = 0; i < network->collective_count; i++) {
         const medea_cost_curve *curve = &network->collectives[i];
-        if (curve->operation == gathering->operation &&
+        if (curve->operation == operation &&
             (!best || llabs(curve->processes - members) < llabs(best->processes - members)))
             best = curve;
     }
     return best;
 }
 
+static double growth(const medea_cost_curve *curve, uint32_t members)
+{
+    return collects_blocks(curve->operation) ? (double)members / curve->processes
+                                             : rounds(members) / rounds(curve->processes);
+}
+
+double medea_collective_seconds(const medea_network *network, medea_operation operation,
+                                uint32_t members, double bytes)
+{
+    const medea_cost_curve *curve = curve_for(network, operation, members);
+    const double depth = rounds(members);
+    if (curve)
+        return growth(curve, members) * curve_seconds(curve, bytes);
+    return depth * medea_message_seconds(
+                       network, collects_blocks(operation) ? bytes * members / depth : bytes);
+}
+
 /* OTF2 counts the bytes received from every giver, even where they are reduced to one block. */
 static double block_bytes(const medea_need *need)
 {
     return (double)need->bytes / need->giver_count;
-}
-
-static double collective_seconds(const medea_network *network, const medea_gathering *gathering,
-                                 const medea_need *need)
-{
-    const double depth = rounds(gathering->member_count);
-    const medea_cost_curve *curve = curve_for(network, gathering);
-    const bool collects = collects_blocks(gathering->operation);
-    if (curve) {
-        const double growth = collects ? (double)gathering->member_count / curve->processes
-                                       : depth / rounds(curve->processes);
-        return growth * curve_seconds(curve, block_bytes(need));
-    }
-    return depth * message_seconds(network, collects ? need->bytes / depth : block_bytes(need));
 }
 
 static bool is_transfer(const medea_graph *graph, const medea_need *need)
@@ -77,21 +98,47 @@ static bool is_transfer(const medea_graph *graph, const medea_need *need)
             graph->gatherings[need->gathering].operation < MEDEA_OPERATION_CREATE);
 }
 
-double medea_network_seconds(const medea_network *network, const medea_graph *graph,
-                             const medea_need *need)
+/* A measured cost on the new network replaces the whole time, unless the old one's was measured
+ * alike: a tree of messages would be too rough a guess to compare it with. An unknown size is taken
+ * to be that which explains the time. */
+static medea_transfer collective_transfer(const medea_network *measured,
+                                          const medea_network *network,
+                                          const medea_gathering *gathering, const medea_need *need,
+                                          double since_ns)
 {
-    if (!is_transfer(graph, need))
-        return 0;
-    return medea_need_gathers(need)
-               ? collective_seconds(network, &graph->gatherings[need->gathering], need)
-               : message_seconds(network, need->bytes);
+    const medea_operation operation = gathering->operation;
+    const uint32_t members = gathering->member_count;
+    const medea_cost_curve *old = curve_for(measured, operation, members);
+    const double bytes = old && need->lacks_size
+                             ? curve_bytes(old, since_ns / 1e9 / growth(old, members))
+                             : block_bytes(need);
+    const bool replaces = !old && curve_for(network, operation, members);
+    if (replaces && need->lacks_size)
+        return (medea_transfer){0, 0};
+    return (medea_transfer){
+        replaces ? since_ns : 1e9 * medea_collective_seconds(measured, operation, members, bytes),
+        1e9 * medea_collective_seconds(network, operation, members, bytes)};
 }
 
-bool medea_network_knows(const medea_network *network, const medea_graph *graph,
-                         const medea_need *need)
+medea_transfer medea_transfer_of(const medea_network *measured, const medea_network *network,
+                                 const medea_graph *graph, const medea_need *need, double since_ns)
 {
-    return medea_need_gathers(need) && is_transfer(graph, need) &&
-           curve_for(network, &graph->gatherings[need->gathering]);
+    if (!is_transfer(graph, need))
+        return (medea_transfer){0, 0};
+    if (medea_need_gathers(need))
+        return collective_transfer(measured, network, &graph->gatherings[need->gathering], need,
+                                   since_ns);
+    return (medea_transfer){1e9 * medea_message_seconds(measured, need->bytes),
+                            1e9 * medea_message_seconds(network, need->bytes)};
+}
+
+bool medea_network_lacks_sizes(const medea_graph *graph)
+{
+    for (const medea_row *row = graph->rows; row < graph->rows + graph->row_count; row++)
+        for (size_t i = 0; row->count > 0 && i < row->steps[row->count].first_need; i++)
+            if (row->needs[i].lacks_size && is_transfer(graph, &row->needs[i]))
+                return true;
+    return false;
 }
 
 /* From best to worst: only while its receiver waits does a message's whole time show. */
@@ -123,12 +170,14 @@ static void keep(size_class *classes, double bytes, double seconds)
 }
 
 static void sample_step(const medea_graph *graph, const medea_row *row, const medea_step *step,
-                        size_class (*classes)[SIZE_CLASSES])
+                        bool shares_link, size_class (*classes)[SIZE_CLASSES])
 {
+    double received = 0;
     const medea_need *last = NULL;
     int64_t met_ns = MEDEA_NEVER;
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
+        received += need->kind == MEDEA_NEED_MESSAGE ? need->bytes : 0;
         if (medea_need_met_ns(graph, need) > met_ns) {
             met_ns = medea_need_met_ns(graph, need);
             last = need;
@@ -146,7 +195,7 @@ static void sample_step(const medea_graph *graph, const medea_row *row, const me
     } else {
         keep(
             classes[met_ns >= step->from_ns && last->kind != MEDEA_NEED_DELIVERY ? AWAITED : EARLY],
-            last->bytes, seconds);
+            shares_link ? fmax(received, last->bytes) : last->bytes, seconds);
     }
 }
 
@@ -188,7 +237,7 @@ static void fit_line(size_class *classes, medea_network_fit *fit)
                  by_size ? &line->byte_seconds : &line->latency_seconds, &unused, &unused);
 }
 
-bool medea_network_estimate(const medea_graph *graph, medea_network_fit *out)
+bool medea_network_estimate(const medea_graph *graph, bool shares_link, medea_network_fit *out)
 {
     size_class(*classes)[SIZE_CLASSES] = calloc(SAMPLE_KINDS, sizeof *classes);
     if (!classes)
@@ -196,7 +245,7 @@ bool medea_network_estimate(const medea_graph *graph, medea_network_fit *out)
     *out = (medea_network_fit){0};
     for (const medea_row *row = graph->rows; row < graph->rows + graph->row_count; row++)
         for (size_t i = 0; i < row->count; i++)
-            sample_step(graph, row, &row->steps[i], classes);
+            sample_step(graph, row, &row->steps[i], shares_link, classes);
     for (size_t kind = 0; kind < SAMPLE_KINDS && out->sample_count == 0; kind++)
         fit_line(classes[kind], out);
     free(classes);

@@ -115,15 +115,23 @@ static double new_met_ns(const replayer *self, const medea_need *need)
         ->latest_ns[self->graph->gatherings[need->gathering].first_giver + need->giver_count - 1];
 }
 
-/* A collective's measured cost on the new network replaces its whole time, unless the old one's was
- * measured alike. A tree of messages would be too rough a guess to compare it with. */
-static double old_transfer_ns(const replayer *self, const medea_step *step, const medea_need *need)
+/* The messages that one step receives, on a network where they hold each other up. */
+typedef struct {
+    double first_ns;                 /* the earliest new arrival, were each alone */
+    medea_transfer gaps, first_gaps; /* of all, and of that one */
+} crowd;
+
+static void join_crowd(const medea_scenario *scenario, const medea_need *need, double arrival_ns,
+                       crowd *all)
 {
-    const medea_scenario *scenario = self->scenario;
-    if (medea_network_knows(&scenario->network, self->graph, need) &&
-        !medea_network_knows(&scenario->measured, self->graph, need))
-        return (double)(step->to_ns - medea_need_met_ns(self->graph, need));
-    return 1e9 * medea_network_seconds(&scenario->measured, self->graph, need);
+    const medea_transfer gaps = {1e9 * medea_gap_seconds(&scenario->measured, need->bytes),
+                                 1e9 * medea_gap_seconds(&scenario->network, need->bytes)};
+    all->gaps.old_ns += gaps.old_ns;
+    all->gaps.new_ns += gaps.new_ns;
+    if (arrival_ns < all->first_ns) {
+        all->first_ns = arrival_ns;
+        all->first_gaps = gaps;
+    }
 }
 
 /* On a slower network a transfer takes the difference longer. On a faster one it shrinks in
@@ -135,15 +143,19 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
     const double factor = scenario->factors[step->place];
     double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0,
            all_new_ns = 0;
+    crowd all = {.first_ns = INFINITY};
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
-        const double old_ns = old_transfer_ns(self, step, need);
-        const double new_ns = 1e9 * medea_network_seconds(&scenario->network, self->graph, need);
+        const int64_t met_ns =
+            need->kind == MEDEA_NEED_BUFFER ? step->to_ns : medea_need_met_ns(self->graph, need);
+        const double since_ns = (double)(step->to_ns - met_ns);
+        const medea_transfer transfer =
+            medea_transfer_of(&scenario->measured, &scenario->network, self->graph, need, since_ns);
+        const double old_ns = transfer.old_ns, new_ns = transfer.new_ns;
         all_old_ns += old_ns;
         all_new_ns += new_ns;
         if (need->kind == MEDEA_NEED_BUFFER)
             continue;
-        const double since_ns = (double)(step->to_ns - medea_need_met_ns(self->graph, need));
         const double transfer_ns = MEDEA_MIN(old_ns, since_ns);
         rest_ns = MEDEA_MIN(rest_ns, since_ns - transfer_ns);
         const double arrival_ns =
@@ -151,6 +163,13 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
                                                                : transfer_ns + new_ns - old_ns);
         if (!(scenario->dropped >> need->kind & 1))
             ready_ns = MEDEA_MAX(ready_ns, arrival_ns);
+        if (need->kind == MEDEA_NEED_MESSAGE && scenario->network.gaps.count > 0)
+            join_crowd(scenario, need, arrival_ns, &all);
+    }
+    if (all.first_ns < INFINITY) {
+        ready_ns =
+            MEDEA_MAX(ready_ns, all.first_ns + factor * (all.gaps.new_ns - all.first_gaps.new_ns));
+        rest_ns = MEDEA_MAX(rest_ns - (all.gaps.old_ns - all.first_gaps.old_ns), 0);
     }
     return ready_ns + factor * rest_ns * (all_new_ns < all_old_ns ? all_new_ns / all_old_ns : 1);
 }

@@ -12,7 +12,7 @@ enum { IS_SIMULATED = 1, BATCHES = 1, MOST_CALLS = 2 };
 #else
 enum { IS_SIMULATED = 0, BATCHES = 9, MOST_CALLS = 200 };
 #endif
-enum { MOST_BYTES = 1 << 22, MOST_COLLECTIVE_BYTES = 1 << 21 };
+enum { CROWD = 4, MOST_BYTES = 1 << 22, MOST_COLLECTIVE_BYTES = 1 << 21 };
 
 #define BATCH_SECONDS 5e-4
 
@@ -25,7 +25,9 @@ typedef enum {
     REDUCE,
     GATHER,
     SCATTER,
-    ROUND_TRIP
+    ROUND_TRIP,
+    ONE_EACH_WAY,
+    CROWD_EACH_WAY
 } operation;
 
 static const char *const names[] = {"barrier", "allreduce", "allgather", "alltoall",
@@ -48,6 +50,19 @@ static void round_trip(const bench *self, int count)
             MPI_Recv(self->received, count, MPI_DOUBLE, other, 0, self->group, MPI_STATUS_IGNORE);
 }
 
+static void exchange(const bench *self, int count, int messages)
+{
+    MPI_Request requests[2 * CROWD];
+    const int other = 1 - self->rank;
+    for (int i = 0; i < messages; i++)
+        MPI_Irecv(self->received + (size_t)i * count, count, MPI_DOUBLE, other, 0, self->group,
+                  &requests[i]);
+    for (int i = 0; i < messages; i++)
+        MPI_Isend(self->sent + (size_t)i * count, count, MPI_DOUBLE, other, 0, self->group,
+                  &requests[messages + i]);
+    MPI_Waitall(2 * messages, requests, MPI_STATUSES_IGNORE);
+}
+
 /* A barrier follows an operation with a root, or the next would overlap it. */
 static void call(const bench *self, operation kind, int count)
 {
@@ -68,6 +83,8 @@ static void call(const bench *self, operation kind, int count)
         MPI_Scatter(sent, count, MPI_DOUBLE, received, count, MPI_DOUBLE, 0, self->group);
     if (kind == ROUND_TRIP)
         round_trip(self, count);
+    else if (kind > ROUND_TRIP)
+        exchange(self, count, kind == ONE_EACH_WAY ? 1 : CROWD);
     else if (kind == BARRIER || kind >= BCAST)
         MPI_Barrier(self->group);
 }
@@ -137,6 +154,12 @@ static void add_messages(bench self)
     for (int bytes = 0; bytes <= MOST_BYTES; bytes = bytes ? 2 * bytes : 64)
         put_cost(&self, bytes ? ",\n    " : "\n    ", bytes,
                  usual_seconds(&self, ROUND_TRIP, bytes) / 2);
+    put(&self, "\n  ],\n  \"gaps\": [");
+    for (int bytes = 0; bytes <= MOST_BYTES / CROWD; bytes = bytes ? 2 * bytes : 64) {
+        const double one = usual_seconds(&self, ONE_EACH_WAY, bytes);
+        const double more = usual_seconds(&self, CROWD_EACH_WAY, bytes) - one;
+        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes, more > 0 ? more / (CROWD - 1) : 0);
+    }
     put(&self, "\n  ]");
     MPI_Comm_free(&self.group);
 }

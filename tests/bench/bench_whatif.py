@@ -52,13 +52,16 @@ def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ..
     run(compiler, "-O2", "-I", ROOT / "record/include", source, "-o", f"{compiler}.out", "-lm")
     for system in systems:
         run(MEDEA, "calibrate", "-o", f"{system}.json", "--", *launcher(system, max(counts)))
+        # Both systems have the same processors, so a difference in their rates is noise.
+        path = FOLDER / f"{system}.json"
+        path.write_text(json.dumps({**json.loads(path.read_text()), "compute_rate": 1e9}))
     cases = [(protocol, ranks) for ranks in counts for protocol in PROTOCOLS]
     traces = {(s, case): [record(s, *case, i) for i in range(3)] for case in cases for s in systems}
     for old, new in (systems, systems[::-1]):
         errors = []
         for case in cases:
-            # Both systems have the same processors.
-            predicted = median(replay(t, "--machine", f"{new}.json")["seconds"] for t in traces[old, case])
+            files = ("--machine", f"{new}.json", "--measured-on", f"{old}.json")
+            predicted = median(replay(trace, *files)["seconds"] for trace in traces[old, case])
             truth = median(replay(t)["measured"] for t in traces[new, case])
             errors.append(100 * (predicted / truth - 1))
         detail = ", ".join(f"{name} on {ranks} {error:+.1f}" for (name, ranks), error in zip(cases, errors))

@@ -236,6 +236,49 @@ static void hardware_files_give_network_and_speed(void **state)
                     "--measured-on");
 }
 
+/* Three ranks send 1 kB at once. Alone each takes 10 ms there, and each further one adds 4 ms. */
+static void messages_that_arrive_together_queue_up(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "crowd", RANKS);
+    trace_enter(trace, 0, 0, "MPI_Waitall");
+    for (uint32_t rank = 1; rank < RANKS; rank++) {
+        trace_send(trace, rank, 0, 1e-6, 0, 0, 1000);
+        trace_event(trace, 0, 1e-5, receiving(rank, 0, 1000, MEDEA_NO_REQUEST));
+    }
+    trace_leave(trace, 0, 1e-5);
+    trace_end(trace);
+    trace_destroy(trace);
+    scratch_file("queue.json", "{\"medea_machine\": 1, \"messages\": [{\"bytes\": 0, \"seconds\": "
+                               "0.01}], \"gaps\": [{\"bytes\": 0, \"seconds\": 0.004}]}");
+    assert_close(json_number(medea_json("whatif crowd --machine queue.json"), "summary/seconds"),
+                 0.018, 0.001);
+}
+
+/* Its 3 s are what 200 bytes take on the old machine, and those take 21 s on the new. */
+static void an_unknown_size_is_inferred_from_its_time(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "sizeless", 2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        call_with(trace, rank, 0, 3, "MPI_Allreduce",
+                  collective(MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE, MEDEA_UNKNOWN_BYTES,
+                             MEDEA_UNKNOWN_BYTES));
+    trace_end(trace);
+    trace_destroy(trace);
+    const char *format = "{\"medea_machine\": 1, \"messages\": [{\"bytes\": 0, \"seconds\": 1}], "
+                         "\"collectives\": [{\"operation\": \"allreduce\", "
+                         "\"processes\": 2, \"costs\": [{\"bytes\": 0, \"seconds\": 1}, "
+                         "{\"bytes\": 100, \"seconds\": %s}]}]}";
+    shell_ok("printf '%s' 2 >quick.json; printf '%s' 11 >slow.json", format, format);
+    assert_close(
+        json_number(medea_json("whatif sizeless --machine slow.json --measured-on quick.json"),
+                    "summary/seconds"),
+        21, 1e-9);
+    assert_contains(json_lines(medea_json("whatif sizeless --machine slow.json"), "warnings"),
+                    "sizes of its collectives");
+}
+
 static double waiting(const char *run)
 {
     return json_number(medea_json("waits %s", run), "summary/waiting");
@@ -295,6 +338,8 @@ int main(void)
                                        cmocka_unit_test(collective_operations),
                                        cmocka_unit_test(openmp_barriers),
                                        cmocka_unit_test(hardware_files_give_network_and_speed),
+                                       cmocka_unit_test(messages_that_arrive_together_queue_up),
+                                       cmocka_unit_test(an_unknown_size_is_inferred_from_its_time),
                                        cmocka_unit_test(a_saved_replay_is_a_run_like_any_other),
                                        cmocka_unit_test(real_traces_replay_to_their_own_length),
                                        cmocka_unit_test(advice_comes_with_its_gain),
