@@ -234,7 +234,7 @@ static void change_line(medea_changes *self, medea_result *result)
                 : "no limit");
     }
     if (self->fit.sample_count > 0 && !self->fit.is_separable &&
-        isnan(self->latency_seconds + self->byte_seconds))
+        !isnan(self->latency_seconds) != !isnan(self->byte_seconds))
         medea_warn(result,
                    "the trace's messages are too alike in size to tell latency from bandwidth, so "
                    "all their time is "

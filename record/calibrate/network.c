@@ -60,6 +60,7 @@ static void exchange(const bench *self, int count, int messages)
     for (int i = 0; i < messages; i++)
         MPI_Isend(self->sent + (size_t)i * count, count, MPI_DOUBLE, other, 0, self->group,
                   &requests[messages + i]);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count */
     MPI_Waitall(2 * messages, requests, MPI_STATUSES_IGNORE);
 }
 
