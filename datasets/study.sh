@@ -5,7 +5,7 @@ root=$(cd ../.. && pwd)
 medea=${MEDEA:-$root/.build/release/medea}
 results=${1:-$root/.build/studies/$(basename "$PWD")}
 [[ $results = /* ]] || results=$OLDPWD/$results
-repetitions=${REPETITIONS:-5}
+repetitions=${REPETITIONS:-10}
 [ -x "$medea" ] || [ -n "${MEDEA:-}" ] || "$root/dev" build
 export MEDEA_DB=$results/runs.db
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

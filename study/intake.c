@@ -16,6 +16,7 @@ typedef struct {
     medea_names stored; /* the runs that were there before */
     medea_run *run;
     bool one_of_several;
+    bool is_part; /* of an input that holds several runs */
 } relay;
 
 void medea_warn_repairs(medea_result *result, const medea_run *run)
@@ -34,6 +35,7 @@ static medea_status begin_run(medea_sink *sink, const char *label, medea_run **r
                               medea_error *err)
 {
     relay *self = (relay *)sink;
+    self->is_part = label != NULL;
     self->one_of_several = label || self->intake->names.count > 0;
     if (self->intake->table)
         return medea_fail(err, MEDEA_ERR_DATA,
@@ -101,7 +103,7 @@ static medea_status name_run(relay *self, medea_error *err)
             break;
         run->name = medea_pool_format(&run->pool, "%s-%d", wanted, number);
     }
-    if (run->name != wanted && !(self->one_of_several && self->intake->renames))
+    if (run->name != wanted && !(self->is_part && self->intake->renames))
         medea_warn(self->result, "two inputs are called '%s'; the later one is now '%s'", wanted,
                    run->name);
     if (!has_name(&self->stored, run->name))

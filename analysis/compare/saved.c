@@ -73,7 +73,7 @@ static void add_losses(medea_lineup *lineup, size_t run, bool knows_transfer)
         {knows_transfer ? "serialisation" : NULL,
          window * medea_breakdown_value(factors, run, MEDEA_FACTOR_TRANSFER)},
         {knows_transfer ? "transfer" : "communication", window},
-        {"(start and end)", medea_breakdown_value(&lineup->views[MEDEA_LINEUP_TOTAL], run, 0)}};
+        {"starting and ending", medea_breakdown_value(&lineup->views[MEDEA_LINEUP_TOTAL], run, 0)}};
     double reached = 0;
     for (size_t i = 0; i < MEDEA_COUNT(steps); i++) {
         if (!steps[i].name)

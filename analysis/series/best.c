@@ -101,21 +101,28 @@ static void say(const tournament *self, medea_result *result)
     double *wins = medea_pool_take(self->pool, self->choice_count, sizeof *wins);
     size_t *order = medea_pool_take(self->pool, self->choice_count, sizeof *order), ties = 0,
            unrepeated = 0;
+    const contest *tie = NULL;
     if (self->pool->failed)
         return;
     for (const contest *round = self->contests; round < self->contests + self->case_count;
          round++) {
         wins[self->choices[round->best]] += is_won_by(self, round, self->choices[round->best]);
-        ties += round->entrants > 1 && round->margin.p >= MEDEA_SIGNIFICANCE;
+        const bool is_tie = round->entrants > 1 && round->margin.p >= MEDEA_SIGNIFICANCE;
+        ties += is_tie;
+        tie = is_tie ? round : tie;
         unrepeated += round->entrants > 1 && isnan(round->margin.p);
     }
     medea_order_descending(wins, self->choice_count, order);
     medea_text text = {0};
     for (size_t i = 0; i < MEDEA_MIN(self->choice_count, MOST_WINNERS) && wins[order[i]] > 0; i++)
         add_winner(self, order[i], (size_t)wins[order[i]], &text);
-    if (ties > 0)
-        medea_text_format(&text, "%sIn %zu of %zu case%s the two fastest are within their noise.",
-                          text.length ? " " : "", ties, self->held, medea_plural(self->held));
+    if (tie)
+        medea_text_format(
+            &text,
+            "%sIn %zu of %zu case%s the two fastest are within their noise: %s and %s%s%s%s.",
+            text.length ? " " : "", ties, self->held, medea_plural(self->held),
+            choice_of(self, tie->best), choice_of(self, tie->second), self->others ? " with " : "",
+            self->others ? case_of(self, tie->best) : "", ties > 1 ? ", for one" : "");
     if (unrepeated > 0)
         medea_text_add(&text, " Without repetitions, the noise between runs is unknown.");
     (is_obvious(self, order[0], (size_t)wins[order[0]]) ? medea_finding : medea_headline)(

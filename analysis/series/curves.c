@@ -51,12 +51,16 @@ static void draw_quantity(medea_curves *self, quantity which, const double *x, d
         {"efficiency", "Efficiency", "efficiency", MEDEA_UNIT_SHARE},
         {"efficacy", "Efficacy", "speedup x efficiency", MEDEA_UNIT_NONE}};
     const size_t count = MEDEA_MIN(self->count, MOST_CURVES);
-    double most = 0;
+    double least = INFINITY, most = 0;
     for (size_t i = 0; i < count; i++)
-        for (size_t side = self->spans[i].first; side < self->spans[i].end; side++)
-            most = fmax(most, y[side] = quantity_at(self, &self->spans[i], side, which));
+        for (size_t side = self->spans[i].first; side < self->spans[i].end; side++) {
+            y[side] = quantity_at(self, &self->spans[i], side, which);
+            least = fmin(least, y[side]);
+            most = fmax(most, y[side]);
+        }
     const medea_axis scale = scale_axis(self);
-    const bool is_log = scale.log && which == SPEEDUP;
+    const bool is_wide = about[which].unit == MEDEA_UNIT_SECONDS && least > 0 && most > 30 * least;
+    const bool is_log = is_wide || (scale.log && which == SPEEDUP);
     medea_figure *figure =
         most == 0 ? NULL
                   : medea_result_figure(

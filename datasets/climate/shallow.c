@@ -183,7 +183,7 @@ static void filter(ocean *self)
     transpose(self, true);
 }
 
-/* Returns the sum of the squared heights, on rank 0. */
+/* Returns the sum of the squared heights. */
 static double simulate(ocean *self, int steps)
 {
     const int cells = self->rows * self->size;
@@ -202,7 +202,7 @@ static double simulate(ocean *self, int steps)
     double own = 0, all = 0;
     for (int i = 0; i < cells; i++)
         own += self->height[i] * self->height[i];
-    MPI_Reduce(&own, &all, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    MPI_Allreduce(&own, &all, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return all;
 }
 
