@@ -2,6 +2,7 @@
 #include "analysis/patterns/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "store/spread/share.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -250,8 +251,17 @@ medea_status medea_efficiency(medea_store *store, const medea_run *run,
                               const medea_cause_options *options, medea_result *result,
                               medea_error *err)
 {
-    medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
-    const medea_status status = report(options->shared ? options->shared : &own, result, err);
+    if (options->shared)
+        return report(options->shared, result, err);
+    medea_share share = {0};
+    const bool divides = medea_ranks_are_idle() && medea_has_events(run);
+    medea_status status = divides ? medea_share_offer(MEDEA_JOB_EFFICIENCY, store, run,
+                                                      &options->rules, 1, &share, err)
+                                  : MEDEA_OK;
+    medea_inquiry own = {
+        .store = store, .run = divides ? &share.run : run, .rules = options->rules};
+    status = status == MEDEA_OK ? report(&own, result, err) : medea_ranks_finish(status, err);
     medea_inquiry_release(&own);
+    medea_share_release(&share);
     return status;
 }

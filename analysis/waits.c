@@ -1,7 +1,9 @@
 #include "analysis/waits.h"
 #include "analysis/patterns/gaps.h"
 #include "analysis/patterns/ranking.h"
+#include "store/matching/tables.h"
 #include "store/runs.h"
+#include "store/spread/share.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -9,7 +11,42 @@ typedef struct {
     medea_blocks *own_blocks;
     medea_found_waits found;
     medea_ranking ranking;
+    medea_share share;
 } search;
+
+static medea_status match_and_search(search *self, medea_store *store, const medea_run *run,
+                                     medea_error *err)
+{
+    const medea_status status = medea_blocks_create(store, run, &self->own_blocks, err);
+    return status == MEDEA_OK ? medea_patterns_search(store, self->own_blocks, &self->catalogue,
+                                                      false, &self->found, err)
+                              : status;
+}
+
+static bool can_divide(const medea_catalogue *catalogue, medea_store *store, const medea_run *run)
+{
+    for (size_t i = 0; medea_ranks_are_idle() && i < catalogue->count; i++) {
+        const medea_pattern *pattern = &catalogue->patterns[i];
+        if (!pattern->built_in && !medea_query_is_row_wise(store, run, pattern->query)) {
+            medea_ranks_note_alone(
+                "a pattern joins or groups rows, and so needs all locations at once");
+            return false;
+        }
+    }
+    return medea_ranks_are_idle();
+}
+
+static medea_status search_anew(search *self, medea_store *store, const medea_run *run,
+                                const medea_waits_options *options, medea_error *err)
+{
+    if (!can_divide(&self->catalogue, store, run))
+        return match_and_search(self, store, run, err);
+    medea_status status = medea_share_offer(MEDEA_JOB_WAITS, store, run, options->pattern_files,
+                                            options->pattern_file_count, &self->share, err);
+    if (status == MEDEA_OK)
+        status = match_and_search(self, store, &self->share.run, err);
+    return medea_ranks_finish(status, err);
+}
 
 static medea_status search_run(search *self, medea_store *store, const medea_run *run,
                                const medea_waits_options *options, medea_error *err)
@@ -17,9 +54,9 @@ static medea_status search_run(search *self, medea_store *store, const medea_run
     medea_status status = medea_catalogue_load(options->pattern_files, options->pattern_file_count,
                                                &self->catalogue, err);
     if (status == MEDEA_OK && !options->blocks)
-        status = medea_blocks_create(store, run, &self->own_blocks, err);
+        status = search_anew(self, store, run, options, err);
     const medea_blocks *blocks = options->blocks ? options->blocks : self->own_blocks;
-    if (status == MEDEA_OK && !options->found)
+    if (status == MEDEA_OK && options->blocks && !options->found)
         status = medea_patterns_search(store, blocks, &self->catalogue, false, &self->found, err);
     if (status != MEDEA_OK)
         return status;
@@ -36,6 +73,20 @@ static void release_search(search *self)
     medea_found_waits_release(&self->found);
     medea_blocks_destroy(self->own_blocks);
     medea_catalogue_release(&self->catalogue);
+    medea_share_release(&self->share);
+}
+
+medea_status medea_waits_serve(medea_error *err)
+{
+    search self = {0};
+    medea_status status = medea_share_accept(&self.share, err);
+    if (status == MEDEA_OK)
+        status = medea_catalogue_load(self.share.arguments, self.share.argument_count,
+                                      &self.catalogue, err);
+    if (status == MEDEA_OK)
+        status = match_and_search(&self, self.share.store, &self.share.run, err);
+    release_search(&self);
+    return status;
 }
 
 static medea_status save(medea_store *store, const medea_run *run, const medea_wait_totals *totals,

@@ -21,6 +21,9 @@ MEDEA_MUST_USE medea_status medea_waits(medea_store *store, const medea_run *run
                                         const medea_waits_options *options, medea_result *result,
                                         medea_error *err);
 
+/** The part of a rank other than the leader in MEDEA_JOB_WAITS. */
+MEDEA_MUST_USE medea_status medea_waits_serve(medea_error *err);
+
 /** Sums over rows with additive = 1 count no time twice: the others are refinements and users' own
  * patterns. `loss` is "waiting", "overhead" or "idling". */
 typedef struct {

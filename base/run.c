@@ -1,4 +1,5 @@
 #include "base/run.h"
+#include "base/ranks.h"
 #include "base/text.h"
 #include <stdarg.h>
 #include <stdio.h>
@@ -207,4 +208,25 @@ void medea_run_repair(medea_run *run, const char *kind, uint64_t count, const ch
             (medea_repair){word(run, kind), word(run, message.message), count};
     else
         no_memory(run);
+}
+
+/* Neighbours stay together, since they exchange most of the messages. */
+bool medea_run_divide(medea_run *run, const uint64_t *weights, medea_pool *pool)
+{
+    uint32_t *keepers = medea_pool_take(pool, run->process_count, sizeof *keepers);
+    double *loads = medea_pool_take(pool, run->process_count, sizeof *loads);
+    if (!keepers || !loads)
+        return false;
+    double total = 1, before = 0;
+    for (size_t i = 0; i < run->location_count; i++) {
+        loads[run->locations[i].process] += (double)weights[i] + 1;
+        total += (double)weights[i] + 1;
+    }
+    for (size_t process = 0; process < run->process_count; before += loads[process++]) {
+        const double place = (before + loads[process] / 2) / total * medea_rank_count();
+        keepers[process] = MEDEA_MIN((uint32_t)place, medea_rank_count() - 1);
+    }
+    run->keepers = keepers;
+    run->own_rank = medea_rank();
+    return true;
 }

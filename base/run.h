@@ -109,6 +109,11 @@ typedef struct {
         metric_count, repair_count;
     size_t process_count;
 
+    /* While the run is divided among the ranks of medea-mpi: the rank that keeps each process's
+     * events, in ascending order, and this rank. Else NULL. */
+    const uint32_t *keepers;
+    uint32_t own_rank;
+
     medea_pool pool; /* `failed` once anything could not be added; check once, at the end */
     struct medea_run_index *index;
 } medea_run;
@@ -142,5 +147,26 @@ const char *medea_facts_find(const medea_facts *facts, const char *name);
  */
 MEDEA_PRINTF(4)
 void medea_run_repair(medea_run *run, const char *kind, uint64_t count, const char *format, ...);
+
+/** Sets `keepers`, owned by `pool`, so that the ranks get about equal sums of the locations'
+ * `weights`. False if memory runs out. */
+bool medea_run_divide(medea_run *run, const uint64_t *weights, medea_pool *pool);
+
+/** The rank that keeps a location of a divided run. */
+static inline uint32_t medea_keeper(const medea_run *run, uint32_t location)
+{
+    return run->keepers[run->locations[location].process];
+}
+
+/* Whether this rank has the events; always so unless the run is divided. */
+static inline bool medea_keeps_process(const medea_run *run, uint32_t process)
+{
+    return !run->keepers || run->keepers[process] == run->own_rank;
+}
+
+static inline bool medea_is_kept(const medea_run *run, uint32_t location)
+{
+    return medea_keeps_process(run, run->locations[location].process);
+}
 
 #endif

@@ -9,10 +9,22 @@
 
 enum { WIDEST_PROSE = 110 };
 
+static bool is_ignored;
+
+void medea_terminal_ignore(void)
+{
+    is_ignored = true;
+}
+
+static bool is_terminal(FILE *stream)
+{
+    return !is_ignored && isatty(fileno(stream));
+}
+
 int medea_terminal_width(FILE *stream)
 {
     struct winsize size;
-    if (!isatty(fileno(stream)))
+    if (!is_terminal(stream))
         return 0;
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
@@ -20,7 +32,7 @@ int medea_terminal_width(FILE *stream)
 bool medea_terminal_has_colour(FILE *stream)
 {
     const char *kind = getenv("TERM");
-    return isatty(fileno(stream)) && !getenv("NO_COLOR") && kind && strcmp(kind, "dumb") != 0;
+    return is_terminal(stream) && !getenv("NO_COLOR") && kind && strcmp(kind, "dumb") != 0;
 }
 
 void medea_add_printable(medea_text *out, const char *text)
@@ -112,7 +124,7 @@ static void print_progress(const char *task, double share)
 void medea_progress_show(void)
 {
     next_progress_seconds = omp_get_wtime() + 0.4; /* quick work shows none */
-    if (isatty(STDERR_FILENO))
+    if (is_terminal(stderr))
         medea_progress_listen(print_progress);
 }
 

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include <stdio.h>
 
+/** From now on no stream counts as a terminal. */
+void medea_terminal_ignore(void);
+
 /** The columns of the terminal that `stream` goes to, or 0 if it goes elsewhere. */
 int medea_terminal_width(FILE *stream);
 bool medea_terminal_has_colour(FILE *stream);

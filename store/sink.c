@@ -246,9 +246,8 @@ static medea_status prepare_matching(medea_store *store, medea_run *run, uint64_
     return status;
 }
 
-static medea_status end_run(medea_sink *sink, medea_error *err)
+static medea_status save_run(store_sink *self, medea_error *err)
 {
-    store_sink *self = (store_sink *)sink;
     medea_run *run = self->now.run;
     listing entry = {0};
     medea_status status = check_name(self->store, run, err);
@@ -269,6 +268,22 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
         status =
             run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);
     medea_shared_runs_forget(self->store);
+    return status;
+}
+
+/* Of a divided run, the ranks other than the leader only help to check the clocks. */
+static medea_status end_run(medea_sink *sink, medea_error *err)
+{
+    store_sink *self = (store_sink *)sink;
+    medea_run *run = self->now.run;
+    bool has_events = false;
+    medea_status status =
+        run->keepers ? medea_trace_unite(self->now.trace, &has_events, err) : MEDEA_OK;
+    if (status == MEDEA_OK && run->own_rank == 0)
+        status = save_run(self, err);
+    else if (status == MEDEA_OK && has_events)
+        status = medea_matching_prepare(self->store, run, err);
+    run->keepers = NULL;
     return status;
 }
 

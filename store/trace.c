@@ -1,6 +1,9 @@
 #include "store/trace.h"
 #include "base/progress.h"
+#include "base/ranks.h"
 #include "store/cells.h"
+#include "store/spread/handover.h"
+#include "store/spread/shipping.h"
 #include "store/track.h"
 #include <stdlib.h>
 
@@ -344,4 +347,38 @@ medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out, med
         return medea_fail_memory(err);
     status = save_tracks(trace, out, err);
     return status == MEDEA_OK ? save_sketches(trace, err) : status;
+}
+
+/* The leader numbers the call paths. Another rank's own numbers only let it read its events. */
+static medea_status make_readable(medea_trace *trace, medea_error *err)
+{
+    medea_trace_totals totals = {0};
+    trace->callpaths =
+        medea_pool_take(&trace->pool, trace->commons.sketch_count, sizeof *trace->callpaths);
+    medea_status status = trace->callpaths ? MEDEA_OK : medea_fail_memory(err);
+    for (size_t i = 0; status == MEDEA_OK && i < trace->track_count; i++) {
+        if (trace->tracks[i]->event_count > 0)
+            status = place_in_time(trace, trace->tracks[i], &totals, err);
+        if (status == MEDEA_OK && trace->tracks[i]->event_count > 0)
+            status = save_layout(trace, trace->tracks[i], err);
+    }
+    return status;
+}
+
+medea_status medea_trace_unite(medea_trace *trace, bool *has_events, medea_error *err)
+{
+    medea_status status = end_tracks(trace, &(medea_trace_totals){0}, err);
+    status = medea_ranks_combine(status, &trace->origin_ns, sizeof trace->origin_ns,
+                                 medea_merge_least, err);
+    *has_events = trace->origin_ns != INT64_MAX;
+    if (status == MEDEA_OK && medea_rank() > 0)
+        medea_handover_put(&trace->commons, trace->tracks, trace->track_count, medea_ranks_to(0));
+    status = medea_ranks_exchange(status, err);
+    for (uint32_t rank = 1; status == MEDEA_OK && medea_rank() == 0 && rank < medea_rank_count();
+         rank++)
+        status = medea_handover_take(medea_ranks_from(rank), &trace->commons, &trace->tracks,
+                                     &trace->track_count, &trace->track_capacity, err);
+    if (status == MEDEA_OK)
+        status = medea_ship_chunks_in(trace->commons.store, trace->commons.run, err);
+    return status == MEDEA_OK && medea_rank() > 0 ? make_readable(trace, err) : status;
 }

@@ -28,4 +28,9 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out,
                                                medea_error *err);
 
+/** Of a divided run, all ranks call this first. The leader then has all locations, and finishes.
+ * The others can read their own events. */
+MEDEA_MUST_USE medea_status medea_trace_unite(medea_trace *trace, bool *has_events,
+                                              medea_error *err);
+
 #endif

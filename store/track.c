@@ -111,7 +111,7 @@ static void refuse(feed *self, const medea_event *event)
                               (unsigned long long)self->track->event_count + 1, event->kind);
 }
 
-static uint32_t share_path(medea_track_commons *commons, medea_callpath path)
+uint32_t medea_track_share_path(medea_track_commons *commons, medea_callpath path)
 {
     pthread_mutex_lock(&commons->lock);
     uint32_t shared = MEDEA_NONE;
@@ -136,7 +136,7 @@ static uint32_t look_up(feed *self, const medea_event *event)
     medea_call_node *nodes = track->tree.nodes;
     if (at != MEDEA_NONE && nodes[at].shared == MEDEA_NONE) {
         path.parent = track->open == MEDEA_NONE ? MEDEA_NONE : nodes[track->open].shared;
-        nodes[at].shared = share_path(self->commons, path);
+        nodes[at].shared = medea_track_share_path(self->commons, path);
     }
     if (at == MEDEA_NONE || nodes[at].shared == MEDEA_NONE) {
         self->status = medea_fail_memory(self->err);

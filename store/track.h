@@ -59,4 +59,8 @@ MEDEA_MUST_USE medea_status medea_track_add(medea_track *track, medea_track_comm
 MEDEA_MUST_USE medea_status medea_track_end(medea_track *track, medea_track_commons *commons,
                                             medea_error *err);
 
+/** The number of `path`, whose parent is such a number, among all locations. MEDEA_NONE without
+ * memory. */
+uint32_t medea_track_share_path(medea_track_commons *commons, medea_callpath path);
+
 #endif

@@ -1,7 +1,8 @@
 #include "analysis/causes/factors.h"
-#include "analysis/replay/replay.h"
+#include "analysis/causes/window.h"
 #include "base/text.h"
 #include "store/runs.h"
+#include "store/spread/share.h"
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -65,118 +66,6 @@ static medea_status save(const medea_inquiry *inquiry, medea_factors *factors, m
     if (status != MEDEA_OK)
         medea_warn(result, "the factors were not saved for SQL: %s", why.message);
     return MEDEA_OK;
-}
-
-typedef struct {
-    int64_t from_ns, to_ns;
-    bool from_init, to_finalize;
-} window;
-
-static window find_window(const medea_inquiry *inquiry, medea_result *result)
-{
-    const medea_pieces *pieces = &inquiry->pieces;
-    int64_t from_ns = INT64_MAX, to_ns = -1, cut_ns = pieces->length_ns;
-    for (size_t i = 0; i < pieces->lane_count; i++) {
-        const medea_lane *lane = &pieces->lanes[i];
-        if (lane->initialised_ns >= 0)
-            from_ns = MEDEA_MIN(from_ns, lane->initialised_ns);
-        to_ns = MEDEA_MAX(to_ns, lane->finalising_ns);
-        if (lane->count > 0 && inquiry->run->locations[i].state == MEDEA_LOCATION_CUT_OFF)
-            cut_ns = MEDEA_MIN(cut_ns, inquiry->run->locations[i].last_ns);
-    }
-    window found = {from_ns == INT64_MAX ? 0 : from_ns, to_ns < 0 ? pieces->length_ns : to_ns,
-                    from_ns != INT64_MAX, to_ns >= 0};
-    if (cut_ns < found.to_ns) {
-        medea_warn(
-            result,
-            "the factors cover only the first %s of the run, after which a location is cut off",
-            medea_show_seconds((double)cut_ns / 1e9));
-        found.to_ns = cut_ns;
-        found.to_finalize = false;
-    }
-    return found;
-}
-
-/* Returns the time for which every process had its recording paused. */
-static double sum_pieces(const medea_inquiry *inquiry, window span, medea_thread_use *uses)
-{
-    double paused = INFINITY;
-    for (size_t i = 0; i < inquiry->pieces.lane_count; i++) {
-        const medea_lane *lane = &inquiry->pieces.lanes[i];
-        int64_t sums_ns[MEDEA_USE_NONE + 1] = {0}, paused_ns = 0;
-        for (size_t j = 0; j < lane->count; j++) {
-            const int64_t inside_ns = medea_lane_overlap(lane, j, span.from_ns, span.to_ns);
-            sums_ns[inquiry->places.items[lane->pieces[j].place].use] += inside_ns;
-            paused_ns += lane->pieces[j].place == inquiry->places.paused ? inside_ns : 0;
-        }
-        uses[i].counts = lane->count > 0;
-        for (size_t use = 0; use < MEDEA_USE_NONE; use++)
-            uses[i].seconds[use] = (double)sums_ns[use] / 1e9;
-        if (uses[i].counts && medea_computes_outside(&inquiry->run->locations[i]))
-            paused = fmin(paused, (double)paused_ns / 1e9);
-    }
-    return isinf(paused) ? 0 : paused;
-}
-
-static double replayed_seconds(const medea_replay *replay, window span)
-{
-    const medea_pieces *pieces = replay->graph->pieces;
-    double from_ns = span.from_init ? INFINITY : 0,
-           to_ns = span.to_finalize ? 0 : replay->length_ns;
-    for (uint32_t i = 0; i < pieces->lane_count; i++) {
-        medea_replay_cursor cursor = {.location = i};
-        if (pieces->lanes[i].initialised_ns >= 0)
-            from_ns = fmin(from_ns,
-                           medea_replay_advance(replay, &cursor, pieces->lanes[i].initialised_ns));
-        if (pieces->lanes[i].finalising_ns >= 0)
-            to_ns =
-                fmax(to_ns, medea_replay_advance(replay, &cursor, pieces->lanes[i].finalising_ns));
-    }
-    return (to_ns - from_ns) / 1e9;
-}
-
-static medea_status replay_ideally(medea_inquiry *inquiry, window span, medea_usage *out,
-                                   medea_error *err)
-{
-    medea_scenario scenario = {0};
-    medea_replay replay = {0};
-    medea_status status = medea_inquire(inquiry, MEDEA_PART_BLOCKS, err);
-    if (status != MEDEA_OK || (out->blind_spot = medea_inquiry_blind_spot(inquiry)) != NULL)
-        return status;
-    status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
-    if (status == MEDEA_OK && !medea_scenario_init(&inquiry->graph, &scenario))
-        status = medea_fail_memory(err);
-    if (status == MEDEA_OK) {
-        medea_scenario_idealise(&scenario, &inquiry->graph);
-        status = medea_replay_run(&inquiry->graph, &scenario, &replay, err);
-    }
-    if (status == MEDEA_OK)
-        out->factors.ideal_seconds = replayed_seconds(&replay, span);
-    medea_replay_release(&replay);
-    medea_scenario_release(&scenario);
-    return status;
-}
-
-static medea_status measure_trace(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
-                                  medea_error *err)
-{
-    medea_status status = medea_inquire(inquiry, MEDEA_PART_PIECES, err);
-    if (status != MEDEA_OK)
-        return status;
-    const window span = find_window(inquiry, result);
-    const double paused = sum_pieces(inquiry, span, out->uses);
-    if (paused > 0)
-        medea_warn(result, "the factors leave out %s in which recording was paused",
-                   medea_show_seconds(paused));
-    out->has_window = span.from_init && span.to_finalize;
-    out->factors.seconds = (double)(span.to_ns - span.from_ns) / 1e9 - paused;
-    if (!out->has_mpi) {
-        out->factors.ideal_seconds = out->factors.seconds;
-        return MEDEA_OK;
-    }
-    status = replay_ideally(inquiry, span, out, err);
-    out->factors.ideal_seconds -= paused;
-    return status;
 }
 
 /* A profile has no clock: the run is taken to last as long as its longest location. */
@@ -250,12 +139,12 @@ static void warn_of_missing(const medea_run *run, medea_result *result)
                    medea_plural(missing));
 }
 
-medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
-                                 medea_error *err)
+static medea_status measure(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
+                            medea_error *err)
 {
     const medea_run *run = inquiry->run;
-    *out = (medea_usage){.factors.ideal_seconds = NAN,
-                         .uses = calloc(run->location_count + 1, sizeof *out->uses)};
+    *out = (medea_usage){.factors.ideal_seconds = NAN};
+    out->uses = calloc(run->location_count + 1, sizeof *out->uses);
     if (!out->uses)
         return medea_fail_memory(err);
     medea_status status = medea_inquire(inquiry, MEDEA_PART_PLACES, err);
@@ -265,8 +154,33 @@ medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea
         out->has_mpi |= inquiry->places.items[i].use == MEDEA_USE_MPI;
         out->has_openmp |= inquiry->places.items[i].is_parallel;
     }
-    status = medea_has_events(run) ? measure_trace(inquiry, out, result, err)
-                                   : measure_profile(inquiry, out, err);
+    return medea_has_events(run) ? medea_window_measure(inquiry, out, result, err)
+                                 : measure_profile(inquiry, out, err);
+}
+
+medea_status medea_usage_serve(medea_error *err)
+{
+    medea_share share;
+    medea_usage usage = {0};
+    medea_status status = medea_share_accept(&share, err);
+    medea_inquiry inquiry = {.store = share.store,
+                             .run = &share.run,
+                             .rules = status == MEDEA_OK ? share.arguments[0] : NULL};
+    if (status == MEDEA_OK)
+        status = measure(&inquiry, &usage, NULL, err);
+    free(usage.uses);
+    medea_inquiry_release(&inquiry);
+    medea_share_release(&share);
+    return status;
+}
+
+medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out, medea_result *result,
+                                 medea_error *err)
+{
+    const medea_run *run = inquiry->run;
+    medea_status status = measure(inquiry, out, result, err);
+    if (run->keepers)
+        status = medea_ranks_finish(status, err);
     if (status != MEDEA_OK)
         return status;
     if (!(out->factors.seconds > 0))

@@ -20,6 +20,10 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_usage_measure(medea_inquiry *inquiry, medea_usage *out,
                                                 medea_result *result, medea_error *err);
 
+/** The part of a rank other than the leader in MEDEA_JOB_EFFICIENCY, whose argument is the rules.
+ * The leader calls medea_usage_measure on the divided run, which finishes the job. */
+MEDEA_MUST_USE medea_status medea_usage_serve(medea_error *err);
+
 /** Adds the tables `regions`, `activities` and `locations`, the last with `usage` in it. */
 MEDEA_MUST_USE medea_status medea_dispersion(const medea_inquiry *inquiry, const medea_usage *usage,
                                              medea_result *result, medea_error *err);

@@ -41,7 +41,7 @@ static medea_status make(medea_inquiry *self, medea_part part, medea_error *err)
                    : medea_fail(err, MEDEA_ERR_DATA, "%s has no events, and this takes a trace",
                                 self->run->name);
     case MEDEA_PART_BLOCKS:
-        return medea_blocks_create(self->store, self->run, &self->blocks, err);
+        return medea_blocks_match(self->store, self->run, true, &self->blocks, err);
     case MEDEA_PART_LINKS:
         return unless_short(
             medea_links_find(self->blocks, &self->places, &self->pieces, &self->links), err);

@@ -2,7 +2,7 @@
  * reads only the waiting location's rows, so each thread runs those on locations of its own, and
  * holds the instances of just one at a time. */
 #include "analysis/patterns/engine.h"
-#include "analysis/patterns/matches.h"
+#include "analysis/patterns/gather.h"
 #include "base/progress.h"
 #include "store/matching/tables.h"
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static bool is_worse(const medea_wait *a, const medea_wait *b)
     return medea_pair_key(a->location, a->pattern) < medea_pair_key(b->location, b->pattern);
 }
 
-static void rank(medea_wait *worst, size_t *count, const medea_wait *wait)
+void medea_rank_wait(medea_wait *worst, size_t *count, const medea_wait *wait)
 {
     if (*count == MEDEA_WORST_WAITS && !is_worse(wait, &worst[*count - 1]))
         return;
@@ -88,7 +88,7 @@ static bool add_instances(worker *self, uint32_t location, uint32_t index)
                                  .location = location,
                                  .callpath = match->callpath,
                                  .pattern = index};
-        rank(self->worst, &self->worst_count, &wait);
+        medea_rank_wait(self->worst, &self->worst_count, &wait);
         if (keeps)
             out->waits[out->wait_count++] = wait;
     }
@@ -176,6 +176,8 @@ static medea_status search_location(worker *self, uint32_t location, medea_error
     const medea_found_waits *found = self->task->found;
     medea_status status =
         medea_progress("searching for patterns", location / (double)found->location_count, err);
+    const medea_location_blocks *at = &self->task->blocks->locations[location];
+    found->locations[location].master = at->idling_count > 0 ? at->idlings[0].master : location;
     self->total_capacity = self->wait_capacity = 0;
     for (uint32_t index = 0; status == MEDEA_OK && index < self->task->catalogue->count; index++)
         status = search_pattern(self, location, index, err);
@@ -196,7 +198,7 @@ static void end_worker(worker *self)
 {
     medea_found_waits *found = self->task->found;
     for (size_t i = 0; i < self->worst_count; i++)
-        rank(found->worst, &found->worst_count, &self->worst[i]);
+        medea_rank_wait(found->worst, &found->worst_count, &self->worst[i]);
     for (size_t i = 0; self->queries && self->lists && i < self->task->catalogue->count; i++) {
         medea_rows_close(self->queries[i]);
         forget(&self->lists[i]);
@@ -216,6 +218,8 @@ static medea_status search_locations(medea_store *store, const search *task, med
         medea_status own = MEDEA_OK;
 #pragma omp for schedule(dynamic)
         for (uint32_t location = 0; location < task->found->location_count; location++) {
+            if (!medea_is_kept(task->blocks->run, location))
+                continue;
             if (own == MEDEA_OK && !self.reader) {
 #pragma omp critical(medea_search)
                 own = start_worker(&self, store, &own_error);
@@ -245,12 +249,34 @@ static medea_status find_own(medea_store *store, const search *task, size_t inde
     if (status == MEDEA_OK)
         status = medea_matches_read(rows, run, MEDEA_NONE, task->own[index], err);
     medea_rows_close(rows);
+    if (status == MEDEA_OK && run->keepers)
+        return medea_matches_deliver(run, task->own[index], err);
     if (status == MEDEA_OK || status == MEDEA_ERR_INTERRUPTED || status == MEDEA_ERR_NOMEM)
         return status;
     if (err && strstr(err->message, "syntax error"))
         medea_error_prefix(err, "a pattern is one SELECT, and can only read");
     medea_error_prefix(err, "%s: the query from line %zu", pattern->file, pattern->query_line);
     return MEDEA_ERR_DATA;
+}
+
+static void find_master_paths(const medea_blocks *blocks, medea_found_waits *found)
+{
+    const medea_run *run = blocks->run;
+    const medea_meetings *teams = &blocks->parallels;
+    memset(found->master_paths, 0xff, run->callpath_count * sizeof *found->master_paths);
+    for (size_t i = 0; i < teams->count; i++) {
+        const medea_meeting *team = &teams->items[i];
+        if (team->root.index == MEDEA_NONE)
+            continue;
+        const uint32_t masters = medea_blocks_at(blocks, parallels, team->root)->callpath;
+        for (size_t j = 0; masters != MEDEA_NONE && j < team->member_count; j++) {
+            const uint32_t own =
+                medea_blocks_at(blocks, parallels, teams->members[team->first_member + j])
+                    ->callpath;
+            if (own != MEDEA_NONE && run->callpaths[own].region == run->callpaths[masters].region)
+                medea_note_master_path(found, own, masters);
+        }
+    }
 }
 
 static medea_status search_all(medea_store *store, const search *task, medea_error *err)
@@ -271,7 +297,10 @@ static medea_status search_all(medea_store *store, const search *task, medea_err
     if (status == MEDEA_OK)
         status = search_locations(store, task, err);
     medea_blocks_recall(&loan);
-    return status;
+    find_master_paths(task->blocks, task->found);
+    const medea_run *run = task->blocks->run;
+    return status == MEDEA_OK && run->keepers ? medea_found_waits_gather(run, task->found, err)
+                                              : status;
 }
 
 medea_status medea_patterns_search(medea_store *store, const medea_blocks *blocks,
@@ -279,7 +308,9 @@ medea_status medea_patterns_search(medea_store *store, const medea_blocks *block
                                    medea_found_waits *out, medea_error *err)
 {
     const size_t location_count = blocks->run->location_count;
-    *out = (medea_found_waits){.locations = calloc(location_count + 1, sizeof *out->locations)};
+    *out = (medea_found_waits){.locations = calloc(location_count + 1, sizeof *out->locations),
+                               .master_paths =
+                                   calloc(blocks->run->callpath_count + 1, sizeof(uint32_t))};
     out->location_count = out->locations ? location_count : 0;
     const search task = {.blocks = blocks,
                          .catalogue = catalogue,
@@ -287,7 +318,7 @@ medea_status medea_patterns_search(medea_store *store, const medea_blocks *block
                          .last_use = calloc(catalogue->count, sizeof *task.last_use),
                          .keep_waits = keep_waits,
                          .found = out};
-    const medea_status status = out->locations && task.own && task.last_use
+    const medea_status status = out->locations && out->master_paths && task.own && task.last_use
                                     ? search_all(store, &task, err)
                                     : medea_fail_memory(err);
     for (size_t i = 0; task.own && i < catalogue->count; i++) {
@@ -307,5 +338,6 @@ void medea_found_waits_release(medea_found_waits *found)
         free(found->locations[i].waits);
     }
     free(found->locations);
+    free(found->master_paths);
     *found = (medea_found_waits){0};
 }

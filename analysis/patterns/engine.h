@@ -36,6 +36,8 @@ typedef struct {
      * patterns that refine no other, but for idling. */
     medea_wait *waits;
     size_t wait_count;
+
+    uint32_t master; /* of a team's worker; else the location itself */
 } medea_location_waits;
 
 typedef struct {
@@ -43,10 +45,15 @@ typedef struct {
     size_t location_count;
     medea_wait worst[MEDEA_WORST_WAITS]; /* longest first; no built-in refinement or idling */
     size_t worst_count;
+
+    /* By a worker's call path of a parallel region: the one by which masters reach that region;
+     * itself if they have several. Else MEDEA_NONE. */
+    uint32_t *master_paths;
 } medea_found_waits;
 
 /**
- * Runs the patterns, dividing the locations among threads. Release `*out` whatever the outcome.
+ * Runs the patterns, dividing the locations among threads. Of a divided run all ranks
+ * call it, and the leader gets all totals. Release `*out` whatever the outcome.
  *
  * @retval MEDEA_ERR_DATA a user's pattern is wrong; the message names its file
  */
@@ -54,5 +61,14 @@ MEDEA_MUST_USE medea_status medea_patterns_search(medea_store *store, const mede
                                                   const medea_catalogue *catalogue, bool keep_waits,
                                                   medea_found_waits *out, medea_error *err);
 void medea_found_waits_release(medea_found_waits *found);
+
+/** Puts `wait` among the `*count` longest, if it is one of them. */
+void medea_rank_wait(medea_wait *worst, size_t *count, const medea_wait *wait);
+
+static inline void medea_note_master_path(medea_found_waits *found, uint32_t own, uint32_t masters)
+{
+    uint32_t *known = &found->master_paths[own];
+    *known = *known == MEDEA_NONE || *known == masters ? masters : own;
+}
 
 #endif

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-double medea_location_seconds(const medea_blocks *blocks, uint32_t location)
+double medea_location_seconds(const medea_ranking *ranking, uint32_t location)
 {
-    const medea_location_blocks *at = &blocks->locations[location];
     const medea_location *keeper =
-        &blocks->run->locations[at->idling_count > 0 ? at->idlings[0].master : location];
-    if (keeper->kind != MEDEA_LOCATION_THREAD || blocks->run->locations[location].event_count == 0)
+        &ranking->run->locations[ranking->found->locations[location].master];
+    if (keeper->kind != MEDEA_LOCATION_THREAD || ranking->run->locations[location].event_count == 0)
         return 0;
     return (double)(keeper->last_ns - keeper->first_ns) / 1e9;
 }
@@ -18,21 +17,8 @@ double medea_location_seconds(const medea_blocks *blocks, uint32_t location)
 static void share_paths(const medea_ranking *self)
 {
     const medea_run *run = self->run;
-    const medea_meetings *teams = &self->blocks->parallels;
-    uint32_t *shared = memset(self->shared_paths, 0xff, run->callpath_count * sizeof *shared);
-    for (size_t i = 0; i < teams->count; i++) {
-        const medea_meeting *team = &teams->items[i];
-        if (team->root.index == MEDEA_NONE)
-            continue;
-        const uint32_t masters = medea_blocks_at(self->blocks, parallels, team->root)->callpath;
-        for (size_t j = 0; masters != MEDEA_NONE && j < team->member_count; j++) {
-            const uint32_t own =
-                medea_blocks_at(self->blocks, parallels, teams->members[team->first_member + j])
-                    ->callpath;
-            if (own != MEDEA_NONE && run->callpaths[own].region == run->callpaths[masters].region)
-                shared[own] = shared[own] == MEDEA_NONE || shared[own] == masters ? masters : own;
-        }
-    }
+    uint32_t *shared =
+        memcpy(self->shared_paths, self->found->master_paths, run->callpath_count * sizeof *shared);
     for (uint32_t own = 0; own < run->callpath_count; own++) {
         medea_callpath path = run->callpaths[own];
         path.parent = medea_ranking_shared_path(self, path.parent);
@@ -151,7 +137,7 @@ bool medea_ranking_make(medea_ranking *self)
     if (!find_spots(self))
         return false;
     for (uint32_t location = 0; location < self->run->location_count; location++)
-        self->cpu_seconds += medea_location_seconds(self->blocks, location);
+        self->cpu_seconds += medea_location_seconds(self, location);
     sum_patterns(self);
     order_patterns(self);
     return !self->pool.failed;

@@ -46,7 +46,7 @@ bool medea_ranking_make(medea_ranking *self);
 void medea_ranking_release(medea_ranking *self);
 
 /** For how long the run had a location. A team's worker is kept for as long as its master. */
-double medea_location_seconds(const medea_blocks *blocks, uint32_t location);
+double medea_location_seconds(const medea_ranking *ranking, uint32_t location);
 
 /** The master's call path for the same code as a worker's, which starts at the parallel region;
  * any other path itself. Hot spots have these. */

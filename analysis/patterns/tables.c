@@ -174,7 +174,7 @@ static void add_locations(medea_ranking *self, medea_result *result)
         const medea_value waits = lost_value(self, &sum, MEDEA_LOSS_WAITING);
         MEDEA_ROW(
             table, medea_integer(location), location_name(self, location), waits,
-            medea_real(medea_value_number(waits) / medea_location_seconds(self->blocks, location)),
+            medea_real(medea_value_number(waits) / medea_location_seconds(self, location)),
             lost_value(self, &sum, MEDEA_LOSS_OVERHEAD), lost_value(self, &sum, MEDEA_LOSS_IDLING),
             medea_string(
                 sum.main_pattern == MEDEA_NONE ? NULL : pattern_at(self, sum.main_pattern)->name));

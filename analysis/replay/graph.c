@@ -158,7 +158,11 @@ bool medea_graph_build(const medea_blocks *blocks, const medea_places *places,
     *out = (medea_graph){places, pieces, .rows = calloc(pieces->lane_count, sizeof *out->rows)};
     out->row_count = out->rows ? pieces->lane_count : 0;
     const bool ok = out->rows && find_all_steps(&self) && medea_graph_add_needs(&self);
-    medea_pool_release(&self.pool);
+    out->pool = self.pool;
+    if (blocks->run->keepers)
+        out->call_steps = self.call_steps;
+    else
+        medea_pool_release(&out->pool);
     return ok;
 }
 
@@ -171,5 +175,6 @@ void medea_graph_release(medea_graph *graph)
     free(graph->rows);
     free(graph->gatherings);
     free(graph->givers);
+    medea_pool_release(&graph->pool);
     *graph = (medea_graph){0};
 }

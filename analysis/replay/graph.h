@@ -67,6 +67,8 @@ typedef struct {
     medea_gathering *gatherings;
     medea_giver *givers;
     size_t gathering_count, giver_count;
+    uint32_t **call_steps; /* of a divided run: by location and call of its blocks */
+    medea_pool pool;
 } medea_graph;
 
 /** Borrows `places` and `pieces`. False if memory runs out; release `*out` even then. */

@@ -143,7 +143,8 @@ static medea_status cut_lanes(medea_store *store, const medea_places *places, me
         out->lanes[i].initialised_ns = out->lanes[i].finalising_ns = -1;
         medea_error own;
         medea_status done = medea_progress("following threads", i / (double)out->lane_count, &own);
-        if (done == MEDEA_OK && has_lane(&places->run->locations[i]))
+        if (done == MEDEA_OK && has_lane(&places->run->locations[i]) &&
+            medea_is_kept(places->run, i))
             done = cut_lane(store, start, i, out->length_ns, &own);
         if (done != MEDEA_OK) {
 #pragma omp critical(medea_pieces)

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     int64_t *starts;
     medea_piece *pieces;
-    size_t count; /* 0 if the location is no thread, or has no events */
+    size_t count; /* 0 if the location is no thread, has no events, or is another rank's */
     int64_t initialised_ns,
         finalising_ns; /* the end of MPI_Init, the start of MPI_Finalize; or -1 */
 } medea_lane;

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t need;              /* of that step: the first not known to be met */
     size_t goal;                /* the step that it has to reach */
     bool is_stacked;
+    bool is_blocked; /* in this round, by another rank */
 } runner;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t *reached; /* by gathering: so many of its first givers have begun */
     double *latest_ns; /* by giver, as in medea_giver */
     uint64_t steps_done, step_count;
+    bool in_rounds;
 } replayer;
 
 /* Runs on through computation. */
@@ -73,7 +75,8 @@ static void reach_next_step(const replayer *self, runner *at)
 
 static bool has_begun(const replayer *self, medea_ref step)
 {
-    return self->runners[step.location].cursor.step >= step.index;
+    return self->in_rounds ? !isnan(self->replay->times[step.location][step.index].from_ns)
+                           : self->runners[step.location].cursor.step >= step.index;
 }
 
 /* Steps can need each other in a circle only if all are at one instant. Such a need is dropped. */
@@ -84,7 +87,7 @@ static double new_beginning_ns(const replayer *self, medea_ref step)
 
 static bool can_be_reached(const replayer *self, medea_ref step)
 {
-    return !has_begun(self, step) && !self->runners[step.location].is_stacked;
+    return !has_begun(self, step) && (self->in_rounds || !self->runners[step.location].is_stacked);
 }
 
 /* A step that has to begin before `need` is met, or MEDEA_NO_REF. */
@@ -201,6 +204,14 @@ static medea_status finish_thread(replayer *self, uint32_t location, medea_error
     medea_ref goal = {location, (uint32_t)self->graph->rows[location].count};
     size_t depth = 0, turns = 0;
     do {
+        if (goal.index != MEDEA_NONE &&
+            (self->runners[goal.location].is_blocked || self->runners[goal.location].is_stacked)) {
+            while (depth-- > 0) {
+                self->runners[self->stack[depth]].is_stacked = false;
+                self->runners[self->stack[depth]].is_blocked = true;
+            }
+            break;
+        }
         if (goal.index != MEDEA_NONE) {
             self->stack[depth++] = goal.location;
             self->runners[goal.location].goal = goal.index;
@@ -234,11 +245,49 @@ static void measure_length(const replayer *self)
         replay->length_ns = fmax(replay->length_ns, replay->ends_ns[i]);
         last_ns = MEDEA_MAX(last_ns, self->runners[i].cursor.at_ns);
     }
+    replay->busy_ns = last_ns;
     replay->length_ns += (double)(graph->pieces->length_ns - last_ns);
+}
+
+static void start_threads(const replayer *self)
+{
+    medea_replay *replay = self->replay;
+    for (uint32_t i = 0; i < self->graph->row_count; i++) {
+        for (size_t step = 0; self->in_rounds && step < self->graph->rows[i].count; step++)
+            replay->times[i][step].from_ns = NAN;
+        self->runners[i].cursor.location = i;
+        self->runners[i].is_blocked = !medea_is_kept(self->graph->places->run, i);
+        if (self->runners[i].is_blocked)
+            continue;
+        replay->first_row = replay->end_row == 0 ? i : replay->first_row;
+        replay->end_row = i + 1;
+        reach_next_step(self, &self->runners[i]);
+    }
+}
+
+static medea_status run_round(replayer *self, bool *is_done, medea_error *err)
+{
+    const medea_run *run = self->graph->places->run;
+    medea_status status = MEDEA_OK;
+    for (uint32_t i = self->replay->first_row; status == MEDEA_OK && i < self->replay->end_row; i++)
+        status = finish_thread(self, i, err);
+    *is_done = true;
+    for (uint32_t i = self->replay->first_row; i < self->replay->end_row; i++) {
+        *is_done &= !self->runners[i].is_blocked || !medea_is_kept(run, i);
+        self->runners[i].is_blocked = !medea_is_kept(run, i);
+    }
+    return status;
 }
 
 medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *scenario,
                               medea_replay *out, medea_error *err)
+{
+    return medea_replay_in_rounds(graph, scenario, NULL, NULL, out, err);
+}
+
+medea_status medea_replay_in_rounds(const medea_graph *graph, const medea_scenario *scenario,
+                                    medea_replay_pause *pause, void *context, medea_replay *out,
+                                    medea_error *err)
 {
     const size_t count = graph->row_count;
     medea_pool scratch = {0};
@@ -249,7 +298,8 @@ medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *sc
         .runners = medea_pool_take(&scratch, count, sizeof *self.runners),
         .stack = medea_pool_take(&scratch, count, sizeof *self.stack),
         .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
-        .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns)};
+        .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns),
+        .in_rounds = pause != NULL};
     *out = (medea_replay){.graph = graph, .scenario = scenario};
     out->ends_ns = medea_pool_take(&out->pool, count, sizeof *out->ends_ns);
     out->times = medea_pool_take(&out->pool, count, sizeof(medea_new_times *));
@@ -259,13 +309,16 @@ medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *sc
     }
     medea_status status =
         out->times && !out->pool.failed && !scratch.failed ? MEDEA_OK : medea_fail_memory(err);
-    for (uint32_t i = 0; status == MEDEA_OK && i < count; i++) {
-        self.runners[i].cursor.location = i;
-        reach_next_step(&self, &self.runners[i]);
-    }
-    for (uint32_t i = 0; status == MEDEA_OK && i < count; i++)
-        status = finish_thread(&self, i, err);
     if (status == MEDEA_OK)
+        start_threads(&self);
+    bool is_done = false;
+    for (bool goes_on = true; status == MEDEA_OK && goes_on;) {
+        status = run_round(&self, &is_done, err);
+        goes_on = false;
+        if (status == MEDEA_OK && pause)
+            status = pause(context, out, is_done, &goes_on, err);
+    }
+    if (status == MEDEA_OK && is_done)
         measure_length(&self);
     medea_pool_release(&scratch);
     return status;

@@ -37,9 +37,11 @@ typedef struct {
 typedef struct {
     const medea_graph *graph;
     const medea_scenario *scenario;
-    medea_new_times **times; /* by location and step */
-    double *ends_ns;         /* by location: its last event */
-    double length_ns;        /* of the run */
+    medea_new_times **times;     /* by location and step */
+    double *ends_ns;             /* by location: its last event */
+    double length_ns;            /* of the run */
+    int64_t busy_ns;             /* as measured: when the last of its threads fell idle */
+    uint32_t first_row, end_row; /* the locations that this rank keeps lie between them */
     medea_pool pool;
 } medea_replay;
 
@@ -48,6 +50,15 @@ MEDEA_MUST_USE medea_status medea_replay_run(const medea_graph *graph,
                                              const medea_scenario *scenario, medea_replay *out,
                                              medea_error *err);
 void medea_replay_release(medea_replay *replay);
+
+/** For a divided run (border.h). A step that has not begun has NaN for `from_ns`. In each round the
+ * threads run until they need such a step of another rank's; `pause` then sets some. */
+typedef medea_status medea_replay_pause(void *context, medea_replay *replay, bool is_done,
+                                        bool *goes_on, medea_error *err);
+MEDEA_MUST_USE medea_status medea_replay_in_rounds(const medea_graph *graph,
+                                                   const medea_scenario *scenario,
+                                                   medea_replay_pause *pause, void *context,
+                                                   medea_replay *out, medea_error *err);
 
 /** A position in a location's time, as measured and as replayed. Starts with only its location. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* Reads the locations side by side. Each thread has a reader of its own and one location open at a
- * time, and takes the locations in order. */
+ * time, and takes the locations in order. Under medea-mpi, each rank reads a stretch of them. */
 #include "base/progress.h"
+#include "base/ranks.h"
 #include "ingest/otf2/files.h"
 #include "ingest/otf2/stream.h"
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LOCATIONS_PER_READER = 256, /* a reader searches all that it has seen for each new one */
@@ -24,6 +26,7 @@ typedef struct otf2_shared {
     OTF2_EvtReaderCallbacks *callbacks;
     otf2_outcome *outcomes;
     atomic_size_t next_location;
+    size_t end_location;
     atomic_bool failed;
     atomic_uint_least64_t records_read;
     double records_declared;
@@ -222,7 +225,7 @@ static void work(otf2_shared *shared)
     OTF2_Reader *reader = NULL;
     for (size_t taken = 0; !shared->failed; taken++) {
         const size_t location = shared->next_location++;
-        if (location >= shared->archive->run->location_count)
+        if (location >= shared->end_location)
             break;
         stream.location = (uint32_t)location;
         if (taken % LOCATIONS_PER_READER == 0) {
@@ -295,6 +298,45 @@ static void report(const otf2_archive *archive, const otf2_outcome *outcomes)
     }
 }
 
+/* A process's locations follow each other, and so do a rank's. */
+static bool choose_locations(otf2_shared *shared, medea_pool *pool)
+{
+    medea_run *run = shared->archive->run;
+    uint64_t *weights = medea_pool_take(pool, run->location_count, sizeof *weights);
+    for (size_t i = 0; weights && i < run->location_count; i++)
+        weights[i] = defined_location(shared->archive, i)->location.event_count;
+    if (!weights || (medea_ranks_are_at_work() && !medea_run_divide(run, weights, &run->pool)))
+        return false;
+    for (uint32_t i = (uint32_t)run->location_count; i-- > 0;) {
+        if (medea_is_kept(run, i)) {
+            shared->next_location = shared->first_unfinished = i;
+            shared->end_location = MEDEA_MAX(shared->end_location, (size_t)i + 1);
+            shared->records_declared += (double)weights[i];
+        }
+    }
+    return true;
+}
+
+static medea_status gather_outcomes(const medea_run *run, otf2_outcome *outcomes, medea_error *err)
+{
+    const size_t sizes[] = {run->location_count, run->region_count, run->metric_count};
+    MEDEA_PUT(medea_ranks_to(0), sizes);
+    for (uint32_t i = 0; i < run->location_count; i++)
+        if (medea_is_kept(run, i))
+            MEDEA_PUT(medea_ranks_to(0), outcomes[i]);
+    const medea_status status = medea_ranks_exchange(MEDEA_OK, err);
+    if (status != MEDEA_OK || medea_rank() > 0)
+        return status;
+    for (uint32_t rank = 0; rank < medea_rank_count(); rank++)
+        if (memcmp(medea_parcel_skip(medea_ranks_from(rank), sizeof sizes), sizes, sizeof sizes) !=
+            0)
+            return medea_fail(err, MEDEA_ERR_DATA,
+                              "MPI rank %u sees another archive at the same path", rank);
+    for (uint32_t i = 0; i < run->location_count; i++)
+        MEDEA_TAKE(medea_ranks_from(medea_keeper(run, i)), outcomes[i]);
+    return MEDEA_OK;
+}
+
 medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *sink,
                                        medea_error *err)
 {
@@ -310,20 +352,20 @@ medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *
                           .changed = PTHREAD_COND_INITIALIZER,
                           .finished = medea_pool_take(&pool, count + 1, sizeof(bool)),
                           .err = err};
-    if (pool.failed || !shared.callbacks) {
+    if (pool.failed || !shared.callbacks || !choose_locations(&shared, &pool)) {
         shared.status = medea_fail_memory(err);
         goto done;
     }
     medea_otf2_watch_visits(shared.callbacks);
     medea_otf2_watch_messages(shared.callbacks);
     medea_otf2_watch_others(shared.callbacks);
-    for (size_t i = 0; i < count; i++)
-        shared.records_declared += (double)defined_location(archive, i)->location.event_count;
-        /* Threads cost a small archive more than they save. EZTrace always declares 2 events. */
+    /* Threads cost a small archive more than they save. EZTrace always declares 2 events. */
 #pragma omp parallel if (shared.records_declared > 50000 ||                                        \
                          shared.records_declared <= 2.0 * (double)count + 1)                       \
     num_threads(MEDEA_MIN(omp_get_max_threads(), MOST_THREADS))
     work(&shared);
+    if (shared.status == MEDEA_OK && archive->run->keepers)
+        shared.status = gather_outcomes(archive->run, shared.outcomes, err);
     if (shared.status == MEDEA_OK)
         report(archive, shared.outcomes);
 done:

@@ -1,4 +1,5 @@
 /* OTF2 archives, as Score-P, EZTrace and medea's own recorder write them. */
+#include "base/ranks.h"
 #include "base/text.h"
 #include "ingest/format.h"
 #include "ingest/otf2/archive.h"
@@ -172,6 +173,11 @@ static medea_status read_archive(medea_input *input, medea_sink *sink, medea_err
     OTF2_Error_RegisterCallback(keep_quiet, NULL);
     otf2_archive archive = {0};
     medea_status status = locate(input, &archive, err);
+    const bool summons = status == MEDEA_OK && medea_ranks_are_idle();
+    if (summons) {
+        medea_parcel_put_text(medea_ranks_to_all(), archive.anchor);
+        status = medea_ranks_summon(MEDEA_JOB_IMPORT, err);
+    }
     if (status == MEDEA_OK)
         status = define_run(&archive, sink, err);
     if (status == MEDEA_OK)
@@ -182,7 +188,7 @@ static medea_status read_archive(medea_input *input, medea_sink *sink, medea_err
     if (status == MEDEA_OK)
         status = sink->end_run(sink, err);
     medea_otf2_release(&archive);
-    return status;
+    return summons ? medea_ranks_finish(status, err) : status;
 }
 
 const medea_format medea_otf2_format = {

@@ -1,6 +1,6 @@
 /* Scans the processes in threads, then matches their blocks and takes stock of what is missing. */
 #include "base/progress.h"
-#include "store/matching/steps.h"
+#include "store/matching/border/border.h"
 #include <stdlib.h>
 
 enum { MOST_LOCATIONS = 1 << 28 }; /* the bits that a request has for one */
@@ -67,7 +67,7 @@ static medea_status scan(medea_store *store, medea_blocks *blocks, medea_region_
             if (own == MEDEA_OK)
                 own = medea_progress("matching events", process / (double)run->process_count,
                                      &own_error);
-            if (own == MEDEA_OK)
+            if (own == MEDEA_OK && medea_keeps_process(run, process))
                 own = medea_scan_process(store, blocks, process, uses, coverage, &own_error);
         }
 #pragma omp critical(medea_blocks)
@@ -96,16 +96,13 @@ static void take_stock(medea_blocks *blocks)
     medea_coverage *coverage = blocks->coverage;
     bool damaged = false, has_locks = false;
     for (size_t i = 0; i < run->location_count; i++) {
-        const medea_location_blocks *at = &blocks->locations[i];
         damaged |= run->locations[i].state != MEDEA_LOCATION_WHOLE &&
                    run->locations[i].kind == MEDEA_LOCATION_THREAD;
-        blocks->has_mpi |= at->send_count + at->receive_count + at->collective_count > 0;
-        blocks->has_openmp |= at->parallel_count > 0;
     }
     for (size_t i = 0; i < run->callpath_count; i++) {
         const medea_role *role = &blocks->roles[run->callpaths[i].region];
         has_locks |= role->critical;
-        coverage[MEDEA_EVIDENCE_TEAMS].unknown += role->parallel && blocks->parallels.count == 0;
+        coverage[MEDEA_EVIDENCE_TEAMS].unknown += role->parallel && blocks->team_count == 0;
     }
     coverage[MEDEA_EVIDENCE_LOCKS].unknown += has_locks && !coverage[MEDEA_EVIDENCE_LOCKS].known;
     /* What a lost location did with the others cannot show in their events alone. */
@@ -115,8 +112,34 @@ static void take_stock(medea_blocks *blocks)
     coverage[MEDEA_EVIDENCE_SEND_COMPLETIONS].unknown += coverage[MEDEA_EVIDENCE_MESSAGES].unknown;
 }
 
+static medea_status match(medea_blocks *blocks, medea_region_use *uses, medea_error *err)
+{
+    for (size_t i = 0; i < blocks->run->location_count; i++) {
+        const medea_location_blocks *at = &blocks->locations[i];
+        blocks->has_mpi |= at->send_count + at->receive_count + at->collective_count > 0;
+        blocks->has_openmp |= at->parallel_count > 0;
+    }
+    if (!medea_match_threads(blocks))
+        return medea_fail_memory(err);
+    blocks->team_count = blocks->parallels.count;
+    if (!blocks->run->keepers)
+        return medea_match_messages(blocks) && medea_match_collectives(blocks)
+                   ? MEDEA_OK
+                   : medea_fail_memory(err);
+    medea_status status = medea_border_match_collectives(blocks, err);
+    if (status == MEDEA_OK)
+        status = medea_border_match_messages(blocks, err);
+    return status == MEDEA_OK ? medea_border_sum(blocks, uses, err) : status;
+}
+
 medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea_blocks **out,
                                  medea_error *err)
+{
+    return medea_blocks_match(store, run, false, out, err);
+}
+
+medea_status medea_blocks_match(medea_store *store, const medea_run *run, bool for_replay,
+                                medea_blocks **out, medea_error *err)
 {
     if (run->location_count >= MOST_LOCATIONS)
         return medea_fail(err, MEDEA_ERR_DATA, "%s has %zu locations; matching takes fewer than %d",
@@ -125,14 +148,13 @@ medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea
     medea_region_use *uses = calloc(run->region_count + 1, sizeof *uses);
     medea_blocks *blocks = calloc(1, sizeof *blocks);
     if (blocks)
-        blocks->run = run;
+        *blocks = (medea_blocks){.run = run, .for_replay = for_replay};
     if (!uses || !blocks || !set_up(blocks))
         status = medea_fail_memory(err);
     if (status == MEDEA_OK)
         status = scan(store, blocks, uses, err);
-    if (status == MEDEA_OK && !(medea_match_messages(blocks) && medea_match_collectives(blocks) &&
-                                medea_match_threads(blocks)))
-        status = medea_fail_memory(err);
+    if (status == MEDEA_OK)
+        status = match(blocks, uses, err);
     if (status == MEDEA_OK) {
         note_unrecorded(blocks, uses);
         take_stock(blocks);
@@ -144,22 +166,20 @@ medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea
     return status;
 }
 
+void medea_location_blocks_release(medea_location_blocks *at)
+{
+    void *const owned[] = {at->calls,    at->origins,  at->sends,     at->receives, at->collectives,
+                           at->barriers, at->handoffs, at->parallels, at->idlings,  at->unreceived};
+    for (size_t i = 0; i < MEDEA_COUNT(owned); i++)
+        free(owned[i]);
+}
+
 void medea_blocks_destroy(medea_blocks *blocks)
 {
     if (!blocks)
         return;
-    for (size_t i = 0; blocks->locations && i < blocks->run->location_count; i++) {
-        medea_location_blocks *at = &blocks->locations[i];
-        free(at->calls);
-        free(at->sends);
-        free(at->receives);
-        free(at->collectives);
-        free(at->barriers);
-        free(at->handoffs);
-        free(at->parallels);
-        free(at->idlings);
-        free(at->unreceived);
-    }
+    for (size_t i = 0; blocks->locations && i < blocks->run->location_count; i++)
+        medea_location_blocks_release(&blocks->locations[i]);
     medea_meetings *const all[] = {&blocks->collectives, &blocks->barriers, &blocks->parallels};
     for (size_t i = 0; i < MEDEA_COUNT(all); i++) {
         free(all[i]->items);

@@ -92,8 +92,13 @@ typedef struct {
     uint32_t callpath, master;
 } medea_idling;
 
+/** In an origin: the call stands for all that give to one meeting on the keeper's rank, and the
+ * other bits are the index of a member. */
+#define MEDEA_PROXY (UINT32_C(1) << 31)
+
 typedef struct {
     medea_block_call *calls;
+    uint32_t *origins; /* where another rank keeps the location: each call's index there */
     medea_message_end *sends, *receives;
     medea_collective *collectives;
     medea_barrier *barriers;
@@ -113,10 +118,11 @@ typedef struct {
     medea_ref root;         /* of a rooted collective; the master of a parallel region */
     medea_ref first_sender; /* of a collective towards a root, the root aside */
     uint32_t first_member, member_count;
-    uint32_t number; /* counts from 0 in each communicator or team */
-    bool complete;   /* every member is in the trace */
-    bool binding;    /* no member that needs can end before all that give have started; in a scan,
-                        before the one that it awaits */
+    uint32_t whole_count; /* in a divided run, whose member_count is of those at hand; else 0 */
+    uint32_t number;      /* counts from 0 in each communicator or team */
+    bool complete;        /* every member is in the trace */
+    bool binding; /* no member that needs can end before all that give have started; in a scan,
+                     before the one that it awaits */
 } medea_meeting;
 
 typedef struct {
@@ -150,7 +156,9 @@ typedef struct {
     medea_role *roles; /* of each region */
     bool *unrecorded;  /* of each region: it communicates, but no visit of it says with whom */
 
+    bool for_replay; /* see medea_blocks_match */
     bool has_mpi, has_openmp;
+    uint64_t team_count;                   /* of parallel regions */
     uint64_t message_count, message_bytes; /* sent; the bytes may be MEDEA_UNKNOWN_BYTES */
     uint64_t unmatched_sends, unmatched_receives;
     uint64_t unfinished_receives; /* posted, but neither completed nor cancelled */
@@ -161,6 +169,12 @@ typedef struct {
 /** Matches the events of `run`, which it borrows, in threads. Gaps in the trace are no error. */
 MEDEA_MUST_USE medea_status medea_blocks_create(medea_store *store, const medea_run *run,
                                                 medea_blocks **out, medea_error *err);
+
+/** The same. In a divided run all ranks call either; the counts are then the whole run's, and the
+ * blocks as in border/border.h. `for_replay` adds the proxies that a replay needs. */
+MEDEA_MUST_USE medea_status medea_blocks_match(medea_store *store, const medea_run *run,
+                                               bool for_replay, medea_blocks **out,
+                                               medea_error *err);
 void medea_blocks_destroy(medea_blocks *blocks);
 
 /** Orders a run's locations as in `by_process` and `process_start`. Free both, even after false. */

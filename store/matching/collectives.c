@@ -1,17 +1,16 @@
 /* Groups collectives into meetings, and finds whom each member waits for. */
+#include "store/matching/collectives.h"
 #include "store/matching/meetings.h"
 #include "store/matching/steps.h"
 #include <stdlib.h>
 
 typedef struct {
     medea_blocks *blocks;
+    medea_collective_facts *facts;
     medea_grouping grouping;
     medea_map ranks;        /* (communicator, process) -> rank, for those that were asked about */
-    medea_map users;        /* a key -> the most members that a meeting of it has */
     medea_timed_ref *order; /* scratch */
     size_t order_capacity;
-    size_t mpi_processes;
-    bool counts_bytes; /* some collective of the run does */
     bool failed;
 } matcher;
 
@@ -37,7 +36,8 @@ static const medea_block_call *end_of(const medea_blocks *blocks, const medea_co
 
 /* Monitors differ in which members record the making and freeing of handles, so those are counted
  * apart and cannot shift the rest. Without a communicator, each operation is counted alone. */
-static uint64_t key_of(const medea_blocks *blocks, const medea_collective *member, uint32_t process)
+uint64_t medea_collective_key(const medea_blocks *blocks, const medea_collective *member,
+                              uint32_t process)
 {
     const medea_communicator *communicator = communicator_of(blocks, member);
     if (communicator && communicator->kind == MEDEA_COMMUNICATOR_SELF)
@@ -69,15 +69,16 @@ static void group_process(matcher *match, uint32_t process)
         communicates |= at->collective_count + at->send_count + at->receive_count > 0 ||
                         blocks->run->locations[location].state != MEDEA_LOCATION_WHOLE;
     }
-    match->mpi_processes += communicates;
+    match->facts->mpi_processes += communicates && medea_keeps_process(blocks->run, process);
     if (threads > 1)
         medea_timed_refs_sort(match->order, count);
     for (size_t i = 0; i < count; i++) {
         medea_collective *member = medea_blocks_at(blocks, collectives, match->order[i].ref);
-        match->counts_bytes |= has_bytes(member->bytes_sent) || has_bytes(member->bytes_received);
+        match->facts->byte_counters +=
+            has_bytes(member->bytes_sent) || has_bytes(member->bytes_received);
         if (member->end_call != MEDEA_NONE)
-            member->meeting =
-                medea_grouping_join(&match->grouping, key_of(blocks, member, process), process);
+            member->meeting = medea_grouping_join(
+                &match->grouping, medea_collective_key(blocks, member, process), process);
     }
 }
 
@@ -218,15 +219,13 @@ static size_t expected_members(matcher *match, const medea_meeting *meeting)
     const medea_collective *first = member_at(match->blocks, meeting, 0);
     const medea_communicator *communicator = communicator_of(match->blocks, first);
     if (!communicator)
-        return match->mpi_processes;
+        return match->facts->mpi_processes;
     if (communicator->kind == MEDEA_COMMUNICATOR_SELF)
         return 1;
     if (communicator->member_count > 0)
         return communicator->member_count;
-    /* Its first meeting has everyone who ever takes part. */
     const uint64_t *users =
-        medea_map_insert(&match->users, key_of(match->blocks, first, 0), meeting->member_count);
-    match->failed |= !users;
+        medea_map_find(&match->facts->users, medea_collective_key(match->blocks, first, 0));
     return users ? *users : 0;
 }
 
@@ -255,7 +254,7 @@ static void summarise(matcher *match, medea_meeting *meeting)
         await_last(match, meeting, first_group_size);
     /* An operation on no data may return at once. */
     meeting->binding = communicator && first_group_size == 0 && first->shape != MEDEA_SHAPE_OTHER &&
-                       (barrier || by_bytes || !match->counts_bytes) &&
+                       (barrier || by_bytes || match->facts->byte_counters == 0) &&
                        !is_sparse(blocks, blocks->collectives.members[meeting->first_member]);
 }
 
@@ -275,28 +274,26 @@ static bool refutes_guess(const medea_blocks *blocks, const medea_meeting *meeti
     return refutes;
 }
 
-static void drop_wrong_guesses(const medea_blocks *blocks)
+static bool is_guessed(const medea_blocks *blocks, const medea_meeting *meeting)
 {
-    bool refuted[UINT8_MAX + 1] = {0};
-    for (int drops = 0; drops <= 1; drops++) {
-        for (size_t i = 0; i < blocks->collectives.count; i++) {
-            medea_meeting *meeting = &blocks->collectives.items[i];
-            const medea_collective *first = member_at(blocks, meeting, 0);
-            if (meeting->member_count == 0 || first->communicator != MEDEA_NONE)
-                continue;
-            if (!drops)
-                refuted[first->operation] |= refutes_guess(blocks, meeting);
-            else if (refuted[first->operation])
-                dissolve(blocks, meeting);
-        }
+    return meeting->member_count > 0 && member_at(blocks, meeting, 0)->communicator == MEDEA_NONE;
+}
+
+void medea_collectives_drop_refuted(const medea_blocks *blocks, const medea_collective_facts *facts)
+{
+    for (size_t i = 0; i < blocks->collectives.count; i++) {
+        medea_meeting *meeting = &blocks->collectives.items[i];
+        if (is_guessed(blocks, meeting) && facts->refuted[member_at(blocks, meeting, 0)->operation])
+            dissolve(blocks, meeting);
     }
 }
 
-static void count_coverage(medea_blocks *blocks)
+void medea_collectives_count(medea_blocks *blocks)
 {
     for (size_t location = 0; location < blocks->run->location_count; location++) {
         const medea_location_blocks *at = &blocks->locations[location];
-        for (size_t i = 0; i < at->collective_count; i++) {
+        for (size_t i = 0;
+             medea_is_kept(blocks->run, (uint32_t)location) && i < at->collective_count; i++) {
             const medea_collective *member = &at->collectives[i];
             const medea_meeting *meeting =
                 member->meeting == MEDEA_NONE ? NULL : &blocks->collectives.items[member->meeting];
@@ -312,21 +309,57 @@ static void count_coverage(medea_blocks *blocks)
     }
 }
 
-bool medea_match_collectives(medea_blocks *blocks)
+/* A communicator's first meeting has everyone who ever takes part. */
+static bool count_users(const medea_blocks *blocks, medea_map *users)
 {
-    matcher match = {.blocks = blocks, .grouping.meetings = &blocks->collectives};
+    for (size_t i = 0; i < blocks->collectives.count; i++) {
+        const medea_meeting *meeting = &blocks->collectives.items[i];
+        const medea_collective *first = member_at(blocks, meeting, 0);
+        const medea_communicator *communicator = communicator_of(blocks, first);
+        if (meeting->number == 0 && communicator && communicator->member_count == 0 &&
+            communicator->kind != MEDEA_COMMUNICATOR_SELF &&
+            !medea_map_insert(users, medea_collective_key(blocks, first, 0), meeting->member_count))
+            return false;
+    }
+    return true;
+}
+
+bool medea_collectives_group(medea_blocks *blocks, medea_collective_facts *facts)
+{
+    matcher match = {blocks, facts, .grouping.meetings = &blocks->collectives};
     for (uint32_t process = 0; process < blocks->run->process_count && !match.failed; process++)
         group_process(&match, process);
-    match.failed |= !medea_grouping_close(&match.grouping);
-    if (!match.failed) {
-        place_members(blocks);
-        for (size_t i = 0; i < blocks->collectives.count; i++)
-            summarise(&match, &blocks->collectives.items[i]);
-        drop_wrong_guesses(blocks);
-        count_coverage(blocks);
+    free(match.order);
+    if (!medea_grouping_close(&match.grouping) || match.failed)
+        return false;
+    place_members(blocks);
+    return count_users(blocks, &facts->users);
+}
+
+bool medea_collectives_summarise(medea_blocks *blocks, medea_collective_facts *facts)
+{
+    matcher match = {.blocks = blocks, .facts = facts};
+    for (size_t i = 0; i < blocks->collectives.count; i++) {
+        medea_meeting *meeting = &blocks->collectives.items[i];
+        summarise(&match, meeting);
+        if (is_guessed(blocks, meeting))
+            facts->refuted[member_at(blocks, meeting, 0)->operation] |=
+                refutes_guess(blocks, meeting);
     }
     free(match.order);
     medea_map_release(&match.ranks);
-    medea_map_release(&match.users);
     return !match.failed;
+}
+
+bool medea_match_collectives(medea_blocks *blocks)
+{
+    medea_collective_facts facts = {0};
+    const bool ok =
+        medea_collectives_group(blocks, &facts) && medea_collectives_summarise(blocks, &facts);
+    if (ok) {
+        medea_collectives_drop_refuted(blocks, &facts);
+        medea_collectives_count(blocks);
+    }
+    medea_map_release(&facts.users);
+    return ok;
 }

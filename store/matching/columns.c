@@ -157,7 +157,7 @@ static medea_value meeting_value(const medea_meeting *meeting, size_t column)
     case INSTANCE:
         return medea_integer(meeting->number);
     case MEMBERS:
-        return medea_integer(meeting->member_count);
+        return medea_integer(meeting->whole_count ? meeting->whole_count : meeting->member_count);
     case COMPLETE:
         return medea_integer(meeting->complete);
     case FIRST_ENTER:

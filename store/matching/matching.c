@@ -1,5 +1,6 @@
 /* Corrects the clocks of a new trace, by the gentlest means that leaves no violation. */
 #include "store/matching/matching.h"
+#include "base/ranks.h"
 #include "base/text.h"
 #include "base/unit.h"
 #include "store/matching/clocks/correction.h"
@@ -164,8 +165,11 @@ static medea_status find_violations(medea_store *store, correction *self, bool *
                                     medea_error *err)
 {
     medea_status status = medea_clocks_screen(store, self->run, found, err);
+    *found &= self->run->own_rank == 0;
     if (status != MEDEA_OK || !*found)
         return status;
+    medea_ranks_note_alone("the clocks may need correcting, which takes all messages at once");
+    self->run->keepers = NULL;
     medea_blocks *blocks = NULL;
     status = medea_blocks_create(store, self->run, &blocks, err);
     if (status != MEDEA_OK)

@@ -27,7 +27,8 @@ typedef struct {
 
 static bool is_deliverable(const medea_blocks *blocks, const medea_message_end *send)
 {
-    return !send->cancelled && medea_blocks_master(blocks, send->peer) != MEDEA_NONE;
+    return !send->cancelled && medea_blocks_master(blocks, send->peer) != MEDEA_NONE &&
+           medea_keeps_process(blocks->run, send->peer);
 }
 
 /* The sends or receives of a process in the order of posting, to be freed; NULL without memory. */
@@ -66,15 +67,15 @@ static void count_sends(medea_blocks *blocks, size_t *counts)
         const medea_location_blocks *at = &blocks->locations[location];
         for (size_t i = 0; i < at->send_count; i++) {
             const medea_message_end *send = &at->sends[i];
-            if (send->cancelled)
+            if (is_deliverable(blocks, send))
+                counts[send->peer]++;
+            if (send->cancelled || !medea_is_kept(blocks->run, (uint32_t)location))
                 continue;
             blocks->message_count++;
             blocks->message_bytes += send->bytes;
             bytes_known &= send->bytes != MEDEA_UNKNOWN_BYTES;
             blocks->coverage[MEDEA_EVIDENCE_SEND_COMPLETIONS].unknown +=
                 send->end_call == MEDEA_NONE;
-            if (is_deliverable(blocks, send))
-                counts[send->peer]++;
         }
     }
     if (!bytes_known)
@@ -250,7 +251,7 @@ static bool mark_overtaking(medea_blocks *blocks, uint32_t location)
 static bool match_process(medea_blocks *blocks, const inboxes *boxes, uint32_t process)
 {
     const uint32_t master = medea_blocks_master(blocks, process);
-    if (master == MEDEA_NONE)
+    if (master == MEDEA_NONE || !medea_keeps_process(blocks->run, process))
         return true;
     receiver in = {.blocks = blocks,
                    .sends = boxes->sends + boxes->start[process],
@@ -284,6 +285,7 @@ static void count_gaps(medea_blocks *blocks)
                 blocks->unmatched_receives++;
         }
     }
+    /* On one rank of several this may wrap around; their sum is right. */
     blocks->unmatched_sends = blocks->message_count - matched;
     blocks->coverage[MEDEA_EVIDENCE_MESSAGES].known = matched;
     blocks->coverage[MEDEA_EVIDENCE_MESSAGES].unknown +=

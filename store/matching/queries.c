@@ -37,20 +37,26 @@ static size_t count_mentions(const char *select, const char *table)
     return count;
 }
 
-medea_status medea_run_query(medea_store *store, const medea_run *run, const char *select,
-                             medea_rows **out, medea_error *err)
+static size_t count_event_tables(const char *select)
 {
-    static const char *const others[] = {"locations", "regions", "callpaths", "profile"};
     size_t mentions = count_mentions(select, "visits");
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
         mentions += count_mentions(select, medea_block_tables[i].name);
+    return mentions;
+}
+
+/* `more` is a further condition on the tables that are made from events. */
+static medea_status open_query(medea_store *store, const medea_run *run, const char *select,
+                               const char *more, medea_rows **out, medea_error *err)
+{
+    static const char *const others[] = {"locations", "regions", "callpaths", "profile"};
     /* SQLite indexes a copy for a join, but would scan a virtual table once per row of the other.
      */
-    const bool copies = mentions > 1;
+    const bool copies = count_event_tables(select) > 1;
     medea_text sql = {0};
-    shadow(&sql, "visits", run, copies, "");
+    shadow(&sql, "visits", run, copies, more);
     for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
-        shadow(&sql, medea_block_tables[i].name, run, copies, "");
+        shadow(&sql, medea_block_tables[i].name, run, copies, more);
     for (size_t i = 0; i < MEDEA_COUNT(others); i++)
         shadow(&sql, others[i], run, false, "");
     medea_text_format(&sql, " SELECT * FROM (%s\n)", select);
@@ -58,6 +64,54 @@ medea_status medea_run_query(medea_store *store, const medea_run *run, const cha
         sql.failed ? medea_fail_memory(err) : medea_store_query(store, sql.data, true, out, err);
     medea_text_release(&sql);
     return status;
+}
+
+medea_status medea_run_query(medea_store *store, const medea_run *run, const char *select,
+                             medea_rows **out, medea_error *err)
+{
+    medea_text kept = {0};
+    for (uint32_t i = 0; run->keepers && i < run->location_count; i++)
+        if (medea_is_kept(run, i))
+            medea_text_format(&kept, ", %u", i);
+    medea_pool pool = {0};
+    const char *more =
+        run->keepers ? medea_pool_format(&pool, " AND location IN (-1%s)", medea_text_string(&kept))
+                     : "";
+    const medea_status status = kept.failed || pool.failed
+                                    ? medea_fail_memory(err)
+                                    : open_query(store, run, select, more, out, err);
+    medea_text_release(&kept);
+    medea_pool_release(&pool);
+    return status;
+}
+
+/* A reader has no ordinary table or view, and only an aggregate makes a row of no rows. */
+static bool gives_nothing_of_nothing(medea_store *store, const medea_run *run, const char *select)
+{
+    medea_store *reader = NULL;
+    medea_rows *rows = NULL;
+    const medea_value *row = NULL;
+    medea_status status = medea_store_open_reader(store, &reader, NULL);
+    if (status == MEDEA_OK)
+        status = medea_block_rows_open(reader, run, select, &rows, NULL);
+    if (status == MEDEA_OK) {
+        medea_block_rows_restart(rows, MEDEA_NONE);
+        status = rows->next(rows, &row, NULL);
+    }
+    medea_rows_close(rows);
+    medea_store_close(reader);
+    return status == MEDEA_OK && !row;
+}
+
+bool medea_query_is_row_wise(medea_store *store, const medea_run *run, const char *select)
+{
+    static const char *const mixers[] = {"join",  "group",  "having", "over",
+                                         "limit", "values", "with",   "readings"};
+    for (size_t i = 0; i < MEDEA_COUNT(mixers); i++)
+        if (count_mentions(select, mixers[i]) > 0)
+            return false;
+    return count_mentions(select, "select") == 1 && count_event_tables(select) == 1 &&
+           gives_nothing_of_nothing(store, run, select);
 }
 
 medea_status medea_block_reader_open(medea_store *store, medea_store **out, medea_error *err)
@@ -118,9 +172,11 @@ medea_status medea_block_rows_open(medea_store *reader, const medea_run *run, co
         return medea_fail_memory(err);
     *query = (block_rows){.rows = {.next = next_row, .close = close_rows}, .reader = reader};
     medea_text sql = {0};
-    for (size_t i = 0; i < MEDEA_ROWS_COUNT; i++)
-        if (strstr(select, medea_block_tables[i].name))
-            shadow(&sql, medea_block_tables[i].name, run, false, " AND location = ?1");
+    for (size_t i = 0; i <= MEDEA_ROWS_COUNT; i++) {
+        const char *table = i < MEDEA_ROWS_COUNT ? medea_block_tables[i].name : "visits";
+        if (count_mentions(select, table) > 0)
+            shadow(&sql, table, run, false, " AND location = ?1");
+    }
     medea_text_format(&sql, " %s", select);
     const medea_status status = sql.failed ? medea_fail_memory(err) : compile(query, sql.data, err);
     medea_text_release(&sql);

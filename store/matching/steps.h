@@ -20,4 +20,6 @@ bool medea_match_collectives(medea_blocks *blocks);
 /** Barriers, parallel regions and locks. */
 bool medea_match_threads(medea_blocks *blocks);
 
+void medea_location_blocks_release(medea_location_blocks *at);
+
 #endif

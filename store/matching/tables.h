@@ -14,9 +14,14 @@ void medea_blocks_lend(medea_blocks_loan *loan, const medea_store *store,
                        const medea_blocks *blocks);
 void medea_blocks_recall(const medea_blocks_loan *loan);
 
-/** Runs a user's SELECT, which can only read, and sees only `run` in the tables of runs. */
+/** Runs a user's SELECT, which can only read, and sees only `run` in the tables of runs. Of a
+ * divided run it sees the events of this rank's locations. */
 MEDEA_MUST_USE medea_status medea_run_query(medea_store *store, const medea_run *run,
                                             const char *select, medea_rows **out, medea_error *err);
+
+/** Whether each row of a SELECT surely follows from one row of one table of events, so that it can
+ * be run on the locations apart. A SELECT with a mistake is not. */
+bool medea_query_is_row_wise(medea_store *store, const medea_run *run, const char *select);
 
 /** A connection for one thread, with only the virtual tables. Close it with medea_store_close. */
 MEDEA_MUST_USE medea_status medea_block_reader_open(medea_store *store, medea_store **out,

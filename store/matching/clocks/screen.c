@@ -1,60 +1,11 @@
 /* Every import pays for this, so it keeps only a time and a channel for each end of a message, and
  * two times for each collective call. Whatever is too involved for that counts as suspect,
  * and is left to the full matching. */
+#include "store/matching/clocks/screen.h"
 #include "base/progress.h"
+#include "base/ranks.h"
 #include "store/events.h"
-#include "store/matching/clocks/correction.h"
 #include <stdlib.h>
-
-/* An end of a message; `channel` is a hash of its sender, communicator and tag. */
-typedef struct {
-    uint64_t channel;
-    int64_t time_ns;
-} stamp;
-
-typedef struct {
-    stamp *items;
-    size_t count, capacity;
-} stamps;
-
-typedef struct {
-    stamp stamp;
-    uint32_t receiver;
-} letter;
-
-typedef struct {
-    int64_t start_ns, end_ns;
-    uint32_t communicator;
-    uint8_t shape;
-    bool gives, needs, sends, receives;
-} member;
-
-typedef struct {
-    member *items;
-    size_t count, capacity;
-} members;
-
-/* Each time is over all members, and over those whose byte counts say that they take part. */
-typedef struct {
-    int64_t latest_start_ns[2], earliest_end_ns[2];
-    bool has_bytes;
-} instance;
-
-typedef struct {
-    instance *items;
-    size_t count, capacity, position;
-    uint32_t process; /* whose position that is */
-} instances;
-
-typedef struct {
-    const medea_run *run;
-    medea_role *roles;
-    stamps *inboxes, *receipts; /* by receiving process */
-    members *members;           /* by process */
-    bool *communicates;         /* by process */
-    instances *meetings;        /* by communicator */
-    bool suspect;
-} screen;
 
 /* One location's walk. */
 typedef struct {
@@ -180,7 +131,8 @@ static medea_status walk_location(walk *self, medea_store *store, uint32_t locat
     medea_events *cursor = NULL;
     medea_status status =
         medea_progress("checking the clocks", location / (double)run->location_count, err);
-    if (status != MEDEA_OK || run->locations[location].kind != MEDEA_LOCATION_THREAD)
+    if (status != MEDEA_OK || run->locations[location].kind != MEDEA_LOCATION_THREAD ||
+        !medea_is_kept(run, location))
         return status;
     status = medea_events_open(store, run, location, &cursor, err);
     uint32_t region = MEDEA_NONE; /* of the open visit, until it has called another */
@@ -203,6 +155,16 @@ static medea_status walk_location(walk *self, medea_store *store, uint32_t locat
     return status;
 }
 
+instance *medea_screen_instance(instances *list, size_t position)
+{
+    if (!medea_reserve(list->items, list->capacity, position + 1))
+        return NULL;
+    if (position == list->count)
+        list->items[list->count++] =
+            (instance){{INT64_MIN, INT64_MIN}, {INT64_MAX, INT64_MAX}, INT64_MAX, false};
+    return &list->items[position];
+}
+
 /* Members come in order of process, so a scan's instance holds those of lower rank. */
 static bool join(screen *self, uint32_t process, const member *joiner)
 {
@@ -212,12 +174,9 @@ static bool join(screen *self, uint32_t process, const member *joiner)
     instances *list = &self->meetings[joiner->communicator];
     list->position = list->process == process ? list->position : 0;
     list->process = process;
-    if (!medea_reserve(list->items, list->capacity, list->position + 1))
+    instance *at = medea_screen_instance(list, list->position++);
+    if (!at)
         return false;
-    if (list->position == list->count)
-        list->items[list->count++] =
-            (instance){{INT64_MIN, INT64_MIN}, {INT64_MAX, INT64_MAX}, false};
-    instance *at = &list->items[list->position++];
     at->has_bytes |= joiner->receives;
     for (int by_bytes = 0; by_bytes <= 1; by_bytes++) {
         if (joiner->gives && (!by_bytes || joiner->sends))
@@ -227,7 +186,10 @@ static bool join(screen *self, uint32_t process, const member *joiner)
             at->earliest_end_ns[by_bytes] =
                 MEDEA_MIN(at->earliest_end_ns[by_bytes], joiner->end_ns);
     }
-    self->suspect |= joiner->shape == MEDEA_SHAPE_SCAN && joiner->end_ns < at->latest_start_ns[0];
+    if (joiner->shape == MEDEA_SHAPE_SCAN) {
+        self->suspect |= joiner->end_ns < at->latest_start_ns[0];
+        at->earliest_scan_end_ns = MEDEA_MIN(at->earliest_scan_end_ns, joiner->end_ns);
+    }
     return true;
 }
 
@@ -300,12 +262,17 @@ static bool receives_too_early(stamps *inbox, const stamps *receipts)
     return early;
 }
 
-static bool is_suspect(screen *self)
+static medea_status join_all(screen *self, medea_error *err)
 {
     for (uint32_t process = 0; process < self->run->process_count; process++)
         for (size_t i = 0; i < self->members[process].count && !self->suspect; i++)
             if (!join(self, process, &self->members[process].items[i]))
-                return true;
+                return medea_fail_memory(err);
+    return self->run->keepers ? medea_screen_exchange(self, err) : MEDEA_OK;
+}
+
+static bool is_suspect(screen *self)
+{
     bool suspect = self->suspect;
     for (size_t i = 0; i < self->run->communicator_count; i++) {
         for (size_t j = 0; j < self->meetings[i].count; j++) {
@@ -332,9 +299,13 @@ medea_status medea_clocks_screen(medea_store *store, const medea_run *run, bool 
                    .communicates = medea_pool_take(&pool, run->process_count, sizeof(bool)),
                    .meetings =
                        medea_pool_take(&pool, run->communicator_count, sizeof *self.meetings)};
-    const medea_status status =
+    medea_status status =
         pool.failed || !self.roles ? medea_fail_memory(err) : walk_all(&self, store, err);
+    if (status == MEDEA_OK)
+        status = join_all(&self, err);
     *suspect = status == MEDEA_OK && is_suspect(&self);
+    if (run->keepers)
+        status = medea_ranks_combine(status, suspect, sizeof *suspect, medea_merge_flags, err);
     for (size_t process = 0; !pool.failed && process < run->process_count; process++) {
         free(self.inboxes[process].items);
         free(self.receipts[process].items);

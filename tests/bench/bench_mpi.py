@@ -1,0 +1,82 @@
+"""medea-mpi: two ranks against one, with a thread each, and the memory of a rank among 2, 4 and 8."""
+
+import os
+import random
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from harness import BUILD, WORK, Measurement, made_trace, measure, report
+
+EVENTS, PROCESSES, ROWS = 40_000_000, 64, 500_000
+PROGRAM = BUILD / "medea-mpi"
+STORE, PEAKS = WORK / "mpi.db", WORK / "mpi-peaks"
+
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader",
+)
+
+
+def run(ranks: int, words: list[str | Path], repeats: int) -> Measurement:
+    """With the peak memory of the rank that needs most."""
+
+    def prepare() -> None:
+        PEAKS.unlink(missing_ok=True)
+        if words[0] == "import":
+            STORE.unlink(missing_ok=True)
+
+    timed: list[str | Path] = ["/usr/bin/time", "-f", "%M", "-a", "-o", PEAKS, PROGRAM]
+    options: list[str | Path] = ["--db", STORE, "--threads", "1", "--json"]
+    taken = measure(["mpirun", "-n", str(ranks), *timed, *words, *options], repeats, prepare)
+    return replace(taken, megabytes=max(map(int, PEAKS.read_text().split())) / 1024)
+
+
+def table() -> Path:
+    """Rows without clear clusters, on which k-means takes many steps."""
+    path = WORK / f"uniform-{ROWS}.csv"
+    if not path.exists():
+        draw = random.Random(1).randrange
+        lines = (",".join(str(draw(1000)) for _ in range(8)) for _ in range(ROWS))
+        path.write_text("a,b,c,d,e,f,g,h\n" + "\n".join(lines) + "\n")
+    return path
+
+
+def compare(words: list[str | Path], repeats: int = 2) -> None:
+    one, two = run(1, words, repeats), run(2, words, repeats)
+    runs = [one, two, run(4, words, 1), run(8, words, 1)]
+    if any(other.output != one.output for other in runs):
+        sys.exit(f"the results of {words[0]} depend on the number of ranks")
+    report(
+        f"{words[0]}: speed on 2 ranks / on 1",
+        one.seconds / two.seconds,
+        f"{one.seconds:.2f} s, {two.seconds:.2f} s",
+        at_least=1.6,
+    )
+    report(
+        f"{words[0]}: the largest rank's memory among 8 / alone",
+        runs[-1].megabytes / one.megabytes,
+        "MB on 1, 2, 4 and 8: " + ", ".join(f"{taken.megabytes:.0f}" for taken in runs),
+    )
+
+
+if not PROGRAM.exists():
+    print("medea-mpi: skipped, as it was not built")
+    sys.exit()
+trace = made_trace(EVENTS, PROCESSES)
+commands: list[list[str | Path]] = [
+    ["import", trace, "--run", "t"],
+    ["waits", "t"],
+    ["efficiency", "t"],
+    ["profile", trace],
+    ["cluster", table(), "--k", "32"],
+]
+idle = run(2, ["runs"], 2)
+report("starting 2 ranks, seconds", idle.seconds, f"{idle.megabytes:.0f} MB each")
+for command in commands:
+    if len(sys.argv) == 1 or command[0] in sys.argv[1:]:
+        compare(command)
+report("the store, bytes an event", STORE.stat().st_size / EVENTS)
