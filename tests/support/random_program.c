@@ -163,6 +163,8 @@ void play_random_program(test_trace *trace, uint64_t seed, bool has_gaps)
             send_two(&self, rank);
         else if (choice < 9)
             run_team(&self, rank);
+        else if (choice < 10 && is_lost(&self))
+            trace_visit(trace, rank, self.now[rank], self.now[rank], "MPI_Allgather");
         else
             compute(&self, rank);
     }

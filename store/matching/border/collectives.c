@@ -1,9 +1,14 @@
 /* Each meeting has a host: a rank that follows from its key and number. The host gets a ghost of
- * every member, and matches them as one process would. It has every n-th meeting of a key, so the
- * members' order still tells which belong together. */
+ * every member, and matches them as one process would. It has all members or none, so their
+ * order still tells which belong together. */
 #include "store/matching/collectives.h"
 #include "store/matching/border/meetings.h"
 #include <stdlib.h>
+
+enum {
+    ROUNDS = 16, /* a host holds only one round's members at a time */
+    STRETCH = 8  /* meetings in a row have one host, as their members lie together in memory */
+};
 
 static void put_users(const medea_map *users)
 {
@@ -33,21 +38,21 @@ static medea_status sum_facts(medea_collective_facts *facts, medea_error *err)
     return status;
 }
 
-static void put_members(const medea_blocks *blocks, uint32_t location)
+static void put_meeting(const medea_blocks *blocks, const medea_meeting *meeting, uint32_t round)
 {
-    const medea_location_blocks *at = &blocks->locations[location];
-    for (uint32_t i = 0; i < at->collective_count; i++) {
-        const medea_collective *member = &at->collectives[i];
-        if (member->meeting == MEDEA_NONE)
-            continue;
-        const uint64_t key =
-            medea_collective_key(blocks, member, blocks->run->locations[location].process);
-        const uint64_t turn =
-            (medea_mix(key) >> 1) + blocks->collectives.items[member->meeting].number;
-        medea_parcel *parcel = medea_ranks_to((uint32_t)(turn % medea_rank_count()));
-        medea_span_put(blocks, MEDEA_SPAN(location, member), parcel);
+    const medea_ref *members = &blocks->collectives.members[meeting->first_member];
+    const uint64_t key =
+        medea_collective_key(blocks, medea_blocks_at(blocks, collectives, members[0]),
+                             blocks->run->locations[members[0].location].process);
+    const uint64_t turn = (medea_mix(key) >> 1) + meeting->number / STRETCH;
+    if (turn / medea_rank_count() % ROUNDS != round)
+        return;
+    medea_parcel *parcel = medea_ranks_to((uint32_t)(turn % medea_rank_count()));
+    for (size_t i = 0; i < meeting->member_count; i++) {
+        const medea_collective *member = medea_blocks_at(blocks, collectives, members[i]);
+        medea_span_put(blocks, MEDEA_SPAN(members[i].location, member), parcel);
         MEDEA_PUT(parcel, *member);
-        MEDEA_PUT(parcel, i);
+        MEDEA_PUT(parcel, members[i].index);
     }
 }
 
@@ -71,24 +76,16 @@ static bool take_members(medea_blocks *hosted, uint32_t **indices, medea_parcel 
     return true;
 }
 
-static medea_status match_hosted(medea_blocks *hosted, uint32_t **indices,
-                                 medea_collective_facts *facts, medea_error *err)
+static bool match_hosted(medea_blocks *hosted, uint32_t **indices, medea_collective_facts *facts)
 {
     medea_collective_facts partial = {0};
     bool ok = true;
     for (uint32_t rank = 0; ok && rank < medea_rank_count(); rank++)
         ok = take_members(hosted, indices, medea_ranks_from(rank));
-    medea_ranks_discard();
     ok = ok && medea_collectives_group(hosted, &partial) &&
          medea_collectives_summarise(hosted, facts);
     medea_map_release(&partial.users);
-    const medea_status status =
-        medea_ranks_combine(ok ? MEDEA_OK : medea_fail_memory(err), facts->refuted,
-                            sizeof facts->refuted, medea_merge_flags, err);
-    if (status != MEDEA_OK)
-        return status;
-    medea_collectives_drop_refuted(hosted, facts);
-    return medea_meetings_put(hosted, indices) ? MEDEA_OK : medea_fail_memory(err);
+    return ok && medea_meetings_put(hosted, indices);
 }
 
 static medea_status host(const medea_blocks *blocks, medea_collective_facts *facts,
@@ -99,9 +96,7 @@ static medea_status host(const medea_blocks *blocks, medea_collective_facts *fac
     hosted.collectives = (medea_meetings){0};
     hosted.locations = calloc(count + 1, sizeof *hosted.locations);
     uint32_t **indices = calloc(count + 1, sizeof *indices);
-    const medea_status status = hosted.locations && indices
-                                    ? match_hosted(&hosted, indices, facts, err)
-                                    : medea_fail_memory(err);
+    const bool ok = hosted.locations && indices && match_hosted(&hosted, indices, facts);
     for (size_t i = 0; hosted.locations && indices && i < count; i++) {
         medea_location_blocks_release(&hosted.locations[i]);
         free(indices[i]);
@@ -110,24 +105,38 @@ static medea_status host(const medea_blocks *blocks, medea_collective_facts *fac
     free(hosted.collectives.members);
     free(hosted.locations);
     free(indices);
-    return status;
+    return ok ? MEDEA_OK : medea_fail_memory(err);
+}
+
+static medea_status run_round(medea_meeting_receipt *receipt, uint32_t round,
+                              medea_collective_facts *facts, medea_error *err)
+{
+    const medea_meetings *meetings = &receipt->blocks->collectives;
+    for (size_t i = 0; i < meetings->count; i++)
+        if (meetings->items[i].whole_count == 0)
+            put_meeting(receipt->blocks, &meetings->items[i], round);
+    medea_status status = medea_ranks_exchange(MEDEA_OK, err);
+    if (status == MEDEA_OK)
+        status = medea_ranks_exchange(host(receipt->blocks, facts, err), err);
+    return status == MEDEA_OK && !medea_meetings_take(receipt) ? medea_fail_memory(err) : status;
 }
 
 medea_status medea_border_match_collectives(medea_blocks *blocks, medea_error *err)
 {
     medea_collective_facts facts = {0};
-    medea_status status =
-        medea_collectives_group(blocks, &facts) ? sum_facts(&facts, err) : medea_fail_memory(err);
-    for (uint32_t i = 0; status == MEDEA_OK && i < blocks->run->location_count; i++)
-        put_members(blocks, i);
-    status = medea_ranks_exchange(status, err);
-    if (status == MEDEA_OK)
-        status = host(blocks, &facts, err);
-    status = medea_ranks_exchange(status, err);
-    if (status == MEDEA_OK && !medea_meetings_take(blocks))
-        status = medea_fail_memory(err);
-    if (status == MEDEA_OK)
+    medea_meeting_receipt receipt = {.blocks = blocks};
+    const bool is_grouped = medea_collectives_group(blocks, &facts);
+    medea_status status = is_grouped ? sum_facts(&facts, err) : medea_fail_memory(err);
+    for (uint32_t round = 0; status == MEDEA_OK && round < ROUNDS; round++)
+        status = run_round(&receipt, round, &facts, err);
+    if (is_grouped)
+        medea_meetings_settle(&receipt);
+    status =
+        medea_ranks_combine(status, facts.refuted, sizeof facts.refuted, medea_merge_flags, err);
+    if (status == MEDEA_OK) {
+        medea_collectives_drop_refuted(blocks, &facts);
         medea_collectives_count(blocks);
+    }
     medea_map_release(&facts.users);
     return status;
 }

@@ -165,13 +165,6 @@ bool medea_meetings_put(const medea_blocks *hosted, uint32_t *const *indices)
     return ok;
 }
 
-typedef struct {
-    medea_blocks *blocks;
-    medea_ref *members; /* of all meetings so far */
-    size_t member_count, member_capacity;
-    medea_map refs; /* a member's location to its index here; each has one in a meeting */
-} receipt;
-
 /* A proxy's call has no length, and so is never taken for the call itself. */
 static bool take_ghost(medea_blocks *blocks, medea_parcel *parcel, medea_collective member,
                        uint32_t proxy_for, medea_ref *out)
@@ -195,7 +188,7 @@ static bool take_ghost(medea_blocks *blocks, medea_parcel *parcel, medea_collect
 }
 
 /* Sets `*meeting` if the member is this rank's own. */
-static bool take_member(receipt *self, medea_parcel *parcel, uint32_t *meeting)
+static bool take_member(medea_meeting_receipt *self, medea_parcel *parcel, uint32_t *meeting)
 {
     member_kind kind = OWN;
     medea_ref ref;
@@ -224,14 +217,14 @@ static bool take_member(receipt *self, medea_parcel *parcel, uint32_t *meeting)
     return true;
 }
 
-static void translate(const receipt *self, medea_ref *ref)
+static void translate(const medea_meeting_receipt *self, medea_ref *ref)
 {
     const uint64_t *index =
         ref->index == MEDEA_NONE ? NULL : medea_map_find(&self->refs, ref->location);
     *ref = index ? (medea_ref){ref->location, (uint32_t)*index} : MEDEA_NO_REF;
 }
 
-static bool take_meeting(receipt *self, medea_parcel *parcel)
+static bool take_meeting(medea_meeting_receipt *self, medea_parcel *parcel)
 {
     medea_meeting got;
     MEDEA_TAKE(parcel, got);
@@ -270,17 +263,19 @@ static void dissolve_untold(const medea_blocks *blocks)
     }
 }
 
-bool medea_meetings_take(medea_blocks *blocks)
+bool medea_meetings_take(medea_meeting_receipt *self)
 {
-    receipt self = {.blocks = blocks};
-    bool ok = medea_reserve(self.members, self.member_capacity, 1);
     for (uint32_t rank = 0; rank < medea_rank_count(); rank++)
-        while (ok && medea_parcel_has_more(medea_ranks_from(rank)))
-            ok = take_meeting(&self, medea_ranks_from(rank));
-    medea_ranks_discard();
-    dissolve_untold(blocks);
-    free(blocks->collectives.members);
-    blocks->collectives.members = self.members;
-    medea_map_release(&self.refs);
-    return ok;
+        while (medea_parcel_has_more(medea_ranks_from(rank)))
+            if (!take_meeting(self, medea_ranks_from(rank)))
+                return false;
+    return true;
+}
+
+void medea_meetings_settle(medea_meeting_receipt *self)
+{
+    dissolve_untold(self->blocks);
+    free(self->blocks->collectives.members);
+    self->blocks->collectives.members = self->members;
+    medea_map_release(&self->refs);
 }

@@ -7,7 +7,18 @@
  * False if memory runs out. */
 bool medea_meetings_put(const medea_blocks *hosted, uint32_t *const *indices);
 
-/** Replaces the meetings that `blocks` has of its own members alone. False if memory runs out. */
-bool medea_meetings_take(medea_blocks *blocks);
+/** Starts with only `blocks`, whose meetings have this rank's members alone. */
+typedef struct {
+    medea_blocks *blocks;
+    medea_ref *members; /* of all meetings so far */
+    size_t member_count, member_capacity;
+    medea_map refs; /* a member's location to its index here; each has one in a meeting */
+} medea_meeting_receipt;
+
+/** Takes the answers of the last exchange. False if memory runs out. */
+bool medea_meetings_take(medea_meeting_receipt *self);
+
+/** Ends the receipt, whatever has happened. */
+void medea_meetings_settle(medea_meeting_receipt *self);
 
 #endif
