@@ -1,18 +1,43 @@
 #include "ingest/log.h"
+#include <omp.h>
 #include <stdlib.h>
 
 enum { BATCH_ROWS = 32768 };
 
+static void *deliver(void *context)
+{
+    medea_log *log = context;
+    medea_log_delivery *delivery = &log->delivery;
+    delivery->status = log->sink->table(log->sink, log->kind, delivery->batch, &log->error);
+    return NULL;
+}
+
+static void await_delivery(medea_log *log)
+{
+    if (log->delivery.is_under_way)
+        pthread_join(log->delivery.thread, NULL);
+    log->delivery.is_under_way = false;
+    if (log->status == MEDEA_OK)
+        log->status = log->delivery.status;
+}
+
+/* Storing a batch takes about as long as reading the next, so a full one gets its own thread. */
 static void hand_over(medea_log *log)
 {
     medea_table *batch = log->batch;
     log->batch = NULL;
-    if (batch && !batch->failed) {
-        log->status = log->sink->table(log->sink, log->kind, batch, &log->error);
+    await_delivery(log);
+    if (log->status == MEDEA_OK && (!batch || batch->failed))
+        log->status = medea_fail_memory(&log->error);
+    if (log->status != MEDEA_OK) {
+        medea_table_destroy(batch);
         return;
     }
-    medea_table_destroy(batch);
-    log->status = medea_fail_memory(&log->error);
+    log->delivery.batch = batch;
+    log->delivery.is_under_way = batch->row_count == BATCH_ROWS && omp_get_max_threads() > 1 &&
+                                 pthread_create(&log->delivery.thread, NULL, deliver, log) == 0;
+    if (!log->delivery.is_under_way)
+        deliver(log);
 }
 
 void medea_log_add(medea_log *log, const medea_value *row)
@@ -126,6 +151,7 @@ medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink
         status = log->finish(log, err);
     if (status == MEDEA_OK && log->batch)
         hand_over(log);
+    await_delivery(log);
     if (status == MEDEA_OK && log->status != MEDEA_OK)
         status = medea_fail(err, log->status, "%s", log->error.message);
     if (status == MEDEA_OK && log->row_count == 0)

@@ -3,6 +3,15 @@
 #define MEDEA_INGEST_LOG_H
 #include "ingest/field.h"
 #include "ingest/format.h"
+#include <pthread.h>
+
+/** The batch that the sink is taking. Meanwhile the sink and the log's `error` are its thread's. */
+typedef struct {
+    medea_table *batch;
+    pthread_t thread;
+    bool is_under_way;
+    medea_status status;
+} medea_log_delivery;
 
 /** The first member of a format's own reader, which sets the first four fields. */
 typedef struct medea_log medea_log;
@@ -23,6 +32,7 @@ struct medea_log {
     medea_sink *sink;
     medea_run *run;
     medea_table *batch;
+    medea_log_delivery delivery;
     size_t row_count;
     medea_fields fields; /* for the format's use */
     medea_status status; /* of handing batches over */

@@ -144,17 +144,29 @@ static int prepare_insert(medea_store *store, const char *name, size_t width, si
     return code;
 }
 
+/* Binds every `width`th parameter from `position` on. SQLite takes NaN as NULL. */
+static int bind_column(sqlite3_stmt *statement, int position, int width, const medea_column *column,
+                       size_t from, size_t to)
+{
+    int code = SQLITE_OK;
+    if (column->type == MEDEA_REAL)
+        for (size_t row = from; row < to && code == SQLITE_OK; row++, position += width)
+            code = sqlite3_bind_double(statement, position, column->reals[row]);
+    else
+        for (size_t row = from; row < to && code == SQLITE_OK; row++, position += width)
+            code = medea_sql_bind(statement, position, medea_column_value(column, row));
+    return code;
+}
+
 static int insert_batch(sqlite3_stmt *statement, const medea_value *first, const medea_table *rows,
                         size_t from, size_t to)
 {
-    int position = 1, code = SQLITE_OK;
-    for (size_t row = from; row < to && code == SQLITE_OK; row++) {
-        if (first)
-            code = medea_sql_bind(statement, position++, *first);
-        for (size_t i = 0; i < rows->column_count && code == SQLITE_OK; i++)
-            code =
-                medea_sql_bind(statement, position++, medea_column_value(&rows->columns[i], row));
-    }
+    const int start = first ? 2 : 1, width = start - 1 + (int)rows->column_count;
+    int code = SQLITE_OK;
+    for (int row = 0; first && row < (int)(to - from) && code == SQLITE_OK; row++)
+        code = medea_sql_bind(statement, 1 + row * width, *first);
+    for (size_t i = 0; i < rows->column_count && code == SQLITE_OK; i++)
+        code = bind_column(statement, start + (int)i, width, &rows->columns[i], from, to);
     if (code != SQLITE_OK)
         return code;
     sqlite3_step(statement);

@@ -1,6 +1,6 @@
 """Importing a trace of over 10 million events, against the OTF2 library's bare read loop."""
 
-from harness import MEDEA, WORK, helper, made_trace, measure, report
+from harness import MEDEA, WORK, helper, in_turns, made_trace, measure, report
 
 trace = made_trace(12_000_000, 64)
 store = WORK / "import.db"
@@ -11,9 +11,11 @@ def forget() -> None:
     store.unlink(missing_ok=True)
 
 
-floor = measure([helper("read_otf2"), trace / "traces.otf2"])
-alone = measure([MEDEA, "import", trace, "--db", store, "--threads", "1"], before=forget)
-ours = measure([MEDEA, "import", trace, "--db", store], before=forget)
+floor, alone, ours = in_turns(
+    lambda: measure([helper("read_otf2"), trace / "traces.otf2"], 1),
+    lambda: measure([MEDEA, "import", trace, "--db", store, "--threads", "1"], 1, forget),
+    lambda: measure([MEDEA, "import", trace, "--db", store], 1, forget),
+)
 store_bytes, records = store.stat().st_size, int(floor.output)
 forget()
 

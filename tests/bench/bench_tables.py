@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 import numpy
-from harness import MEDEA, measure, python, report
+from harness import MEDEA, in_turns, measure, python, report
 from line_formats import STORE, bench_lines, generated, remove_store
 
 ROWS, COLUMNS = 2_000_000, 10
@@ -62,9 +62,13 @@ def bench_csv() -> None:
     detail = f"{ours.megabytes:.0f} MB, pandas {pandas.megabytes:.0f} MB"
     report("2M x 10 CSV: peak memory / its doubles", ours.megabytes * 2**17 / ROWS / COLUMNS, detail)
 
-    ours = measure([MEDEA, "import", path, "--db", STORE], before=remove_store)
     create = f"CREATE TABLE t({','.join(f'x{i} REAL' for i in range(COLUMNS))})"
-    peer = measure(["sqlite3", STORE, create, f".import --csv --skip 1 {path} t"], 1, remove_store)
+    load = f".import --csv --skip 1 {path} t"
+    ours, peer = in_turns(
+        lambda: measure([MEDEA, "import", path, "--db", STORE], 1, remove_store),
+        lambda: measure(["sqlite3", STORE, create, load], 1, remove_store),
+        rounds=3,
+    )
     detail = f"{ours.seconds:.2f} s, sqlite3 {peer.seconds:.2f} s"
     report("2M x 10 CSV: import speed / sqlite3 .import", peer.seconds / ours.seconds, detail, None, 3)
 

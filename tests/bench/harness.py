@@ -70,6 +70,12 @@ def measure(
     return min(runs, key=lambda run: run.seconds)
 
 
+def in_turns(*takes: Callable[[], Measurement], rounds: int = 5) -> list[Measurement]:
+    """The quickest result of each. They take turns, so that a slow spell hits them all."""
+    results = [[take() for take in takes] for _ in range(rounds)]
+    return [min(column, key=lambda run: run.seconds) for column in zip(*results)]
+
+
 def report(
     what: str,
     value: float,
