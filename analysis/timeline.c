@@ -50,10 +50,10 @@ static void fill_row(view *self, size_t row)
     for (size_t i = first; i < end; i++) {
         const medea_lane *lane = &self->inquiry->pieces.lanes[self->locations[i]];
         for (size_t j = medea_lane_find(lane, self->from_ns);
-             j < lane->count && lane->starts[j] < self->to_ns; j++) {
+             j < lane->count && medea_lane_start(lane, j) < self->to_ns; j++) {
             const medea_use use = self->inquiry->places.items[lane->pieces[j].place].use;
             if (use != MEDEA_USE_NONE)
-                spread(self, lane->starts[j], lane->starts[j + 1],
+                spread(self, medea_lane_start(lane, j), medea_lane_start(lane, j + 1),
                        sums + (lane->pieces[j].waits ? WAITING : use), STATE_COUNT);
         }
     }
@@ -192,8 +192,8 @@ static bool zoom(view *self)
         return false;
     const size_t first =
         MEDEA_MIN(middle - MEDEA_MIN(middle, DETAIL_PIECES / 2), lane->count - DETAIL_PIECES);
-    self->from_ns = lane->starts[first];
-    self->to_ns = lane->starts[first + DETAIL_PIECES];
+    self->from_ns = medea_lane_start(lane, first);
+    self->to_ns = medea_lane_start(lane, first + DETAIL_PIECES);
     size_t position = 0;
     while (self->locations[position] != leg->location)
         position++;

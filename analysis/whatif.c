@@ -65,9 +65,10 @@ static void mean_work(const medea_replay *replay, double seconds[2])
         threads += lane->count > 0;
         for (size_t j = 0; j < lane->count; j++) {
             const uint32_t place = lane->pieces[j].place;
-            const double work_ns = replay->graph->places->items[place].use == MEDEA_USE_WORK
-                                       ? (double)(lane->starts[j + 1] - lane->starts[j])
-                                       : 0;
+            const double work_ns =
+                replay->graph->places->items[place].use == MEDEA_USE_WORK
+                    ? (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j))
+                    : 0;
             seconds[0] += work_ns;
             seconds[1] += work_ns * scenario->factors[place] *
                           (scenario->weights ? scenario->weights[i][j] : 1);

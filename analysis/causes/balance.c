@@ -49,7 +49,7 @@ static void fill_checkpoints(const medea_lane *lane, const medea_map *columns, c
             row[j] = (row - width)[j];
         if (!lane->pieces[i].waits)
             row[*medea_map_find(columns, lane->pieces[i].place)] +=
-                lane->starts[i + 1] - lane->starts[i];
+                medea_lane_start(lane, i + 1) - medea_lane_start(lane, i);
     }
 }
 
@@ -97,7 +97,7 @@ void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_n
 {
     const medea_lane *lane = &balance->pieces->lanes[location];
     const size_t first = medea_lane_find(lane, from_ns);
-    for (size_t i = first; i < lane->count && lane->starts[i] < to_ns; i++) {
+    for (size_t i = first; i < lane->count && medea_lane_start(lane, i) < to_ns; i++) {
         if (i - first >= LEAST_STRIDE)
             i = leap(balance, location, i, to_ns, sign);
         if (!lane->pieces[i].waits)

@@ -10,8 +10,8 @@ static void sum_path(medea_blames *self, medea_blame *by_place)
         const medea_lane *lane = &pieces->lanes[path->legs[i].location];
         const int64_t from_ns = path->legs[i].start_ns;
         const int64_t to_ns = i + 1 < path->count ? path->legs[i + 1].start_ns : pieces->length_ns;
-        for (size_t j = medea_lane_find(lane, from_ns); j < lane->count && lane->starts[j] < to_ns;
-             j++)
+        for (size_t j = medea_lane_find(lane, from_ns);
+             j < lane->count && medea_lane_start(lane, j) < to_ns; j++)
             by_place[lane->pieces[j].place].on_path +=
                 (double)medea_lane_overlap(lane, j, from_ns, to_ns);
         self->by_location[path->legs[i].location].on_path += (double)(to_ns - from_ns) / 1e9;
@@ -29,7 +29,7 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
         for (size_t j = 0; j < lane->count; j++)
             if (!lane->pieces[j].waits)
                 by_place[lane->pieces[j].place].mean +=
-                    (double)(lane->starts[j + 1] - lane->starts[j]);
+                    (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j));
     }
     for (size_t i = 0; i < inquiry->places.count; i++)
         by_place[i].mean /= (double)threads;

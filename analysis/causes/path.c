@@ -12,9 +12,9 @@ static void find_ends(const medea_places *places, const medea_pieces *pieces, ui
         const medea_lane *lane = &pieces->lanes[i];
         if (lane->count == 0)
             continue;
-        const int64_t start_ns = lane->starts[lane->pieces[0].place == places->idle];
-        const int64_t end_ns =
-            lane->starts[lane->count - (lane->pieces[lane->count - 1].place == places->idle)];
+        const int64_t start_ns = medea_lane_start(lane, lane->pieces[0].place == places->idle);
+        const int64_t end_ns = medea_lane_start(
+            lane, lane->count - (lane->pieces[lane->count - 1].place == places->idle));
         if (lane->count == 1 && start_ns > end_ns && last_ns >= 0)
             continue;
         if (start_ns < first_ns) {

@@ -67,34 +67,25 @@ static void mark_waits(const medea_lane *lane, const medea_location_stalls *list
 {
     const medea_stall *stall = list->items, *end = list->items + list->count;
     for (size_t i = 0; i < lane->count; i++) {
-        for (int64_t at_ns = lane->starts[i]; at_ns < lane->starts[i + 1];) {
+        for (int64_t at_ns = medea_lane_start(lane, i); at_ns < medea_lane_start(lane, i + 1);) {
             while (stall < end && (stall->end_ns <= at_ns || stall->kind == MEDEA_STALL_IDLE))
                 stall++;
             const bool waits = stall < end && stall->start_ns <= at_ns;
-            marked->starts[marked->count] = at_ns;
-            marked->pieces[marked->count++] = (medea_piece){lane->pieces[i].place, waits};
+            medea_lane_add(marked, at_ns, lane->pieces[i].place, waits);
             at_ns = stall == end ? INT64_MAX : waits ? stall->end_ns : stall->start_ns;
         }
     }
-    marked->starts[marked->count] = lane->starts[lane->count];
 }
 
 static bool mark_lane(medea_lane *lane, const medea_location_stalls *list)
 {
-    const size_t most = lane->count + 2 * list->count + 1;
-    medea_lane marked = *lane;
-    marked.count = 0;
-    marked.starts = malloc(most * sizeof *marked.starts);
-    marked.pieces = malloc(most * sizeof *marked.pieces);
-    const bool ok = marked.starts && marked.pieces;
-    if (ok) {
-        mark_waits(lane, list, &marked);
-        const medea_lane old = *lane;
+    medea_lane marked = {.initialised_ns = lane->initialised_ns,
+                         .finalising_ns = lane->finalising_ns};
+    mark_waits(lane, list, &marked);
+    const bool ok = medea_lane_close(&marked, medea_lane_start(lane, lane->count));
+    medea_lane_release(ok ? lane : &marked);
+    if (ok)
         *lane = marked;
-        marked = old;
-    }
-    free(marked.starts);
-    free(marked.pieces);
     return ok;
 }
 

@@ -28,10 +28,10 @@ static int64_t arrival_ns(const medea_graph *graph, uint32_t location, const spa
 {
     const medea_lane *lane = &graph->pieces->lanes[location];
     size_t piece = medea_lane_find(lane, barrier->to_ns - 1) + 1;
-    while (piece > 0 && lane->starts[piece] > barrier->from_ns &&
+    while (piece > 0 && medea_lane_start(lane, piece) > barrier->from_ns &&
            graph->places->items[lane->pieces[piece - 1].place].use == MEDEA_USE_THREADING)
         piece--;
-    return MEDEA_MIN(MEDEA_MAX(lane->starts[piece], barrier->from_ns), barrier->to_ns);
+    return MEDEA_MIN(MEDEA_MAX(medea_lane_start(lane, piece), barrier->from_ns), barrier->to_ns);
 }
 
 static size_t list_calls(const medea_graph_builder *self, uint32_t location, span *spans)

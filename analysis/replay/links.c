@@ -89,8 +89,8 @@ static void link_thread_ends(const finder *self, uint32_t master, uint32_t proce
         const int64_t end_ns = blocks->run->locations[thread].last_ns;
         const size_t piece = piece_until(self, master, end_ns);
         if (self->places->items[lane->pieces[piece].place].use == MEDEA_USE_THREADING)
-            add(self, (medea_link){lane->starts[piece], lane->starts[piece + 1], end_ns, master,
-                                   thread, MEDEA_LINK_THREAD_END});
+            add(self, (medea_link){medea_lane_start(lane, piece), medea_lane_start(lane, piece + 1),
+                                   end_ns, master, thread, MEDEA_LINK_THREAD_END});
     }
 }
 
@@ -116,8 +116,8 @@ static void link_unreceived(const finder *self, uint32_t location)
         const int64_t sent_ns = medea_blocks_call(self->blocks, ref.location, call)->enter_ns;
         const size_t piece = piece_until(self, location, sent_ns);
         if (may_receive(self, lane->pieces[piece].place))
-            add(self, (medea_link){lane->starts[piece], lane->starts[piece + 1], sent_ns, location,
-                                   ref.location, MEDEA_LINK_MESSAGE});
+            add(self, (medea_link){medea_lane_start(lane, piece), medea_lane_start(lane, piece + 1),
+                                   sent_ns, location, ref.location, MEDEA_LINK_MESSAGE});
     }
 }
 

@@ -17,10 +17,8 @@ static void extend(cutter *self, uint32_t place, int64_t time_ns)
     medea_lane *lane = self->lane;
     if (time_ns <= self->done_ns)
         return;
-    if (lane->count == 0 || lane->pieces[lane->count - 1].place != place) {
-        lane->starts[lane->count] = self->done_ns;
-        lane->pieces[lane->count++] = (medea_piece){.place = place};
-    }
+    if (lane->count == 0 || lane->pieces[lane->count - 1].place != place)
+        medea_lane_add(lane, self->done_ns, place, false);
     self->done_ns = time_ns;
 }
 
@@ -79,23 +77,10 @@ static bool changes_place(uint8_t kind)
            kind == MEDEA_EVENT_PAUSE || kind == MEDEA_EVENT_RESUME;
 }
 
-/* Makes room for `count` pieces, and for the end of the last. */
-static bool resize(medea_lane *lane, size_t count)
-{
-    int64_t *starts = realloc(lane->starts, (count + 1) * sizeof *starts);
-    lane->starts = starts ? starts : lane->starts;
-    medea_piece *pieces = realloc(lane->pieces, (count + 1) * sizeof *pieces);
-    lane->pieces = pieces ? pieces : lane->pieces;
-    return starts && pieces;
-}
-
 static medea_status cut_lane(medea_store *store, cutter self, uint32_t location, int64_t length_ns,
                              medea_error *err)
 {
     const medea_location *where = &self.places->run->locations[location];
-    size_t room = 3; /* for the pieces before the first event and after the last */
-    if (!resize(self.lane, room))
-        return medea_fail_memory(err);
     self.is_master = medea_computes_outside(where);
     extend(&self, self.places->idle, where->first_ns);
     medea_events *cursor = NULL;
@@ -103,10 +88,6 @@ static medea_status cut_lane(medea_store *store, cutter self, uint32_t location,
     for (size_t count = 1; status == MEDEA_OK && count > 0;) {
         const medea_event *events = NULL;
         status = medea_events_next(cursor, &events, &count, err);
-        if (status == MEDEA_OK && self.lane->count + count + 2 > room) {
-            room = MEDEA_MAX(2 * room, self.lane->count + count + 2);
-            status = resize(self.lane, room) ? MEDEA_OK : medea_fail_memory(err);
-        }
         for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
             if (changes_place(events[i].kind)) {
                 extend(&self, place_before(&self, &events[i]),
@@ -120,8 +101,7 @@ static medea_status cut_lane(medea_store *store, cutter self, uint32_t location,
         return status;
     extend(&self, place_before(&self, &(medea_event){.kind = MEDEA_EVENT_LEAVE}), where->last_ns);
     extend(&self, self.places->idle, length_ns);
-    self.lane->starts[self.lane->count] = length_ns;
-    return resize(self.lane, self.lane->count) ? MEDEA_OK : medea_fail_memory(err);
+    return medea_lane_close(self.lane, length_ns) ? MEDEA_OK : medea_fail_memory(err);
 }
 
 static bool has_lane(const medea_location *location)
@@ -179,18 +159,8 @@ medea_status medea_pieces_cut(medea_store *store, const medea_places *places, me
 
 void medea_pieces_release(medea_pieces *pieces)
 {
-    for (size_t i = 0; i < pieces->lane_count; i++) {
-        free(pieces->lanes[i].starts);
-        free(pieces->lanes[i].pieces);
-    }
+    for (size_t i = 0; i < pieces->lane_count; i++)
+        medea_lane_release(&pieces->lanes[i]);
     free(pieces->lanes);
     *pieces = (medea_pieces){0};
-}
-
-size_t medea_lane_find(const medea_lane *lane, int64_t time_ns)
-{
-    size_t low = 0;
-    for (size_t span = lane->count; span > 1; span -= span / 2)
-        low += lane->starts[low + span / 2] <= time_ns ? span / 2 : 0;
-    return low;
 }

@@ -32,14 +32,14 @@ static void run_until(const medea_replay *replay, medea_replay_cursor *cursor, i
     const medea_scenario *scenario = replay->scenario;
     const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
     while (cursor->at_ns < time_ns && cursor->piece < lane->count) {
-        const int64_t end_ns = MEDEA_MIN(lane->starts[cursor->piece + 1], time_ns);
+        const int64_t end_ns = MEDEA_MIN(medea_lane_start(lane, cursor->piece + 1), time_ns);
         if (end_ns > cursor->at_ns) {
             cursor->new_ns += (double)(end_ns - cursor->at_ns) *
                               scenario->factors[lane->pieces[cursor->piece].place] *
                               (weights ? weights[cursor->piece] : 1);
             cursor->at_ns = end_ns;
         }
-        cursor->piece += end_ns == lane->starts[cursor->piece + 1];
+        cursor->piece += end_ns == medea_lane_start(lane, cursor->piece + 1);
     }
 }
 
@@ -240,7 +240,7 @@ static void measure_length(const replayer *self)
             busy--;
         if (busy == 0)
             continue;
-        run_until(replay, &self->runners[i].cursor, lane->starts[busy]);
+        run_until(replay, &self->runners[i].cursor, medea_lane_start(lane, busy));
         replay->ends_ns[i] = self->runners[i].cursor.new_ns;
         replay->length_ns = fmax(replay->length_ns, replay->ends_ns[i]);
         last_ns = MEDEA_MAX(last_ns, self->runners[i].cursor.at_ns);

@@ -55,7 +55,8 @@ static bool next_visit(const balancer *self, const medea_lane *lane, visit *at)
     for (; at->end < lane->count; at->end++) {
         const uint32_t place = lane->pieces[at->end].place;
         if (self->chosen[place])
-            at->work_ns += (double)(lane->starts[at->end + 1] - lane->starts[at->end]);
+            at->work_ns +=
+                (double)(medea_lane_start(lane, at->end + 1) - medea_lane_start(lane, at->end));
         else if (self->by_visit && at->work_ns > 0)
             break;
     }

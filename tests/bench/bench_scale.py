@@ -2,6 +2,7 @@
 
 Each command runs on an input and on one a tenth of its size, with 64 open files at most. Linear
 time gives a ratio of 10. It takes minutes and 4 GB of disk, so it runs only with MEDEA_BENCH_SCALE=1.
+Arguments choose among the parts: events, locations, jobs, runs.
 """
 
 import os
@@ -22,17 +23,28 @@ MOST_GROWTH = 15
 TRACE_COMMANDS = {
     "runs": ["runs"],
     "profile": ["profile", "big"],
+    "check": ["check", "big"],
+    "waits": ["waits", "big"],
+    "efficiency": ["efficiency", "big"],
+    "critical-path": ["critical-path", "big"],
+    "whatif": ["whatif", "big", "--ideal"],
+    "report": ["report", "big", "-o", "scale-report"],
     "SQL on visits": ["sql", "SELECT sum(duration) FROM visits WHERE region = 'solve'"],
     "SQL on the profile": ["sql", "SELECT region, sum(exclusive) FROM profile GROUP BY 1"],
     "remove": ["remove", "big"],
 }
 JOB_COMMANDS = {
     "SQL on jobs": ["sql", "SELECT median(wait_time), stddev(run_time) FROM jobs"],
+    "describe": ["describe", "big"],
+    "cluster": ["cluster", "big", "--columns", "wait_time,run_time,processors", "--k", "8"],
+    "fit": ["fit", "big", "--columns", "run_time"],
     "remove": ["remove", "big"],
 }
 RUN_COMMANDS = {
     "runs": ["runs"],
     "profile of one": ["profile", "run-7"],
+    "waits of one": ["waits", "run-7"],
+    "compare": ["compare", "run-*[0-4]", "run-*[5-9]"],
     "SQL on visits": ["sql", "SELECT count(*) FROM visits"],
     "SQL on the profile": ["sql", "SELECT run, sum(exclusive) FROM profile GROUP BY 1"],
     "remove": ["remove", "run-*"],
@@ -98,7 +110,12 @@ if not os.environ.get("MEDEA_BENCH_SCALE"):
     print("ten times the usual size: skipped; set MEDEA_BENCH_SCALE=1")
     sys.exit()
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-scale("events", 100_000_000, lambda events: made_trace(events, 64), TRACE_COMMANDS)
-scale("locations", 10_000, lambda ranks: made_trace(1000 * ranks, ranks), TRACE_COMMANDS)
-scale("jobs", 10_000_000, job_log, JOB_COMMANDS)
-scale("runs", 1000, many_runs, RUN_COMMANDS)
+PARTS: list[tuple[str, int, Callable[[int], Path], dict[str, list[str]]]] = [
+    ("events", 100_000_000, lambda events: made_trace(events, 64), TRACE_COMMANDS),
+    ("locations", 10_000, lambda ranks: made_trace(1000 * ranks, ranks), TRACE_COMMANDS),
+    ("jobs", 10_000_000, job_log, JOB_COMMANDS),
+    ("runs", 1000, many_runs, RUN_COMMANDS),
+]
+for part in PARTS:
+    if len(sys.argv) == 1 or part[0] in sys.argv[1:]:
+        scale(*part)
