@@ -214,15 +214,17 @@ static void draw_tree(const tree *all, medea_result *result)
         const node *at = &all->nodes[i];
         names[i] =
             medea_pool_format(&result->pool, "%s: %s%.*s", at->title, medea_show_share(at->value),
-                              (int)strlen(" ──") * at->depth, " ── ── ──");
+                              (int)strlen(" ·") * at->depth, " · · ·");
         values[at->value < good][i] = isnan(at->value) ? 0 : at->value;
     }
     medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){.name = "efficiency",
-                                .title = "Efficiency tree",
-                                .caption = "Each factor is the product of those below it.",
-                                .x = {"efficiency", MEDEA_UNIT_SHARE, .max = 1},
-                                .y = {.categories = names, .category_count = all->count}});
+        result,
+        &(medea_figure){.name = "efficiency",
+                        .title = "Efficiency tree",
+                        .caption =
+                            "Each factor is the product of those below it that have one dot more.",
+                        .x = {"efficiency", MEDEA_UNIT_SHARE, .max = 1},
+                        .y = {.categories = names, .category_count = all->count}});
     for (int poor = 0; poor <= 1; poor++)
         medea_figure_add(figure,
                          &(medea_layer){MEDEA_MARK_STACKED_BARS, poor ? "below 80%" : "80% or more",

@@ -132,7 +132,14 @@ static weight weigh(const medea_cluster_work *work, size_t cluster, weight heavi
     return heaviest;
 }
 
-static void tell_classes(const medea_cluster_work *work, medea_result *result)
+static void add_sentence(medea_text *text, const medea_text *phrase)
+{
+    if (phrase->length > 0)
+        medea_text_format(text, " %c%s.", toupper(phrase->data[0]), phrase->data + 1);
+}
+
+static void tell_classes(const medea_cluster_work *work, const medea_text *phrases,
+                         medea_result *result)
 {
     const medea_clustering *found = &work->found;
     medea_text text = {0};
@@ -149,6 +156,8 @@ static void tell_classes(const medea_cluster_work *work, medea_result *result)
         add_traits(work, heaviest.cluster, 2, &text);
         medea_text_format(&text, ", accounts for %s of all %s.", medea_show_share(heaviest.share),
                           heaviest.name);
+        if (heaviest.cluster <= MOST_TOLD)
+            add_sentence(&text, &phrases[heaviest.cluster]);
     } else {
         medea_text_format(&text, " The largest is the %s with ",
                           medea_show_share(share_of_rows(work, 1)));
@@ -160,7 +169,8 @@ static void tell_classes(const medea_cluster_work *work, medea_result *result)
     medea_text_release(&text);
 }
 
-static void tell_outcome(const medea_cluster_work *work, medea_result *result)
+static void tell_outcome(const medea_cluster_work *work, const medea_text *phrases,
+                         medea_result *result)
 {
     const medea_clustering *found = &work->found;
     const char *noun = found->prepared.data->noun;
@@ -176,7 +186,7 @@ static void tell_outcome(const medea_cluster_work *work, medea_result *result)
         medea_headline(result, "The %s %ss form %s cluster.", rows.text, noun,
                        found->k ? "one" : "no");
     else
-        tell_classes(work, result);
+        tell_classes(work, phrases, result);
     if (found->sizes[0])
         medea_finding(result, "Too sparse for any cluster, and listed as cluster 0: %s %s%s (%s).",
                       medea_show_number(found->sizes[0]), noun, medea_plural(found->sizes[0]),
@@ -199,8 +209,7 @@ static void tell_cluster(const medea_cluster_work *work, size_t cluster, const m
         medea_text_format(&text, " %s for %s of all %s.",
                           size == 1 ? "It accounts" : "They account",
                           medea_show_share(heaviest.share), heaviest.name);
-    if (phrase->length > 0)
-        medea_text_format(&text, " %c%s.", toupper(phrase->data[0]), phrase->data + 1);
+    add_sentence(&text, phrase);
     medea_finding(result, "%s", medea_text_string(&text));
     result->pool.failed |= text.failed || phrase->failed;
     medea_text_release(&text);
@@ -231,7 +240,7 @@ bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result)
     const size_t told = k + work->found.sizes[0] > 1 ? MEDEA_MIN(k, (size_t)MOST_TOLD) : 0;
     medea_text phrases[MOST_TOLD + 1] = {0};
     const bool done = medea_cluster_compose(work, told, phrases, result);
-    tell_outcome(work, result);
+    tell_outcome(work, phrases, result);
     if (work->choice.candidates && work->choice.k > 1)
         tell_evidence(&work->choice, result);
     if (work->stabilities && told > 0)
