@@ -1,0 +1,176 @@
+/* Periods are sought in what the levels leave; each one that is found is taken out, and the levels
+ * are found again. */
+#include "stats/dynamics/parts.h"
+#include "stats/dynamics/period.h"
+#include <math.h>
+
+enum { MOST_PERIODS = 3, FEW_CYCLES = 8 };
+
+/* What is taken from the values before a period is sought. */
+typedef enum { LEVELS, ONE_LINE, ONE_STEP } baseline;
+
+static size_t best_step(const medea_line_sums *lines)
+{
+    size_t best = lines->count;
+    double least = INFINITY;
+    for (size_t t = 1; t < lines->count; t++) {
+        const double cost = medea_stretch_cost(lines, 0, t, INFINITY) +
+                            medea_stretch_cost(lines, t, lines->count, INFINITY);
+        best = cost < least ? t : best;
+        least = MEDEA_MIN(cost, least);
+    }
+    return best;
+}
+
+/* Fills `spaced`, which has the gaps, with the values less a baseline. */
+static void lay_out(medea_series_parts *parts, baseline base, double *spaced, size_t length)
+{
+    medea_stretch fits[2] = {0};
+    medea_line_sums lines;
+    medea_pool scratch = {0};
+    if (base != LEVELS && medea_lines_start(&lines, parts->tamed, parts->count, &scratch)) {
+        fits[0] = base == ONE_LINE ? medea_stretch_fit(&lines, 0, parts->count, 0)
+                                   : medea_stretch_fit(&lines, 0, best_step(&lines), INFINITY);
+        fits[1] = base == ONE_LINE ? fits[0]
+                                   : medea_stretch_fit(&lines, fits->to, parts->count, INFINITY);
+    }
+    parts->pool.failed |= scratch.failed;
+    medea_pool_release(&scratch);
+    for (size_t t = 0; parts->positions && t < length; t++)
+        spaced[t] = NAN;
+    for (size_t t = 0; t < parts->count; t++)
+        spaced[medea_parts_position(parts, t)] =
+            base == LEVELS ? parts->rest[t]
+                           : parts->values[t] - medea_stretch_at(&fits[t >= fits->to], (double)t);
+}
+
+/* A pattern that is mostly at one level has the others as its excess; a wave has its trough. */
+static medea_property describe_pattern(const medea_series_parts *parts, const medea_period *period,
+                                       const double *pattern)
+{
+    double low = INFINITY, high = -INFINITY, sum = 0, level = 0;
+    size_t top = 0;
+    for (size_t t = 0; t < parts->count; t++) {
+        const double value = pattern[medea_parts_position(parts, t)];
+        if (value > high && (double)t < period->period)
+            top = t;
+        low = MEDEA_MIN(low, value);
+        high = MEDEA_MAX(high, value);
+        sum += value;
+        level += (parts->values[t] - parts->rest[t]) / (double)parts->count;
+    }
+    if (!period->is_wave && high > -2 * low && sum > 0)
+        low = 0;
+    return (medea_property){MEDEA_PROPERTY_PERIODIC,
+                            top,
+                            parts->count - 1,
+                            level + low,
+                            level + high,
+                            sum - low * (double)parts->count,
+                            period->confidence,
+                            .period = period->period};
+}
+
+/* The error of levels without slopes over that of the pattern; infinite if any has a slope. */
+static double levels_against_pattern(const medea_series_parts *parts, const double *spaced,
+                                     const double *pattern)
+{
+    double by_levels = 0, by_pattern = 0, mean = 0;
+    for (size_t t = 0; t < parts->count; t++) {
+        const size_t at = medea_parts_position(parts, t);
+        by_levels += parts->rest[t] * parts->rest[t];
+        by_pattern += (spaced[at] - pattern[at]) * (spaced[at] - pattern[at]);
+        mean += (spaced[at] - pattern[at]) / (double)parts->count;
+    }
+    for (size_t i = 0; i < parts->levels.count; i++)
+        if (parts->levels.stretches[i].slope != 0)
+            return INFINITY;
+    return by_levels > 0 ? by_levels / fabs(by_pattern - mean * mean * (double)parts->count) : 0;
+}
+
+static bool is_staircase(const medea_levels *levels)
+{
+    size_t rises = 0;
+    for (size_t i = 1; i < levels->count; i++)
+        rises += levels->stretches[i].mean > levels->stretches[i - 1].mean;
+    return rises == 0 || rises == levels->count - 1;
+}
+
+static bool shift_values(medea_series_parts *parts, const double *pattern, double sign)
+{
+    for (size_t t = 0; t < parts->count; t++)
+        parts->values[t] += sign * pattern[medea_parts_position(parts, t)];
+    return sign > 0 || medea_parts_find_levels(parts);
+}
+
+/* Takes the pattern out. If that changes the levels, it is fitted again beside the new ones. */
+static bool remove_pattern(medea_series_parts *parts, const medea_period *period, double *spaced,
+                           double *pattern)
+{
+    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
+    if (!shift_values(parts, pattern, -1) || parts->levels.count == 1)
+        return !parts->pool.failed;
+    lay_out(parts, LEVELS, spaced, length);
+    for (size_t t = 0; t < length; t++)
+        spaced[t] += pattern[t];
+    (void)shift_values(parts, pattern, 1);
+    parts->pool.failed |= !medea_period_fit(spaced, length, period, pattern);
+    return !parts->pool.failed && shift_values(parts, pattern, -1);
+}
+
+/* Finds a period in the values less a baseline, and takes its pattern out. */
+static bool take_period(medea_series_parts *parts, baseline base, double *spaced, double *pattern)
+{
+    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
+    medea_period period = {0};
+    lay_out(parts, base, spaced, length);
+    parts->pool.failed |=
+        !medea_period_find(spaced, length, parts->series_count, &period) ||
+        (period.period > 0 && !medea_period_fit(spaced, length, &period, pattern));
+    if (parts->pool.failed || period.period == 0)
+        return false;
+    medea_property found = describe_pattern(parts, &period, pattern);
+    if (found.after - found.before <= parts->rounding)
+        return false;
+    /* Stairs, and a few long cycles of clean steps, are better told as steps. */
+    if (base == ONE_LINE && levels_against_pattern(parts, spaced, pattern) < 1.3) {
+        if (is_staircase(&parts->levels))
+            return false;
+        if ((double)parts->count < FEW_CYCLES * period.period) {
+            medea_parts_add_property(parts, found);
+            return false;
+        }
+    }
+    if (!remove_pattern(parts, &period, spaced, pattern))
+        return false;
+    found = describe_pattern(parts, &period, pattern);
+    for (size_t i = 0; i < parts->out->property_count; i++) { /* a harmonic, or a remnant */
+        const medea_property *known = &parts->out->properties[i];
+        const double ratio = known->period / period.period;
+        if (fabs(ratio - round(ratio)) < 0.02 * ratio ||
+            found.after - found.before < 0.1 * (known->after - known->before))
+            return true;
+    }
+    medea_parts_add_property(parts, found);
+    return true;
+}
+
+void medea_parts_take_periods(medea_series_parts *parts)
+{
+    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
+    double *spaced = medea_pool_take(&parts->pool, length, sizeof *spaced);
+    double *pattern = medea_pool_take(&parts->pool, length, sizeof *pattern);
+    for (size_t i = 0; i < MOST_PERIODS && !parts->pool.failed; i++) {
+        const size_t known = parts->out->property_count;
+        const bool may_hide_cycles = parts->levels.count >= MEDEA_LEAST_CYCLES;
+        if (may_hide_cycles && take_period(parts, ONE_LINE, spaced, pattern))
+            continue;
+        if (parts->out->property_count > known)
+            break;
+        /* A step and a slow wave together may have passed for correlated noise. */
+        const bool may_hide_step = parts->levels.count == 1 && parts->levels.correlation > 0.5;
+        if (!take_period(parts, LEVELS, spaced, pattern) &&
+            !(may_hide_step && take_period(parts, ONE_STEP, spaced, pattern)))
+            break;
+    }
+}

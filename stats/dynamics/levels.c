@@ -1,0 +1,266 @@
+/* The series is standardised, and segmented at ever smaller penalties. The segmentation that is
+ * likeliest under correlated noise, less the penalty, gives the noise's long-run variance; the
+ * answer is the segmentation whose penalty is in units of that. */
+#include "stats/dynamics/levels.h"
+#include "stats/dynamics/jumps.h"
+#include "stats/dynamics/noise.h"
+#include "stats/summary.h"
+#include <math.h>
+#include <string.h>
+
+/* n (1 - correlation) stays below this in nine of ten random walks (Dickey and Fuller 1979). */
+static const double wandering_bar = 10;
+
+typedef struct {
+    medea_segmenter segmenter;
+    medea_penalty unit; /* for noise of variance 1 */
+    double length, series_count;
+} search;
+
+static medea_penalty scaled(medea_penalty penalty, double variance)
+{
+    return (medea_penalty){penalty.change * variance, penalty.slope * variance};
+}
+
+static medea_noise current_noise(const search *self)
+{
+    return medea_noise_fit(self->segmenter.lines, self->segmenter.stretches, self->segmenter.count);
+}
+
+static double current_penalty(const search *self)
+{
+    double penalty = (double)(self->segmenter.count - 1) * self->unit.change;
+    for (size_t i = 0; i < self->segmenter.count; i++)
+        penalty += self->segmenter.stretches[i].slope != 0 ? self->unit.slope : 0;
+    return penalty;
+}
+
+/* The noise's variance if it were white, from differences, which changes hardly touch. */
+static double white_variance(const double *values, size_t count, double unit, double *scratch)
+{
+    enum { MOST = 4096 };
+    const size_t stride = (count + MOST - 1) / MOST;
+    size_t taken = 0;
+    for (size_t t = 1; t < count; t += stride)
+        scratch[taken++] = fabs(values[t] - values[t - 1]);
+    const double spread = medea_select_quantile(scratch, taken, 0.8) / 1.2816 / unit;
+    return fmin(fmax(spread * spread / 2, MEDEA_LEAST_VARIANCE), 1);
+}
+
+/* The unit of penalty whose segmentation is likeliest. */
+static double likeliest_unit(search *self, double least)
+{
+    double best = INFINITY, best_unit = self->length, previous = -1;
+    medea_noise left = {0};
+    for (double unit = self->length; unit > least / 2;) {
+        medea_segment(&self->segmenter, scaled(self->unit, unit));
+        const double penalty = current_penalty(self);
+        if (penalty != previous)
+            left = current_noise(self);
+        if (left.deviance + penalty < best) {
+            best = left.deviance + penalty;
+            best_unit = unit;
+        }
+        previous = penalty;
+        /* Nothing more is found until a penalty is less than the error that is left. */
+        unit = fmin(unit / 1.6,
+                    left.variance * self->length / fmin(self->unit.slope, self->unit.change));
+    }
+    return best_unit;
+}
+
+/* Raises the penalty until it is no less than the noise that it leaves. Returns its unit. */
+static double segment_above_noise(search *self, double unit)
+{
+    for (;;) {
+        medea_segment(&self->segmenter, scaled(self->unit, unit));
+        const double needed = current_noise(self).long_run_variance;
+        if (needed <= unit)
+            return needed;
+        unit = needed * 1.01;
+    }
+}
+
+static double gain_of_change(const medea_line_sums *lines, const medea_stretch *left,
+                             double slope_penalty)
+{
+    const medea_stretch *right = left + 1;
+    return medea_stretch_cost(lines, left->from, right->to, slope_penalty) -
+           medea_stretch_cost(lines, left->from, left->to, slope_penalty) -
+           medea_stretch_cost(lines, right->from, right->to, slope_penalty);
+}
+
+/* How much noisier than the whole series a stretch and its neighbour are: the variance of the
+ * difference of their means, over what it would be; 1 or more. */
+static double local_excess(const medea_line_sums *lines, const medea_stretch *left, double variance)
+{
+    const double first = (double)(left->to - left->from), second = (double)(left[1].to - left->to);
+    return fmax((medea_noise_variance(lines, left, 1) * second +
+                 medea_noise_variance(lines, left + 1, 1) * first) /
+                    (first + second) / variance,
+                1);
+}
+
+/* Takes back changes and slopes that only a noisy part of the series makes. */
+static void drop_local_noise(search *self, double unit)
+{
+    medea_segmenter *found = &self->segmenter;
+    const double variance = current_noise(self).variance;
+    for (size_t i = 0; i + 1 < found->count;) {
+        medea_stretch *left = &found->stretches[i];
+        const medea_penalty penalty =
+            scaled(self->unit, unit * local_excess(found->lines, left, variance));
+        if (gain_of_change(found->lines, left, penalty.slope) >= penalty.change) {
+            i++;
+            continue;
+        }
+        *left = medea_stretch_fit(found->lines, left->from, left[1].to, penalty.slope);
+        memmove(left + 1, left + 2, (--found->count - i - 1) * sizeof *left);
+        i -= i > 0;
+    }
+    for (medea_stretch *at = found->stretches; at < found->stretches + found->count; at++)
+        if (at->slope != 0)
+            *at = medea_stretch_fit(
+                found->lines, at->from, at->to,
+                self->unit.slope * unit *
+                    fmax(medea_noise_variance(found->lines, at, 1) / variance, 1));
+}
+
+/* A bound on the chance of a chi-squared gain this large in any of `tries`, taken from 1. */
+static double confidence_of(double gain, double tries)
+{
+    return fmax(1 - tries * erfc(sqrt(fmax(gain, 0) / 2)), 0);
+}
+
+/* Tells a jump from a bend, and moves a bend to where the two lines meet best. */
+static medea_joint judge_joint(const search *self, medea_stretch *left, double unit)
+{
+    const medea_line_sums *lines = self->segmenter.lines;
+    medea_stretch *right = left + 1;
+    const size_t shortest = self->segmenter.shortest;
+    const double gain = gain_of_change(lines, left, self->unit.slope * unit);
+    medea_joint joint = {true, true, confidence_of(gain / unit, self->length * self->series_count)};
+    if ((left->slope == 0 && right->slope == 0) || medea_jump_is_sudden(lines, left->to, shortest))
+        return joint;
+    double least = INFINITY;
+    size_t best = left->to;
+    for (size_t knot = left->from + shortest; knot + shortest <= right->to; knot++) {
+        const double error = medea_bend_error(lines, left, right, knot);
+        if (error < least) {
+            least = error;
+            best = knot;
+        }
+    }
+    const double apart = medea_noise_variance(lines, left, 2) * (double)(right->to - left->from);
+    if (least - apart > self->unit.change * unit)
+        return joint;
+    joint.jumps = false;
+    joint.stands_out = left->slope * right->slope <= 0 || gain > self->unit.slope;
+    *left = medea_stretch_fit(lines, left->from, best, left->slope == 0 ? INFINITY : 0);
+    *right = medea_stretch_fit(lines, best, right->to, right->slope == 0 ? INFINITY : 0);
+    return joint;
+}
+
+/* Two rough fits to a curve differ where they meet, though the series does not jump there. */
+static bool jumps_there(const search *self, const medea_stretch *right)
+{
+    const double at = (double)right->from;
+    const double fitted = medea_stretch_at(right, at) - medea_stretch_at(right - 1, at);
+    return medea_jump_at(self->segmenter.lines, right->from, self->segmenter.shortest) / fitted >
+           0.5;
+}
+
+static void judge(search *self, double unit, medea_levels *out)
+{
+    medea_stretch *stretches = self->segmenter.stretches;
+    for (size_t i = 1; i < out->count; i++) {
+        out->joints[i] = judge_joint(self, &stretches[i - 1], unit);
+        out->joints[i].stands_out |= out->wanders;
+        if (out->correlation > 0.5 && out->joints[i].jumps)
+            out->joints[i].jumps = jumps_there(self, &stretches[i]);
+        if (out->wanders || out->joints[i].confidence < 0.5)
+            out->joints[i].confidence = NAN;
+    }
+    for (size_t i = 0; i < out->count; i++) {
+        double gain;
+        (void)medea_level_error(self->segmenter.lines, stretches[i].from, stretches[i].to, &gain);
+        out->slope_confidences[i] =
+            out->wanders ? NAN : confidence_of(gain / unit, self->series_count);
+    }
+}
+
+/* The series as a whole could be a random walk, and the stretches found are no long ones beside
+ * the time that its noise takes to forget. */
+static bool wanders(const search *self)
+{
+    const medea_line_sums *lines = self->segmenter.lines;
+    const medea_stretch whole = medea_stretch_fit(lines, 0, lines->count, INFINITY);
+    const double bar = wandering_bar / (1 + log10(self->series_count)) / self->length;
+    const double left = current_noise(self).correlation;
+    return left > 0.5 && 1 - medea_noise_fit(lines, &whole, 1).correlation < bar &&
+           1 - left < 2 * bar * (double)self->segmenter.count;
+}
+
+/* Returns the unit of penalty that the stretches are to be judged by. */
+static double choose_stretches(search *self, double least, bool may_wander, medea_levels *out)
+{
+    const double unit = segment_above_noise(self, likeliest_unit(self, least));
+    out->wanders = may_wander && wanders(self);
+    if (!out->wanders) {
+        drop_local_noise(self, unit);
+        return unit;
+    }
+    /* Schwarz's penalty, log n for each parameter, against the variance of the whole series. */
+    self->unit = (medea_penalty){3 * log(self->length), log(self->length)};
+    medea_segment(&self->segmenter, self->unit);
+    return current_noise(self).variance;
+}
+
+bool medea_levels_find(const double *values, size_t count, const medea_levels_options *options,
+                       medea_pool *pool, medea_levels *out)
+{
+    const medea_moments moments = medea_moments_of(values, count);
+    const double spread = moments.sd > 0 ? moments.sd : 1, length = (double)count;
+    /* Schwarz's penalties, and a margin that keeps each kind of false alarm under 1%. */
+    const double margin = 4 + 2 * log(options->series_count);
+    search self = {
+        .unit = {2 * log(length) + margin, options->only_levels ? INFINITY : log(length) + margin},
+        .length = length,
+        .series_count = options->series_count};
+    medea_pool scratch = {0};
+    medea_line_sums lines;
+    double *standard = medea_pool_take(&scratch, count, sizeof *standard);
+    const double least =
+        standard ? white_variance(values, count, spread, standard) : MEDEA_LEAST_VARIANCE;
+    for (size_t t = 0; standard && t < count; t++)
+        standard[t] = (values[t] - moments.mean) / spread;
+    if (standard && medea_lines_start(&lines, standard, count, &scratch) &&
+        medea_segmenter_start(&self.segmenter, &lines, options->shortest, scaled(self.unit, least),
+                              &scratch)) {
+        const double unit = choose_stretches(&self, least, !options->only_levels, out);
+        out->correlation = current_noise(&self).correlation;
+        if (out->correlation > 0.5 && !options->only_levels)
+            medea_split_at_jumps(&self.segmenter, self.unit.slope * unit);
+        out->count = self.segmenter.count;
+        out->joints = medea_pool_take(pool, out->count, sizeof *out->joints);
+        out->slope_confidences = medea_pool_take(pool, out->count, sizeof(double));
+        if (!pool->failed)
+            judge(&self, unit, out);
+        out->stretches =
+            medea_pool_copy(pool, self.segmenter.stretches, out->count, sizeof(medea_stretch));
+    }
+    pool->failed |= scratch.failed;
+    medea_pool_release(&scratch);
+    for (size_t i = 0; !pool->failed && i < out->count; i++) {
+        out->stretches[i].mean = moments.mean + out->stretches[i].mean * spread;
+        out->stretches[i].slope *= spread;
+    }
+    return !pool->failed;
+}
+
+void medea_levels_subtract(const medea_levels *levels, const double *values, double *out)
+{
+    for (const medea_stretch *at = levels->stretches; at < levels->stretches + levels->count; at++)
+        for (size_t t = at->from; t < at->to; t++)
+            out[t] = values[t] - medea_stretch_at(at, (double)t);
+}

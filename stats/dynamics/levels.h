@@ -1,0 +1,38 @@
+/* How many levels and lines a series has, when its noise may be correlated. */
+#ifndef MEDEA_STATS_DYNAMICS_LEVELS_H
+#define MEDEA_STATS_DYNAMICS_LEVELS_H
+#include "stats/dynamics/lines.h"
+
+/** Where one stretch gives way to the next. */
+typedef struct {
+    bool jumps;      /* else it only bends */
+    bool stands_out; /* a jump, or a bend that shapes the whole series */
+    double confidence;
+} medea_joint;
+
+typedef struct {
+    medea_stretch *stretches;
+    medea_joint *joints; /* joints[i] is at the start of stretch i; the first means nothing */
+    double *slope_confidences;
+    size_t count;
+    double correlation; /* of what is left, at lag 1; 0 or more */
+
+    /* What is left never settles, like a random walk. Then no test can tell a change from noise:
+     * the stretches are the series' main movements, and their confidences are NaN. */
+    bool wanders;
+} medea_levels;
+
+typedef struct {
+    size_t shortest;     /* stretch; 2 or more */
+    double series_count; /* how many series share the chance of a false alarm; 1 or more */
+    bool only_levels;    /* no slopes, and no wandering */
+} medea_levels_options;
+
+/** Takes finite values without gross outliers. `pool` owns the arrays. False if memory runs out. */
+bool medea_levels_find(const double *values, size_t count, const medea_levels_options *options,
+                       medea_pool *pool, medea_levels *out);
+
+/** Fills out[t] with values[t] less its level or line. */
+void medea_levels_subtract(const medea_levels *levels, const double *values, double *out);
+
+#endif

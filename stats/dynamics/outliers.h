@@ -1,0 +1,37 @@
+/* Values far from their neighbours: taming them, and telling peaks from a heavy tail. */
+#ifndef MEDEA_STATS_DYNAMICS_OUTLIERS_H
+#define MEDEA_STATS_DYNAMICS_OUTLIERS_H
+#include "base/memory.h"
+
+/** The most values in a row that count as a peak, not as a level, in a series this long. */
+size_t medea_widest_peak(size_t count);
+
+/** Copies finite values to `out`, another array, pulling each to within three standard deviations
+ * of the median of its neighbours. Steps and trends pass unchanged. */
+void medea_tame_outliers(const double *values, size_t count, double *out);
+
+/** The quantiles at `shares` of an even sample of at most a few thousand of the finite `values`,
+ * or of their sizes. */
+void medea_rough_quantiles(const double *values, size_t count, bool of_sizes, const double *shares,
+                           size_t share_count, double *out);
+
+enum { MEDEA_GRADES = 32 };
+
+/** Fills `out`, which may be `values`, with the rank of each value or of its size, in MEDEA_GRADES
+ * steps from 0. */
+void medea_grade(const double *values, size_t count, bool of_sizes, double *out);
+
+/** A skewed, heavy-tailed distribution: Tukey's g-and-h, fitted to quantiles. */
+typedef struct {
+    double median, scale, skew, tail;
+} medea_tails;
+
+medea_tails medea_tails_fit(const double *values, size_t count);
+
+/** The value that is as rare as `z` is in a standard normal distribution. */
+double medea_tails_value(const medea_tails *tails, double z);
+
+/** The chance of a value at least as far out as `value`, on its side. */
+double medea_tails_chance(const medea_tails *tails, double value);
+
+#endif

@@ -1,0 +1,126 @@
+/* Peaks: values that the tail of the series' own noise does not explain, and that stand clear of
+ * all that it does. Peaks at even distances are a period. */
+#include "stats/dynamics/outliers.h"
+#include "stats/dynamics/parts.h"
+#include "stats/dynamics/period.h"
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const double false_alarm_chance = 0.002;
+static const double least_clearance = 1.5; /* over the highest value that is no peak */
+
+/* The least size of a peak on one side: `bar`, or above the first wide gap in the sizes beyond it.
+ * Neighbours of a higher value are part of its slope, and do not count. */
+static double clear_bar(const double *rest, size_t count, double side, double median, double bar)
+{
+    for (int round = 0; round < 64; round++) {
+        double below = 0, above = INFINITY;
+        for (size_t t = 0; t < count; t++) {
+            const double size = side * (rest[t] - median);
+            if (size < bar / (2 * least_clearance) ||
+                (t > 0 && side * rest[t - 1] > side * rest[t]) ||
+                (t + 1 < count && side * rest[t + 1] > side * rest[t]))
+                continue;
+            below = size <= bar ? fmax(below, size) : below;
+            above = size > bar ? fmin(above, size) : above;
+        }
+        if (above >= least_clearance * below)
+            return isinf(above) ? INFINITY : bar;
+        bar = least_clearance * below;
+    }
+    return INFINITY;
+}
+
+static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch, double side)
+{
+    const double *rest = parts->rest;
+    const size_t count = stretch->to - stretch->from;
+    const double tries = (double)parts->count * parts->series_count;
+    const medea_tails tails = medea_tails_fit(rest + stretch->from, count);
+    const double z = gsl_cdf_ugaussian_Qinv(false_alarm_chance / tries);
+    const double least = side * (medea_tails_value(&tails, side * z) - tails.median);
+    const double bar = clear_bar(rest + stretch->from, count, side, tails.median,
+                                 fmax(least, 1000 * parts->rounding));
+    for (size_t t = stretch->from, free_from = t; t < stretch->to && isfinite(bar); t++) {
+        if (side * (rest[t] - tails.median) <= bar)
+            continue;
+        size_t from = t, top = t;
+        while (from > free_from && side * (rest[from - 1] - tails.median) > bar / 2)
+            from--;
+        while (t + 1 < stretch->to && side * (rest[t + 1] - tails.median) > bar / 2)
+            t++;
+        double excess = 0;
+        for (size_t i = from; i <= t; i++) {
+            excess += rest[i] - tails.median;
+            top = side * rest[i] > side * rest[top] ? i : top;
+        }
+        const double usual = medea_parts_level(parts, top) + tails.median;
+        medea_parts_add_property(
+            parts,
+            (medea_property){MEDEA_PROPERTY_PEAK, from, t, usual, parts->values[top], excess,
+                             .confidence = 1 - tries * medea_tails_chance(&tails, rest[top])});
+        free_from = t + 1;
+    }
+}
+
+/* How many of the peaks lie a whole number of periods after the first. */
+static size_t count_in_step(const medea_property *peaks, size_t count, size_t period)
+{
+    size_t in_step = 0;
+    for (size_t i = 0; i < count; i++)
+        in_step += (peaks[i].from - peaks->from) % period == 0;
+    return in_step;
+}
+
+/* Folds the peaks that are in step with peaks[first] into one periodic property, if they are most
+ * of the peaks and miss few beats. Returns the new count. */
+static size_t fold(medea_property *peaks, size_t count, size_t first, size_t period)
+{
+    const size_t in_step = count_in_step(peaks + first, count - first, period);
+    const size_t beats = (peaks[count - 1].from - peaks[first].from) / period + 1;
+    if (in_step < MEDEA_LEAST_CYCLES || 2 * in_step < count || 4 * in_step < 3 * beats)
+        return count;
+    medea_property all = {MEDEA_PROPERTY_PERIODIC, peaks[first].from, .period = (double)period,
+                          .confidence = 1 - pow((double)period, 2 - (double)in_step)};
+    size_t kept = first;
+    for (size_t i = first; i < count; i++) {
+        if ((peaks[i].from - all.from) % period != 0) {
+            peaks[kept++] = peaks[i];
+            continue;
+        }
+        all.to = peaks[i].to;
+        all.before += peaks[i].before / (double)in_step;
+        all.after += peaks[i].after / (double)in_step;
+        all.excess += peaks[i].excess;
+        all.area += peaks[i].area;
+    }
+    peaks[kept] = all;
+    return kept + 1;
+}
+
+static size_t fold_regular(medea_property *peaks, size_t count)
+{
+    for (size_t first = 0; first < 4; first++) {
+        for (size_t next = first + 1; next < MEDEA_MIN(first + 4, count); next++) {
+            const size_t left = fold(peaks, count, first, peaks[next].from - peaks[first].from);
+            if (left < count)
+                return left;
+        }
+    }
+    return count;
+}
+
+void medea_parts_add_peaks(medea_series_parts *parts)
+{
+    medea_behaviour *out = parts->out;
+    for (int side = 1; side >= -1; side -= 2) {
+        const size_t first = out->property_count;
+        for (size_t i = 0; i < parts->spreads.count; i++)
+            add_peaks_in(parts, &parts->spreads.stretches[i], side);
+        const size_t found = out->property_count - first;
+        const size_t left = found ? fold_regular(out->properties + first, found) : 0;
+        /* What happens this often is the series' noise. */
+        out->property_count = first + (left > MEDEA_MAX(5, parts->count / 50) ? 0 : left);
+    }
+}

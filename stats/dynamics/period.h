@@ -1,0 +1,26 @@
+/* Periodic behaviour: a wave of any period, or any pattern that repeats every so many values. */
+#ifndef MEDEA_STATS_DYNAMICS_PERIOD_H
+#define MEDEA_STATS_DYNAMICS_PERIOD_H
+#include "base/memory.h"
+
+enum { MEDEA_LEAST_CYCLES = 4 };
+
+typedef struct {
+    double period; /* 0 if there is none */
+    bool is_wave;  /* else the period is whole, and the pattern of any form */
+    double confidence;
+} medea_period;
+
+/**
+ * Looks for the clearest period in values that have no trend, and in which NaN is a gap. The power
+ * at a period and its harmonics is weighed against that at the frequencies around them, so that
+ * correlated noise has none. `series_count` series share the chance of a false alarm.
+ * False if memory runs out.
+ */
+bool medea_period_find(const double *values, size_t count, double series_count, medea_period *out);
+
+/** Fills pattern[0..count) with the part of `values` that has the period. False without memory. */
+bool medea_period_fit(const double *values, size_t count, const medea_period *period,
+                      double *pattern);
+
+#endif

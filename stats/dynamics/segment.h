@@ -1,0 +1,37 @@
+/* Penalised segmentation: the levels and lines whose squared error, plus a penalty for each change
+ * and each slope, is least. */
+#ifndef MEDEA_STATS_DYNAMICS_SEGMENT_H
+#define MEDEA_STATS_DYNAMICS_SEGMENT_H
+#include "stats/dynamics/lines.h"
+
+enum { MEDEA_MOST_CUTS = 1000 };
+
+typedef struct {
+    double change, slope;
+} medea_penalty;
+
+typedef struct {
+    const medea_line_sums *lines;
+    size_t shortest; /* stretch; 2 or more */
+    size_t *cuts;    /* where a stretch may begin or end, from 0 to the series' length */
+    size_t cut_count;
+    double *costs;
+    size_t *previous;
+
+    medea_stretch *stretches; /* the latest answer */
+    size_t count;
+} medea_segmenter;
+
+/**
+ * Prepares for penalties of `least` and above. In a short series every position may be a cut; in a
+ * long one, the MEDEA_MOST_CUTS best splits of windows of all sizes (seeded binary segmentation,
+ * Kovacs et al. 2023), which takes linear time. `pool` owns the arrays. False if it fails.
+ */
+bool medea_segmenter_start(medea_segmenter *self, const medea_line_sums *lines, size_t shortest,
+                           medea_penalty least, medea_pool *pool);
+
+/** Finds the best stretches between cuts by PELT (Killick et al. 2012), then moves each change to
+ * the best position between its neighbours. */
+void medea_segment(medea_segmenter *self, medea_penalty penalty);
+
+#endif

@@ -1,0 +1,163 @@
+/* The scale-space summary (Witkin 1983). The series is smoothed with Gaussians of growing width,
+ * and cut where its first or second derivative crosses zero by more than noise would. The sequence
+ * of labels that survives the widest range of scales is its shape, and the finest of those scales
+ * places the cuts. */
+#include "stats/dynamics/outliers.h"
+#include "stats/dynamics/scales.h"
+#include <math.h>
+
+enum { BINS = 256, MOST_LEVELS = 32 };
+
+static const double growth = 1.2, least_z = 3.5;
+
+typedef struct {
+    double means[BINS];
+    size_t count;
+    double noise, range;
+} outline;
+
+typedef struct {
+    medea_episode episodes[BINS];
+    size_t count;
+} summary;
+
+static int sign_beyond(double value, double bar)
+{
+    return (value > bar) - (value < -bar);
+}
+
+/* Labels a bin by a parabola fitted with Gaussian weights, which unlike plain smoothing does not
+ * bend a line at the ends. `line` and `curve` are orthogonal polynomials under those weights. */
+static medea_episode label(const outline *self, size_t bin, const double *weights, double width)
+{
+    double moments[4] = {0}, products[2] = {0}, variances[2] = {0}, norms[2] = {0};
+    for (size_t t = 0; t < self->count; t++) {
+        const double x = (double)t - (double)bin, weight = weights[(size_t)fabs(x)];
+        moments[0] += weight;
+        moments[1] += weight * x;
+        moments[2] += weight * x * x;
+        moments[3] += weight * x * x * x;
+    }
+    const double centre = moments[1] / moments[0], square = moments[2] / moments[0];
+    const double lean = (moments[3] - centre * moments[2]) / (moments[2] - centre * moments[1]);
+    for (size_t t = 0; t < self->count; t++) {
+        const double x = (double)t - (double)bin, weight = weights[(size_t)fabs(x)];
+        const double line = x - centre, curve = x * x - square - lean * line;
+        const double terms[] = {line, curve};
+        for (size_t i = 0; i < 2; i++) {
+            products[i] += weight * terms[i] * self->means[t];
+            variances[i] += weight * weight * terms[i] * terms[i];
+            norms[i] += weight * terms[i] * terms[i];
+        }
+    }
+    int signs[2];
+    for (size_t i = 0; i < 2; i++) {
+        const double visible = 0.01 * self->range / (i ? 2 * width * width : width) * norms[i];
+        signs[i] = sign_beyond(products[i], fmax(least_z * self->noise * sqrt(variances[i]),
+                                                 i ? visible / 4 : visible / 2));
+    }
+    return (medea_episode){bin, bin, signs[0], signs[0] * signs[1]};
+}
+
+static bool is_alike(const medea_episode *a, const medea_episode *b)
+{
+    return a->direction == b->direction && a->bend == b->bend;
+}
+
+/* A run of labels shorter than the Gaussian is only the passage between its neighbours. */
+static void summarise(const outline *self, double width, summary *out)
+{
+    double weights[BINS];
+    for (size_t i = 0; i < BINS; i++)
+        weights[i] = (double)i < 5 * width ? exp(-(double)(i * i) / (2 * width * width)) : 0;
+    out->count = 0;
+    medea_episode run = label(self, 0, weights, width);
+    for (size_t bin = 1; bin <= self->count; bin++) {
+        const medea_episode next = bin < self->count ? label(self, bin, weights, width) : run;
+        if (bin < self->count && is_alike(&next, &run))
+            continue;
+        medea_episode *last = out->count ? &out->episodes[out->count - 1] : NULL;
+        if ((double)(bin - run.from) >= width && !(last && is_alike(last, &run))) {
+            run.from = last ? (last->to + 1 + run.from) / 2 : 0;
+            last = &out->episodes[out->count++];
+            *last = run;
+        }
+        if (last && is_alike(last, &run))
+            last->to = bin - 1;
+        run = next;
+    }
+}
+
+static bool is_same_shape(const summary *a, const summary *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!is_alike(&a->episodes[i], &b->episodes[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* From second differences, which a line does not touch. A lag above 1 sees correlated noise. */
+static double noise_at(const outline *self, size_t lag)
+{
+    double differences[BINS], size;
+    size_t count = 0;
+    for (size_t i = 2 * lag; i < self->count; i++)
+        differences[count++] = self->means[i] - 2 * self->means[i - lag] + self->means[i - 2 * lag];
+    medea_rough_quantiles(differences, count, true, &(double){0.75}, 1, &size);
+    return size / 1.1503 / sqrt(6);
+}
+
+static void make_outline(const double *values, size_t count, outline *out)
+{
+    double means[BINS], low = INFINITY, high = -INFINITY, last = NAN;
+    out->count = MEDEA_MIN(count, BINS);
+    medea_bin_means(values, count, means, out->count);
+    for (size_t i = 0; i < 2 * out->count; i++) { /* gaps hold the value before, or else after */
+        double *mean = &means[i < out->count ? i : 2 * out->count - 1 - i];
+        last = *mean = isnan(*mean) ? last : *mean;
+    }
+    medea_tame_outliers(means, out->count, out->means);
+    for (size_t i = 0; i < out->count; i++) {
+
+        low = fmin(low, out->means[i]);
+        high = fmax(high, out->means[i]);
+    }
+    for (size_t i = 0; i < out->count; i++)
+        out->means[i] -= low;
+    out->noise = fmax(noise_at(out, 1), noise_at(out, 1 + out->count / 50));
+    out->range = high - low;
+}
+
+size_t medea_shape_find(const double *values, size_t count, medea_episode *out)
+{
+    outline series;
+    summary best = {.count = 0}, first = {.count = 0}, now;
+    size_t longest = 0, life = 0;
+    if (count < 8)
+        return 0;
+    make_outline(values, count, &series);
+    for (int level = 0; level < MOST_LEVELS; level++) {
+        const double width = 1.5 * pow(growth, level);
+        if (level > 0 && width > (double)series.count / 6)
+            break;
+        summarise(&series, width, &now);
+        if (!is_same_shape(&now, &first)) {
+            first = now;
+            life = 0;
+        }
+        /* At fine scales noise hides any shape, so "constant" wins only if nothing else lasts. */
+        const bool is_flat = now.count == 1 && now.episodes->direction == 0;
+        life = is_flat ? 1 : life + 1;
+        if (life > longest && first.count <= MEDEA_MOST_EPISODES) {
+            longest = life;
+            best = first;
+        }
+    }
+    for (size_t i = 0; i < best.count; i++) {
+        out[i] = best.episodes[i];
+        out[i].from = out[i].from * count / series.count;
+        out[i].to =
+            (i + 1 < best.count ? best.episodes[i + 1].from * count / series.count : count) - 1;
+    }
+    return best.count;
+}

@@ -1,0 +1,76 @@
+/* Changes of variability: levels in the ranks of the sizes of the noise, which no tail can sway. */
+#include "stats/dynamics/outliers.h"
+#include "stats/dynamics/parts.h"
+#include <math.h>
+
+enum { SHORTEST = 15 };
+
+static const double least_ratio = 1.5;
+
+/* The standard deviation of the rest in a stretch, as if its tails were normal. */
+static double spread_in(const medea_series_parts *parts, const medea_stretch *stretch)
+{
+    double q[2];
+    medea_rough_quantiles(parts->rest + stretch->from, stretch->to - stretch->from, false,
+                          (const double[]){0.1, 0.9}, 2, q);
+    return q[1] - q[0] > parts->rounding ? (q[1] - q[0]) / 2.563 : 0;
+}
+
+static bool is_notable(double ratio)
+{
+    return ratio > least_ratio || ratio < 1 / least_ratio;
+}
+
+static double middle_level(const medea_series_parts *parts, const medea_stretch *stretch)
+{
+    return medea_parts_level(parts, (stretch->from + stretch->to) / 2);
+}
+
+/* The start of a level near `index`, which is the better estimate of the moment; else 0. */
+static size_t level_change_near(const medea_series_parts *parts, size_t index)
+{
+    const size_t reach = MEDEA_MAX(SHORTEST, parts->count / 20);
+    for (size_t i = 1; i < parts->levels.count; i++) {
+        const size_t from = parts->levels.stretches[i].from;
+        if (from + reach >= index && from <= index + reach)
+            return from;
+    }
+    return 0;
+}
+
+static void add_change_of_spread(medea_series_parts *parts, size_t index)
+{
+    const medea_stretch *right = &parts->spreads.stretches[index], *left = right - 1;
+    const double before = spread_in(parts, left), after = spread_in(parts, right);
+    const double growth = middle_level(parts, right) / middle_level(parts, left);
+    const double confidence = parts->spreads.joints[index].confidence;
+    /* Noise that keeps its proportion to the level, or its square root, is no news. */
+    const double ratio = after / before, expected = growth > 0 ? growth : 1;
+    if (!is_notable(ratio) || !is_notable(ratio / expected) || !is_notable(ratio / sqrt(expected)))
+        return;
+    const size_t near = level_change_near(parts, right->from);
+    medea_parts_add_property(parts, (medea_property){MEDEA_PROPERTY_VARIABILITY,
+                                                     near && near < right->to ? near : right->from,
+                                                     right->to - 1, before, after, NAN,
+                                                     .confidence = confidence});
+    if (!near && parts->levels.correlation < 0.5) /* else a drift may pass for it */
+        medea_parts_add_change(
+            parts, (medea_change_point){right->from, MEDEA_PROPERTY_VARIABILITY, confidence});
+}
+
+void medea_parts_add_variability(medea_series_parts *parts)
+{
+    double *noise = parts->tamed; /* it has served */
+    const double correlation = parts->levels.correlation;
+    for (size_t t = 0; t < parts->count; t++)
+        noise[t] = parts->rest[t] - (t ? correlation * parts->rest[t - 1] : 0);
+    medea_grade(noise, parts->count, true, noise);
+    for (size_t t = 0; t < parts->count; t++) /* as in Conover's test */
+        noise[t] *= noise[t];
+    const medea_levels_options options = {MEDEA_MIN(SHORTEST, parts->count), parts->series_count,
+                                          .only_levels = true};
+    if (!medea_levels_find(noise, parts->count, &options, &parts->pool, &parts->spreads))
+        return;
+    for (size_t i = 1; i < parts->spreads.count && !parts->levels.wanders; i++)
+        add_change_of_spread(parts, i);
+}
