@@ -17,20 +17,21 @@ static medea_status read_cell(const medea_store *store, const medea_run *run,
                           "%s is damaged: the profile of %s refers to something undefined",
                           store->path, run->name);
     *out = (medea_profile_cell){(uint32_t)row[0].integer,   (uint32_t)row[1].integer,
-                                (uint32_t)row[2].integer,   MEDEA_NONE,
+                                (uint32_t)row[2].integer,   (uint32_t)row[5].integer,
                                 medea_value_number(row[3]), medea_value_number(row[4])};
     return MEDEA_OK;
 }
 
-medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
-                                      medea_profile_visitor *visit, void *context, medea_error *err)
+#define SELECT_CELLS                                                                               \
+    "SELECT location, callpath_id, metric_id, inclusive, exclusive, iteration FROM medea_profile " \
+    "WHERE run_id = ?1 "
+
+static medea_status scan(medea_store *store, const medea_run *run, const char *sql,
+                         medea_profile_visitor *visit, void *context, medea_error *err)
 {
     medea_rows *rows = NULL;
-    medea_status status = medea_store_open_rows(
-        store,
-        "SELECT location, callpath_id, metric_id, inclusive, exclusive FROM medea_profile "
-        "WHERE run_id = ?1 AND iteration = -1 ORDER BY location, callpath_id, metric_id",
-        (medea_value[]){medea_integer(run->id)}, 1, &rows, err);
+    medea_status status =
+        medea_store_open_rows(store, sql, (medea_value[]){medea_integer(run->id)}, 1, &rows, err);
     medea_cells cells = {0};
     const medea_value *row = NULL;
     while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
@@ -38,7 +39,8 @@ medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
         status = read_cell(store, run, row, &cell, err);
         if (status != MEDEA_OK)
             break;
-        if (cells.count > 0 && cells.items[0].location != cell.location) {
+        if (cells.count > 0 && (cells.items[0].location != cell.location ||
+                                cells.items[0].iteration != cell.iteration)) {
             visit(context, cells.items, cells.count);
             cells.count = 0;
         }
@@ -51,6 +53,24 @@ medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
     medea_cells_release(&cells);
     medea_rows_close(rows);
     return status;
+}
+
+medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
+                                      medea_profile_visitor *visit, void *context, medea_error *err)
+{
+    return scan(store, run,
+                SELECT_CELLS "AND iteration = -1 ORDER BY location, callpath_id, metric_id", visit,
+                context, err);
+}
+
+medea_status medea_store_scan_iterations(medea_store *store, const medea_run *run,
+                                         medea_profile_visitor *visit, void *context,
+                                         medea_error *err)
+{
+    return scan(store, run,
+                SELECT_CELLS
+                "AND iteration >= 0 ORDER BY iteration, location, callpath_id, metric_id",
+                visit, context, err);
 }
 
 static void keep_cells(void *all, const medea_profile_cell *cells, size_t count)

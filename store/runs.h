@@ -37,6 +37,11 @@ MEDEA_MUST_USE medea_status medea_store_scan_profile(medea_store *store, const m
                                                      medea_profile_visitor *visit, void *context,
                                                      medea_error *err);
 
+/** The cells of a dynamic profile's iterations, in their order, a location's at a time. */
+MEDEA_MUST_USE medea_status medea_store_scan_iterations(medea_store *store, const medea_run *run,
+                                                        medea_profile_visitor *visit, void *context,
+                                                        medea_error *err);
+
 /** Removes a run with all that belongs to it, or else a saved table of that name. */
 MEDEA_MUST_USE medea_status medea_store_remove(medea_store *store, const char *name,
                                                medea_error *err);

@@ -1,5 +1,6 @@
 #include "study/report.h"
 #include "analysis/components.h"
+#include "analysis/dynamics/dynamics.h"
 #include "analysis/jobs/jobs.h"
 #include "analysis/overview.h"
 #include "analysis/workload.h"
@@ -52,11 +53,15 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         outline->answered++;
         return;
     }
+    const medea_dynamics_options over_time = {
+        {options->rules, .skips_waits = true}, .in_report = true, .seed = options->seed};
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(
             outline, "overview", "Where the time goes",
             medea_overview(stored->store, stored->run, stored->kind, options->rules, result, err));
+        (void)MEDEA_STEP(outline, "dynamics", "Over time",
+                         medea_dynamics_of_run(stored, &over_time, result, err));
     }
     medea_dataset data = {0};
     if (outline->status == MEDEA_OK)
@@ -65,6 +70,10 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         return;
     if (strcmp(stored->kind, "jobs") == 0)
         add_job_steps(&data, outline);
+    if (strcmp(stored->kind, "series") == 0 &&
+        medea_workload_choose(&data, stored->kind, NULL, NULL) == MEDEA_OK)
+        (void)MEDEA_STEP(outline, "dynamics", "Over time",
+                         medea_dynamics_of_columns(&data, &over_time, result, err));
     medea_workload_characterize(&data, stored->kind, options->seed, outline);
     medea_dataset_release(&data);
     if (!is_trace)

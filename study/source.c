@@ -121,8 +121,14 @@ static medea_status gather_components(origin *from, const medea_source *source,
 static medea_status open_runs(origin *from, const medea_source *source,
                               const medea_stored_run *runs, size_t count, medea_error *err)
 {
+    if (count == 1 && source->whole_run && medea_has_profile(runs)) {
+        *source->whole_run = *runs;
+        return MEDEA_OK;
+    }
+    const char *by =
+        !source->from && medea_has_profile(runs) ? source->from_profiles : source->from;
     const medea_granularity *granularity =
-        source->from ? medea_granularity_find(source->from) : medea_granularity_default(runs->kind);
+        by ? medea_granularity_find(by) : medea_granularity_default(runs->kind);
     if (count == 1) {
         from->run = runs->run;
         from->name = runs->run->name;
@@ -309,6 +315,10 @@ medea_status medea_study_load(medea_study *study, const medea_source *source, me
 {
     origin from;
     medea_status status = resolve(&from, study, source, result, err);
+    if (status == MEDEA_OK && source->whole_run && source->whole_run->run) {
+        release_origin(&from);
+        return MEDEA_OK;
+    }
     if (status == MEDEA_OK)
         status = collect(&from, err);
     if (status == MEDEA_OK && from.table->row_count == 0)

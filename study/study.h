@@ -41,6 +41,10 @@ typedef struct {
     const char *rules;   /* a file of activity rules, or NULL */
     const char *except;  /* columns that are not chosen by default, such as the one that groups */
     bool any_columns;    /* choose none: the caller takes the table as it is */
+    const char
+        *from_profiles; /* stands for a missing `from` in a trace or a profile; may be NULL */
+    medea_stored_run
+        *whole_run; /* if not NULL, one trace or profile is lent here, and not loaded */
     medea_read_options read;
 } medea_source;
 

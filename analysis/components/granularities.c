@@ -31,6 +31,8 @@ static const medea_granularity granularities[] = {
     {"message", "message", "trace", medea_open_sends, 0},
     {"job", "job", "jobs", open_jobs, 0},
     {"interval", "interval", "series", medea_open_intervals, 0},
+    {"iteration", "iteration", "trace profile", medea_open_iterations, 0},
+    {"series", "value", "trace profile", medea_open_series, 0},
 };
 
 const medea_granularity *medea_granularity_find(const char *name)

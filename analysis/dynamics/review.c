@@ -1,0 +1,131 @@
+#include "analysis/dynamics/review.h"
+#include "base/progress.h"
+#include "base/sort.h"
+#include <stdlib.h>
+
+enum { MOST_RELATED = 2000 };
+
+void medea_review_add_course(medea_review *review, medea_course course)
+{
+    if (course.values &&
+        medea_reserve(review->courses, review->course_capacity, review->course_count + 1))
+        review->courses[review->course_count++] = course;
+    else
+        review->pool.failed = true;
+}
+
+void medea_review_add_sighting(medea_review *review, medea_sighting sighting)
+{
+    if (medea_reserve(review->sightings, review->sighting_capacity, review->sighting_count + 1))
+        review->sightings[review->sighting_count++] = sighting;
+    else
+        review->pool.failed = true;
+}
+
+medea_status medea_review_examine(medea_review *review, size_t looks, medea_error *err)
+{
+    bool had_memory = !review->pool.failed;
+    review->examined = review->course_count;
+#pragma omp parallel for schedule(dynamic) reduction(&& : had_memory) if (review->course_count > 1)
+    for (size_t i = 0; i < review->course_count; i++) {
+        medea_course *course = &review->courses[i];
+        if (medea_progress("examining series", (double)i / (double)review->course_count, NULL) ==
+            MEDEA_OK)
+            had_memory = had_memory &&
+                         medea_behaviour_find(course->values, course->count,
+                                              looks * review->course_count, &course->behaviour);
+    }
+    return had_memory ? medea_progress("examining series", 1, err) : medea_fail_memory(err);
+}
+
+bool medea_properties_coincide(const medea_property *a, const medea_property *b, size_t count)
+{
+    const size_t apart = MEDEA_MAX(a->from, b->from) - MEDEA_MIN(a->from, b->from);
+    const double shared = (double)MEDEA_MIN(a->to, b->to) - (double)MEDEA_MAX(a->from, b->from) + 1;
+    if (a->kind != b->kind)
+        return false;
+    switch (a->kind) {
+    case MEDEA_PROPERTY_STEP:
+        return apart <= MEDEA_MIN(3 + count / 100, 50);
+    case MEDEA_PROPERTY_TREND:
+        return 2 * shared > (double)MEDEA_MIN(a->to - a->from, b->to - b->from);
+    case MEDEA_PROPERTY_PEAK:
+        return shared >= 0;
+    case MEDEA_PROPERTY_PERIODIC:
+        return fabs(a->period - b->period) < 0.03 * a->period;
+    default:
+        return apart <= 5 + count / 20;
+    }
+}
+
+static void order_sightings(medea_review *review)
+{
+    const size_t count = review->sighting_count;
+    double *weights = medea_pool_take(&review->pool, count, sizeof *weights);
+    size_t *order = medea_pool_take(&review->pool, count, sizeof *order);
+    const medea_sighting *old =
+        medea_pool_copy(&review->pool, review->sightings, count, sizeof *old);
+    if (review->pool.failed || count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        weights[i] = old[i].weight;
+    medea_order_descending(weights, count, order);
+    for (size_t i = 0; i < count; i++) {
+        review->sightings[i] = old[order[i]];
+        review->sightings[i].lead = SIZE_MAX;
+    }
+}
+
+static bool is_time(medea_course_role role)
+{
+    return role <= MEDEA_COURSE_WHOLE;
+}
+
+/* Sighting `lead` takes those that happen with it, but one of a series. */
+static void gather(medea_review *review, size_t lead, size_t count)
+{
+    medea_sighting *first = &review->sightings[lead];
+    first->lead = lead;
+    for (medea_sighting *other = review->sightings; other < review->sightings + count; other++)
+        if (other->lead == SIZE_MAX && other->course != first->course &&
+            medea_properties_coincide(&first->property, &other->property,
+                                      review->courses[first->course].count))
+            other->lead = lead;
+}
+
+/* Whether a much weightier change in time goes with a sighting, which then is not its cause. */
+static bool is_overshadowed(const medea_review *review, size_t index)
+{
+    const medea_sighting *own = &review->sightings[index];
+    for (const medea_sighting *other = review->sightings; other->weight > 4 * own->weight; other++)
+        if (other->lead == SIZE_MAX && is_time(review->courses[other->course].role) &&
+            medea_properties_coincide(&own->property, &other->property,
+                                      review->courses[own->course].count))
+            return true;
+    return false;
+}
+
+void medea_review_rank(medea_review *review)
+{
+    const size_t count = MEDEA_MIN(review->sighting_count, MOST_RELATED);
+    order_sightings(review);
+    for (medea_course_role role = 0; role <= MEDEA_COURSE_COLUMN && !review->pool.failed; role++)
+        for (size_t i = 0; i < count; i++)
+            if (review->sightings[i].lead == SIZE_MAX &&
+                review->courses[review->sightings[i].course].role == role &&
+                (role >= MEDEA_COURSE_WHOLE || !is_overshadowed(review, i)))
+                gather(review, i, count);
+    for (size_t i = 0; i < count; i++)
+        if (review->sightings[i].lead == SIZE_MAX)
+            review->sightings[i].lead = i;
+}
+
+void medea_review_release(medea_review *review)
+{
+    for (size_t i = 0; i < review->course_count; i++)
+        medea_behaviour_release(&review->courses[i].behaviour);
+    free(review->courses);
+    free(review->sightings);
+    medea_pool_release(&review->pool);
+    *review = (medea_review){.noun = review->noun};
+}

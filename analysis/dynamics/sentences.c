@@ -1,0 +1,308 @@
+#include "analysis/dynamics/telling.h"
+#include <string.h>
+
+enum {
+    MOST_TOLD = 8,
+    MOST_HEADLINES = 2,
+    MOST_PEAKS_TOLD = 3,
+    MOST_AMOUNTS_TOLD = 2,
+    MOST_NAMED = 2
+};
+
+typedef struct {
+    const medea_review *review;
+    size_t lead;
+    const medea_property *property;
+    const medea_course *course;
+    medea_text *text;
+} teller;
+
+static void add_moment(const teller *self, size_t index)
+{
+    const double *times = self->course->times;
+    medea_text_format(self->text, "%s %lld", self->review->noun,
+                      (long long)medea_course_number(self->course, index));
+    if (times && times[index] > times[0])
+        medea_text_format(self->text, " (%s in)", medea_show_seconds(times[index] - times[0]));
+}
+
+/* " 60%", where that says something. */
+static void add_share(const teller *self)
+{
+    const double share = fabs(medea_property_size(self->property)) / self->property->before;
+    if (self->property->after >= 0 && share > 0 && share < 10)
+        medea_text_format(self->text, share < 0.095 ? " %.2g%%" : " %.0f%%", 100 * share);
+}
+
+static void add_levels(const teller *self)
+{
+    medea_text_format(self->text, ", from %s to %s",
+                      medea_show(self->property->before, self->course->unit).text,
+                      medea_show(self->property->after, self->course->unit).text);
+}
+
+static void tell_step(const teller *self)
+{
+    const medea_property *step = self->property;
+    medea_text_format(self->text, " steps %s%s", step->returns ? "back " : "",
+                      step->after > step->before ? "up" : "down");
+    add_share(self);
+    medea_text_add(self->text, " at ");
+    add_moment(self, step->from);
+    add_levels(self);
+    if (step->to + 1 < self->course->count && !step->returns) {
+        medea_text_add(self->text, ", until ");
+        add_moment(self, step->to);
+    }
+}
+
+static void tell_trend(const teller *self)
+{
+    const bool rises = self->property->after > self->property->before;
+    medea_text_add(self->text, self->course->unit == MEDEA_UNIT_SECONDS &&
+                                       self->course->role != MEDEA_COURSE_AMOUNT
+                                   ? rises ? " degrades, in a trend that rises"
+                                           : " improves, in a trend that falls"
+                               : rises ? " has a trend that rises"
+                                       : " has a trend that falls");
+    add_share(self);
+    medea_text_add(self->text, " between ");
+    add_moment(self, self->property->from);
+    medea_text_add(self->text, " and ");
+    add_moment(self, self->property->to);
+    add_levels(self);
+}
+
+static void tell_peak(const teller *self)
+{
+    const medea_property *peak = self->property;
+    medea_text_format(self->text, " %s %s ", peak->after > peak->before ? "peaks" : "dips",
+                      peak->to > peak->from ? "between" : "at");
+    add_moment(self, peak->from);
+    if (peak->to > peak->from) {
+        medea_text_add(self->text, " and ");
+        add_moment(self, peak->to);
+    }
+    add_levels(self);
+}
+
+static void tell_period(const teller *self)
+{
+    const double period = self->property->period;
+    medea_text_format(self->text,
+                      period < 100 ? " is periodic: every %.3g %ss, first at "
+                                   : " is periodic: every %.0f %ss, first at ",
+                      period, self->review->noun);
+    add_moment(self, self->property->from);
+    medea_text_format(self->text, ", it goes from %s to %s",
+                      medea_show(self->property->before, self->course->unit).text,
+                      medea_show(self->property->after, self->course->unit).text);
+}
+
+static void tell_variability(const teller *self)
+{
+    medea_text_format(self->text, " becomes %s variable at ",
+                      self->property->after > self->property->before ? "more" : "less");
+    add_moment(self, self->property->from);
+    add_levels(self);
+    medea_text_add(self->text, " in standard deviation");
+}
+
+static void add_cost(const teller *self)
+{
+    const medea_property *property = self->property;
+    const bool is_warm_up = property->kind == MEDEA_PROPERTY_STEP && property->excess < 0 &&
+                            property->to + 1 == self->course->count &&
+                            2 * property->from < self->course->count;
+    const double seconds = is_warm_up ? property->area : property->excess;
+    const double share =
+        self->review->history ? fabs(seconds) / self->review->history->run_seconds : NAN;
+    if (self->course->unit != MEDEA_UNIT_SECONDS || self->course->role == MEDEA_COURSE_AMOUNT ||
+        isnan(seconds))
+        return;
+    medea_text_format(self->text, "; %s %s",
+                      is_warm_up    ? "until then this costs"
+                      : seconds > 0 ? "this costs"
+                                    : "this saves",
+                      medea_show_seconds(fabs(seconds)));
+    if (share < 1)
+        medea_text_format(self->text, share < 0.095 ? ", %.2g%% of the run" : ", %.0f%% of the run",
+                          100 * share);
+}
+
+static bool shares_location(const medea_course *a, const medea_course *b)
+{
+    for (size_t i = 0; i < a->location_count; i++)
+        for (size_t j = 0; j < b->location_count; j++)
+            if (a->locations[i] == b->locations[j])
+                return true;
+    return false;
+}
+
+typedef enum { UNTOLD, OTHERS_WAIT, WAITS_LESS, LIKEWISE, CONTRARY } relation;
+
+static relation relation_of(const teller *self, const medea_sighting *other)
+{
+    const medea_course *course = &self->review->courses[other->course];
+    const double size = medea_property_size(self->property);
+    const bool is_likewise = medea_property_size(&other->property) * size > 0;
+    const bool is_own =
+        course->role == MEDEA_COURSE_AMOUNT && course->callpath == self->course->callpath;
+    if (self->course->role == MEDEA_COURSE_WORK && course->role == MEDEA_COURSE_WAIT && size > 0 &&
+        self->property->kind != MEDEA_PROPERTY_VARIABILITY) {
+        if (is_likewise != shares_location(course, self->course))
+            return is_likewise ? OTHERS_WAIT : WAITS_LESS;
+    }
+    if (self->course->role == MEDEA_COURSE_WORK && course->role == MEDEA_COURSE_AMOUNT && !is_own &&
+        !medea_history_waits_in(self->review->history, course->callpath) &&
+        course->callpath != MEDEA_NONE)
+        return UNTOLD;
+    if (course->role == MEDEA_COURSE_WHOLE ||
+        (course->role == MEDEA_COURSE_LOSS && self->course->role < MEDEA_COURSE_WAIT))
+        return UNTOLD;
+    return is_likewise ? LIKEWISE : CONTRARY;
+}
+
+/* Adds `opening` and the names of those that are related so, if there are any. */
+static bool add_related(const teller *self, relation wanted, const char *opening)
+{
+    const medea_review *review = self->review;
+    const char *names[MOST_NAMED + 1];
+    medea_pool pool = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < review->sighting_count && review->sightings[i].lead != SIZE_MAX; i++) {
+        const medea_course *course = &review->courses[review->sightings[i].course];
+        if (i == self->lead || review->sightings[i].lead != self->lead ||
+            relation_of(self, &review->sightings[i]) != wanted)
+            continue;
+        const char *name = wanted < LIKEWISE
+                               ? medea_history_region(review->history, course->callpath)
+                               : course->subject;
+        if (review->history && medea_starts_with(name, "The "))
+            name = medea_pool_format(&pool, "t%s", name + 1);
+        bool is_new = true;
+        for (size_t j = 0; j < MEDEA_MIN(count, MEDEA_COUNT(names)); j++)
+            is_new &= strcmp(names[j], name) != 0;
+        if (is_new && count++ < MEDEA_COUNT(names))
+            names[count - 1] = name;
+    }
+    if (count > 0) {
+        medea_text_add(self->text, opening);
+        medea_text_add_some(self->text, names, count, MOST_NAMED);
+    }
+    self->text->failed |= pool.failed;
+    medea_pool_release(&pool);
+    return count > 0;
+}
+
+void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
+{
+    static void (*const tellers[])(const teller *) = {tell_step, tell_trend, tell_peak, tell_period,
+                                                      tell_variability};
+    const medea_sighting *sighting = &review->sightings[lead];
+    const teller self = {review, lead, &sighting->property, &review->courses[sighting->course],
+                         text};
+    const medea_run *run = review->history ? review->history->run : NULL;
+    medea_text_add(text, self.course->subject);
+    tellers[self.property->kind](&self);
+    add_cost(&self);
+    (void)add_related(&self, OTHERS_WAIT,
+                      run && run->location_count > run->process_count
+                          ? ", and the other threads wait for it in "
+                          : ", and the other ranks wait for it in ");
+    (void)add_related(&self, WAITS_LESS, ", while it waits less in ");
+    medea_text_add(text, ".");
+    if (add_related(&self, LIKEWISE, " The same shows in "))
+        medea_text_add(text, ".");
+    if (add_related(&self, CONTRARY, " The opposite shows in "))
+        medea_text_add(text, ".");
+}
+
+bool medea_is_worth_telling(const medea_review *review, size_t index)
+{
+    const medea_sighting *sighting = &review->sightings[index];
+    return sighting->lead == index &&
+           !(sighting->property.kind == MEDEA_PROPERTY_PEAK &&
+             review->courses[sighting->course].role == MEDEA_COURSE_AMOUNT);
+}
+
+static void tell_steadiness(const medea_review *review, bool has_peaks, medea_result *result)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < review->course_count; i++)
+        known += review->courses[i].behaviour.known >= MEDEA_SHORTEST_SERIES;
+    const bool swings = review->course_count > 0 && review->courses->behaviour.correlation > 0.5;
+    const char *subject = review->history ? "The run is"
+                          : known > 1     ? "The series are"
+                                          : "The series is";
+    if (known == 0)
+        medea_headline(
+            result,
+            "There are too few values to say how they change over time: that takes %d or more.",
+            MEDEA_SHORTEST_SERIES);
+    else if (swings)
+        medea_finding(result,
+                      "No change stands out, but %s swings slowly: each value is much like the "
+                      "last (correlation %.2f), and such noise can hide one.",
+                      review->courses->name, review->courses->behaviour.correlation);
+    else if (has_peaks)
+        medea_finding(result, "%s steady but for peaks.", subject);
+    else
+        medea_finding(result,
+                      "%s steady: no step, trend, peak, period or change of variability stands out "
+                      "from the noise%s.",
+                      subject, review->history ? " and costs enough to matter" : "");
+}
+
+static void warn_of_limits(const medea_review *review, medea_result *result)
+{
+    size_t short_ones = 0, wanderers = 0;
+    const char *wanderer = NULL;
+    for (size_t i = 0; i < review->examined; i++) {
+        const medea_course *course = &review->courses[i];
+        short_ones += course->behaviour.known < MEDEA_SHORTEST_SERIES;
+        if (course->behaviour.wanders && course->role != MEDEA_COURSE_AMOUNT && wanderers++ == 0)
+            wanderer = course->name;
+    }
+    if (short_ones > 0 && short_ones < review->examined && !review->history)
+        medea_warn(result, "%zu of the %zu series have under %d values, too few to examine",
+                   short_ones, review->examined, MEDEA_SHORTEST_SERIES);
+    if (wanderer)
+        medea_warn(result,
+                   "%s%s no steady level to test against, like a random walk; the main movements "
+                   "are given, without a confidence",
+                   wanderer, wanderers > 1 ? " and others have" : " has");
+}
+
+void medea_tell_findings(medea_review *review, medea_result *result)
+{
+    size_t told = 0, untold = 0, peaks = 0, amounts = 0, others = 0;
+    medea_text text = {0};
+    for (size_t i = 0; i < review->sighting_count; i++)
+        others += review->sightings[i].property.kind != MEDEA_PROPERTY_PEAK;
+    if (others == 0)
+        tell_steadiness(review, review->sighting_count > 0, result);
+    for (size_t i = 0; i < review->sighting_count; i++) {
+        const medea_sighting *sighting = &review->sightings[i];
+        const bool is_peak = sighting->property.kind == MEDEA_PROPERTY_PEAK;
+        if (!medea_is_worth_telling(review, i) ||
+            sighting->property.returns) /* told with its start */
+            continue;
+        if (told == MOST_TOLD || (is_peak && peaks++ >= MOST_PEAKS_TOLD) ||
+            (review->courses[sighting->course].role == MEDEA_COURSE_AMOUNT &&
+             amounts++ >= MOST_AMOUNTS_TOLD)) {
+            untold++;
+            continue;
+        }
+        medea_text_clear(&text);
+        medea_tell_event(review, i, &text);
+        const bool is_main = told++ < MOST_HEADLINES && sighting->weight >= 0.02;
+        (is_main ? medea_headline : medea_finding)(result, "%s", medea_text_string(&text));
+    }
+    if (untold > 0)
+        medea_finding(result, "The table `properties` has %s smaller one%s too.",
+                      medea_show_number(untold), medea_plural(untold));
+    warn_of_limits(review, result);
+    review->pool.failed |= text.failed;
+    medea_text_release(&text);
+}

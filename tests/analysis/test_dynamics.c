@@ -1,0 +1,202 @@
+/* `dynamics` on built traces and tables whose changes are known, and on a real trace. */
+#include "base/text.h"
+#include "shell.h"
+#include "trace_builder.h"
+
+enum { STEPS = 400, RANKS = 4 };
+
+typedef enum { MARKED, REGIONS, CALLS } evidence;
+
+/* The seconds that a rank computes in a step, before noise. */
+typedef double workload(uint32_t rank, size_t step);
+
+static double steady(uint32_t rank, size_t step)
+{
+    (void)rank, (void)step;
+    return 1e-3;
+}
+
+static double rank_1_slows(uint32_t rank, size_t step)
+{
+    return rank == 1 && step >= 313 ? 1.6e-3 : 1e-3;
+}
+
+static double half_degrade_and_all_save(uint32_t rank, size_t step)
+{
+    return 1e-3 + (rank >= 2 ? 2e-6 * (double)step : 0) + (step % 25 == 24 ? 3e-3 : 0);
+}
+
+/* A solver in which every step computes and then meets in MPI_Allreduce. */
+static void build(const char *name, workload *work, evidence shown, size_t steps, uint64_t seed)
+{
+    test_trace *trace = trace_begin(scratch_path("medea.db"), name, RANKS);
+    double now = 0;
+    for (size_t step = 0; step < steps; step++) {
+        double done[RANKS], last = 0;
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            done[rank] = now + work(rank, step) * exp(0.03 * test_normal(&seed));
+            last = fmax(last, done[rank] + 1e-5);
+        }
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            if (shown == MARKED) {
+                trace_enter(trace, rank, now, "step");
+                trace_event(trace, rank, now,
+                            (medea_event){.kind = MEDEA_EVENT_ITERATION, .sequence = step + 1000});
+            }
+            if (shown != CALLS)
+                trace_visit(trace, rank, now, done[rank], "solve");
+            trace_collective(trace, rank, done[rank], last, MEDEA_OPERATION_ALLREDUCE, MEDEA_NONE);
+            if (shown == MARKED)
+                trace_leave(trace, rank, last);
+        }
+        now = last;
+    }
+    trace_end(trace);
+    trace_destroy(trace);
+}
+
+static void a_step_is_traced_to_its_rank_however_iterations_show(void **state)
+{
+    (void)state;
+    static const char *const series[] = {"step/solve on rank 1", "solve on rank 1",
+                                         "(outside regions) on rank 1"};
+    for (evidence shown = MARKED; shown <= CALLS; shown++) {
+        build(test_format("slow%d", shown), rank_1_slows, shown, STEPS, 1);
+        yajl_val found = medea_json("dynamics slow%d", shown);
+        assert_near(json_number(found, "summary/iterations"), STEPS, 0);
+        assert_string_equal(json_string(found, "properties/0/series"), series[shown]);
+        assert_string_equal(json_string(found, "properties/0/property"), "step");
+        assert_close(json_number(found, "properties/0/seconds"), 87 * 0.6e-3, 0.03);
+        assert_near(json_number(json_row(found, "changes", "series", series[shown]), "index"), 313,
+                    0);
+        assert_near(json_number(json_row(found, "changes", "series", "wait_at_nxn"), "index"), 313,
+                    0);
+        assert_contains(json_string(found, "findings/0"),
+                        shown == MARKED ? "at iteration 1313" : "at iteration 313");
+        assert_contains(json_string(found, "findings/0"),
+                        "the other ranks wait for it in MPI_Allreduce");
+        assert_int_equal(json_length(found, "phases"), 2);
+        assert_near(json_number(found, "phases/1/iterations"), 87, 0);
+        assert_true(json_number(found, "phases/1/representative") >= 313);
+    }
+    assert_string_equal(shell_ok("medea dynamics slow0 --json --threads 1"),
+                        shell_ok("medea dynamics slow0 --json --threads 3"));
+}
+
+static void locations_that_behave_alike_are_merged(void **state)
+{
+    (void)state;
+    build("mixed", half_degrade_and_all_save, MARKED, STEPS, 2);
+    yajl_val found = medea_json("dynamics mixed");
+    yajl_val trend = json_row(found, "properties", "series", "step/solve on rank 2 and rank 3");
+    yajl_val period = json_row(found, "properties", "series", "step/solve on every rank");
+    assert_string_equal(json_string(trend, "property"), "trend");
+    assert_close(json_number(trend, "seconds"), 2e-6 * STEPS * STEPS / 2, 0.05);
+    assert_near(json_number(period, "period"), 25, 0);
+    assert_close(json_number(period, "seconds"), 16 * 3e-3, 0.1);
+    assert_true(json_length(found, "findings") <= 6);
+}
+
+static void series_are_a_source(void **state)
+{
+    (void)state;
+    build("source", rank_1_slows, MARKED, STEPS, 3);
+    shell_ok("medea components source --by series --save series && medea components source --by "
+             "iteration --save steps");
+    yajl_val sums =
+        medea_json("sql \"SELECT (SELECT sum(value) FROM series WHERE metric = 'time' AND region = "
+                   "'solve') AS long, "
+                   "(SELECT sum(solve) FROM steps) AS wide, (SELECT sum(time) FROM steps) AS loop, "
+                   "(SELECT sum(value) FROM series WHERE metric = 'visits') AS visits, "
+                   "sum(iif(region = 'solve', duration, 0)) AS solve, "
+                   "max(leave) AS run FROM visits WHERE run = 'source'\"");
+    assert_close(json_number(sums, "rows/0/long"), json_number(sums, "rows/0/solve"), 1e-9);
+    assert_close(json_number(sums, "rows/0/wide"), json_number(sums, "rows/0/solve"), 1e-9);
+    assert_close(json_number(sums, "rows/0/loop"), json_number(sums, "rows/0/run"), 1e-9);
+    assert_near(json_number(sums, "rows/0/visits"), 3 * RANKS * STEPS, 0);
+    assert_near(json_number(medea_json("dynamics source --columns imbalance"), "changes/0/index"),
+                313, 0);
+    shell_ok("medea report source -o report && grep -q 'Wavelet scalogram' report/index.html && "
+             "grep -q 'by iteration and location' report/index.html");
+}
+
+static void steady_runs_have_no_change(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        build(test_format("steady%d", (int)seed), steady, REGIONS, 200, seed);
+        yajl_val found = medea_json("dynamics steady%d", (int)seed);
+        assert_int_equal(json_length(found, "changes"), 0);
+        assert_contains(json_string(found, "findings/0"), "The run is steady");
+    }
+}
+
+static void too_little_is_said_plainly(void **state)
+{
+    (void)state;
+    build("brief", steady, MARKED, 5, 1);
+    assert_contains(json_string(medea_json("dynamics brief"), "findings/0"),
+                    "too few iterations: 5");
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "random", 1);
+    uint64_t seed = 4;
+    for (int i = 0; i < 600; i++)
+        trace_visit(trace, 0, i, i + 0.9, test_format("task %d", (int)(4 * test_uniform(&seed))));
+    trace_end(trace);
+    trace_destroy(trace);
+    yajl_val found = medea_json("dynamics random");
+    assert_near(json_number(found, "summary/iterations"), 0, 0);
+    assert_contains(json_string(found, "findings/0"), "no iterations were found");
+    assert_true(json_number(medea_json("dynamics random --iteration 'task 2'"),
+                            "summary/iterations") > 100);
+    assert_refused(1, "has no region 'nothing'", "dynamics random --iteration nothing");
+    assert_refused(1, "no iterations were found", "describe random --from iteration");
+    scratch_file("few.csv", "x\n1\n2\n9\n");
+    assert_contains(json_string(medea_json("dynamics few.csv"), "findings/0"), "too few values");
+}
+
+static void columns_are_series_by_host_with_gaps_told(void **state)
+{
+    (void)state;
+    medea_text csv = {0};
+    uint64_t seed = 5;
+    medea_text_add(&csv, "timestamp,host,seconds\n");
+    for (int t = 0; t < 200; t++)
+        for (int host = 0; host < 2; host++)
+            medea_text_format(&csv, t == 30 && host ? "%d,n%d,\n" : "%d,n%d,%.4f\n",
+                              1700000000 + t + 600 * (t > 50), host,
+                              5 + 3 * host + 2 * (host == 1 && t >= 120) +
+                                  0.1 * test_normal(&seed));
+    scratch_file("hosts.csv", medea_text_string(&csv));
+    medea_text_release(&csv);
+    yajl_val found = medea_json("dynamics hosts.csv");
+    assert_int_equal(json_length(found, "changes"), 1);
+    assert_string_equal(json_string(found, "changes/0/series"), "seconds of host n1");
+    assert_near(json_number(found, "changes/0/index"), 120, 0);
+    assert_close(json_number(found, "properties/0/seconds"), 160, 0.03);
+    assert_contains(json_lines(found, "warnings"), "1 of its 200 values are missing");
+    assert_contains(json_lines(found, "warnings"), "'timestamp' has 1 gap");
+}
+
+/* LAMMPS's melt example runs 250 steps, and rebuilds its neighbour lists every 20. */
+static void lammps_steps_are_found_from_its_calls(void **state)
+{
+    (void)state;
+    yajl_val found = medea_json("dynamics '%s'", shared_path("recorded/otf2/lammps-melt"));
+    assert_near(json_number(found, "summary/iterations"), 250, 0);
+    assert_near(json_number(json_row(found, "properties", "property", "periodic"), "period"), 20,
+                0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_step_is_traced_to_its_rank_however_iterations_show),
+        cmocka_unit_test(locations_that_behave_alike_are_merged),
+        cmocka_unit_test(series_are_a_source),
+        cmocka_unit_test(steady_runs_have_no_change),
+        cmocka_unit_test(too_little_is_said_plainly),
+        cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
+        cmocka_unit_test(lammps_steps_are_found_from_its_calls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
