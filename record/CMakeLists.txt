@@ -29,9 +29,9 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(record_common OBJECT ${sources})
 set_target_properties(record_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB sources CONFIGURE_DEPENDS archive/*.c launcher/*.c)
+file(GLOB sources CONFIGURE_DEPENDS archive/*.c collector/*.c launcher/*.c)
 add_executable(medea-record ${sources})
-target_link_libraries(medea-record PRIVATE record_common PkgConfig::RECORD_LIBRARIES ${CMAKE_DL_LIBS})
+target_link_libraries(medea-record PRIVATE record_common PkgConfig::RECORD_LIBRARIES ${CMAKE_DL_LIBS} m)
 # For the names of C++ functions. The reference to it is weak, so the linker would drop it.
 target_link_libraries(medea-record PRIVATE -Wl,--push-state,--no-as-needed -l:libstdc++.so.6
                                            -Wl,--pop-state)

@@ -4,7 +4,9 @@
 
 /* medea-record has the same ones, and is given them as they are. */
 static const medea_option options[] = {
-    {"output", MEDEA_OPTION_PATH, "DIR", .help = "the folder for the trace; new or empty"},
+    {"output", MEDEA_OPTION_PATH, "DIR",
+     .help = "the folder for the trace or profile; new or empty"},
+    {"profile", .help = "build profiles in the program, one for each iteration, and no trace"},
     {"filter", MEDEA_OPTION_PATH, "FILE",
      .help = "lines of `exclude PATTERN` and `include PATTERN`, for instrumented functions"},
     {"param", MEDEA_OPTION_TEXT, "K=V", "a parameter of the run, such as size=100",

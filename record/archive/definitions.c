@@ -1,38 +1,10 @@
 #include "record/archive/definitions.h"
-#include "record/archive/symbols.h"
-#include "record/common/mpi_functions.h"
-#include <inttypes.h>
+#include "record/archive/regions.h"
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
 /* A definition must fit one of OTF2's chunks; only C++ templates come near this. */
 enum { MAX_STRING_BYTES = 64 * 1024 };
-
-typedef struct {
-    const char *name;
-    OTF2_RegionRole role;
-} fixed_region;
-
-#define MPI_REGION(name, fortran, handler, role) {"MPI_" #name, OTF2_REGION_ROLE_##role},
-static const fixed_region mpi_regions[] = {MEDEA_MPI_FUNCTIONS(MPI_REGION)};
-#define CONSTRUCT_REGION(identifier, name, role) {name, OTF2_REGION_ROLE_##role},
-static const fixed_region construct_regions[] = {MEDEA_CONSTRUCTS(CONSTRUCT_REGION)};
-
-static const medea_place nowhere;
-
-void medea_make_printable(char *text)
-{
-    for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
-        wchar_t character;
-        length = mbrtowc(&character, text, left, &(mbstate_t){0});
-        if (length > left || iswcntrl((wint_t)character)) {
-            *text = '?';
-            length = 1;
-        }
-    }
-}
 
 /* Returns whether `key` is new. Either way `*reference` numbers the keys in order of arrival. */
 static bool is_new(medea_map *known, uint64_t key, uint32_t *reference)
@@ -92,16 +64,7 @@ void medea_definitions_select(medea_definitions *definitions, const medea_record
     definitions->process = process;
     medea_map_clear(&definitions->process_regions);
     medea_map_clear(&definitions->process_sites);
-    for (const char *note = NULL; (note = medea_next_note(process, "name", note));) {
-        uint64_t id = medea_note_number(&note);
-        medea_entry(&definitions->names, id)->pointer = (char *)note;
-    }
-}
-
-static const char *name_of(const medea_definitions *definitions, uint64_t id)
-{
-    const medea_map_entry *entry = medea_map_find(&definitions->names, id);
-    return entry ? entry->pointer : "unknown";
+    medea_regions_learn(process);
 }
 
 static uint64_t hash_source(const medea_place *place)
@@ -109,70 +72,27 @@ static uint64_t hash_source(const medea_place *place)
     return medea_hash_number(medea_hash_text(place->file ? place->file : ""), place->line);
 }
 
-static OTF2_RegionRef define(medea_definitions *definitions, fixed_region what, const char *symbol,
-                             OTF2_Paradigm paradigm, const medea_place *place)
+static OTF2_RegionRef define(medea_definitions *definitions, medea_described_region what)
 {
-    uint64_t key = medea_hash_number(medea_hash_text(symbol), hash_source(place) + paradigm);
+    const medea_place *place = &what.place;
+    uint64_t key =
+        medea_hash_number(medea_hash_text(place->symbol), hash_source(place) + what.paradigm);
     OTF2_RegionRef region;
     if (is_new(&definitions->regions, key, &region)) {
         OTF2_StringRef name = medea_define_string(definitions, what.name);
-        OTF2_StringRef canonical = medea_define_string(definitions, symbol);
+        OTF2_StringRef canonical = medea_define_string(definitions, place->symbol);
         OTF2_StringRef file =
             place->file ? medea_define_string(definitions, place->file) : OTF2_UNDEFINED_STRING;
-        OTF2_GlobalDefWriter_WriteRegion(definitions->writer, region, name, canonical,
-                                         medea_define_string(definitions, ""), what.role, paradigm,
-                                         OTF2_REGION_FLAG_NONE, file, place->line, 0);
+        OTF2_GlobalDefWriter_WriteRegion(
+            definitions->writer, region, name, canonical, medea_define_string(definitions, ""),
+            what.role, what.paradigm, OTF2_REGION_FLAG_NONE, file, place->line, 0);
     }
     return region;
-}
-
-static OTF2_RegionRef define_fixed(medea_definitions *definitions, fixed_region what,
-                                   OTF2_Paradigm paradigm)
-{
-    return define(definitions, what, what.name, paradigm, &nowhere);
 }
 
 OTF2_RegionRef medea_define_program(medea_definitions *definitions)
 {
-    fixed_region program = {definitions->process->program, OTF2_REGION_ROLE_FUNCTION};
-    return define_fixed(definitions, program, OTF2_PARADIGM_USER);
-}
-
-static const medea_place *place_of(medea_definitions *definitions, uint64_t address, bool is_call)
-{
-    return medea_symbols_find(definitions->recording, definitions->process, address, is_call);
-}
-
-static OTF2_RegionRef define_construct(medea_definitions *definitions, fixed_region construct,
-                                       uint64_t site)
-{
-    if (construct.name[0] != '!' || site == 0)
-        return define_fixed(definitions, construct, OTF2_PARADIGM_OPENMP);
-    const medea_place *place = place_of(definitions, site, true);
-    char *name = place->file && place->line ? medea_text("%s @%s:%" PRIu32, construct.name,
-                                                         basename(place->file), place->line)
-                                            : medea_text("%s @%s", construct.name, place->function);
-    construct.name = name;
-    OTF2_RegionRef region = define(definitions, construct, name, OTF2_PARADIGM_OPENMP, place);
-    free(name);
-    return region;
-}
-
-static OTF2_RegionRef define_entered(medea_definitions *definitions, const medea_raw_event *event)
-{
-    uint64_t what = event->words[0];
-    if (event->kind == MEDEA_RAW_ENTER_FUNCTION) {
-        const medea_place *place = place_of(definitions, what, false);
-        return define(definitions, (fixed_region){place->function, OTF2_REGION_ROLE_FUNCTION},
-                      place->symbol, OTF2_PARADIGM_COMPILER, place);
-    }
-    if (event->kind == MEDEA_RAW_ENTER_OPENMP && what < MEDEA_CONSTRUCT_COUNT)
-        return define_construct(definitions, construct_regions[what], event->words[1]);
-    bool is_mpi = event->kind == MEDEA_RAW_ENTER_MPI || event->kind == MEDEA_RAW_POLLS;
-    if (is_mpi && what < MEDEA_MPI_FUNCTION_COUNT)
-        return define_fixed(definitions, mpi_regions[what], OTF2_PARADIGM_MPI);
-    fixed_region named = {name_of(definitions, what), OTF2_REGION_ROLE_CODE};
-    return define_fixed(definitions, named, OTF2_PARADIGM_USER);
+    return define(definitions, medea_regions_program(definitions->process));
 }
 
 OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_raw_event *event)
@@ -182,7 +102,9 @@ OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_r
     const medea_map_entry *known = medea_map_find(&definitions->process_regions, key);
     if (known)
         return (OTF2_RegionRef)known->number;
-    OTF2_RegionRef region = define_entered(definitions, event);
+    OTF2_RegionRef region =
+        define(definitions, medea_regions_describe(definitions->recording, definitions->process,
+                                                   event->kind, event->words[0], site));
     medea_entry(&definitions->process_regions, key)->number = region;
     return region;
 }
@@ -192,7 +114,8 @@ medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
     const medea_map_entry *known = medea_map_find(&definitions->process_sites, address);
     if (known)
         return (medea_site){(uint32_t)(known->number >> 32), (uint32_t)known->number};
-    const medea_place *place = place_of(definitions, address, true);
+    const medea_place *place =
+        medea_symbols_find(definitions->recording, definitions->process, address, true);
     medea_site site = {OTF2_UNDEFINED_SOURCE_CODE_LOCATION,
                        medea_define_string(definitions, place->function)};
     if (place->file && is_new(&definitions->sources, hash_source(place), &site.source))
@@ -210,10 +133,9 @@ OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t nam
     if (is_new(&definitions->metrics, name, &metric)) {
         OTF2_StringRef empty = medea_define_string(definitions, "");
         OTF2_GlobalDefWriter_WriteMetricMember(
-            definitions->writer, metric,
-            medea_define_string(definitions, name_of(definitions, name)), empty,
-            OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL,
-            0, empty);
+            definitions->writer, metric, medea_define_string(definitions, medea_regions_name(name)),
+            empty, OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE,
+            OTF2_BASE_DECIMAL, 0, empty);
         OTF2_GlobalDefWriter_WriteMetricClass(definitions->writer, metric, 1, &metric,
                                               OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
     }

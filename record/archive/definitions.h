@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     medea_recording *recording;
     OTF2_GlobalDefWriter *writer;
-    medea_map strings, regions, sources, metrics, names;
+    medea_map strings, regions, sources, metrics;
     const medea_recorded_process *process;
     medea_map process_regions, process_sites; /* by what the process's events hold */
 } medea_definitions;
@@ -38,8 +38,5 @@ medea_site medea_define_site(medea_definitions *definitions, uint64_t address);
 
 /** The region that an event enters. */
 OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_raw_event *event);
-
-/** Makes bytes that are not UTF-8, and control characters, into question marks. */
-void medea_make_printable(char *text);
 
 #endif

@@ -238,6 +238,7 @@ static void translate(translation *state, const medea_raw_event *event)
     case MEDEA_RAW_ENTER_OPENMP:
     case MEDEA_RAW_ENTER_NAMED:
     case MEDEA_RAW_ENTER_ITERATION:
+    case MEDEA_RAW_ENTER_PROBE:
         enter(state, event);
         break;
     case MEDEA_RAW_LEAVE:
@@ -302,6 +303,8 @@ static void translate(translation *state, const medea_raw_event *event)
     case MEDEA_RAW_TASK_SWITCH:
     case MEDEA_RAW_TASK_COMPLETE:
         write_task_event(state, event->kind, words[0]);
+        break;
+    default: /* of profiles */
         break;
     }
 }

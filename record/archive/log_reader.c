@@ -4,18 +4,28 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+/* The program may change the header under the reader, so two readings have to agree. */
+static bool read_steady_header(int file, medea_raw_header *header)
+{
+    medea_raw_header before;
+    if (pread(file, header, sizeof *header, 0) != sizeof *header)
+        return false;
+    do
+        before = *header;
+    while (pread(file, header, sizeof *header, 0) == sizeof *header &&
+           header->flushed_bytes != before.flushed_bytes);
+    *header = before;
+    return true;
+}
 
 bool medea_log_read_header(const char *path, medea_raw_header *header)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0 && errno != ENOENT)
         medea_die("cannot read %s: %s", path, strerror(errno));
-    struct stat status;
-    bool is_log = file >= 0 && fstat(file, &status) == 0 &&
-                  read(file, header, sizeof *header) == sizeof *header &&
-                  header->magic == MEDEA_RAW_MAGIC;
+    bool is_log = file >= 0 && read_steady_header(file, header) && header->magic == MEDEA_RAW_MAGIC;
     if (file >= 0)
         close(file);
     if (is_log && header->version != MEDEA_RAW_VERSION)
@@ -46,19 +56,32 @@ void medea_log_reader_close(medea_log_reader *reader)
         close(reader->file);
 }
 
+/* A program that still runs may have flushed the buffer meanwhile, and be filling it again. */
+static bool was_flushed_since(const medea_log_reader *reader)
+{
+    medea_raw_header now;
+    return pread(reader->file, &now, sizeof now, 0) == sizeof now &&
+           now.flushed_bytes > reader->header->flushed_bytes;
+}
+
+static ssize_t read_at(medea_log_reader *reader, size_t size, uint64_t offset)
+{
+    return pread(reader->file, reader->block, size, (off_t)(MEDEA_RAW_HEADER_BYTES + offset));
+}
+
 /* Reads on into the block, and returns the number of bytes: 0 at the end. */
 static size_t read_block(medea_log_reader *reader)
 {
     const medea_raw_header *header = reader->header;
     bool is_flushed = reader->position < header->flushed_bytes;
     uint64_t left = (is_flushed ? header->flushed_bytes : header->total_bytes) - reader->position;
-    uint64_t offset = is_flushed ? header->buffer_bytes + reader->position
-                                 : reader->position - header->flushed_bytes;
     if (left == 0 || reader->is_damaged)
         return 0;
     size_t wanted = left < sizeof reader->block ? left : sizeof reader->block;
     ssize_t size =
-        pread(reader->file, reader->block, wanted, (off_t)(MEDEA_RAW_HEADER_BYTES + offset));
+        is_flushed ? 0 : read_at(reader, wanted, reader->position - header->flushed_bytes);
+    if (is_flushed || was_flushed_since(reader))
+        size = read_at(reader, wanted, header->buffer_bytes + reader->position);
     reader->is_damaged = size != (ssize_t)wanted;
     reader->position += wanted;
     return size > 0 ? (size_t)size : 0;
@@ -85,8 +108,7 @@ bool medea_log_read_event(medea_log_reader *reader, medea_raw_event *event)
     event->ticks = head >> MEDEA_RAW_TIME_SHIFT;
     memset(event->words, 0, sizeof event->words);
     const size_t count = head >> MEDEA_RAW_KIND_BITS & MEDEA_RAW_MAX_WORDS;
-    bool is_whole =
-        event->kind >= MEDEA_RAW_ENTER_FUNCTION && event->kind <= MEDEA_RAW_TASK_COMPLETE;
+    bool is_whole = event->kind >= MEDEA_RAW_ENTER_FUNCTION && event->kind < MEDEA_RAW_KIND_END;
     for (size_t i = 0; is_whole && i < count; i++)
         is_whole = read_word(reader, &event->words[i]);
     if (!is_whole)

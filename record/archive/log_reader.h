@@ -27,6 +27,12 @@ void medea_log_reader_open(medea_log_reader *reader, const char *path,
                            const medea_raw_header *header);
 void medea_log_reader_close(medea_log_reader *reader);
 
+/** Where the next event begins. Set `position` to it in a new reader, to go on from there. */
+static inline uint64_t medea_log_reader_place(const medea_log_reader *reader)
+{
+    return reader->position - (reader->count - reader->next) * sizeof *reader->block;
+}
+
 /** Returns false at the end. */
 bool medea_log_read_event(medea_log_reader *reader, medea_raw_event *event);
 

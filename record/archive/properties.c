@@ -9,18 +9,13 @@ enum { MAX_LINE_BYTES = 4096, MAX_PROPERTY_BYTES = 48 * 1024 };
 /* The bytes that an instrumented function and a collective call add to a log. */
 enum { PROBE_BYTES = 24, CALL_BYTES = 80 };
 
-typedef struct {
-    char **lines;
-    size_t count;
-} line_list;
-
 /* Takes the text. */
-static void add(line_list *list, char *text)
+static void add(medea_lines *list, char *text)
 {
     *MEDEA_APPEND(list->lines, list->count) = text;
 }
 
-static void set_property(OTF2_Archive *archive, const char *name, line_list list,
+static void set_property(OTF2_Archive *archive, const char *name, medea_lines list,
                          const char *separator)
 {
     char *all = medea_zeroed(MAX_PROPERTY_BYTES + MAX_LINE_BYTES + 8, 1), *end = all;
@@ -35,7 +30,7 @@ static void set_property(OTF2_Archive *archive, const char *name, line_list list
     free(all);
 }
 
-static void free_lines(line_list list)
+static void free_lines(medea_lines list)
 {
     for (size_t i = 0; i < list.count; i++)
         free(list.lines[i]);
@@ -43,7 +38,7 @@ static void free_lines(line_list list)
 }
 
 /* Takes NAME=VALUE, which replaces an earlier value. */
-static void set_parameter(line_list *list, char *text)
+static void set_parameter(medea_lines *list, char *text)
 {
     size_t name_length = strcspn(text, "=") + 1;
     for (size_t i = 0; i < list->count; i++)
@@ -55,19 +50,19 @@ static void set_parameter(line_list *list, char *text)
     add(list, text);
 }
 
-static void set_parameters_of(line_list *list, const medea_recorded_process *process)
+static void set_parameters_of(medea_lines *list, const medea_recorded_process *process)
 {
     for (const char *note = NULL; (note = medea_next_note(process, "parameter", note));)
         set_parameter(list, medea_text("%s", note));
 }
 
-static line_list parameters_of(const medea_recording *recording)
+static medea_lines parameters_of(const medea_recording *recording)
 {
     size_t threads = 1;
     for (size_t i = 0; i < recording->process_count; i++)
         if (recording->processes[i].thread_count > threads)
             threads = recording->processes[i].thread_count;
-    line_list list = {0};
+    medea_lines list = {0};
     add(&list, medea_text("ranks=%zu", recording->rank_count ? recording->rank_count : 1));
     add(&list, medea_text("threads=%zu", threads));
     for (size_t i = recording->process_count; i-- > 0;)
@@ -87,7 +82,7 @@ static void add_cost(mean *cost, uint64_t picoseconds)
 }
 
 /* The probes were timed without their share of the flushes, which is added here. */
-static void add_costs(line_list *list, const medea_recording *recording)
+static void add_costs(medea_lines *list, const medea_recording *recording)
 {
     mean probe = {0}, call = {0}, flushed_byte = {0};
     for (size_t i = 0; i < recording->process_count; i++) {
@@ -108,9 +103,9 @@ static void add_costs(line_list *list, const medea_recording *recording)
         add(list, medea_text("call_cost_ns=%.1f", call.sum / call.count + CALL_BYTES * byte_ns));
 }
 
-static line_list metadata_of(const medea_recording *recording)
+static medea_lines metadata_of(const medea_recording *recording)
 {
-    line_list list = {0};
+    medea_lines list = {0};
     add(&list, medea_text("command=%s", recording->command));
     add(&list, medea_text("host=%s", recording->processes[0].host->name));
     add_costs(&list, recording);
@@ -131,7 +126,7 @@ static char *why_process_is_cut(const medea_recorded_process *process)
 }
 
 /* Takes `why`, and names the processes from `first` to `last`. */
-static void add_cut(line_list *list, const medea_recording *recording, size_t first, size_t last,
+static void add_cut(medea_lines *list, const medea_recording *recording, size_t first, size_t last,
                     char *why)
 {
     bool is_rank = recording->processes[first].is_rank;
@@ -143,10 +138,10 @@ static void add_cut(line_list *list, const medea_recording *recording, size_t fi
     free(why);
 }
 
-static line_list cuts_of(const medea_recording *recording)
+static medea_lines cuts_of(const medea_recording *recording)
 {
     enum { MOST_REASONS = 8 };
-    line_list list = {0};
+    medea_lines list = {0};
     char *why = NULL;
     size_t first = 0;
     for (size_t i = 0; i < recording->process_count && list.count < MOST_REASONS; i++) {
@@ -181,21 +176,40 @@ static void add_remarks(medea_recording *recording)
             medea_recording_warn(recording, "%s", note);
 }
 
-void medea_properties_write(OTF2_Archive *archive, medea_recording *recording)
+medea_properties medea_properties_gather(medea_recording *recording)
 {
     const size_t problem_count = recording->warning_count;
     add_remarks(recording);
-    line_list parameters = parameters_of(recording), metadata = metadata_of(recording);
-    line_list cuts = cuts_of(recording), warnings = {recording->warnings, recording->warning_count};
-    set_property(archive, "MEDEA::PARAMETERS", parameters, "\n");
-    set_property(archive, "MEDEA::METADATA", metadata, "\n");
-    set_property(archive, "MEDEA::WARNINGS", warnings, "\n");
-    set_property(archive, "MEDEA::CUT_OFF", cuts, "; ");
-    for (size_t i = 0; !recording->is_quiet && i < problem_count; i++)
-        medea_say("warning: %s", warnings.lines[i]);
-    for (size_t i = 0; !recording->is_quiet && i < cuts.count; i++)
-        medea_say("the trace is cut off: %s", cuts.lines[i]);
-    free_lines(parameters);
-    free_lines(metadata);
-    free_lines(cuts);
+    return (medea_properties){.parameters = parameters_of(recording),
+                              .metadata = metadata_of(recording),
+                              .warnings = {recording->warnings, recording->warning_count},
+                              .cuts = cuts_of(recording),
+                              .problem_count = problem_count};
+}
+
+void medea_properties_say(const medea_properties *properties, const char *what)
+{
+    for (size_t i = 0; i < properties->problem_count; i++)
+        medea_say("warning: %s", properties->warnings.lines[i]);
+    for (size_t i = 0; i < properties->cuts.count; i++)
+        medea_say("the %s is cut off: %s", what, properties->cuts.lines[i]);
+}
+
+void medea_properties_release(medea_properties *properties)
+{
+    free_lines(properties->parameters);
+    free_lines(properties->metadata);
+    free_lines(properties->cuts);
+}
+
+void medea_properties_write(OTF2_Archive *archive, medea_recording *recording)
+{
+    medea_properties properties = medea_properties_gather(recording);
+    set_property(archive, "MEDEA::PARAMETERS", properties.parameters, "\n");
+    set_property(archive, "MEDEA::METADATA", properties.metadata, "\n");
+    set_property(archive, "MEDEA::WARNINGS", properties.warnings, "\n");
+    set_property(archive, "MEDEA::CUT_OFF", properties.cuts, "; ");
+    if (!recording->is_quiet)
+        medea_properties_say(&properties, "trace");
+    medea_properties_release(&properties);
 }

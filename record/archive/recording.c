@@ -52,7 +52,7 @@ static const char *text_note(const medea_recorded_process *process, const char *
     return text ? text : "";
 }
 
-static uint64_t number_note(const medea_recorded_process *process, const char *keyword)
+uint64_t medea_first_number(const medea_recorded_process *process, const char *keyword)
 {
     const char *text = text_note(process, keyword);
     return medea_note_number(&text);
@@ -115,8 +115,8 @@ static bool read_notes(medea_recording *recording, medea_recorded_process *proce
     process->host = find_host(recording, text_note(process, "host"), text_note(process, "boot"));
     process->has_finalized = medea_next_note(process, "finalized", NULL);
     process->has_exited = medea_next_note(process, "exit", NULL);
-    process->probe_cost_ps = number_note(process, "probe_cost");
-    process->call_cost_ps = number_note(process, "call_cost");
+    process->probe_cost_ps = medea_first_number(process, "probe_cost");
+    process->call_cost_ps = medea_first_number(process, "call_cost");
     const char *rank = text_note(process, "rank");
     process->job = medea_note_number(&rank);
     process->rank = medea_note_number(&rank);
@@ -198,12 +198,13 @@ static void read_launcher(medea_recording *recording, const char *raw_folder)
     for (int byte; (byte = getc(file)) != EOF;)
         *MEDEA_APPEND(launcher->notes, launcher->notes_size) = (char)byte;
     fclose(file);
-    if (!read_notes(recording, launcher) || number_note(launcher, "version") != MEDEA_RAW_VERSION)
+    if (!read_notes(recording, launcher) ||
+        medea_first_number(launcher, "version") != MEDEA_RAW_VERSION)
         medea_die("%s is damaged, or from another version of medea", path);
     free(path);
     recording->command = text_note(launcher, "command");
-    recording->signalled_ticks = number_note(launcher, "signalled");
-    recording->killed_by = (int)number_note(launcher, "killed");
+    recording->signalled_ticks = medea_first_number(launcher, "signalled");
+    recording->killed_by = (int)medea_first_number(launcher, "killed");
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -283,8 +284,31 @@ void medea_recording_load(medea_recording *recording, const char *raw_folder)
         medea_recorded_process *command =
             MEDEA_APPEND(recording->processes, recording->process_count);
         *command = recording->launcher;
+        recording->is_bare = true;
         add_main_thread(command);
     }
     sort_processes(recording);
     add_missing_ranks(recording);
+}
+
+void medea_recording_release(medea_recording *recording)
+{
+    for (size_t i = 0; i < recording->process_count; i++) {
+        medea_recorded_process *process = &recording->processes[i];
+        for (size_t j = 0; j < process->thread_count; j++)
+            free(process->threads[j].path);
+        free(process->threads);
+        free(process->modules);
+        if (!recording->is_bare)
+            free(process->notes);
+    }
+    for (size_t i = 0; i < recording->host_count; i++)
+        free(recording->hosts[i]);
+    for (size_t i = 0; i < recording->warning_count; i++)
+        free(recording->warnings[i]);
+    free(recording->launcher.notes);
+    free(recording->processes);
+    free(recording->hosts);
+    free(recording->warnings);
+    *recording = (medea_recording){.is_quiet = recording->is_quiet};
 }

@@ -1,4 +1,4 @@
-/* What DIR/raw holds, apart from the events themselves. It lasts until the program ends. */
+/* What DIR/raw holds, apart from the events themselves. */
 #ifndef MEDEA_RECORD_RECORDING_H
 #define MEDEA_RECORD_RECORDING_H
 #include "record/archive/log_reader.h"
@@ -61,11 +61,15 @@ typedef struct {
     const char *damage; /* what was wrong with the logs, or NULL */
     char **warnings;
     size_t warning_count;
+    bool is_bare; /* no process left a log, and the launcher stands for the command */
     bool is_quiet;
 } medea_recording;
 
 /** Reads the notes and headers. Ranks that left nothing get empty processes. */
 void medea_recording_load(medea_recording *recording, const char *raw_folder);
+
+/** Frees all, so that a recording that is under way can be loaded again. */
+void medea_recording_release(medea_recording *recording);
 
 /** Adds a warning unless it is there already. */
 MEDEA_FORMAT(2) void medea_recording_warn(medea_recording *recording, const char *format, ...);
@@ -73,6 +77,9 @@ MEDEA_FORMAT(2) void medea_recording_warn(medea_recording *recording, const char
 /** Returns the rest of the next note with `keyword` after `previous` (NULL at first), or NULL. */
 const char *medea_next_note(const medea_recorded_process *process, const char *keyword,
                             const char *previous);
+
+/** The number of the first note with `keyword`, or 0. */
+uint64_t medea_first_number(const medea_recorded_process *process, const char *keyword);
 
 /** Reads a number of a note, and moves `*text` past it and one space. */
 uint64_t medea_note_number(const char **text);

@@ -1,13 +1,18 @@
 #include "record/archive/support.h"
+#include <errno.h>
 #include <ftw.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+const char *medea_speaker = "medea record";
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
-    fputs("medea record: ", stderr);
+    fprintf(stderr, "%s: ", medea_speaker);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
 }
@@ -63,6 +68,25 @@ void *medea_make_room(void *items, size_t count, size_t size)
         items = checked(reallocarray(items, count ? 2 * count : 1, size));
     memset((char *)items + count * size, 0, size);
     return items;
+}
+
+void medea_make_printable(char *text)
+{
+    for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
+        wchar_t character;
+        length = mbrtowc(&character, text, left, &(mbstate_t){0});
+        if (length > left || iswcntrl((wint_t)character)) {
+            *text = '?';
+            length = 1;
+        }
+    }
+}
+
+void medea_write_file(const char *path, const char *bytes, size_t size)
+{
+    FILE *file = fopen(path, "we");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
+        medea_die("cannot write %s: %s", path, strerror(errno));
 }
 
 static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -6,6 +6,8 @@
 
 #define MEDEA_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
 
+extern const char *medea_speaker; /* begins each message */
+
 /** Prints a line on standard error; medea_die then exits with status 1. */
 MEDEA_FORMAT(1) void medea_say(const char *format, ...);
 MEDEA_FORMAT(1) _Noreturn void medea_die(const char *format, ...);
@@ -19,6 +21,12 @@ void *medea_make_room(void *items, size_t count, size_t size);
 /** Adds a zeroed item to an array that only ever grew this way, and gives its address. */
 #define MEDEA_APPEND(items, count)                                                                 \
     ((items) = medea_make_room(items, count, sizeof *(items)), &(items)[(count)++])
+
+/** Makes bytes that are not UTF-8, and control characters, into question marks. */
+void medea_make_printable(char *text);
+
+/** Writes a whole file, or exits. */
+void medea_write_file(const char *path, const char *bytes, size_t size);
 
 /** Removes a folder and all in it, following no links. */
 void medea_remove_tree(const char *path);

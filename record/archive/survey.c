@@ -68,6 +68,11 @@ void medea_survey_process(medea_survey *survey, medea_recorded_process *process)
             medea_lock *lock = survey->locks.entries[i].pointer;
             qsort(lock->acquired_ticks, lock->count, sizeof(uint64_t), compare_numbers);
         }
+    medea_survey_order_threads(process);
+}
+
+void medea_survey_order_threads(medea_recorded_process *process)
+{
     qsort(process->threads + 1, process->thread_count - 1, sizeof *process->threads,
           compare_threads);
 }

@@ -26,4 +26,7 @@ void medea_survey_process(medea_survey *survey, medea_recorded_process *process)
 /** The number of times that the lock was acquired before `ticks`. */
 size_t medea_lock_order(const medea_lock *lock, uint64_t ticks);
 
+/** Sorts the threads after the main one by their `first_index`, and then by their start. */
+void medea_survey_order_threads(medea_recorded_process *process);
+
 #endif

@@ -31,6 +31,12 @@ static inline uint64_t medea_clock_steady_ns(void)
     return medea_clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
+/** Right to a factor of two, which does for thresholds. */
+static inline uint64_t medea_clock_rough_ticks(uint64_t microseconds)
+{
+    return microseconds * (medea_clock_counts_cycles ? 2500 : 1000);
+}
+
 static inline uint64_t medea_clock_ticks(void)
 {
 #ifdef __x86_64__

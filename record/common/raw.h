@@ -2,7 +2,8 @@
  * The raw logs: what a measured program leaves in DIR/raw, and medea-record turns into OTF2.
  *
  *   raw/run                        notes by medea-record, as plain NUL-terminated texts
- *   raw/filter                     the rules of --filter, each "+PATTERN" or "-PATTERN" and a NUL
+ *   raw/filter                     the rules of --filter, as in common/rules.h
+ *   raw/profile                    asks for profiles, and holds the budget in millionths, or 0
  *   raw/process-XXXXXX/notes       a log of notes about one process
  *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
  *
@@ -18,6 +19,9 @@
  *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS
  *   module BIAS START END MTIME PATH  loaded code
  *   name ID TEXT                      of a user's region or counter
+ *   probe ID KIND LINE NAME<tab>FUNCTION<tab>FILE     of instrumented source
+ *   source_cost PICOSECONDS | count_cost PICOSECONDS | skip_cost PICOSECONDS
+ *   off KIND WORD                     the probe of that enter event has switched itself off
  *   comm ID PARENT MEMBERS [/ MEMBERS]  runs of world ranks, each FIRST COUNT STRIDE
  *   comm_name ID TEXT | file ID COMM PATH
  *   version N | signalled TICKS | killed SIGNAL     only in raw/run
@@ -63,7 +67,7 @@ typedef enum {
     MEDEA_RAW_FILE_OPEN,        /* file, access mode|creation flags */
     MEDEA_RAW_FILE_CLOSE,       /* file */
     MEDEA_RAW_IO_BEGIN,         /* file, mode|flags, bytes, request */
-    MEDEA_RAW_IO_COMPLETE,      /* file, bytes, request */
+    MEDEA_RAW_IO_COMPLETE,      /* file, bytes, request, mode|flags */
     MEDEA_RAW_FORK,             /* threads requested */
     MEDEA_RAW_JOIN,
     MEDEA_RAW_TEAM_BEGIN,    /* the fork's number in the process, index in the team */
@@ -74,7 +78,45 @@ typedef enum {
     MEDEA_RAW_TASK_CREATE,   /* creating thread|generation */
     MEDEA_RAW_TASK_SWITCH,   /* the same */
     MEDEA_RAW_TASK_COMPLETE, /* the same */
+    MEDEA_RAW_ENTER_PROBE,   /* probe */
+    /* A profile's log has only these, and its first TEAM_BEGIN. */
+    MEDEA_RAW_NODE,   /* parent, the kind of event that enters it, and that event's two words */
+    MEDEA_RAW_VISITS, /* node, visits, exclusive ticks */
+    MEDEA_RAW_VALUE,  /* node, medea_value_kind, value */
+    MEDEA_RAW_MARK,   /* medea_mark_kind, node, number, ticks spent on the slice before */
+    MEDEA_RAW_KIND_END
 } medea_raw_kind;
+
+/*
+ * A profile's log is a row of slices: what each node of the call tree has gained since the slice
+ * before, and then a mark that says why the cut is there. Nodes are numbered as they are defined,
+ * from 1; node 0 is the thread itself.
+ */
+typedef enum {
+    MEDEA_VALUE_VISITS,
+    MEDEA_VALUE_TICKS,
+    MEDEA_VALUE_SKIPPED, /* calls of hooks that the filter drops */
+    MEDEA_VALUE_TRIPS,
+    MEDEA_VALUE_TAKEN,
+    MEDEA_VALUE_MESSAGES_SENT,
+    MEDEA_VALUE_MESSAGES_RECEIVED,
+    MEDEA_VALUE_BYTES_SENT,
+    MEDEA_VALUE_BYTES_RECEIVED,
+    MEDEA_VALUE_BYTES_WRITTEN,
+    MEDEA_VALUE_BYTES_READ,
+    MEDEA_VALUE_PEAK, /* of a user's counter: the bits of a double */
+    MEDEA_VALUE_COUNT
+} medea_value_kind;
+
+typedef enum {
+    MEDEA_MARK_PLAIN,     /* number: the time of the main thread's latest other mark */
+    MEDEA_MARK_BEGIN,     /* of an iteration that the user marked; number: the user's */
+    MEDEA_MARK_END,       /* of that */
+    MEDEA_MARK_TURN,      /* a node that may be the main loop begins a turn; number: from 0 */
+    MEDEA_MARK_LEFT,      /* such a loop is over, or the first visit of any other such node */
+    MEDEA_MARK_WITHDRAWN, /* it has no more marks; number: a node in step with it, or 0 */
+    MEDEA_MARK_LAST       /* the thread has ended */
+} medea_mark_kind;
 
 /* The head word: ticks since the process began, the count of words that follow, and the kind. */
 enum { MEDEA_RAW_KIND_BITS = 6, MEDEA_RAW_TIME_SHIFT = 9, MEDEA_RAW_MAX_WORDS = 7 };

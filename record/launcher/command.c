@@ -11,16 +11,32 @@
 static const int awaited_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                       SIGALRM, SIGUSR1, SIGUSR2, SIGCHLD};
 
-/* Returns 0 or an errno, which a failed exec sends back through a pipe. */
-static int start(char *const *command, const sigset_t *original_mask, pid_t *child)
+static sigset_t awaited, original_mask;
+
+static void hold_signals(void)
 {
+    if (sigismember(&awaited, SIGCHLD))
+        return;
+    sigemptyset(&awaited);
+    for (size_t i = 0; i < sizeof awaited_signals / sizeof *awaited_signals; i++)
+        sigaddset(&awaited, awaited_signals[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &awaited, &original_mask);
+}
+
+/* A failed exec sends its errno back through a pipe. */
+int medea_command_start(char *const *command, medea_preparation *prepare, const void *argument,
+                        pid_t *child)
+{
+    hold_signals();
     int report[2], error = 0;
     if (pipe2(report, O_CLOEXEC) != 0)
         return errno;
     *child = fork();
     if (*child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
-        sigprocmask(SIG_SETMASK, original_mask, NULL);
+        sigprocmask(SIG_SETMASK, &original_mask, NULL);
+        prepare(argument);
         execvp(command[0], command);
         error = errno;
         _exit(write(report[1], &error, sizeof error) < 0);
@@ -34,27 +50,20 @@ static int start(char *const *command, const sigset_t *original_mask, pid_t *chi
     return error;
 }
 
-int medea_command_run(char *const *command, FILE *notes, int *status)
+int medea_command_wait(pid_t child, FILE *notes)
 {
-    sigset_t awaited, original_mask;
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < sizeof awaited_signals / sizeof *awaited_signals; i++)
-        sigaddset(&awaited, awaited_signals[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &awaited, &original_mask);
-    pid_t child = 0;
-    int error = start(command, &original_mask, &child);
-    while (!error && waitpid(child, status, WNOHANG) == 0) {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t signalled;
         int number = sigwaitinfo(&awaited, &signalled);
         if (number < 0 || number == SIGCHLD)
             continue;
-        if (number == SIGTERM || number == SIGINT)
+        if (notes && (number == SIGTERM || number == SIGINT))
             medea_run_notes_signalled(notes);
         if (signalled.si_code != SI_KERNEL) /* the terminal signals the command itself */
             kill(child, number);
     }
-    return error;
+    return status;
 }
 
 int medea_command_pass_on(int status)

@@ -10,6 +10,14 @@
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+static const struct {
+    const char *word;
+    medea_rule_kind kind;
+} keywords[] = {{"exclude", MEDEA_RULE_EXCLUDE},
+                {"include", MEDEA_RULE_INCLUDE},
+                {"phase", MEDEA_RULE_PHASE},
+                {"call", MEDEA_RULE_CALL}};
+
 static char *trim(char *line)
 {
     if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
@@ -29,20 +37,26 @@ static bool add_rule(FILE *rules, char *line)
     if (!pattern[0])
         return false;
     line[length] = '\0';
-    bool excludes = strcasecmp(line, "exclude") == 0;
-    fprintf(rules, "%c%s%c", excludes ? '-' : '+', pattern, '\0');
-    return excludes || strcasecmp(line, "include") == 0;
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+        if (strcasecmp(line, keywords[i].word) == 0)
+            return fprintf(rules, "%c%s%c", keywords[i].kind, pattern, '\0') > 0;
+    return false;
 }
 
-char *medea_filter_file_read(const char *path, size_t *size)
+medea_rules medea_filter_file_read(const char *path)
 {
-    char *all = NULL, *line = NULL;
-    FILE *rules = open_memstream(&all, size), *file = fopen(path, "re");
+    medea_rules all = {0};
+    if (!path)
+        return all;
+    char *line = NULL;
+    FILE *rules = open_memstream(&all.bytes, &all.size), *file = fopen(path, "re");
     size_t capacity = 0;
     for (size_t number = 1; rules && file && getline(&line, &capacity, file) >= 0; number++) {
         char *text = trim(line);
         if (text[0] && !add_rule(rules, text))
-            medea_die("%s:%zu: expected \"exclude PATTERN\" or \"include PATTERN\"", path, number);
+            medea_die("%s:%zu: expected \"exclude PATTERN\" or \"include PATTERN\", or the same "
+                      "with \"phase\" or \"call\"",
+                      path, number);
     }
     if (!rules || !file || ferror(file) || fclose(rules) != 0)
         medea_die("cannot read the filter %s: %s", path, strerror(errno));

@@ -1,9 +1,10 @@
-/* The file given to --filter: lines of "exclude PATTERN" and "include PATTERN", and # comments. */
+/* The file given to --filter: lines of "exclude", "include", "phase" or "call" with a pattern, and
+ * # comments. */
 #ifndef MEDEA_RECORD_FILTER_FILE_H
 #define MEDEA_RECORD_FILTER_FILE_H
-#include <stddef.h>
+#include "record/common/rules.h"
 
-/** Returns the rules as raw/filter holds them, to be freed. Exits if the file has a mistake. */
-char *medea_filter_file_read(const char *path, size_t *size);
+/** Returns rules whose bytes are to be freed; none for a NULL path. Exits on a mistake. */
+medea_rules medea_filter_file_read(const char *path);
 
 #endif

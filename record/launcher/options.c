@@ -6,7 +6,8 @@
 
 static _Noreturn void refuse(const char *why)
 {
-    medea_say("%s\nusage: medea record -o DIR [--filter FILE] [--param NAME=VALUE] [--no-openmp] "
+    medea_say("%s\nusage: medea record -o DIR [--profile] [--filter FILE] [--param NAME=VALUE] "
+              "[--no-openmp] "
               "-- COMMAND...\n       medea record --finish DIR",
               why);
     exit(2);
@@ -24,6 +25,8 @@ static void take(medea_record_options *options, int letter)
         refuse("--param takes NAME=VALUE");
     else if (letter == 'n')
         options->without_openmp = true;
+    else if (letter == 'P')
+        options->profiles = true;
     else if (letter == 'q')
         options->is_quiet = true;
     else
@@ -34,13 +37,10 @@ static void take(medea_record_options *options, int letter)
 void medea_record_options_parse(medea_record_options *options, int count, char **words)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"finish", required_argument, NULL, 'F'},
-        {"filter", required_argument, NULL, 'f'},
-        {"param", required_argument, NULL, 'p'},
-        {"no-openmp", no_argument, NULL, 'n'},
-        {"quiet", no_argument, NULL, 'q'},
-        {0},
+        {"output", required_argument, NULL, 'o'}, {"finish", required_argument, NULL, 'F'},
+        {"filter", required_argument, NULL, 'f'}, {"param", required_argument, NULL, 'p'},
+        {"no-openmp", no_argument, NULL, 'n'},    {"profile", no_argument, NULL, 'P'},
+        {"quiet", no_argument, NULL, 'q'},        {0},
     };
     opterr = 0;
     for (int letter; (letter = getopt_long(count, words, "+o:", known, NULL)) != -1;)

@@ -8,7 +8,7 @@ typedef struct {
     const char *folder, *filter_path;
     const char **parameters; /* NAME=VALUE */
     size_t parameter_count;
-    bool finish_only, without_openmp, is_quiet;
+    bool profiles, finish_only, without_openmp, is_quiet;
     char **command; /* ends in NULL */
 } medea_record_options;
 

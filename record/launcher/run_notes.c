@@ -92,3 +92,13 @@ void medea_run_notes_lock(const char *folder)
         medea_die("%s is still being recorded", folder);
     free(path);
 }
+
+bool medea_run_notes_are_abandoned(const char *folder)
+{
+    char *path = medea_text("%s/raw/run", folder);
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    const bool is_locked = file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0;
+    const bool is_there = access(path, F_OK) == 0; /* the recorder may have just finished */
+    free(path);
+    return is_locked && is_there;
+}

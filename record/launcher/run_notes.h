@@ -15,4 +15,7 @@ void medea_run_notes_end(FILE *notes, int status);
 /** Locks the file of an earlier recording. Exits if there is none, or it is still in use. */
 void medea_run_notes_lock(const char *folder);
 
+/** Locks the file too, but returns false unless it is sure that no recorder has it any more. */
+bool medea_run_notes_are_abandoned(const char *folder);
+
 #endif

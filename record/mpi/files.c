@@ -99,8 +99,9 @@ int medea_mpi_file_access(medea_mpi_call *call)
                              .bytes = medea_mpi_bytes(data[0].integer, data[1].type)};
     uint32_t flags = (kind->is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0) |
                      (kind->manner != BLOCKING ? OTF2_IO_OPERATION_FLAG_NON_BLOCKING : 0);
-    MEDEA_CALL_WRITE(call, MEDEA_RAW_IO_BEGIN, call->enter, request.object,
-                     medea_raw_pair(kind->mode, flags), request.bytes, request.id);
+    request.pair = medea_raw_pair(kind->mode, flags);
+    MEDEA_CALL_WRITE(call, MEDEA_RAW_IO_BEGIN, call->enter, request.object, request.pair,
+                     request.bytes, request.id);
     if (kind->manner == BLOCKING)
         medea_request_finish(call, &request, request.bytes ? data[2].statuses : NULL);
     else if (kind->manner == IMMEDIATE)

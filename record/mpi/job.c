@@ -2,7 +2,7 @@
 #include "record/common/map.h"
 #include "record/mpi/communicators.h"
 #include "record/mpi/roll_call.h"
-#include "record/probe/functions.h"
+#include "record/probe/costs.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -66,7 +66,8 @@ void medea_request_finish(medea_mpi_call *call, const medea_request *request,
                     request->bytes, request->received_bytes, request->id);
     } else {
         MEDEA_WRITE(thread, MEDEA_RAW_IO_COMPLETE, call->leave, request->object,
-                    status ? medea_mpi_status_bytes(status) : request->bytes, request->id);
+                    status ? medea_mpi_status_bytes(status) : request->bytes, request->id,
+                    request->pair);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The recorder's side of <medea/annotate.h>. A name's id is the hash of its text. */
 #include "record/common/map.h"
 #include "record/include/medea/annotate.h"
+#include "record/probe/filter.h"
 #include "record/probe/thread.h"
 #include <inttypes.h>
 #include <locale.h>
@@ -16,6 +17,9 @@ static uint64_t meet_name(medea_thread *thread, const char *name)
     if (*slot != id && *other_slot != id) {
         *(*slot ? other_slot : slot) = id;
         medea_note("name %" PRIu64 " %s", id, name);
+        const int saved_errno = errno;
+        medea_filter_keeps(id, name, NULL); /* it may be the phase; it is kept in any case */
+        errno = saved_errno;
     }
     return id;
 }

@@ -68,3 +68,13 @@ uint64_t medea_code_classify(uint64_t address)
     errno = saved_errno;
     return is_excluded ? address | MEDEA_CODE_EXCLUDED : address;
 }
+
+void medea_code_exclude(medea_thread *thread, uint64_t address)
+{
+    int saved_errno = errno;
+    pthread_mutex_lock(&lock);
+    medea_map_insert(&excluded, address);
+    pthread_mutex_unlock(&lock);
+    *medea_code_slot(thread, address) = address | MEDEA_CODE_EXCLUDED;
+    errno = saved_errno;
+}

@@ -17,10 +17,19 @@ medea_segment medea_code_segment(uint64_t address);
 /** Returns the address, with MEDEA_CODE_EXCLUDED if it starts a function that the filter drops. */
 MEDEA_EXPORT uint64_t medea_code_classify(uint64_t address);
 
+static inline uint64_t *medea_code_slot(medea_thread *thread, uint64_t address)
+{
+    return &thread->known_code[(address ^ address >> 12) % MEDEA_CACHE_SLOTS];
+}
+
+/** Drops the function at `address` from now on. Other threads may go on with it until they do so.
+ */
+void medea_code_exclude(medea_thread *thread, uint64_t address);
+
 /** Makes `address` known. Returns false if the filter drops the function that starts there. */
 static inline bool medea_code_meet(medea_thread *thread, uint64_t address)
 {
-    uint64_t *slot = &thread->known_code[(address ^ address >> 12) % MEDEA_CACHE_SLOTS];
+    uint64_t *slot = medea_code_slot(thread, address);
     if (__builtin_expect((*slot & ~MEDEA_CODE_EXCLUDED) != address, 0))
         *slot = medea_code_classify(address);
     return *slot == address;

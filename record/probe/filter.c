@@ -1,11 +1,11 @@
 /* Reads the symbol table itself: dladdr knows no static functions, and libelf must not be loaded
  * into a program that may bring its own. */
 #include "record/probe/filter.h"
-#include "record/common/demangle.h"
+#include "record/common/rules.h"
 #include "record/probe/process.h"
 #include <elf.h>
 #include <fcntl.h>
-#include <fnmatch.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,24 +39,45 @@ static const void *part_of(contents file, uint64_t offset, uint64_t size)
     return offset <= file.size && size <= file.size - offset ? file.bytes + offset : NULL;
 }
 
-/* The last rule that matches decides. A C++ function goes by its symbol, by its readable name, and
- * by that name without the parameters. */
-static bool is_excluded(contents rules, const char *symbol)
+static medea_rules rules;
+static pthread_once_t rules_loaded = PTHREAD_ONCE_INIT;
+static pthread_mutex_t phases_lock = PTHREAD_MUTEX_INITIALIZER;
+static medea_map phases;
+
+static void load_rules(void)
 {
-    char *readable = medea_demangle(symbol);
-    char *bare = readable ? strndup(readable, strcspn(readable, "(")) : NULL;
-    bool excluded = false;
-    for (const char *rule = rules.bytes; rule < rules.bytes + rules.size; rule += strlen(rule) + 1)
-        if (fnmatch(rule + 1, symbol, 0) == 0 ||
-            (bare && (fnmatch(rule + 1, readable, 0) == 0 || fnmatch(rule + 1, bare, 0) == 0)))
-            excluded = rule[0] == '-';
-    free(bare);
-    free(readable);
-    return excluded;
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/filter", medea_process_raw_folder());
+    contents file = map_contents(path);
+    rules = (medea_rules){file.bytes, file.size};
 }
 
-static void apply_to_table(contents rules, contents file, const Elf64_Shdr *table,
-                           const Elf64_Shdr *strings, uint64_t bias, medea_map *excluded)
+static void note_phase(uint64_t key)
+{
+    pthread_mutex_lock(&phases_lock);
+    medea_map_insert(&phases, key);
+    pthread_mutex_unlock(&phases_lock);
+}
+
+bool medea_filter_is_phase(uint64_t key)
+{
+    pthread_mutex_lock(&phases_lock);
+    const bool is_phase = medea_map_find(&phases, key);
+    pthread_mutex_unlock(&phases_lock);
+    return is_phase;
+}
+
+bool medea_filter_keeps(uint64_t key, const char *name, const char *function)
+{
+    pthread_once(&rules_loaded, load_rules);
+    const medea_verdict verdict = medea_rules_judge(rules, name, function);
+    if (verdict.is_phase)
+        note_phase(key);
+    return !verdict.is_excluded;
+}
+
+static void apply_to_table(contents file, const Elf64_Shdr *table, const Elf64_Shdr *strings,
+                           uint64_t bias, medea_map *excluded)
 {
     const Elf64_Sym *symbols = part_of(file, table->sh_offset, table->sh_size);
     const char *names = part_of(file, strings->sh_offset, strings->sh_size);
@@ -64,11 +85,12 @@ static void apply_to_table(contents rules, contents file, const Elf64_Shdr *tabl
         return;
     for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
         if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_value != 0 &&
-            symbols[i].st_name < strings->sh_size && is_excluded(rules, names + symbols[i].st_name))
+            symbols[i].st_name < strings->sh_size &&
+            !medea_filter_keeps(bias + symbols[i].st_value, names + symbols[i].st_name, NULL))
             medea_map_insert(excluded, bias + symbols[i].st_value);
 }
 
-static void apply_to_file(contents rules, contents file, uint64_t bias, medea_map *excluded)
+static void apply_to_file(contents file, uint64_t bias, medea_map *excluded)
 {
     const Elf64_Ehdr *header = part_of(file, 0, sizeof *header);
     const Elf64_Shdr *sections =
@@ -76,21 +98,17 @@ static void apply_to_file(contents rules, contents file, uint64_t bias, medea_ma
     for (size_t i = 0; sections && i < header->e_shnum; i++)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < header->e_shnum)
-            apply_to_table(rules, file, &sections[i], &sections[sections[i].sh_link], bias,
-                           excluded);
+            apply_to_table(file, &sections[i], &sections[sections[i].sh_link], bias, excluded);
 }
 
 void medea_filter_apply(const char *path, uint64_t bias, medea_map *excluded)
 {
-    char rules_path[PATH_MAX + 16];
-    snprintf(rules_path, sizeof rules_path, "%s/filter", medea_process_raw_folder());
-    contents rules = map_contents(rules_path);
+    pthread_once(&rules_loaded, load_rules);
     if (!rules.bytes)
         return;
     contents file = map_contents(path);
     if (file.bytes) {
-        apply_to_file(rules, file, bias, excluded);
+        apply_to_file(file, bias, excluded);
         munmap(file.bytes, file.size);
     }
-    munmap(rules.bytes, rules.size);
 }

@@ -5,11 +5,6 @@ typedef struct __attribute__((may_alias)) {
     uint64_t head, function, site, ticks, count;
 } polls_event;
 
-static uint64_t spin_ticks(void)
-{
-    return medea_clock_counts_cycles ? 2500 : 1000; /* about a microsecond */
-}
-
 static polls_event *find_in_run(const medea_mpi_call *call)
 {
     polls_event *end = (polls_event *)(void *)call->thread->log.next;
@@ -22,6 +17,11 @@ static polls_event *find_in_run(const medea_mpi_call *call)
 /* An event's time is that of the polls and of spinning between them; longer gaps are work. */
 void medea_polls_add(const medea_mpi_call *call)
 {
+    if (call->thread->profile) {
+        MEDEA_WRITE(call->thread, MEDEA_RAW_ENTER_MPI, call->enter, call->function, call->site);
+        medea_thread_mark(call->thread, MEDEA_RAW_LEAVE, call->leave);
+        return;
+    }
     medea_log *log = &call->thread->log;
     medea_poll_run *run = &call->thread->polls;
     if (run->log_bytes != log->header->total_bytes ||
@@ -29,7 +29,7 @@ void medea_polls_add(const medea_mpi_call *call)
         run->sites = 0;
     polls_event *event = find_in_run(call);
     if (event) {
-        bool spun = call->enter - run->last_leave < spin_ticks();
+        bool spun = call->enter - run->last_leave < medea_clock_rough_ticks(1);
         event->ticks += call->leave - (spun ? run->last_leave : call->enter);
         event->count++;
     } else {

@@ -3,6 +3,7 @@
 #include "record/common/map.h"
 #include "record/probe/thread.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -15,7 +16,8 @@
 enum { NOTES_BUFFER_BYTES = 60 * 1024 };
 
 _Atomic unsigned medea_process_silence;
-uint64_t medea_process_origin_ticks;
+uint64_t medea_process_origin_ticks, medea_process_budget_ppm;
+bool medea_process_profiles;
 
 static pthread_once_t loaded = PTHREAD_ONCE_INIT, begun = PTHREAD_ONCE_INIT;
 static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -80,8 +82,22 @@ static void note_sample(medea_clock_sample sample)
                sample.wall_ns);
 }
 
+static void read_profile_request(void)
+{
+    char path[PATH_MAX + 16], budget[24] = "";
+    snprintf(path, sizeof path, "%s/profile", raw_folder);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    medea_process_profiles = file >= 0;
+    if (file < 0)
+        return;
+    if (read(file, budget, sizeof budget - 1) > 0)
+        medea_process_budget_ppm = strtoull(budget, NULL, 10);
+    close(file);
+}
+
 static void begin(void)
 {
+    read_profile_request();
     host = medea_host_identify();
     snprintf(own_folder, sizeof own_folder, "%s/process-XXXXXX", raw_folder);
     if (!mkdtemp(own_folder)) {

@@ -10,6 +10,10 @@ enum { MEDEA_PAUSED = 1, MEDEA_STOPPED = 2 };
 MEDEA_EXPORT extern _Atomic unsigned medea_process_silence;
 extern uint64_t medea_process_origin_ticks;
 
+/* What raw/profile asks for. */
+extern bool medea_process_profiles;
+extern uint64_t medea_process_budget_ppm;
+
 /** The time of an event that happens now. */
 static inline uint64_t medea_now(void)
 {

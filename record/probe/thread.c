@@ -1,5 +1,5 @@
 #include "record/probe/thread.h"
-#include "record/probe/functions.h"
+#include "record/probe/costs.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Small enough to stay in the cache, and for a flush to take under a millisecond. */
-enum { EVENT_BUFFER_BYTES = 1024 * 1024 };
+enum { EVENT_BUFFER_BYTES = 1024 * 1024, SLICE_BUFFER_BYTES = 64 * 1024 };
 
 _Thread_local medea_thread_slot medea_current;
 
@@ -29,6 +29,8 @@ static void end_thread(void *argument)
         link = &(*link)->next;
     *link = thread->next;
     pthread_mutex_unlock(&threads_lock);
+    medea_profile_close(thread->profile);
+    medea_profile_destroy(thread->profile);
     medea_log_close(&thread->log);
     free(thread->scratch);
     munmap(thread, sizeof *thread);
@@ -41,15 +43,18 @@ static void register_thread(medea_thread *thread, const char *folder)
     if (is_first)
         pthread_key_create(&ending, end_thread);
     char name[32];
-    snprintf(name, sizeof name, "thread-%u", gettid() == getpid() ? 0 : begun_count);
-    medea_log_open(&thread->log, folder, name, EVENT_BUFFER_BYTES);
+    const bool is_main = gettid() == getpid(), profiles = medea_process_profiles;
+    snprintf(name, sizeof name, "thread-%u", is_main ? 0 : begun_count);
+    medea_log_open(&thread->log, folder, name, profiles ? SLICE_BUFFER_BYTES : EVENT_BUFFER_BYTES);
+    if (profiles)
+        thread->profile = medea_profile_create(&thread->log, is_main);
     thread->next = threads;
     threads = thread;
     pthread_mutex_unlock(&threads_lock);
     pthread_setspecific(ending, thread);
     medea_current.thread = thread;
     if (is_first)
-        medea_functions_measure_cost(thread);
+        medea_costs_measure(thread);
 }
 
 /* If this fails the thread stays claimed, so that later probes return at once. */
@@ -72,8 +77,10 @@ medea_thread *medea_thread_begin(void)
 void medea_thread_save_all(void)
 {
     pthread_mutex_lock(&threads_lock);
-    for (const medea_thread *thread = threads; thread; thread = thread->next)
+    for (const medea_thread *thread = threads; thread; thread = thread->next) {
+        medea_profile_close(thread->profile);
         medea_log_save(&thread->log);
+    }
     pthread_mutex_unlock(&threads_lock);
 }
 
@@ -82,6 +89,13 @@ void medea_thread_disown(void)
     if (medea_current.thread) /* the fork may have come from inside a probe */
         medea_log_open(&medea_current.thread->log, NULL, NULL, 0);
     medea_current = (medea_thread_slot){.busy = true};
+}
+
+void medea_thread_unwind(medea_thread *thread, size_t depth, uint64_t time)
+{
+    while (thread->depth > depth)
+        if (--thread->depth < MEDEA_MAX_DEPTH && thread->frames[thread->depth].recorded)
+            medea_thread_mark(thread, MEDEA_RAW_LEAVE, time);
 }
 
 bool medea_thread_pop_at(medea_thread *thread, uint64_t key, uint64_t time)
@@ -95,8 +109,6 @@ bool medea_thread_pop_at(medea_thread *thread, uint64_t key, uint64_t time)
         found--;
     if (found == 0)
         return false;
-    while (thread->depth >= found)
-        if (thread->frames[--thread->depth].recorded)
-            medea_thread_mark(thread, MEDEA_RAW_LEAVE, time);
+    medea_thread_unwind(thread, found - 1, time);
     return true;
 }

@@ -11,8 +11,9 @@
 #ifndef MEDEA_RECORD_THREAD_H
 #define MEDEA_RECORD_THREAD_H
 #include "record/probe/process.h"
+#include "record/probe/profile.h"
 
-enum { MEDEA_MAX_DEPTH = 1 << 16, MEDEA_CACHE_SLOTS = 1 << 12, MEDEA_MAX_POLL_SITES = 8 };
+enum { MEDEA_CACHE_SLOTS = 1 << 12, MEDEA_MAX_POLL_SITES = 8 };
 
 typedef struct {
     uint64_t key; /* a function's address, a name's id or a construct */
@@ -26,6 +27,7 @@ typedef struct {
 } medea_poll_run;
 
 typedef struct medea_thread {
+    medea_profile *profile; /* takes the events instead of the log; NULL while tracing */
     medea_log log;
     medea_poll_run polls;
     size_t depth; /* may pass MEDEA_MAX_DEPTH; such frames are only counted */
@@ -45,6 +47,8 @@ typedef struct {
 extern _Thread_local medea_thread_slot medea_current __attribute__((tls_model("initial-exec")));
 
 medea_thread *medea_thread_begin(void);
+
+/** Hands over what every thread holds, because the process ends. */
 void medea_thread_save_all(void);
 
 /** In a forked child: makes the thread record nothing, for good. */
@@ -69,7 +73,12 @@ static inline void medea_thread_release(void)
 static inline void medea_thread_write(medea_thread *thread, medea_raw_kind kind, uint64_t time,
                                       const uint64_t *words, size_t count)
 {
-    medea_log_event(&thread->log, kind, time, words, count);
+    if (!thread->profile)
+        medea_log_event(&thread->log, kind, time, words, count);
+    else if (kind == MEDEA_RAW_LEAVE)
+        medea_profile_leave(thread->profile, time);
+    else
+        medea_profile_take(thread->profile, kind, time, words);
 }
 
 static inline void medea_thread_mark(medea_thread *thread, medea_raw_kind kind, uint64_t time)
@@ -92,6 +101,9 @@ static inline bool medea_thread_push(medea_thread *thread, uint64_t key, bool wa
     thread->frames[thread->depth - 1] = (medea_frame){key, recorded};
     return recorded;
 }
+
+/** Leaves frames until `depth` are open. */
+void medea_thread_unwind(medea_thread *thread, size_t depth, uint64_t time);
 
 /** Leaves the innermost frame with `key` and all inside it. Returns false if there is none. */
 bool medea_thread_pop_at(medea_thread *thread, uint64_t key, uint64_t time);

@@ -1,0 +1,56 @@
+/* Writing DIR/profile.bursts, whose format docs/online-profiles.md gives. The file is locked for
+ * as long as more may come. Any failure to write ends the program. */
+#ifndef MEDEA_RECORD_SHEET_H
+#define MEDEA_RECORD_SHEET_H
+#include "record/archive/regions.h"
+
+#define MEDEA_PROFILE_FILE "profile.bursts"
+#define MEDEA_NO_PATH UINT32_MAX
+
+typedef struct {
+    const char *folder;
+    FILE *file;
+    medea_map regions, paths, lines;
+} medea_sheet;
+
+/** What one call path has gained. */
+typedef struct {
+    uint32_t path;
+    const char *counter; /* if the row is the peak of this counter instead */
+    uint64_t values[MEDEA_VALUE_COUNT];
+    double cost_ns;     /* of the probes, as far as it lies in the path's time */
+    double excluded_ns; /* of the recorder, in no path's time */
+} medea_sheet_row;
+
+/** Starts as {0}. */
+typedef struct {
+    medea_sheet_row *rows;
+    size_t count, capacity;
+    medea_map places; /* to the row, from 1 */
+} medea_sheet_rows;
+
+/** Puts an empty profile in place of any other, whose readers are told to start again. */
+void medea_sheet_start(medea_sheet *sheet);
+
+/** Writes a line: the keyword, and the texts up to a NULL, made printable. */
+__attribute__((sentinel)) void medea_sheet_line(medea_sheet *sheet, const char *keyword, ...);
+
+/** Writes "NAME=VALUE", or any text, unless the line that was last written for NAME is the same. */
+void medea_sheet_fact(medea_sheet *sheet, const char *keyword, const char *text);
+
+/** Returns the call path's number, defining it if it is new. `site` may be NULL. */
+uint32_t medea_sheet_path(medea_sheet *sheet, uint32_t parent, const medea_described_region *region,
+                          const medea_place *site);
+
+/** Finds or adds a row. It is valid until the next is asked for. */
+medea_sheet_row *medea_sheet_row_of(medea_sheet_rows *rows, uint32_t path, const char *counter);
+
+/** Writes the rows, with the probes' cost taken off, and empties them. */
+void medea_sheet_write_rows(medea_sheet *sheet, medea_sheet_rows *rows, double ns_per_tick);
+void medea_sheet_rows_release(medea_sheet_rows *rows);
+
+/** Makes what has been written count. */
+void medea_sheet_end_burst(medea_sheet *sheet);
+void medea_sheet_finish(medea_sheet *sheet);
+
+#endif
