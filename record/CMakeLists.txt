@@ -1,5 +1,6 @@
 # The recorder. It builds as part of medea, or alone on a machine that only measures.
 #   medea-record                   runs the command and writes the trace
+#   medea-cc                       wraps a compiler, and instruments its source
 #   libmedea-record.so             is preloaded into every process of the command
 #   libmedea-record-gomp.so        is preloaded with libomp, for gcc's programs
 #   libmedea-record-{openmpi,mpich}.so   is loaded by that when the process starts MPI
@@ -29,16 +30,19 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(record_common OBJECT ${sources})
 set_target_properties(record_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB sources CONFIGURE_DEPENDS archive/*.c collector/*.c launcher/*.c)
-add_executable(medea-record ${sources})
-target_link_libraries(medea-record PRIVATE record_common PkgConfig::RECORD_LIBRARIES ${CMAKE_DL_LIBS} m)
+file(GLOB sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c)
+list(FILTER sources EXCLUDE REGEX "/launcher/main\\.c$")
+add_library(record_support STATIC ${sources})
+target_include_directories(record_support SYSTEM PRIVATE ${RECORD_LIBRARIES_INCLUDE_DIRS})
 # For the names of C++ functions. The reference to it is weak, so the linker would drop it.
-target_link_libraries(medea-record PRIVATE -Wl,--push-state,--no-as-needed -l:libstdc++.so.6
-                                           -Wl,--pop-state)
+set(demangler -Wl,--push-state,--no-as-needed -l:libstdc++.so.6 -Wl,--pop-state)
+add_executable(medea-record launcher/main.c)
+target_link_libraries(medea-record PRIVATE record_support record_common PkgConfig::RECORD_LIBRARIES
+                                           ${CMAKE_DL_LIBS} m ${demangler})
 
 if(MEDEA_SANITIZE) # not the libraries, which run inside other people's programs
-    target_compile_options(medea-record PRIVATE ${sanitizers})
-    target_link_options(medea-record PRIVATE ${sanitizers})
+    target_compile_options(record_support PUBLIC ${sanitizers})
+    target_link_options(record_support PUBLIC ${sanitizers})
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS probe/*.c)
@@ -65,9 +69,25 @@ if(MEDEA_OMPT_INCLUDE AND MEDEA_LIBOMP)
     target_link_libraries(record_gomp PRIVATE ${CMAKE_DL_LIBS})
     add_dependencies(medea-record record_gomp)
     install(TARGETS record_gomp DESTINATION ${destination})
-    target_compile_definitions(medea-record PRIVATE MEDEA_LIBOMP="${MEDEA_LIBOMP}")
+    target_compile_definitions(record_support PRIVATE MEDEA_LIBOMP="${MEDEA_LIBOMP}")
 else()
     message(STATUS "The recorder will not see OpenMP: LLVM's libomp was not found")
+endif()
+
+file(GLOB llvm_roots /usr/lib/llvm-*)
+list(SORT llvm_roots COMPARE NATURAL ORDER DESCENDING)
+find_path(MEDEA_CLANG_INCLUDE clang-c/Index.h PATHS ${llvm_roots} PATH_SUFFIXES include)
+find_library(MEDEA_LIBCLANG clang HINTS ${MEDEA_CLANG_INCLUDE}/../lib)
+if(MEDEA_CLANG_INCLUDE AND MEDEA_LIBCLANG)
+    file(GLOB sources CONFIGURE_DEPENDS cc/*.c)
+    add_executable(medea-cc ${sources})
+    target_include_directories(medea-cc SYSTEM PRIVATE ${MEDEA_CLANG_INCLUDE})
+    target_link_libraries(medea-cc PRIVATE record_common record_support ${MEDEA_LIBCLANG} ${demangler})
+    set_target_properties(medea-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    add_dependencies(medea-record medea-cc)
+    install(TARGETS medea-cc DESTINATION ${destination})
+else()
+    message(STATUS "No `medea cc`: libclang was not found")
 endif()
 
 # Only the headers of an MPI are used. Its functions come from the measured program.
