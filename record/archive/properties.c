@@ -103,12 +103,21 @@ static void add_costs(medea_lines *list, const medea_recording *recording)
         add(list, medea_text("call_cost_ns=%.1f", call.sum / call.count + CALL_BYTES * byte_ns));
 }
 
+static void add_notes(medea_lines *list, const medea_recorded_process *process, const char *keyword)
+{
+    for (const char *note = NULL; (note = medea_next_note(process, keyword, note));)
+        add(list, medea_text("%s", note));
+}
+
 static medea_lines metadata_of(const medea_recording *recording)
 {
     medea_lines list = {0};
     add(&list, medea_text("command=%s", recording->command));
     add(&list, medea_text("host=%s", recording->processes[0].host->name));
     add_costs(&list, recording);
+    if (recording->host_count == 1) /* the launcher's host is then the program's */
+        add_notes(&list, &recording->launcher, "host_fact");
+    add_notes(&list, &recording->launcher, "fact");
     return list;
 }
 

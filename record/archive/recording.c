@@ -277,7 +277,7 @@ void medea_recording_load(medea_recording *recording, const char *raw_folder)
         }
     closedir(folder);
     if (recording->process_count == 0) {
-        if (!recording->damage)
+        if (!recording->damage && !medea_next_note(&recording->launcher, "fact", NULL))
             medea_recording_warn(
                 recording, "only the command's time was recorded: it made no calls to a shared "
                            "MPI or OpenMP library and has no instrumented functions or regions");

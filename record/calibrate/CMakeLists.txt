@@ -3,11 +3,14 @@
 #   medea-calibrate-mpi    for the MPI that CMake found
 #   medea-calibrate-smpi   for SimGrid's smpirun
 add_compile_options(-O2)
-add_executable(medea-calibrate main.c processor.c)
+add_library(calibrate_processor STATIC processor.c)
+target_link_libraries(medea-record PRIVATE calibrate_processor)
+link_libraries(calibrate_processor)
+add_executable(medea-calibrate main.c)
 set(launcher "")
 set(programs medea-calibrate)
 if(MPI_C_FOUND)
-    add_executable(medea-calibrate-mpi network.c processor.c)
+    add_executable(medea-calibrate-mpi network.c)
     target_link_libraries(medea-calibrate-mpi PRIVATE MPI::MPI_C)
     add_dependencies(medea-calibrate medea-calibrate-mpi)
     list(APPEND programs medea-calibrate-mpi)

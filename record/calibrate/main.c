@@ -8,15 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static bool find_program(const char *kind, char *path, size_t size)
 {
@@ -84,6 +76,6 @@ int main(int count, char **words)
         return launch((const char *const *)words + 2, (size_t)count - 2, words[1]);
     if (try_two_ranks(words[1]))
         return EXIT_SUCCESS;
-    FILE *file = medea_hardware_begin(words[1], now);
+    FILE *file = medea_hardware_begin(words[1], medea_steady_seconds);
     return file && medea_hardware_end(file) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,6 +7,11 @@
 /** Seconds since some start; under a simulator, simulated ones. */
 typedef double medea_stopwatch(void);
 
+medea_stopwatch medea_steady_seconds;
+
+/** Operations a second on this core. A try takes about a quarter of a millisecond. */
+double medea_compute_rate(medea_stopwatch *now, int tries);
+
 /** Opens the object in the file `path`, or on standard output for NULL, with the rates of one core
  * and its memory. Says why, and returns NULL, if that fails. */
 FILE *medea_hardware_begin(const char *path, medea_stopwatch *now);

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { TRIES = 9, CHAINS = 4, STEPS = 1 << 21 };
+enum { TRIES = 200, CHAINS = 4, STEPS = 1 << 17 };
 enum { LEAST_BYTES = 3 << 12, MOST_BYTES = 3 << 26, BYTES_PER_TRY = 3 << 25, MEMORY_TRIES = 5 };
 
 /* No core is this fast: a simulator was told to skip computation. */
@@ -12,11 +13,18 @@ enum { LEAST_BYTES = 3 << 12, MOST_BYTES = 3 << 26, BYTES_PER_TRY = 3 << 25, MEM
 
 static volatile double unknown = 0.5; /* to the compiler, which must not fold the loops away */
 
+double medea_steady_seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 /* Chains of multiplications and additions, few enough to wait for results as real code does. */
-static double compute_rate(medea_stopwatch *now)
+double medea_compute_rate(medea_stopwatch *now, int tries)
 {
     double best = 0;
-    for (int attempt = 0; attempt < TRIES; attempt++) {
+    for (int attempt = 0; attempt < tries; attempt++) {
         const double start = now(), factor = unknown;
         double a = 1, b = 2, c = 3, d = 4;
         for (int step = 0; step < STEPS; step++) {
@@ -77,7 +85,7 @@ FILE *medea_hardware_begin(const char *path, medea_stopwatch *now)
         return NULL;
     }
     fputs("{\n  \"medea_machine\": 1", file);
-    const double rate = compute_rate(now);
+    const double rate = medea_compute_rate(now, TRIES);
     if (rate < IMPOSSIBLE_RATE) {
         fprintf(file, ",\n  \"compute_rate\": %.4g", rate);
         add_memory(file, now);

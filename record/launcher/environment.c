@@ -69,7 +69,8 @@ void medea_environment_set(const char *preload, const char *raw_folder)
     setenv(MEDEA_RAW_VARIABLE, raw_folder, 1);
     /* MPICH's and Slurm's launchers hand the whole environment to other nodes, Open MPI's only what
      * is listed. Its public list makes mpirun refuse -x; this one, which --tune fills, does not. */
-    prepend("OMPI_MCA_mca_base_env_list_internal", ";", "LD_PRELOAD;" MEDEA_RAW_VARIABLE);
+    prepend("OMPI_MCA_mca_base_env_list_internal", ";",
+            "LD_PRELOAD;GCOV_PREFIX;" MEDEA_RAW_VARIABLE);
     /* ASan refuses to start unless it is the first library. */
     prepend("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
 }

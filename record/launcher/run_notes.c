@@ -1,5 +1,6 @@
 #include "record/launcher/run_notes.h"
 #include "record/archive/support.h"
+#include "record/calibrate/measure.h"
 #include "record/common/host.h"
 #include "record/common/raw.h"
 #include <errno.h>
@@ -9,6 +10,9 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+enum { QUICK_TRIES = 12 };
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
 
@@ -78,6 +82,9 @@ void medea_run_notes_end(FILE *notes, int status)
     note_clock(notes);
     if (WIFSIGNALED(status))
         fprintf(notes, "killed %d%c", WTERMSIG(status), '\0');
+    fprintf(notes, "host_fact cores=%ld%c", sysconf(_SC_NPROCESSORS_ONLN), '\0');
+    fprintf(notes, "host_fact compute_rate=%.4g%c",
+            medea_compute_rate(medea_steady_seconds, QUICK_TRIES), '\0');
     fprintf(notes, "exit%c", '\0');
     fflush(notes);
 }

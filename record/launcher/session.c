@@ -3,6 +3,7 @@
 #include "record/archive/support.h"
 #include "record/launcher/command.h"
 #include "record/launcher/environment.h"
+#include "record/launcher/line_counts.h"
 #include "record/launcher/run_notes.h"
 #include <dirent.h>
 #include <errno.h>
@@ -78,6 +79,7 @@ void medea_session_begin(medea_session *session)
 static void enter_environment(const void *argument)
 {
     const medea_session *session = argument;
+    medea_line_counts_prepare(session->raw);
     medea_environment_set(session->preload, session->raw);
     if (session->options->without_openmp)
         setenv("OMP_TOOL", "disabled", 1);
@@ -100,6 +102,7 @@ int medea_session_wait(medea_session *session, pid_t command)
 {
     const int status = medea_command_wait(command, session->notes);
     medea_run_notes_end(session->notes, status);
+    medea_line_counts_note(session->raw, session->notes);
     return status;
 }
 
