@@ -19,6 +19,15 @@ typedef struct {
     bool is_part; /* of an input that holds several runs */
 } relay;
 
+static bool was_told_often(const medea_result *result, const char *message)
+{
+    size_t times = 0;
+    for (size_t i = 0; result && i < result->item_count; i++)
+        times += result->items[i].kind == MEDEA_ITEM_WARNING &&
+                 medea_ends_with(result->items[i].text, message);
+    return times >= 3;
+}
+
 void medea_warn_repairs(medea_result *result, const medea_run *run)
 {
     for (size_t i = 0; i < run->repair_count; i++) {
@@ -27,7 +36,9 @@ void medea_warn_repairs(medea_result *result, const medea_run *run)
             medea_warn(result, "%s: %s (%s in all)", run->name, repair->message,
                        medea_show_number(repair->count));
         else
-            medea_warn(result, "%s: %s", run->name, repair->message);
+            medea_warn(result, "%s: %s",
+                       was_told_often(result, repair->message) ? "further runs" : run->name,
+                       repair->message);
     }
 }
 
