@@ -1,6 +1,8 @@
 #include "base/run.h"
+#include "base/number.h"
 #include "base/ranks.h"
 #include "base/text.h"
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,6 +190,15 @@ void medea_run_set(medea_run *run, medea_facts *facts, const char *name, const c
         facts->items[facts->count++] = (medea_fact){word(run, name), word(run, value)};
     else
         no_memory(run);
+}
+
+double medea_facts_number(const medea_facts *facts, const char *name)
+{
+    const char *text = medea_facts_find(facts, name);
+    double number = NAN;
+    if (text)
+        medea_parse_real(text, strlen(text), &number);
+    return number;
 }
 
 void medea_run_repair(medea_run *run, const char *kind, uint64_t count, const char *format, ...)

@@ -142,6 +142,9 @@ void medea_run_set(medea_run *run, medea_facts *facts, const char *name, const c
 /** The value called `name`, or NULL. */
 const char *medea_facts_find(const medea_facts *facts, const char *name);
 
+/** The same as a number; NaN if it is missing or none. */
+double medea_facts_number(const medea_facts *facts, const char *name);
+
 /** Counts `count` cases of a kind. The first call's message is kept, and should name the place:
  * "line 12: the last record is cut off and was dropped". Users see it as a warning, with the total.
  */

@@ -1,5 +1,6 @@
 #ifndef MEDEA_STUDY_SCALING_H
 #define MEDEA_STUDY_SCALING_H
+#include "analysis/predict/predict.h"
 #include "analysis/scaling/scaling.h"
 #include "study/study.h"
 
@@ -8,6 +9,13 @@ MEDEA_MUST_USE medea_status medea_study_scaling(medea_study *study, const char *
                                                 size_t count, const char *where,
                                                 const medea_read_options *read,
                                                 const medea_scaling_options *options,
+                                                medea_result *result, medea_error *err);
+
+/** The same for the layered model. A lone text may name an application model's file. */
+MEDEA_MUST_USE medea_status medea_study_predict(medea_study *study, const char *const *texts,
+                                                size_t count, const char *where,
+                                                const medea_read_options *read,
+                                                const medea_predict_options *options,
                                                 medea_result *result, medea_error *err);
 
 /** The sections of a series' report that look beyond its runs, as far as the runs allow. */

@@ -206,9 +206,12 @@ static medea_status change_regions(medea_changes *self, const medea_graph *graph
 static void change_speed(medea_changes *self, const medea_places *places, medea_result *result)
 {
     double speed = self->options->speed > 0 ? self->options->speed : 1;
-    if (!isnan(self->machine.compute_rate / self->measured_on.compute_rate))
-        speed *= self->machine.compute_rate / self->measured_on.compute_rate;
-    else if (!isnan(self->machine.compute_rate) && !(self->options->speed > 0))
+    const bool is_calibrated = !isnan(self->measured_on.compute_rate);
+    const double own_rate = is_calibrated
+                                ? self->measured_on.compute_rate
+                                : medea_facts_number(&places->run->metadata, "compute_rate");
+    speed *= medea_machine_speed(&self->machine, own_rate, is_calibrated);
+    if (isnan(own_rate) && !isnan(self->machine.compute_rate) && !(self->options->speed > 0))
         medea_warn(result, "the processors' speed is left as measured: to change it, give the "
                            "compute rate of the trace's own machine with --measured-on");
     if (speed == 1)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
+#define QUICK_RATE_ERROR 0.15
+
 static medea_status read_curve(yajl_val list, const char *name, medea_pool *pool,
                                medea_cost_curve *out, medea_error *err)
 {
@@ -131,4 +133,11 @@ medea_status medea_machine_read(const char *path, medea_machine *out, medea_erro
 void medea_machine_release(medea_machine *machine)
 {
     medea_pool_release(&machine->pool);
+}
+
+double medea_machine_speed(const medea_machine *machine, double compute_rate, bool exact)
+{
+    const double speed = machine->compute_rate / compute_rate;
+    return speed > 0 && isfinite(speed) && (exact || fabs(log(speed)) > QUICK_RATE_ERROR) ? speed
+                                                                                          : 1;
 }

@@ -27,4 +27,9 @@ MEDEA_MUST_USE medea_status medea_machine_read(const char *path, medea_machine *
                                                medea_error *err);
 void medea_machine_release(medea_machine *machine);
 
+/** How many times as fast the machine's cores are as those of `compute_rate`; 1 if either is not
+ * known. The recorder's quick measurement is not `exact`, and a small difference from it is none.
+ */
+double medea_machine_speed(const medea_machine *machine, double compute_rate, bool exact);
+
 #endif

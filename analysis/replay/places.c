@@ -124,7 +124,7 @@ const char *medea_place_region(const medea_places *places, uint32_t place)
                                      : MEDEA_OUTSIDE;
 }
 
-static const char *call_text(const medea_places *places, uint32_t callpath, medea_pool *pool)
+const char *medea_place_call(const medea_places *places, uint32_t callpath, medea_pool *pool)
 {
     const medea_site *site = &places->run->sites[places->run->callpaths[callpath].site];
     const char *name = medea_place_region(places, callpath);
@@ -141,7 +141,7 @@ const char *medea_place_name(const medea_places *places, uint32_t place, medea_p
     const uint32_t next = places->items[place].next;
     return next == MEDEA_NONE ? medea_place_region(places, place)
                               : medea_pool_format(pool, "the computation before %s",
-                                                  call_text(places, next, pool));
+                                                  medea_place_call(places, next, pool));
 }
 
 const char **medea_place_paths(const medea_places *places, medea_pool *pool)
@@ -156,7 +156,7 @@ const char **medea_place_paths(const medea_places *places, medea_pool *pool)
         else
             paths[i] =
                 medea_pool_format(pool, "%s%s(before %s)", inside ? callpaths[place->callpath] : "",
-                                  inside ? "/" : "", call_text(places, place->next, pool));
+                                  inside ? "/" : "", medea_place_call(places, place->next, pool));
     }
     return pool->failed ? NULL : paths;
 }

@@ -37,6 +37,9 @@ void medea_places_release(medea_places *places);
 /** The name of its region, or else a phrase in brackets. */
 const char *medea_place_region(const medea_places *places, uint32_t place);
 
+/** A call path's region with its site: "MPI_Send at halo.c:12". */
+const char *medea_place_call(const medea_places *places, uint32_t callpath, medea_pool *pool);
+
 /** For sentences: that name, or "the computation before MPI_Send at halo.c:12". */
 const char *medea_place_name(const medea_places *places, uint32_t place, medea_pool *pool);
 

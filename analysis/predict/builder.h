@@ -1,0 +1,68 @@
+/* What the parts of building an application model share. A series is an array by run. Nothing fails
+ * one by one: the model's pool is checked at the end. */
+#ifndef MEDEA_ANALYSIS_PREDICT_BUILDER_H
+#define MEDEA_ANALYSIS_PREDICT_BUILDER_H
+#include "analysis/predict/application.h"
+#include "analysis/predict/observed.h"
+
+enum { MEDEA_MOST_COUNTS = 2000, MEDEA_MOST_SUBTASKS = 100, MEDEA_MOST_STEPS = 200 };
+
+/** How a count was measured. */
+typedef struct {
+    const double *means, *peaks; /* series */
+    double doubt;                /* the relative width of its interval, well beyond the runs */
+} medea_count_source;
+
+typedef struct {
+    const medea_space *space;
+    const medea_observed *observed;
+    medea_application *model;
+    /* By run: it gives counts; they go with its times; its whole time is one that users will see.
+     */
+    bool *counted, *costed, *timed;
+    const bool *included;                       /* by run: it is not held out */
+    double (*points)[MEDEA_SCALING_PARAMETERS]; /* by run */
+    double far[MEDEA_SCALING_PARAMETERS];
+    medea_count_source *sources; /* by count */
+    medea_map known;             /* (node, what was seen) to count */
+    medea_pool *pool;            /* the model's */
+} medea_builder;
+
+/** An array of zeros by run, or by configuration; NULL if memory runs out. */
+double *medea_builder_series(const medea_builder *self);
+
+/** A node's means or peaks. NULL if memory runs out. */
+double *medea_builder_readings(const medea_builder *self, uint32_t node, medea_seen seen,
+                               bool peaks);
+
+/** Whether a counted run saw any of that. */
+bool medea_builder_has(const medea_builder *self, uint32_t node, medea_seen seen);
+
+/** The median of a configuration's `chosen` runs; NaN if it has none. */
+double medea_builder_median(const medea_builder *self, const double *series, const bool *chosen,
+                            size_t side);
+
+/** The largest value of the `chosen` runs; NaN if one of them is. */
+double medea_builder_largest(const medea_builder *self, const double *series, const bool *chosen);
+
+/** The model of the `chosen` runs' values that are not NaN, or of all such; their mean if they are
+ * too few. */
+void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
+                       medea_scaling_model *out);
+
+/** The count of a node's visits, trips, takings or messages, which is added with those that enclose
+ * it if it is new. MEDEA_NONE if there is no room. */
+uint32_t medea_builder_count(medea_builder *self, uint32_t node, medea_seen seen);
+
+/** Adds a count that goes with the first of the `bases`, unless another of them, or none, gives a
+ * far surer formula. MEDEA_NONE if there is no room. */
+uint32_t medea_builder_add_count(medea_builder *self, const char *name, medea_count_source source,
+                                 const bool *chosen, const uint32_t *bases, size_t base_count);
+
+void medea_builder_add_subtasks(medea_builder *builder);
+
+/** Sets the costs to those of the timed runs, and then adds the steps, the waiting and the start.
+ */
+void medea_builder_add_template(medea_builder *self);
+
+#endif

@@ -1,0 +1,245 @@
+#include "analysis/predict/observed.h"
+#include "analysis/predict/predict.h"
+#include "analysis/replay/pieces.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "store/runs.h"
+#include <stdlib.h>
+
+/* How the recorder hands over gcov's counts: the metadata `executions:FILE:LINE` of the busiest
+ * lines, summed over all threads, and `executions` of all. */
+#define LINE_FACT "executions:"
+
+static const char *const metric_names[MEDEA_SEEN_COUNT] = {
+    "time",       "visits",        "trips", "taken", "messages_sent", "messages_received",
+    "bytes_sent", "bytes_received"};
+
+/* One run on its way into the tree. */
+typedef struct {
+    medea_observed *all;
+    const medea_run *run;
+    size_t number;
+    bool is_trace;
+    medea_places places;
+    uint32_t *node_of; /* by place */
+    uint32_t metrics[MEDEA_SEEN_COUNT];
+    double (*sums)[MEDEA_SEEN_COUNT]; /* by node, of the process at hand */
+    medea_pool pool;
+} intake;
+
+/* Node 0 if memory runs out, with the pool failed. */
+static uint32_t find_node(medea_observed *all, medea_node wanted)
+{
+    const uint32_t name = medea_names_add(&all->names, wanted.name, strlen(wanted.name));
+    const uint64_t *node =
+        name == MEDEA_NONE ? NULL
+                           : medea_map_insert(&all->children, medea_pair_key(wanted.parent, name),
+                                              all->node_count);
+    if (node && *node < all->node_count)
+        return (uint32_t)*node;
+    wanted.readings = medea_pool_take(&all->pool, all->run_count, sizeof *wanted.readings);
+    if (!node || !wanted.readings ||
+        !medea_reserve(all->nodes, all->node_capacity, all->node_count + 1)) {
+        all->pool.failed = true;
+        return 0;
+    }
+    wanted.name = all->names.strings[name];
+    wanted.region = medea_pool_text(&all->pool, wanted.region);
+    all->nodes[all->node_count] = wanted;
+    return (uint32_t)all->node_count++;
+}
+
+static medea_node_kind kind_of(const medea_places *places, uint32_t index)
+{
+    const medea_place *place = &places->items[index];
+    if (place->initialises || place->finalises || index == places->idle)
+        return MEDEA_NODE_STARTUP;
+    const bool is_parallel = place->use == MEDEA_USE_THREADING ||
+                             (place->use == MEDEA_USE_MPI && place->activity != MEDEA_IO);
+    return is_parallel ? MEDEA_NODE_PARALLEL : MEDEA_NODE_WORK;
+}
+
+/* Calls of one MPI function from two lines may differ in size, so they stay apart. A recursion
+ * is folded, since a larger run goes to depths that no measured one has. */
+static uint32_t place_node(intake *self, uint32_t index)
+{
+    const medea_places *places = &self->places;
+    const medea_place *place = &places->items[index];
+    const bool is_callpath = index < self->run->callpath_count;
+    const uint32_t caller = is_callpath ? self->run->callpaths[index].parent : place->callpath;
+    if (index == places->outside || (place->next != MEDEA_NONE && !self->is_trace))
+        return 0;
+    const char *name = is_callpath && place->use == MEDEA_USE_MPI
+                           ? medea_place_call(places, index, &self->pool)
+                           : medea_place_name(places, index, &self->pool);
+    const uint32_t parent = caller == MEDEA_NONE ? 0 : self->node_of[caller];
+    for (uint32_t above = parent; above != 0; above = self->all->nodes[above].parent)
+        if (strcmp(self->all->nodes[above].name, name) == 0)
+            return above;
+    return find_node(self->all, (medea_node){name, medea_place_region(places, index), parent,
+                                             .kind = kind_of(places, index)});
+}
+
+static bool is_master(const medea_location *location)
+{
+    return medea_is_present_thread(location) && location->thread == 0;
+}
+
+static void end_process(intake *self)
+{
+    const double processes = self->all->runs[self->number].processes;
+    for (size_t node = 0; node < self->all->node_count; node++)
+        for (size_t seen = 0; seen < MEDEA_SEEN_COUNT; seen++) {
+            medea_reading *reading = &self->all->nodes[node].readings[self->number][seen];
+            reading->mean += self->sums[node][seen] / processes;
+            reading->peak = fmax(reading->peak, self->sums[node][seen]);
+            self->sums[node][seen] = 0;
+        }
+}
+
+/* The computation before a call happens as often as the call. */
+static void add_cells(void *context, const medea_profile_cell *cells, size_t count)
+{
+    intake *self = context;
+    if (!is_master(&self->run->locations[cells->location]))
+        return;
+    for (const medea_profile_cell *cell = cells; cell < cells + count; cell++)
+        for (size_t seen = self->is_trace ? MEDEA_SEEN_VISITS : MEDEA_SEEN_TIME;
+             seen < MEDEA_SEEN_COUNT; seen++) {
+            if (cell->metric != self->metrics[seen] || !(cell->exclusive > 0))
+                continue;
+            const uint32_t before = self->places.before[cell->callpath];
+            self->sums[self->node_of[cell->callpath]][seen] += cell->exclusive;
+            if (self->is_trace && seen == MEDEA_SEEN_VISITS &&
+                self->places.items[before].next == cell->callpath)
+                self->sums[self->node_of[before]][seen] += cell->exclusive;
+        }
+    end_process(self);
+}
+
+/* A trace also knows the time between its calls. */
+static medea_status add_pieces(intake *self, medea_store *store, medea_error *err)
+{
+    medea_pieces pieces;
+    const medea_status status = medea_pieces_cut(store, &self->places, &pieces, err);
+    for (size_t i = 0; status == MEDEA_OK && i < pieces.lane_count; i++) {
+        const medea_lane *lane = &pieces.lanes[i];
+        if (!is_master(&self->run->locations[i]))
+            continue;
+        for (size_t j = 0; j < lane->count; j++)
+            self->sums[self->node_of[lane->pieces[j].place]][MEDEA_SEEN_TIME] +=
+                (double)(lane->starts[j + 1] - lane->starts[j]) / 1e9;
+        end_process(self);
+    }
+    medea_pieces_release(&pieces);
+    return status;
+}
+
+bool medea_has_counts(const medea_run *run)
+{
+    return medea_facts_find(&run->metadata, "executions") ||
+           medea_run_find_metric(run, "trips") != MEDEA_NONE ||
+           medea_run_find_metric(run, "taken") != MEDEA_NONE;
+}
+
+static void describe_run(const medea_run *run, medea_observed_run *out)
+{
+    out->is_whole = true;
+    for (const medea_location *at = run->locations; at < run->locations + run->location_count;
+         at++) {
+        out->processes += is_master(at);
+        out->threads += medea_is_present_thread(at);
+        out->is_whole &= at->state == MEDEA_LOCATION_WHOLE;
+    }
+    out->is_crowded = out->threads > medea_facts_number(&run->metadata, "cores");
+    out->has_counts = medea_has_counts(run);
+}
+
+static medea_status add_places(intake *self, medea_store *store, medea_error *err)
+{
+    self->node_of = medea_pool_take(&self->pool, self->places.count, sizeof *self->node_of);
+    for (uint32_t i = 0; self->node_of && i < self->places.count; i++)
+        self->node_of[i] = place_node(self, i);
+    self->sums = medea_pool_take(&self->pool, self->all->node_count, sizeof *self->sums);
+    if (self->pool.failed || self->all->pool.failed)
+        return medea_fail_memory(err);
+    for (size_t seen = 0; seen < MEDEA_SEEN_COUNT; seen++)
+        self->metrics[seen] = medea_run_find_metric(self->run, metric_names[seen]);
+    self->all->has_messages |= self->metrics[MEDEA_SEEN_MESSAGES_SENT] != MEDEA_NONE;
+    if (self->metrics[MEDEA_SEEN_TIME] == MEDEA_NONE)
+        return medea_fail(err, MEDEA_ERR_DATA, "%s has no times; `scaling` models other metrics",
+                          self->run->name);
+    const medea_status status = medea_store_scan_profile(store, self->run, add_cells, self, err);
+    return status == MEDEA_OK && self->is_trace ? add_pieces(self, store, err) : status;
+}
+
+static medea_status add_run(medea_observed *all, const medea_stored_run *stored, size_t number,
+                            const char *rules, medea_error *err)
+{
+    intake self = {all, stored->run, number, .is_trace = medea_is_trace(stored)};
+    describe_run(stored->run, &all->runs[number]);
+    medea_status status = medea_places_assign(stored->run, rules, &self.places, err);
+    if (status == MEDEA_OK)
+        status = add_places(&self, stored->store, err);
+    for (const medea_node *node = all->nodes; node < all->nodes + all->node_count; node++)
+        all->runs[number].seconds[node->kind] += node->readings[number][MEDEA_SEEN_TIME].mean;
+    medea_places_release(&self.places);
+    medea_pool_release(&self.pool);
+    return status;
+}
+
+/* Returns whether the run lists all lines that ran. */
+static bool add_lines(medea_observed *all, const medea_facts *facts, size_t number)
+{
+    double listed = 0;
+    for (const medea_fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
+        const double count =
+            medea_starts_with(fact->name, LINE_FACT) ? medea_facts_number(facts, fact->name) : NAN;
+        if (!(count > 0))
+            continue;
+        const uint32_t node = find_node(
+            all, (medea_node){fact->name + strlen(LINE_FACT), "", 0, .kind = MEDEA_NODE_LINE});
+        const double mean = count / all->runs[number].threads;
+        all->nodes[node].readings[number][MEDEA_SEEN_VISITS] = (medea_reading){mean, mean};
+        all->has_lines = true;
+        listed += count;
+    }
+    return !(listed < medea_facts_number(facts, "executions"));
+}
+
+static void add_all_lines(medea_observed *all, const medea_grid *grid)
+{
+    bool *is_complete = medea_pool_take(&all->pool, all->run_count, sizeof *is_complete);
+    for (size_t i = 0; is_complete && i < all->run_count; i++)
+        is_complete[i] = add_lines(all, &grid->runs[i].run->metadata, i);
+    for (const medea_node *node = all->nodes; is_complete && node < all->nodes + all->node_count;
+         node++)
+        for (size_t i = 0; node->kind == MEDEA_NODE_LINE && i < all->run_count; i++)
+            if (!is_complete[i] && node->readings[i][MEDEA_SEEN_VISITS].mean == 0)
+                node->readings[i][MEDEA_SEEN_VISITS] = (medea_reading){NAN, NAN};
+}
+
+medea_status medea_observe(const medea_grid *grid, const char *rules, medea_observed *out,
+                           medea_error *err)
+{
+    out->run_count = grid->run_count;
+    out->runs = medea_pool_take(&out->pool, grid->run_count, sizeof *out->runs);
+    find_node(out, (medea_node){"the program", "", MEDEA_NONE, .kind = MEDEA_NODE_WORK});
+    medea_status status = out->runs && !out->pool.failed ? MEDEA_OK : medea_fail_memory(err);
+    for (size_t i = 0; status == MEDEA_OK && i < grid->run_count; i++) {
+        status = medea_progress("reading runs", (double)i / (double)grid->run_count, err);
+        if (status == MEDEA_OK)
+            status = add_run(out, &grid->runs[i], i, rules, err);
+    }
+    if (status == MEDEA_OK)
+        add_all_lines(out, grid);
+    return status == MEDEA_OK && out->pool.failed ? medea_fail_memory(err) : status;
+}
+
+void medea_observed_release(medea_observed *observed)
+{
+    free(observed->nodes);
+    medea_names_release(&observed->names);
+    medea_map_release(&observed->children);
+    medea_pool_release(&observed->pool);
+}

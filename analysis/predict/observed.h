@@ -1,0 +1,70 @@
+/* What a series of runs saw, as one tree of the places in the program. A process is represented by
+ * its master thread, whose time is the process's own. */
+#ifndef MEDEA_ANALYSIS_PREDICT_OBSERVED_H
+#define MEDEA_ANALYSIS_PREDICT_OBSERVED_H
+#include "analysis/replay/places.h"
+#include "analysis/series/grid.h"
+
+typedef enum {
+    MEDEA_SEEN_TIME,
+    MEDEA_SEEN_VISITS,
+    MEDEA_SEEN_TRIPS,
+    MEDEA_SEEN_TAKEN,
+    MEDEA_SEEN_MESSAGES_SENT,
+    MEDEA_SEEN_MESSAGES_RECEIVED,
+    MEDEA_SEEN_BYTES_SENT,
+    MEDEA_SEEN_BYTES_RECEIVED,
+    MEDEA_SEEN_COUNT
+} medea_seen;
+
+typedef enum {
+    MEDEA_NODE_WORK,
+    MEDEA_NODE_LINE,     /* of the source, with gcov's count as its visits and no time */
+    MEDEA_NODE_PARALLEL, /* communicating and waiting */
+    MEDEA_NODE_STARTUP
+} medea_node_kind;
+
+/** Over the processes of one run. NaN for a line that the run does not list. */
+typedef struct {
+    double mean, peak;
+} medea_reading;
+
+typedef struct {
+    const char *name, *region;
+    uint32_t parent; /* comes earlier; MEDEA_NONE for node 0, which is the program outside all */
+    medea_node_kind kind;
+    medea_reading (*readings)[MEDEA_SEEN_COUNT]; /* by run */
+} medea_node;
+
+typedef struct {
+    double seconds[MEDEA_NODE_STARTUP + 1]; /* the mean process's, by kind of node */
+    double processes, threads;              /* threads in all */
+    bool has_counts;                        /* of loops, branches or lines */
+    bool is_crowded;                        /* it had more threads than the host has cores */
+    bool is_whole;
+} medea_observed_run;
+
+/** Starts as {0}. Runs are numbered as in the grid. */
+typedef struct {
+    medea_observed_run *runs;
+    size_t run_count;
+    medea_node *nodes;
+    size_t node_count, node_capacity;
+    bool has_lines, has_messages;
+    medea_names names;
+    medea_map children; /* (parent, name) to node */
+    medea_pool pool;
+} medea_observed;
+
+/** Release `out` even after a failure. */
+MEDEA_MUST_USE medea_status medea_observe(const medea_grid *grid, const char *rules,
+                                          medea_observed *out, medea_error *err);
+void medea_observed_release(medea_observed *observed);
+
+static inline double medea_observed_seconds(const medea_observed_run *run)
+{
+    return run->seconds[MEDEA_NODE_WORK] + run->seconds[MEDEA_NODE_PARALLEL] +
+           run->seconds[MEDEA_NODE_STARTUP];
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "analysis/predict/answer.h"
+
+medea_forecast medea_answer_along(const medea_answer *answer, size_t parameter, double value)
+{
+    medea_forecast forecast = {.counts = answer->spare_counts};
+    double at[MEDEA_SCALING_PARAMETERS];
+    memcpy(at, answer->space->target, sizeof at);
+    at[parameter] = value;
+    medea_application_evaluate(answer->model, answer->machine, at, &forecast);
+    return forecast;
+}
+
+/* One question, with all that has to be released after it. */
+typedef struct {
+    const medea_predict_options *options;
+    medea_machine machine, measured_on;
+    medea_space space;
+    medea_application model;
+} question;
+
+static medea_status ask(question *self, const medea_predict_options *options, medea_error *err)
+{
+    *self = (question){options, MEDEA_NO_MACHINE, .measured_on = MEDEA_NO_MACHINE};
+    const medea_status status =
+        options->machine ? medea_machine_read(options->machine, &self->machine, err) : MEDEA_OK;
+    return status == MEDEA_OK && options->measured_on
+               ? medea_machine_read(options->measured_on, &self->measured_on, err)
+               : status;
+}
+
+static medea_status give_answer(question *self, medea_result *result, medea_error *err)
+{
+    const medea_predict_options *options = self->options;
+    medea_application *model = &self->model;
+    if (!isnan(self->measured_on.compute_rate)) {
+        model->compute_rate = self->measured_on.compute_rate;
+        model->memory_rate = self->measured_on.memory_rate;
+        model->is_calibrated = true;
+    }
+    medea_answer answer = {model,
+                           &self->space,
+                           options->machine ? &self->machine : NULL,
+                           options->machine,
+                           medea_space_label(&self->space, self->space.target, &result->pool),
+                           .result = result};
+    answer.forecast.counts =
+        medea_pool_take(&model->pool, model->count_count, sizeof *answer.spare_counts);
+    answer.spare_counts =
+        medea_pool_take(&model->pool, model->count_count, sizeof *answer.spare_counts);
+    if (model->pool.failed)
+        return medea_fail_memory(err);
+    medea_application_evaluate(model, answer.machine, self->space.target, &answer.forecast);
+    if (!isfinite(answer.forecast.whole.value + answer.forecast.whole.high))
+        return medea_fail(err, MEDEA_ERR_DATA, "the model's formulas have no value at %s",
+                          answer.target);
+    const medea_status status =
+        options->output ? medea_application_write(model, options->output, err) : MEDEA_OK;
+    if (status != MEDEA_OK)
+        return status;
+    medea_answer_tell(&answer);
+    if (options->output)
+        medea_finding(result, "The application model is %s.", options->output);
+    if (result->wants_figures)
+        medea_answer_draw(&answer);
+    return MEDEA_OK;
+}
+
+static medea_status finish(question *self, medea_status status, medea_result *result,
+                           medea_error *err)
+{
+    if (status == MEDEA_OK)
+        status = give_answer(self, result, err);
+    medea_machine_release(&self->machine);
+    medea_machine_release(&self->measured_on);
+    medea_grid_release(&self->space.grid);
+    medea_pool_release(&self->model.pool);
+    return status;
+}
+
+medea_status medea_predict(const medea_stored_run *runs, size_t count,
+                           const medea_predict_options *options, medea_result *result,
+                           medea_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!medea_has_profile(&runs[i]) ||
+            medea_facts_find(&runs[i].run->metadata, "partial_profile"))
+            return medea_fail(err, MEDEA_ERR_DATA,
+                              "%s is no trace or whole profile, as `record` makes them; `scaling` "
+                              "models Extra-P's input, and `curve` a table",
+                              runs[i].run->name);
+    question self;
+    medea_status status = ask(&self, options, err);
+    if (status == MEDEA_OK)
+        status =
+            medea_space_open(&self.space, runs, count, options->at, options->at_count, result, err);
+    if (status == MEDEA_OK)
+        status = medea_application_build(&self.space, options->rules, &self.model, result, err);
+    return finish(&self, status, result, err);
+}
+
+medea_status medea_predict_file(const char *path, const medea_predict_options *options,
+                                medea_result *result, medea_error *err)
+{
+    question self;
+    medea_status status = ask(&self, options, err);
+    if (status == MEDEA_OK)
+        status = medea_application_read(path, options->at, options->at_count, &self.model,
+                                        &self.space, result, err);
+    return finish(&self, status, result, err);
+}
