@@ -1,4 +1,5 @@
 #include "analysis/causes/changes.h"
+#include "analysis/causes/sweep.h"
 #include "analysis/patterns/gaps.h"
 #include "analysis/replay/save.h"
 #include "base/text.h"
@@ -127,6 +128,10 @@ static medea_status report(const medea_inquiry *inquiry, const medea_changes *ch
         if (options->save_name)
             medea_finding(result, "The replay is stored as the run %s.", options->save_name);
         add_comparison(replay, totals, result);
+        status = medea_sweep(replay,
+                             options->latency || options->bandwidth ||
+                                 changes->machine.network.messages.count > 0,
+                             result, err);
     }
     medea_text_release(&phrase);
     return status;

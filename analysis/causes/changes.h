@@ -11,7 +11,7 @@ typedef struct {
     const medea_whatif_options *options;
     double latency_seconds, byte_seconds; /* NaN if not asked for */
     medea_machine machine, measured_on;
-    medea_network_fit fit; /* of the measured network, if another is asked for */
+    medea_network_fit fit; /* of the measured network, unless a file or --ideal gives it */
     medea_scenario scenario;
     const char **phrases; /* a change each: "solve taking 0.5 times as long" */
     size_t phrase_count;

@@ -118,6 +118,14 @@ static double new_met_ns(const replayer *self, const medea_need *need)
         ->latest_ns[self->graph->gatherings[need->gathering].first_giver + need->giver_count - 1];
 }
 
+static medea_transfer adjusted(const medea_scenario *scenario, medea_transfer transfer)
+{
+    transfer.new_ns += scenario->withheld * (transfer.old_ns - transfer.new_ns);
+    transfer.new_ns +=
+        scenario->bias * MEDEA_MIN(transfer.new_ns, fabs(transfer.new_ns - transfer.old_ns));
+    return transfer;
+}
+
 /* The messages that one step receives, on a network where they hold each other up. */
 typedef struct {
     double first_ns;                 /* the earliest new arrival, were each alone */
@@ -127,8 +135,9 @@ typedef struct {
 static void join_crowd(const medea_scenario *scenario, const medea_need *need, double arrival_ns,
                        crowd *all)
 {
-    const medea_transfer gaps = {1e9 * medea_gap_seconds(&scenario->measured, need->bytes),
-                                 1e9 * medea_gap_seconds(&scenario->network, need->bytes)};
+    const medea_transfer gaps = adjusted(
+        scenario, (medea_transfer){1e9 * medea_gap_seconds(&scenario->measured, need->bytes),
+                                   1e9 * medea_gap_seconds(&scenario->network, need->bytes)});
     all->gaps.old_ns += gaps.old_ns;
     all->gaps.new_ns += gaps.new_ns;
     if (arrival_ns < all->first_ns) {
@@ -153,7 +162,8 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
             need->kind == MEDEA_NEED_BUFFER ? step->to_ns : medea_need_met_ns(self->graph, need);
         const double since_ns = (double)(step->to_ns - met_ns);
         const medea_transfer transfer =
-            medea_transfer_of(&scenario->measured, &scenario->network, self->graph, need, since_ns);
+            adjusted(scenario, medea_transfer_of(&scenario->measured, &scenario->network,
+                                                 self->graph, need, since_ns));
         const double old_ns = transfer.old_ns, new_ns = transfer.new_ns;
         all_old_ns += old_ns;
         all_new_ns += new_ns;

@@ -9,7 +9,9 @@ typedef struct {
     double *factors;                 /* by place: what its time is multiplied by */
     float **weights;                 /* by location and piece: a further factor; NULL for 1 */
     medea_network measured, network; /* as it was, and as it is to be */
-    unsigned dropped;                /* a bit for each medea_need_kind that no longer holds */
+    double withheld;                 /* the share of that change which is not made */
+    double bias;      /* the share by which a new transfer's time, or else its change, is off */
+    unsigned dropped; /* a bit for each medea_need_kind that no longer holds */
     medea_pool pool;
 } medea_scenario;
 

@@ -279,6 +279,21 @@ static void an_unknown_size_is_inferred_from_its_time(void **state)
                     "sizes of its collectives");
 }
 
+/* 200 us more, and a quarter of that less or more. */
+static void the_range_is_that_of_transfers_a_quarter_off(void **state)
+{
+    (void)state;
+    simulate(eager_ring, measured, "ranged");
+    yajl_val found = medea_json("whatif ranged --latency 220us --report drawn");
+    assert_close(json_number(found, "summary/low"),
+                 simulate(eager_ring, (conditions){1.7e-4, 5e8, 1, false}, NULL), 0.005);
+    assert_close(json_number(found, "summary/high"),
+                 simulate(eager_ring, (conditions){2.7e-4, 5e8, 1, false}, NULL), 0.005);
+    assert_contains(read_file(scratch_path("drawn/index.html"), NULL),
+                    "as more of the change is made");
+    shell_ok("medea whatif ranged --balance solve --report balanced");
+}
+
 static double waiting(const char *run)
 {
     return json_number(medea_json("waits %s", run), "summary/waiting");
@@ -332,17 +347,19 @@ static void wrong_requests_are_refused(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(eager_messages),
-                                       cmocka_unit_test(rendezvous_messages),
-                                       cmocka_unit_test(non_blocking_messages),
-                                       cmocka_unit_test(collective_operations),
-                                       cmocka_unit_test(openmp_barriers),
-                                       cmocka_unit_test(hardware_files_give_network_and_speed),
-                                       cmocka_unit_test(messages_that_arrive_together_queue_up),
-                                       cmocka_unit_test(an_unknown_size_is_inferred_from_its_time),
-                                       cmocka_unit_test(a_saved_replay_is_a_run_like_any_other),
-                                       cmocka_unit_test(real_traces_replay_to_their_own_length),
-                                       cmocka_unit_test(advice_comes_with_its_gain),
-                                       cmocka_unit_test(wrong_requests_are_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(eager_messages),
+        cmocka_unit_test(rendezvous_messages),
+        cmocka_unit_test(non_blocking_messages),
+        cmocka_unit_test(collective_operations),
+        cmocka_unit_test(openmp_barriers),
+        cmocka_unit_test(hardware_files_give_network_and_speed),
+        cmocka_unit_test(messages_that_arrive_together_queue_up),
+        cmocka_unit_test(an_unknown_size_is_inferred_from_its_time),
+        cmocka_unit_test(the_range_is_that_of_transfers_a_quarter_off),
+        cmocka_unit_test(a_saved_replay_is_a_run_like_any_other),
+        cmocka_unit_test(real_traces_replay_to_their_own_length),
+        cmocka_unit_test(advice_comes_with_its_gain),
+        cmocka_unit_test(wrong_requests_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
