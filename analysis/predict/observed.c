@@ -128,7 +128,7 @@ static medea_status add_pieces(intake *self, medea_store *store, medea_error *er
             continue;
         for (size_t j = 0; j < lane->count; j++)
             self->sums[self->node_of[lane->pieces[j].place]][MEDEA_SEEN_TIME] +=
-                (double)(lane->starts[j + 1] - lane->starts[j]) / 1e9;
+                (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j)) / 1e9;
         end_process(self);
     }
     medea_pieces_release(&pieces);
