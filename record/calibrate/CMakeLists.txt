@@ -4,7 +4,7 @@
 #   medea-calibrate-smpi   for SimGrid's smpirun
 add_compile_options(-O2)
 add_library(calibrate_processor STATIC processor.c)
-target_link_libraries(medea-record PRIVATE calibrate_processor)
+target_link_libraries(record_support PRIVATE calibrate_processor)
 link_libraries(calibrate_processor)
 add_executable(medea-calibrate main.c)
 set(launcher "")
