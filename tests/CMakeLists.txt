@@ -28,7 +28,7 @@ if(MEDEA_TESTS)
     # Tests and scripts build these programs themselves; this is for the linters.
     find_package(MPI QUIET COMPONENTS C)
     if(MPI_C_FOUND AND NOT MEDEA_SANITIZE)
-        medea_folder_files(examples datasets/*.c docs/*.c tests/analysis/programs/*.c)
+        medea_folder_files(examples datasets/*.c docs/*.c tests/analysis/programs/*.c tests/docs/*.c)
         add_library(examples OBJECT ${examples})
         target_include_directories(examples PRIVATE ../include ../record/include)
         target_link_libraries(examples PRIVATE MPI::MPI_C OpenMP::OpenMP_C)
@@ -36,6 +36,12 @@ if(MEDEA_TESTS)
     target_link_options(store_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
     if(MEDEA_RECORD)
         add_subdirectory(record)
+    endif()
+    if(TARGET examples AND TARGET medea-record AND MEDEA_SYSTEM_PYTHON)
+        add_test(NAME docs_manual
+                 COMMAND ${MEDEA_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
+        set_tests_properties(docs_manual PROPERTIES TIMEOUT 300
+                             ENVIRONMENT MEDEA_BUILD=${PROJECT_BINARY_DIR})
     endif()
 endif()
 
