@@ -19,36 +19,54 @@ void medea_cells_release(medea_cells *cells)
     *cells = (medea_cells){0};
 }
 
-static int compare_keys(uint64_t left_high, uint64_t left_low, uint64_t right_high,
-                        uint64_t right_low)
-{
-    if (left_high != right_high)
-        return left_high < right_high ? -1 : 1;
-    return (left_low > right_low) - (left_low < right_low);
-}
+/* An order is a cell's KEY_COUNT keys, of which the first counts most. */
+enum { KEY_COUNT = 4, DIGITS = 256 };
+typedef enum { BY_TREE, BY_STORED_KEY } cell_order;
 
 /* A tree is the cells of one location, metric and iteration. Callees come first, and the whole run
  * before its iterations. */
-static int by_tree(const void *first, const void *second)
+static inline uint32_t key_of(const medea_profile_cell *cell, cell_order order, int key)
 {
-    const medea_profile_cell *a = first, *b = second;
-    return compare_keys(
-        medea_pair_key(a->location, a->metric), medea_pair_key(a->iteration + 1, ~a->callpath),
-        medea_pair_key(b->location, b->metric), medea_pair_key(b->iteration + 1, ~b->callpath));
+    const uint32_t keys[][KEY_COUNT] = {
+        [BY_TREE] = {cell->location, cell->metric, cell->iteration + 1, ~cell->callpath},
+        [BY_STORED_KEY] = {cell->iteration + 1, cell->location, cell->callpath, cell->metric}};
+    return keys[order][key];
 }
 
-static int by_stored_key(const void *first, const void *second)
+static void sort_by_digit(const medea_cells *cells, cell_order order, int key, int shift,
+                          medea_profile_cell *out)
 {
-    const medea_profile_cell *a = first, *b = second;
-    return compare_keys(
-        medea_pair_key(a->iteration + 1, a->location), medea_pair_key(a->callpath, a->metric),
-        medea_pair_key(b->iteration + 1, b->location), medea_pair_key(b->callpath, b->metric));
+    size_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < cells->count; i++)
+        starts[(key_of(&cells->items[i], order, key) >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < cells->count; i++)
+        out[starts[(key_of(&cells->items[i], order, key) >> shift) % DIGITS]++] = cells->items[i];
 }
 
-static void sort_cells(medea_cells *cells, int (*compare)(const void *, const void *))
+/* A radix sort. The keys are small numbers, so few of their bytes differ and need a pass. */
+static void sort_cells(medea_cells *cells, cell_order order)
 {
-    if (cells->count > 1)
-        qsort(cells->items, cells->count, sizeof *cells->items, compare);
+    medea_profile_cell *spare = malloc((cells->count + 1) * sizeof *spare);
+    cells->failed |= !spare;
+    for (int key = KEY_COUNT - 1; spare && key >= 0; key--) {
+        uint32_t differing = 0;
+        for (size_t i = 1; i < cells->count; i++)
+            differing |= key_of(&cells->items[i], order, key) ^ key_of(cells->items, order, key);
+        for (int shift = 0; shift < 32; shift += 8) {
+            if ((differing >> shift) % DIGITS == 0)
+                continue;
+            sort_by_digit(cells, order, key, shift, spare);
+            medea_profile_cell *old = cells->items;
+            *cells = (medea_cells){.items = spare,
+                                   .count = cells->count,
+                                   .capacity = cells->count,
+                                   .failed = cells->failed};
+            spare = old;
+        }
+    }
+    free(spare);
 }
 
 static bool same_series(const medea_profile_cell *a, const medea_profile_cell *b)
@@ -84,7 +102,7 @@ static bool gather_tree(completion *self, const medea_profile_cell *cells, size_
         }
     }
     if (self->tree.count > count)
-        sort_cells(&self->tree, by_tree);
+        sort_cells(&self->tree, BY_TREE);
     return true;
 }
 
@@ -173,7 +191,7 @@ medea_status medea_cells_complete(medea_cells *cells, const medea_run *run, bool
             return medea_fail(err, MEDEA_ERR_DATA,
                               "the profile refers to a location, call path or "
                               "metric that is not defined");
-    sort_cells(cells, by_tree);
+    sort_cells(cells, BY_TREE);
     medea_pool pool = {0};
     const size_t count = run->callpath_count;
     completion self = {.run = run,
@@ -194,7 +212,7 @@ medea_status medea_cells_complete(medea_cells *cells, const medea_run *run, bool
 medea_status medea_cells_save(medea_cells *cells, medea_store *store, const medea_run *run,
                               uint64_t *stored, medea_error *err)
 {
-    sort_cells(cells, by_stored_key);
+    sort_cells(cells, BY_STORED_KEY);
     medea_table *rows = medea_table_create(
         "", "iteration:int location:int callpath:int metric:int inclusive:real exclusive:real");
     medea_status status = cells->failed ? medea_fail_memory(err) : MEDEA_OK;

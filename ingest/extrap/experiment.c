@@ -168,9 +168,13 @@ static medea_status give_run(const medea_experiment *experiment, const medea_mea
     if (first == experiment->measurements)
         add_warnings(experiment, run);
     medea_sums sums = {0};
-    for (; at < end && at->point == first->point && at->repetition == first->repetition; at++)
-        medea_sums_add(&sums, 0, add_callpath(run, experiment->callpaths.strings[at->callpath]),
-                       add_metric(run, experiment->metrics.strings[at->metric]), NAN, at->value);
+    uint32_t callpath = MEDEA_NONE;
+    for (; at < end && at->point == first->point && at->repetition == first->repetition; at++) {
+        if (at == first || at->callpath != at[-1].callpath)
+            callpath = add_callpath(run, experiment->callpaths.strings[at->callpath]);
+        medea_sums_add(&sums, 0, callpath, add_metric(run, experiment->metrics.strings[at->metric]),
+                       NAN, at->value);
+    }
     *next = at;
     status = medea_sums_end_run(&sums, sink, err);
     medea_sums_release(&sums);

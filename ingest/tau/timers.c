@@ -18,6 +18,9 @@ typedef struct {
     medea_run *run;
     int64_t stated, seen; /* timers */
     bool past_timers;
+    medea_names frames; /* as they are written, since call paths repeat each many times */
+    uint32_t *frame_regions;
+    size_t frame_capacity;
 } tau_reader;
 
 static medea_status read_title(tau_reader *reader, char *line, medea_error *err)
@@ -70,6 +73,21 @@ static uint32_t add_region(medea_run *run, char *name)
     return medea_run_add_region(run, &region);
 }
 
+static uint32_t region_of_frame(tau_reader *reader, char *frame, size_t length)
+{
+    const size_t known = reader->frames.count;
+    const uint32_t id = medea_names_add(&reader->frames, frame, length);
+    if (id == MEDEA_NONE ||
+        !medea_reserve(reader->frame_regions, reader->frame_capacity, (size_t)id + 1)) {
+        reader->run->pool.failed = true;
+        return MEDEA_NONE;
+    }
+    frame[length] = '\0';
+    if (id == known)
+        reader->frame_regions[id] = add_region(reader->run, frame);
+    return reader->frame_regions[id];
+}
+
 /* Splits `"NAME" N N N...`. A name may hold quotes itself, so it ends at the last before `end`. */
 static bool split_record(char *line, char *end, double *numbers, size_t count)
 {
@@ -88,8 +106,13 @@ static bool split_record(char *line, char *end, double *numbers, size_t count)
 /* TAU lists samples, call sites and calls by argument beside the timers that hold the same time. */
 static bool repeats_others(const char *name, const char *groups)
 {
-    return strstr(groups, "TAU_PARAM") || strstr(name, "[CALLSITE]") || strstr(name, "[SAMPLE]") ||
-           strstr(name, "[CONTEXT]") || strstr(name, "[UNWIND]") || strstr(name, "[SUMMARY]");
+    static const char *const marks[] = {"[CALLSITE]", "[SAMPLE]", "[CONTEXT]", "[UNWIND]",
+                                        "[SUMMARY]"};
+    for (; (name = strchr(name, '[')) != NULL; name++)
+        for (size_t i = 0; name[1] != '{' && i < MEDEA_COUNT(marks); i++)
+            if (medea_starts_with(name, marks[i]))
+                return true;
+    return strstr(groups, "TAU_PARAM");
 }
 
 static medea_status add_timer(tau_reader *reader, char *name, medea_tau_timer timer,
@@ -98,11 +121,14 @@ static medea_status add_timer(tau_reader *reader, char *name, medea_tau_timer ti
     medea_tau_file *file = reader->file;
     timer.first = file->region_count;
     for (char *arrow; name; name = arrow ? arrow + strlen(" => ") : NULL, timer.depth++) {
-        if ((arrow = strstr(name, " => ")) != NULL)
-            *arrow = '\0';
+        arrow = strstr(name, " => ");
         if (!medea_reserve(file->regions, file->region_capacity, file->region_count + 1))
             return medea_fail_memory(err);
-        file->regions[file->region_count++] = add_region(reader->run, name);
+        const uint32_t region =
+            region_of_frame(reader, name, arrow ? (size_t)(arrow - name) : strlen(name));
+        if (region == MEDEA_NONE)
+            return medea_fail_memory(err);
+        file->regions[file->region_count++] = region;
     }
     if (!medea_reserve(file->timers, file->timer_capacity, file->timer_count + 1))
         return medea_fail_memory(err);
@@ -165,6 +191,8 @@ medea_status medea_tau_file_read(medea_tau_file *file, medea_input *input, medea
         (!file->metric || (!reader.past_timers && reader.seen < reader.stated)))
         medea_run_repair(run, "missing_timers", 1, "%s is cut off after %lld timer%s", input->name,
                          (long long)reader.seen, medea_plural((size_t)reader.seen));
+    medea_names_release(&reader.frames);
+    free(reader.frame_regions);
     return status == MEDEA_OK && file->pool.failed ? medea_fail_memory(err) : status;
 }
 

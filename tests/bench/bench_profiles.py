@@ -36,7 +36,7 @@ def perf_script() -> Iterator[str]:
 
 
 def tau() -> Iterator[str]:
-    paths = {tuple(stack[:depth]) for stack in stacks(20_000) for depth in range(1, 13)}
+    paths = {tuple(stack[:depth]) for stack in stacks(80_000) for depth in range(1, 13)}
     yield f"{len(paths)} templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n"
     for path in sorted(paths):
         name = " => ".join(f"{function} [{{grid.cpp}} {{10,1}}-{{42,1}}]" for function in path)
