@@ -1,5 +1,8 @@
 #include "ingest/json_stream.h"
+#include <stdlib.h>
 #include <string.h>
+
+enum { LONGEST_VALUE = 64 << 20, LONG_VALUE = 1 << 20 };
 
 static size_t count_lines(const char *bytes, size_t length)
 {
@@ -35,11 +38,60 @@ static medea_status explain(medea_json_stream *json, yajl_status parsed, medea_e
     return status;
 }
 
-static medea_status parse_blocks(medea_json_stream *json, medea_error *err)
+/* yajl keeps a value that spans blocks, and reads it from its start for each. The size of its
+ * buffers tells how long values get; blocks that grow with them keep the time linear. */
+typedef struct {
+    size_t longest;
+    char *joined;
+    size_t capacity;
+} buffering;
+
+static void *take_memory(void *context, size_t size)
+{
+    (void)context;
+    return malloc(size);
+}
+
+static void *grow_memory(void *context, void *memory, size_t size)
+{
+    buffering *self = context;
+    self->longest = MEDEA_MAX(self->longest, size);
+    return realloc(memory, size);
+}
+
+static void free_memory(void *context, void *memory)
+{
+    (void)context;
+    free(memory);
+}
+
+static medea_status next_block(medea_json_stream *json, buffering *self, size_t *length, medea_error *err)
+{
+    json->input->line_number = json->lines_before + 1;
+    if (self->longest > LONGEST_VALUE)
+        return medea_input_fail(json->input, err, "a value is longer than the limit of %d MiB", LONGEST_VALUE >> 20);
+    if (self->longest < LONG_VALUE)
+        return medea_input_block(json->input, &json->block, length, err);
+    *length = 0;
+    for (size_t more = 0; *length < self->longest / 4; *length += more) {
+        const medea_status status = medea_input_block(json->input, &json->block, &more, err);
+        if (status != MEDEA_OK || more == 0) {
+            json->block = self->joined;
+            return status;
+        }
+        if (!medea_reserve(self->joined, self->capacity, *length + more))
+            return medea_fail_memory(err);
+        memcpy(self->joined + *length, json->block, more);
+    }
+    json->block = self->joined;
+    return MEDEA_OK;
+}
+
+static medea_status parse_blocks(medea_json_stream *json, buffering *buffers, medea_error *err)
 {
     for (;;) {
-        size_t length;
-        const medea_status status = medea_input_block(json->input, &json->block, &length, err);
+        size_t length = 0;
+        const medea_status status = next_block(json, buffers, &length, err);
         if (status != MEDEA_OK || length == 0)
             return status;
         const yajl_status parsed =
@@ -59,12 +111,14 @@ static medea_status parse_blocks(medea_json_stream *json, medea_error *err)
 medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *callbacks,
                              medea_error *err)
 {
-    json->handle = yajl_alloc(callbacks, NULL, json);
+    buffering buffers = {0};
+    json->handle = yajl_alloc(callbacks, &(yajl_alloc_funcs){take_memory, grow_memory, free_memory, &buffers}, json);
     if (!json->handle)
         return medea_fail_memory(err);
     yajl_config(json->handle, yajl_dont_validate_strings, 1);
-    const medea_status status = parse_blocks(json, err);
+    const medea_status status = parse_blocks(json, &buffers, err);
     yajl_free(json->handle);
+    free(buffers.joined);
     json->handle = NULL;
     return status;
 }

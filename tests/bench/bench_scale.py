@@ -103,7 +103,8 @@ def scale(
             at_most=MOST_GROWTH,
         )
     peak = max(taken.megabytes for taken in large.values())
-    report(f"{size:,} {what}: peak memory, MB", peak, at_most=MOST_MEGABYTES)
+    target = None if commands is JOB_COMMANDS else MOST_MEGABYTES  # tables are analysed in memory
+    report(f"{size:,} {what}: peak memory, MB", peak, at_most=target)
 
 
 if not os.environ.get("MEDEA_BENCH_SCALE"):
