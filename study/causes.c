@@ -56,6 +56,34 @@ static medea_status report_waits(medea_inquiry *inquiry, medea_result *result, m
                               : status;
 }
 
+/* A large trace's parts are not all held at once, though some must then be made twice. */
+static bool is_large(const medea_run *run)
+{
+    enum { MANY_EVENTS = 50000000 };
+    uint64_t events = 0;
+    for (size_t i = 0; i < run->location_count; i++)
+        events += run->locations[i].event_count;
+    return events > MANY_EVENTS;
+}
+
+static medea_status report_gains(medea_inquiry *inquiry, medea_result *result, medea_error *err)
+{
+    if (is_large(inquiry->run)) {
+        const medea_status status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
+        if (status != MEDEA_OK)
+            return status;
+        medea_blocks_empty(inquiry->blocks);
+    }
+    return medea_gains(inquiry->store, inquiry->run, &(medea_cause_options){.shared = inquiry},
+                       result, err);
+}
+
+static medea_status match_again(medea_inquiry *inquiry, medea_error *err)
+{
+    medea_inquiry_release(inquiry);
+    return medea_blocks_create(inquiry->store, inquiry->run, &inquiry->blocks, err);
+}
+
 /* The inquiry has its blocks. */
 static void report_trace(medea_inquiry *inquiry, bool is_parallel, medea_outline *outline)
 {
@@ -64,21 +92,27 @@ static void report_trace(medea_inquiry *inquiry, bool is_parallel, medea_outline
     const medea_cause_options options = {.shared = inquiry};
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
+    if (is_large(run))
+        medea_inquiry_drop_graph(inquiry);
     if (is_parallel) {
         (void)MEDEA_STEP(outline, "waits", "Waits", report_waits(inquiry, result, err));
         (void)MEDEA_STEP(outline, "causes", "Causes and the critical path",
                          medea_critical_path(store, run, &options, result, err));
-        (void)MEDEA_STEP(outline, "gains", "What would help",
-                         medea_gains(store, run, &options, result, err));
+        (void)MEDEA_STEP(outline, "gains", "What would help", report_gains(inquiry, result, err));
     }
     (void)MEDEA_STEP(outline, "timeline", "Timeline",
                      medea_timeline(store, run, &options, result, err));
-    if (inquiry->blocks->has_mpi)
+    const medea_status matched =
+        is_large(run) && outline->status == MEDEA_OK ? match_again(inquiry, err) : MEDEA_OK;
+    if (matched == MEDEA_OK && inquiry->blocks->has_mpi)
         (void)MEDEA_STEP(outline, "messages", "Messages",
                          medea_traffic(inquiry->blocks, result, err));
-    (void)MEDEA_STEP(
-        outline, "check", "Can the trace be trusted?",
-        medea_check(store, run, &(medea_check_options){.blocks = inquiry->blocks}, result, err));
+    (void)MEDEA_STEP(outline, "check", "Can the trace be trusted?",
+                     matched == MEDEA_OK
+                         ? medea_check(store, run,
+                                       &(medea_check_options){.blocks = inquiry->blocks}, result,
+                                       err)
+                         : matched);
 }
 
 /* Threads that never meet, like a browser's, are no parallel program with an efficiency. */

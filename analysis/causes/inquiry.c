@@ -74,6 +74,12 @@ medea_status medea_inquire(medea_inquiry *inquiry, medea_part part, medea_error 
     return status;
 }
 
+void medea_inquiry_drop_graph(medea_inquiry *inquiry)
+{
+    medea_graph_release(&inquiry->graph);
+    inquiry->made &= ~(1U << MEDEA_PART_GRAPH);
+}
+
 void medea_inquiry_release(medea_inquiry *inquiry)
 {
     free(inquiry->costs.items);

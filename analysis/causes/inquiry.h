@@ -41,6 +41,9 @@ MEDEA_MUST_USE medea_status medea_inquire(medea_inquiry *inquiry, medea_part par
                                           medea_error *err);
 void medea_inquiry_release(medea_inquiry *inquiry);
 
+/** Frees the graph until it is asked for again. */
+void medea_inquiry_drop_graph(medea_inquiry *inquiry);
+
 bool medea_has_events(const medea_run *run);
 
 /** Why the order of a trace's communication is not known well enough to replay it, as a clause;

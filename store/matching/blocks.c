@@ -174,17 +174,25 @@ void medea_location_blocks_release(medea_location_blocks *at)
         free(owned[i]);
 }
 
-void medea_blocks_destroy(medea_blocks *blocks)
+void medea_blocks_empty(medea_blocks *blocks)
 {
-    if (!blocks)
-        return;
-    for (size_t i = 0; blocks->locations && i < blocks->run->location_count; i++)
+    for (size_t i = 0; blocks->locations && i < blocks->run->location_count; i++) {
         medea_location_blocks_release(&blocks->locations[i]);
+        blocks->locations[i] = (medea_location_blocks){0};
+    }
     medea_meetings *const all[] = {&blocks->collectives, &blocks->barriers, &blocks->parallels};
     for (size_t i = 0; i < MEDEA_COUNT(all); i++) {
         free(all[i]->items);
         free(all[i]->members);
+        *all[i] = (medea_meetings){0};
     }
+}
+
+void medea_blocks_destroy(medea_blocks *blocks)
+{
+    if (!blocks)
+        return;
+    medea_blocks_empty(blocks);
     free(blocks->locations);
     free(blocks->by_process);
     free(blocks->process_start);

@@ -177,6 +177,9 @@ MEDEA_MUST_USE medea_status medea_blocks_match(medea_store *store, const medea_r
                                                medea_error *err);
 void medea_blocks_destroy(medea_blocks *blocks);
 
+/** Frees the blocks themselves, and keeps the counts, the roles and the order of the locations. */
+void medea_blocks_empty(medea_blocks *blocks);
+
 /** Orders a run's locations as in `by_process` and `process_start`. Free both, even after false. */
 bool medea_run_by_process(const medea_run *run, uint32_t **locations, uint32_t **starts);
 
