@@ -105,10 +105,13 @@ medea_status medea_functions_register(medea_store *store, medea_error *err)
                       {"percentile", 2, add_to_sample, give_percentile},
                       {"stddev", 1, add_to_moments, give_deviation}};
     int code = SQLITE_OK;
-    for (size_t i = 0; i < MEDEA_COUNT(aggregates) && code == SQLITE_OK; i++)
+    for (size_t i = 0; i < MEDEA_COUNT(aggregates) && code == SQLITE_OK; i++) {
         code = sqlite3_create_function(store->db, aggregates[i].name, aggregates[i].argument_count,
                                        SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
                                        (void *)aggregates[i].name, NULL, aggregates[i].add,
                                        aggregates[i].give);
+        /* While it loads the extension from SQL, a host such as R keeps a function of its own. */
+        code = code == SQLITE_BUSY && store->is_guest ? SQLITE_OK : code;
+    }
     return code == SQLITE_OK ? MEDEA_OK : medea_store_fail(store, code, err);
 }

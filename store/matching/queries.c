@@ -106,7 +106,7 @@ static bool gives_nothing_of_nothing(medea_store *store, const medea_run *run, c
 bool medea_query_is_row_wise(medea_store *store, const medea_run *run, const char *select)
 {
     static const char *const mixers[] = {"join",  "group",  "having", "over",
-                                         "limit", "values", "with",   "readings"};
+                                         "limit", "values", "with",   "counter_readings"};
     for (size_t i = 0; i < MEDEA_COUNT(mixers); i++)
         if (count_mentions(select, mixers[i]) > 0)
             return false;

@@ -42,6 +42,21 @@ static void it_can_be_loaded_twice(void **state)
     assert_contains(done.out, "64");
 }
 
+static void r_loads_it_beside_a_median_of_its_own(void **state)
+{
+    (void)state;
+    scratch_file(
+        "load.R",
+        test_format("store <- DBI::dbConnect(RSQLite::SQLite(), 'medea.db')\n"
+                    "invisible(DBI::dbGetQuery(store, \"SELECT load_extension('%s')\"))\n"
+                    "cat(DBI::dbGetQuery(store, 'SELECT sum(bytes) AS n FROM messages')$n)\n",
+                    build_path("libmedea_sqlite")));
+    if (shell("test -d /usr/lib/R/site-library/RSQLite").status != 0)
+        skip();
+    assert_near(strtod(shell_ok("Rscript load.R"), NULL),
+                json_number(medea_json("waits subcomm"), "summary/bytes"), 0);
+}
+
 static void errors_name_their_cause(void **state)
 {
     (void)state;
@@ -57,6 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shell_gives_what_medea_gives),
         cmocka_unit_test(it_can_be_loaded_twice),
+        cmocka_unit_test(r_loads_it_beside_a_median_of_its_own),
         cmocka_unit_test(errors_name_their_cause),
     };
     return cmocka_run_group_tests(tests, make_store, NULL);
