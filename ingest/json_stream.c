@@ -65,11 +65,13 @@ static void free_memory(void *context, void *memory)
     free(memory);
 }
 
-static medea_status next_block(medea_json_stream *json, buffering *self, size_t *length, medea_error *err)
+static medea_status next_block(medea_json_stream *json, buffering *self, size_t *length,
+                               medea_error *err)
 {
     json->input->line_number = json->lines_before + 1;
     if (self->longest > LONGEST_VALUE)
-        return medea_input_fail(json->input, err, "a value is longer than the limit of %d MiB", LONGEST_VALUE >> 20);
+        return medea_input_fail(json->input, err, "a value is longer than the limit of %d MiB",
+                                LONGEST_VALUE >> 20);
     if (self->longest < LONG_VALUE)
         return medea_input_block(json->input, &json->block, length, err);
     *length = 0;
@@ -112,7 +114,8 @@ medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *call
                              medea_error *err)
 {
     buffering buffers = {0};
-    json->handle = yajl_alloc(callbacks, &(yajl_alloc_funcs){take_memory, grow_memory, free_memory, &buffers}, json);
+    json->handle = yajl_alloc(
+        callbacks, &(yajl_alloc_funcs){take_memory, grow_memory, free_memory, &buffers}, json);
     if (!json->handle)
         return medea_fail_memory(err);
     yajl_config(json->handle, yajl_dont_validate_strings, 1);

@@ -14,7 +14,8 @@
 
 enum { PACKED_BYTES = 64 * 1024, MARK_BYTES = 6, GZIP_WINDOW = 16 + MAX_WBITS };
 
-/* Monitors' files shrink by less than 100 times. A few kilobytes could else keep medea busy for hours. */
+/* Monitors' files shrink by less than 100 times. A few kilobytes could else keep medea busy for
+ * hours. */
 enum { FREELY_UNPACKED_BYTES = 128 << 20, MOST_EXPANSION = 500 };
 
 struct medea_unpacker {
@@ -192,11 +193,18 @@ static medea_status read_archive(medea_unpacker *unpacker, char *bytes, size_t c
     return MEDEA_OK;
 }
 
-static medea_status read_packed(medea_unpacker *unpacker, char *bytes, size_t capacity, size_t *length, medea_error *err)
+static medea_status read_packed(medea_unpacker *unpacker, char *bytes, size_t capacity,
+                                size_t *length, medea_error *err)
 {
-    if (unpacker->unpacked > FREELY_UNPACKED_BYTES && unpacker->unpacked / MOST_EXPANSION > unpacker->consumed)
-        return medea_fail(err, MEDEA_ERR_DATA, "it unpacks to more than the limit of %d times its size; if that is meant, unpack it first", MOST_EXPANSION);
-    const medea_status status = unpacker->is_gzip ? read_gzip(unpacker, bytes, capacity, length, err) : read_archive(unpacker, bytes, capacity, length, err);
+    if (unpacker->unpacked > FREELY_UNPACKED_BYTES &&
+        unpacker->unpacked / MOST_EXPANSION > unpacker->consumed)
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "it unpacks to more than the limit of %d times its size; if that is "
+                          "meant, unpack it first",
+                          MOST_EXPANSION);
+    const medea_status status = unpacker->is_gzip
+                                    ? read_gzip(unpacker, bytes, capacity, length, err)
+                                    : read_archive(unpacker, bytes, capacity, length, err);
     unpacker->unpacked += *length;
     return status;
 }

@@ -2,13 +2,16 @@
 
 import os
 import random
+import sqlite3
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
 from harness import BUILD, WORK, Measurement, made_trace, measure, report
 
 EVENTS, PROCESSES, ROWS = 40_000_000, 64, 500_000
+MODEL_EVENTS, MODEL_RANKS = 1e11, 1000
 PROGRAM = BUILD / "medea-mpi"
 STORE, PEAKS = WORK / "mpi.db", WORK / "mpi-peaks"
 
@@ -45,7 +48,8 @@ def table() -> Path:
     return path
 
 
-def compare(words: list[str | Path], repeats: int = 2) -> None:
+def compare(words: list[str | Path], repeats: int = 2) -> Measurement:
+    """Reports on 1 to 8 ranks, and returns the run on 2."""
     one, two = run(1, words, repeats), run(2, words, repeats)
     runs = [one, two, run(4, words, 1), run(8, words, 1)]
     if any(other.output != one.output for other in runs):
@@ -60,6 +64,34 @@ def compare(words: list[str | Path], repeats: int = 2) -> None:
         f"{words[0]}: the largest rank's memory among 8 / alone",
         runs[-1].megabytes / one.megabytes,
         "MB on 1, 2, 4 and 8: " + ", ".join(f"{taken.megabytes:.0f}" for taken in runs),
+    )
+    return two
+
+
+def seconds_to_store() -> float:
+    """What SQLite takes to write the run's chunks once more: the part of an import left to rank 0."""
+    copy = WORK / "mpi-copy.db"
+    copy.unlink(missing_ok=True)
+    database = sqlite3.connect(copy)
+    database.execute("PRAGMA page_size = 8192")
+    database.execute("ATTACH ? AS source", [str(STORE)])
+    start = time.perf_counter()
+    database.execute("CREATE TABLE blobs AS SELECT * FROM source.medea_blobs")
+    database.commit()
+    seconds = time.perf_counter() - start
+    database.close()
+    copy.unlink()
+    return seconds
+
+
+def extrapolate(name: str, two: Measurement, idle: Measurement) -> None:
+    """The cost model of docs/mpi.md, with a rank of one thread on each node."""
+    growth = MODEL_EVENTS / MODEL_RANKS / (EVENTS / 2)
+    memory = f"{(two.megabytes - idle.megabytes) * growth:.0f} MB a rank" if name != "import" else ""
+    report(
+        f"model, 10^11 events on 1,000 ranks: {name}'s divided work, s",
+        (two.seconds - idle.seconds) * growth,
+        memory,
     )
 
 
@@ -78,5 +110,11 @@ idle = run(2, ["runs"], 2)
 report("starting 2 ranks, seconds", idle.seconds, f"{idle.megabytes:.0f} MB each")
 for command in commands:
     if len(sys.argv) == 1 or command[0] in sys.argv[1:]:
-        compare(command)
-report("the store, bytes an event", STORE.stat().st_size / EVENTS)
+        on_two = compare(command)
+        if command[0] in ("import", "waits", "efficiency"):
+            extrapolate(str(command[0]), on_two, idle)
+report(
+    "model, 10^11 events: rank 0 writing the store, s",
+    seconds_to_store() * MODEL_EVENTS / EVENTS,
+    f"{STORE.stat().st_size / EVENTS:.2f} bytes an event",
+)
