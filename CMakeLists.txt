@@ -23,6 +23,8 @@ include(GNUInstallDirs)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla -Wundef -Wpointer-arith -Wwrite-strings)
+# Members that an initializer leaves out are meant to be zero; gcc sees that, and clang does not.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 if(MEDEA_STRICT)
     add_compile_options(-Werror)
 endif()
