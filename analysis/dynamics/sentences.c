@@ -112,8 +112,7 @@ static void add_cost(const teller *self)
 {
     const medea_property *property = self->property;
     const bool is_warm_up = property->kind == MEDEA_PROPERTY_STEP && property->excess < 0 &&
-                            property->to + 1 == self->course->count &&
-                            2 * property->from < self->course->count;
+                            2 * property->from < property->to;
     const double seconds = is_warm_up ? property->area : property->excess;
     const double share =
         self->review->history ? fabs(seconds) / self->review->history->run_seconds : NAN;
@@ -206,11 +205,9 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
     medea_text_add(text, self.course->subject);
     tellers[self.property->kind](&self);
     add_cost(&self);
-    (void)add_related(&self, OTHERS_WAIT,
-                      run && run->location_count > run->process_count
-                          ? ", and the other threads wait for it in "
-                          : ", and the other ranks wait for it in ");
-    (void)add_related(&self, WAITS_LESS, ", while it waits less in ");
+    const bool has_threads = run && run->location_count > run->process_count;
+    if (!add_related(&self, OTHERS_WAIT, has_threads ? ", and the other threads wait for it in " : ", and the other ranks wait for it in "))
+        (void)add_related(&self, WAITS_LESS, ", while it waits less in ");
     medea_text_add(text, ".");
     if (add_related(&self, LIKEWISE, " The same shows in "))
         medea_text_add(text, ".");

@@ -1,0 +1,147 @@
+"""`dynamics`: its score on annotated series, its false alarms, what it finds, and its speed."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+from harness import MEDEA, SHARED, WORK, made_trace, measure, report
+from scipy.signal import lfilter
+
+random = np.random.default_rng(1)
+Series = Callable[[int], np.ndarray]
+
+
+def dynamics(source: Path, *options: str) -> dict[str, Any]:
+    command = [MEDEA, "dynamics", source, "--json", "--quiet", "--threads", "1", *options]
+    return json.loads(subprocess.run(command, check=True, capture_output=True, cwd=WORK).stdout)
+
+
+def written(name: str, values: np.ndarray) -> Path:
+    """A CSV file with a column for each row of `values`."""
+    columns = np.atleast_2d(values)
+    header = ",".join(f"x{i}" for i in range(len(columns)))
+    np.savetxt(WORK / f"{name}.csv", columns.T, "%.6g", ",", header=header, comments="")
+    return WORK / f"{name}.csv"
+
+
+def answers(inputs: list[np.ndarray]) -> list[dict[str, Any]]:
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(dynamics, [written(f"series-{i}", x) for i, x in enumerate(inputs)]))
+
+
+def matches(truth: set[int], found: set[int]) -> int:
+    unused = set(found)
+    for point in sorted(truth):
+        near = sorted((abs(point - x), x) for x in unused if abs(point - x) <= 5)
+        unused -= {x for _, x in near[:1]}
+    return len(found) - len(unused)
+
+
+def scores(annotations: list[list[int]], changes: list[int], count: int) -> tuple[float, float]:
+    """F1 and cover, as van den Burg and Williams (2020) define them."""
+
+    def stretches(points: set[int]) -> list[range]:
+        return list(map(range, sorted(points), [*sorted(points)[1:], count]))
+
+    def overlap(a: range, b: range) -> float:
+        shared = max(min(a.stop, b.stop) - max(a.start, b.start), 0)
+        return shared / (len(a) + len(b) - shared)
+
+    found, truths = {0, *changes}, [{0, *points} for points in annotations]
+    precision = matches(set().union(*truths), found) / len(found)
+    recall = mean(matches(truth, found) / len(truth) for truth in truths)
+    cover = mean(
+        sum(len(a) * max(overlap(a, b) for b in stretches(found)) for a in stretches(truth)) / count
+        for truth in truths
+    )
+    return 2 * precision * recall / (precision + recall), cover
+
+
+def score_turing_series(folder: Path) -> None:
+    expected = json.loads((folder / "expected.json").read_text())
+    annotations = json.loads((folder / "annotations.json").read_text())
+
+    def score(name: str, changes: list[int]) -> tuple[float, float]:
+        count = len((folder / f"{name}.csv").read_text().splitlines()) - 1
+        return scores(list(annotations[name].values()), changes, count)
+
+    for check in expected["scorer_checks"]:
+        assert np.allclose(score(check["series"], check["predicted"]), (check["f1"], check["cover"]))
+    names = expected["real_series"]
+    found = [dynamics(folder / f"{name}.csv", "--columns", "value")["changes"] for name in names]
+    f1, cover = np.mean([score(n, [c["index"] for c in f]) for n, f in zip(names, found)], axis=0)
+    published = expected["published_default_scores_on_real_series"].values()
+    for what, key, value, target in ("F1", "f1", f1, 0.73), ("cover", "cover", cover, 0.68):
+        best = f"best published default {max(method[key] for method in published)}"
+        report(f"{what} on {len(names)} real Turing series", value, best, at_least=target)
+
+
+def normal(count: int) -> np.ndarray:
+    return random.normal(size=count)
+
+
+def correlated(correlation: float) -> Series:
+    return lambda count: lfilter([1], [1, -correlation], normal(count + 200))[200:]
+
+
+def count_false_alarms() -> None:
+    noises: dict[str, Series] = {
+        "normal": normal,
+        "lognormal": lambda count: np.exp(normal(count)),
+        "Pareto": lambda count: random.pareto(1.5, count),
+        "AR(1) 0.5": correlated(0.5),
+        "AR(1) 0.9": correlated(0.9),
+        "skewed AR(1) 0.7": lambda count: np.exp(correlated(0.7)(count) / 2),
+    }
+    for name, noise in noises.items():
+        found = answers([noise(count) for count in (200, 500, 2000) for _ in range(100)])
+        share = mean(bool(answer["changes"]) for answer in found)
+        report(f"steady {name} series with a change, %", 100 * share, "of 300", at_most=5)
+    found = answers([np.exp(normal(300 * 300).reshape(300, 300) / 2) for _ in range(40)])
+    share = mean(bool(answer["changes"]) for answer in found)
+    report("sets of 300 steady lognormal series with any change, %", 100 * share, "of 40", at_most=5)
+
+
+def find_planted() -> None:
+    t = np.arange(500)
+    planted: dict[str, tuple[np.ndarray, str, Callable[[dict[str, Any]], bool]]] = {
+        "step of 4 sd, to within 1": (4 * (t >= 313), "step", lambda p: abs(p["from"] - 313) <= 1),
+        "trend of 3 sd": (3 * t / 500, "trend", lambda p: p["direction"] == "up"),
+        "peak of 10 sd": (10 * (t == 200), "peak", lambda p: p["from"] <= 200 <= p["to"]),
+        "wave of 1 sd": (np.sin(t / 6), "periodic", lambda p: abs(p["period"] - 12 * np.pi) < 1),
+        "spike of 5 sd every 20": (5 * (t % 20 == 0), "periodic", lambda p: p["period"] == 20),
+    }
+    for name, (signal, kind, is_right) in planted.items():
+        found = answers([signal + normal(len(t)) for _ in range(100)])
+        hits = sum(any(p["property"] == kind and is_right(p) for p in f["properties"]) for f in found)
+        report(f"planted {name}: found, %", hits, "of 100", at_least=95)
+
+
+def time_against_describe(what: str, source: Path, *options: str) -> None:
+    floor = measure([MEDEA, "describe", source, *options])
+    ours = measure([MEDEA, "dynamics", source])
+    detail = f"{ours.seconds:.2f} s, {floor.seconds:.2f} s, {ours.megabytes:.0f} MB"
+    report(f"{what} / describe", ours.seconds / floor.seconds, detail, at_most=10)
+
+
+def time_long_series() -> None:
+    t = np.arange(1_000_000)
+    eventful = 5 * (t >= 600_000) + t / 300_000 + 10 * (t % 20 == 0)
+    time_against_describe("a million steady values", written("steady", 100 + normal(len(t))))
+    time_against_describe(
+        "a million with a step, trend and period", written("eventful", 100 + normal(len(t)) + eventful)
+    )
+    time_against_describe("a million of a random walk", written("walk", np.cumsum(normal(len(t)))))
+    time_against_describe("a trace of 3 M events", made_trace(3_000_000, 64), "--from", "visit")
+
+
+if (SHARED / "reference/changepoint").exists():
+    score_turing_series(SHARED / "reference/changepoint")
+count_false_alarms()
+find_planted()
+time_long_series()
