@@ -94,6 +94,10 @@ static void tell_period(const teller *self)
                                    : " is periodic: every %.0f %ss, first at ",
                       period, self->review->noun);
     add_moment(self, self->property->from);
+    if (self->property->to + 1 + (size_t)period < self->course->count) {
+        medea_text_add(self->text, " and until ");
+        add_moment(self, self->property->to);
+    }
     medea_text_format(self->text, ", it goes from %s to %s",
                       medea_show(self->property->before, self->course->unit).text,
                       medea_show(self->property->after, self->course->unit).text);
@@ -206,7 +210,9 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
     tellers[self.property->kind](&self);
     add_cost(&self);
     const bool has_threads = run && run->location_count > run->process_count;
-    if (!add_related(&self, OTHERS_WAIT, has_threads ? ", and the other threads wait for it in " : ", and the other ranks wait for it in "))
+    if (!add_related(&self, OTHERS_WAIT,
+                     has_threads ? ", and the other threads wait for it in "
+                                 : ", and the other ranks wait for it in "))
         (void)add_related(&self, WAITS_LESS, ", while it waits less in ");
     medea_text_add(text, ".");
     if (add_related(&self, LIKEWISE, " The same shows in "))

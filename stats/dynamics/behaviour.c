@@ -127,8 +127,9 @@ static double take_values(medea_series_parts *parts, const double *values, size_
     return parts->high - parts->low > 1e-12 ? scale : 0;
 }
 
-static void hand_over(medea_series_parts *parts, double scale)
+static void hand_over(medea_series_parts *parts)
 {
+    const double scale = parts->scale;
     medea_behaviour *out = parts->out;
     out->wanders = parts->levels.wanders;
     out->correlation = parts->levels.correlation;
@@ -159,21 +160,21 @@ bool medea_behaviour_find(const double *values, size_t count, size_t series_coun
     if (out->known < MEDEA_SHORTEST_SERIES)
         return true;
     medea_series_parts parts = {out->known, .series_count = fmax((double)series_count, 1),
-                                .out = out};
+                                .given = values, .out = out};
     if (out->known < count)
         parts.positions = medea_pool_take(&parts.pool, parts.count, sizeof *parts.positions);
     parts.values = medea_pool_take(&parts.pool, parts.count, sizeof *parts.values);
     parts.tamed = medea_pool_take(&parts.pool, parts.count, sizeof *parts.tamed);
     parts.rest = medea_pool_take(&parts.pool, parts.count, sizeof *parts.rest);
-    const double scale = parts.pool.failed ? 0 : take_values(&parts, values, count);
+    parts.scale = parts.pool.failed ? 0 : take_values(&parts, values, count);
     static void (*const steps[])(medea_series_parts *) = {
         medea_parts_take_periods, look_at_ranks, medea_parts_add_movements,
         medea_parts_add_variability, medea_parts_add_peaks};
-    if (scale > 0 && medea_parts_find_levels(&parts)) {
+    if (parts.scale > 0 && medea_parts_find_levels(&parts)) {
         for (size_t i = 0; i < MEDEA_COUNT(steps) && !parts.pool.failed; i++)
             steps[i](&parts);
         if (!parts.pool.failed)
-            hand_over(&parts, scale);
+            hand_over(&parts);
     }
     const bool had_memory = !parts.pool.failed;
     medea_pool_release(&parts.pool);

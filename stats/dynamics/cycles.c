@@ -4,23 +4,10 @@
 #include "stats/dynamics/period.h"
 #include <math.h>
 
-enum { MOST_PERIODS = 3, FEW_CYCLES = 8 };
+enum { MOST_PERIODS = 3, FEW_CYCLES = 8, MANY_CYCLES = 500 };
 
 /* What is taken from the values before a period is sought. */
 typedef enum { LEVELS, ONE_LINE, ONE_STEP } baseline;
-
-static size_t best_step(const medea_line_sums *lines)
-{
-    size_t best = lines->count;
-    double least = INFINITY;
-    for (size_t t = 1; t < lines->count; t++) {
-        const double cost = medea_stretch_cost(lines, 0, t, INFINITY) +
-                            medea_stretch_cost(lines, t, lines->count, INFINITY);
-        best = cost < least ? t : best;
-        least = MEDEA_MIN(cost, least);
-    }
-    return best;
-}
 
 /* Fills `spaced`, which has the gaps, with the values less a baseline. */
 static void lay_out(medea_series_parts *parts, baseline base, double *spaced, size_t length)
@@ -29,8 +16,9 @@ static void lay_out(medea_series_parts *parts, baseline base, double *spaced, si
     medea_line_sums lines;
     medea_pool scratch = {0};
     if (base != LEVELS && medea_lines_start(&lines, parts->tamed, parts->count, &scratch)) {
-        fits[0] = base == ONE_LINE ? medea_stretch_fit(&lines, 0, parts->count, 0)
-                                   : medea_stretch_fit(&lines, 0, best_step(&lines), INFINITY);
+        fits[0] = base == ONE_LINE
+                      ? medea_stretch_fit(&lines, 0, parts->count, 0)
+                      : medea_stretch_fit(&lines, 0, medea_best_step(&lines, NULL), INFINITY);
         fits[1] = base == ONE_LINE ? fits[0]
                                    : medea_stretch_fit(&lines, fits->to, parts->count, INFINITY);
     }
@@ -48,25 +36,30 @@ static void lay_out(medea_series_parts *parts, baseline base, double *spaced, si
 static medea_property describe_pattern(const medea_series_parts *parts, const medea_period *period,
                                        const double *pattern)
 {
-    double low = INFINITY, high = -INFINITY, sum = 0, level = 0;
-    size_t top = 0;
+    double low = INFINITY, high = -INFINITY, sum = 0, level = 0, known = 0;
+    size_t top = 0, last = 0;
     for (size_t t = 0; t < parts->count; t++) {
-        const double value = pattern[medea_parts_position(parts, t)];
-        if (value > high && (double)t < period->period)
+        const size_t position = medea_parts_position(parts, t);
+        const double value = pattern[position];
+        if (position < period->from || position >= period->to)
+            continue;
+        if (value > high && known < period->period)
             top = t;
         low = MEDEA_MIN(low, value);
         high = MEDEA_MAX(high, value);
         sum += value;
-        level += (parts->values[t] - parts->rest[t]) / (double)parts->count;
+        level += parts->values[t] - parts->rest[t];
+        known++;
+        last = t;
     }
     if (!period->is_wave && high > -2 * low && sum > 0)
         low = 0;
     return (medea_property){MEDEA_PROPERTY_PERIODIC,
                             top,
-                            parts->count - 1,
-                            level + low,
-                            level + high,
-                            sum - low * (double)parts->count,
+                            last,
+                            level / known + low,
+                            level / known + high,
+                            sum - low * known,
                             period->confidence,
                             .period = period->period};
 }
@@ -103,12 +96,14 @@ static bool shift_values(medea_series_parts *parts, const double *pattern, doubl
     return sign > 0 || medea_parts_find_levels(parts);
 }
 
-/* Takes the pattern out. If that changes the levels, it is fitted again beside the new ones. */
-static bool remove_pattern(medea_series_parts *parts, const medea_period *period, double *spaced,
+/* Takes the pattern out. It is fitted again beside the new levels, unless it has too many cycles
+ * for them to matter. */
+static bool remove_pattern(medea_series_parts *parts, medea_period *period, double *spaced,
                            double *pattern)
 {
     const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
-    if (!shift_values(parts, pattern, -1) || parts->levels.count == 1)
+    if (!shift_values(parts, pattern, -1) || parts->levels.count == 1 ||
+        (double)parts->count > MANY_CYCLES * period->period)
         return !parts->pool.failed;
     lay_out(parts, LEVELS, spaced, length);
     for (size_t t = 0; t < length; t++)
@@ -130,7 +125,7 @@ static bool take_period(medea_series_parts *parts, baseline base, double *spaced
     if (parts->pool.failed || period.period == 0)
         return false;
     medea_property found = describe_pattern(parts, &period, pattern);
-    if (found.after - found.before <= parts->rounding)
+    if (!(found.after - found.before > parts->rounding))
         return false;
     /* Stairs, and a few long cycles of clean steps, are better told as steps. */
     if (base == ONE_LINE && levels_against_pattern(parts, spaced, pattern) < 1.3) {

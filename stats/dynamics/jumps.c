@@ -22,13 +22,18 @@ bool medea_jump_is_sudden(const medea_line_sums *lines, size_t position, size_t 
     const double drift = medea_jump_at(
         lines, position >= first + width ? position - width : position + width, width);
     const double size = fabs(medea_jump_at(lines, position, width) - drift);
+    double squares = 0, others = 0;
     for (size_t t = first; t <= last; t++) {
         const bool shares_values = t + width > position && t < position + width;
         const double other = fabs(medea_jump_at(lines, t, width) - drift);
         if (t != position && other * (shares_values ? 1 : least_contrast) >= size)
             return false;
+        squares += shares_values ? 0 : other * other;
+        others += !shares_values;
     }
-    return size > 1e-4;
+    /* The longer the series, the farther out its noise gets somewhere. */
+    return size > 1e-4 &&
+           size > (sqrt(2 * log((double)lines->count)) + 2.5) * sqrt(squares / others);
 }
 
 void medea_split_at_jumps(medea_segmenter *segmenter, double slope_penalty)

@@ -2,6 +2,7 @@
  * likeliest under correlated noise, less the penalty, gives the noise's long-run variance; the
  * answer is the segmentation whose penalty is in units of that. */
 #include "stats/dynamics/levels.h"
+#include "base/map.h"
 #include "stats/dynamics/jumps.h"
 #include "stats/dynamics/noise.h"
 #include "stats/summary.h"
@@ -11,10 +12,17 @@
 /* n (1 - correlation) stays below this in nine of ten random walks (Dickey and Fuller 1979). */
 static const double wandering_bar = 10;
 
+enum { REMEMBERED_FITS = 32, KNOT_TRIES = 256 };
+
 typedef struct {
     medea_segmenter segmenter;
     medea_penalty unit; /* for noise of variance 1 */
     double length, series_count;
+    struct {
+        uint64_t key; /* of the stretches; 0 for none */
+        medea_noise noise;
+    } fits[REMEMBERED_FITS];
+    size_t fit_count;
 } search;
 
 static medea_penalty scaled(medea_penalty penalty, double variance)
@@ -22,9 +30,23 @@ static medea_penalty scaled(medea_penalty penalty, double variance)
     return (medea_penalty){penalty.change * variance, penalty.slope * variance};
 }
 
-static medea_noise current_noise(const search *self)
+/* A fit takes a pass over the series, and the same stretches come up again and again. */
+static medea_noise noise_around(search *self, const medea_stretch *stretches, size_t count)
 {
-    return medea_noise_fit(self->segmenter.lines, self->segmenter.stretches, self->segmenter.count);
+    uint64_t key = 1;
+    for (size_t i = 0; i < count; i++)
+        key = medea_mix(key + 2 * stretches[i].to + (stretches[i].slope != 0)) | 1;
+    for (size_t i = 0; i < REMEMBERED_FITS; i++)
+        if (self->fits[i].key == key)
+            return self->fits[i].noise;
+    const size_t slot = self->fit_count++ % REMEMBERED_FITS;
+    self->fits[slot].key = key;
+    return self->fits[slot].noise = medea_noise_fit(self->segmenter.lines, stretches, count);
+}
+
+static medea_noise current_noise(search *self)
+{
+    return noise_around(self, self->segmenter.stretches, self->segmenter.count);
 }
 
 static double current_penalty(const search *self)
@@ -50,18 +72,16 @@ static double white_variance(const double *values, size_t count, double unit, do
 /* The unit of penalty whose segmentation is likeliest. */
 static double likeliest_unit(search *self, double least)
 {
-    double best = INFINITY, best_unit = self->length, previous = -1;
-    medea_noise left = {0};
+    double best = INFINITY, best_unit = self->length;
     for (double unit = self->length; unit > least / 2;) {
         medea_segment(&self->segmenter, scaled(self->unit, unit));
         const double penalty = current_penalty(self);
-        if (penalty != previous)
-            left = current_noise(self);
+        const medea_noise left = current_noise(self);
         if (left.deviance + penalty < best) {
             best = left.deviance + penalty;
             best_unit = unit;
         }
-        previous = penalty;
+
         /* Nothing more is found until a penalty is less than the error that is left. */
         unit = fmin(unit / 1.6,
                     left.variance * self->length / fmin(self->unit.slope, self->unit.change));
@@ -132,6 +152,25 @@ static double confidence_of(double gain, double tries)
     return fmax(1 - tries * erfc(sqrt(fmax(gain, 0) / 2)), 0);
 }
 
+/* Where two neighbours meet best without a jump. The error is smooth in that, so a long span is
+ * searched from coarse to fine. */
+static size_t best_knot(const medea_line_sums *lines, const medea_stretch *left, size_t shortest)
+{
+    size_t first = left->from + shortest, last = left[1].to - shortest, best = left->to;
+    for (size_t stride = 0; stride != 1;) {
+        double least = INFINITY;
+        stride = (last - first) / KNOT_TRIES + 1;
+        for (size_t knot = first; knot <= last; knot += stride) {
+            const double error = medea_bend_error(lines, left, left + 1, knot);
+            best = error < least ? knot : best;
+            least = MEDEA_MIN(error, least);
+        }
+        first = best - MEDEA_MIN(stride, best - first);
+        last = MEDEA_MIN(best + stride, last);
+    }
+    return best;
+}
+
 /* Tells a jump from a bend, and moves a bend to where the two lines meet best. */
 static medea_joint judge_joint(const search *self, medea_stretch *left, double unit)
 {
@@ -142,15 +181,8 @@ static medea_joint judge_joint(const search *self, medea_stretch *left, double u
     medea_joint joint = {true, true, confidence_of(gain / unit, self->length * self->series_count)};
     if ((left->slope == 0 && right->slope == 0) || medea_jump_is_sudden(lines, left->to, shortest))
         return joint;
-    double least = INFINITY;
-    size_t best = left->to;
-    for (size_t knot = left->from + shortest; knot + shortest <= right->to; knot++) {
-        const double error = medea_bend_error(lines, left, right, knot);
-        if (error < least) {
-            least = error;
-            best = knot;
-        }
-    }
+    const size_t best = best_knot(lines, left, shortest);
+    const double least = medea_bend_error(lines, left, right, best);
     const double apart = medea_noise_variance(lines, left, 2) * (double)(right->to - left->from);
     if (least - apart > self->unit.change * unit)
         return joint;
@@ -191,21 +223,33 @@ static void judge(search *self, double unit, medea_levels *out)
 
 /* The series as a whole could be a random walk, and the stretches found are no long ones beside
  * the time that its noise takes to forget. */
-static bool wanders(const search *self)
+static bool wanders(search *self)
 {
     const medea_line_sums *lines = self->segmenter.lines;
     const medea_stretch whole = medea_stretch_fit(lines, 0, lines->count, INFINITY);
     const double bar = wandering_bar / (1 + log10(self->series_count)) / self->length;
     const double left = current_noise(self).correlation;
-    return left > 0.5 && 1 - medea_noise_fit(lines, &whole, 1).correlation < bar &&
+    return left > 0.5 && 1 - noise_around(self, &whole, 1).correlation < bar &&
            1 - left < 2 * bar * (double)self->segmenter.count;
+}
+
+/* No test has found a change, yet one step explains more than steady noise of any correlation that
+ * so long a series can show would let it. */
+static bool is_lopsided(search *self)
+{
+    double error;
+    if (self->segmenter.count > 1 || self->segmenter.stretches->slope != 0 || self->length < 50 ||
+        current_noise(self).correlation <= 0.5)
+        return false;
+    (void)medea_best_step(self->segmenter.lines, &error);
+    return error < 0.4 * self->length / (1 + log10(self->series_count) / 4);
 }
 
 /* Returns the unit of penalty that the stretches are to be judged by. */
 static double choose_stretches(search *self, double least, bool may_wander, medea_levels *out)
 {
     const double unit = segment_above_noise(self, likeliest_unit(self, least));
-    out->wanders = may_wander && wanders(self);
+    out->wanders = may_wander && (wanders(self) || is_lopsided(self));
     if (!out->wanders) {
         drop_local_noise(self, unit);
         return unit;

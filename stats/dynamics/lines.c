@@ -35,6 +35,21 @@ medea_stretch medea_stretch_fit(const medea_line_sums *lines, size_t from, size_
     return stretch;
 }
 
+size_t medea_best_step(const medea_line_sums *lines, double *error)
+{
+    size_t best = 1;
+    double least = INFINITY;
+    for (size_t t = 1; t < lines->count; t++) {
+        const double cost = medea_stretch_cost(lines, 0, t, INFINITY) +
+                            medea_stretch_cost(lines, t, lines->count, INFINITY);
+        best = cost < least ? t : best;
+        least = MEDEA_MIN(cost, least);
+    }
+    if (error)
+        *error = least;
+    return best;
+}
+
 /* The regressor t - knot on one side of the knot, and 0 on the other. */
 typedef struct {
     double sum, variation, covariation; /* the last two about the means of the whole span */

@@ -7,12 +7,14 @@
 /** All positions here count the known values only. */
 typedef struct {
     size_t count;
-    size_t *positions; /* in the series with its gaps; NULL if it has none */
-    double *values;    /* less the patterns found so far */
-    double *tamed;     /* the same without outliers */
-    double *rest;      /* the values less the levels */
-    double low, high;  /* of the values as they were given */
-    double rounding;   /* differences this small mean nothing */
+    size_t *positions;   /* in the series with its gaps; NULL if it has none */
+    const double *given; /* with its gaps */
+    double scale;        /* that they are divided by here */
+    double *values;      /* less the patterns found so far */
+    double *tamed;       /* the same without outliers */
+    double *rest;        /* the values less the levels */
+    double low, high;    /* of the values as they were given */
+    double rounding;     /* differences this small mean nothing */
     double series_count;
     medea_levels levels;
     medea_levels spreads; /* stretches of one variability */

@@ -55,11 +55,11 @@ static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch
             excess += rest[i] - tails.median;
             top = side * rest[i] > side * rest[top] ? i : top;
         }
-        const double usual = medea_parts_level(parts, top) + tails.median;
+        const double value = parts->given[medea_parts_position(parts, top)] / parts->scale;
         medea_parts_add_property(
-            parts,
-            (medea_property){MEDEA_PROPERTY_PEAK, from, t, usual, parts->values[top], excess,
-                             .confidence = 1 - tries * medea_tails_chance(&tails, rest[top])});
+            parts, (medea_property){
+                       MEDEA_PROPERTY_PEAK, from, t, value - rest[top] + tails.median, value,
+                       excess, .confidence = 1 - tries * medea_tails_chance(&tails, rest[top])});
         free_from = t + 1;
     }
 }

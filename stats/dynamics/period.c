@@ -1,10 +1,8 @@
 #include "stats/dynamics/period.h"
 #include "stats/dynamics/outliers.h"
-#include "stats/summary.h"
 #include <gsl/gsl_fft_real.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A longer series is looked at twice: a window of it for short periods, and means of blocks. */
 enum { LONGEST_WINDOW = 16384, LONGEST_PATTERN = 1024, BAND = 32 };
@@ -141,61 +139,6 @@ static candidate best_pattern(const spectrum *self)
     return best;
 }
 
-/* cosine cos(2 pi f t) + sine sin(2 pi f t), and the squared error that it removes. */
-typedef struct {
-    double cosine, sine, gain;
-} wave_fit;
-
-/* Least squares beside a level and a line, which a few cycles would otherwise lean on. */
-static wave_fit fit_wave(const double *values, size_t count, double frequency)
-{
-    enum { ONE, TIME, COSINE, SINE, VALUE, TERMS };
-    const double turn_x = cos(2 * M_PI * frequency), turn_y = sin(2 * M_PI * frequency);
-    double sums[TERMS][TERMS] = {{0}}, x = 1, y = 0;
-    for (size_t t = 0; t < count; t++) {
-        const double row[TERMS] = {1, (double)t, x, y, values[t]};
-        for (size_t i = 0; i < VALUE && !isnan(values[t]); i++)
-            for (size_t j = i; j < TERMS; j++)
-                sums[i][j] += row[i] * row[j];
-        x = row[COSINE] * turn_x - row[SINE] * turn_y;
-        y = row[COSINE] * turn_y + row[SINE] * turn_x;
-    }
-    for (size_t pivot = 0; pivot < SINE; pivot++) {
-        if (sums[pivot][pivot] < 1e-6)
-            return (wave_fit){0};
-        for (size_t i = pivot + 1; i < VALUE; i++)
-            for (size_t j = i; j < TERMS; j++)
-                sums[i][j] -= sums[pivot][i] * sums[pivot][j] / sums[pivot][pivot];
-    }
-    const double sine = sums[SINE][SINE] > 1e-3 ? sums[SINE][VALUE] / sums[SINE][SINE] : 0;
-    return (wave_fit){(sums[COSINE][VALUE] - sine * sums[COSINE][SINE]) / sums[COSINE][COSINE],
-                      sine,
-                      sums[COSINE][VALUE] * sums[COSINE][VALUE] / sums[COSINE][COSINE] +
-                          sine * sums[SINE][VALUE]};
-}
-
-static double wave_size(const double *values, size_t count, double frequency)
-{
-    return fit_wave(values, count, frequency).gain;
-}
-
-/* Climbs to the top of the spectral peak by parabolas, over ever more of the series. */
-static double refine_wave(const double *values, size_t count, size_t seen, double period)
-{
-    double frequency = 1 / period;
-    for (size_t length = seen, last_rounds = 0; last_rounds < 2;
-         length = MEDEA_MIN(2 * length, count)) {
-        last_rounds += length == count;
-        const double step = (last_rounds == 2 ? 0.05 : 0.25) / (double)length;
-        const double below = wave_size(values, length, frequency - step);
-        const double above = wave_size(values, length, frequency + step);
-        const double bend = 2 * wave_size(values, length, frequency) - below - above;
-        if (bend > 0)
-            frequency += step * fmax(fmin((above - below) / (2 * bend), 2), -2);
-    }
-    return 1 / fmin(frequency, 0.5);
-}
-
 static bool find_in_window(const double *values, size_t count, double series_count,
                            medea_period *out)
 {
@@ -241,60 +184,6 @@ bool medea_period_find(const double *values, size_t count, double series_count, 
             return false;
     }
     if (out->is_wave)
-        out->period = refine_wave(values, count, seen, out->period);
-    return true;
-}
-
-static void draw_wave(const double *values, size_t count, double period, double *pattern)
-{
-    const wave_fit wave = fit_wave(values, count, 1 / period);
-    double x = wave.cosine, y = wave.sine;
-    const double turn_x = cos(2 * M_PI / period), turn_y = sin(2 * M_PI / period);
-    for (size_t t = 0; t < count; t++) {
-        const double next = x * turn_x + y * turn_y;
-        pattern[t] = x;
-        y = y * turn_x - x * turn_y;
-        x = next;
-    }
-}
-
-/* The mean of the middle half, which a stray value does not move. It reorders the values. */
-static double middle_mean(double *values, size_t count)
-{
-    double q[2], sum = 0, taken = 0;
-    if (count == 0)
-        return 0;
-    medea_select_quantiles(values, count, (const double[]){0.25, 0.75}, 2, q);
-    for (size_t i = 0; i < count; i++) {
-        const bool is_inside = values[i] >= q[0] && values[i] <= q[1];
-        sum += is_inside ? values[i] - q[0] : 0;
-        taken += is_inside;
-    }
-    return taken > 0 ? q[0] + sum / taken : (q[0] + q[1]) / 2;
-}
-
-bool medea_period_fit(const double *values, size_t count, const medea_period *period,
-                      double *pattern)
-{
-    if (period->is_wave) {
-        draw_wave(values, count, period->period, pattern);
-        return true;
-    }
-    const size_t length = (size_t)period->period;
-    double *alike = calloc(count / length + 1, sizeof *alike);
-    if (!alike)
-        return false;
-    for (size_t phase = 0; phase < length; phase++) {
-        size_t taken = 0;
-        for (size_t t = phase; t < count; t += length)
-            if (!isnan(values[t]))
-                alike[taken++] = values[t];
-        pattern[phase] = middle_mean(alike, taken);
-    }
-    free(alike);
-    double usual; /* so that the level is that of an ordinary value */
-    medea_rough_quantiles(pattern, length, false, &(double){0.5}, 1, &usual);
-    for (size_t t = 0; t < count; t++)
-        pattern[t] = t < length ? pattern[t] - usual : pattern[t - length];
+        out->period = medea_wave_refine(values, count, seen, out->period);
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
     double period; /* 0 if there is none */
     bool is_wave;  /* else the period is whole, and the pattern of any form */
     double confidence;
+    size_t from, to; /* where it holds; set by medea_period_fit */
 } medea_period;
 
 /**
@@ -19,8 +20,12 @@ typedef struct {
  */
 bool medea_period_find(const double *values, size_t count, double series_count, medea_period *out);
 
-/** Fills pattern[0..count) with the part of `values` that has the period. False without memory. */
-bool medea_period_fit(const double *values, size_t count, const medea_period *period,
-                      double *pattern);
+/** The period near `period` at which a wave fits best, given that it does in the first `seen`
+ * values. */
+double medea_wave_refine(const double *values, size_t count, size_t seen, double period);
+
+/** Fills pattern[0..count) with the part of `values` that has the period, which is 0 before the
+ * period sets in and after it stops. False without memory. */
+bool medea_period_fit(const double *values, size_t count, medea_period *period, double *pattern);
 
 #endif

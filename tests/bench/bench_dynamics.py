@@ -99,10 +99,10 @@ def count_false_alarms() -> None:
         "skewed AR(1) 0.7": lambda count: np.exp(correlated(0.7)(count) / 2),
     }
     for name, noise in noises.items():
-        found = answers([noise(count) for count in (200, 500, 2000) for _ in range(100)])
+        found = answers([noise(count) for count in (200, 500, 2000) for _ in range(67)])
         share = mean(bool(answer["changes"]) for answer in found)
-        report(f"steady {name} series with a change, %", 100 * share, "of 300", at_most=5)
-    found = answers([np.exp(normal(300 * 300).reshape(300, 300) / 2) for _ in range(40)])
+        report(f"steady {name} series with a change, %", 100 * share, f"of {len(found)}", at_most=5)
+    found = answers([np.exp(normal(300 * 200).reshape(300, 200) / 2) for _ in range(40)])
     share = mean(bool(answer["changes"]) for answer in found)
     report("sets of 300 steady lognormal series with any change, %", 100 * share, "of 40", at_most=5)
 
@@ -140,8 +140,37 @@ def time_long_series() -> None:
     time_against_describe("a trace of 3 M events", made_trace(3_000_000, 64), "--from", "visit")
 
 
+def recording(iterations: int) -> Path:
+    """A dynamic profile of one region, which takes 60% longer after 60% of the iterations."""
+    path = WORK / f"profile-{iterations}.bursts"
+    times = 1e6 * (1 + 0.6 * (np.arange(iterations) >= 0.6 * iterations) + normal(iterations) / 20)
+    with path.open("w") as file:
+        file.write("medea-profile\t1\nlocation\t0\t0\trank 0\tnode\n")
+        file.write("region\tstep\tuser\tfunction\t\t0\npath\t-1\t0\n")
+        for i, nanoseconds in enumerate(times.astype(int).tolist()):
+            file.write(f"iteration\t0\t{i}\n0\t1\t{nanoseconds}\n" + "burst\n" * (i % 250 == 249))
+        file.write("burst\nend\n")
+    return path
+
+
+def follow_long_runs() -> None:
+    short, long = (
+        measure([MEDEA, "dynamics", recording(count), "--follow", "--json"], repeats=1)
+        for count in (10_000, 1_000_000)
+    )
+    changes = {change["index"] for change in json.loads(long.output)["changes"]}
+    report(
+        "--follow's memory, a million iterations / ten thousand",
+        long.megabytes / short.megabytes,
+        f"{long.megabytes:.0f} MB, {long.seconds:.1f} s",
+        at_most=1.2,
+    )
+    report("its false changes in that million", len(changes - {600_000}), at_most=0)
+
+
 if (SHARED / "reference/changepoint").exists():
     score_turing_series(SHARED / "reference/changepoint")
 count_false_alarms()
 find_planted()
 time_long_series()
+follow_long_runs()

@@ -164,6 +164,18 @@ static void periods_of_waves_and_spikes_are_found_beside_a_step(void **state)
     }
 }
 
+static void a_period_has_its_range(void **state)
+{
+    (void)state;
+    fill_with_noise(9);
+    for (size_t t = 160; t < COUNT; t += 10)
+        values[t] += 12;
+    const medea_property period = property_of(MEDEA_PROPERTY_PERIODIC);
+    assert_int_equal(period.from, 160);
+    assert_close(period.excess, 24 * 12, 0.15);
+    assert_int_equal(count_changes(COUNT), 0);
+}
+
 static void variability_changes(void **state)
 {
     (void)state;
@@ -277,6 +289,7 @@ int main(void)
         cmocka_unit_test(a_trend_costs_the_area_above_its_start),
         cmocka_unit_test(peaks_are_no_changes),
         cmocka_unit_test(periods_of_waves_and_spikes_are_found_beside_a_step),
+        cmocka_unit_test(a_period_has_its_range),
         cmocka_unit_test(variability_changes),
         cmocka_unit_test(steady_noise_seldom_has_a_change),
         cmocka_unit_test(any_series_gives_a_sound_answer),
