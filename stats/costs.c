@@ -25,7 +25,7 @@ static double sweep(const equations *normal, medea_cost_item *items, size_t coun
         double rest = normal->targets[k] + pull * items[k].guess;
         for (size_t j = 0; j < count; j++)
             rest -= j == k ? 0 : normal->products[k][j] * items[j].cost;
-        const double cost = fmax(rest / (normal->products[k][k] + pull), 0);
+        const double cost = fmax(rest / (normal->products[k][k] + pull), items[k].least);
         largest = fmax(largest, fabs(cost - items[k].cost) * sqrt(normal->products[k][k]));
         items[k].cost = cost;
     }

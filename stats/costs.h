@@ -1,4 +1,4 @@
-/* What each of several things costs, from totals: least squares without negative costs, drawn
+/* What each of several things costs, from totals: least squares with a least cost for each, drawn
  * towards a guess where the totals cannot tell the things apart. */
 #ifndef MEDEA_STATS_COSTS_H
 #define MEDEA_STATS_COSTS_H
@@ -9,6 +9,7 @@ enum { MEDEA_MOST_COSTS = 32 };
 typedef struct {
     const double *amounts; /* in each total */
     double guess, doubt;   /* the prior's mean and deviation; a doubt of 0 fixes the cost */
+    double least;          /* the cost is never below it */
     double cost;           /* the answer */
 } medea_cost_item;
 

@@ -19,25 +19,30 @@ typedef struct {
     bool is_part; /* of an input that holds several runs */
 } relay;
 
-static bool was_told_often(const medea_result *result, const char *message)
+enum { MOST_ALIKE = 3, ALIKE_ENDING = 60 };
+
+/* Of the warnings so far, those that end like `message`; its start may hold numbers. */
+static size_t count_alike(const medea_result *result, const char *message)
 {
-    size_t times = 0;
+    const char *ending = message + strlen(message) - MEDEA_MIN(strlen(message), ALIKE_ENDING);
+    size_t count = 0;
     for (size_t i = 0; result && i < result->item_count; i++)
-        times += result->items[i].kind == MEDEA_ITEM_WARNING &&
-                 medea_ends_with(result->items[i].text, message);
-    return times >= 3;
+        count += result->items[i].kind == MEDEA_ITEM_WARNING &&
+                 medea_ends_with(result->items[i].text, ending);
+    return count;
 }
 
 void medea_warn_repairs(medea_result *result, const medea_run *run)
 {
     for (size_t i = 0; i < run->repair_count; i++) {
         const medea_repair *repair = &run->repairs[i];
+        const size_t alike = count_alike(result, repair->message);
         if (repair->count > 1)
             medea_warn(result, "%s: %s (%s in all)", run->name, repair->message,
                        medea_show_number(repair->count));
-        else
-            medea_warn(result, "%s: %s",
-                       was_told_often(result, repair->message) ? "further runs" : run->name,
+        else if (alike <= MOST_ALIKE)
+            medea_warn(result, "%s%s: %s", run->name,
+                       alike == MOST_ALIKE ? ", and any further runs that are not named" : "",
                        repair->message);
     }
 }

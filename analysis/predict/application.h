@@ -55,6 +55,7 @@ typedef struct {
     size_t count_count, subtask_count, step_count;
     uint32_t process_parameter; /* MEDEA_NONE if there are always `processes` */
     double processes;
+    uint32_t thread_parameter;    /* counts all threads, so that at 1 none waits; or MEDEA_NONE */
     medea_scaling_model *stretch; /* counted computation with its waiting, over itself */
 
     double startup_seconds, latency_seconds, byte_seconds;
@@ -63,7 +64,8 @@ typedef struct {
 
     double largest_computation; /* the model's longest at a measured point */
     double cost_error;          /* relative deviation of the computation there */
-    double held_out_ratio;      /* the largest runs predicted without them, over measured; or NaN */
+    double disturbance;    /* the same of how much slower than the quickest the repetitions were */
+    double held_out_ratio; /* the largest runs predicted without them, over measured; or NaN */
     medea_scaling_model
         *times_only; /* the time's own formula after the start, to compare with; or NULL */
     medea_pool pool;

@@ -1,4 +1,4 @@
-/* Decides what each run is good for, builds the model, and tries it on runs that it has not seen.
+/* Builds the model layer by layer, and tries it on runs that it has not seen.
  */
 #include "analysis/predict/builder.h"
 
@@ -16,27 +16,6 @@ static size_t count_points(const medea_grid *grid, const bool *chosen)
     return points;
 }
 
-/* A crowded run's counts are true, but its times are those of sharing cores. */
-static void choose_runs(medea_builder *self)
-{
-    const medea_observed *observed = self->observed;
-    bool any_counts = false, any_roomy = false, any_plain = false;
-    for (size_t run = 0; run < observed->run_count; run++)
-        any_counts |= self->included[run] && observed->runs[run].has_counts;
-    for (size_t run = 0; run < observed->run_count; run++) {
-        self->counted[run] = self->included[run] && observed->runs[run].has_counts == any_counts;
-        any_roomy |= self->counted[run] && !observed->runs[run].is_crowded;
-    }
-    for (size_t run = 0; run < observed->run_count; run++) {
-        const bool has_room = !any_roomy || !observed->runs[run].is_crowded;
-        self->costed[run] = self->counted[run] && has_room;
-        self->timed[run] = self->included[run] && !self->counted[run] && has_room;
-        any_plain |= self->timed[run];
-    }
-    if (!any_plain)
-        self->timed = self->costed;
-}
-
 static void set_parameters(medea_builder *self)
 {
     const medea_grid *grid = &self->space->grid;
@@ -45,16 +24,19 @@ static void set_parameters(medea_builder *self)
         for (size_t i = 0; i < grid->sides[side].count; i++)
             medea_space_point(self->space, side, self->points[grid->sides[side].first + i]);
     model->parameter_count = grid->factor_count;
-    model->process_parameter = MEDEA_NONE;
+    model->process_parameter = model->thread_parameter = MEDEA_NONE;
     for (uint32_t j = 0; j < grid->factor_count; j++) {
-        bool counts_processes = true;
+        bool counts_processes = true, counts_threads = true;
         for (size_t run = 0; run < grid->run_count; run++) {
             counts_processes &=
                 !self->included[run] || self->points[run][j] == self->observed->runs[run].processes;
+            counts_threads &=
+                !self->included[run] || self->points[run][j] == self->observed->runs[run].threads;
             model->processes = fmax(model->processes, self->observed->runs[run].processes);
         }
         model->names[j] = medea_pool_text(self->pool, self->space->names[j]);
         model->process_parameter = counts_processes ? j : model->process_parameter;
+        model->thread_parameter = counts_threads ? j : model->thread_parameter;
         self->far[j] = 4 * grid->factors[j].numbers[grid->factors[j].level_count - 1];
     }
 }
@@ -83,24 +65,18 @@ static void list_runs(const medea_builder *self)
     }
 }
 
-/* It gets the same help as the model: medians, and the start set apart. */
+/* It gets the same help as the model: the quickest runs, and the start set apart. */
 static void add_times_only(const medea_builder *self)
 {
-    const medea_grid *grid = &self->space->grid;
     medea_application *model = self->model;
-    double *seconds = medea_builder_series(self), *medians = medea_builder_series(self);
-    if (!seconds || !medians || count_points(grid, self->timed) < FEWEST_POINTS)
+    double *seconds = medea_builder_series(self);
+    if (!seconds || count_points(&self->space->grid, self->timed) < FEWEST_POINTS)
         return;
-    for (size_t run = 0; run < model->run_count; run++) {
-        seconds[run] =
-            model->runs[run].seconds - self->observed->runs[run].seconds[MEDEA_NODE_STARTUP];
-        medians[run] = NAN;
-    }
-    for (size_t side = 0; side < grid->side_count; side++)
-        medians[grid->sides[side].first] = medea_builder_median(self, seconds, self->timed, side);
+    for (size_t run = 0; run < model->run_count; run++)
+        seconds[run] = medea_running_seconds(&self->observed->runs[run]);
     model->times_only = medea_pool_take(self->pool, 1, sizeof *model->times_only);
     if (model->times_only)
-        medea_builder_fit(self, medians, NULL, model->times_only);
+        medea_builder_fit(self, seconds, self->timed, model->times_only);
 }
 
 static bool make_room(medea_builder *self)
@@ -127,7 +103,7 @@ static medea_status build(medea_builder *self, medea_error *err)
     self->pool = &model->pool;
     if (!make_room(self))
         return medea_fail_memory(err);
-    choose_runs(self);
+    medea_builder_choose_runs(self);
     const size_t points = count_points(&self->space->grid, self->counted);
     if (points < FEWEST_POINTS)
         return medea_fail(err, MEDEA_ERR_DATA,
@@ -136,6 +112,7 @@ static medea_status build(medea_builder *self, medea_error *err)
                           points, medea_plural(points));
     set_parameters(self);
     list_runs(self);
+    medea_builder_drop_disturbed(self);
     medea_builder_add_subtasks(self);
     if (model->subtask_count > 0)
         medea_builder_add_template(self);
@@ -161,10 +138,8 @@ static double predict_held_out(const medea_builder *whole, const medea_builder *
         .counts = medea_pool_take(whole->pool, trial->model->count_count, sizeof *forecast.counts)};
     double *series = medea_builder_series(whole), longest = 0, ratio = NAN;
     for (size_t run = 0; series && run < grid->run_count; run++)
-        series[run] = trial->included[run]
-                          ? NAN
-                          : whole->model->runs[run].seconds -
-                                whole->observed->runs[run].seconds[MEDEA_NODE_STARTUP];
+        series[run] =
+            trial->included[run] ? NAN : medea_running_seconds(&whole->observed->runs[run]);
     for (size_t side = 0; series && forecast.counts && side < grid->side_count; side++) {
         const double seconds = medea_builder_median(whole, series, whole->timed, side);
         if (!(seconds > longest))
@@ -210,33 +185,6 @@ static void set_compute_rate(const medea_builder *self)
                  medea_facts_number(&self->space->grid.runs[run].run->metadata, "compute_rate"));
 }
 
-static void tell_use_of_runs(const medea_builder *self, medea_result *result)
-{
-    const medea_observed *observed = self->observed;
-    size_t broken = 0, crowded = 0, crowded_timed = 0, counted = 0;
-    for (size_t run = 0; run < observed->run_count; run++) {
-        broken += !self->included[run];
-        crowded += self->included[run] && observed->runs[run].is_crowded;
-        crowded_timed += self->timed[run] && observed->runs[run].is_crowded;
-        counted += self->counted[run] && observed->runs[run].has_counts;
-    }
-    self->model->counted_by = counted == 0 ? "calls" : observed->has_lines ? "gcov" : "source";
-    if (broken > 0)
-        medea_warn(result, "left out %zu run%s that did not end, or lack%s a process", broken,
-                   medea_plural(broken), broken == 1 ? "s" : "");
-    if (crowded_timed > 0)
-        medea_warn(result, "the runs had more threads than cores, so the times are those of "
-                           "sharing cores; add runs that fit the host");
-    else if (crowded > 0)
-        medea_warn(result,
-                   "%zu run%s had more threads than cores, so only their counts are used; the "
-                   "prediction is for a core each",
-                   crowded, medea_plural(crowded));
-    if (counted > 0 && self->timed == self->costed)
-        medea_note(result, "The times are those of the build that counts. Add recordings of the "
-                           "plain build, and its own are predicted.");
-}
-
 medea_status medea_application_build(const medea_space *space, const char *rules,
                                      medea_application *out, medea_result *result, medea_error *err)
 {
@@ -251,7 +199,7 @@ medea_status medea_application_build(const medea_space *space, const char *rules
     if (status == MEDEA_OK) {
         add_times_only(&self);
         set_compute_rate(&self);
-        tell_use_of_runs(&self, result);
+        medea_builder_tell_choice(&self, result);
         status = hold_out(&self, err);
     }
     medea_observed_release(&observed);

@@ -20,6 +20,7 @@ typedef struct {
     /* By run: it gives counts; they go with its times; its whole time is one that users will see.
      */
     bool *counted, *costed, *timed;
+    bool has_counts;                            /* the counted runs have more than calls */
     const bool *included;                       /* by run: it is not held out */
     double (*points)[MEDEA_SCALING_PARAMETERS]; /* by run */
     double far[MEDEA_SCALING_PARAMETERS];
@@ -27,6 +28,11 @@ typedef struct {
     medea_map known;             /* (node, what was seen) to count */
     medea_pool *pool;            /* the model's */
 } medea_builder;
+
+/* Set `counted`, `costed` and `timed`; narrow the last two; and say what that left out. */
+void medea_builder_choose_runs(medea_builder *self);
+void medea_builder_drop_disturbed(medea_builder *self);
+void medea_builder_tell_choice(const medea_builder *self, medea_result *result);
 
 /** An array of zeros by run, or by configuration; NULL if memory runs out. */
 double *medea_builder_series(const medea_builder *self);
@@ -50,7 +56,7 @@ double medea_builder_largest(const medea_builder *self, const double *series, co
 void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
                        medea_scaling_model *out);
 
-/** The count of a node's visits, trips, takings or messages, which is added with those that enclose
+/** The count of a node's visits, trips, hits or messages, which is added with those that enclose
  * it if it is new. MEDEA_NONE if there is no room. */
 uint32_t medea_builder_count(medea_builder *self, uint32_t node, medea_seen seen);
 

@@ -173,7 +173,7 @@ static const char *name_of(const medea_builder *self, counter which)
 {
     static const char *const words[MEDEA_SEEN_COUNT] = {[MEDEA_SEEN_VISITS] = "visits of",
                                                         [MEDEA_SEEN_TRIPS] = "trips of",
-                                                        [MEDEA_SEEN_TAKEN] = "takings of",
+                                                        [MEDEA_SEEN_TAKEN] = "hits of",
                                                         [MEDEA_SEEN_MESSAGES_SENT] = "messages of",
                                                         [MEDEA_SEEN_MESSAGES_RECEIVED] =
                                                             "messages of"};

@@ -82,7 +82,9 @@ static medea_scaling_estimate cost_factor(const medea_application *model,
         seconds > model->largest_computation ? log(seconds / model->largest_computation) : 0;
     const double tried = growth > 0 && model->held_out_ratio > 0 ? log(model->held_out_ratio) : 0;
     const double deviation = hypot(hypot(model->cost_error, tried), COST_DRIFT * growth);
-    return product(doubted(1, deviation), slowness(model, machine));
+    medea_scaling_estimate factor = doubted(1, deviation);
+    factor.high = doubted(1, hypot(deviation, model->disturbance)).high;
+    return product(factor, slowness(model, machine));
 }
 
 medea_network medea_application_network(const medea_application *model,
@@ -121,6 +123,8 @@ static medea_scaling_estimate communication(const medea_application *model,
 
 static medea_scaling_estimate waiting_share(const medea_application *model, const double *at)
 {
+    if (model->thread_parameter != MEDEA_NONE && at[model->thread_parameter] <= 1)
+        return (medea_scaling_estimate){0};
     const medea_scaling_estimate stretch = medea_scaling_predict(model->stretch, at);
     const medea_scaling_estimate share = {fmax(stretch.value - 1, 0), fmax(stretch.low - 1, 0),
                                           fmax(stretch.high - 1, 0)};

@@ -71,11 +71,12 @@ static void draw_along(const medea_answer *self, size_t parameter)
     }
     medea_figure *figure = medea_result_figure(
         self->result,
-        &(medea_figure){.name = "prediction",
-                        .title = medea_pool_format(&self->result->pool, "The run's time, over %s",
-                                                   factor->name),
-                        .x = {factor->name, .log = from > 0},
-                        .y = {"time", MEDEA_UNIT_SECONDS, .log = true}});
+        &(medea_figure){
+            .name = "prediction",
+            .title =
+                medea_pool_format(&self->result->pool, "The run's time, over %s", factor->name),
+            .x = {factor->name, .log = from > 0, .whole = from == round(from) && to >= from + 2},
+            .y = {"time", MEDEA_UNIT_SECONDS, .log = true}});
     const medea_scaling_estimate *whole = &self->forecast.whole;
     const double least = fmax(whole->low, whole->value / 10);
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_BAND, "90% interval", MEDEA_COLOUR_LIGHT,
@@ -96,15 +97,15 @@ static void draw_parts(const medea_answer *self)
     double at[MEDEA_SCALING_PARAMETERS];
     medea_space_point(space, space->nearest, at);
     medea_application_evaluate(self->model, NULL, at, &nearest);
-    const char *const names[] = {medea_pool_format(&self->result->pool, "%s, as measured",
-                                                   space->grid.sides[space->nearest].name),
-                                 self->target};
+    const char *const names[] = {
+        medea_pool_format(&self->result->pool, "%s", space->grid.sides[space->nearest].name),
+        self->target};
     medea_figure *figure = medea_result_figure(
         self->result,
         &(medea_figure){.name = "prediction-parts",
                         .title = "Where the model spends the time",
-                        .x = {"share of the time", MEDEA_UNIT_SHARE, .from_zero = true},
-                        .y = {.categories = names, .category_count = 2}});
+                        .y = {"share of the time", MEDEA_UNIT_SHARE, .from_zero = true},
+                        .x = {.categories = names, .category_count = 2}});
     for (int i = 0; i < MEDEA_SHARE_COUNT; i++) {
         const double shares[] = {nearest.parts[i].value / nearest.whole.value,
                                  self->forecast.parts[i].value / self->forecast.whole.value};

@@ -58,21 +58,21 @@ static uint32_t costliest(const medea_answer *self, size_t subtask)
     return found;
 }
 
-/* The first count from `index` outwards that follows no formula exactly, as one that depends on the
- * data does. */
+/* Of the counts from `index` outwards, that which its formula fits worst. It depends on the data.
+ */
 static void tell_data_dependence(const medea_answer *self, uint32_t index)
 {
     const medea_count *counts = self->model->counts;
-    while (index != MEDEA_NONE && counts[index].model->error < EXACT)
-        index = counts[index].per;
-    if (index == MEDEA_NONE)
+    for (uint32_t at = index; at != MEDEA_NONE; at = counts[at].per)
+        index = counts[at].model->error > counts[index].model->error ? at : index;
+    if (index == MEDEA_NONE || counts[index].model->error < EXACT)
         return;
     const medea_count *count = &counts[index];
-    medea_finding(self->result, "That rests on the %s, which follow %s%s%s only to within %s.",
-                  count->name, formula_of(self, count->model),
-                  count->per == MEDEA_NONE ? "" : " times the ",
-                  count->per == MEDEA_NONE ? "" : counts[count->per].name,
-                  medea_show_share(count->model->error));
+    const bool has_base =
+        count->per != MEDEA_NONE && fabs(self->forecast.counts[count->per].value - 1) > EXACT;
+    medea_finding(self->result, "Its least certain factor is the %s: %s%s%s, to within %s.",
+                  count->name, formula_of(self, count->model), has_base ? " for each of the " : "",
+                  has_base ? counts[count->per].name : "", medea_show_share(count->model->error));
     if (count->model->error > POOR_ERROR)
         medea_warn(
             self->result,
@@ -110,10 +110,9 @@ static void tell_subtasks(const medea_answer *self)
                                : count == MEDEA_NONE ? NULL
                                                      : model->counts[count].name));
     }
-    if (model->subtask_count > 1)
-        medea_finding(self->result, "Most computation is in %s, with %s of the time.",
-                      model->subtasks[order[0]].name,
-                      medea_show_share(seconds[order[0]] / self->forecast.whole.value));
+    medea_finding(self->result, "The largest computation is in %s, with %s of the time.",
+                  model->subtasks[order[0]].name,
+                  medea_show_share(seconds[order[0]] / self->forecast.whole.value));
     tell_data_dependence(self, costliest(self, order[0]));
     if (uncounted > NOTABLE_SHARE)
         medea_warn(self->result,
@@ -231,6 +230,11 @@ static void tell_checks(const medea_answer *self)
         medea_finding(self->result, "The run times alone, with no counts, would predict %s.",
                       medea_show_seconds(plain));
     medea_result_value(self->result, "times_only", medea_real(plain), MEDEA_UNIT_SECONDS);
+    if (model->disturbance > POOR_ERROR)
+        medea_warn(self->result,
+                   "repetitions were often %s slower than the quickest; the prediction is for an "
+                   "undisturbed run, and its interval reaches up to such a one",
+                   medea_show_share(expm1(model->disturbance)));
     if (model->cost_error > POOR_ERROR || fabs(ratio - 1) > POOR_ERROR)
         medea_warn(self->result,
                    "the model misses measured runs by %s; repeat them on a quiet machine, and make "

@@ -11,8 +11,8 @@
 #define LINE_FACT "executions:"
 
 static const char *const metric_names[MEDEA_SEEN_COUNT] = {
-    "time",       "visits",        "trips", "taken", "messages_sent", "messages_received",
-    "bytes_sent", "bytes_received"};
+    "time",       "visits",         "trips",     "taken", "messages_sent", "messages_received",
+    "bytes_sent", "bytes_received", "probe_time"};
 
 /* One run on its way into the tree. */
 typedef struct {

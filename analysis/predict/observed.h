@@ -14,6 +14,7 @@ typedef enum {
     MEDEA_SEEN_MESSAGES_RECEIVED,
     MEDEA_SEEN_BYTES_SENT,
     MEDEA_SEEN_BYTES_RECEIVED,
+    MEDEA_SEEN_PROBE_TIME, /* which was taken off the time */
     MEDEA_SEEN_COUNT
 } medea_seen;
 
@@ -61,10 +62,15 @@ MEDEA_MUST_USE medea_status medea_observe(const medea_grid *grid, const char *ru
                                           medea_observed *out, medea_error *err);
 void medea_observed_release(medea_observed *observed);
 
+/** Without its start and end. */
+static inline double medea_running_seconds(const medea_observed_run *run)
+{
+    return run->seconds[MEDEA_NODE_WORK] + run->seconds[MEDEA_NODE_PARALLEL];
+}
+
 static inline double medea_observed_seconds(const medea_observed_run *run)
 {
-    return run->seconds[MEDEA_NODE_WORK] + run->seconds[MEDEA_NODE_PARALLEL] +
-           run->seconds[MEDEA_NODE_STARTUP];
+    return medea_running_seconds(run) + run->seconds[MEDEA_NODE_STARTUP];
 }
 
 #endif

@@ -153,11 +153,18 @@ static void read_step(reader *self, yajl_val object, void *out)
         note_fault(self, "calls");
 }
 
+static uint32_t find_parameter(const medea_application *model, yajl_val name)
+{
+    for (uint32_t j = 0; YAJL_IS_STRING(name) && j < model->parameter_count; j++)
+        if (strcmp(name->u.string, model->names[j]) == 0)
+            return j;
+    return MEDEA_NONE;
+}
+
 static void read_numbers(reader *self, yajl_val root)
 {
     medea_application *model = self->model;
-    yajl_val hardware = medea_json_member(root, "measured_on"),
-             processes = medea_json_member(root, "processes");
+    yajl_val hardware = medea_json_member(root, "measured_on");
     model->counted_by = get_text(self, root, "counted_by");
     model->compute_rate = get_rate(self, hardware, "compute_rate");
     model->memory_rate = get_rate(self, hardware, "memory_rate");
@@ -167,11 +174,10 @@ static void read_numbers(reader *self, yajl_val root)
     model->startup_seconds = get_amount(self, hardware, "startup");
     model->largest_computation = get_rate(self, root, "largest_computation");
     model->cost_error = get_amount(self, root, "cost_error");
+    model->disturbance = get_amount(self, root, "disturbance");
     model->held_out_ratio = get_optional(self, root, "held_out_ratio");
-    model->process_parameter = MEDEA_NONE;
-    for (uint32_t j = 0; YAJL_IS_STRING(processes) && j < model->parameter_count; j++)
-        if (strcmp(processes->u.string, model->names[j]) == 0)
-            model->process_parameter = j;
+    model->process_parameter = find_parameter(model, medea_json_member(root, "processes"));
+    model->thread_parameter = find_parameter(model, medea_json_member(root, "threads"));
     if (model->process_parameter == MEDEA_NONE)
         model->processes = get_amount(self, root, "processes");
 }

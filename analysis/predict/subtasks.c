@@ -12,6 +12,8 @@ enum { MOST_TERMS = 24, MOST_LISTED = 300 };
 #define NOISE 0.03       /* of the longest time; shorter ones are noisier, and matter less */
 #define LEAST_ERROR 2e-5 /* seconds: a page fault or an interrupt */
 #define EXPLAINED 3.0    /* the largest miss of a fit that is kept, in those errors */
+#define PROBE_ERROR 0.1  /* of the time that was taken off for probes */
+#define FAR_BETTER 3
 #define LEAST_SHARE 0.01 /* of all computation, for a formula of the time itself */
 
 /* Counts that are always in proportion, which no fit can tell apart. */
@@ -30,7 +32,8 @@ typedef struct {
     /* Of the subtask at hand. */
     term terms[MOST_TERMS];
     size_t term_count;
-    double *seconds, *peaks, *totals, *errors; /* two series, and two arrays by configuration */
+    double *seconds, *peaks, *probes; /* series */
+    double *totals, *errors;          /* by configuration, like the amounts */
     double *amounts[MOST_TERMS + 1];
 } costing;
 
@@ -73,13 +76,14 @@ static void gather(costing *self, uint32_t owner)
     const medea_observed *observed = self->builder->observed;
     self->term_count = 0;
     for (size_t run = 0; run < observed->run_count; run++)
-        self->seconds[run] = self->peaks[run] = 0;
+        self->seconds[run] = self->peaks[run] = self->probes[run] = 0;
     for (uint32_t i = owner; i < observed->node_count; i++) {
         const medea_node *node = &observed->nodes[i];
         const bool is_own = self->owners[i] == owner && node->kind <= MEDEA_NODE_LINE;
         for (size_t run = 0; is_own && run < observed->run_count; run++) {
             self->seconds[run] += node->readings[run][MEDEA_SEEN_TIME].mean;
             self->peaks[run] += node->readings[run][MEDEA_SEEN_TIME].peak;
+            self->probes[run] += node->readings[run][MEDEA_SEEN_PROBE_TIME].mean;
         }
         if (observed->has_lines && node->kind != MEDEA_NODE_LINE)
             continue;
@@ -108,9 +112,12 @@ static size_t tabulate(costing *self)
             self->amounts[k + 1][side] =
                 medea_builder_median(builder, self->terms[k].series, builder->costed, side);
     }
-    for (size_t side = 0; side < sides; side++)
-        self->errors[side] = hypot(LEAST_ERROR, NOISE * pow(self->totals[side], 0.75) *
-                                                    pow(self->totals[longest], 0.25));
+    for (size_t side = 0; side < sides; side++) {
+        const double noise =
+            NOISE * pow(self->totals[side], 0.75) * pow(self->totals[longest], 0.25);
+        const double probes = medea_builder_median(builder, self->probes, builder->costed, side);
+        self->errors[side] = hypot(hypot(LEAST_ERROR, noise), PROBE_ERROR * probes);
+    }
     return longest;
 }
 
@@ -177,6 +184,26 @@ static void model_time(costing *self, const char *name)
            1);
 }
 
+/* Noise misses every fit alike, so one with more freedom has to be far better. */
+static double choose_costs(const costing *self, size_t longest, medea_cost_item *items)
+{
+    const double alike = fit_costs(self, longest, 0, items);
+    if (alike <= EXPLAINED)
+        return alike;
+    const double any = fit_costs(self, longest, 1, items);
+    return any < alike / FAR_BETTER ? any : fit_costs(self, longest, 0, items);
+}
+
+static bool needs_own_formula(const costing *self, double miss)
+{
+    const medea_builder *builder = self->builder;
+    if (miss <= EXPLAINED || miss > FAR_BETTER * EXPLAINED || !builder->has_counts)
+        return miss > EXPLAINED;
+    medea_scaling_model own;
+    medea_builder_fit(builder, self->seconds, builder->costed, &own);
+    return own.error < NOISE * miss / FAR_BETTER;
+}
+
 static void add_subtask(costing *self, uint32_t owner)
 {
     medea_builder *builder = self->builder;
@@ -185,13 +212,11 @@ static void add_subtask(costing *self, uint32_t owner)
     const size_t longest = tabulate(self);
     if (!(self->totals[longest] > 0))
         return;
-    double miss = fit_costs(self, longest, 0, items);
-    if (miss > EXPLAINED)
-        miss = fit_costs(self, longest, 1, items);
+    const double miss = choose_costs(self, longest, items);
     const double share = self->totals[longest] /
                          medea_builder_median(builder, self->all_seconds, builder->costed, longest);
     medea_subtask subtask = {medea_pool_text(builder->pool, builder->observed->nodes[owner].name),
-                             .is_uncounted = miss > EXPLAINED && share > LEAST_SHARE};
+                             .is_uncounted = share > LEAST_SHARE && needs_own_formula(self, miss)};
     count_terms(self);
     if (subtask.is_uncounted) {
         model_time(self, subtask.name);
@@ -246,6 +271,7 @@ void medea_builder_add_subtasks(medea_builder *builder)
                     medea_builder_series(builder),
                     .seconds = medea_builder_series(builder),
                     .peaks = medea_builder_series(builder),
+                    .probes = medea_builder_series(builder),
                     .totals = medea_builder_series(builder),
                     .errors = medea_builder_series(builder)};
     size_t *order = medea_pool_take(builder->pool, observed->node_count, sizeof *order);

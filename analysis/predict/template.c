@@ -220,11 +220,10 @@ static size_t timed_scale_levels(const medea_builder *self, const account *all)
     size_t levels = 0;
     for (size_t level = 0;
          grid->has_scale && level < grid->factors[grid->factor_count - 1].level_count; level++) {
-        bool is_timed = false;
+        bool any = false;
         for (size_t side = 0; side < all->count; side++)
-            is_timed |=
-                grid->levels[side][grid->factor_count - 1] == level && all->errors[side] > 0;
-        levels += is_timed;
+            any |= grid->levels[side][grid->factor_count - 1] == level && all->errors[side] > 0;
+        levels += any;
     }
     return levels;
 }
@@ -247,12 +246,20 @@ static void add_waiting(const medea_builder *self, const account *all, const med
             waiting += (all->measured[MEDEA_NODE_PARALLEL][side] - seconds[LATENCY] -
                         seconds[BYTES] - waiting) *
                        counted / all->work[side];
-        if (counted > 0 && !isnan(waiting))
-            stretches[self->space->grid.sides[side].first] =
-                round(1000 * (1 + fmax(waiting, 0) / counted)) / 1000;
+        const size_t run = self->space->grid.sides[side].first;
+        const bool is_alone =
+            self->model->thread_parameter != MEDEA_NONE && self->observed->runs[run].threads == 1;
+        if (counted > 0 && !isnan(waiting) && !is_alone)
+            stretches[run] = round(1000 * (1 + fmax(waiting, 0) / counted)) / 1000;
     }
     if (stretches)
         medea_builder_fit(self, stretches, NULL, self->model->stretch);
+}
+
+/* The slower repetitions too, whose start was not what made them so. */
+static bool is_timed(const medea_builder *self, size_t run)
+{
+    return !isnan(self->model->runs[run].seconds);
 }
 
 /* It may grow with the processors, so those runs count that have the most. */
@@ -262,9 +269,9 @@ static void set_startup(const medea_builder *self)
     double *seconds = medea_builder_series(self), most = 0;
     size_t count = 0;
     for (size_t run = 0; run < observed->run_count; run++)
-        most = self->timed[run] ? fmax(most, observed->runs[run].processes) : most;
+        most = is_timed(self, run) ? fmax(most, observed->runs[run].processes) : most;
     for (size_t run = 0; seconds && run < observed->run_count; run++)
-        if (self->timed[run] && observed->runs[run].processes == most)
+        if (is_timed(self, run) && observed->runs[run].processes == most)
             seconds[count++] = observed->runs[run].seconds[MEDEA_NODE_STARTUP];
     medea_sort(seconds, count);
     self->model->startup_seconds = medea_quantile(seconds, count, 0.5);
@@ -280,10 +287,11 @@ void medea_builder_add_template(medea_builder *self)
     if (self->timed != self->costed)
         adopt_plain_costs(self, &all, longest);
     set_cost_error(self, &all);
-    /* The guesses are those of a fast network, and hardly bind. */
+    /* The guesses are those of a fast network, and hardly bind. Noise must not make messages free:
+     * the least costs are about those of shared memory. */
     medea_cost_item items[CAUSE_COUNT] = {
-        [LATENCY] = {all.amounts[LATENCY], 1e-6, .doubt = 1e-4},
-        [BYTES] = {all.amounts[BYTES], 2e-10, .doubt = 1e-8},
+        [LATENCY] = {all.amounts[LATENCY], 1e-6, .doubt = 1e-4, 2e-7},
+        [BYTES] = {all.amounts[BYTES], 2e-10, .doubt = 1e-8, 4e-11},
         [IMBALANCE] = {all.amounts[IMBALANCE], 1, .doubt = 0.5},
         [COMPUTATION] = {all.amounts[COMPUTATION], 0, .doubt = 0.3}};
     medea_costs_fit(all.measured[MEDEA_NODE_PARALLEL], all.errors, all.count, items, CAUSE_COUNT);

@@ -63,6 +63,7 @@ static void put_hardware(writer *self)
     put_number(self, ",\n    \"startup\": ", model->startup_seconds);
     put_number(self, "\n  },\n  \"largest_computation\": ", model->largest_computation);
     put_number(self, ",\n  \"cost_error\": ", model->cost_error);
+    put_number(self, ",\n  \"disturbance\": ", model->disturbance);
     put_number(self, ",\n  \"held_out_ratio\": ", model->held_out_ratio);
 }
 
@@ -99,6 +100,8 @@ static void put_template(writer *self)
         put_number(self, ",\n  \"processes\": ", model->processes);
     else
         put_text(self, ",\n  \"processes\": ", model->names[model->process_parameter]);
+    if (model->thread_parameter != MEDEA_NONE)
+        put_text(self, ",\n  \"threads\": ", model->names[model->thread_parameter]);
     medea_text_add(&self->json, ",\n  \"steps\": [");
     for (size_t i = 0; i < model->step_count; i++) {
         const medea_template_step *step = &model->steps[i];

@@ -134,7 +134,7 @@ static void each_layer_is_recovered(void **state)
                         "5 + 3 * n");
     assert_string_equal(json_string(count_of(found, "trips of loop @s.c:2"), "formula"),
                         "n^2 / ranks");
-    assert_string_equal(json_string(count_of(found, "takings of if @s.c:3"), "formula"), "0.25");
+    assert_string_equal(json_string(count_of(found, "hits of if @s.c:3"), "formula"), "0.25");
     assert_close(summary(found, "computation"), computing(far), 0.002);
     assert_close(summary(found, "communication"), communicating(far, LATENCY), 0.01);
     assert_near(summary(found, "waiting"), 0, 0.005);
@@ -290,6 +290,20 @@ static void noisy_times_give_close_and_honest_answers(void **state)
     assert_true(covered >= 0.85 * TRIALS);
 }
 
+static void disturbed_repetitions_only_raise_the_interval(void **state)
+{
+    (void)state;
+    const double slowdowns[] = {1.6, 1, 1.3}, truth = computing((solver){1000, .ranks = 2});
+    for (int n = 100; n <= 400; n += 100)
+        for (size_t i = 0; i < MEDEA_COUNT(slowdowns); i++)
+            store_solver("disturbed", (solver){n, 2, .slowdown = slowdowns[i]});
+    yajl_val found = medea_json("predict 'disturbed-*' --at n=1000");
+    assert_close(summary(found, "computation"), truth, 0.005);
+    assert_true(json_number(found, "parts/0/low") > 0.9 * truth);
+    assert_true(json_number(found, "parts/0/high") > 1.5 * truth);
+    assert_contains(json_lines(found, "warnings"), "slower than the quickest");
+}
+
 static void doubts_say_what_to_measure(void **state)
 {
     (void)state;
@@ -322,6 +336,7 @@ int main(void)
         cmocka_unit_test(a_recursion_is_one_subtask),
         cmocka_unit_test(without_counts_the_calls_give_the_structure),
         cmocka_unit_test(noisy_times_give_close_and_honest_answers),
+        cmocka_unit_test(disturbed_repetitions_only_raise_the_interval),
         cmocka_unit_test(doubts_say_what_to_measure),
         cmocka_unit_test(the_report_draws_the_model)};
     return cmocka_run_group_tests(tests, store_grid, NULL);

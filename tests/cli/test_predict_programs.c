@@ -51,9 +51,58 @@ static void gcov_counts_c_plus_plus(void **state)
     assert_close(largest_count(found, "cube.cpp:5"), 2e9, 1e-6);
 }
 
+static void run_example(const char *name, const char *compiler, const char *sizes)
+{
+    need(compiler);
+    if (shell("test -x '%s'", build_path("record/medea-cc")).status != 0)
+        skip();
+    const char *told = shell_ok(
+        "MEDEA=medea REPETITIONS=1 CHECKS=1 %s OMPI_MCA_mpi_yield_when_idle=1 '%s/%s/run' %s",
+        sizes, project_path("datasets"), name, name);
+    assert_contains(told, "without them:");
+}
+
+/* The trips of the largest loop, in a run that was not among those modelled. */
+static double counted_trips(const char *command)
+{
+    shell_ok(
+        "rm -rf truth; medea record --profile -o truth -- %s; medea import truth --db truth/db",
+        command);
+    return json_number(medea_json("sql --db truth/db \"SELECT max(n) AS n FROM (SELECT "
+                                  "sum(exclusive) AS n FROM profile WHERE metric = 'trips' "
+                                  "AND iteration IS NULL GROUP BY region)\""),
+                       "rows/0/n");
+}
+
+static void the_sort_s_scans_are_predicted(void **state)
+{
+    (void)state;
+    run_example("quicksort", "cc", "SIZES='4000 8000 16000 32000 64000' TARGET=256000");
+    assert_close(largest_count(json_file(scratch_path("quicksort/prediction.json")), "trips of"),
+                 counted_trips("quicksort/counting 256000 9"), 0.15);
+}
+
+static void the_solver_s_sweeps_and_messages_are_predicted(void **state)
+{
+    (void)state;
+    run_example("bratu", "mpicc", "SIZES='16 24 32' TARGET=96");
+    yajl_val found = json_file(scratch_path("bratu/prediction.json"));
+    const double sweeps =
+        json_number(medea_json("sql --db bratu/runs.db \"SELECT count(*) / 2 AS n FROM collectives "
+                               "WHERE operation = 'allreduce'\""),
+                    "rows/0/n");
+    assert_close(json_number(json_row(found, "steps", "operation", "allreduce"), "calls"), sweeps,
+                 0.05);
+    assert_close(json_number(json_row(found, "steps", "operation", "message"), "bytes"), 8 * 98,
+                 1e-6);
+    assert_close(largest_count(found, "trips of"), sweeps * 96 * 96 / 2, 0.05);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(gcov_counts_fortran),
-                                       cmocka_unit_test(gcov_counts_c_plus_plus)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gcov_counts_fortran), cmocka_unit_test(gcov_counts_c_plus_plus),
+        cmocka_unit_test(the_sort_s_scans_are_predicted),
+        cmocka_unit_test(the_solver_s_sweeps_and_messages_are_predicted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
