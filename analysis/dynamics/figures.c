@@ -103,12 +103,13 @@ static void draw_scalogram(medea_review *review, const medea_course *course, med
                        .y = cells});
 }
 
-/* The call path whose change matters most, or NULL for all work. */
+/* The call path whose change on some locations matters most, or NULL for all work. */
 static const medea_course *mapped_course(const medea_review *review)
 {
     for (size_t i = 0; i < review->sighting_count; i++) {
         const medea_course *course = &review->courses[review->sightings[i].course];
         if (course->role == MEDEA_COURSE_WORK && !course->is_inclusive &&
+            course->location_count < review->history->run->location_count &&
             review->sightings[i].property.kind != MEDEA_PROPERTY_PEAK)
             return course;
     }

@@ -1,6 +1,7 @@
 /* Levels and periods are taken out of a series; variability and peaks are read from the rest. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
+#include "stats/summary.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -77,12 +78,24 @@ bool medea_parts_find_levels(medea_series_parts *parts)
     return true;
 }
 
+static double explained_share(const medea_series_parts *parts)
+{
+    const medea_moments all = medea_moments_of(parts->tamed, parts->count);
+    double squares = 0;
+    for (size_t i = 0; i < parts->levels.count; i++) {
+        const medea_stretch *at = &parts->levels.stretches[i];
+        squares += (at->mean - all.mean) * (at->mean - all.mean) * (double)(at->to - at->from);
+    }
+    return squares / (all.sd * all.sd * (double)parts->count);
+}
+
 /* In skewed noise the ranks have the last word on whether there is any change. They show a step
  * that the values' own tail hides, and do not take a burst of correlated noise for one. */
 static void look_at_ranks(medea_series_parts *parts)
 {
     const bool is_flat = parts->levels.count == 1 && parts->levels.stretches->slope == 0;
-    const bool may_be_bursts = parts->levels.count > 1 && parts->levels.correlation > 0.3;
+    const bool may_be_bursts =
+        parts->levels.count > 1 && parts->levels.correlation > 0.3 && explained_share(parts) < 0.5;
     if (parts->levels.wanders || parts->count < 50 || !(is_flat || may_be_bursts) ||
         fabs(medea_tails_fit(parts->rest, parts->count).skew) < (is_flat ? 0.4 : 0.25))
         return;

@@ -12,7 +12,11 @@
 /* n (1 - correlation) stays below this in nine of ten random walks (Dickey and Fuller 1979). */
 static const double wandering_bar = 10;
 
-enum { REMEMBERED_FITS = 32, KNOT_TRIES = 256 };
+enum {
+    REMEMBERED_FITS = 32,
+    KNOT_TRIES = 256,
+    LONG_SERIES = 50000 /* whose penalties go in larger strides */
+};
 
 typedef struct {
     medea_segmenter segmenter;
@@ -83,7 +87,7 @@ static double likeliest_unit(search *self, double least)
         }
 
         /* Nothing more is found until a penalty is less than the error that is left. */
-        unit = fmin(unit / 1.6,
+        unit = fmin(unit / (self->length < LONG_SERIES ? 1.6 : 4),
                     left.variance * self->length / fmin(self->unit.slope, self->unit.change));
     }
     return best_unit;
@@ -97,7 +101,7 @@ static double segment_above_noise(search *self, double unit)
         const double needed = current_noise(self).long_run_variance;
         if (needed <= unit)
             return needed;
-        unit = needed * 1.01;
+        unit = needed * (self->length < LONG_SERIES ? 1.01 : 1.3);
     }
 }
 
@@ -208,7 +212,9 @@ static void judge(search *self, double unit, medea_levels *out)
     for (size_t i = 1; i < out->count; i++) {
         out->joints[i] = judge_joint(self, &stretches[i - 1], unit);
         out->joints[i].stands_out |= out->wanders;
-        if (out->correlation > 0.5 && out->joints[i].jumps)
+        const bool is_rough =
+            out->wanders || stretches[i - 1].slope != 0 || stretches[i].slope != 0;
+        if (is_rough && out->correlation > 0.5 && out->joints[i].jumps)
             out->joints[i].jumps = jumps_there(self, &stretches[i]);
         if (out->wanders || out->joints[i].confidence < 0.5)
             out->joints[i].confidence = NAN;
@@ -233,27 +239,35 @@ static bool wanders(search *self)
            1 - left < 2 * bar * (double)self->segmenter.count;
 }
 
-/* No test has found a change, yet one step explains more than steady noise of any correlation that
- * so long a series can show would let it. */
+/* No test has found a change, yet the series nearly always goes one way, or one step explains most
+ * of it. */
 static bool is_lopsided(search *self)
 {
     double error;
     if (self->segmenter.count > 1 || self->segmenter.stretches->slope != 0 || self->length < 50 ||
         current_noise(self).correlation <= 0.5)
         return false;
-    (void)medea_best_step(self->segmenter.lines, &error);
-    return error < 0.4 * self->length / (1 + log10(self->series_count) / 4);
+    const medea_line_sums *lines = self->segmenter.lines;
+    double drift = 0;
+    for (size_t t = 1; t < lines->count; t++)
+        drift +=
+            (lines->values[t] > lines->values[t - 1]) - (lines->values[t] < lines->values[t - 1]);
+    (void)medea_best_step(lines, &error);
+    return fabs(drift) > 0.8 * self->length ||
+           error < 0.4 * self->length / (1 + log10(self->series_count) / 4);
 }
 
 /* Returns the unit of penalty that the stretches are to be judged by. */
 static double choose_stretches(search *self, double least, bool may_wander, medea_levels *out)
 {
     const double unit = segment_above_noise(self, likeliest_unit(self, least));
-    out->wanders = may_wander && (wanders(self) || is_lopsided(self));
+    out->wanders = may_wander && wanders(self);
     if (!out->wanders) {
         drop_local_noise(self, unit);
-        return unit;
+        out->wanders = may_wander && is_lopsided(self);
     }
+    if (!out->wanders)
+        return unit;
     /* Schwarz's penalty, log n for each parameter, against the variance of the whole series. */
     self->unit = (medea_penalty){3 * log(self->length), log(self->length)};
     medea_segment(&self->segmenter, self->unit);

@@ -2,11 +2,15 @@
  * coefficient. A few values of it are tried at once. */
 #include "stats/dynamics/noise.h"
 #include <math.h>
+#include <stdint.h>
 
 static const double memories[] = {0, 0.4, 0.65, 0.8};
 
+enum { MEMORIES = MEDEA_COUNT(memories) };
+
+/* Side by side, so that the compiler can take several memories in one instruction. */
 typedef struct {
-    double last, squares, jumps;
+    double last[MEMORIES], squares[MEMORIES], jumps[MEMORIES];
 } filtered;
 
 double medea_noise_variance(const medea_line_sums *lines, const medea_stretch *stretches,
@@ -22,30 +26,32 @@ double medea_noise_variance(const medea_line_sums *lines, const medea_stretch *s
                 MEDEA_LEAST_VARIANCE);
 }
 
-static void filter(const medea_line_sums *lines, const medea_stretch *stretch, filtered *sums)
+static filtered filter(const medea_line_sums *lines, const medea_stretch *stretch, filtered sums)
 {
     const double start = medea_stretch_at(stretch, 0), slope = stretch->slope;
-    for (size_t t = stretch->from; t < stretch->to; t++) {
+    for (int64_t t = (int64_t)stretch->from; t < (int64_t)stretch->to; t++) {
         const double residual = lines->values[t] - start - slope * (double)t;
-        for (size_t i = 0; i < MEDEA_COUNT(memories); i++) {
-            const double value = residual + memories[i] * sums[i].last;
-            sums[i].squares += value * value;
-            sums[i].jumps += t ? (value - sums[i].last) * (value - sums[i].last) : 0;
-            sums[i].last = value;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < MEMORIES; i++) {
+            const double value = residual + memories[i] * sums.last[i];
+            sums.squares[i] += value * value;
+            sums.jumps[i] += (value - sums.last[i]) * (value - sums.last[i]);
+            sums.last[i] = value;
         }
     }
+    return sums;
 }
 
-static medea_noise noise_with(const filtered *sums, double memory, double length, double parameters)
+static medea_noise noise_with(const filtered *sums, size_t which, double length, double parameters)
 {
-    const double seen = fmax(1 - sums->jumps / (2 * sums->squares), memory);
-    const double innovation =
-        ((1 - seen) * (1 - seen) * sums->squares + seen * sums->jumps) / length;
+    const double memory = memories[which], squares = sums->squares[which],
+                 jumps = sums->jumps[which];
+    const double seen = fmax(1 - jumps / (2 * squares), memory);
+    const double innovation = ((1 - seen) * (1 - seen) * squares + seen * jumps) / length;
     /* Each fitted parameter hides about (1 + correlation) / n of the correlation. */
     const double hidden = fmin(parameters * (1 + seen) / length, seen - memory);
     const double gain = (1 - memory) / fmax(1 - seen - hidden, 1 / length);
-    return (medea_noise){sums->squares / length, seen,
-                         length * log(innovation) + (memory > 0 ? 2 : 0),
+    return (medea_noise){squares / length, seen, length * log(innovation) + (memory > 0 ? 2 : 0),
                          innovation * gain * gain * length / fmax(length - parameters, 1)};
 }
 
@@ -53,18 +59,21 @@ medea_noise medea_noise_fit(const medea_line_sums *lines, const medea_stretch *s
                             size_t count)
 {
     const double length = (double)lines->count;
-    filtered sums[MEDEA_COUNT(memories)] = {0};
+    const double first = lines->values[0] - medea_stretch_at(stretches, 0);
+    filtered sums = {0};
+    for (size_t i = 0; i < MEMORIES; i++) /* the first value is no jump */
+        sums.jumps[i] = -first * first;
     double parameters = -1;
     for (size_t i = 0; i < count; i++) {
-        filter(lines, &stretches[i], sums);
+        sums = filter(lines, &stretches[i], sums);
         parameters += 2 + (stretches[i].slope != 0);
     }
-    if (sums->squares < MEDEA_LEAST_VARIANCE * length)
+    if (sums.squares[0] < MEDEA_LEAST_VARIANCE * length)
         return (medea_noise){MEDEA_LEAST_VARIANCE, 0, length * log(MEDEA_LEAST_VARIANCE),
                              MEDEA_LEAST_VARIANCE};
-    medea_noise best = noise_with(sums, 0, length, parameters);
-    for (size_t i = 1; i < MEDEA_COUNT(memories); i++) {
-        const medea_noise other = noise_with(&sums[i], memories[i], length, parameters);
+    medea_noise best = noise_with(&sums, 0, length, parameters);
+    for (size_t i = 1; i < MEMORIES; i++) {
+        const medea_noise other = noise_with(&sums, i, length, parameters);
         if (other.deviance < best.deviance) {
             best.deviance = other.deviance;
             best.long_run_variance = other.long_run_variance;

@@ -136,7 +136,7 @@ static void find_best_path(medea_segmenter *self, medea_penalty penalty)
 
 static void settle_change(medea_segmenter *self, medea_stretch *left, double slope_penalty)
 {
-    enum { REACH = 512 }; /* the cuts are already the best splits of their windows */
+    enum { REACH = 128 }; /* the cuts are already the best splits of their windows */
     medea_stretch *right = left + 1;
     const size_t first = left->from + self->shortest, last = right->to - self->shortest;
     const split best = best_split(self->lines, left->from, right->to,

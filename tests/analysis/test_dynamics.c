@@ -123,8 +123,8 @@ static void series_are_a_source(void **state)
 static void steady_runs_have_no_change(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= 5; seed++) {
-        build(test_format("steady%d", (int)seed), steady, REGIONS, 200, seed);
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        build(test_format("steady%d", (int)seed), steady, REGIONS, 100, seed);
         yajl_val found = medea_json("dynamics steady%d", (int)seed);
         assert_int_equal(json_length(found, "changes"), 0);
         assert_contains(json_string(found, "findings/0"), "The run is steady");

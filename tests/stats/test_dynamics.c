@@ -136,6 +136,17 @@ static void a_trend_costs_the_area_above_its_start(void **state)
     assert_close(trend.excess, 20.0 * 200 / 2, 0.08);
 }
 
+static void a_smooth_curve_is_a_trend_among_many_series(void **state)
+{
+    (void)state;
+    medea_behaviour found;
+    for (size_t t = 0; t < 200; t++)
+        values[t] = 1 / (double)(t + 1);
+    assert_true(medea_behaviour_find(values, 200, 30, &found));
+    assert_true(found.property_count > 0 && found.properties->kind == MEDEA_PROPERTY_TREND);
+    medea_behaviour_release(&found);
+}
+
 static void peaks_are_no_changes(void **state)
 {
     (void)state;
@@ -287,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_step_lasts_until_the_level_is_back),
         cmocka_unit_test(a_step_is_found_on_a_curve_and_across_gaps),
         cmocka_unit_test(a_trend_costs_the_area_above_its_start),
+        cmocka_unit_test(a_smooth_curve_is_a_trend_among_many_series),
         cmocka_unit_test(peaks_are_no_changes),
         cmocka_unit_test(periods_of_waves_and_spikes_are_found_beside_a_step),
         cmocka_unit_test(a_period_has_its_range),
