@@ -7,8 +7,18 @@ static const medea_option options[] = {
     {"output", MEDEA_OPTION_PATH, "DIR",
      .help = "the folder for the trace or profile; new or empty"},
     {"profile", .help = "build profiles in the program, one for each iteration, and no trace"},
+    {"budget", MEDEA_OPTION_REAL, "PERCENT",
+     "profile, and drop probes until they add no more than this to the time", .min = 0.01,
+     .max = 1000},
+    {"build", MEDEA_OPTION_TEXT, "COMMAND",
+     .help =
+         "rebuilds the program with `medea cc` between rounds; else probes switch themselves off"},
+    {"strategy", MEDEA_OPTION_CHOICE, "total|region|guided",
+     .help = "drop the costliest probes (default), each that distorts its region, or start coarse "
+             "and refine"},
+    {"trace", .help = "with --budget, end by recording a trace"},
     {"filter", MEDEA_OPTION_PATH, "FILE",
-     .help = "lines of `exclude PATTERN` and `include PATTERN`, for instrumented functions"},
+     .help = "lines of `exclude PATTERN` and `include PATTERN`, for probes; default $MEDEA_FILTER"},
     {"param", MEDEA_OPTION_TEXT, "K=V", "a parameter of the run, such as size=100",
      .repeats = true},
     {"no-openmp", .help = "leave OpenMP unrecorded, and gcc's programs on their own runtime"},
@@ -51,9 +61,11 @@ const medea_command medea_record_command = {
     .summary = "measure an MPI or OpenMP program as it is",
     .description =
         "Runs COMMAND, which may be a launcher such as mpirun, and writes DIR/traces.otf2 with its "
-        "MPI calls, OpenMP constructs, instrumented functions and named regions. DIR is then a "
+        "MPI calls, OpenMP constructs, instrumented functions and named regions. With --profile or "
+        "--budget it writes DIR/profile.bursts instead. DIR is then a "
         "RUN. The command's output and exit status pass through.",
     .examples = "record -o run -- mpirun -n 4 ./app\n"
+                "record -o run --budget 3 --build make -- ./app\n"
                 "record -o run --filter small.filter --param size=400 -- ./app 400",
     .topic = MEDEA_TOPIC_MEASURING,
     .max_arguments = MEDEA_MANY,

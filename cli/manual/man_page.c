@@ -83,6 +83,7 @@ void medea_write_man_page(FILE *stream)
           ".SH ENVIRONMENT\n.TP\n.B MEDEA_DB\nthe store\n.TP\n.B MEDEA_RULES\nyour own rules from "
           "regions to activities\n"
           ".TP\n.B MEDEA_CC\nthe compiler behind medea cc\n"
+          ".TP\n.B MEDEA_FILTER\nthe file that selects probes, for medea cc and medea record\n"
           ".SH SEE ALSO\nThe manual, in share/doc/medea. Its page mpi.md describes medea\\-mpi, "
           "which takes the same commands under mpirun.\n",
           stream);

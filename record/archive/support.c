@@ -82,6 +82,18 @@ void medea_make_printable(char *text)
     }
 }
 
+char *medea_read_file(const char *path, size_t *size)
+{
+    char *bytes = NULL, block[65536];
+    FILE *all = open_memstream(&bytes, size), *file = fopen(path, "re");
+    for (size_t part; all && file && (part = fread(block, 1, sizeof block, file)) > 0;)
+        fwrite(block, 1, part, all);
+    if (!all || !file || ferror(file) || fclose(all) != 0)
+        medea_die("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    return bytes;
+}
+
 void medea_write_file(const char *path, const char *bytes, size_t size)
 {
     FILE *file = fopen(path, "we");

@@ -25,6 +25,9 @@ void *medea_make_room(void *items, size_t count, size_t size);
 /** Makes bytes that are not UTF-8, and control characters, into question marks. */
 void medea_make_printable(char *text);
 
+/** Returns the file with a NUL after it, to be freed, or exits. */
+char *medea_read_file(const char *path, size_t *size);
+
 /** Writes a whole file, or exits. */
 void medea_write_file(const char *path, const char *bytes, size_t size);
 

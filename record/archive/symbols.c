@@ -110,7 +110,9 @@ static binary *open_binary(medea_recording *recording, const medea_module *modul
     binary *file = entry->pointer = medea_zeroed(1, sizeof *file);
     struct stat status;
     Dwfl *session = NULL;
-    if (stat(module->path, &status) == 0 && (uint64_t)status.st_mtime == module->modified)
+    if (stat(module->path, &status) == 0 &&
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec ==
+            module->modified)
         session = dwfl_begin(&callbacks);
     if (session) {
         file->module = dwfl_report_elf(session, module->path, module->path, -1, 0, true);

@@ -2,11 +2,9 @@
 #include "record/archive/support.h"
 #include "record/launcher/command.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 static char *scratch;
 
@@ -28,19 +26,11 @@ char *medea_scratch_path(const char *name)
     return medea_text("%s/%s", scratch, name);
 }
 
-static void redirect(const void *log)
-{
-    const int file = log ? open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
-    if (file >= 0) {
-        dup2(file, STDOUT_FILENO);
-        dup2(file, STDERR_FILENO);
-    }
-}
-
 int medea_compiler_run(medea_words words, const char *log)
 {
     pid_t child = 0;
-    const int error = medea_command_start((char *const *)words.items, redirect, log, &child);
+    const int error =
+        medea_command_start((char *const *)words.items, medea_command_redirect, log, &child);
     if (error) {
         medea_say("cannot run %s: %s", words.items[0], strerror(error));
         exit(error == ENOENT ? 127 : 126);
@@ -62,16 +52,4 @@ medea_words medea_compiler_step(const medea_arguments *arguments, const medea_wo
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         medea_words_add(&words, own[i]);
     return words;
-}
-
-char *medea_read_file(const char *path, size_t *size)
-{
-    char *bytes = NULL, block[65536];
-    FILE *all = open_memstream(&bytes, size), *file = fopen(path, "re");
-    for (size_t part; all && file && (part = fread(block, 1, sizeof block, file)) > 0;)
-        fwrite(block, 1, part, all);
-    if (!all || !file || ferror(file) || fclose(all) != 0)
-        medea_die("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
-    return bytes;
 }

@@ -14,7 +14,4 @@ medea_words medea_compiler_step(const medea_arguments *arguments, const medea_wo
 /** Returns a path, to be freed, in a folder that is removed when the program ends. */
 char *medea_scratch_path(const char *name);
 
-/** Returns the file with a NUL after it, to be freed, or exits. */
-char *medea_read_file(const char *path, size_t *size);
-
 #endif

@@ -42,17 +42,17 @@ static void add_function(functions *all, const char *symbol)
     medea_journal_add("function", symbol, NULL);
 }
 
-static void add_uses(const char *function, char *instruction)
+static void add_uses(const char *function, const char *instruction)
 {
     instruction += strcspn(instruction, " \t");
-    for (char *word = instruction; *word;) {
+    for (const char *word = instruction; *word;) {
         const size_t length = strspn(word, SYMBOL_LETTERS);
-        const char after = word[length];
-        word[length] = '\0';
-        if (length > 0 && !strchr(".0123456789", word[0]) && word[-1] != '%')
-            medea_journal_add("uses", function, word);
-        word[length] = after;
-        word += length + (after != '\0');
+        if (length > 0 && !strchr(".0123456789", word[0]) && word[-1] != '%') {
+            char *symbol = medea_text("%.*s", (int)strcspn(word, ".@(,+ "), word);
+            medea_journal_add("uses", function, symbol);
+            free(symbol);
+        }
+        word += length ? length : 1;
     }
 }
 
@@ -64,7 +64,7 @@ static void read_assembly(functions *all, char *rest)
         line += strspn(line, " \t");
         if (strncmp(line, ".type", strlen(".type")) == 0 && strstr(line, "function")) {
             char *symbol = line + strlen(".type") + strspn(line + strlen(".type"), " \t");
-            symbol[strspn(symbol, SYMBOL_LETTERS)] = '\0';
+            symbol[strcspn(symbol, ".,")] = '\0'; /* f._omp_fn.0 is a part of f */
             add_function(all, function = symbol);
         } else if (function && is_indented && line[0] != '.' && medea_journal_is_kept()) {
             add_uses(function, line);

@@ -19,7 +19,8 @@ static node_path define_node(const medea_cursor *cursor, const medea_cursor_sett
         return (node_path){parent, true, medea_regions_name(node->what)};
     const medea_described_region region = medea_regions_describe(
         setting->recording, cursor->process, node->kind, node->what, node->site);
-    if (medea_map_find(setting->switched_off, medea_hash_text(region.name)))
+    if (region.paradigm == OTF2_PARADIGM_COMPILER &&
+        medea_map_find(setting->switched_off, medea_hash_text(region.name)))
         return (node_path){parent, true, NULL};
     const medea_place *site =
         node->kind == MEDEA_RAW_ENTER_MPI

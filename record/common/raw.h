@@ -17,7 +17,7 @@
  *   clock TICKS STEADY_NS WALL_NS     one reading of the clocks; event times count from the first
  *   offset STEADY_NS REFERENCE_NS     the same instant on this host and on the host of rank 0
  *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS
- *   module BIAS START END MTIME PATH  loaded code
+ *   module BIAS START END MTIME_NS PATH  loaded code
  *   name ID TEXT                      of a user's region or counter
  *   probe ID KIND LINE NAME<tab>FUNCTION<tab>FILE     of instrumented source
  *   source_cost PICOSECONDS | count_cost PICOSECONDS | skip_cost PICOSECONDS

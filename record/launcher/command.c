@@ -24,6 +24,15 @@ static void hold_signals(void)
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
 }
 
+void medea_command_redirect(const void *log)
+{
+    const int file = log ? open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+    if (file >= 0) {
+        dup2(file, STDOUT_FILENO);
+        dup2(file, STDERR_FILENO);
+    }
+}
+
 /* A failed exec sends its errno back through a pipe. */
 int medea_command_start(char *const *command, medea_preparation *prepare, const void *argument,
                         pid_t *child)

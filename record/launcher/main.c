@@ -1,6 +1,7 @@
 /* medea-record: runs a command with the recorder preloaded, and turns its logs into a trace or a
  * profile. It ends as the command did, whatever became of the recording. */
 #include "record/archive/finish.h"
+#include "record/budget/budget.h"
 #include "record/collector/collector.h"
 #include "record/launcher/command.h"
 #include "record/launcher/filter_file.h"
@@ -60,5 +61,8 @@ int main(int count, char **words)
 {
     static medea_record_options options;
     medea_record_options_parse(&options, count, words);
-    return options.finish_only ? finish_later(&options) : record(&options);
+    if (options.finish_only)
+        return finish_later(&options);
+    return options.budget_percent > 0 ? medea_command_pass_on(medea_budget_record(&options))
+                                      : record(&options);
 }

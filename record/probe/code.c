@@ -44,7 +44,7 @@ static void note_module(const medea_segment *found)
     struct stat file;
     if (path && stat(path, &file) == 0) {
         medea_note("module %" PRIu64 " %" PRIu64 " %" PRIu64 " %lld %s", found->bias, found->start,
-                   found->end, (long long)file.st_mtime, path);
+                   found->end, file.st_mtim.tv_sec * 1000000000LL + file.st_mtim.tv_nsec, path);
         medea_filter_apply(path, found->bias, &excluded);
     }
     free(path);

@@ -63,6 +63,7 @@ medea_thread *medea_thread_begin(void)
     if (!medea_process_raw_folder())
         return NULL;
     int saved_errno = errno;
+    const uint64_t start = medea_now();
     const char *folder = medea_process_begin();
     medea_thread *thread =
         mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -70,6 +71,8 @@ medea_thread *medea_thread_begin(void)
         medea_process_stop(errno);
     else
         register_thread(thread, folder);
+    if (medea_current.thread && medea_current.thread->profile) /* this was not the program's time */
+        medea_current.thread->profile->last = medea_now() - start;
     errno = saved_errno;
     return medea_current.thread;
 }

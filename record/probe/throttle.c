@@ -1,6 +1,7 @@
 #include "record/probe/throttle.h"
 #include "record/common/source_probe.h"
 #include "record/probe/costs.h"
+#include "record/probe/nodes.h"
 #include <inttypes.h>
 
 enum { SHORTEST_WINDOW_US = 2000, WINDOW_US_PER_NODE = 2, FEWEST_VISITS = 32 };
@@ -34,6 +35,15 @@ static medea_node *costliest(const medea_profile *profile)
     return worst;
 }
 
+/* One probe serves all call paths of its region. */
+static bool is_kept_elsewhere(const medea_profile *profile, const medea_node *node)
+{
+    for (const medea_node *other = profile->newest; other; other = other->older)
+        if (other->is_kept && medea_node_is(other, node->key))
+            return true;
+    return false;
+}
+
 /* Half the budget: probes cost more in a real program than where they were timed. */
 static uint64_t allowance_ps(uint64_t elapsed_ns, uint64_t cost_ps)
 {
@@ -53,8 +63,9 @@ static void judge_window(medea_profile *profile, uint64_t window_ns)
         return;
     const uint64_t allowed_ps = allowance_ps(window_ns, window_ps);
     for (medea_node *node; window_ps > allowed_ps && (node = costliest(profile));) {
-        node->is_doomed = true;
-        window_ps -= recent_cost_ps(node);
+        node->is_kept = is_kept_elsewhere(profile, node);
+        node->is_doomed = !node->is_kept;
+        window_ps -= node->is_doomed ? recent_cost_ps(node) : 0;
     }
 }
 

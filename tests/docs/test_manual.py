@@ -31,6 +31,7 @@ SET_UP = r"""
 data=$ROOT/tests/data
 ln -s "$ROOT/datasets" datasets
 mpicc -g -I "$ROOT/record/include" "$ROOT/tests/docs/solver.c" -o solver && cp solver app
+printf 'app:\n\tMEDEA_CC=mpicc $(CC) -I $(ROOT)/record/include $(ROOT)/tests/docs/solver.c -o app\n' > Makefile
 medea record -o run -- mpirun -n 3 ./app
 medea import run --run melt && medea import jobs.swf --run jobs-log
 cp -r run scorep-run && cp timings.csv times.csv && cp "$data/steps.sacct" jobs.sacct
@@ -83,7 +84,7 @@ def commands(page):
     """Those of medea that are no synopsis, which has words in capitals outside quotes."""
     lines = code_lines(page)
     for line in lines:
-        if re.match(r"(mpirun .*)?medea(-mpi)? ", line):
+        if re.match(r"(mpirun .*)?medea(-mpi)? (?!\w+:)", line):
             while line.count('"') % 2:
                 line += " " + next(lines)
             if not re.search(r"\b[A-Z]{3,}\b", re.sub(r"'.*?'|\".*?\"| #.*", "", line)):

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from profiles import profile
-from recording import SOURCES, VARIANT, line_of, program, record, shell
+from recording import BUILD, SOURCES, VARIANT, line_of, record, shell
 
 os.environ["MEDEA_CC"] = VARIANT
 os.environ.pop("MEDEA_FILTER", None)
@@ -34,7 +34,7 @@ class Shapes(unittest.TestCase):
         cls.visits = cls.measured.totals()
 
     def test_the_program_does_as_before_with_and_without_the_recorder(self):
-        plain, alone = shell(program("shapes").replace(f"-{VARIANT}", "-cc")), shell("./shapes")
+        plain, alone = shell(f"{BUILD}/tests/record/shapes-cc"), shell("./shapes")
         self.assertEqual((alone.stdout, alone.stderr, alone.returncode), (plain.stdout, "", 3))
         self.assertEqual(self.measured.out, plain.stdout)
 

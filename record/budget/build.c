@@ -1,0 +1,91 @@
+#include "record/budget/build.h"
+#include "record/common/journal.h"
+#include "record/common/rules.h"
+#include "record/launcher/command.h"
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OUTPUT "output\t"
+
+static char *journal_path(const medea_build *build)
+{
+    return medea_text("%s/journal", build->folder);
+}
+
+static char *read_journal(const medea_build *build)
+{
+    char *path = journal_path(build), *journal = medea_read_file(path, &(size_t){0});
+    free(path);
+    return journal;
+}
+
+/* Every build tool remakes a file that is older than its source. */
+static void age_outputs(const medea_build *build)
+{
+    char *journal = read_journal(build), *rest = journal;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (strncmp(line, OUTPUT, strlen(OUTPUT)) == 0)
+            utimensat(AT_FDCWD, line + strlen(OUTPUT),
+                      (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = 1}}, 0);
+    free(journal);
+}
+
+/* The outputs are unknown until the first build, so then make is told to remake everything. */
+static void prepare(const void *argument)
+{
+    const medea_build *build = argument;
+    char *journal = journal_path(build), *log = medea_text("%s/output", build->folder);
+    const char *flags = getenv("MAKEFLAGS");
+    char *all_flags =
+        medea_text("%s%s", flags && flags[0] && flags[0] != '-' ? "B" : "-B ", flags ? flags : "");
+    if (!build->has_run)
+        setenv("MAKEFLAGS", all_flags, 1);
+    setenv(MEDEA_JOURNAL_VARIABLE, journal, 1);
+    setenv(MEDEA_FILTER_VARIABLE, build->filter, 1);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    medea_command_redirect(log);
+    free(all_flags);
+    free(journal);
+    free(log);
+}
+
+static void show_output(const medea_build *build)
+{
+    size_t size;
+    char *log = medea_text("%s/output", build->folder), *output = medea_read_file(log, &size);
+    fwrite(output, 1, size, stderr);
+    free(output);
+    free(log);
+}
+
+int medea_build_run(medea_build *build)
+{
+    if (build->has_run)
+        age_outputs(build);
+    char *journal = journal_path(build);
+    medea_write_file(journal, "", 0);
+    free(journal);
+    pid_t child = 0;
+    const char *const command[] = {"/bin/sh", "-c", build->command, NULL};
+    const int error = medea_command_start((char *const *)command, prepare, build, &child);
+    if (error)
+        medea_die("cannot run the build: %s", strerror(error));
+    const int status = medea_command_wait(child, NULL);
+    build->has_run = true;
+    if (status != 0)
+        show_output(build);
+    return status;
+}
+
+bool medea_build_read_graph(const medea_build *build, medea_call_graph *graph)
+{
+    char *journal = read_journal(build), *rest = journal;
+    const bool has_compiled = journal[0];
+    for (char *line; (line = strsep(&rest, "\n"));)
+        medea_call_graph_read(graph, line);
+    free(journal);
+    return has_compiled;
+}

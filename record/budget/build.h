@@ -1,0 +1,19 @@
+/* Running the user's build so that it takes up a new selection, though no source has changed. */
+#ifndef MEDEA_RECORD_BUILD_H
+#define MEDEA_RECORD_BUILD_H
+#include "record/budget/call_graph.h"
+
+typedef struct {
+    const char *command; /* for the shell */
+    const char *folder;  /* absolute; for the journal and the output */
+    const char *filter;  /* absolute */
+    bool has_run;
+} medea_build;
+
+/** Returns the wait status. The build's output is shown only if it fails. */
+int medea_build_run(medea_build *build);
+
+/** Reads the journal of the last build. Returns whether that compiled through `medea cc`. */
+bool medea_build_read_graph(const medea_build *build, medea_call_graph *graph);
+
+#endif
