@@ -151,6 +151,9 @@ static void conclude_unbuilt(const medea_record_options *options, medea_selectio
         medea_selection_say(selection, 0);
     free(medea_selection_write(selection, options->folder));
     say_verdict(options, weighed);
+    if (selection->dropped_count > 0 && 100 * weighed->overhead <= options->budget_percent)
+        SAY(options, "  that leaves out the load and branch which a probe costs while it is off; "
+                     "in a very short function they can pass the budget, and --build removes them");
 }
 
 /* Returns whether another round is needed. */

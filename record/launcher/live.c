@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The collector shares the processors with the program, and takes 2% of one at most. */
-enum { SHORTEST_REST_MS = 250, REST_PER_WORK = 50 };
+/* The collector shares the processors with the program, and takes 5% of one at most. */
+enum { SHORTEST_REST_MS = 250, REST_PER_WORK = 20 };
 
 static _Noreturn void collect(const medea_session *session, int alive,
                               medea_live_epilogue *epilogue)

@@ -38,9 +38,9 @@ class Profiles(unittest.TestCase):
         self.assertEqual(*visits)
 
     def test_the_main_loop_is_detected_to_its_last_iteration(self):
-        run = profile("detected", f"{STEPS} 100")
+        run = profile("detected", f"{STEPS} 300")
         self.assertEqual((run.facts["phase"], run.facts["phase_source"]), ("rest", "detected"))
-        self.assertEqual(run.series("leaf"), calls(100))
+        self.assertEqual(run.series("leaf"), calls(300))
         self.assertGreaterEqual(min(run.series("rest", "time").values()), 0.00099)
 
     def test_a_rule_names_the_phase(self):
@@ -54,10 +54,10 @@ class Profiles(unittest.TestCase):
         self.assertIn("numbered from 0", run.warnings)
 
     def test_workers_follow_the_iterations_and_do_not_count_idle_time(self):
-        run = profile("threads", f"{STEPS} 5 threads")
-        self.assertEqual(run.series("leaf", location=1), calls(5, first=10))
+        run = profile("threads", f"{STEPS} 15 threads")
+        self.assertEqual(run.series("leaf", location=1), calls(15, first=10))
         worker, main = (sum(run.totals("time", location).values()) for location in (1, 0))
-        self.assertLess(worker, main - 0.09)
+        self.assertLess(worker, main - 0.25)
 
     def test_deep_recursion_keeps_its_count_on_few_paths(self):
         run = profile("deep", f"{STEPS} 5000 deep")
