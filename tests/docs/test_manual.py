@@ -88,6 +88,7 @@ def commands(page):
             while line.count('"') % 2:
                 line += " " + next(lines)
             if not re.search(r"\b[A-Z]{3,}\b", re.sub(r"'.*?'|\".*?\"| #.*", "", line)):
+                line = re.sub(r"mpirun -n \d\d+", "mpirun -n 2", line)  # not a cluster's worth
                 yield re.sub(r"\| *flamegraph.pl", "", line)
 
 
