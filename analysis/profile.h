@@ -5,7 +5,7 @@
 #include "store/store.h"
 
 #define MEDEA_PROFILE_VIEWS "region|callpath|location"
-typedef enum { MEDEA_BY_REGION, MEDEA_BY_CALLPATH, MEDEA_BY_LOCATION } medea_profile_view;
+typedef enum { MEDEA_VIEW_REGION, MEDEA_VIEW_CALLPATH, MEDEA_VIEW_LOCATION } medea_profile_view;
 
 typedef struct {
     medea_profile_view view;

@@ -313,3 +313,11 @@ bool medea_input_is_binary(const medea_input *input)
 {
     return strlen(input->head) < input->head_length;
 }
+
+void medea_input_note_open_line(const medea_input *input, medea_run *run)
+{
+    medea_run_repair(run, "no_line_end", 1,
+                     "line %zu has no line end; if the file was cut off there, its last value "
+                     "may be incomplete",
+                     input->line_number);
+}

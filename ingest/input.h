@@ -3,6 +3,7 @@
 #define MEDEA_INGEST_INPUT_H
 #include "base/fail.h"
 #include "base/read_options.h"
+#include "base/run.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -52,5 +53,8 @@ bool medea_input_is_binary(const medea_input *input);
 #define medea_input_fail(input, err, ...)                                                          \
     (medea_error_set(err, __VA_ARGS__),                                                            \
      medea_error_prefix(err, "%s: line %zu", (input)->name, (input)->line_number), MEDEA_ERR_DATA)
+
+/** Notes in `run` that the last line was read although it has no end. */
+void medea_input_note_open_line(const medea_input *input, medea_run *run);
 
 #endif

@@ -89,25 +89,86 @@ static medea_status next_block(medea_json_stream *json, buffering *self, size_t 
     return MEDEA_OK;
 }
 
+static medea_status parse(medea_json_stream *json, const char *bytes, size_t length,
+                          medea_error *err)
+{
+    if (json->ended_array || length == 0)
+        return MEDEA_OK;
+    json->block = bytes;
+    const yajl_status parsed = yajl_parse(json->handle, (const unsigned char *)bytes, length);
+    if (parsed == yajl_status_ok) {
+        json->lines_before += count_lines(bytes, length);
+        return MEDEA_OK;
+    }
+    /* Writers that put a comma after every record put one after the last, too. */
+    const size_t used = yajl_get_bytes_consumed(json->handle);
+    json->ended_array =
+        parsed == yajl_status_error && json->may_end_array && used > 0 && bytes[used - 1] == ']';
+    return json->ended_array ? MEDEA_OK : explain(json, parsed, err);
+}
+
+/* The length of a NaN or an infinity, as Python and C print them, that makes up a value; or 0. */
+static size_t non_number_length(const char *value, const char *end)
+{
+    static const char *const words[] = {"NaN", "nan", "Infinity", "inf"};
+    const char *word = value + (*value == '-');
+    if (word == end || (*word | ' ') < 'i' || (*word | ' ') > 'n')
+        return 0;
+    for (size_t i = 0; i < MEDEA_COUNT(words); i++) {
+        const size_t length = strlen(words[i]);
+        if ((size_t)(end - word) > length && memcmp(word, words[i], length) == 0 &&
+            strchr(",} \r\n", word[length]))
+            return (size_t)(word - value) + length;
+    }
+    return 0;
+}
+
+/* JSON has no NaN, but profilers write it as the value of a key. yajl gets null in its place. */
+static medea_status parse_mended(medea_json_stream *json, const char *bytes, size_t length,
+                                 medea_error *err)
+{
+    const char *const end = bytes + length;
+    for (const char *at = bytes; (at = memchr(at, ':', (size_t)(end - at))) != NULL;) {
+        const bool follows_key = at - bytes > 1 && at[-1] == '"' && !strchr("\\:, [", at[-2]);
+        at += 1 + (at + 1 < end && at[1] == ' ');
+        const size_t skipped = follows_key && at < end ? non_number_length(at, end) : 0;
+        if (skipped == 0)
+            continue;
+        medea_status status = parse(json, bytes, (size_t)(at - bytes), err);
+        if (status == MEDEA_OK)
+            status = parse(json, "null", strlen("null"), err);
+        if (status != MEDEA_OK)
+            return status;
+        bytes = at += skipped;
+    }
+    return parse(json, bytes, (size_t)(end - bytes), err);
+}
+
+/* What follows a block's last comma waits for the next block, so that no value is parted from its
+ * key. */
 static medea_status parse_blocks(medea_json_stream *json, buffering *buffers, medea_error *err)
 {
-    for (;;) {
-        size_t length = 0;
-        const medea_status status = next_block(json, buffers, &length, err);
-        if (status != MEDEA_OK || length == 0)
-            return status;
-        const yajl_status parsed =
-            yajl_parse(json->handle, (const unsigned char *)json->block, length);
-        if (parsed == yajl_status_ok) {
-            json->lines_before += count_lines(json->block, length);
-            continue;
+    medea_text held = {0};
+    medea_status status = MEDEA_OK;
+    for (size_t length = 1; status == MEDEA_OK && length > 0 && !json->ended_array;) {
+        if ((status = next_block(json, buffers, &length, err)) != MEDEA_OK)
+            break;
+        const char *block = json->block;
+        const char *first = length ? memchr(block, ',', length) : NULL;
+        const size_t start = first ? (size_t)(first + 1 - block) : length;
+        const size_t stop =
+            first ? (size_t)((const char *)memrchr(block, ',', length) + 1 - block) : length;
+        medea_text_add_bytes(&held, length ? block : "", start);
+        status = held.failed ? medea_fail_memory(err)
+                             : parse_mended(json, medea_text_string(&held), held.length, err);
+        medea_text_clear(&held);
+        if (status == MEDEA_OK && first) {
+            status = parse_mended(json, block + start, stop - start, err);
+            medea_text_add_bytes(&held, block + stop, length - stop);
         }
-        /* Writers that put a comma after every record put one after the last, too. */
-        const size_t used = yajl_get_bytes_consumed(json->handle);
-        json->ended_array = parsed == yajl_status_error && json->may_end_array && used > 0 &&
-                            json->block[used - 1] == ']';
-        return json->ended_array ? MEDEA_OK : explain(json, parsed, err);
     }
+    medea_text_release(&held);
+    return status;
 }
 
 medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *callbacks,

@@ -107,10 +107,7 @@ static medea_status read_last_line(medea_log *log, medea_field line, size_t deci
     const medea_status status = is_cut ? medea_input_fail(log->input, err, "the line is cut off")
                                        : log->line(log, line, err);
     if (status == MEDEA_OK && log->row_count > rows_before)
-        medea_run_repair(log->run, "no_line_end", 1,
-                         "line %zu has no line end; if the file was cut off there, its last value "
-                         "may be incomplete",
-                         log->input->line_number);
+        medea_input_note_open_line(log->input, log->run);
     if (status != MEDEA_ERR_DATA || log->input->line_number == 1)
         return status;
     medea_run_repair(log->run, "cut_off", 1, "line %zu: the last record is cut off and was dropped",

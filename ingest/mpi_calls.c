@@ -64,3 +64,10 @@ uint32_t medea_mpi_add_region(medea_run *run, medea_region region)
     }
     return medea_run_add_region(run, &region);
 }
+
+uint32_t medea_mpi_add_stated_region(medea_run *run, medea_region region)
+{
+    if (strcmp(region.name, "PARALLEL") == 0 && strcasecmp(region.paradigm, "mpi") == 0)
+        region.paradigm = "user";
+    return medea_run_add_region(run, &region);
+}

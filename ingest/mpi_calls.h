@@ -20,4 +20,8 @@ bool medea_mpi_is_rooted(medea_operation operation);
 /** Adds a region, with MPI's paradigm and role if it has the name of an MPI call. */
 uint32_t medea_mpi_add_region(medea_run *run, medea_region region);
 
+/** Adds a region of a monitor that states paradigms. Score-P's PARALLEL is said to be MPI's, but
+ * spans the whole program where no functions are instrumented, so it becomes the user's. */
+uint32_t medea_mpi_add_stated_region(medea_run *run, medea_region region);
+
 #endif

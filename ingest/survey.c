@@ -1,5 +1,6 @@
 #include "ingest/survey.h"
 #include "base/progress.h"
+#include "ingest/field.h"
 #include "ingest/naming.h"
 #include <stdlib.h>
 #include <string.h>
@@ -89,15 +90,31 @@ static medea_status examine(folder_entry *entry, const medea_read_options *optio
     return medea_progress("looking through folders", -1, err);
 }
 
+/* rank3 is a part of a run; ranks=4 and np4 are whole ones. */
+static bool names_whole_run(medea_pool *pool, const char *stem)
+{
+    medea_name_facts facts;
+    medea_name_facts_read(pool, stem, &facts);
+    bool is_part = false, is_whole = false;
+    for (const medea_name_fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
+        const medea_field name = medea_field_of(fact->name);
+        is_part |= medea_field_is(name, "rank|worker|pid");
+        is_whole |=
+            fact->stated || medea_field_is(name, "np|ranks|procs|nprocs|nodes|threads|gpus");
+    }
+    return is_whole && !is_part;
+}
+
 /* The format of which the folder's files are parts of one run, if they are. */
-static const medea_format *shared_format(const folder_entry *entries, size_t count)
+static const medea_format *shared_format(medea_pool *pool, const folder_entry *entries,
+                                         size_t count)
 {
     const medea_format *format = NULL;
     size_t parts = 0;
     for (size_t i = 0; i < count; i++) {
         if (!entries[i].format || entries[i].match == MEDEA_MATCH_WEAK)
             continue;
-        if ((format && entries[i].format != format) || strchr(entries[i].stem, '='))
+        if ((format && entries[i].format != format) || names_whole_run(pool, entries[i].stem))
             return NULL;
         format = entries[i].format;
         parts++;
@@ -234,7 +251,7 @@ static medea_status walk(medea_survey *survey, const medea_input *folder, const 
         if (status != MEDEA_OK)
             return status;
     }
-    const medea_format *together = shared_format(entries, count);
+    const medea_format *together = shared_format(pool, entries, count);
     drop_companions(entries, count, together != NULL);
     note_skipped(survey, entries, count);
     if (together)

@@ -74,6 +74,8 @@ medea_status medea_trace_read_lines(medea_input *input, medea_run *run, medea_re
                              input->line_number);
             return MEDEA_OK;
         }
+        if (status == MEDEA_OK && *line && !input->line_ended)
+            medea_input_note_open_line(input, run);
         if (status == MEDEA_OK && run->pool.failed)
             return medea_fail_memory(err);
         if (status != MEDEA_OK) {

@@ -87,8 +87,8 @@ medea_status medea_compare_sides(const medea_selection *selection,
               result);
     if (!medea_has_profile(selection->runs))
         return compare_rows(selection, options, result, err);
-    medea_lineup lineup = {selection->runs, selection->sides, selection->run_count,
-                           selection->side_count, .rules = options->rules};
+    medea_lineup lineup = {selection->runs,       selection->sides,        selection->run_count,
+                           selection->side_count, .rules = options->rules, .takes_counts = true};
     status = medea_lineup_load(&lineup, result, err);
     if (status == MEDEA_OK && options->has_gate)
         status = medea_compare_gate(&lineup, options->gate_percent, result, err);

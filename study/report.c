@@ -2,7 +2,9 @@
 #include "analysis/components.h"
 #include "analysis/dynamics/dynamics.h"
 #include "analysis/jobs/jobs.h"
+#include "analysis/means.h"
 #include "analysis/overview.h"
+#include "analysis/profile.h"
 #include "analysis/workload.h"
 #include "study/causes.h"
 #include "study/compare.h"
@@ -11,6 +13,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_REGIONS = 100 };
 
 static void add_job_steps(const medea_dataset *jobs, medea_outline *outline)
 {
@@ -55,6 +59,13 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
     }
     const medea_dynamics_options over_time = {
         {options->rules, .skips_waits = true}, .in_report = true, .seed = options->seed};
+    if (strcmp(stored->kind, "series") == 0)
+        (void)MEDEA_STEP(outline, "overview", "Overview", medea_series_means(stored, result, err));
+    if (strcmp(stored->kind, "profile") == 0 &&
+        medea_run_find_metric(stored->run, "time") == MEDEA_NONE)
+        (void)MEDEA_STEP(outline, "regions", "The heaviest regions",
+                         medea_profile(stored->store, stored->run,
+                                       &(medea_profile_options){.top = MOST_REGIONS}, result, err));
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(

@@ -94,12 +94,12 @@ medea_table *medea_changes_table(medea_comparison *comparison, const medea_chang
                                  const char *name, const char *noun, const char *title,
                                  medea_table_show show)
 {
-    medea_table *table =
-        medea_result_table(comparison->result, name, title, show,
-                           medea_pool_format(&comparison->pool,
-                                             "%s:text run:text seconds:seconds ratio:real "
-                                             "change:seconds share:share p:real status:text",
-                                             noun));
+    medea_table *table = medea_result_table(
+        comparison->result, name, title, show,
+        medea_pool_format(&comparison->pool,
+                          "%s:text run:text %s ratio:real change:%s share:share p:real status:text",
+                          noun, medea_lineup_column(comparison->lineup),
+                          comparison->lineup->counted ? "real" : "seconds"));
     for (size_t i = 0; i < changes->count; i++) {
         const uint32_t part = (uint32_t)changes->order[i];
         for (size_t side = 0; side < comparison->lineup->side_count; side++) {
@@ -114,17 +114,17 @@ medea_table *medea_changes_table(medea_comparison *comparison, const medea_chang
     return table;
 }
 
-static void add_change(const char *name, const medea_change *change, bool tells_share,
-                       medea_text *text)
+static void add_change(medea_comparison *comparison, const char *name, const medea_change *change,
+                       bool tells_share, medea_text *text)
 {
-    const medea_label size = medea_show(fabs(change->change), MEDEA_UNIT_SECONDS);
+    const char *size =
+        medea_lineup_show(comparison->lineup, fabs(change->change), &comparison->pool);
     if (isnan(change->seconds))
-        medea_text_format(text, "%s is gone, which saves %s", name, size.text);
+        medea_text_format(text, "%s is gone, which saves %s", name, size);
     else if (isnan(change->baseline))
-        medea_text_format(text, "%s is new and takes %s", name, size.text);
+        medea_text_format(text, "%s is new and takes %s", name, size);
     else
-        medea_text_format(text, "%s takes %s %s", name, size.text,
-                          change->change > 0 ? "more" : "less");
+        medea_text_format(text, "%s takes %s %s", name, size, change->change > 0 ? "more" : "less");
     if (change->p >= MEDEA_SIGNIFICANCE)
         medea_text_add(text, " (within noise)");
     else if (tells_share && change->share > 0)
@@ -151,7 +151,7 @@ const char *medea_changes_phrase(medea_comparison *comparison, const medea_chang
         /* Changes that mostly cancel out would each be many times the difference. */
         const bool tells_share = fabs(medea_change_at(changes, side, order[0])->share) < 3;
         medea_text_add_separator(&text, i, named);
-        add_change(changes->parts->parts.strings[order[i]],
+        add_change(comparison, changes->parts->parts.strings[order[i]],
                    medea_change_at(changes, side, order[i]), tells_share, &text);
     }
     const char *phrase =
@@ -178,20 +178,21 @@ void medea_changes_draw(medea_comparison *comparison, const medea_changes *chang
     while (count < most &&
            changes->sizes[changes->order[count]] > least_drawn * changes->sizes[changes->order[0]])
         count++;
-    const char *names[MOST_DRAWN_PARTS];
+    const char *names[MOST_DRAWN_PARTS], *counted = comparison->lineup->counted;
     double seconds[MOST_DRAWN_PARTS];
     for (size_t i = 0; i < count; i++)
         names[i] = changes->parts->parts.strings[changes->order[i]];
     medea_figure *figure =
-        count == 0 ? NULL
-                   : medea_result_figure(
-                         comparison->result,
-                         &(medea_figure){
-                             .name = name,
-                             .title = title,
-                             .caption = "The largest change is on top.",
-                             .x = {"mean time per location", MEDEA_UNIT_SECONDS, .from_zero = true},
-                             .y = {.categories = names, .category_count = count}});
+        count == 0
+            ? NULL
+            : medea_result_figure(
+                  comparison->result,
+                  &(medea_figure){.name = name,
+                                  .title = title,
+                                  .caption = "The largest change is on top.",
+                                  .x = {counted ? counted : "mean time per location",
+                                        medea_lineup_unit(comparison->lineup), .from_zero = true},
+                                  .y = {.categories = names, .category_count = count}});
     for (size_t position = 0; figure && position < sides; position++) {
         const size_t side = medea_drawn_side(comparison, position);
         for (size_t i = 0; i < count; i++)

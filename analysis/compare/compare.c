@@ -39,7 +39,7 @@ static void add_region_details(medea_comparison *self, const medea_changes *chan
                                medea_table *table)
 {
     const size_t sides = self->lineup->side_count;
-    medea_table_add_column(table, "inclusive", MEDEA_REAL, MEDEA_UNIT_SECONDS);
+    medea_table_add_column(table, "inclusive", MEDEA_REAL, medea_lineup_unit(self->lineup));
     if (!medea_table_add_column(table, "visits", MEDEA_REAL, MEDEA_UNIT_NONE))
         return;
     for (size_t row = 0; row < table->row_count; row++) {
@@ -95,7 +95,8 @@ static void compare_regions(medea_comparison *self)
     medea_result_section(self->result, "regions", "Regions");
     const medea_changes regions = medea_changes_find(self, MEDEA_LINEUP_REGIONS);
     say_changes(self, &regions, "By region", true);
-    explain_means(self);
+    if (!self->lineup->counted)
+        explain_means(self);
     medea_changes_draw(self, &regions, "regions", "The regions that changed most");
     add_region_details(
         self, &regions,
@@ -160,11 +161,13 @@ medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, medea
     if (status == MEDEA_OK) {
         medea_compare_totals(&self);
         compare_regions(&self);
+    }
+    if (status == MEDEA_OK && !lineup->counted) {
         compare_activities(&self);
         compare_waits(&self);
         status = medea_compare_sketches(&self, err);
     }
-    if (status == MEDEA_OK)
+    if (status == MEDEA_OK && !lineup->counted)
         status = medea_compare_classes(&self, err);
     if (status == MEDEA_OK && self.pool.failed)
         status = medea_fail_memory(err);

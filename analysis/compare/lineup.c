@@ -1,5 +1,6 @@
 #include "analysis/compare/lineup.h"
 #include "analysis/components.h"
+#include "analysis/profile/sums.h"
 #include "analysis/profile/tree.h"
 #include "base/progress.h"
 #include "store/runs.h"
@@ -76,7 +77,8 @@ static void add_time(loader *self, uint32_t region, uint32_t path, medea_activit
 
 static void add_cells(loader *self, const medea_profile_cell *cells, size_t count)
 {
-    const uint32_t time = medea_run_find_metric(self->run, "time");
+    const char *counted = self->lineup->counted;
+    const uint32_t time = medea_run_find_metric(self->run, counted ? counted : "time");
     const uint32_t visits = medea_run_find_metric(self->run, "visits");
     for (const medea_profile_cell *cell = cells; cell < cells + count; cell++) {
         if (!is_counted(&self->run->locations[cell->location]))
@@ -134,6 +136,15 @@ static double add_locations(loader *self)
     return total;
 }
 
+static double add_counts(loader *self)
+{
+    double total = 0;
+    for (size_t i = 0; i < self->run->location_count; i++)
+        total += self->busy[i];
+    add(self, MEDEA_LINEUP_TOTAL, 0, total);
+    return total;
+}
+
 static medea_status check_failure(const medea_lineup *lineup, medea_error *err)
 {
     bool failed = lineup->pool.failed;
@@ -145,7 +156,8 @@ static medea_status check_failure(const medea_lineup *lineup, medea_error *err)
 static medea_status load_profile(medea_lineup *lineup, size_t index, medea_error *err)
 {
     const medea_run *run = lineup->runs[index].run;
-    loader self = {lineup, index, run, .weight = 1 / (double)medea_counted_locations(run)};
+    loader self = {lineup, index, run,
+                   .weight = lineup->counted ? 1 : 1 / (double)medea_counted_locations(run)};
     self.regions = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.regions);
     self.paths = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.paths);
     self.is_recursive = medea_callpaths_recursive(run, &self.pool);
@@ -164,9 +176,9 @@ static medea_status load_profile(medea_lineup *lineup, size_t index, medea_error
     }
     if (status == MEDEA_OK) {
         add_cells(&self, cells, count);
-        if (!(add_locations(&self) > 0))
-            status = medea_fail(err, MEDEA_ERR_DATA, "%s cannot be compared: it measures no time",
-                                run->name);
+        if (!((lineup->counted ? add_counts(&self) : add_locations(&self)) > 0))
+            status = medea_fail(err, MEDEA_ERR_DATA, "%s cannot be compared: it measures no %s",
+                                run->name, lineup->counted ? lineup->counted : "time");
     }
     free(cells);
     medea_activities_release(&self.activities);
@@ -199,12 +211,41 @@ static medea_status check_run(const medea_lineup *lineup, size_t index, medea_er
     return MEDEA_OK;
 }
 
+static size_t runs_with(const medea_lineup *lineup, const char *metric)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lineup->run_count; i++)
+        count += medea_run_find_metric(lineup->runs[i].run, metric) != MEDEA_NONE;
+    return count;
+}
+
+/* If no run has times: the first metric that adds up and that all runs have. */
+static const char *choose_count(const medea_lineup *lineup)
+{
+    const medea_run *first = lineup->runs->run;
+    if (!lineup->takes_counts || runs_with(lineup, "time") > 0)
+        return NULL;
+    for (const medea_metric *metric = first->metrics; metric < first->metrics + first->metric_count;
+         metric++)
+        if (medea_metric_adds_up(metric) && strcmp(metric->name, "visits") != 0 &&
+            runs_with(lineup, metric->name) == lineup->run_count)
+            return metric->name;
+    return NULL;
+}
+
+const char *medea_lineup_show(const medea_lineup *lineup, double amount, medea_pool *pool)
+{
+    return medea_pool_format(pool, "%s%s%s", medea_show(amount, medea_lineup_unit(lineup)).text,
+                             lineup->counted ? " " : "", lineup->counted ? lineup->counted : "");
+}
+
 medea_status medea_lineup_load(medea_lineup *lineup, medea_result *result, medea_error *err)
 {
     medea_breakdown *activities = &lineup->views[MEDEA_LINEUP_ACTIVITIES];
     for (medea_activity activity = 0; activity < MEDEA_ACTIVITY_COUNT; activity++)
         medea_breakdown_part(activities, medea_activity_name(activity));
     medea_breakdown_part(activities, MEDEA_IDLE);
+    lineup->counted = choose_count(lineup);
     medea_status status = MEDEA_OK;
     for (size_t i = 0; status == MEDEA_OK && i < lineup->run_count; i++)
         status = check_run(lineup, i, err);
@@ -213,7 +254,10 @@ medea_status medea_lineup_load(medea_lineup *lineup, medea_result *result, medea
         if (status == MEDEA_OK)
             status = load_profile(lineup, i, err);
     }
-    if (status == MEDEA_OK)
+    if (status == MEDEA_OK && lineup->counted)
+        medea_warn(result, "the runs measure no time, so they are compared by their %s",
+                   lineup->counted);
+    else if (status == MEDEA_OK)
         status = medea_lineup_add_saved(lineup, result, err);
     return status == MEDEA_OK ? check_failure(lineup, err) : status;
 }

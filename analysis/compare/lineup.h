@@ -42,7 +42,11 @@ typedef struct {
     const medea_side *sides;
     size_t run_count, side_count;
     const char *rules; /* a file of activity rules, or NULL */
+    bool takes_counts; /* profiles without time may be lined up by what they count */
 
+    /* NULL for time. Else the metric that stands for it, such as samples, summed over locations.
+     * Only the views up to ACTIVITIES are then filled. */
+    const char *counted;
     medea_breakdown views[MEDEA_LINEUP_COUNT];
     medea_pool pool;
 } medea_lineup;
@@ -63,6 +67,20 @@ MEDEA_MUST_USE medea_status medea_lineup_add_saved(medea_lineup *lineup, medea_r
 
 /** How many locations the means of a run are over. */
 size_t medea_counted_locations(const medea_run *run);
+
+static inline medea_unit medea_lineup_unit(const medea_lineup *lineup)
+{
+    return lineup->counted ? MEDEA_UNIT_NONE : MEDEA_UNIT_SECONDS;
+}
+
+/** The column of the amounts, as medea_table_create takes it. */
+static inline const char *medea_lineup_column(const medea_lineup *lineup)
+{
+    return lineup->counted ? "count:real" : "seconds:seconds";
+}
+
+/** "1.2 s" or "340 samples". */
+const char *medea_lineup_show(const medea_lineup *lineup, double amount, medea_pool *pool);
 
 static inline medea_repeated medea_lineup_at(const medea_lineup *lineup, medea_lineup_view view,
                                              size_t side, uint32_t part)

@@ -32,10 +32,11 @@ static void say(medea_comparison *self, size_t side)
                                   total.count, baseline.count,
                                   ratio.p < MEDEA_SIGNIFICANCE ? "real" : "within their noise",
                                   ratio.low, ratio.high);
-    medea_headline(self->result, "%s takes %s, against %s for %s: %s.%s",
-                   medea_side_name(self, side), medea_show_seconds(total.mean),
-                   medea_show_seconds(baseline.mean), medea_side_name(self, 0),
-                   ratio.ratio == 1 ? "the same" : ratio_phrase(&self->pool, ratio.ratio), noise);
+    medea_headline(
+        self->result, "%s takes %s, against %s for %s: %s.%s", medea_side_name(self, side),
+        medea_lineup_show(self->lineup, total.mean, &self->pool),
+        medea_lineup_show(self->lineup, baseline.mean, &self->pool), medea_side_name(self, 0),
+        ratio.ratio == 1 ? "the same" : ratio_phrase(&self->pool, ratio.ratio), noise);
 }
 
 /* The number of locations that a side's means are over, unless its runs disagree. */
@@ -57,10 +58,12 @@ static medea_value locations_of(medea_comparison *self, const medea_side *side)
 static void add_table(medea_comparison *self)
 {
     const medea_lineup *lineup = self->lineup;
-    medea_table *table =
-        medea_result_table(self->result, "sides", "Total time", MEDEA_SHOW_HEAD,
-                           "run:text repetitions:int locations:int seconds:seconds margin:seconds "
-                           "ratio:real ratio_low:real ratio_high:real p:real");
+    medea_table *table = medea_result_table(
+        self->result, "sides", lineup->counted ? "Totals" : "Total time", MEDEA_SHOW_HEAD,
+        medea_pool_format(&self->pool,
+                          "run:text repetitions:int locations:int %s margin:%s "
+                          "ratio:real ratio_low:real ratio_high:real p:real",
+                          medea_lineup_column(lineup), lineup->counted ? "real" : "seconds"));
     for (size_t side = 0; side < lineup->side_count; side++) {
         const medea_repeated total = medea_lineup_total(lineup, side);
         const medea_repeated_ratio ratio =
@@ -105,9 +108,10 @@ static void draw(medea_comparison *self)
             ? NULL
             : medea_result_figure(
                   self->result, &(medea_figure){.name = "totals",
-                                                .title = "Total time of each repetition",
+                                                .title = "The total of each repetition",
                                                 .x = {.categories = names, .category_count = count},
-                                                .y = {"time", MEDEA_UNIT_SECONDS}});
+                                                .y = {lineup->counted ? lineup->counted : "time",
+                                                      medea_lineup_unit(lineup)}});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "a run", MEDEA_COLOUR_GREY,
                                             .count = runs, .x = x, .y = y});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_INTERVALS, "mean, with its 95% interval", 0,

@@ -1,6 +1,7 @@
 /* A component per interval of a time series: a row per time and host, a column per metric. */
 #include "analysis/components/internal.h"
 #include "base/text.h"
+#include <stdlib.h>
 #include <string.h>
 
 enum { TIME, HOST, ENTITY, METRIC, VALUE, UNIT, LEADING_COLUMNS = 3, MOST_COLUMNS = 20000 };
@@ -9,6 +10,9 @@ typedef struct {
     medea_table *table;
     medea_names columns;
     medea_text name;
+    size_t *filled; /* by column: the rows up to its last sample */
+    size_t filled_capacity;
+    bool takes_turns; /* each entity is stamped when it is read, so stamps do not tell intervals */
 } pivot;
 
 static bool is_new_interval(const medea_table *table, const medea_value *sample)
@@ -32,21 +36,25 @@ static medea_status add_sample(pivot *self, const char *run, const medea_value *
 {
     medea_label buffer;
     medea_table *table = self->table;
-    if (is_new_interval(table, sample))
-        MEDEA_ROW(table, medea_string(run), sample[TIME], sample[HOST]);
     medea_text_clear(&self->name);
     medea_text_add(&self->name, medea_value_text(sample[METRIC], &buffer));
     if (sample[ENTITY].type == MEDEA_TEXT && !is_text(sample[ENTITY], "all"))
         medea_text_format(&self->name, ":%s", sample[ENTITY].text);
     const char *name = medea_text_string(&self->name);
     const uint32_t column = medea_names_add(&self->columns, name, strlen(name));
-    if (column == MEDEA_NONE || self->name.failed)
+    if (column == MEDEA_NONE || self->name.failed ||
+        !medea_reserve(self->filled, self->filled_capacity, (size_t)column + 1))
         return medea_fail_memory(err);
     if (column == MOST_COLUMNS)
         return medea_fail(err, MEDEA_ERR_DATA,
                           "%s has over %d series; choose some from `samples` with SQL", run,
                           MOST_COLUMNS);
-    if (LEADING_COLUMNS + column == table->column_count)
+    const bool is_new = LEADING_COLUMNS + column == table->column_count;
+    if (self->takes_turns ? (is_new ? 0 : self->filled[column]) == table->row_count
+                          : is_new_interval(table, sample))
+        MEDEA_ROW(table, medea_string(run), sample[TIME], sample[HOST]);
+    self->filled[column] = table->row_count;
+    if (is_new)
         medea_table_add_column(table, name, MEDEA_REAL,
                                is_text(sample[UNIT], "s")       ? MEDEA_UNIT_SECONDS
                                : is_text(sample[UNIT], "bytes") ? MEDEA_UNIT_BYTES
@@ -58,7 +66,8 @@ static medea_status add_sample(pivot *self, const char *run, const medea_value *
 medea_status medea_open_intervals(const medea_component_source *source, medea_rows **out,
                                   medea_error *err)
 {
-    pivot self = {.table = medea_table_create("components", "run:text time:instant host:text")};
+    pivot self = {.table = medea_table_create("components", "run:text time:instant host:text"),
+                  .takes_turns = strcmp(source->run->format, "nvidia-smi") == 0};
     medea_rows *samples = NULL;
     medea_text_add(&self.name,
                    "SELECT time, host, entity, metric, value, unit FROM samples WHERE run = ");
@@ -80,6 +89,7 @@ medea_status medea_open_intervals(const medea_component_source *source, medea_ro
     else if (!(*out = medea_rows_adopt(self.table)))
         status = medea_fail_memory(err);
     medea_rows_close(samples);
+    free(self.filled);
     medea_names_release(&self.columns);
     medea_text_release(&self.name);
     return status;

@@ -144,7 +144,7 @@ static void warn(const medea_subject *subject, medea_result *result)
     if (subject->missing)
         medea_warn(result, "%s: left out %s missing or infinite value%s", subject->title,
                    medea_show_number(subject->missing), medea_plural(subject->missing));
-    if (subject->zeros)
+    if (subject->zeros && (!subject->is_discrete || medea_subject_is_listed(subject)))
         medea_warn(result, "%s: densities are fitted to the values above 0, without its %s zero%s",
                    subject->title, medea_show_number(subject->zeros), medea_plural(subject->zeros));
     warn_of_ties(subject, result);
@@ -155,7 +155,7 @@ static void explain(const medea_subject *subject, const char *noun, bool leads,
                     medea_result *result)
 {
     medea_text text = {0};
-    if (subject->is_discrete)
+    if (medea_subject_is_listed(subject))
         describe_values(&text, subject);
     else
         describe_best(&text, subject);

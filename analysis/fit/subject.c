@@ -178,3 +178,19 @@ void medea_subject_rank(medea_subject *subject)
                            : subject->censored ? "shares of values are not fitted to censored ones"
                                                : "it has too many different values to list";
 }
+
+double medea_subject_shares_aic(const medea_subject *subject)
+{
+    return 2 *
+           ((double)subject->all.fine.distinct - 1 - medea_discrete_log_likelihood(&subject->all));
+}
+
+size_t medea_subject_shares_place(const medea_subject *subject)
+{
+    const double aic = medea_subject_shares_aic(subject);
+    size_t place = 0;
+    while (place < subject->success_count && subject->fits[place].aic < aic &&
+           subject->fits[place].distribution.family->support == MEDEA_SUPPORT_COUNTS)
+        place++;
+    return place;
+}

@@ -33,7 +33,7 @@ typedef struct {
     medea_sample rest;   /* and densities, if there are `zeros` */
     const char *failure; /* why nothing is fitted, or NULL */
 
-    bool is_discrete; /* its values' own shares are its best description */
+    bool is_discrete; /* its values' own shares are a description, and densities a poor one */
     medea_candidates tried;
     medea_fitted *fits; /* one for each that was tried; once ranked, the failures come last */
     size_t fit_count, success_count;
@@ -59,6 +59,18 @@ void medea_subject_release(medea_subject *subject);
 
 /** Orders the fits: probabilities before densities, and each kind by AIC. */
 void medea_subject_rank(medea_subject *subject);
+
+/** The AIC of the values' own shares. */
+double medea_subject_shares_aic(const medea_subject *subject);
+
+/** How many ranked fits come before the shares: the families of counts with a lower AIC. */
+size_t medea_subject_shares_place(const medea_subject *subject);
+
+/** Whether no family describes it better than its values' own shares. */
+static inline bool medea_subject_is_listed(const medea_subject *subject)
+{
+    return subject->is_discrete && medea_subject_shares_place(subject) == 0;
+}
 
 static inline const medea_sample *medea_subject_sample(const medea_subject *subject,
                                                        const medea_family *family)

@@ -37,7 +37,7 @@ static void add_discrete(const tables *out, const medea_subject *subject)
     const double loglik = medea_discrete_log_likelihood(&subject->all);
     const double shares = (double)subject->all.fine.distinct - 1;
     ROW(out->fits, subject, medea_string("discrete"), medea_real(loglik),
-        medea_real(2 * shares - 2 * loglik),
+        medea_real(medea_subject_shares_aic(subject)),
         medea_real(log((double)subject->count) * shares - 2 * loglik), medea_real(0));
     medea_tie ties[LISTED_VALUES];
     const size_t listed = medea_commonest(subject->values, subject->count, ties, LISTED_VALUES);
@@ -76,7 +76,8 @@ static void add_fit(const tables *out, const medea_subject *subject, const medea
 static void add_sample(const tables *out, const medea_subject *subject)
 {
     medea_label best = {"discrete"};
-    if (!subject->failure && !subject->is_discrete)
+    const bool is_listed = medea_subject_is_listed(subject);
+    if (!subject->failure && !is_listed)
         best = medea_distribution_name(&subject->fits->distribution);
     const size_t zeros = medea_count_up_to(subject->values, subject->count, 0) -
                          medea_count_below(subject->values, subject->count, 0);
@@ -84,9 +85,9 @@ static void add_sample(const tables *out, const medea_subject *subject)
         medea_integer(subject->missing), medea_integer(zeros), medea_integer(subject->censored),
         medea_integer(subject->all.count ? subject->all.fine.distinct : subject->count > 0),
         medea_string(subject->failure ? NULL : best.text),
-        medea_real(subject->failure       ? NAN
-                   : subject->is_discrete ? 0
-                                          : subject->fits->ks));
+        medea_real(subject->failure ? NAN
+                   : is_listed      ? 0
+                                    : subject->fits->ks));
     if (subject->failure && subject->fit_count == 0)
         ROW(out->skipped, subject, medea_null(), medea_string(subject->failure));
 }
@@ -114,10 +115,13 @@ void medea_subjects_tabulate(const medea_subject *subjects, size_t count, bool q
         create(subjects, "skipped", "family:text reason:text", pool)};
     for (const medea_subject *subject = subjects; subject < subjects + count; subject++) {
         add_sample(&out, subject);
-        if (subject->is_discrete)
-            add_discrete(&out, subject);
-        for (size_t i = 0; i < subject->fit_count; i++)
-            add_fit(&out, subject, &subject->fits[i]);
+        const size_t place = subject->is_discrete ? medea_subject_shares_place(subject) : SIZE_MAX;
+        for (size_t i = 0; i <= subject->fit_count; i++) {
+            if (i == place)
+                add_discrete(&out, subject);
+            if (i < subject->fit_count)
+                add_fit(&out, subject, &subject->fits[i]);
+        }
     }
     const bool few = count <= SHOWN_WHOLE && !quick;
     medea_result_adopt_table(result, "fits", "Fits, best first",

@@ -232,9 +232,9 @@ static medea_status present(medea_ranked_profile *self, const medea_profile_opti
     medea_result_value(result, "total", medea_real(self->sums.total), self->unit);
     medea_profile_explain(self, result);
     medea_status status = MEDEA_OK;
-    if (options->view == MEDEA_BY_REGION)
+    if (options->view == MEDEA_VIEW_REGION)
         list_regions(self, options->top, result);
-    else if (options->view == MEDEA_BY_CALLPATH)
+    else if (options->view == MEDEA_VIEW_CALLPATH)
         list_callpaths(self, options->top, result);
     else
         status = list_locations(self, options->top, result, err);

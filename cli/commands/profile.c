@@ -12,7 +12,7 @@ static const medea_option options[] = {
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
 {
     const medea_read_options read = medea_call_read_options(call);
-    const medea_profile_options wanted = {.view = medea_call_choice(call, "by", MEDEA_BY_REGION),
+    const medea_profile_options wanted = {.view = medea_call_choice(call, "by", MEDEA_VIEW_REGION),
                                           .metric = medea_call_text(call, "metric", NULL),
                                           .top = (size_t)medea_call_integer(call, "top", 0)};
     return medea_study_profile(call->study, call->arguments[0], &read, &wanted, result, err);

@@ -255,9 +255,11 @@ static medea_match recognise(const medea_input *input)
         (*head == '[' && strstr(head, "\"ph\"") &&
          (strstr(head, "\"ts\"") || strstr(head, "\"pid\""))))
         return MEDEA_MATCH_SURE;
-    const bool has_preamble = strstr(head, "\"schemaVersion\"") ||
-                              strstr(head, "\"stackFrames\"") ||
-                              strstr(head, "\"displayTimeUnit\"");
+    const bool has_preamble =
+        strstr(head, "\"schemaVersion\"") || strstr(head, "\"stackFrames\"") ||
+        strstr(head, "\"displayTimeUnit\"") || strstr(head, "\"otherData\"") ||
+        strstr(head, "\"deviceProperties\"") || strstr(head, "\"distributedInfo\"") ||
+        strstr(head, "\"systemTraceEvents\"");
     return *head == '{' && has_preamble ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
 }
 

@@ -86,8 +86,9 @@ static void begin_region(anchor_reader *reader, const char **attributes)
 static void end_region(anchor_reader *reader)
 {
     medea_run *run = reader->cube->run;
-    const uint32_t region = reader->region.paradigm ? medea_run_add_region(run, &reader->region)
-                                                    : medea_mpi_add_region(run, reader->region);
+    const uint32_t region = reader->region.paradigm
+                                ? medea_mpi_add_stated_region(run, reader->region)
+                                : medea_mpi_add_region(run, reader->region);
     if (region == MEDEA_NONE ||
         !medea_map_insert(&reader->regions, (uint64_t)reader->region_id, region))
         lack_memory(reader);

@@ -86,7 +86,7 @@ static uint32_t add_region(otf2_archive *archive, const otf2_definition *defined
     /* EZTrace calls everything a user function. */
     if (paradigm == OTF2_PARADIGM_USER || !*region.paradigm)
         return medea_mpi_add_region(archive->run, region);
-    return medea_run_add_region(archive->run, &region);
+    return medea_mpi_add_stated_region(archive->run, region);
 }
 
 static void translate_regions(otf2_archive *archive)

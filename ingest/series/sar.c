@@ -33,6 +33,22 @@ static bool read_banner(medea_field line, medea_field *host, medea_field *date)
     return true;
 }
 
+/* Chinese and Japanese put a character after each number of a time or date. `out` gets the numbers
+ * with `mark` between them. */
+static medea_field with_marks(medea_field text, char mark, medea_label *out)
+{
+    size_t length = 0, marks = 0;
+    for (size_t i = 0; i < text.length && length < sizeof out->text; i++) {
+        if (medea_is_digit(text.text[i]))
+            out->text[length++] = text.text[i];
+        else if ((unsigned char)text.text[i] < 0x80)
+            return text;
+        else if (i > 0 && medea_is_digit(text.text[i - 1]) && ++marks < 3)
+            out->text[length++] = mark;
+    }
+    return marks == 3 ? (medea_field){out->text, length} : text;
+}
+
 static medea_status start_report(sar_reader *reader, medea_field host, medea_field text,
                                  medea_error *err)
 {
@@ -40,7 +56,8 @@ static medea_status start_report(sar_reader *reader, medea_field host, medea_fie
     medea_date date = {0};
     medea_date_order order;
     const medea_status status = medea_date_order_asked(log->input->options, &order, err);
-    if (!medea_parse_date(text, &date))
+    medea_label buffer;
+    if (!medea_parse_date(with_marks(text, '-', &buffer), &date))
         medea_run_repair(
             log->run, "no_date", 1,
             "line %zu: the date '%.*s' is not understood, so times count from midnight",
@@ -112,15 +129,30 @@ static medea_status read_row(sar_reader *reader, medea_field *cells, size_t coun
     return medea_sysstat_row_read(header, 0, header->count, cells, when, &reader->log, err);
 }
 
-/* How many of the words make up the time of day: 0, 1, or 2 with AM or PM. */
+/* Some locales name the zone after AM or PM. It is like IST or +0530. */
+static bool is_zone(medea_field word)
+{
+    if (word.length < 3 || word.length > 5)
+        return false;
+    return *word.text == '+' || medea_field_is(word, "UTC") ||
+           (word.text[word.length - 1] == 'T' && *word.text >= 'A' && *word.text <= 'Z' &&
+            !medea_field_is(word, "BAT|MOUNT"));
+}
+
+/* How many of the words make up the time of day, with its AM or PM and its zone; or 0. */
 static size_t read_time(const medea_fields *words, double *out)
 {
     const medea_field *items = words->items;
-    if (words->count > 1 && items[1].length == 2 && medea_field_is(items[1], "AM|PM"))
-        return medea_parse_time_of_day(medea_field_between(items[0].text, items[1].text + 2), out)
-                   ? 2
-                   : 0;
-    return words->count > 0 && medea_parse_time_of_day(items[0], out);
+    medea_label buffer;
+    if (words->count == 0)
+        return 0;
+    const size_t used =
+        words->count > 1 && items[1].length == 2 && medea_field_is(items[1], "AM|PM") ? 2 : 1;
+    const medea_field time = used == 2 ? medea_field_between(items[0].text, items[1].text + 2)
+                                       : with_marks(items[0], ':', &buffer);
+    if (!medea_parse_time_of_day(time, out))
+        return 0;
+    return used + (used == 2 && words->count > 3 && is_zone(items[2]));
 }
 
 static bool has_number(const medea_field *words, size_t count)

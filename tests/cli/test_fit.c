@@ -139,6 +139,16 @@ static void zeros_missing_values_and_counts_are_reported(void **state)
                         shell_ok("medea fit mixed.csv --bootstrap 19 --json --threads 3"));
 }
 
+/* A Poisson count of mean 4: the uniform numbers whose product stays above exp(-4). */
+static void count_row(medea_text *text, size_t row, uint64_t *seed)
+{
+    (void)row;
+    int count = -1;
+    for (double product = 1; product > exp(-4); count++)
+        product *= test_uniform(seed);
+    medea_text_format(text, "%d\n", count);
+}
+
 static void what_cannot_be_fitted_is_explained(void **state)
 {
     (void)state;
@@ -192,9 +202,20 @@ static void a_line_has_the_textbook_interval(void **state)
     assert_close(json_number(out, "curves/0/r2"), 0.64, 1e-12);
 }
 
+static void a_family_of_counts_comes_before_the_shares_if_it_is_better(void **state)
+{
+    (void)state;
+    make_csv("counts.csv", "arrivals", 1000, count_row);
+    yajl_val out = medea_json("fit counts.csv --bootstrap 0");
+    assert_string_equal(json_string(out, "fits/0/family"), "poisson");
+    assert_string_equal(json_string(out, "samples/0/best"), "poisson");
+    assert_contains(json_lines(out, "findings"), "best fitted by the Poisson");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_family_of_counts_comes_before_the_shares_if_it_is_better),
         cmocka_unit_test(every_reference_optimum_is_reached_in_any_unit),
         cmocka_unit_test(small_cases_have_their_known_answers),
         cmocka_unit_test(groups_and_censored_values_are_fitted),

@@ -238,9 +238,27 @@ static void a_cut_anywhere_changes_no_value(void **state)
     }
 }
 
+static void sar_is_read_in_other_locales(void **state)
+{
+    (void)state;
+    const memory_run *kept =
+        ingest_run(scratch_file("chinese", "Linux 5.4 (n1) \t2024年03月01日 \t_x86_64_\t(4 CPU)\n\n"
+                                           "00时00分01秒 CPU %user %idle\n00时00分03秒 all 7.00 "
+                                           "93.00\n平均时间: all 7.00 93.00\n"),
+                   NULL);
+    assert_last(kept, "%user", "all", "time", MARCH_1 + 3);
+    kept = ingest_run(
+        scratch_file("indian", "Linux 5.4 (n1) \t2024-03-01 \t_x86_64_\t(4 CPU)\n\n"
+                               "01:00:01 PM IST CPU %user %idle\n01:00:03 PM IST all 7.00 93.00\n"),
+        NULL);
+    assert_last(kept, "%user", "all", "time", MARCH_1 + 13 * 3600 + 3);
+    assert_total(kept, "%user", "all", 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sar_is_read_in_other_locales),
         cmocka_unit_test(sadf_has_restarts_and_comments),
         cmocka_unit_test(sadf_spellings_and_faults),
         cmocka_unit_test(sadf_in_one_line_is_divided_only_when_clear),

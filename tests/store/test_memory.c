@@ -137,7 +137,7 @@ static void in_opening(void **state)
 static medea_status profile_step(medea_study *study, const char *name, medea_result *result)
 {
     result->wants_figures = true;
-    const medea_profile_options options = {.view = MEDEA_BY_CALLPATH};
+    const medea_profile_options options = {.view = MEDEA_VIEW_CALLPATH};
     return medea_study_profile(study, name, &(medea_read_options){0}, &options, result,
                                &test_error);
 }

@@ -134,9 +134,53 @@ static void a_real_log_adds_up(void **state)
                     "the log gives no wait times");
 }
 
+static void a_series_opens_with_its_means_weighted_by_interval(void **state)
+{
+    (void)state;
+    yajl_val json = medea_json("analyze %s -o restart", project_path("tests/data/restart.sadf"));
+    assert_near(json_number(json_row(json, "means", "metric", "%user"), "mean"), 40, 1e-12);
+    assert_contains(json_lines(json, "findings"), "%user 40%");
+}
+
+static void gpus_that_are_stamped_in_turn_share_their_intervals(void **state)
+{
+    (void)state;
+    medea_text csv = {0};
+    medea_text_add(&csv, "timestamp, index, utilization.gpu [%]\n");
+    for (int second = 0; second < 40; second++)
+        for (int gpu = 0; gpu < 3; gpu++)
+            medea_text_format(&csv, "2024/06/01 12:00:%02d.00%d, %d, %d %%\n", second, 3 * gpu, gpu,
+                              second < 15 ? 5 : 95);
+    scratch_file("gpus.csv", csv.data);
+    medea_text_release(&csv);
+    yajl_val json = medea_json("analyze gpus.csv -o gpus");
+    assert_int_equal(json_length(json, "phases"), 2);
+    assert_near(json_number(json, "phases/0/intervals"), 15, 0);
+}
+
+static void a_profile_without_times_names_its_heaviest_regions(void **state)
+{
+    (void)state;
+    scratch_file("stacks.folded", "main;solve 30\nmain;dot 10\n");
+    assert_contains(json_lines(medea_json("analyze stacks.folded -o stacks"), "findings"),
+                    "solve accounts for 75% of all samples");
+}
+
+static void score_ps_region_around_the_program_is_no_mpi_call(void **state)
+{
+    (void)state;
+    yajl_val json = medea_json("efficiency %s", shared_path("public/cube/blast.p64.r1"));
+    /* 2,231 s lie outside MPI; the 64 ranks take 44.4 s after MPI_Init. */
+    assert_near(json_number(json, "summary/parallel"), 2231 / 44.4 / 64, 0.005);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(score_ps_region_around_the_program_is_no_mpi_call),
+        cmocka_unit_test(a_profile_without_times_names_its_heaviest_regions),
+        cmocka_unit_test(gpus_that_are_stamped_in_turn_share_their_intervals),
+        cmocka_unit_test(a_series_opens_with_its_means_weighted_by_interval),
         cmocka_unit_test(a_job_log_gives_its_utilisation_cycle_waits_and_requests),
         cmocka_unit_test(a_plain_table_gives_its_classes),
         cmocka_unit_test(a_time_series_gives_its_phases),

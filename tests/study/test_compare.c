@@ -220,9 +220,33 @@ static void the_imbalance_of_lammps_is_named(void **state)
     assert_contains(findings, "rank 0 and rank 1 compute for");
 }
 
+static void profiles_without_times_are_compared_by_their_counts(void **state)
+{
+    (void)state;
+    scratch_file("old.folded", "main;solve 30\nmain;dot 10\n");
+    scratch_file("new.folded", "main;solve 45\nmain;dot 15\n");
+    yajl_val json = medea_json("compare old.folded new.folded");
+    assert_near(json_number(json, "regions/1/count"), 45, 0);
+    assert_near(json_number(json, "regions/1/ratio"), 1.5, 0);
+    assert_near(json_number(json, "regions/1/share"), 0.75, 0);
+    assert_contains(json_lines(json, "findings"), "solve takes 15 samples more");
+    assert_int_equal(shell("medea compare old.folded new.folded --fail-above 40").status, 3);
+}
+
+static void chrome_traces_named_by_their_size_are_runs_of_a_series(void **state)
+{
+    (void)state;
+    shell_ok(
+        "mkdir sized; for p in 1 2; do echo '[{\"ph\": \"X\", \"name\": \"a\", \"ts\": 0, \"dur\": "
+        "'$((8 / p))', \"args\": {\"x\": NaN, \"y\":-inf}}]' > sized/np$p.json; done");
+    assert_near(json_number(medea_json("series sized"), "series/1/speedup"), 2, 1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(chrome_traces_named_by_their_size_are_runs_of_a_series),
+        cmocka_unit_test(profiles_without_times_are_compared_by_their_counts),
         cmocka_unit_test(each_change_explains_its_share),
         cmocka_unit_test(results_are_saved_so_that_events_are_read_once),
         cmocka_unit_test(the_gate_tells_slowdown_from_noise),
