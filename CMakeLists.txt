@@ -50,13 +50,11 @@ add_custom_command(OUTPUT embedded_files.c
             -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/.cmake/embed.cmake
     DEPENDS ${texts} .cmake/embed.cmake VERBATIM)
 
-include(.cmake/lists.cmake)
-
 medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c)
 list(FILTER sources EXCLUDE REGEX "/store/extension\\.c$")
 add_library(medea_core STATIC ${sources} embedded_files.c)
 set_target_properties(medea_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(medea_core PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(medea_core PUBLIC . include)
 target_compile_definitions(medea_core PUBLIC MEDEA_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make the last digits depend on the processor.
 target_compile_options(medea_core PUBLIC -ffp-contract=off)

@@ -36,6 +36,7 @@ typedef enum {
     MEDEA_TOPIC_STORE,
     MEDEA_TOPIC_STATISTICS,
     MEDEA_TOPIC_RUNS,
+    MEDEA_TOPIC_PREDICTION,
     MEDEA_TOPIC_MEASURING,
     MEDEA_TOPIC_COUNT
 } medea_topic;
@@ -100,9 +101,5 @@ medea_source medea_call_source(const medea_call *call);
 /** The first argument as a RUN. */
 MEDEA_MUST_USE medea_status medea_call_run(medea_call *call, medea_result *result,
                                            medea_stored_run *out, medea_error *err);
-
-#define ROW(name) extern const medea_command medea_##name##_command;
-#include "command_list.h"
-#undef ROW
 
 #endif

@@ -91,7 +91,7 @@ static void offer_for_command(request *self, const medea_command *command, const
     } else if (self->word[0] == '-') {
         for (size_t i = 0; (option = medea_option_at(command, i)) != NULL; i++)
             offer(self, medea_pool_format(&self->pool, "--%s", option->name));
-    } else if (command == &medea_help_command) {
+    } else if (command == medea_command_find("help")) {
         offer_commands(self);
     } else {
         const bool takes_source = strstr(command->arguments, "SOURCE") != NULL;

@@ -11,6 +11,7 @@ static const char *const topic_titles[MEDEA_TOPIC_COUNT] = {
     [MEDEA_TOPIC_STORE] = "The store",
     [MEDEA_TOPIC_STATISTICS] = "Statistics and models",
     [MEDEA_TOPIC_RUNS] = "Questions about runs",
+    [MEDEA_TOPIC_PREDICTION] = "Prediction",
     [MEDEA_TOPIC_MEASURING] = "Measuring"};
 
 static void print_entry(FILE *stream, int printed, int width, const char *text)
@@ -39,7 +40,8 @@ static void print_title(FILE *stream, const char *title)
 
 void medea_help_overview(FILE *stream)
 {
-    fputs("medea tells what the workload of a parallel program is, and where it loses time.\n\n"
+    fputs("medea tells what the workload of a parallel program is, where it loses time,\n"
+          "and what it would do on another system.\n\n"
           "  medea COMMAND [ARGUMENT...] [OPTION...]\n"
           "  medea                 opens the REPL, or runs the script on standard input\n"
           "  medea --version\n",

@@ -31,8 +31,4 @@ typedef struct {
 /** The table of formats; NULL past its end. */
 const medea_format *medea_format_at(size_t index);
 
-#define ROW(name) extern const medea_format medea_##name##_format;
-#include "format_list.h"
-#undef ROW
-
 #endif

@@ -38,7 +38,7 @@ const medea_command medea_predict_command = {
     .examples = "predict runs/ --at n=4096\n"
                 "predict runs/ --at n=4096,ranks=64 -o solver.json\n"
                 "predict solver.json --at n=4096,ranks=64 --machine cluster.json",
-    .topic = MEDEA_TOPIC_RUNS,
+    .topic = MEDEA_TOPIC_PREDICTION,
     .min_arguments = 1,
     .max_arguments = MEDEA_MANY,
     .options = options,

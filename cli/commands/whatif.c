@@ -48,7 +48,7 @@ const medea_command medea_whatif_command = {
     .examples = "whatif melt --scale solve=0.5\n"
                 "whatif melt --latency 2us --bandwidth 100Gbit/s\n"
                 "whatif melt --balance solve --save-run balanced",
-    .topic = MEDEA_TOPIC_RUNS,
+    .topic = MEDEA_TOPIC_PREDICTION,
     .min_arguments = 1,
     .max_arguments = 1,
     .options = options,
