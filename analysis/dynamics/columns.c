@@ -110,23 +110,36 @@ static void add_courses(medea_review *review, const medea_dataset *data, const p
     }
 }
 
-static void add_sightings(medea_review *review, size_t index, medea_result *result)
+static void add_sightings(medea_review *review, size_t index)
 {
     const medea_course *course = &review->courses[index];
     const medea_behaviour *found = &course->behaviour;
     double total = 0;
     for (size_t t = 0; t < course->count; t++)
         total += isfinite(course->values[t]) ? fabs(course->values[t]) : 0;
-    if (found->known < course->count && index < 8)
-        medea_warn(result,
-                   "%s has gaps: %zu of its %zu values are missing, and nothing is said of them",
-                   course->name, course->count - found->known, course->count);
-    else if (found->known < course->count)
-        medea_warn(result, "further series have missing values, of which nothing is said");
     for (size_t i = 0; i < found->property_count; i++)
         medea_review_add_sighting(review,
                                   (medea_sighting){found->properties[i], index,
                                                    .weight = found->properties[i].area / total});
+}
+
+static void warn_of_missing(const medea_review *review, medea_result *result)
+{
+    const medea_course *worst = NULL;
+    size_t most = 0, others = 0;
+    for (const medea_course *at = review->courses; at < review->courses + review->course_count;
+         at++) {
+        const size_t missing = at->count - at->behaviour.known;
+        others += worst && missing > 0;
+        worst = missing > most ? at : worst;
+        most = MEDEA_MAX(missing, most);
+    }
+    if (worst)
+        medea_warn(
+            result, "%s has gaps: %zu of its %zu values are missing, and nothing is said of them%s",
+            worst->name, most, worst->count,
+            others ? medea_pool_format(&result->pool, " (nor of those of %zu more series)", others)
+                   : "");
 }
 
 /* Unless the user names a column, the rows of different hosts or runs are different series. */
@@ -168,7 +181,9 @@ medea_status medea_review_columns(medea_review *review, const medea_dataset *dat
     }
     status = medea_review_examine(review, 1, err);
     for (size_t i = 0; status == MEDEA_OK && i < review->course_count; i++)
-        add_sightings(review, i, result);
+        add_sightings(review, i);
+    if (status == MEDEA_OK)
+        warn_of_missing(review, result);
     medea_review_rank(review);
     return status == MEDEA_OK && review->pool.failed ? medea_fail_memory(err) : status;
 }

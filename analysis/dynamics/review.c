@@ -81,16 +81,20 @@ static bool is_time(medea_course_role role)
     return role <= MEDEA_COURSE_WHOLE;
 }
 
-/* Sighting `lead` takes those that happen with it, but one of a series. */
-static void gather(medea_review *review, size_t lead, size_t count)
+/* Sighting `lead` takes those that happen with it, but only one of each series. */
+static void gather(medea_review *review, size_t lead, size_t count, size_t *last_event)
 {
     medea_sighting *first = &review->sightings[lead];
     first->lead = lead;
-    for (medea_sighting *other = review->sightings; other < review->sightings + count; other++)
-        if (other->lead == SIZE_MAX && other->course != first->course &&
+    last_event[first->course] = lead + 1;
+    for (medea_sighting *other = review->sightings; other < review->sightings + count; other++) {
+        if (other->lead == SIZE_MAX && last_event[other->course] != lead + 1 &&
             medea_properties_coincide(&first->property, &other->property,
-                                      review->courses[first->course].count))
+                                      review->courses[first->course].count)) {
             other->lead = lead;
+            last_event[other->course] = lead + 1;
+        }
+    }
 }
 
 /* Whether a much weightier change in time goes with a sighting, which then is not its cause. */
@@ -108,13 +112,15 @@ static bool is_overshadowed(const medea_review *review, size_t index)
 void medea_review_rank(medea_review *review)
 {
     const size_t count = MEDEA_MIN(review->sighting_count, MOST_RELATED);
+    size_t *last_event = medea_pool_take(&review->pool, review->course_count, sizeof *last_event);
     order_sightings(review);
-    for (medea_course_role role = 0; role <= MEDEA_COURSE_COLUMN && !review->pool.failed; role++)
+    for (medea_course_role role = 0;
+         role <= MEDEA_COURSE_COLUMN && last_event && !review->pool.failed; role++)
         for (size_t i = 0; i < count; i++)
             if (review->sightings[i].lead == SIZE_MAX &&
                 review->courses[review->sightings[i].course].role == role &&
                 (role >= MEDEA_COURSE_WHOLE || !is_overshadowed(review, i)))
-                gather(review, i, count);
+                gather(review, i, count, last_event);
     for (size_t i = 0; i < count; i++)
         if (review->sightings[i].lead == SIZE_MAX)
             review->sightings[i].lead = i;

@@ -71,7 +71,8 @@ def score_turing_series(folder: Path) -> None:
         return scores(list(annotations[name].values()), changes, count)
 
     for check in expected["scorer_checks"]:
-        assert np.allclose(score(check["series"], check["predicted"]), (check["f1"], check["cover"]))
+        wanted = check["f1"], check["cover"]
+        assert np.allclose(score(check["series"], check["predicted"]), wanted)
     names = expected["real_series"]
     found = [dynamics(folder / f"{name}.csv", "--columns", "value")["changes"] for name in names]
     f1, cover = np.mean([score(n, [c["index"] for c in f]) for n, f in zip(names, found)], axis=0)
@@ -104,7 +105,7 @@ def count_false_alarms() -> None:
         report(f"steady {name} series with a change, %", 100 * share, f"of {len(found)}", at_most=5)
     found = answers([np.exp(normal(300 * 200).reshape(300, 200) / 2) for _ in range(40)])
     share = mean(bool(answer["changes"]) for answer in found)
-    report("sets of 300 steady lognormal series with any change, %", 100 * share, "of 40", at_most=5)
+    report("sets of 300 steady series with any change, %", 100 * share, "of 40", at_most=5)
 
 
 def find_planted() -> None:
@@ -118,7 +119,8 @@ def find_planted() -> None:
     }
     for name, (signal, kind, is_right) in planted.items():
         found = answers([signal + normal(len(t)) for _ in range(100)])
-        hits = sum(any(p["property"] == kind and is_right(p) for p in f["properties"]) for f in found)
+        tables = [answer["properties"] for answer in found]
+        hits = sum(any(p["property"] == kind and is_right(p) for p in table) for table in tables)
         report(f"planted {name}: found, %", hits, "of 100", at_least=95)
 
 
@@ -131,11 +133,9 @@ def time_against_describe(what: str, source: Path, *options: str) -> None:
 
 def time_long_series() -> None:
     t = np.arange(1_000_000)
-    eventful = 5 * (t >= 600_000) + t / 300_000 + 10 * (t % 20 == 0)
+    eventful = 100 + normal(len(t)) + 5 * (t >= 600_000) + t / 300_000 + 10 * (t % 20 == 0)
     time_against_describe("a million steady values", written("steady", 100 + normal(len(t))))
-    time_against_describe(
-        "a million with a step, trend and period", written("eventful", 100 + normal(len(t)) + eventful)
-    )
+    time_against_describe("a million with a step, trend and period", written("eventful", eventful))
     time_against_describe("a million of a random walk", written("walk", np.cumsum(normal(len(t)))))
     time_against_describe("a trace of 3 M events", made_trace(3_000_000, 64), "--from", "visit")
 
