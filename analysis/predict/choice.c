@@ -3,6 +3,7 @@
 #include "base/sort.h"
 
 #define ALIKE_WORK 0.05
+#define DISTURBED 1.1 /* times the quickest */
 
 /* A crowded run's counts are true, but its times are those of sharing cores. */
 void medea_builder_choose_runs(medea_builder *self)
@@ -73,8 +74,8 @@ static double keep_quickest(const medea_builder *self, bool *chosen)
             weights += sorted[0];
         }
         for (size_t run = side->first; count > 0 && run < side->first + side->count; run++)
-            chosen[run] &=
-                medea_running_seconds(&self->observed->runs[run]) <= sorted[(count - 1) / 3];
+            chosen[run] &= medea_running_seconds(&self->observed->runs[run]) <=
+                           fmin(sorted[(count - 1) / 3], DISTURBED * sorted[0]);
     }
     return weights > 0 ? sqrt(squares / weights) : 0;
 }

@@ -178,6 +178,12 @@ static size_t list_candidates(const medea_factor *scale, double target, double *
     return count;
 }
 
+static bool is_weak(const medea_answer *self, size_t scale, double fewest, double most)
+{
+    return medea_answer_along(self, scale, most).parts[MEDEA_SHARE_COMPUTATION].value >=
+           medea_answer_along(self, scale, fewest).parts[MEDEA_SHARE_COMPUTATION].value;
+}
+
 static void tell_best_count(const medea_answer *self)
 {
     const medea_grid *grid = &self->space->grid;
@@ -204,7 +210,12 @@ static void tell_best_count(const medea_answer *self)
     }
     medea_result_value(self->result, "best_processes", medea_real(count ? candidates[best] : NAN),
                        MEDEA_UNIT_NONE);
-    if (count > 0)
+    if (count > 0 && is_weak(self, scale, candidates[0], candidates[count - 1]))
+        medea_finding(
+            self->result,
+            "A larger value of %s does not shorten a process's computation, as in weak scaling.",
+            self->model->names[scale]);
+    else if (count > 0)
         medea_finding(
             self->result, "It is quickest with %s=%s, at %s%s.", self->model->names[scale],
             medea_real_text(candidates[best]).text, medea_show_seconds(least),

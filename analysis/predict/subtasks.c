@@ -13,6 +13,7 @@ enum { MOST_TERMS = 24, MOST_LISTED = 300 };
 #define LEAST_ERROR 2e-5 /* seconds: a page fault or an interrupt */
 #define EXPLAINED 3.0    /* the largest miss of a fit that is kept, in those errors */
 #define PROBE_ERROR 0.1  /* of the time that was taken off for probes */
+#define CLOSE_FORMULA 0.15
 #define FAR_BETTER 3
 #define LEAST_SHARE 0.01 /* of all computation, for a formula of the time itself */
 
@@ -96,7 +97,24 @@ static void gather(costing *self, uint32_t owner)
     }
 }
 
-/* Returns the configuration with the longest time. */
+static double operations_at(const costing *self, size_t side)
+{
+    double operations = 0;
+    for (size_t k = 0; k < self->term_count; k++)
+        operations += self->terms[k].operations * self->amounts[k + 1][side];
+    return operations;
+}
+
+/* By its operations first, since a disturbed small run can take longer than a large one. */
+static bool is_longer(const costing *self, size_t side, size_t other)
+{
+    if (!(self->totals[side] > 0 && self->totals[other] > 0))
+        return self->totals[side] > 0;
+    const double more = operations_at(self, side) - operations_at(self, other);
+    return more != 0 ? more > 0 : self->totals[side] > self->totals[other];
+}
+
+/* Returns the longest configuration. */
 static size_t tabulate(costing *self)
 {
     const medea_builder *builder = self->builder;
@@ -104,19 +122,20 @@ static size_t tabulate(costing *self)
     size_t longest = 0;
     for (size_t side = 0; side < sides; side++) {
         self->totals[side] = medea_builder_median(builder, self->seconds, builder->costed, side);
-        longest = self->totals[side] > self->totals[longest] || isnan(self->totals[longest])
-                      ? side
-                      : longest;
         self->amounts[0][side] = 1;
         for (size_t k = 0; k < self->term_count; k++)
             self->amounts[k + 1][side] =
                 medea_builder_median(builder, self->terms[k].series, builder->costed, side);
+        longest = is_longer(self, side, longest) ? side : longest;
     }
+    const double least =
+        fmin(LEAST_ERROR,
+             LEAST_SHARE * medea_builder_largest(builder, self->all_seconds, builder->costed));
     for (size_t side = 0; side < sides; side++) {
         const double noise =
             NOISE * pow(self->totals[side], 0.75) * pow(self->totals[longest], 0.25);
         const double probes = medea_builder_median(builder, self->probes, builder->costed, side);
-        self->errors[side] = hypot(hypot(LEAST_ERROR, noise), PROBE_ERROR * probes);
+        self->errors[side] = hypot(hypot(least, noise), PROBE_ERROR * probes);
     }
     return longest;
 }
@@ -124,11 +143,10 @@ static size_t tabulate(costing *self)
 /* With `freedom`, any count may take that share of the longest time, however rare it is. */
 static double fit_costs(const costing *self, size_t longest, double freedom, medea_cost_item *items)
 {
-    const double seconds = self->totals[longest];
-    double operations = 0;
-    for (size_t k = 0; k < self->term_count; k++)
-        operations += self->terms[k].operations * self->amounts[k + 1][longest];
+    const double seconds = self->totals[longest], operations = operations_at(self, longest);
     items[0] = (medea_cost_item){self->amounts[0], .doubt = seconds};
+    for (size_t side = 0; side < self->builder->space->grid.side_count; side++)
+        items[0].doubt = fmin(items[0].doubt, self->totals[side]);
     for (size_t k = 0; k < self->term_count; k++) {
         const double guess = operations > 0 ? self->terms[k].operations * seconds / operations : 0;
         items[k + 1] =
@@ -194,14 +212,19 @@ static double choose_costs(const costing *self, size_t longest, medea_cost_item 
     return any < alike / FAR_BETTER ? any : fit_costs(self, longest, 0, items);
 }
 
-static bool needs_own_formula(const costing *self, double miss)
+/* Calls alone say little of the work between them. But where loops were counted, a miss is likelier
+ * to be noise, unless the times follow a formula closely. */
+static bool needs_own_formula(const costing *self, size_t longest, double miss)
 {
     const medea_builder *builder = self->builder;
-    if (miss <= EXPLAINED || miss > FAR_BETTER * EXPLAINED || !builder->has_counts)
+    if (miss <= EXPLAINED || !builder->has_counts)
         return miss > EXPLAINED;
+    if (self->totals[longest] <
+        LEAST_SHARE * medea_builder_median(builder, self->all_seconds, builder->costed, longest))
+        return false;
     medea_scaling_model own;
     medea_builder_fit(builder, self->seconds, builder->costed, &own);
-    return own.error < NOISE * miss / FAR_BETTER;
+    return own.error < fmin(NOISE * miss / FAR_BETTER, CLOSE_FORMULA);
 }
 
 static void add_subtask(costing *self, uint32_t owner)
@@ -213,10 +236,8 @@ static void add_subtask(costing *self, uint32_t owner)
     if (!(self->totals[longest] > 0))
         return;
     const double miss = choose_costs(self, longest, items);
-    const double share = self->totals[longest] /
-                         medea_builder_median(builder, self->all_seconds, builder->costed, longest);
     medea_subtask subtask = {medea_pool_text(builder->pool, builder->observed->nodes[owner].name),
-                             .is_uncounted = share > LEAST_SHARE && needs_own_formula(self, miss)};
+                             .is_uncounted = needs_own_formula(self, longest, miss)};
     count_terms(self);
     if (subtask.is_uncounted) {
         model_time(self, subtask.name);

@@ -152,8 +152,7 @@ static bool fill_account(const medea_builder *self, account *out)
     return !self->pool->failed;
 }
 
-/* Returns the configuration with the most computation. */
-static size_t set_errors(const account *all)
+static void set_errors(const account *all)
 {
     const double *work = all->measured[MEDEA_NODE_WORK],
                  *parallel = all->measured[MEDEA_NODE_PARALLEL];
@@ -163,35 +162,42 @@ static size_t set_errors(const account *all)
     for (size_t side = 0; side < all->count; side++)
         all->errors[side] = NOISE * pow(work[side] + parallel[side], 0.75) *
                             pow(work[longest] + parallel[longest], 0.25);
-    return longest;
 }
 
+/* The fixed times become `fixed` in all, in their old proportions. */
 static void scale_costs(medea_application *model, const account *all, double fixed, double factor)
 {
+    const double old_fixed = medea_application_fixed_seconds(model);
     for (size_t i = 0; i < model->count_count; i++)
         model->counts[i].seconds *= factor;
     for (size_t i = 0; i < model->subtask_count; i++)
-        model->subtasks[i].fixed_seconds *= factor;
-    model->subtasks[model->subtask_count - 1].fixed_seconds += fixed;
+        model->subtasks[i].fixed_seconds *= old_fixed > 0 ? fixed / old_fixed : 0;
+    model->subtasks[model->subtask_count - 1].fixed_seconds += old_fixed > 0 ? 0 : fixed;
     for (size_t side = 0; side < all->count; side++) {
-        all->work[side] = fixed + factor * all->work[side];
+        all->work[side] = fixed + factor * (all->work[side] - old_fixed);
         all->amounts[IMBALANCE][side] *= factor;
         all->amounts[COMPUTATION][side] *= factor;
     }
 }
 
-/* Counting slows a program down, so runs of its plain build say what the work really costs. */
-static void adopt_plain_costs(const medea_builder *self, const account *all, size_t longest)
+/* Counting slows a program down, so runs of its plain build say what the work really costs. Where
+ * they are too few to tell its fixed time, that stays. */
+static void adopt_plain_costs(const medea_builder *self, const account *all)
 {
-    double *ones = medea_builder_series(self);
-    for (size_t side = 0; ones && side < all->count; side++)
-        ones[side] = 1;
-    medea_cost_item items[] = {{ones, .doubt = all->measured[MEDEA_NODE_WORK][longest]},
-                               {all->work, 1, .doubt = 10}};
-    if (!ones)
+    const double *measured = all->measured[MEDEA_NODE_WORK],
+                 fixed = medea_application_fixed_seconds(self->model);
+    double *ones = medea_builder_series(self), *counted = medea_builder_series(self),
+           shortest = INFINITY;
+    if (!ones || !counted)
         return;
-    medea_costs_fit(all->measured[MEDEA_NODE_WORK], all->errors, all->count, items,
-                    MEDEA_COUNT(items));
+    for (size_t side = 0; side < all->count; side++) {
+        ones[side] = 1;
+        counted[side] = all->work[side] - fixed;
+        shortest = fmin(shortest, measured[side]);
+    }
+    medea_cost_item items[] = {{ones, fmin(fixed, shortest / 2), .doubt = shortest},
+                               {counted, 1, .doubt = 100}};
+    medea_costs_fit(measured, all->errors, all->count, items, MEDEA_COUNT(items));
     scale_costs(self->model, all, items[0].cost, items[1].cost);
 }
 
@@ -283,9 +289,9 @@ void medea_builder_add_template(medea_builder *self)
     add_steps(self);
     if (!fill_account(self, &all))
         return;
-    const size_t longest = set_errors(&all);
+    set_errors(&all);
     if (self->timed != self->costed)
-        adopt_plain_costs(self, &all, longest);
+        adopt_plain_costs(self, &all);
     set_cost_error(self, &all);
     /* The guesses are those of a fast network, and hardly bind. Noise must not make messages free:
      * the least costs are about those of shared memory. */

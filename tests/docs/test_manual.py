@@ -43,6 +43,10 @@ for policy in block cyclic; do for ranks in 2 4 8 16 32; do
     folder=runs/policy=$policy/ranks=$ranks/r1 && mkdir -p $folder
     printf '# metric: time (ns)\nmain;solve %d\n' $((${#policy} * 32000 / ranks)) > $folder/p.folded
 done; done
+for n in 32 64 128; do for ranks in 1 2 4; do
+    folder=small/n=$n/ranks=$ranks && mkdir -p $folder
+    printf '# metric: time (us)\nmain;solve %d\n' $((n * n / ranks)) > $folder/p.folded
+done; done
 """
 
 PAJE = """%EventDef PajeCreateContainer 1
