@@ -12,9 +12,17 @@ static void write_bytes(void *stream, const char *bytes, size_t length)
 /* JSON must be UTF-8, so a stray byte becomes U+FFFD. */
 static void put_string(yajl_gen json, const char *text)
 {
+    const size_t length = strlen(text);
+    size_t sound = 0;
+    for (size_t step = 1; sound < length && step > 0; sound += step)
+        step = medea_utf8_length(text + sound, length - sound);
     medea_text mended = {0};
-    medea_text_add_utf8(&mended, text, strlen(text));
-    yajl_gen_string(json, (const unsigned char *)medea_text_string(&mended), mended.length);
+    if (sound < length)
+        medea_text_add_utf8(&mended, text, length);
+    if (sound == length || mended.failed)
+        yajl_gen_string(json, (const unsigned char *)text, sound);
+    else
+        yajl_gen_string(json, (const unsigned char *)mended.data, mended.length);
     medea_text_release(&mended);
 }
 

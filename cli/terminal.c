@@ -78,7 +78,8 @@ void medea_print_wrapped(FILE *stream, const char *text, int column, int indent)
     const int width = MEDEA_MIN(medea_terminal_width(stream), WIDEST_PROSE);
     medea_text printable = {0};
     medea_add_printable(&printable, text);
-    for (const char *word = medea_text_string(&printable); *word;) {
+    for (const char *word = printable.failed ? "out of memory" : medea_text_string(&printable);
+         *word;) {
         const size_t blanks = strspn(word, " "), length = blanks + strcspn(word + blanks, " ");
         const bool breaks = width > 0 && blanks > 0 && column + width_of(word, length) >= width;
         const size_t skipped = breaks ? blanks : 0;

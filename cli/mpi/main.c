@@ -16,12 +16,13 @@ enum { PIECE_BYTES = 1 << 30 }; /* MPI counts in int */
 
 static medea_transport transport;
 static MPI_Request *requests; /* two for each rank */
+static MPI_Status *statuses;  /* gcc takes MPICH's MPI_STATUSES_IGNORE for an overflow */
 
 /* MPI's own waiting would keep a core busy for as long as the leader works alone. */
 static void wait_for(int count)
 {
     const double start = MPI_Wtime();
-    for (int done = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE), !done;) {
+    for (int done = 0; MPI_Testall(count, requests, &done, statuses), !done;) {
         if (MPI_Wtime() - start < 2e-3)
             sched_yield();
         else
@@ -100,7 +101,8 @@ int main(int argc, char **argv)
     share_cores();
     transport = (medea_transport){(uint32_t)rank, (uint32_t)count, swap_numbers, swap_parcels};
     requests = calloc(2 * (size_t)count, sizeof(MPI_Request));
-    if (!requests || !medea_ranks_start(&transport)) {
+    statuses = calloc(2 * (size_t)count, sizeof *statuses);
+    if (!requests || !statuses || !medea_ranks_start(&transport)) {
         medea_print_message("error", "out of memory");
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
@@ -111,6 +113,7 @@ int main(int argc, char **argv)
         medea_study_serve();
     medea_ranks_stop();
     free(requests);
+    free(statuses);
     MPI_Finalize();
     return status;
 }
