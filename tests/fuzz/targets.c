@@ -176,7 +176,7 @@ const char *fuzz_target_name(size_t index)
     index -= MEDEA_COUNT(others);
     const medea_format *format;
     for (size_t i = 0; (format = medea_format_at(i)); i++)
-        if (format != &medea_otf2_format && index-- == 0)
+        if (strcmp(format->name, "otf2") != 0 && index-- == 0)
             return format->name;
     return NULL;
 }
