@@ -11,6 +11,9 @@ target_compile_definitions(test_support PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_D
 if(MEDEA_TESTS)
     file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
     list(FILTER tests EXCLUDE REGEX "^record/")
+    if(MEDEA_SANITIZE) # it spends its time in other programs
+        list(REMOVE_ITEM tests study/test_cases.c)
+    endif()
     foreach(file IN LISTS tests)
         string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1_\\2" name ${file})
         add_executable(${name} ${file})
