@@ -79,7 +79,12 @@ static int run(const adaptation *self, bool profiles)
     if (self->input_start >= 0)
         lseek(STDIN_FILENO, self->input_start, SEEK_SET);
     medea_session_begin(&session);
+    const bool asks = self->options->build && self->good_round == 0;
+    if (asks)
+        medea_build_ask_program(session.raw);
     const int status = medea_session_wait(&session, medea_session_start(&session));
+    if (asks)
+        medea_build_take_answer(&self->build, session.raw);
     if (!profiles && status == 0)
         medea_session_write_trace(&session);
     medea_session_end(&session);
@@ -183,16 +188,11 @@ static int build_first(adaptation *self)
     self->selection.guided = is_guided ? &self->graph : NULL;
     write_selection(self);
     const int status = medea_build_run(&self->build);
-    if (status != 0)
+    if (status != 0 || !is_guided)
         return status;
-    if (!medea_build_read_graph(&self->build, &self->graph)) {
-        medea_say("the build compiled nothing with `medea cc`, so probes can only be switched off, "
-                  "not removed. Unless it is make, the command must clean first");
-        if (is_guided)
-            medea_die("the guided strategy needs `medea cc`");
-    }
-    if (!is_guided)
-        return 0;
+    if (!medea_build_read_graph(&self->build, &self->graph))
+        medea_die("the build compiled nothing with `medea cc`, which the guided strategy needs; "
+                  "start from a clean tree");
     medea_call_graph_start(&self->graph);
     write_selection(self);
     return medea_build_run(&self->build);
@@ -241,7 +241,9 @@ static int run_rounds(adaptation *self)
             status = self->round == 0 ? build_first(self) : medea_build_run(&self->build);
         if (status != 0)
             return stop(self, "build", status);
-        self->round++;
+        if (self->round++ == 1 && !medea_build_read_graph(&self->build, &self->graph))
+            medea_say("the build compiled nothing with `medea cc`, so the dropped probes are only "
+                      "switched off, and cost more than is estimated");
         if ((status = measure(self, &goes_on)) != 0)
             return stop(self, "run", status);
     }

@@ -33,7 +33,7 @@ static void age_outputs(const medea_build *build)
     free(journal);
 }
 
-/* The outputs are unknown until the first build, so then make is told to remake everything. */
+/* Before the first run no output is known, so make is told to remake everything. */
 static void prepare(const void *argument)
 {
     const medea_build *build = argument;
@@ -88,4 +88,24 @@ bool medea_build_read_graph(const medea_build *build, medea_call_graph *graph)
         medea_call_graph_read(graph, line);
     free(journal);
     return has_compiled;
+}
+
+void medea_build_ask_program(const char *raw)
+{
+    char *path = medea_text("%s/journal", raw);
+    medea_write_file(path, "", 0);
+    free(path);
+}
+
+void medea_build_take_answer(const medea_build *build, const char *raw)
+{
+    char *path = medea_text("%s/journal", raw), *answer = medea_read_file(path, &(size_t){0});
+    char *own_path = journal_path(build), *own = read_journal(build);
+    char *both = medea_text("%s%s", own, answer);
+    medea_write_file(own_path, both, strlen(both));
+    free(both);
+    free(own);
+    free(own_path);
+    free(answer);
+    free(path);
 }

@@ -16,4 +16,9 @@ int medea_build_run(medea_build *build);
 /** Reads the journal of the last build. Returns whether that compiled through `medea cc`. */
 bool medea_build_read_graph(const medea_build *build, medea_call_graph *graph);
 
+/** Has the program that is about to record into `raw` name its instrumented files. Afterwards they
+ * are added to the journal. */
+void medea_build_ask_program(const char *raw);
+void medea_build_take_answer(const medea_build *build, const char *raw);
+
 #endif

@@ -127,11 +127,19 @@ medea_words medea_arguments_select(const medea_arguments *arguments, unsigned ki
     return words;
 }
 
-char *medea_arguments_output(const medea_arguments *arguments, const char *source)
+static char *output_name(const medea_arguments *arguments, const char *source)
 {
     if (arguments->output || !arguments->suffix)
         return medea_text("%s", arguments->output ? arguments->output : "a.out");
     const char *name = basename(source), *dot = strrchr(name, '.');
     return medea_text("%.*s.%s", dot ? (int)(dot - name) : (int)strlen(name), name,
                       arguments->suffix);
+}
+
+char *medea_arguments_output(const medea_arguments *arguments, const char *source)
+{
+    char *name = output_name(arguments, source), *path = realpath(name, NULL);
+    if (path)
+        free(name);
+    return path ? path : name;
 }

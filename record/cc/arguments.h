@@ -42,7 +42,7 @@ medea_arguments medea_arguments_read(char **given);
 /** The words of those kinds whose bits are set in `kinds`. */
 medea_words medea_arguments_select(const medea_arguments *arguments, unsigned kinds);
 
-/** The file that the command makes from `source`, to be freed. */
+/** The whole path of the file that the command has made from `source`, to be freed. */
 char *medea_arguments_output(const medea_arguments *arguments, const char *source);
 
 #endif

@@ -62,7 +62,9 @@ static char *instrument(const job *self, size_t index, bool is_first_try)
     for (size_t i = 0; is_first_try && i < unit.omission_count; i++)
         medea_say("%s", unit.omissions[i]);
     if (unit.insertion_count > 0) {
-        medea_unit_write(&unit, path);
+        char *output = medea_arguments_output(&self->arguments, source->text);
+        medea_unit_write(&unit, path, output);
+        free(output);
     } else {
         free(path);
         path = NULL;
@@ -131,10 +133,7 @@ static void note_outputs(const medea_arguments *arguments)
          word++)
         if (word->kind == MEDEA_WORD_C_SOURCE || word->kind == MEDEA_WORD_HOOKED_SOURCE) {
             char *output = medea_arguments_output(arguments, word->text);
-            char *path = realpath(output, NULL);
-            if (path)
-                medea_journal_add("output", path, NULL);
-            free(path);
+            medea_journal_add("output", output, NULL);
             free(output);
         }
 }

@@ -72,7 +72,7 @@ static void write_literal(FILE *file, const char *text)
     fputs("\", ", file);
 }
 
-static void write_prelude(FILE *file, const medea_unit *unit)
+static void write_prelude(FILE *file, const medea_unit *unit, const char *output)
 {
     fprintf(file, "# 1 \"<medea cc>\"\n%sstatic __medea_probe __medea_probes[] = {\n", types);
     for (const medea_source_probe *probe = unit->probes; probe < unit->probes + unit->probe_count;
@@ -83,7 +83,9 @@ static void write_prelude(FILE *file, const medea_unit *unit)
         write_literal(file, probe->file);
         fprintf(file, "%luUL},\n", probe->id);
     }
-    fprintf(file, "};\n%s", functions);
+    fprintf(file, "{0, 0, %d, 0, ", MEDEA_PROBE_ORIGIN);
+    write_literal(file, output);
+    fprintf(file, "0, 0, 0}};\n%s", functions);
 }
 
 static int compare_insertions(const void *left, const void *right)
@@ -103,14 +105,14 @@ static size_t head_size(const medea_unit *unit)
                                                                                   : first;
 }
 
-void medea_unit_write(medea_unit *unit, const char *path)
+void medea_unit_write(medea_unit *unit, const char *path, const char *output)
 {
     FILE *file = fopen(path, "we");
     if (!file)
         medea_die("cannot write %s: %s", path, strerror(errno));
     size_t done = head_size(unit);
     fwrite(unit->text, 1, done, file);
-    write_prelude(file, unit);
+    write_prelude(file, unit, output);
     fwrite(unit->text, 1, strcspn(unit->text, "\n") + 1, file);
     qsort(unit->insertions, unit->insertion_count, sizeof *unit->insertions, compare_insertions);
     for (size_t i = 0; i < unit->insertion_count; i++) {

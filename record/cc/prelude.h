@@ -3,7 +3,7 @@
 #define MEDEA_CC_PRELUDE_H
 #include "record/cc/unit.h"
 
-/** Exits on failure. */
-void medea_unit_write(medea_unit *unit, const char *path);
+/** `output` is the file that it will be compiled to. Exits on failure. */
+void medea_unit_write(medea_unit *unit, const char *path, const char *output);
 
 #endif

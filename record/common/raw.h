@@ -4,6 +4,7 @@
  *   raw/run                        notes by medea-record, as plain NUL-terminated texts
  *   raw/filter                     the rules of --filter, as in common/rules.h
  *   raw/profile                    asks for profiles, and holds the budget in millionths, or 0
+ *   raw/journal                    asks instrumented code for its lines of common/journal.h
  *   raw/process-XXXXXX/notes       a log of notes about one process
  *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
  *

@@ -9,7 +9,8 @@ typedef enum {
     MEDEA_PROBE_INNER_LOOP, /* reports only their number, at its end */
     MEDEA_PROBE_CALL,
     MEDEA_PROBE_BRANCH,
-    MEDEA_PROBE_KIND_COUNT
+    MEDEA_PROBE_KIND_COUNT,
+    MEDEA_PROBE_ORIGIN = 255 /* no probe: its name is the path that the compiler wrote to */
 } medea_probe_kind;
 
 typedef struct {

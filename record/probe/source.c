@@ -5,9 +5,26 @@
 #include "record/probe/thread.h"
 #include "record/probe/throttle.h"
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
 
 /* A loop that has only branches enters nothing, so its counts must look at the clock. */
 enum { COUNTS_PER_LOOK = 1 << 14 };
+
+/* A build that was up to date has not said which files hold probes, so they say it themselves. */
+static void tell_origin(const char *output)
+{
+    static _Atomic bool is_unwanted;
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/journal", medea_process_raw_folder());
+    const int file = is_unwanted ? -1 : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    is_unwanted = file < 0;
+    if (file >= 0) {
+        dprintf(file, "output\t%s\n", output);
+        close(file);
+    }
+}
 
 static void offer(medea_source_probe *probes, unsigned long count)
 {
@@ -17,7 +34,10 @@ static void offer(medea_source_probe *probes, unsigned long count)
     const bool was_busy = medea_current.busy;
     medea_current.busy = true; /* the filter allocates, and malloc may be instrumented */
     for (medea_source_probe *probe = probes; probe < probes + count; probe++)
-        probe->is_on = medea_filter_keeps(probe->id, probe->name, probe->function);
+        if (probe->kind == MEDEA_PROBE_ORIGIN)
+            tell_origin(probe->name);
+        else
+            probe->is_on = medea_filter_keeps(probe->id, probe->name, probe->function);
     medea_current.busy = was_busy;
     errno = saved_errno;
 }

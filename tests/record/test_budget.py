@@ -34,6 +34,12 @@ class Budget(unittest.TestCase):
         reused = profile("reused", "./full", "--profile --filter total/selection.filter")
         self.assertEqual(of(reused, [*KEPT, "tiny"]), KEPT | {"tiny": None})
 
+    def test_a_build_that_first_has_nothing_to_do_is_still_made_to_rebuild(self):
+        build = "[ other -nt app.c ] || medea cc app.c -o other"
+        shell(build)
+        profile("lazy", "./other", f"--budget 10 --build '{build}'")
+        self.assertNotIn("tiny", profile("lazily-rebuilt", "./other").totals())
+
     def test_by_region_and_then_a_trace(self):
         done = shell("medea record -o region --budget 10 --build make --strategy region --trace -- ./app")
         self.assertRegex(done.stderr, "dropped tiny: .* to its own time")
@@ -65,7 +71,7 @@ class Budget(unittest.TestCase):
             done = shell(f"medea record -o {what} --budget 10 --build '{build}' -- ./full")
             Path("fail").unlink(missing_ok=True)
             self.assertEqual(done.returncode, status)
-            self.assertRegex(done.stderr, f"(?s)compiled nothing.*{output}.*the {what} failed.*round 1")
+            self.assertRegex(done.stderr, f"(?s){output}.*the {what} failed.*round 1")
             self.assertEqual(Profile(what).totals()["tiny"], 2000000)
             self.assertNotIn("exclude", Path(f"{what}/selection.filter").read_text())
 
