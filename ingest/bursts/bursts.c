@@ -46,7 +46,7 @@ static medea_status take_burst(import *self, medea_sink *sink, medea_error *err)
                            cell.exclusive);
         self->seconds += cell.metric == time ? cell.exclusive : 0;
         self->probe_seconds += cell.metric == probe_time ? cell.exclusive : 0;
-        if (cell.iteration != MEDEA_NONE)
+        if (cell.iteration != MEDEA_NONE && cell.metric != probe_time) /* a third of all cells */
             parser->cells[kept++] = cell;
     }
     parser->cell_count = 0;
@@ -63,9 +63,11 @@ static medea_status read_lines(import *self, medea_input *input, medea_sink *sin
         status = medea_input_line(input, &line, &length, err);
         if (status != MEDEA_OK || !line || (!input->line_ended && strcmp(line, "end") != 0))
             break;
-        if (parser->step == MEDEA_BURSTS_END && length > 0)
+        if (medea_field_trim((medea_field){line, length}).length == 0)
+            continue;
+        if (parser->step == MEDEA_BURSTS_END)
             return medea_input_fail(input, err, "the profile goes on after its end");
-        if (length > 0 && (status = medea_bursts_parse(parser, line, err)) != MEDEA_OK)
+        if ((status = medea_bursts_parse(parser, line, err)) != MEDEA_OK)
             medea_error_prefix(err, "%s: line %zu", input->name, input->line_number);
         else if (parser->step == MEDEA_BURSTS_WHOLE)
             status = take_burst(self, sink, err);

@@ -285,6 +285,8 @@ medea_status medea_bursts_parse(medea_bursts_parser *parser, char *text, medea_e
     if (!parser->has_version && !medea_field_starts(medea_field_of(text), MEDEA_BURSTS_MARK))
         return medea_fail(err, MEDEA_ERR_DATA, "this is no profile from `medea record`");
     parser->step = MEDEA_BURSTS_WITHIN;
+    for (size_t length = strlen(text); length > 0 && text[length - 1] == ' ';)
+        text[--length] = '\0';
     if (!medea_is_digit(text[0]))
         return text[0] ? read_keyword_line(parser, text, err) : MEDEA_OK;
     fields line = {.err = err};

@@ -12,9 +12,12 @@ const char *medea_speaker = "medea record";
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
-    fprintf(stderr, "%s: ", medea_speaker);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    char text[4096];
+    vsnprintf(text, sizeof text, format, arguments);
+    for (char *at = text; *at; at++) /* names come from the user's program */
+        if (((unsigned char)*at < ' ' && *at != '\n') || *at == '\x7f')
+            *at = '?';
+    fprintf(stderr, "%s: %s\n", medea_speaker, text);
 }
 
 void medea_say(const char *format, ...)

@@ -102,22 +102,37 @@ static int stop(const adaptation *self, const char *what, int status)
     return status;
 }
 
+static void say_what_stays(const medea_record_options *options, const medea_overhead *weighed)
+{
+    const double notable = weighed->overhead / 10;
+    const char *costliest = NULL;
+    double kept = 0, named = weighed->handing_over;
+    for (const medea_weighed_region *region = weighed->regions;
+         region < weighed->regions + weighed->count; region++) {
+        named += region->overhead;
+        if (region->is_kept || !region->function) {
+            kept += region->overhead;
+            costliest = costliest ? costliest : region->name;
+        }
+    }
+    if (kept > notable)
+        medea_say("  regions that are never dropped add %.1f%%, %s most", 100 * kept, costliest);
+    if (weighed->handing_over > notable)
+        medea_say("  handing over the iterations adds %.1f%%", 100 * weighed->handing_over);
+    if (weighed->overhead - named > notable)
+        medea_say("  hooks that are off add %.1f%%; %s", 100 * (weighed->overhead - named),
+                  options->build ? "the compiler has not removed them" : "--build removes them");
+}
+
 static void say_verdict(const medea_record_options *options, const medea_overhead *weighed)
 {
-    const medea_weighed_region *kept = medea_costliest_kept(weighed);
     const double budget = options->budget_percent, reached = 100 * weighed->overhead;
     if (reached <= budget) {
         SAY(options, "the estimated overhead of %.2f%% fits the budget of %g%%", reached, budget);
         return;
     }
     medea_say("the estimated overhead of %.1f%% stays over the budget of %g%%", reached, budget);
-    if (kept && kept->overhead > weighed->overhead / 10)
-        medea_say("  %s adds %.1f%%, and cannot be dropped", kept->name, 100 * kept->overhead);
-    else if (!options->build)
-        medea_say("  hooks cost time even when they are off; --build removes them");
-    else
-        medea_say("  the rest comes from handing over short iterations, or from hooks that the "
-                  "compiler cannot remove");
+    say_what_stays(options, weighed);
 }
 
 static void note_switched_off(medea_selection *selection, const medea_collector *collector,

@@ -113,6 +113,7 @@ medea_overhead medea_overhead_weigh(medea_collector *collector)
             process_ns = fmax(cursor->thread->path ? pure_ns(&nodes[0]) : process_seconds * 1e9, 1);
         const double slices_ns = (double)cursor->tally->slice_ticks * per_tick;
         result.overhead = fmax(result.overhead, (nodes[0].inner_cost_ns + slices_ns) / process_ns);
+        result.handing_over = fmax(result.handing_over, slices_ns / process_ns);
         result.pure_ns += pure_ns(&nodes[0]);
         result.seconds = fmax(result.seconds, process_seconds);
         add_regions(&self, cursor, nodes, process_ns);

@@ -18,9 +18,10 @@ typedef struct {
 typedef struct {
     medea_weighed_region *regions; /* the costliest first; to be freed */
     size_t count;
-    double overhead; /* of all probes, at the location where it is highest */
-    double pure_ns;  /* over all locations */
-    double seconds;  /* of the longest process, as measured */
+    double overhead;     /* of all probes, at the location where it is highest */
+    double handing_over; /* the part of the iterations' slices, likewise */
+    double pure_ns;      /* over all locations */
+    double seconds;      /* of the longest process, as measured */
 } medea_overhead;
 
 medea_overhead medea_overhead_weigh(medea_collector *collector);

@@ -14,12 +14,8 @@ void medea_selection_drop(medea_selection *selection, const char *name, char *re
 
 void medea_selection_say(const medea_selection *selection, size_t count)
 {
-    for (size_t i = count; i < selection->dropped_count && i < count + DROPS_SHOWN; i++) {
-        char *name = medea_text("%s", selection->dropped[i].name);
-        medea_make_printable(name);
-        medea_say("  dropped %s: %s", name, selection->dropped[i].reason);
-        free(name);
-    }
+    for (size_t i = count; i < selection->dropped_count && i < count + DROPS_SHOWN; i++)
+        medea_say("  dropped %s: %s", selection->dropped[i].name, selection->dropped[i].reason);
     if (selection->dropped_count > count + DROPS_SHOWN)
         medea_say("  and %zu more, which " MEDEA_SELECTION_FILE " lists",
                   selection->dropped_count - count - DROPS_SHOWN);

@@ -84,11 +84,3 @@ size_t medea_refine_what_matters(medea_call_graph *graph, const medea_overhead *
     }
     return count;
 }
-
-const medea_weighed_region *medea_costliest_kept(const medea_overhead *weighed)
-{
-    for (size_t i = 0; i < weighed->count; i++)
-        if (weighed->regions[i].is_kept || !weighed->regions[i].function)
-            return &weighed->regions[i];
-    return NULL;
-}

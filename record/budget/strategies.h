@@ -16,7 +16,4 @@ void medea_drop_by_total(medea_selection *selection, medea_overhead *weighed, do
 size_t medea_refine_what_matters(medea_call_graph *graph, const medea_overhead *weighed,
                                  bool is_quiet);
 
-/** Returns the costliest region that cannot be dropped, or NULL. */
-const medea_weighed_region *medea_costliest_kept(const medea_overhead *weighed);
-
 #endif
