@@ -130,7 +130,8 @@ static void tell_shapes(const summary *all, size_t count, medea_result *result)
     const summary *skewed = NULL, *persistent = NULL;
     for (const summary *self = all; self < all + count; self++) {
         const medea_moments *moments = &self->moments;
-        if (self->quantiles[MEDIAN] > 0 && moments->mean > 1.5 * self->quantiles[MEDIAN] &&
+        if (self->quantiles[P5] >= 0 && self->quantiles[MEDIAN] > 0 &&
+            moments->mean > 1.5 * self->quantiles[MEDIAN] &&
             (!skewed || moments->mean / self->quantiles[MEDIAN] >
                             skewed->moments.mean / skewed->quantiles[MEDIAN]))
             skewed = self;

@@ -1,7 +1,11 @@
 #include "analysis/phases.h"
+#include "base/text.h"
 #include <string.h>
 
-enum { MOST_POINTS = 600, MOST_SERIES = 8 };
+enum { MOST_POINTS = 600, MOST_SERIES = 8, LEAST_FLEETING_CHANGES = 10 };
+
+/* A drift follows time this closely, and makes no jump of this share of its range. */
+static const double least_drift_correlation = 0.9, least_jump = 0.15;
 
 typedef struct {
     const medea_clustering *clustering;
@@ -31,6 +35,27 @@ static void find_times(timeline *self, const medea_column *column)
                            : (medea_axis){"sample", .whole = true};
 }
 
+/* Whether the phase changes nearly as often as it would if the intervals were shuffled. */
+static bool is_fleeting(const timeline *self)
+{
+    const uint32_t *labels = self->clustering->labels;
+    double pairs = 0, changes = 0, same_by_chance = 0, count = 0;
+    for (size_t row = 0; row < self->count; row++) {
+        count += labels[row] != MEDEA_NONE;
+        if (row > 0 && labels[row] != MEDEA_NONE && labels[row - 1] != MEDEA_NONE) {
+            pairs++;
+            changes += labels[row] != labels[row - 1];
+        }
+    }
+    for (uint32_t phase = 1; phase <= self->clustering->k; phase++) {
+        double size = 0;
+        for (size_t row = 0; row < self->count; row++)
+            size += labels[row] == phase;
+        same_by_chance += size * size / (count * count);
+    }
+    return changes >= LEAST_FLEETING_CHANGES && changes > 0.8 * pairs * (1 - same_by_chance);
+}
+
 static void list_stretches(const timeline *self, medea_result *result)
 {
     const uint32_t *labels = self->clustering->labels;
@@ -56,6 +81,11 @@ static void list_stretches(const timeline *self, medea_result *result)
     }
     if (self->clustering->k < 2 || longest == 0)
         medea_finding(result, "The series stays in one phase.");
+    else if (is_fleeting(self))
+        medea_headline(result,
+                       "The series has no lasting phases: its %zu kinds of interval take turns "
+                       "about as often as chance would make them.",
+                       self->clustering->k);
     else
         medea_headline(
             result,
@@ -128,4 +158,51 @@ medea_status medea_phases(const medea_dataset *intervals, const medea_clustering
         draw_series(&self, clustering->prepared.variables[i].column, result);
     medea_pool_release(&self.pool);
     return MEDEA_OK;
+}
+
+static bool drifts(const double *values, size_t count)
+{
+    double low = NAN, high = NAN, jump = 0, known = 0, mean_row = 0, mean = 0;
+    double products = 0, row_squares = 0, squares = 0; /* about the means, by Welford's method */
+    for (size_t row = 0; row < count; row++) {
+        if (!isfinite(values[row]))
+            continue;
+        low = fmin(low, values[row]);
+        high = fmax(high, values[row]);
+        jump = row > 0 ? fmax(jump, fabs(values[row] - values[row - 1])) : 0;
+        const double across = (double)row - mean_row, up = values[row] - mean;
+        known++;
+        mean_row += across / known;
+        mean += up / known;
+        products += across * (values[row] - mean);
+        row_squares += across * ((double)row - mean_row);
+        squares += up * (values[row] - mean);
+    }
+    return fabs(products) > least_drift_correlation * sqrt(row_squares * squares) &&
+           jump < least_jump * (high - low);
+}
+
+medea_dataset medea_phase_features(const medea_dataset *intervals, medea_pool *pool,
+                                   medea_result *result)
+{
+    medea_dataset features = *intervals;
+    const char **names = medea_pool_take(pool, intervals->chosen_count, sizeof *names);
+    features.chosen = medea_pool_take(pool, intervals->chosen_count, sizeof(medea_column *));
+    features.chosen_count = 0;
+    size_t drifting = 0;
+    for (size_t i = 0; !pool->failed && i < intervals->chosen_count; i++) {
+        const medea_column *column = intervals->chosen[i];
+        if (drifts(column->reals, intervals->table->row_count))
+            names[drifting++] = column->name;
+        else
+            features.chosen[features.chosen_count++] = column;
+    }
+    if (features.chosen_count == 0 || drifting == 0)
+        return *intervals;
+    medea_text text = {0};
+    medea_text_add_some(&text, names, drifting, MOST_SERIES);
+    medea_note(result, "The classes leave out what only drifts over time: %s.",
+               medea_text_string(&text));
+    medea_text_release(&text);
+    return features;
 }

@@ -11,4 +11,9 @@ MEDEA_MUST_USE medea_status medea_phases(const medea_dataset *intervals,
                                          const medea_clustering *clustering, medea_result *result,
                                          medea_error *err);
 
+/** `intervals` without the series that only drift, as free memory does: they would cut each phase
+ * into an early and a late one. It borrows all that it has, and `pool` owns its list of columns. */
+medea_dataset medea_phase_features(const medea_dataset *intervals, medea_pool *pool,
+                                   medea_result *result);
+
 #endif

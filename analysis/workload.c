@@ -63,6 +63,13 @@ static medea_status find_classes(const medea_dataset *data, bool cuts_anyway, ui
     return medea_cluster(data, &options, result, out, err);
 }
 
+static medea_status find_phases(const medea_dataset *intervals, uint64_t seed, medea_result *result,
+                                medea_clustering *out, medea_error *err)
+{
+    const medea_dataset features = medea_phase_features(intervals, &result->pool, result);
+    return find_classes(&features, false, seed, result, out, err);
+}
+
 void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t seed,
                                  medea_outline *outline)
 {
@@ -80,7 +87,8 @@ void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t
         medea_outline_demote(outline);
     medea_clustering classes = {0};
     if (MEDEA_STEP(outline, "clusters", "Workload classes",
-                   find_classes(data, !is_table && !is_series, seed, result, &classes, err)) &&
+                   is_series ? find_phases(data, seed, result, &classes, err)
+                             : find_classes(data, !is_table, seed, result, &classes, err)) &&
         is_series)
         (void)MEDEA_STEP(outline, "phases", "Phases", medea_phases(data, &classes, result, err));
     medea_clustering_release(&classes);

@@ -3,6 +3,8 @@
 #include "ingest/survey.h"
 #include <string.h>
 
+enum { TAR_MARK = 257 }; /* where a tar archive says what it is */
+
 /* Stands between a format and the real sink, and gives each run what its path says. */
 typedef struct {
     medea_sink sink, *inner;
@@ -245,6 +247,9 @@ static medea_status choose_format(const medea_input *input, const medea_format *
     const char *problem =
         medea_starts_with(input->head, "PK\3\4")
             ? "a zip archive or a workbook; unpack it, or save the sheet as CSV"
+        : input->head_length > TAR_MARK && medea_starts_with(input->head + TAR_MARK, "ustar") &&
+                medea_input_is_binary(input)
+            ? "a tar archive; unpack it"
         : medea_input_is_binary(input)
             ? "binary data in no known format (text in UTF-16 needs --encoding utf-16le)"
             : "the format is not recognised";

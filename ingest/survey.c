@@ -2,6 +2,7 @@
 #include "base/progress.h"
 #include "ingest/field.h"
 #include "ingest/naming.h"
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -90,12 +91,14 @@ static medea_status examine(folder_entry *entry, const medea_read_options *optio
     return medea_progress("looking through folders", -1, err);
 }
 
-/* rank3 is a part of a run; ranks=4 and np4 are whole ones. */
+/* rank3 is a part of a run; ranks=4, np4 and solver_run2 are whole ones. r2 may be either. */
 static bool names_whole_run(medea_pool *pool, const char *stem)
 {
     medea_name_facts facts;
     medea_name_facts_read(pool, stem, &facts);
-    bool is_part = false, is_whole = false;
+    bool is_part = false;
+    bool is_whole = fnmatch("?(*[._-])@(run|rep|repetition|repeat|trial)?([_-])+([0-9])", stem,
+                            FNM_EXTMATCH | FNM_CASEFOLD) == 0;
     for (const medea_name_fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
         const medea_field name = medea_field_of(fact->name);
         is_part |= medea_field_is(name, "rank|worker|pid");

@@ -191,6 +191,11 @@ medea_status medea_compare_series(const medea_selection *selection,
                             "no parameter varies over the %zu run%s; name folders like ranks=4, or "
                             "give `import --param`",
                             selection->run_count, medea_plural(selection->run_count));
+    if (status == MEDEA_OK && !grid.has_scale && !options->choose && grid.factors->numbers)
+        medea_warn(result,
+                   "no parameter is known to count processors, so there is no speedup; if %s does, "
+                   "give --over %s",
+                   grid.factors->name, grid.factors->name);
     if (status == MEDEA_OK)
         status = analyse_grid(&grid, options, false, result, err);
     medea_grid_release(&grid);

@@ -10,6 +10,9 @@ enum { LARGEST_MODEL_MIB = 256 };
 static medea_status check_output(const medea_study *study, const char *input, const char *path,
                                  medea_error *err)
 {
+    if (strcmp(path, "-") == 0)
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "-o must name a file; standard output gets the summary");
     if (medea_same_file(input, path) || medea_same_file(medea_study_path(study), path))
         return medea_fail(err, MEDEA_ERR_USAGE, "%s is the input or the store; name another output",
                           path);

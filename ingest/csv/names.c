@@ -64,7 +64,7 @@ bool medea_csv_names_identifier(const char *name)
 
 /* 1, 2, 3 may be a measurement, such as a number of threads, unless it goes on and on. */
 static bool numbers_rows(const medea_table *table, const medea_csv_column_plan *plan,
-                         bool has_header)
+                         bool has_header, medea_run *run)
 {
     const medea_column *column = &table->columns[0];
     const double first = medea_column_number(column, 0);
@@ -73,9 +73,20 @@ static bool numbers_rows(const medea_table *table, const medea_csv_column_plan *
     for (size_t row = 1; row < table->row_count; row++)
         if (medea_column_number(column, row) != first + (double)row)
             return false;
-    return table->row_count >= LONG_COUNT ||
-           (has_header && medea_field_is(plan->name, "|#|unnamed: 0|index|idx|i|t|row|no|no.|nr|"
-                                                     "obs|step|iteration|sample|trial|run|rank"));
+    if (has_header && medea_field_is(plan->name, "|#|unnamed: 0|index|idx|i|t|row|no|no.|nr|"
+                                                 "obs|step|iteration|sample|trial|run|rank"))
+        return true;
+    if (table->row_count < LONG_COUNT ||
+        (has_header &&
+         medea_field_is(
+             plan->name,
+             "x|n|p|size|length|bytes|value|ranks|procs|processors|threads|nodes|cores")))
+        return false;
+    medea_run_repair(
+        run, "row_numbers", 1,
+        "column '%s' counts the rows, so analyses leave it out unless --columns names it",
+        column->name);
+    return true;
 }
 
 static bool is_unix_time(const medea_column *column)
@@ -133,6 +144,6 @@ void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout, 
     }
     table->column_count = kept;
     if (kept > 0 && table->columns[0].unit == MEDEA_UNIT_NONE &&
-        numbers_rows(table, &layout->columns[first], layout->header_line > 0))
+        numbers_rows(table, &layout->columns[first], layout->header_line > 0, run))
         table->columns[0].unit = MEDEA_UNIT_IDENTIFIER;
 }

@@ -56,7 +56,7 @@ static double slope_of(const medea_curve *curve, double x, const double *basis)
 {
     const double *parameters = curve->parameters, u = x - curve->origin;
     if (curve->kind != MEDEA_CURVE_TRIGONOMETRIC)
-        return parameters[0] * basis[0] * (curve->kind == MEDEA_CURVE_POWER ? log(x) : u);
+        return parameters[0] * basis[0] * (curve->kind == MEDEA_CURVE_POWER && x > 0 ? log(x) : u);
     const double period = parameters[curve->terms];
     double sum = 0;
     for (size_t i = 1; i < curve->terms; i += 2)
@@ -298,8 +298,8 @@ static medea_curve fit_with(medea_curve_kind kind, size_t terms, medea_profile_p
         self.curve.origin = low;
     if (medea_curve_parameter_count(&self.curve) > facts->distinct)
         self.curve.failure = "there are too few different values of x";
-    else if (kind == MEDEA_CURVE_POWER && low <= 0)
-        self.curve.failure = "it takes only x above 0";
+    else if (kind == MEDEA_CURVE_POWER && low < 0)
+        self.curve.failure = "it takes no x below 0";
     else if (kind == MEDEA_CURVE_POLYNOMIAL)
         solve_linear(&self.curve, points, 1);
     else if (kind != MEDEA_CURVE_TRIGONOMETRIC && !search_growth(&self))

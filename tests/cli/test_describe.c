@@ -82,9 +82,19 @@ static void more_columns_than_rows_leave_few_components(void **state)
     assert_close(json_number(out, "components/1/cumulative"), 1, 1e-12);
 }
 
+static void a_column_that_counts_up_is_never_left_out_silently(void **state)
+{
+    (void)state;
+    shell_ok("for name in size case; do (echo $name,y; seq 100 | sed 's/$/,2/') > $name.csv; done");
+    assert_near(json_number(medea_json("describe size.csv"), "columns/0/mean"), 50.5, 0);
+    assert_contains(json_lines(medea_json("describe case.csv"), "warnings"),
+                    "'case' counts the rows");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_column_that_counts_up_is_never_left_out_silently),
         cmocka_unit_test(nist_sets_are_exact_on_doubles),
         cmocka_unit_test(missing_values_and_ties_agree_with_r),
         cmocka_unit_test(what_one_row_cannot_tell_is_null),

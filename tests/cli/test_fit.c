@@ -159,8 +159,8 @@ static void what_cannot_be_fitted_is_explained(void **state)
     assert_refused(2, "no family 'gauss'", "fit a.csv --family gauss");
     assert_refused(1, "all its values are censored", "fit a.csv --limit=-9");
     assert_refused(2, "no curve 'spline'", "curve a.csv --family spline");
-    assert_refused(1, "only x above 0", "curve %s --x x --family power",
-                   scratch_file("a.csv", "x,y\n0,1\n1,2\n2,5\n"));
+    assert_refused(1, "no x below 0", "curve %s --x x --family power",
+                   scratch_file("a.csv", "x,y\n-1,1\n1,2\n2,5\n"));
 }
 
 static void curve_row(medea_text *text, size_t row, uint64_t *seed)
@@ -212,9 +212,18 @@ static void a_family_of_counts_comes_before_the_shares_if_it_is_better(void **st
     assert_contains(json_lines(out, "findings"), "best fitted by the Poisson");
 }
 
+static void a_power_curve_may_start_at_zero(void **state)
+{
+    (void)state;
+    scratch_file("root.csv", "x,y\n0,0\n1,3\n4,24\n9,81\n16,192\n25,375\n");
+    assert_near(parameter(medea_json("curve root.csv --x x --family power"), "power", "b"), 1.5,
+                1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_power_curve_may_start_at_zero),
         cmocka_unit_test(a_family_of_counts_comes_before_the_shares_if_it_is_better),
         cmocka_unit_test(every_reference_optimum_is_reached_in_any_unit),
         cmocka_unit_test(small_cases_have_their_known_answers),

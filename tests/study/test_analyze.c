@@ -78,6 +78,10 @@ static void a_time_series_gives_its_phases(void **state)
     medea_text_release(&text);
     yajl_val json = medea_json("analyze load.sadf -o load");
     assert_int_equal(json_length(json, "phases"), 3);
+    shell_ok(
+        "(head -1 leak.csv; for i in $(seq 40); do echo 0, 1, 1; echo 50, 1, 1; done) > turns.csv");
+    assert_contains(json_lines(medea_json("analyze turns.csv -o turns"), "findings"),
+                    "no lasting phases");
     assert_near(json_number(json, "phases/1/from"), 30, 0);
     assert_near(json_number(json, "phases/1/to"), 59, 0);
 }
@@ -174,9 +178,26 @@ static void score_ps_region_around_the_program_is_no_mpi_call(void **state)
     assert_near(json_number(json, "summary/parallel"), 2231 / 44.4 / 64, 0.005);
 }
 
+static void a_drifting_level_does_not_split_phases(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    medea_text csv = {0};
+    medea_text_add(&csv, "utilization.gpu [%], memory.used [MiB], memory.free [MiB]\n");
+    for (int row = 0; row < 600; row++)
+        medea_text_format(&csv, "%g, %d, %d\n", (row / 200 == 1 ? 90 : 10) + test_normal(&seed),
+                          row, 9000 - row);
+    scratch_file("leak.csv", csv.data);
+    medea_text_release(&csv);
+    yajl_val json = medea_json("analyze leak.csv -o leak");
+    assert_near(json_number(json, "summary/k"), 2, 0);
+    assert_int_equal(json_length(json, "phases"), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_drifting_level_does_not_split_phases),
         cmocka_unit_test(score_ps_region_around_the_program_is_no_mpi_call),
         cmocka_unit_test(a_profile_without_times_names_its_heaviest_regions),
         cmocka_unit_test(gpus_that_are_stamped_in_turn_share_their_intervals),

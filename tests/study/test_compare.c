@@ -240,6 +240,10 @@ static void chrome_traces_named_by_their_size_are_runs_of_a_series(void **state)
         "mkdir sized; for p in 1 2; do echo '[{\"ph\": \"X\", \"name\": \"a\", \"ts\": 0, \"dur\": "
         "'$((8 / p))', \"args\": {\"x\": NaN, \"y\":-inf}}]' > sized/np$p.json; done");
     assert_near(json_number(medea_json("series sized"), "series/1/speedup"), 2, 1e-12);
+    shell_ok("mkdir repeated; cp sized/np1.json repeated/run1.json; cp sized/np1.json "
+             "repeated/run2.json");
+    assert_near(json_number(medea_json("compare repeated sized/np2.json"), "sides/0/repetitions"),
+                2, 0);
 }
 
 int main(void)
