@@ -1,6 +1,6 @@
-# What the `run` scripts of the prediction examples share, besides study.sh.
+# What the `run` scripts of the prediction examples share, besides study.sh. They make small and large
+# runs in turns, so that both meet a shared machine under the same load.
 REPETITIONS=${REPETITIONS:-6}
-checks=${CHECKS:-3}
 source ../study.sh
 rm -rf "$results/checked"
 
@@ -26,7 +26,7 @@ value_of() {
     grep -o "\"$1\":[-+.0-9e]*" "$results/prediction.json" | awk -F : 'NR == 1 { print $2 }'
 }
 
-# forecast TARGET: predicts from the measured runs, before any is made at the target.
+# forecast TARGET: predicts from the measured runs alone.
 forecast() {
     "$medea" predict "$results/measured" --at "$1" -o "$results/model.json" --report "$results/report-prediction"
     "$medea" predict "$results/model.json" --at "$1" --json --quiet >"$results/prediction.json"

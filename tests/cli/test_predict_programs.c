@@ -56,9 +56,9 @@ static void run_example(const char *name, const char *compiler, const char *size
     need(compiler);
     if (shell("test -x '%s'", build_path("record/medea-cc")).status != 0)
         skip();
-    const char *told = shell_ok(
-        "MEDEA=medea REPETITIONS=1 CHECKS=1 %s OMPI_MCA_mpi_yield_when_idle=1 '%s/%s/run' %s",
-        sizes, project_path("datasets"), name, name);
+    const char *told =
+        shell_ok("MEDEA=medea REPETITIONS=1 %s OMPI_MCA_mpi_yield_when_idle=1 '%s/%s/run' %s",
+                 sizes, project_path("datasets"), name, name);
     assert_contains(told, "without them:");
 }
 
