@@ -57,7 +57,7 @@ medea_status medea_dynamics_of_run(const medea_stored_run *stored,
                                    medea_error *err)
 {
     medea_history history;
-    medea_review review = {.noun = "iteration"};
+    medea_review review = {.noun = "iteration", .in_report = options->in_report};
     medea_status status = medea_history_load(stored, &options->history, result, &history, err);
     if (status == MEDEA_OK)
         status = history.count < MEDEA_SHORTEST_SERIES
@@ -78,7 +78,7 @@ medea_status medea_dynamics_of_columns(const medea_dataset *data,
                                        const medea_dynamics_options *options, medea_result *result,
                                        medea_error *err)
 {
-    medea_review review = {.noun = data->noun};
+    medea_review review = {.noun = data->noun, .in_report = options->in_report};
     size_t longest = 0;
     medea_status status = medea_review_columns(&review, data, options->by, result, err);
     for (size_t i = 0; i < review.course_count; i++)

@@ -2,8 +2,9 @@
 #include "base/progress.h"
 #include "base/sort.h"
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_RELATED = 2000 };
+enum { MOST_RELATED = 2000, FEWEST_STAIRS = 3 };
 
 void medea_review_add_course(medea_review *review, medea_course course)
 {
@@ -76,6 +77,57 @@ static void order_sightings(medea_review *review)
     }
 }
 
+static bool is_stair_with(const medea_review *review, const medea_sighting *a,
+                          const medea_sighting *b)
+{
+    return b->property.kind == MEDEA_PROPERTY_STEP && !b->property.returns &&
+           a->property.to == b->property.to &&
+           medea_property_size(&a->property) * medea_property_size(&b->property) > 0 &&
+           strcmp(review->courses[a->course].name, review->courses[b->course].name) == 0;
+}
+
+/* Makes a staircase of the steps that go with sighting `index`, if that is the first of enough. */
+static void find_staircase(medea_review *review, size_t index, size_t count)
+{
+    medea_sighting *first = &review->sightings[index],
+                   all = *first, *const end = review->sightings + count;
+    all.staircase = (medea_property){MEDEA_PROPERTY_TREND, first->property.from,
+                                     .before = first->property.before};
+    all.weight = 0;
+    for (const medea_sighting *at = review->sightings; at < end; at++) {
+        if (!is_stair_with(review, first, at))
+            continue;
+        if (at->property.from < first->property.from)
+            return;
+        all.stair_count++;
+        all.weight += at->weight;
+        all.staircase.excess += at->property.excess;
+        all.staircase.after =
+            at->property.from > all.staircase.to ? at->property.after : all.staircase.after;
+        all.staircase.to = MEDEA_MAX(all.staircase.to, at->property.from);
+    }
+    if (all.stair_count < FEWEST_STAIRS)
+        return;
+    for (medea_sighting *at = review->sightings; at < end; at++)
+        at->is_later_stair |= is_stair_with(review, first, at);
+    *first = all;
+}
+
+/* A trend goes with a staircase. Two trends overlap too easily to tie a count to another call path.
+ */
+static bool goes_with(const medea_review *review, const medea_sighting *first,
+                      const medea_sighting *other)
+{
+    const medea_course *own = &review->courses[first->course],
+                       *course = &review->courses[other->course];
+    if (other->property.kind == MEDEA_PROPERTY_TREND && course->role == MEDEA_COURSE_AMOUNT &&
+        course->callpath != own->callpath)
+        return false;
+    return medea_properties_coincide(&first->property, &other->property, own->count) ||
+           (first->stair_count > 0 &&
+            medea_properties_coincide(&first->staircase, &other->property, own->count));
+}
+
 static bool is_time(medea_course_role role)
 {
     return role <= MEDEA_COURSE_WHOLE;
@@ -89,8 +141,7 @@ static void gather(medea_review *review, size_t lead, size_t count, size_t *last
     last_event[first->course] = lead + 1;
     for (medea_sighting *other = review->sightings; other < review->sightings + count; other++) {
         if (other->lead == SIZE_MAX && last_event[other->course] != lead + 1 &&
-            medea_properties_coincide(&first->property, &other->property,
-                                      review->courses[first->course].count)) {
+            goes_with(review, first, other)) {
             other->lead = lead;
             last_event[other->course] = lead + 1;
         }
@@ -113,6 +164,10 @@ void medea_review_rank(medea_review *review)
 {
     const size_t count = MEDEA_MIN(review->sighting_count, MOST_RELATED);
     size_t *last_event = medea_pool_take(&review->pool, review->course_count, sizeof *last_event);
+    order_sightings(review);
+    for (size_t i = 0; i < count && !review->is_growing; i++)
+        if (is_stair_with(review, &review->sightings[i], &review->sightings[i]))
+            find_staircase(review, i, count);
     order_sightings(review);
     for (medea_course_role role = 0;
          role <= MEDEA_COURSE_COLUMN && last_event && !review->pool.failed; role++)

@@ -41,6 +41,11 @@ typedef struct {
     size_t course;
     double weight; /* how much it matters; 1 is as much as the whole series */
     size_t lead; /* the one that speaks for all that happen with it; SIZE_MAX past the first few */
+    /* Three or more steps one way are a staircase. Its first step has the weight of all, their
+     * number, and their sum as one trend. */
+    size_t stair_count;
+    medea_property staircase;
+    bool is_later_stair;
 } medea_sighting;
 
 /** Starts with its noun, and 0 for the rest. */
@@ -52,6 +57,8 @@ typedef struct {
     size_t course_count, course_capacity, sighting_count, sighting_capacity;
     size_t examined; /* series */
     bool is_divided; /* the series are of different rows */
+    bool is_growing; /* each step is news of its own */
+    bool in_report;  /* which has room for one headline */
     double loop_seconds;
     medea_pool pool; /* `failed` if any memory ran out */
 } medea_review;

@@ -252,11 +252,14 @@ static void add_sightings(medea_review *review, size_t index)
 {
     const medea_course *course = &review->courses[index];
     const double bar = least_peak(review, course);
+    const double standing =
+        course->role == MEDEA_COURSE_WAIT ? 0.5 : 1; /* causes before symptoms */
     for (size_t i = 0; i < course->behaviour.property_count; i++) {
         const medea_property *property = &course->behaviour.properties[i];
         const double weight = weigh(review, course, property);
         if (weight > 0 && (property->kind != MEDEA_PROPERTY_PEAK || weight >= bar))
-            medea_review_add_sighting(review, (medea_sighting){*property, index, .weight = weight});
+            medea_review_add_sighting(
+                review, (medea_sighting){*property, index, .weight = weight * standing});
     }
 }
 
@@ -265,6 +268,7 @@ medea_status medea_review_run(medea_review *review, medea_history *history, size
 {
     search self = {review, .history = history};
     review->history = history;
+    review->is_growing = looks > 1;
     offer_whole(&self);
     form_families(&self);
     for (size_t i = 0; i < self.family_count && !review->pool.failed; i++)

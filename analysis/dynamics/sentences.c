@@ -73,6 +73,18 @@ static void tell_trend(const teller *self)
     add_levels(self);
 }
 
+static void tell_staircase(const teller *self, size_t count)
+{
+    medea_text_format(self->text, " %s",
+                      self->property->after > self->property->before ? "climbs" : "descends");
+    add_share(self);
+    medea_text_format(self->text, " in %zu steps between ", count);
+    add_moment(self, self->property->from);
+    medea_text_add(self->text, " and ");
+    add_moment(self, self->property->to);
+    add_levels(self);
+}
+
 static void tell_peak(const teller *self)
 {
     const medea_property *peak = self->property;
@@ -203,11 +215,15 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
     static void (*const tellers[])(const teller *) = {tell_step, tell_trend, tell_peak, tell_period,
                                                       tell_variability};
     const medea_sighting *sighting = &review->sightings[lead];
-    const teller self = {review, lead, &sighting->property, &review->courses[sighting->course],
-                         text};
+    const teller self = {review, lead,
+                         sighting->stair_count ? &sighting->staircase : &sighting->property,
+                         &review->courses[sighting->course], text};
     const medea_run *run = review->history ? review->history->run : NULL;
     medea_text_add(text, self.course->subject);
-    tellers[self.property->kind](&self);
+    if (sighting->stair_count > 0)
+        tell_staircase(&self, sighting->stair_count);
+    else
+        tellers[self.property->kind](&self);
     add_cost(&self);
     const bool has_threads = run && run->location_count > run->process_count;
     if (!add_related(&self, OTHERS_WAIT,
@@ -224,7 +240,7 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
 bool medea_is_worth_telling(const medea_review *review, size_t index)
 {
     const medea_sighting *sighting = &review->sightings[index];
-    return sighting->lead == index &&
+    return sighting->lead == index && !sighting->is_later_stair &&
            !(sighting->property.kind == MEDEA_PROPERTY_PEAK &&
              review->courses[sighting->course].role == MEDEA_COURSE_AMOUNT);
 }
@@ -299,7 +315,8 @@ void medea_tell_findings(medea_review *review, medea_result *result)
         }
         medea_text_clear(&text);
         medea_tell_event(review, i, &text);
-        const bool is_main = told++ < MOST_HEADLINES && sighting->weight >= 0.02;
+        const bool is_main =
+            told++ < (review->in_report ? 1 : MOST_HEADLINES) && sighting->weight >= 0.02;
         (is_main ? medea_headline : medea_finding)(result, "%s", medea_text_string(&text));
     }
     if (untold > 0)

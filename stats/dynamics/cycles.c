@@ -81,6 +81,21 @@ static double levels_against_pattern(const medea_series_parts *parts, const doub
     return by_levels > 0 ? by_levels / fabs(by_pattern - mean * mean * (double)parts->count) : 0;
 }
 
+/* The edges of clean steps have power at every frequency, which can pass for any period. */
+static bool explains_most(const double *spaced, const double *pattern, size_t length)
+{
+    double known = 0, sum = 0, before = 0, after = 0;
+    for (size_t t = 0; t < length; t++) {
+        if (isnan(spaced[t]))
+            continue;
+        known++;
+        sum += spaced[t] - pattern[t];
+        before += spaced[t] * spaced[t];
+        after += (spaced[t] - pattern[t]) * (spaced[t] - pattern[t]);
+    }
+    return after - sum * sum / known < before / 2;
+}
+
 static bool is_staircase(const medea_levels *levels)
 {
     size_t rises = 0;
@@ -122,14 +137,18 @@ static bool take_period(medea_series_parts *parts, baseline base, double *spaced
     parts->pool.failed |=
         !medea_period_find(spaced, length, parts->series_count, &period) ||
         (period.period > 0 && !medea_period_fit(spaced, length, &period, pattern));
-    if (parts->pool.failed || period.period == 0)
+    /* Where most values are missing, a period that has only two of them cannot be told from an
+     * alias. */
+    const double spacing = (double)length / (double)parts->count;
+    if (parts->pool.failed || period.period == 0 ||
+        (spacing > 1.5 && period.period < 2.5 * spacing))
         return false;
     medea_property found = describe_pattern(parts, &period, pattern);
     if (!(found.after - found.before > parts->rounding))
         return false;
     /* Stairs, and a few long cycles of clean steps, are better told as steps. */
     if (base == ONE_LINE && levels_against_pattern(parts, spaced, pattern) < 1.3) {
-        if (is_staircase(&parts->levels))
+        if (is_staircase(&parts->levels) || !explains_most(spaced, pattern, length))
             return false;
         if ((double)parts->count < FEW_CYCLES * period.period) {
             medea_parts_add_property(parts, found);
@@ -139,10 +158,11 @@ static bool take_period(medea_series_parts *parts, baseline base, double *spaced
     if (!remove_pattern(parts, &period, spaced, pattern))
         return false;
     found = describe_pattern(parts, &period, pattern);
-    for (size_t i = 0; i < parts->out->property_count; i++) { /* a harmonic, or a remnant */
+    for (size_t i = 0; i < parts->out->property_count; i++) { /* a harmonic, sideband or remnant */
         const medea_property *known = &parts->out->properties[i];
         const double ratio = known->period / period.period;
-        if (fabs(ratio - round(ratio)) < 0.02 * ratio ||
+        const double cycles_apart = fabs(ratio - round(ratio)) * (double)length / known->period;
+        if (fabs(ratio - round(ratio)) < 0.02 * ratio || (ratio > 0.5 && cycles_apart < 3) ||
             found.after - found.before < 0.1 * (known->after - known->before))
             return true;
     }

@@ -177,6 +177,20 @@ static void columns_are_series_by_host_with_gaps_told(void **state)
     assert_contains(json_lines(found, "warnings"), "'timestamp' has 1 gap");
 }
 
+/* In heat.c, rank 0's loop gets slower every 8 steps up to the 40th, and all meet every 4th. */
+static void a_staircase_is_one_finding_and_a_drifting_period_is_one(void **state)
+{
+    (void)state;
+    yajl_val found = medea_json("dynamics '%s'", project_path("datasets/heat-hybrid"));
+    assert_contains(json_string(found, "findings/0"),
+                    "in 5 steps between iteration 8 and iteration 40");
+    assert_null(strstr(json_string(found, "findings/0"), "residual"));
+    for (size_t i = 0; i < json_length(found, "properties"); i++) {
+        const double period = json_number(found, test_format("properties/%zu/period", i));
+        assert_true(isnan(period) || period == 4);
+    }
+}
+
 /* LAMMPS's melt example runs 250 steps, and rebuilds its neighbour lists every 20. */
 static void lammps_steps_are_found_from_its_calls(void **state)
 {
@@ -196,6 +210,7 @@ int main(void)
         cmocka_unit_test(steady_runs_have_no_change),
         cmocka_unit_test(too_little_is_said_plainly),
         cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
+        cmocka_unit_test(a_staircase_is_one_finding_and_a_drifting_period_is_one),
         cmocka_unit_test(lammps_steps_are_found_from_its_calls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

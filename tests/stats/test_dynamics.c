@@ -187,6 +187,19 @@ static void a_period_has_its_range(void **state)
     assert_int_equal(count_changes(COUNT), 0);
 }
 
+static void three_clean_cycles_are_steps_without_a_false_period(void **state)
+{
+    (void)state;
+    fill_with_noise(10);
+    for (size_t t = 0; t < 300; t++)
+        values[t] += t / 50 % 2 ? 80 : 0;
+    medea_behaviour found = behaviour_of(300);
+    assert_int_equal(found.change_count, 5);
+    for (size_t i = 0; i < found.property_count; i++)
+        assert_int_equal(found.properties[i].kind, MEDEA_PROPERTY_STEP);
+    medea_behaviour_release(&found);
+}
+
 static void variability_changes(void **state)
 {
     (void)state;
@@ -302,6 +315,7 @@ int main(void)
         cmocka_unit_test(peaks_are_no_changes),
         cmocka_unit_test(periods_of_waves_and_spikes_are_found_beside_a_step),
         cmocka_unit_test(a_period_has_its_range),
+        cmocka_unit_test(three_clean_cycles_are_steps_without_a_false_period),
         cmocka_unit_test(variability_changes),
         cmocka_unit_test(steady_noise_seldom_has_a_change),
         cmocka_unit_test(any_series_gives_a_sound_answer),
