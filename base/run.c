@@ -241,3 +241,11 @@ bool medea_run_divide(medea_run *run, const uint64_t *weights, medea_pool *pool)
     run->own_rank = medea_rank();
     return true;
 }
+
+uint64_t medea_run_event_count(const medea_run *run)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < run->location_count; i++)
+        count += run->locations[i].event_count;
+    return count;
+}

@@ -172,4 +172,12 @@ static inline bool medea_is_kept(const medea_run *run, uint32_t location)
     return medea_keeps_process(run, run->locations[location].process);
 }
 
+uint64_t medea_run_event_count(const medea_run *run);
+
+/** On a busy machine, threads that wait for each other cost more than a small trace's work. */
+static inline bool medea_is_worth_threads(const medea_run *run)
+{
+    return medea_run_event_count(run) >= 50000;
+}
+
 #endif

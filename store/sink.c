@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW_EVENTS = 200000 };
-
 typedef struct {
     medea_run *run;
     medea_trace *trace;
@@ -235,12 +233,10 @@ static medea_status check_name(medea_store *store, const medea_run *run, medea_e
     return status;
 }
 
-/* On a busy machine, threads that wait for each other cost more than a small trace's work. */
-static medea_status prepare_matching(medea_store *store, medea_run *run, uint64_t events,
-                                     medea_error *err)
+static medea_status prepare_matching(medea_store *store, medea_run *run, medea_error *err)
 {
     const int threads = omp_get_max_threads();
-    omp_set_num_threads(events < FEW_EVENTS ? 1 : threads);
+    omp_set_num_threads(medea_is_worth_threads(run) ? threads : 1);
     const medea_status status = medea_matching_prepare(store, run, err);
     omp_set_num_threads(threads);
     return status;
@@ -263,7 +259,7 @@ static medea_status save_run(store_sink *self, medea_error *err)
     release_state(&self->now);
     self->now.run = run;
     if (status == MEDEA_OK && entry.events > 0)
-        status = prepare_matching(self->store, run, entry.events, err);
+        status = prepare_matching(self->store, run, err);
     if (status == MEDEA_OK)
         status =
             run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);

@@ -60,10 +60,7 @@ static medea_status report_waits(medea_inquiry *inquiry, medea_result *result, m
 static bool is_large(const medea_run *run)
 {
     enum { MANY_EVENTS = 50000000 };
-    uint64_t events = 0;
-    for (size_t i = 0; i < run->location_count; i++)
-        events += run->locations[i].event_count;
-    return events > MANY_EVENTS;
+    return medea_run_event_count(run) > MANY_EVENTS;
 }
 
 static medea_status report_gains(medea_inquiry *inquiry, medea_result *result, medea_error *err)

@@ -211,7 +211,7 @@ static void end_worker(worker *self)
 static medea_status search_locations(medea_store *store, const search *task, medea_error *err)
 {
     medea_status status = MEDEA_OK;
-#pragma omp parallel
+#pragma omp parallel if (medea_is_worth_threads(task->blocks->run))
     {
         worker self = {.task = task};
         medea_error own_error;

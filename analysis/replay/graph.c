@@ -145,7 +145,7 @@ static bool find_all_steps(medea_graph_builder *self)
         return false;
     group_link_ends(self->links, count, starts, ends);
     bool ok = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : ok)
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(self->blocks->run))
     for (uint32_t i = 0; i < count; i++)
         ok = ok && find_steps(self, i, ends + starts[i], starts[i + 1] - starts[i]);
     return ok;

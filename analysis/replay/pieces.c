@@ -116,7 +116,7 @@ static medea_status cut_lanes(medea_store *store, const medea_places *places, me
     for (size_t i = 0; i < places->count; i++)
         names_teams |= places->items[i].is_parallel;
     medea_status status = MEDEA_OK;
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(dynamic) if (medea_is_worth_threads(places->run))
     for (uint32_t i = 0; i < out->lane_count; i++) {
         const cutter start = {places, &out->lanes[i], .callpath = MEDEA_NONE,
                               .names_teams = names_teams};

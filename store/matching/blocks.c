@@ -56,7 +56,7 @@ static medea_status scan(medea_store *store, medea_blocks *blocks, medea_region_
 {
     const medea_run *run = blocks->run;
     medea_status status = MEDEA_OK;
-#pragma omp parallel
+#pragma omp parallel if (medea_is_worth_threads(run))
     {
         medea_coverage coverage[MEDEA_EVIDENCE_COUNT] = {0};
         medea_region_use *uses = calloc(run->region_count + 1, sizeof *uses);
