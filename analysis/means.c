@@ -11,9 +11,10 @@ static const char means_query[] =
     " / (total(interval) + total(interval IS NULL) * ifnull(avg(interval), 1)) AS mean,"
     " min(value) AS min, max(value) AS max%s"
     " FROM samples WHERE run = %s AND value IS NOT NULL GROUP BY host, entity, metric"
-    " ORDER BY metric NOT IN ('%%user', '%%usr', '%%system', '%%sys', '%%iowait', 'us', 'sy', 'wa',"
+    " ORDER BY host,"
+    " metric NOT IN ('%%user', '%%usr', '%%system', '%%sys', '%%iowait', 'us', 'sy', 'wa',"
     " 'usr', 'sys', 'wai', 'utilization.gpu', 'task-clock', 'cycles', 'instructions'),"
-    " ifnull(entity, 'all') <> 'all', host, entity, mean DESC, metric";
+    " ifnull(entity, 'all') <> 'all', entity, mean DESC, metric";
 
 static void add_amount(const medea_table *means, size_t row, size_t column, medea_text *text)
 {

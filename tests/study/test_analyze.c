@@ -78,10 +78,6 @@ static void a_time_series_gives_its_phases(void **state)
     medea_text_release(&text);
     yajl_val json = medea_json("analyze load.sadf -o load");
     assert_int_equal(json_length(json, "phases"), 3);
-    shell_ok(
-        "(head -1 leak.csv; for i in $(seq 40); do echo 0, 1, 1; echo 50, 1, 1; done) > turns.csv");
-    assert_contains(json_lines(medea_json("analyze turns.csv -o turns"), "findings"),
-                    "no lasting phases");
     assert_near(json_number(json, "phases/1/from"), 30, 0);
     assert_near(json_number(json, "phases/1/to"), 59, 0);
 }
@@ -192,6 +188,9 @@ static void a_drifting_level_does_not_split_phases(void **state)
     yajl_val json = medea_json("analyze leak.csv -o leak");
     assert_near(json_number(json, "summary/k"), 2, 0);
     assert_int_equal(json_length(json, "phases"), 3);
+    shell_ok("head -1 leak.csv > turns.csv; seq 40 | sed 's/.*/0, 1, 1\\n50, 1, 1/' >> turns.csv");
+    assert_contains(json_lines(medea_json("analyze turns.csv -o turns"), "findings"),
+                    "no lasting phases");
 }
 
 int main(void)
