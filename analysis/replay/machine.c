@@ -68,6 +68,9 @@ static medea_status read_network(yajl_val root, medea_machine *out, medea_error 
     yajl_val gaps = medea_json_member(root, "gaps");
     if (status == MEDEA_OK && gaps)
         status = read_curve(gaps, "\"gaps\"", &out->pool, &out->network.gaps, err);
+    yajl_val overheads = medea_json_member(root, "overheads");
+    if (status == MEDEA_OK && overheads)
+        status = read_curve(overheads, "\"overheads\"", &out->pool, &out->network.overheads, err);
     for (size_t i = 0; status == MEDEA_OK && i < count; i++)
         status = read_collective(list->u.array.values[i], &out->pool, &curves[i], err);
     out->network.collectives = curves;

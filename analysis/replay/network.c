@@ -29,6 +29,14 @@ double medea_gap_seconds(const medea_network *network, double bytes)
                : fmax(medea_message_seconds(network, bytes) - medea_message_seconds(network, 0), 0);
 }
 
+double medea_overhead_seconds(const medea_network *network, double bytes)
+{
+    const medea_cost_curve *curve = &network->overheads;
+    return curve->count > 0 && bytes <= curve->points[curve->count - 1].bytes
+               ? curve_seconds(curve, bytes)
+               : 0;
+}
+
 /* The least size that takes `seconds`. */
 static double curve_bytes(const medea_cost_curve *curve, double seconds)
 {

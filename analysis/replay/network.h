@@ -21,6 +21,7 @@ typedef struct {
     medea_cost_curve messages;
     medea_cost_curve
         gaps; /* what each further message adds when several arrive at once, if known */
+    medea_cost_curve overheads; /* what sending or receiving costs the process itself, if known */
     const medea_cost_curve *collectives; /* one without a curve is a tree of messages */
     size_t collective_count;
 } medea_network;
@@ -29,6 +30,9 @@ double medea_message_seconds(const medea_network *network, double bytes);
 
 /** Without a measured curve, the time of its bytes alone. */
 double medea_gap_seconds(const medea_network *network, double bytes);
+
+/** 0 if it is not known, as beyond the sizes that were measured. */
+double medea_overhead_seconds(const medea_network *network, double bytes);
 
 /** For `members` that each contribute a block of `bytes`. */
 double medea_collective_seconds(const medea_network *network, medea_operation operation,

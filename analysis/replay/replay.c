@@ -155,6 +155,7 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
     const double factor = scenario->factors[step->place];
     double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0,
            all_new_ns = 0;
+    double busy_ns = 0; /* the least that its messages cost the thread itself */
     crowd all = {.first_ns = INFINITY};
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
@@ -167,6 +168,8 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
         const double old_ns = transfer.old_ns, new_ns = transfer.new_ns;
         all_old_ns += old_ns;
         all_new_ns += new_ns;
+        if (need->kind == MEDEA_NEED_BUFFER || need->kind == MEDEA_NEED_MESSAGE)
+            busy_ns += 1e9 * medea_overhead_seconds(&scenario->network, need->bytes);
         if (need->kind == MEDEA_NEED_BUFFER)
             continue;
         const double transfer_ns = MEDEA_MIN(old_ns, since_ns);
@@ -184,7 +187,9 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
             MEDEA_MAX(ready_ns, all.first_ns + factor * (all.gaps.new_ns - all.first_gaps.new_ns));
         rest_ns = MEDEA_MAX(rest_ns - (all.gaps.old_ns - all.first_gaps.old_ns), 0);
     }
-    return ready_ns + factor * rest_ns * (all_new_ns < all_old_ns ? all_new_ns / all_old_ns : 1);
+    rest_ns *= all_new_ns < all_old_ns ? all_new_ns / all_old_ns : 1;
+    return MEDEA_MAX(ready_ns + factor * rest_ns,
+                     begin_ns + factor * (1 - scenario->withheld) * (1 + scenario->bias) * busy_ns);
 }
 
 /* Runs a thread to its goal, or else to an obstacle, which it returns. */

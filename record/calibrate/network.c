@@ -12,7 +12,12 @@ enum { IS_SIMULATED = 1, BATCHES = 1, MOST_CALLS = 2 };
 #else
 enum { IS_SIMULATED = 0, BATCHES = 9, MOST_CALLS = 200 };
 #endif
-enum { CROWD = 4, MOST_BYTES = 1 << 22, MOST_COLLECTIVE_BYTES = 1 << 21 };
+enum {
+    CROWD = 4,
+    MOST_EAGER_BYTES = 1 << 15,
+    MOST_BYTES = 1 << 22,
+    MOST_COLLECTIVE_BYTES = 1 << 21
+};
 
 #define BATCH_SECONDS 5e-4
 
@@ -38,6 +43,7 @@ typedef struct {
     MPI_Comm group;
     int rank, size; /* in the group */
     double *sent, *received;
+    double delay; /* of rank 0 before each exchange, in seconds */
 } bench;
 
 static void round_trip(const bench *self, int count)
@@ -54,6 +60,9 @@ static void exchange(const bench *self, int count, int messages)
 {
     MPI_Request requests[2 * CROWD];
     const int other = 1 - self->rank;
+    const double start = self->rank == 0 && self->delay > 0 ? MPI_Wtime() : 0;
+    while (self->rank == 0 && self->delay > 0 && MPI_Wtime() < start + self->delay)
+        continue;
     for (int i = 0; i < messages; i++)
         MPI_Irecv(self->received + (size_t)i * count, count, MPI_DOUBLE, other, 0, self->group,
                   &requests[i]);
@@ -146,6 +155,19 @@ static bool join(bench *self, bool is_member)
     return is_member;
 }
 
+/* A rank that comes so late that its message is there still pays for sending and for receiving. */
+static void add_overheads(bench self)
+{
+    put(&self, ",\n  \"overheads\": [");
+    for (int bytes = 0; bytes <= MOST_EAGER_BYTES; bytes = bytes ? 2 * bytes : 64) {
+        self.delay = 0;
+        self.delay = 2 * usual_seconds(&self, ONE_EACH_WAY, bytes);
+        const double both = usual_seconds(&self, ONE_EACH_WAY, bytes) - self.delay;
+        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes, both > 0 ? both / 2 : 0);
+    }
+    put(&self, "\n  ]");
+}
+
 /* Between the first and the last rank, which are the likeliest to be on different nodes. */
 static void add_messages(bench self)
 {
@@ -162,6 +184,8 @@ static void add_messages(bench self)
         put_cost(&self, bytes ? ",\n    " : "\n    ", bytes, more > 0 ? more / (CROWD - 1) : 0);
     }
     put(&self, "\n  ]");
+    if (!IS_SIMULATED)
+        add_overheads(self);
     MPI_Comm_free(&self.group);
 }
 

@@ -253,6 +253,10 @@ static void messages_that_arrive_together_queue_up(void **state)
                                "0.01}], \"gaps\": [{\"bytes\": 0, \"seconds\": 0.004}]}");
     assert_close(json_number(medea_json("whatif crowd --machine queue.json"), "summary/seconds"),
                  0.018, 0.001);
+    scratch_file("busy.json", "{\"medea_machine\": 1, \"messages\": [{\"bytes\": 0, \"seconds\": "
+                              "0.01}], \"overheads\": [{\"bytes\": 1000, \"seconds\": 0.005}]}");
+    assert_close(json_number(medea_json("whatif crowd --machine busy.json"), "summary/seconds"),
+                 3 * 0.005, 0.001);
 }
 
 /* Its 3 s are what 200 bytes take on the old machine, and those take 21 s on the new. */
