@@ -24,6 +24,9 @@ if(NOT RECORD_LIBRARIES_FOUND OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
 endif()
 find_package(Threads REQUIRED)
 include_directories(..)
+if(cc IN_LIST CMAKE_C_COMPILER_LAUNCHER) # `medea cc`: probes in the recorder would call themselves
+    set(CMAKE_C_COMPILER_LAUNCHER "")
+endif()
 set(destination ${CMAKE_INSTALL_LIBEXECDIR}/medea)
 
 file(GLOB sources CONFIGURE_DEPENDS common/*.c)
