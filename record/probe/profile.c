@@ -155,7 +155,7 @@ medea_node *medea_profile_enter(medea_profile *profile, medea_raw_kind kind, uin
     return profile->current = node;
 }
 
-void medea_profile_leave(medea_profile *profile, uint64_t time)
+void medea_profile_leave_any(medea_profile *profile, uint64_t time)
 {
     if (profile->depth == 0)
         return;

@@ -70,7 +70,9 @@ void medea_profile_close(medea_profile *profile);
 /** Returns the node that is entered. */
 medea_node *medea_profile_enter(medea_profile *profile, medea_raw_kind kind, uint64_t what,
                                 uint64_t site, uint64_t time);
-MEDEA_EXPORT void medea_profile_leave(medea_profile *profile, uint64_t time);
+
+/** medea_profile_leave, for a node with a role or a thread in another's team too. */
+MEDEA_EXPORT void medea_profile_leave_any(medea_profile *profile, uint64_t time);
 
 /** Takes an event of any other kind. */
 MEDEA_EXPORT void medea_profile_take(medea_profile *profile, medea_raw_kind kind, uint64_t time,
@@ -104,6 +106,16 @@ static inline void medea_profile_advance(medea_profile *profile, uint64_t time)
     const uint64_t ticks = time > profile->last ? time - profile->last : 0;
     medea_profile_add(profile, profile->current, MEDEA_VALUE_TICKS, ticks);
     profile->last += ticks;
+}
+
+static inline void medea_profile_leave(medea_profile *profile, uint64_t time)
+{
+    if (profile->depth == 0 || profile->fork || profile->current->role != MEDEA_NODE_PLAIN) {
+        medea_profile_leave_any(profile, time);
+        return;
+    }
+    medea_profile_advance(profile, time);
+    profile->current = profile->callers[--profile->depth];
 }
 
 #endif

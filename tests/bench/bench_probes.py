@@ -74,7 +74,7 @@ def budget() -> None:
 def probe_pair() -> None:
     plain: Command = [BUILD / "tests/record/overhead"]
     peer: Command = ["uftrace", "record", "--no-libcall", "--no-event", "-d", OUTPUT, *plain]
-    alone, ours, theirs = map(min, in_turns([plain, [*PROFILE, *plain], peer], "call_ns", 5))
+    alone, ours, theirs = map(min, in_turns([plain, [*PROFILE, *plain], peer], "call_ns", 9))
     detail = f"{ours - alone:.0f} ns; uftrace {theirs - alone:.0f} ns"
     report("a profile's pair of probes / uftrace's", (ours - alone) / (theirs - alone), detail, 0.25)
 
