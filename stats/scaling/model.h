@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include <stdint.h>
 
-#define MEDEA_SCALING_Z 1.645 /* standard deviations from the middle of a 90% interval to its end  \
-                               */
+/* Standard deviations from the middle of a 90% interval to its end. */
+#define MEDEA_SCALING_Z 1.645
 
 enum {
     MEDEA_SCALING_PARAMETERS = 3,

@@ -17,10 +17,11 @@ static void jacobi_is_compared_by_policy(void **state)
 {
     (void)state;
     assert_string_equal(run_study("jacobi"), "6\n6\n");
-    /* The policies cut the plate in 3, 7 and 63 places. A row crosses each both ways, in 2 steps. */
+    /* The policies cut the plate in 3, 7 and 63 places. Rows cross each both ways, in 2 steps. */
     assert_string_equal(
-        shell_ok("medea sql --csv --db jacobi/report-simulated/medea.db \"SELECT sum(bytes) / (64 * "
-                 "8 * 2 * 2) AS n FROM messages WHERE run GLOB '*ethernet*' GROUP BY run ORDER BY n\""),
+        shell_ok(
+            "medea sql --csv --db jacobi/report-simulated/medea.db \"SELECT sum(bytes) / (64 * "
+            "8 * 2 * 2) AS n FROM messages WHERE run GLOB '*ethernet*' GROUP BY run ORDER BY n\""),
         "n\n3\n7\n63\n");
 }
 
