@@ -43,8 +43,9 @@ static void the_example_builds_with_pkg_config(void **state)
 static void the_library_exports_only_its_header(void **state)
 {
     (void)state;
+    /* Names with two underscores are the sanitizers' hooks. */
     assert_string_equal(shell_ok("nm -D --defined-only $(find moved -name libmedea.so) | awk '$2 "
-                                 "== \"T\" { print $3 }' | sort"),
+                                 "== \"T\" && $3 !~ /^__/ { print $3 }' | sort"),
                         shell_ok("grep -v '^ *[/*]' moved/include/medea/medea.h | grep -o "
                                  "'medea_[a-z_]*(' | tr -d '(' | sort"));
 }
