@@ -66,7 +66,7 @@ void medea_map_release(medea_map *map)
     *map = (medea_map){0};
 }
 
-static uint32_t *probe_names(const medea_names *names, const char *text, size_t length)
+static uint32_t hash_text(const char *text, size_t length)
 {
     uint64_t hash = length;
     size_t done = 0;
@@ -76,32 +76,49 @@ static uint32_t *probe_names(const medea_names *names, const char *text, size_t 
     }
     for (; done < length; done++)
         hash = hash * 257 + (unsigned char)text[done];
-    for (size_t at = medea_mix(hash);; at++) {
-        uint32_t *slot = &names->slots[at & (names->slot_count - 1)];
-        if (*slot == 0)
-            return slot;
-        const char *known = names->strings[*slot - 1];
-        if (strncmp(known, text, length) == 0 && known[length] == '\0')
+    return (uint32_t)medea_mix(hash);
+}
+
+static bool is_text(const char *known, const char *text, size_t length)
+{
+    return strncmp(known, text, length) == 0 && known[length] == '\0';
+}
+
+static medea_name_slot *probe_names(const medea_names *names, uint32_t hash, const char *text,
+                                    size_t length)
+{
+    for (size_t at = hash;; at++) {
+        medea_name_slot *slot = &names->slots[at & (names->slot_count - 1)];
+        if (slot->number == 0 ||
+            (slot->hash == hash && is_text(names->strings[slot->number - 1], text, length)))
             return slot;
     }
 }
 
 uint32_t medea_names_find(const medea_names *names, const char *text, size_t length)
 {
-    return names->count ? *probe_names(names, text, strnlen(text, length)) - 1 : MEDEA_NONE;
+    length = strnlen(text, length);
+    return names->count ? probe_names(names, hash_text(text, length), text, length)->number - 1
+                        : MEDEA_NONE;
 }
 
 static bool grow_names(medea_names *names)
 {
     const size_t slot_count = MEDEA_MAX(2 * names->slot_count, 16);
-    uint32_t *slots = slot_count <= UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
+    medea_name_slot *slots = slot_count <= UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
     if (!slots)
         return false;
+    for (size_t i = 0; i < names->slot_count; i++) {
+        if (names->slots[i].number == 0)
+            continue;
+        size_t at = names->slots[i].hash & (slot_count - 1);
+        while (slots[at].number != 0)
+            at = (at + 1) & (slot_count - 1);
+        slots[at] = names->slots[i];
+    }
     free(names->slots);
     names->slots = slots;
     names->slot_count = slot_count;
-    for (uint32_t id = 0; id < names->count; id++)
-        *probe_names(names, names->strings[id], strlen(names->strings[id])) = id + 1;
     return true;
 }
 
@@ -110,15 +127,16 @@ uint32_t medea_names_add(medea_names *names, const char *text, size_t length)
     length = strnlen(text, length);
     if (2 * (names->count + 1) > names->slot_count && !grow_names(names))
         return MEDEA_NONE;
-    uint32_t *slot = probe_names(names, text, length);
-    if (*slot != 0)
-        return *slot - 1;
+    const uint32_t hash = hash_text(text, length);
+    medea_name_slot *slot = probe_names(names, hash, text, length);
+    if (slot->number != 0)
+        return slot->number - 1;
     char *copy = medea_pool_take(&names->pool, length + 1, 1);
     if (!copy || !medea_reserve(names->strings, names->capacity, names->count + 1))
         return MEDEA_NONE;
     names->strings[names->count++] = memcpy(copy, text, length);
-    *slot = (uint32_t)names->count;
-    return *slot - 1;
+    *slot = (medea_name_slot){(uint32_t)names->count, hash};
+    return slot->number - 1;
 }
 
 void medea_names_release(medea_names *names)

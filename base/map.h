@@ -39,12 +39,17 @@ static inline uint64_t medea_mix(uint64_t value)
     return value ^ value >> 31;
 }
 
+typedef struct {
+    uint32_t number; /* the id + 1, or 0 */
+    uint32_t hash;   /* spares a look at the string, which is seldom in the cache */
+} medea_name_slot;
+
 /** Distinct strings, numbered from 0 in order of arrival. Starts as {0}.
  * A string stays where it is until the set is released. */
 typedef struct {
     const char **strings;
     size_t count, capacity;
-    uint32_t *slots; /* id + 1, or 0 */
+    medea_name_slot *slots;
     size_t slot_count;
     medea_pool pool;
 } medea_names;

@@ -47,17 +47,24 @@ void medea_experiment_add(medea_experiment *experiment, medea_measurement measur
         experiment->failed = true;
 }
 
+static bool is_repeated(const medea_measurement *a, const medea_measurement *b)
+{
+    return a->point == b->point && a->callpath == b->callpath && a->metric == b->metric;
+}
+
 /* Returns the number of runs, and sets where each point's runs begin; 0 without memory. */
 static size_t number_repetitions(medea_experiment *experiment, size_t *first_run)
 {
     medea_map series = {0}, seen = {0};
     size_t done = 0, runs = 0;
-    for (; done < experiment->count; done++) {
+    for (uint64_t *count = NULL; done < experiment->count; done++) {
         medea_measurement *at = &experiment->measurements[done];
-        const uint64_t *id =
-            medea_map_insert(&series, medea_pair_key(at->callpath, at->metric), series.count);
-        uint64_t *count =
-            id ? medea_map_insert(&seen, medea_pair_key(at->point, (uint32_t)*id), 0) : NULL;
+        if (done == 0 || !is_repeated(at - 1, at)) {
+            const uint64_t *id =
+                medea_map_insert(&series, medea_pair_key(at->callpath, at->metric), series.count);
+            count =
+                id ? medea_map_insert(&seen, medea_pair_key(at->point, (uint32_t)*id), 0) : NULL;
+        }
         if (!count)
             break;
         at->repetition = (uint32_t)(*count)++;
