@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, stdev
 
 from harness import MEDEA, ROOT, WORK, helper, made_trace, measure, report
 
@@ -44,7 +45,7 @@ def record(system: str, protocol: str, ranks: int, number: int) -> str:
     return name
 
 
-def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ...]) -> None:
+def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ...], runs: int) -> None:
     if not shutil.which(compiler):
         print(f"{compiler} is not there; skipped")
         return
@@ -56,16 +57,20 @@ def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ..
         path = FOLDER / f"{system}.json"
         path.write_text(json.dumps({**json.loads(path.read_text()), "compute_rate": 1e9}))
     cases = [(protocol, ranks) for ranks in counts for protocol in PROTOCOLS]
-    traces = {(s, case): [record(s, *case, i) for i in range(3)] for case in cases for s in systems}
+    traces: dict[tuple[str, tuple[str, int]], list[str]] = {}
+    for number, case, system in product(range(runs), cases, systems):  # in turns, as the load drifts
+        traces.setdefault((system, case), []).append(record(system, *case, number))
+    measured = {key: [replay(trace)["measured"] for trace in each] for key, each in traces.items()}
     for old, new in (systems, systems[::-1]):
         errors = []
         for case in cases:
             files = ("--machine", f"{new}.json", "--measured-on", f"{old}.json")
             predicted = median(replay(trace, *files)["seconds"] for trace in traces[old, case])
-            truth = median(replay(t)["measured"] for t in traces[new, case])
-            errors.append(100 * (predicted / truth - 1))
+            errors.append(100 * (predicted / median(measured[new, case]) - 1))
         detail = ", ".join(f"{name} on {ranks} {error:+.1f}" for (name, ranks), error in zip(cases, errors))
         report(f"{old} to {new}: mean error, %", mean(map(abs, errors)), detail, at_most=10)
+    spread = mean(100 * stdev(times) / mean(times) for times in measured.values())
+    report("  standard deviation of equal runs, %", spread)
 
 
 def bench_speed() -> None:
@@ -82,6 +87,6 @@ def bench_speed() -> None:
 shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir()
 bench_speed()
-bench_systems("smpicc", ("infiniband", "ethernet"), (4, NODES))
-bench_systems("mpicc", ("memory", "tcp"), (2,))
+bench_systems("smpicc", ("infiniband", "ethernet"), (4, NODES), runs=3)
+bench_systems("mpicc", ("memory", "tcp"), (2,), runs=15)
 shutil.rmtree(FOLDER)
