@@ -1,4 +1,5 @@
 #include "ingest/json_stream.h"
+#include "ingest/field.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,6 +172,23 @@ static medea_status parse_blocks(medea_json_stream *json, buffering *buffers, me
     return status;
 }
 
+static medea_status parse_lines(medea_json_stream *json, medea_error *err)
+{
+    const char *head = json->input->head + strspn(json->input->head, " \t\r\n");
+    medea_status status = *head == '[' ? MEDEA_OK : parse(json, "[", 1, err);
+    char *text;
+    size_t length;
+    while (status == MEDEA_OK && !json->ended_array &&
+           (status = medea_input_line(json->input, &text, &length, err)) == MEDEA_OK && text) {
+        const medea_field line = medea_field_trim((medea_field){text, length});
+        json->lines_before = json->input->line_number - 1;
+        status = parse_mended(json, line.text, line.length, err);
+        if (status == MEDEA_OK && json->may_end_array && medea_field_ends(line, "}"))
+            status = parse(json, ",", 1, err);
+    }
+    return status;
+}
+
 medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *callbacks,
                              medea_error *err)
 {
@@ -180,7 +198,8 @@ medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *call
     if (!json->handle)
         return medea_fail_memory(err);
     yajl_config(json->handle, yajl_dont_validate_strings, 1);
-    const medea_status status = parse_blocks(json, &buffers, err);
+    const medea_status status =
+        json->is_lines ? parse_lines(json, err) : parse_blocks(json, &buffers, err);
     yajl_free(json->handle);
     free(buffers.joined);
     json->handle = NULL;

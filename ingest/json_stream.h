@@ -8,7 +8,8 @@
 
 /** The first member of a reader's own struct, since the callbacks get it as their context. */
 typedef struct {
-    medea_input *input;  /* set by the reader; the rest starts as 0 */
+    medea_input *input;  /* set by the reader, as is the next; the rest starts as 0 */
+    bool is_lines;       /* a record a line, without commas: the reader is shown an array */
     const char *refusal; /* why a callback returned 0; NULL if memory ran out */
     bool may_end_array;  /* the reader is done if a ']' comes now, even after a comma */
     yajl_handle handle;

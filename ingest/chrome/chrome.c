@@ -252,7 +252,7 @@ static medea_match recognise(const medea_input *input)
         return MEDEA_MATCH_NONE;
     const char *head = input->head + strspn(input->head, " \t\r\n");
     if ((*head == '{' && strstr(head, "\"traceEvents\"")) ||
-        (*head == '[' && strstr(head, "\"ph\"") &&
+        ((*head == '[' || medea_chrome_is_lines(input)) && strstr(head, "\"ph\"") &&
          (strstr(head, "\"ts\"") || strstr(head, "\"pid\""))))
         return MEDEA_MATCH_SURE;
     const bool has_preamble =

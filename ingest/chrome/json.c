@@ -1,7 +1,8 @@
-/* Streams the JSON: an array of events, bare or as the member traceEvents of an object. Numbers
- * stay text, since a double cannot hold a time stamp to the nanosecond. */
+/* Streams the JSON: an array of events, bare, a line each, or as the member traceEvents of an
+ * object. Numbers stay text, since a double cannot hold a time stamp to the nanosecond. */
 #include "base/number.h"
 #include "ingest/chrome/trace.h"
+#include "ingest/field.h"
 #include "ingest/json_stream.h"
 #include <string.h>
 
@@ -178,6 +179,19 @@ static int on_array_end(void *context)
     return note_depth(reader);
 }
 
+bool medea_chrome_is_lines(const medea_input *input)
+{
+    static const char blanks[] = " \t\r\n";
+    const char *start = input->head + strspn(input->head, blanks);
+    const bool has_bracket = *start == '[';
+    start += has_bracket + strspn(start + has_bracket, blanks);
+    const medea_field line = medea_field_trim((medea_field){start, strcspn(start, "\r\n")});
+    const char *end = line.text + line.length, next = end[strspn(end, blanks)];
+    const char *phase = strstr(start, "\"ph\"");
+    return *start == '{' && medea_field_ends(line, "}") && phase && phase < end &&
+           !strstr(start, "\"traceEvents\"") && (next == '{' || (!next && !has_bracket));
+}
+
 medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input, medea_error *err)
 {
     static const yajl_callbacks callbacks = {.yajl_number = on_number,
@@ -187,7 +201,10 @@ medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input, medea_e
                                              .yajl_end_map = on_object_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_array_end};
-    json_reader reader = {.json.input = input, .trace = trace, .member = IGNORED, .inner = IGNORED};
+    json_reader reader = {.json = {.input = input, .is_lines = medea_chrome_is_lines(input)},
+                          .trace = trace,
+                          .member = IGNORED,
+                          .inner = IGNORED};
     medea_status status = medea_json_read(&reader.json, &callbacks, err);
     /* A bare array need not be closed. */
     const bool is_open = reader.depth > 0 && !reader.json.ended_array &&

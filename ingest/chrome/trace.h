@@ -97,6 +97,9 @@ typedef struct {
     medea_map exported_threads;
 } chrome_trace;
 
+/** Whether each line is an event, with no comma after it. */
+bool medea_chrome_is_lines(const medea_input *input);
+
 /** Reads the file numbered trace->file. */
 MEDEA_MUST_USE medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input,
                                                medea_error *err);

@@ -45,6 +45,22 @@ static void an_array_need_not_be_closed(void **state)
     assert_int_equal(repair_count(kept, "cut_off"), 1);
 }
 
+static void events_may_be_lines_without_commas(void **state)
+{
+    (void)state;
+    const char *lines = "{'ph':'X','name':'a','ts':1,'dur':2,'args':{}}\r\n\n"
+                        "{'ph':'X','name':'b','ts':5,'dur':1,'args':{'loss':NaN}}";
+    const char *around[][2] = {{"", ""}, {"", "\n"}, {"[\n", "\n"}, {"[\n", "\n]\n"}, {"[", "]"}};
+    for (size_t i = 0; i < MEDEA_COUNT(around); i++) {
+        const memory_run *kept = chrome(test_format("%s%s%s", around[i][0], lines, around[i][1]));
+        assert_string_equal(visits_text(kept, 0, 1000), "a@1 /3 b@5 /6");
+        assert_int_equal(kept->run->repair_count, 0);
+    }
+    const memory_run *cut = chrome(test_format("%s\n{'ph':'X','name':'c','args':{}", lines));
+    assert_string_equal(visits_text(cut, 0, 1000), "a@1 /3 b@5 /6");
+    assert_contains(repair_of(cut, "cut_off")->message, "line 4");
+}
+
 static void nanoseconds_are_exact(void **state)
 {
     (void)state;
@@ -168,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlapping_spans_are_both_kept),
         cmocka_unit_test(an_array_need_not_be_closed),
+        cmocka_unit_test(events_may_be_lines_without_commas),
         cmocka_unit_test(nanoseconds_are_exact),
         cmocka_unit_test(kernels_run_on_devices),
         cmocka_unit_test(files_are_processes_whatever_their_pids),
