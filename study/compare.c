@@ -2,6 +2,7 @@
 #include "analysis/compare/compare.h"
 #include "analysis/components.h"
 #include "analysis/distributions.h"
+#include "analysis/outline.h"
 #include "analysis/series/series.h"
 #include "base/text.h"
 #include "study/internal.h"
@@ -73,9 +74,9 @@ static medea_status check_kinds(const medea_selection *selection, medea_error *e
     return MEDEA_OK;
 }
 
-medea_status medea_compare_sides(const medea_selection *selection,
-                                 const medea_compare_options *options, medea_result *result,
-                                 medea_error *err)
+static medea_status compare_sides(const medea_selection *selection,
+                                  const medea_compare_options *options, medea_result *result,
+                                  medea_error *err)
 {
     if (selection->side_count < 2)
         return medea_fail(err, MEDEA_ERR_DATA, "only %s is left to compare; each side needs a run",
@@ -96,6 +97,14 @@ medea_status medea_compare_sides(const medea_selection *selection,
         status = medea_compare_runs(&lineup, options->seed, result, err);
     medea_lineup_release(&lineup);
     return status;
+}
+
+medea_status medea_compare_sides(const medea_selection *selection,
+                                 const medea_compare_options *options, medea_result *result,
+                                 medea_error *err)
+{
+    const medea_selection complete = medea_selection_of_complete(selection, result);
+    return compare_sides(&complete, options, result, err);
 }
 
 static medea_status add_series(const medea_grid *grid, const medea_lineup *lineup,
@@ -179,18 +188,50 @@ static medea_status analyse_grid(const medea_grid *grid, const medea_compare_opt
     return status;
 }
 
+static bool has_times(const medea_selection *selection)
+{
+    for (size_t i = 0; i < selection->run_count; i++)
+        if (medea_run_find_metric(selection->runs[i].run, "time") != MEDEA_NONE)
+            return true;
+    return false;
+}
+
+/* Counts have no speedup and no best configuration, but they have models, and they differ. */
+static medea_status analyse_counts(const medea_selection *all, const medea_grid *grid,
+                                   const medea_compare_options *options, medea_result *result,
+                                   medea_error *err)
+{
+    medea_side ends[] = {grid->sides[0], grid->sides[grid->side_count - 1]};
+    const medea_selection pair = {(medea_stored_run *)grid->runs, .run_count = grid->run_count,
+                                  .sides = ends, .side_count = MEDEA_COUNT(ends)};
+    medea_outline outline = {.result = result};
+    (void)MEDEA_STEP(&outline, "larger", "A larger run",
+                     medea_scaling(all->runs, all->run_count, &(medea_scaling_options){0}, result,
+                                   &outline.error));
+    (void)MEDEA_STEP(&outline, "totals",
+                     medea_pool_format(&result->pool, "Against %s", ends[0].name),
+                     compare_sides(&pair, options, result, &outline.error));
+    add_title(grid->sides, grid->side_count, grid->run_count, "A series", result);
+    return medea_outline_finish(&outline, err);
+}
+
 medea_status medea_compare_series(const medea_selection *selection,
                                   const medea_compare_options *options, medea_result *result,
                                   medea_error *err)
 {
+    const medea_selection complete = medea_selection_of_complete(selection, result);
     medea_grid grid;
-    medea_status status = medea_grid_arrange(selection->runs, selection->run_count, options->over,
-                                             result, &grid, err);
+    medea_status status =
+        medea_grid_arrange(complete.runs, complete.run_count, options->over, result, &grid, err);
     if (status == MEDEA_OK && grid.factor_count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA,
                             "no parameter varies over the %zu run%s; name folders like ranks=4, or "
                             "give `import --param`",
                             selection->run_count, medea_plural(selection->run_count));
+    if (status == MEDEA_OK && medea_has_profile(selection->runs) && !has_times(selection))
+        status = medea_fail(err, MEDEA_ERR_DATA,
+                            "the runs have no metric called time, which a series needs; `scaling` "
+                            "and `compare` take their other metrics");
     if (status == MEDEA_OK && !grid.has_scale && !options->choose && grid.factors->numbers)
         medea_warn(result,
                    "no parameter is known to count processors, so there is no speedup; if %s does, "
@@ -208,16 +249,21 @@ medea_status medea_compare_all(const medea_selection *selection,
 {
     medea_grid grid = {0};
     medea_status status = check_kinds(selection, err);
-    const bool is_pair = selection->run_count == 2;
+    const medea_selection complete = medea_selection_of_complete(selection, result);
+    const bool is_pair = complete.run_count == 2;
     if (status == MEDEA_OK && medea_has_profile(selection->runs))
-        status = medea_grid_arrange(selection->runs, selection->run_count, options->over,
+        status = medea_grid_arrange(complete.runs, complete.run_count, options->over,
                                     is_pair ? NULL : result, &grid, err);
-    if (status == MEDEA_OK && grid.factor_count > 0 && (grid.has_scale || !is_pair)) {
+    const bool is_series =
+        status == MEDEA_OK && grid.factor_count > 0 && (grid.has_scale || !is_pair);
+    if (is_series && !has_times(selection)) {
+        status = analyse_counts(selection, &grid, options, result, err);
+    } else if (is_series) {
         status = analyse_grid(&grid, options, true, result, err);
         if (status == MEDEA_OK)
             status = medea_report_predictions(selection->runs, selection->run_count, result, err);
     } else if (status == MEDEA_OK) {
-        medea_selection each = *selection; /* one RUN alone gives no sides, so its runs are */
+        medea_selection each = complete; /* one RUN alone gives no sides, so its runs are */
         medea_side *sides = medea_pool_take(&grid.pool, each.run_count, sizeof *sides);
         for (size_t i = 0; sides && selection->side_count < 2 && i < each.run_count; i++) {
             sides[i] = (medea_side){each.runs[i].run->name, i, 1};
@@ -225,7 +271,7 @@ medea_status medea_compare_all(const medea_selection *selection,
             each.side_count = i + 1;
         }
         medea_result_section(result, "totals", "Totals");
-        status = sides ? medea_compare_sides(&each, options, result, err) : medea_fail_memory(err);
+        status = sides ? compare_sides(&each, options, result, err) : medea_fail_memory(err);
     }
     medea_grid_release(&grid);
     return status;

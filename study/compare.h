@@ -19,6 +19,10 @@ MEDEA_MUST_USE medea_status medea_study_select(medea_study *study, const char *c
                                                medea_selection *out, medea_error *err);
 void medea_selection_release(medea_selection *selection);
 
+/** The selection without the repetitions that lack values which others of their side have, with a
+ * warning. It lives in the result's pool, and is not released. */
+medea_selection medea_selection_of_complete(const medea_selection *all, medea_result *result);
+
 /** All zero is the default. */
 typedef struct {
     const char *rules; /* a file of activity rules */

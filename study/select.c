@@ -1,5 +1,6 @@
 /* Resolving several RUNs, and choosing among them by parameter. */
 #include "analysis/series/parameters.h"
+#include "base/text.h"
 #include "study/compare.h"
 #include "study/internal.h"
 #include <stdlib.h>
@@ -57,6 +58,44 @@ medea_status medea_study_select(medea_study *study, const char *const *texts, si
     if (status == MEDEA_OK && out->run_count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "no run meets the condition %s", where);
     return status;
+}
+
+static bool is_complete(const medea_stored_run *stored)
+{
+    return !medea_facts_find(&stored->run->metadata, "incomplete_repetition");
+}
+
+static void add_complete(const medea_selection *all, medea_side side, medea_selection *kept)
+{
+    const medea_stored_run *runs = all->runs + side.first;
+    bool has_complete = false;
+    for (size_t i = 0; i < side.count; i++)
+        has_complete |= is_complete(&runs[i]);
+    const size_t first = kept->run_count;
+    for (size_t i = 0; i < side.count; i++)
+        if (!has_complete || is_complete(&runs[i]))
+            kept->runs[kept->run_count++] = runs[i];
+    if (side.name)
+        kept->sides[kept->side_count++] = (medea_side){side.name, first, kept->run_count - first};
+}
+
+medea_selection medea_selection_of_complete(const medea_selection *all, medea_result *result)
+{
+    medea_selection kept = {
+        .runs = medea_pool_take(&result->pool, all->run_count, sizeof *kept.runs),
+        .sides = medea_pool_take(&result->pool, all->side_count, sizeof *kept.sides)};
+    if (!kept.runs || !kept.sides)
+        return *all;
+    if (all->side_count == 0)
+        add_complete(all, (medea_side){.count = all->run_count}, &kept);
+    for (size_t side = 0; side < all->side_count; side++)
+        add_complete(all, all->sides[side], &kept);
+    const size_t dropped = all->run_count - kept.run_count;
+    if (dropped > 0)
+        medea_warn(result,
+                   "the totals leave out %zu repetition%s in which some regions have no value",
+                   dropped, medea_plural(dropped));
+    return kept;
 }
 
 void medea_selection_release(medea_selection *selection)

@@ -117,13 +117,16 @@ static uint32_t add_callpath(medea_run *run, const char *text)
     return callpath;
 }
 
+static bool is_time(const char *metric)
+{
+    return strcasecmp(metric, "time") == 0;
+}
+
 static uint32_t add_metric(medea_run *run, const char *name)
 {
-    const bool is_time = strcasecmp(name, "time") == 0;
-    return medea_run_add_metric(run, &(medea_metric){.name = is_time ? "time"
-                                                             : *name ? name
-                                                                     : "value",
-                                                     .unit = is_time ? "s" : ""});
+    if (is_time(name))
+        return medea_run_add_metric(run, &(medea_metric){.name = "time", .unit = "s"});
+    return medea_run_add_metric(run, &(medea_metric){.name = *name ? name : "value", .unit = ""});
 }
 
 static medea_status begin_run(const medea_experiment *experiment, const medea_measurement *first,
@@ -162,9 +165,21 @@ static void add_warnings(const medea_experiment *experiment, medea_run *run)
                          "values that are not known were left out");
 }
 
+typedef struct {
+    size_t times, all;
+} value_counts;
+
+/* A point's first repetition has a value of each series; later ones may have fewer. Comparisons are
+ * by time if there is any, so then only that counts. */
+static void mark_incomplete(medea_run *run, value_counts own, value_counts first)
+{
+    if (first.times ? own.times < first.times : own.all < first.all)
+        medea_run_set(run, &run->metadata, "incomplete_repetition", "yes");
+}
+
 /* Gives the run that begins at `*next`, and moves that past it. */
 static medea_status give_run(const medea_experiment *experiment, const medea_measurement **next,
-                             medea_sink *sink, medea_error *err)
+                             value_counts *of_point, medea_sink *sink, medea_error *err)
 {
     const medea_measurement *first = *next, *at = first;
     const medea_measurement *end = experiment->measurements + experiment->count;
@@ -175,13 +190,19 @@ static medea_status give_run(const medea_experiment *experiment, const medea_mea
     if (first == experiment->measurements)
         add_warnings(experiment, run);
     medea_sums sums = {0};
+    value_counts counts = {0};
     uint32_t callpath = MEDEA_NONE;
     for (; at < end && at->point == first->point && at->repetition == first->repetition; at++) {
         if (at == first || at->callpath != at[-1].callpath)
             callpath = add_callpath(run, experiment->callpaths.strings[at->callpath]);
-        medea_sums_add(&sums, 0, callpath, add_metric(run, experiment->metrics.strings[at->metric]),
-                       NAN, at->value);
+        const char *metric = experiment->metrics.strings[at->metric];
+        medea_sums_add(&sums, 0, callpath, add_metric(run, metric), NAN, at->value);
+        counts.times += is_time(metric);
+        counts.all++;
     }
+    if (first->repetition == 0)
+        *of_point = counts;
+    mark_incomplete(run, counts, *of_point);
     *next = at;
     status = medea_sums_end_run(&sums, sink, err);
     medea_sums_release(&sums);
@@ -206,9 +227,10 @@ medea_status medea_experiment_give(medea_experiment *experiment, const char *nam
         status = medea_fail_memory(err);
     medea_pool_release(&pool);
     const medea_measurement *next = experiment->measurements;
+    value_counts of_point = {0};
     for (size_t run = 0; status == MEDEA_OK && run < runs; run++)
         if ((status = medea_progress("storing runs", (double)run / (double)runs, err)) == MEDEA_OK)
-            status = give_run(experiment, &next, sink, err);
+            status = give_run(experiment, &next, &of_point, sink, err);
     return status;
 }
 

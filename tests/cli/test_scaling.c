@@ -93,12 +93,40 @@ static void the_report_of_a_series_draws_the_model(void **state)
     assert_contains(page, "The whole program, over n");
 }
 
+static void a_series_without_times_is_reported_by_its_counts(void **state)
+{
+    (void)state;
+    scratch_file("flops.txt", "PARAMETER n\nPOINTS 1 2 4 8 64\nMETRIC flops\nREGION solve\n"
+                              "DATA 3\nDATA 12\nDATA 48\nDATA 192\nDATA 12288\n");
+    const char *said = shell_ok("medea analyze flops.txt -o flops");
+    assert_contains(said, "At n=128, flops of solve is predicted to be 49,152");
+    assert_contains(said, "4,096 times as much");
+    assert_refused(1, "`scaling` and `compare` take their other metrics", "series flops.txt");
+}
+
+static void a_value_that_a_repetition_lacks_is_not_zero(void **state)
+{
+    (void)state;
+    scratch_file("uneven.txt", "PARAMETER p\nPOINTS 1 2\nMETRIC time\nREGION read\n"
+                               "DATA 1 1 1\nDATA 1 1 1\nREGION solve\nDATA 8 10\nDATA 4 4 4\n"
+                               "METRIC visits\nDATA 7\nDATA 7\n");
+    shell_ok("medea import uneven.txt");
+    yajl_val found = medea_json("compare 'uneven/p=1.*' 'uneven/p=2.*'");
+    assert_close(json_number(found, "sides/0/seconds"), 10, 1e-12);
+    assert_close(json_number(found, "sides/1/repetitions"), 3, 0);
+    assert_contains(json_lines(found, "warnings"), "leave out 1 repetition in");
+    assert_close(json_number(medea_json("series uneven.txt"), "series/1/speedup"), 2, 1e-12);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_region_that_grows_faster_will_dominate),
-                                       cmocka_unit_test(shrinking_terms_and_regimes_need_no_flag),
-                                       cmocka_unit_test(the_models_of_extra_p_are_recovered),
-                                       cmocka_unit_test(doubts_say_what_to_measure),
-                                       cmocka_unit_test(the_report_of_a_series_draws_the_model)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_region_that_grows_faster_will_dominate),
+        cmocka_unit_test(shrinking_terms_and_regimes_need_no_flag),
+        cmocka_unit_test(the_models_of_extra_p_are_recovered),
+        cmocka_unit_test(doubts_say_what_to_measure),
+        cmocka_unit_test(the_report_of_a_series_draws_the_model),
+        cmocka_unit_test(a_series_without_times_is_reported_by_its_counts),
+        cmocka_unit_test(a_value_that_a_repetition_lacks_is_not_zero)};
     return cmocka_run_group_tests(tests, store_runs, NULL);
 }
