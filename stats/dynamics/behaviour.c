@@ -27,7 +27,9 @@ void medea_parts_add_property(medea_series_parts *parts, medea_property property
         property.before = fmin(fmax(property.before, parts->low), parts->high);
         property.after = fmin(fmax(property.after, parts->low), parts->high);
     }
-    if (property.before == property.after)
+    property.before = fabs(property.before) <= parts->rounding ? 0 : property.before;
+    property.after = fabs(property.after) <= parts->rounding ? 0 : property.after;
+    if (fabs(property.after - property.before) <= parts->rounding)
         return;
     property.from = medea_parts_position(parts, property.from);
     property.to = medea_parts_position(parts, property.to);

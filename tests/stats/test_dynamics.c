@@ -303,9 +303,30 @@ static void shapes_are_told(void **state)
     assert_true(count == 1 && episodes->direction == 1 && episodes->bend == 1);
 }
 
+/* Counts that are mostly 0, with bursts: levels are fitted to standardised values. */
+static void rounding_is_no_level(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 200; seed++) {
+        uint64_t random = seed;
+        const size_t period = 20 + seed % 40, width = 1 + seed % 17;
+        for (size_t t = 0; t < COUNT; t++)
+            values[t] = (t + seed) % period < width ? round(fabs(3 * test_normal(&random))) : 0;
+        medea_behaviour found = behaviour_of(COUNT);
+        for (const medea_property *at = found.properties;
+             at < found.properties + found.property_count; at++) {
+            assert_true(at->before == 0 || fabs(at->before) > 1e-10);
+            assert_true(at->after == 0 || fabs(at->after) > 1e-10);
+            assert_true(fabs(at->after - at->before) > 1e-10);
+        }
+        medea_behaviour_release(&found);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rounding_is_no_level),
         cmocka_unit_test(segmentation_is_as_good_as_trying_everything),
         cmocka_unit_test(steps_are_placed_and_priced),
         cmocka_unit_test(a_step_lasts_until_the_level_is_back),
