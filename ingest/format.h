@@ -2,6 +2,7 @@
 #ifndef MEDEA_INGEST_FORMAT_H
 #define MEDEA_INGEST_FORMAT_H
 #include "base/sink.h"
+#include "ingest/field.h"
 #include "ingest/input.h"
 
 typedef enum {
@@ -26,6 +27,10 @@ typedef struct {
     medea_status (*read_together)(const char *const *paths, size_t count,
                                   const medea_read_options *options, medea_sink *sink,
                                   medea_error *err);
+
+    /* Optional: what a file measures, by its head. A folder's files are then one run only if no two
+     * have the same subject. */
+    medea_field (*subject)(const medea_input *input);
 } medea_format;
 
 /** The table of formats; NULL past its end. */

@@ -137,23 +137,48 @@ static medea_status read_lines(medea_log *log, medea_error *err)
     return status;
 }
 
-medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink, medea_error *err)
+static medea_status end_log(medea_log *log, const char *name, medea_status status, medea_error *err)
 {
-    log->input = input;
-    log->sink = sink;
-    medea_status status = sink->begin_run(sink, NULL, &log->run, err);
-    if (status == MEDEA_OK)
-        status = read_lines(log, err);
-    if (status == MEDEA_OK && log->finish)
-        status = log->finish(log, err);
     if (status == MEDEA_OK && log->batch)
         hand_over(log);
     await_delivery(log);
     if (status == MEDEA_OK && log->status != MEDEA_OK)
         status = medea_fail(err, log->status, "%s", log->error.message);
     if (status == MEDEA_OK && log->row_count == 0)
-        status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no whole %s", input->name, log->noun);
+        status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no whole %s", name, log->noun);
     medea_table_destroy(log->batch);
     free(log->fields.items);
-    return status == MEDEA_OK ? sink->end_run(sink, err) : status;
+    return status == MEDEA_OK ? log->sink->end_run(log->sink, err) : status;
+}
+
+static medea_status read_input(medea_log *log, medea_input *input, medea_error *err)
+{
+    log->input = input;
+    const medea_status status = read_lines(log, err);
+    return status == MEDEA_OK && log->finish ? log->finish(log, err) : status;
+}
+
+medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink, medea_error *err)
+{
+    log->sink = sink;
+    medea_status status = sink->begin_run(sink, NULL, &log->run, err);
+    if (status == MEDEA_OK)
+        status = read_input(log, input, err);
+    return end_log(log, input->name, status, err);
+}
+
+medea_status medea_log_read_together(medea_log *log, const char *const *paths, size_t count,
+                                     const medea_read_options *options, medea_sink *sink,
+                                     medea_error *err)
+{
+    log->sink = sink;
+    medea_status status = sink->begin_run(sink, NULL, &log->run, err);
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
+        medea_input *input = NULL;
+        status = medea_input_open(paths[i], options, &input, err);
+        if (status == MEDEA_OK)
+            status = read_input(log, input, err);
+        medea_input_close(input);
+    }
+    return end_log(log, paths[0], status, err);
 }

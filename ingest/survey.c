@@ -14,6 +14,7 @@ typedef struct {
     const medea_format *format; /* of a file that is a run */
     medea_match match;
     bool is_folder, is_binary;
+    const char *subject; /* NULL if the format has none */
 } folder_entry;
 
 medea_status medea_format_fail(medea_status status, const char *name, const char *problem,
@@ -69,8 +70,9 @@ static bool is_named_as_table(const folder_entry *entry)
 }
 
 /* A file that cannot be opened is an error, since leaving out a run would change results. */
-static medea_status examine(folder_entry *entry, const medea_read_options *options,
-                            const medea_format *asked, medea_error *err)
+static medea_status examine(medea_pool *pool, folder_entry *entry,
+                            const medea_read_options *options, const medea_format *asked,
+                            medea_error *err)
 {
     struct stat facts;
     if (stat(entry->path, &facts) != 0)
@@ -87,6 +89,10 @@ static medea_status examine(folder_entry *entry, const medea_read_options *optio
         entry->format = medea_format_recognise(input, asked, &entry->match);
     if (entry->match == MEDEA_MATCH_WEAK && !asked && !is_named_as_table(entry))
         entry->format = NULL;
+    if (entry->format && entry->format->subject) {
+        const medea_field subject = entry->format->subject(input);
+        entry->subject = medea_pool_format(pool, "%.*s", MEDEA_QUOTE(subject));
+    }
     medea_input_close(input);
     return medea_progress("looking through folders", -1, err);
 }
@@ -108,6 +114,14 @@ static bool names_whole_run(medea_pool *pool, const char *stem)
     return is_whole && !is_part;
 }
 
+static bool repeats_subject(const folder_entry *entries, size_t index)
+{
+    for (size_t i = 0; entries[index].subject && i < index; i++)
+        if (entries[i].subject && strcmp(entries[i].subject, entries[index].subject) == 0)
+            return true;
+    return false;
+}
+
 /* The format of which the folder's files are parts of one run, if they are. */
 static const medea_format *shared_format(medea_pool *pool, const folder_entry *entries,
                                          size_t count)
@@ -117,7 +131,8 @@ static const medea_format *shared_format(medea_pool *pool, const folder_entry *e
     for (size_t i = 0; i < count; i++) {
         if (!entries[i].format || entries[i].match == MEDEA_MATCH_WEAK)
             continue;
-        if ((format && entries[i].format != format) || names_whole_run(pool, entries[i].stem))
+        if ((format && entries[i].format != format) || names_whole_run(pool, entries[i].stem) ||
+            repeats_subject(entries, i))
             return NULL;
         format = entries[i].format;
         parts++;
@@ -248,7 +263,7 @@ static medea_status walk(medea_survey *survey, const medea_input *folder, const 
         entry->path = join(pool, folder->path, folder->entries[i]);
         entry->relative = join(pool, relative, folder->entries[i]);
         entry->stem = medea_file_stem(pool, entry->path);
-        medea_status status = examine(entry, folder->options, asked, err);
+        medea_status status = examine(pool, entry, folder->options, asked, err);
         if (status == MEDEA_OK && entry->is_folder)
             status = descend(survey, entry, folder->options, asked, depth + 1, err);
         if (status != MEDEA_OK)

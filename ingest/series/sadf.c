@@ -242,25 +242,63 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
                                                                    : read_record(reader, err);
 }
 
+static void release(sadf_reader *reader)
+{
+    medea_pool_release(&reader->header.pool);
+    free(reader->ways);
+}
+
 static medea_status read_sadf(medea_input *input, medea_sink *sink, medea_error *err)
 {
     sadf_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
-    medea_pool_release(&reader.header.pool);
-    free(reader.ways);
+    release(&reader);
     return status;
 }
 
-static medea_match recognise_sadf(const medea_input *input)
+static medea_status read_together(const char *const *paths, size_t count,
+                                  const medea_read_options *options, medea_sink *sink,
+                                  medea_error *err)
+{
+    sadf_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}};
+    const medea_status status =
+        medea_log_read_together(&reader.log, paths, count, options, sink, err);
+    release(&reader);
+    return status;
+}
+
+/* Empty if there is none. */
+static medea_field first_header(const medea_input *input)
 {
     medea_field rest = {input->head, input->head_length}, line;
     for (size_t i = 0; i < 50 && medea_field_next_line(&rest, &line); i++)
         if (header_separator(line))
-            return MEDEA_MATCH_SURE;
-    return MEDEA_MATCH_NONE;
+            return line;
+    return medea_field_of("");
+}
+
+static medea_match recognise_sadf(const medea_input *input)
+{
+    return first_header(input).length ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
+}
+
+/* The first column after the time tells the activity: CPU, DEV, kbmemfree. */
+static medea_field first_activity(const medea_input *input)
+{
+    const medea_field header = first_header(input);
+    medea_fields names = {0};
+    const medea_field name = header.length &&
+                                     medea_fields_split(&names, header, header_separator(header)) &&
+                                     names.count > FIRST_CELL
+                                 ? medea_field_unquote(names.items[FIRST_CELL])
+                                 : header;
+    free(names.items);
+    return name;
 }
 
 const medea_format medea_sadf_format = {.name = "sadf",
                                         .description = "sysstat's records, from sadf -d",
                                         .recognise = recognise_sadf,
-                                        .read = read_sadf};
+                                        .read = read_sadf,
+                                        .read_together = read_together,
+                                        .subject = first_activity};

@@ -1,5 +1,6 @@
 #include "ingest/ingest.h"
 #include "memory_sink.h"
+#include <sys/stat.h>
 
 enum { MARCH_1 = 1709251200 }; /* 2024, at midnight UTC */
 
@@ -255,11 +256,26 @@ static void sar_is_read_in_other_locales(void **state)
     assert_total(kept, "%user", "all", 7);
 }
 
+static void a_folder_of_sadf_activities_is_one_run(void **state)
+{
+    (void)state;
+    const char *cpu = "# hostname;interval;timestamp;CPU;%user;%idle\nn1;1;100;-1;30;70\n";
+    assert_int_equal(mkdir(scratch_path("sadf"), 0777), 0);
+    scratch_file("sadf/cpu", cpu);
+    scratch_file("sadf/disk", "# hostname,interval,timestamp,DEV,tps\nn1,1,100,sda,12\n");
+    const memory_run *kept = ingest_run(scratch_path("sadf"), NULL);
+    assert_total(kept, "%user", "all", 30);
+    assert_total(kept, "tps", "sda", 12);
+    scratch_file("sadf/next-day", cpu);
+    assert_int_equal(ingest_all(scratch_path("sadf"), NULL)->run_count, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sar_is_read_in_other_locales),
         cmocka_unit_test(sadf_has_restarts_and_comments),
+        cmocka_unit_test(a_folder_of_sadf_activities_is_one_run),
         cmocka_unit_test(sadf_spellings_and_faults),
         cmocka_unit_test(sadf_in_one_line_is_divided_only_when_clear),
         cmocka_unit_test(sar_passes_midnight_in_each_section),
