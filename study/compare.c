@@ -243,6 +243,15 @@ medea_status medea_compare_series(const medea_selection *selection,
     return status;
 }
 
+/* Then no configuration is an alternative to another, and the question is how time grows. */
+static bool varies_only_sizes(const medea_grid *grid)
+{
+    for (size_t i = 0; i < grid->factor_count; i++)
+        if (!grid->factors[i].numbers)
+            return false;
+    return !grid->has_scale;
+}
+
 medea_status medea_compare_all(const medea_selection *selection,
                                const medea_compare_options *options, medea_result *result,
                                medea_error *err)
@@ -261,7 +270,8 @@ medea_status medea_compare_all(const medea_selection *selection,
     } else if (is_series) {
         status = analyse_grid(&grid, options, true, result, err);
         if (status == MEDEA_OK)
-            status = medea_report_predictions(selection->runs, selection->run_count, result, err);
+            status = medea_report_predictions(selection->runs, selection->run_count,
+                                              varies_only_sizes(&grid), result, err);
     } else if (status == MEDEA_OK) {
         medea_selection each = complete; /* one RUN alone gives no sides, so its runs are */
         medea_side *sides = medea_pool_take(&grid.pool, each.run_count, sizeof *sides);

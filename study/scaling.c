@@ -54,12 +54,14 @@ medea_status medea_study_predict(medea_study *study, const char *const *texts, s
     return status;
 }
 
-medea_status medea_report_predictions(const medea_stored_run *runs, size_t count,
+medea_status medea_report_predictions(const medea_stored_run *runs, size_t count, bool is_main,
                                       medea_result *result, medea_error *err)
 {
     medea_outline outline = {.result = result, .answered = 1};
-    if (MEDEA_STEP(&outline, "larger", "A larger run",
-                   medea_scaling(runs, count, &(medea_scaling_options){0}, result, &outline.error)))
+    if (MEDEA_STEP(
+            &outline, "larger", "A larger run",
+            medea_scaling(runs, count, &(medea_scaling_options){0}, result, &outline.error)) &&
+        !is_main)
         medea_outline_demote(&outline);
     bool has_counts = false;
     for (size_t i = 0; i < count; i++)

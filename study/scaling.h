@@ -18,8 +18,10 @@ MEDEA_MUST_USE medea_status medea_study_predict(medea_study *study, const char *
                                                 const medea_predict_options *options,
                                                 medea_result *result, medea_error *err);
 
-/** The sections of a series' report that look beyond its runs, as far as the runs allow. */
+/** The sections of a series' report that look beyond its runs, as far as the runs allow. With
+ * `is_main` the scaling model is among the report's main findings. */
 MEDEA_MUST_USE medea_status medea_report_predictions(const medea_stored_run *runs, size_t count,
-                                                     medea_result *result, medea_error *err);
+                                                     bool is_main, medea_result *result,
+                                                     medea_error *err);
 
 #endif

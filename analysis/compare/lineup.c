@@ -239,6 +239,15 @@ const char *medea_lineup_show(const medea_lineup *lineup, double amount, medea_p
                              lineup->counted ? " " : "", lineup->counted ? lineup->counted : "");
 }
 
+/* Extra-P's files often list nested regions side by side, each with the time of its callees. */
+static bool may_overlap(const medea_run *run)
+{
+    size_t roots = 0;
+    for (size_t i = 0; i < run->callpath_count; i++)
+        roots += run->callpaths[i].parent == MEDEA_NONE;
+    return roots > 1 && medea_facts_find(&run->metadata, "partial_profile");
+}
+
 medea_status medea_lineup_load(medea_lineup *lineup, medea_result *result, medea_error *err)
 {
     medea_breakdown *activities = &lineup->views[MEDEA_LINEUP_ACTIVITIES];
@@ -254,6 +263,9 @@ medea_status medea_lineup_load(medea_lineup *lineup, medea_result *result, medea
         if (status == MEDEA_OK)
             status = load_profile(lineup, i, err);
     }
+    if (status == MEDEA_OK && may_overlap(lineup->runs->run))
+        medea_warn(result, "a total is the sum of the file's regions, which is too much if some "
+                           "include others");
     if (status == MEDEA_OK && lineup->counted)
         medea_warn(result, "the runs measure no time, so they are compared by their %s",
                    lineup->counted);

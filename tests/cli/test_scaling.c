@@ -87,7 +87,7 @@ static void doubts_say_what_to_measure(void **state)
 static void the_report_of_a_series_draws_the_model(void **state)
 {
     (void)state;
-    shell_ok("medea report 'size-*' -o report");
+    assert_contains(shell_ok("medea report 'size-*' -o report"), "is predicted to be");
     const char *page = read_file(scratch_path("report/index.html"), NULL);
     assert_contains(page, "At n=100, time of the whole program is predicted to be 22 s");
     assert_contains(page, "The whole program, over n");
@@ -115,6 +115,7 @@ static void a_value_that_a_repetition_lacks_is_not_zero(void **state)
     assert_close(json_number(found, "sides/0/seconds"), 10, 1e-12);
     assert_close(json_number(found, "sides/1/repetitions"), 3, 0);
     assert_contains(json_lines(found, "warnings"), "leave out 1 repetition in");
+    assert_contains(json_lines(found, "warnings"), "too much if some include others");
     assert_close(json_number(medea_json("series uneven.txt"), "series/1/speedup"), 2, 1e-12);
 }
 
