@@ -20,12 +20,15 @@ static void add_amount(const medea_table *means, size_t row, size_t column, mede
 {
     const medea_value entity = medea_column_value(&means->columns[ENTITY], row),
                       unit = medea_column_value(&means->columns[UNIT], row);
-    medea_text_add(text, medea_column_value(&means->columns[METRIC], row).text);
+    const char *metric = medea_column_value(&means->columns[METRIC], row).text;
+    medea_text_add(text, metric);
     if (entity.type == MEDEA_TEXT && strcmp(entity.text, "all") != 0)
         medea_text_format(text, " of %s", entity.text);
     medea_text_format(text, " %s",
                       medea_show_number(medea_column_number(&means->columns[column], row)));
-    if (unit.type == MEDEA_TEXT)
+    if (unit.type == MEDEA_TEXT && strcmp(unit.text, "1/s") == 0)
+        medea_text_add(text, medea_ends_with(metric, "/s") ? "" : "/s");
+    else if (unit.type == MEDEA_TEXT)
         medea_text_format(text, "%s%s", *unit.text == '%' ? "" : " ", unit.text);
 }
 

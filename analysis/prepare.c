@@ -244,10 +244,13 @@ medea_status medea_prepare(const medea_dataset *data, const medea_prepare_option
 {
     if (!(options->trim_percent >= 0 && options->trim_percent < 50))
         return medea_fail(err, MEDEA_ERR_USAGE, "--trim cuts both tails, so it must be below 50");
-    if (data->chosen_count > MEDEA_MAX_VARIABLES || data->table->row_count >= MEDEA_NONE)
+    if (data->chosen_count > MEDEA_MAX_VARIABLES)
         return medea_fail(err, MEDEA_ERR_DATA,
-                          "%s is too large: the limits are %d columns and 4 billion rows",
-                          data->table->name, MEDEA_MAX_VARIABLES);
+                          "%s has %zu columns, over the limit of %d; choose with --columns",
+                          data->table->name, data->chosen_count, MEDEA_MAX_VARIABLES);
+    if (data->table->row_count >= MEDEA_NONE)
+        return medea_fail(err, MEDEA_ERR_DATA, "%s is over the limit of 4 billion rows",
+                          data->table->name);
     medea_prepared prepared = {data, calloc(data->chosen_count + 1, sizeof(medea_variable)),
                                .row_count = data->table->row_count};
     medea_status status = prepared.variables ? MEDEA_OK : medea_fail_memory(err);

@@ -50,8 +50,9 @@ static void add_culprits(const medea_blames *self, const culprits *all, medea_te
                           self->inquiry->run->locations[all->order[i]].name);
     }
     if (all->main_count > named)
-        medea_text_format(text, ", and most of the rest from %s others",
-                          medea_show_number(all->main_count - named));
+        medea_text_format(text, ", and most of the rest from %s other%s",
+                          medea_show_number(all->main_count - named),
+                          medea_plural(all->main_count - named));
 }
 
 /* A sentence but for its first words. */
@@ -69,9 +70,10 @@ static const char *sentence_on(medea_blames *self, uint32_t subject)
         medea_text_add(&text, "starting late");
     else
         medea_text_format(&text, "extra time in %s", self->subjects.names.strings[subject]);
-    medea_text_format(&text, " causes %s of all waiting (%s)%s",
-                      medea_show_share(cost / self->waiting), medea_show_seconds(cost),
-                      is_one ? "" : ": ");
+    medea_text_format(&text, " causes %s of all waiting%s (%s)%s",
+                      medea_show_share(cost / self->waiting),
+                      self->inquiry->stalls.presumed_ns > 0 ? ", known and presumed" : "",
+                      medea_show_seconds(cost), is_one ? "" : ": ");
     if (!is_one)
         add_culprits(self, &all, &text);
     medea_text_add(&text, ".");

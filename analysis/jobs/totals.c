@@ -102,7 +102,7 @@ static void report_size(usage *self, medea_result *result)
     for (size_t row = count - count / 100; row < count; row++)
         heaviest += self->used[row];
     if (self->total > 0)
-        medea_text_format(&text, " They used %s processor hours",
+        medea_text_format(&text, " %s used %s processor hours", count == 1 ? "It" : "They",
                           medea_show_number(self->total / 3600));
     if (heaviest > 0)
         medea_text_format(&text, ", the largest 1%% of them %s of that",

@@ -53,6 +53,12 @@ static void report_heaviest(const medea_ranked_profile *self, medea_result *resu
                    name_at(self, 0), medea_show_share(entry_at(self, 0)->sum.exclusive / total),
                    self->metric->name, medea_text_string(&text));
     medea_text_release(&text);
+    const size_t last = self->ranked_count - 1;
+    if (entry_at(self, last)->sum.exclusive < -0.01 * total)
+        medea_warn(result,
+                   "%s has less %s than its callees together, so its own is negative and the "
+                   "shares of the others add up to over 100%%",
+                   name_at(self, last), self->metric->name);
 }
 
 /* The region whose busiest location exceeds the mean by most. Communication and synchronization are
