@@ -87,6 +87,6 @@ def bench_speed() -> None:
 shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir()
 bench_speed()
-bench_systems("smpicc", ("infiniband", "ethernet"), (4, NODES), runs=3)
+bench_systems("smpicc", ("infiniband", "ethernet"), (4, NODES), runs=9)
 bench_systems("mpicc", ("memory", "tcp"), (2,), runs=15)
 shutil.rmtree(FOLDER)
