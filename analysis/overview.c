@@ -141,8 +141,8 @@ static void report_balance(overview *self, medea_result *result)
     medea_text_add(&text, "; ");
     add_group(self, rows, count, least, most - least, &text);
     medea_headline(result,
-                   "Computation is uneven across %s, the busiest having %.3g times the mean: %s.",
-                   units, ratio, medea_text_string(&text));
+                   "Computation is uneven across %s, the busiest having %s times the mean: %s.",
+                   units, medea_show_roughly(ratio), medea_text_string(&text));
     medea_text_release(&text);
 }
 

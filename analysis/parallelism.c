@@ -148,10 +148,10 @@ static void report_shape(const census *self, size_t workers, double *shares, med
     }
     if (workers > 1)
         medea_finding(result,
-                      "On average %.3g of the %s locations compute at once. All do for %s of the "
+                      "On average %s of the %s locations compute at once. All do for %s of the "
                       "run, and none for %s.",
-                      mean, medea_show_number(workers), medea_show_share(shares[workers]),
-                      medea_show_share(shares[0]));
+                      medea_show_roughly(mean), medea_show_number(workers),
+                      medea_show_share(shares[workers]), medea_show_share(shares[0]));
     medea_result_value(result, "mean_parallelism", medea_real(mean), MEDEA_UNIT_NONE);
     draw_profile(self, workers, result);
     draw_shape(shares, workers, result);

@@ -159,12 +159,12 @@ medea_status medea_traffic(const medea_blocks *blocks, medea_result *result, med
         self->side = (processes + self->width - 1) / self->width;
         count_sends(self, last_sender);
         medea_finding(result,
-                      "The ranks send %s message%s%s%s. A rank sends to %.3g others on average, "
+                      "The ranks send %s message%s%s%s. A rank sends to %s others on average, "
                       "and to %s at most.",
                       medea_show_number(blocks->message_count), medea_plural(blocks->message_count),
                       self->has_sizes ? " with " : "",
                       self->has_sizes ? medea_show_bytes(blocks->message_bytes) : "",
-                      (double)self->pairs / (double)processes,
+                      medea_show_roughly((double)self->pairs / (double)processes),
                       medea_show_number(self->most_partners));
         if (self->has_sizes)
             add_size_finding(self, result);

@@ -47,6 +47,11 @@ static medea_label show_digits(double value, int digits, const char *suffix)
     return label;
 }
 
+medea_label medea_three_digits(double value)
+{
+    return show_digits(value, 3, "");
+}
+
 /* `scales` runs from large to small and ends with a `from` of 0. */
 static medea_label show_scaled(double value, const scale *scales)
 {

@@ -20,6 +20,10 @@ medea_unit medea_unit_named(const char *name);
  * NaN gives "unknown". */
 medea_label medea_show(double value, medea_unit unit);
 
+/** A ratio or a mean to three digits, and whole from 1,000 on: "2.19", "1,658". */
+medea_label medea_three_digits(double value);
+
+#define medea_show_roughly(value) (medea_three_digits(value).text)
 #define medea_show_seconds(value) (medea_show(value, MEDEA_UNIT_SECONDS).text)
 #define medea_show_bytes(value) (medea_show((double)(value), MEDEA_UNIT_BYTES).text)
 #define medea_show_share(value) (medea_show(value, MEDEA_UNIT_SHARE).text)

@@ -66,9 +66,10 @@ static void describe(const medea_comparison *self, size_t index, const load *sid
                           medea_show_share(side->most / side->mean - 1));
         return;
     }
-    medea_text_format(
-        text, "%s has a %sload imbalance, the busiest computing %.3g times the mean: ", name,
-        side->most < 1.2 * side->mean ? "slight " : "", side->most / side->mean);
+    medea_text_format(text,
+                      "%s has a %sload imbalance, the busiest computing %s times the mean: ", name,
+                      side->most < 1.2 * side->mean ? "slight " : "",
+                      medea_show_roughly(side->most / side->mean));
     add_group(self, side, side->most, text);
     medea_text_add(text, ", while ");
     add_group(self, side, side->least, text);

@@ -9,17 +9,11 @@ static medea_repeated_ratio ratio_of(const medea_lineup *lineup, size_t side)
     return medea_repeated_compare(medea_lineup_total(lineup, side), medea_lineup_total(lineup, 0));
 }
 
-static const char *ratio_text(medea_pool *pool, double ratio)
-{
-    return ratio < 999 ? medea_pool_format(pool, "%.3g", ratio)
-                       : medea_pool_text(pool, medea_show_number(round(ratio)));
-}
-
 /* "12% less", "40% more", "3.1 times as much" */
 static const char *ratio_phrase(medea_pool *pool, double ratio)
 {
     if (ratio >= 2)
-        return medea_pool_format(pool, "%s times as much", ratio_text(pool, ratio));
+        return medea_pool_format(pool, "%s times as much", medea_show_roughly(ratio));
     return medea_pool_format(pool, "%s %s", medea_show_share(fabs(ratio - 1)),
                              ratio > 1 ? "more" : "less");
 }
@@ -37,8 +31,7 @@ static void say(medea_comparison *self, size_t side)
                                   "to %s, with 95%% confidence.",
                                   total.count, baseline.count,
                                   ratio.p < MEDEA_SIGNIFICANCE ? "real" : "within their noise",
-                                  ratio_text(&self->pool, ratio.low),
-                                  ratio_text(&self->pool, ratio.high));
+                                  medea_show_roughly(ratio.low), medea_show_roughly(ratio.high));
     medea_headline(
         self->result, "%s takes %s, against %s for %s: %s.%s", medea_side_name(self, side),
         medea_lineup_show(self->lineup, total.mean, &self->pool),

@@ -39,9 +39,10 @@ static void report(const cycle *self, medea_result *result)
         quietest = daily[hour] < daily[quietest] ? hour : quietest;
     }
     medea_finding(result,
-                  "Jobs arrive at %.3g an hour on average: %.3g in the hour from %02zu:00, and "
-                  "%.3g from %02zu:00%s.",
-                  rate(self, 0, MEDEA_WEEK_HOURS, 1), daily[busiest], busiest, daily[quietest],
+                  "Jobs arrive at %s an hour on average: %s in the hour from %02zu:00, and "
+                  "%s from %02zu:00%s.",
+                  medea_show_roughly(rate(self, 0, MEDEA_WEEK_HOURS, 1)),
+                  medea_show_roughly(daily[busiest]), busiest, medea_show_roughly(daily[quietest]),
                   quietest,
                   self->is_dated ? "" : ", counting from the log's start, since it has no date");
     const double weekend =

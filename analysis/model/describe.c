@@ -55,7 +55,8 @@ static void explain_arrivals(const medea_arrivals *arrivals, medea_result *resul
     const double weekend_rate =
         weekend / (MEDEA_WEEK_DAYS - WORKING_DAYS) / (working / WORKING_DAYS);
     medea_text text = {0};
-    medea_text_format(&text, "On average %.3g arrive an hour", arrivals->per_hour);
+    medea_text_format(&text, "On average %s arrive an hour",
+                      medea_show_roughly(arrivals->per_hour));
     if (busiest != quietest)
         medea_text_format(&text,
                           ", %.2g times as many in the day's busiest hour as in its quietest",

@@ -60,6 +60,9 @@ static void people_get_handy_units(void **state)
     assert_string_equal(medea_show_seconds(0.01234), "12.3 ms");
     assert_string_equal(medea_show_seconds(0.9999), "1 s");
     assert_string_equal(medea_show_seconds(9000), "2.5 h");
+    assert_string_equal(medea_show_roughly(2.1949), "2.19");
+    assert_string_equal(medea_show_roughly(999.4), "999");
+    assert_string_equal(medea_show_roughly(999.6), "1,000");
     assert_string_equal(medea_show_bytes(4096), "4 KiB");
     assert_string_equal(medea_show_bytes(1023), "1,023 B");
     assert_string_equal(medea_show_share(0.612), "61.2%");
