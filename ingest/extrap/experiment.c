@@ -117,14 +117,9 @@ static uint32_t add_callpath(medea_run *run, const char *text)
     return callpath;
 }
 
-static bool is_time(const char *metric)
+static uint32_t add_metric(medea_run *run, const char *name, bool is_time)
 {
-    return strcasecmp(metric, "time") == 0;
-}
-
-static uint32_t add_metric(medea_run *run, const char *name)
-{
-    if (is_time(name))
+    if (is_time)
         return medea_run_add_metric(run, &(medea_metric){.name = "time", .unit = "s"});
     return medea_run_add_metric(run, &(medea_metric){.name = *name ? name : "value", .unit = ""});
 }
@@ -196,8 +191,9 @@ static medea_status give_run(const medea_experiment *experiment, const medea_mea
         if (at == first || at->callpath != at[-1].callpath)
             callpath = add_callpath(run, experiment->callpaths.strings[at->callpath]);
         const char *metric = experiment->metrics.strings[at->metric];
-        medea_sums_add(&sums, 0, callpath, add_metric(run, metric), NAN, at->value);
-        counts.times += is_time(metric);
+        const bool is_time = strcasecmp(metric, "time") == 0;
+        medea_sums_add(&sums, 0, callpath, add_metric(run, metric, is_time), NAN, at->value);
+        counts.times += is_time;
         counts.all++;
     }
     if (first->repetition == 0)
