@@ -43,11 +43,12 @@ static void the_example_builds_with_pkg_config(void **state)
 static void the_library_exports_only_its_header(void **state)
 {
     (void)state;
-    /* Names with two underscores are the sanitizers' hooks. */
-    assert_string_equal(shell_ok("nm -D --defined-only $(find moved -name libmedea.so) | awk '$2 "
-                                 "== \"T\" && $3 !~ /^__/ { print $3 }' | sort"),
-                        shell_ok("grep -v '^ *[/*]' moved/include/medea/medea.h | grep -o "
-                                 "'medea_[a-z_]*(' | tr -d '(' | sort"));
+    /* A build with the sanitizers also exports their hook of known_leaks.c. */
+    assert_string_equal(
+        shell_ok("nm -D --defined-only $(find moved -name libmedea.so) | awk '$2 "
+                 "== \"T\" && $3 != \"__lsan_default_suppressions\" { print $3 }' | sort"),
+        shell_ok("grep -v '^ *[/*]' moved/include/medea/medea.h | grep -o "
+                 "'medea_[a-z_]*(' | tr -d '(' | sort"));
 }
 
 static const char *complete(const char *words, const char *previous, const char *current)
