@@ -1,10 +1,10 @@
 #include "study/causes.h"
-#include "analysis/check.h"
-#include "analysis/critical_path.h"
-#include "analysis/efficiency.h"
-#include "analysis/timeline.h"
-#include "analysis/traffic.h"
-#include "analysis/waits.h"
+#include "analysis/causes/critical_path.h"
+#include "analysis/check/check.h"
+#include "analysis/efficiency/efficiency.h"
+#include "analysis/overview/timeline.h"
+#include "analysis/overview/traffic.h"
+#include "analysis/waits/waits.h"
 #include "store/runs.h"
 
 medea_status medea_study_efficiency(const medea_stored_run *stored, const char *rules,

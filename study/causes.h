@@ -1,8 +1,8 @@
 /* Why a parallel run is no faster, and what would make it so. `rules` is a file, or NULL. */
 #ifndef MEDEA_STUDY_CAUSES_H
 #define MEDEA_STUDY_CAUSES_H
-#include "analysis/outline.h"
-#include "analysis/whatif.h"
+#include "analysis/whatif/whatif.h"
+#include "base/outline.h"
 #include "study/study.h"
 
 MEDEA_MUST_USE medea_status medea_study_efficiency(const medea_stored_run *stored,

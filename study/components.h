@@ -1,7 +1,7 @@
 /* The components of runs, as a result. */
 #ifndef MEDEA_STUDY_COMPONENTS_H
 #define MEDEA_STUDY_COMPONENTS_H
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "study/study.h"
 
 /** Adds the table `components` of the runs that `source` names, by its `from`. */

@@ -1,7 +1,7 @@
 /* Comparing the groups of a SOURCE. */
 #ifndef MEDEA_STUDY_DISTRIBUTIONS_H
 #define MEDEA_STUDY_DISTRIBUTIONS_H
-#include "analysis/distributions.h"
+#include "analysis/distributions/distributions.h"
 #include "study/study.h"
 
 /** Loads `source`, and does what medea_distributions_compare does. */

@@ -1,8 +1,8 @@
 /* Fitting distributions and curves to a SOURCE. */
 #ifndef MEDEA_STUDY_FIT_H
 #define MEDEA_STUDY_FIT_H
-#include "analysis/curve.h"
-#include "analysis/fit.h"
+#include "analysis/curve/curve.h"
+#include "analysis/fit/fit.h"
 #include "study/study.h"
 
 /** Loads `source`, and does what medea_fit does. */

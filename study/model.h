@@ -1,7 +1,7 @@
 /* Workload models in files. An output file is written whole or not at all. */
 #ifndef MEDEA_STUDY_MODEL_H
 #define MEDEA_STUDY_MODEL_H
-#include "analysis/model.h"
+#include "analysis/model/model.h"
 #include "study/study.h"
 
 /** Writes a model of `source` to `path`, and picks any representatives. NULL writes no file. */

@@ -1,6 +1,6 @@
 #include "study/scaling.h"
-#include "analysis/outline.h"
 #include "base/draft.h"
+#include "base/outline.h"
 #include "study/compare.h"
 
 medea_status medea_study_scaling(medea_study *study, const char *const *texts, size_t count,

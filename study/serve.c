@@ -1,6 +1,6 @@
 #include "study/serve.h"
 #include "analysis/causes/factors.h"
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 #include "base/ranks.h"
 #include "ingest/ingest.h"
 #include "stats/cluster/kmeans.h"

@@ -1,5 +1,5 @@
 /* Resolving a SOURCE. */
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "base/text.h"
 #include "store/runs.h"
 #include "study/internal.h"

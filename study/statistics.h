@@ -1,9 +1,9 @@
 /* Describing a SOURCE, and finding its principal components and clusters. */
 #ifndef MEDEA_STUDY_STATISTICS_H
 #define MEDEA_STUDY_STATISTICS_H
-#include "analysis/cluster.h"
-#include "analysis/describe.h"
-#include "analysis/pca.h"
+#include "analysis/cluster/cluster.h"
+#include "analysis/describe/describe.h"
+#include "analysis/pca/pca.h"
 #include "study/study.h"
 
 MEDEA_MUST_USE medea_status medea_study_describe(medea_study *study, medea_source source,

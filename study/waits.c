@@ -1,7 +1,7 @@
 #include "study/waits.h"
-#include "analysis/check.h"
+#include "analysis/check/check.h"
 #include "analysis/patterns/listing.h"
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 #include <string.h>
 
 static medea_status need_trace(const medea_stored_run *stored, const char *command,

@@ -3,7 +3,7 @@
 #define MEDEA_ANALYSIS_CAUSES_CHANGES_H
 #include "analysis/replay/machine.h"
 #include "analysis/replay/replay.h"
-#include "analysis/whatif.h"
+#include "analysis/whatif/whatif.h"
 
 enum { MEDEA_MOST_PHRASES = 8 };
 

@@ -6,7 +6,7 @@
  * over regions. A thread's index in a region is the distance of its mix of activities there from
  * the threads' mean mix. A region includes the communication that it calls itself. */
 #include "analysis/causes/factors.h"
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "base/sort.h"
 
 enum { MOST_BARS = 12 };

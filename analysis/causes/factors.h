@@ -1,7 +1,7 @@
 /* Measuring and keeping the efficiency factors, and the dispersion indices that go with them. */
 #ifndef MEDEA_ANALYSIS_CAUSES_FACTORS_H
 #define MEDEA_ANALYSIS_CAUSES_FACTORS_H
-#include "analysis/efficiency.h"
+#include "analysis/efficiency/efficiency.h"
 
 typedef struct {
     bool counts;                    /* it is a thread with something recorded */

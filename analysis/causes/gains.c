@@ -1,7 +1,7 @@
 /* The expected gain of each piece of advice: the trace replayed as if it had been followed. */
 #include "analysis/causes/blame.h"
 #include "analysis/replay/replay.h"
-#include "analysis/whatif.h"
+#include "analysis/whatif/whatif.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include <string.h>

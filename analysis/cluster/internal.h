@@ -1,7 +1,7 @@
 /* What the steps of a clustering share. */
 #ifndef MEDEA_ANALYSIS_CLUSTER_INTERNAL_H
 #define MEDEA_ANALYSIS_CLUSTER_INTERNAL_H
-#include "analysis/cluster.h"
+#include "analysis/cluster/cluster.h"
 #include "base/text.h"
 #include "stats/cluster/choice.h"
 #include "stats/cluster/dbscan.h"

@@ -1,8 +1,8 @@
 /* The components of all sides, clustered together, to show how the workload's classes shift. */
-#include "analysis/cluster.h"
+#include "analysis/cluster/cluster.h"
 #include "analysis/compare/sections.h"
-#include "analysis/components.h"
-#include "analysis/workload.h"
+#include "analysis/components/components.h"
+#include "analysis/workload/workload.h"
 #include "base/sort.h"
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 #include "analysis/compare/lineup.h"
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "analysis/profile/sums.h"
 #include "analysis/profile/tree.h"
 #include "base/progress.h"

@@ -1,7 +1,7 @@
 /* The views of a lineup that come from saved results. */
 #include "analysis/compare/lineup.h"
-#include "analysis/efficiency.h"
-#include "analysis/waits.h"
+#include "analysis/efficiency/efficiency.h"
+#include "analysis/waits/waits.h"
 
 static medea_status add_waits(medea_lineup *lineup, size_t index, medea_result *result,
                               medea_error *err)

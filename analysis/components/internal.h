@@ -1,7 +1,7 @@
 /* The granularities, and the parameters that their components share. */
 #ifndef MEDEA_ANALYSIS_COMPONENTS_INTERNAL_H
 #define MEDEA_ANALYSIS_COMPONENTS_INTERNAL_H
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 
 typedef medea_status medea_components_opener(const medea_component_source *source, medea_rows **out,
                                              medea_error *err);

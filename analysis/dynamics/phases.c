@@ -1,6 +1,6 @@
 /* Phases: clusters of iterations that spend their time alike. A sample is clustered, and every
  * iteration goes to the nearest centre. */
-#include "analysis/cluster.h"
+#include "analysis/cluster/cluster.h"
 #include "analysis/dynamics/telling.h"
 #include "stats/dynamics/outliers.h"
 #include <string.h>

@@ -1,7 +1,7 @@
 /* One column of one group of rows, and the distributions fitted to it. */
 #ifndef MEDEA_ANALYSIS_FIT_SUBJECT_H
 #define MEDEA_ANALYSIS_FIT_SUBJECT_H
-#include "analysis/fit.h"
+#include "analysis/fit/fit.h"
 #include "base/groups.h"
 #include "stats/fit/discrete.h"
 #include "stats/fit/fit.h"

@@ -1,7 +1,7 @@
 /* What a model consists of. docs/models.md describes the same parts in the file. */
 #ifndef MEDEA_ANALYSIS_MODEL_PARTS_H
 #define MEDEA_ANALYSIS_MODEL_PARTS_H
-#include "analysis/model.h"
+#include "analysis/model/model.h"
 #include "base/week.h"
 #include "stats/fit/marginal.h"
 

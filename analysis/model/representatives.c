@@ -1,5 +1,5 @@
 /* A few real rows that stand for all, as a benchmark set. */
-#include "analysis/cluster.h"
+#include "analysis/cluster/cluster.h"
 #include "analysis/model/source.h"
 
 /* Makes each cluster's typical row the one nearest its mean in the original units, not on the

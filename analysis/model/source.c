@@ -1,5 +1,5 @@
 #include "analysis/model/source.h"
-#include "analysis/cluster.h"
+#include "analysis/cluster/cluster.h"
 #include <string.h>
 
 enum { LEAST_CLUSTER = 10, MOST_AUTOMATIC_CLUSTERS = 8, ROWS_PER_AUTOMATIC_CLUSTER = 50 };

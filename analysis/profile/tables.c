@@ -1,5 +1,5 @@
 /* Ranks a profile's regions, and makes the table of each view. */
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "analysis/profile/ranked.h"
 #include "base/sort.h"
 #include "base/text.h"

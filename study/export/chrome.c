@@ -1,5 +1,5 @@
 /* A trace as Chrome trace-event JSON, an event a line. See ingest/chrome/exported.h. */
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "analysis/patterns/engine.h"
 #include "base/text.h"
 #include "ingest/chrome/exported.h"

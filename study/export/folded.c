@@ -1,5 +1,5 @@
 /* Folded stacks: a line per call path, with its exclusive value. */
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "study/export.h"

@@ -1,4 +1,4 @@
-#include "analysis/components.h"
+#include "analysis/components/components.h"
 #include "shell.h"
 #include "trace_builder.h"
 

@@ -1,6 +1,6 @@
 /* Traces of random events, which no program could write, still give sane results. */
-#include "analysis/check.h"
-#include "analysis/waits.h"
+#include "analysis/check/check.h"
+#include "analysis/waits/waits.h"
 #include "call_builder.h"
 
 enum { RANKS = 3, LOCATIONS = 5, COMMUNICATORS = 5, EVENTS = 150, SEEDS = 60 };

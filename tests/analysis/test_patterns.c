@@ -1,5 +1,5 @@
 /* Every built-in pattern on a trace with an exact answer, and on one that it must not match. */
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 #include "call_builder.h"
 
 static test_trace *trace;

@@ -1,6 +1,6 @@
 #include "targets.h"
 #include "analysis/activity.h"
-#include "analysis/model.h"
+#include "analysis/model/model.h"
 #include "analysis/patterns/catalogue.h"
 #include "ingest/format.h"
 #include "ingest/ingest.h"
