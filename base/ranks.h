@@ -18,8 +18,7 @@ typedef enum {
     MEDEA_JOB_NONE, /* the leader is done */
     MEDEA_JOB_IMPORT,
     MEDEA_JOB_WAITS,
-    MEDEA_JOB_EFFICIENCY,
-    MEDEA_JOB_KMEANS
+    MEDEA_JOB_EFFICIENCY
 } medea_job;
 
 /** Both functions are collective, take an item for each rank, and leave out none but their own. */

@@ -3,7 +3,6 @@
 #include "analysis/waits/waits.h"
 #include "base/ranks.h"
 #include "ingest/ingest.h"
-#include "stats/cluster/kmeans.h"
 #include "store/runs.h"
 
 /* A rank's part of the trace passes through a store of its own, and so need not fit its memory. */
@@ -32,8 +31,7 @@ void medea_study_serve(void)
     static medea_status (*const jobs[])(medea_error *) = {[MEDEA_JOB_IMPORT] = serve_import,
                                                           [MEDEA_JOB_WAITS] = medea_waits_serve,
                                                           [MEDEA_JOB_EFFICIENCY] =
-                                                              medea_usage_serve,
-                                                          [MEDEA_JOB_KMEANS] = medea_kmeans_serve};
+                                                              medea_usage_serve};
     for (medea_job job; (job = medea_ranks_await()) != MEDEA_JOB_NONE;) {
         medea_error err = {""};
         const medea_status status = jobs[job](&err);

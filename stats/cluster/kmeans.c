@@ -1,10 +1,8 @@
 /* Several searches on a sample compete; the winner's centres are then settled on all points. */
 #include "stats/cluster/kmeans.h"
 #include "base/progress.h"
-#include "base/ranks.h"
 #include "stats/cluster/nearest.h"
 #include "stats/cluster/search.h"
-#include "stats/cluster/spread.h"
 #include "stats/random.h"
 #include <math.h>
 #include <string.h>
@@ -72,47 +70,39 @@ static size_t count_searches(const medea_points *sample, size_t k)
     return work < 200000 ? MOST_SEARCHES : work < 1000000 ? 4 : 2;
 }
 
-static void run_search(const medea_kmeans_task *task, medea_search *search, bool is_first)
+static void run_search(medea_search *search, size_t k, const double *hint)
 {
-    if (task->hint && is_first) {
-        search->lloyd.k = task->k;
-        memcpy(search->lloyd.centres, task->hint,
-               task->k * task->sample.dimensions * sizeof(double));
+    const medea_points *sample = search->lloyd.points;
+    if (hint) {
+        search->lloyd.k = k;
+        memcpy(search->lloyd.centres, hint, k * sample->dimensions * sizeof *hint);
         medea_lloyd_assign(&search->lloyd);
     } else {
-        medea_search_seed(search, task->k);
+        medea_search_seed(search, k);
     }
-    medea_search_relocate(search, task->k, task->sample.weights ? 2 : 4);
+    medea_search_relocate(search, k, sample->weights ? 2 : 4);
 }
 
-/* Leaves the best centres that were found in `lloyd`. */
-static medea_status search_sample(medea_kmeans_task *task, medea_lloyd *lloyd, medea_error *err)
+/* Leaves the best centres that were found in `lloyd`. False without memory. */
+static bool search_sample(const medea_points *sample, size_t k, const double *hint, uint64_t seed,
+                          medea_lloyd *lloyd, medea_pool *pool)
 {
-    const medea_points *sample = &task->sample;
-    const size_t count = count_searches(sample, task->k);
-    const size_t first = task->is_divided ? medea_rank() : 0,
-                 step = task->is_divided ? medea_rank_count() : 1;
+    const size_t count = count_searches(sample, k);
     medea_search searches[MOST_SEARCHES];
     medea_random streams[MOST_SEARCHES];
-    for (size_t i = first; i < count; i += step)
-        if (!medea_search_start(&searches[i], sample, task->k, sample->weights ? 2e-4 : 2e-5,
-                                medea_random_start(&streams[i], task->seed, i), &task->pool))
-            return medea_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        if (!medea_search_start(&searches[i], sample, k, sample->weights ? 2e-4 : 2e-5,
+                                medea_random_start(&streams[i], seed, i), pool))
+            return false;
 #pragma omp parallel for schedule(dynamic) if (sample->count > 1000)
-    for (size_t i = first; i < count; i += step)
-        run_search(task, &searches[i], i == 0);
-    size_t best = first;
-    for (size_t i = first + step; i < count; i += step)
-        best = searches[i].lloyd.sse < searches[best].lloyd.sse ? i : best;
-    if (best < count) {
-        lloyd->k = searches[best].lloyd.k;
-        memcpy(lloyd->centres, searches[best].lloyd.centres,
-               lloyd->k * sample->dimensions * sizeof(double));
-    }
-    return task->is_divided
-               ? medea_kmeans_share_best(lloyd, best < count ? searches[best].lloyd.sse : INFINITY,
-                                         best, err)
-               : MEDEA_OK;
+    for (size_t i = 0; i < count; i++)
+        run_search(&searches[i], k, i == 0 ? hint : NULL);
+    const medea_lloyd *best = &searches[0].lloyd;
+    for (size_t i = 1; i < count; i++)
+        best = searches[i].lloyd.sse < best->sse ? &searches[i].lloyd : best;
+    lloyd->k = best->k;
+    memcpy(lloyd->centres, best->centres, best->k * sample->dimensions * sizeof(double));
+    return true;
 }
 
 static void move_to_farthest_point(medea_lloyd *lloyd, double *centre)
@@ -129,18 +119,14 @@ static void move_to_farthest_point(medea_lloyd *lloyd, double *centre)
             farthest = i;
         }
     }
-    if (points->count > 0)
-        memcpy(centre, medea_point(points, farthest), points->dimensions * sizeof *centre);
-    if (lloyd->whole_count > 0 && lloyd->status == MEDEA_OK)
-        lloyd->status = medea_kmeans_share_farthest(most, centre, points->dimensions, lloyd->err);
+    memcpy(centre, medea_point(points, farthest), points->dimensions * sizeof *centre);
 }
 
 /* Settles the centres. One that is missing, or left without points, starts at the farthest point.
  */
 static void settle_all(medea_lloyd *lloyd, size_t k, double tolerance)
 {
-    for (size_t round = 0; round <= k && lloyd->status == MEDEA_OK && !medea_interrupted();
-         round++) {
+    for (size_t round = 0; round <= k && !medea_interrupted(); round++) {
         medea_lloyd_assign(lloyd);
         medea_lloyd_iterate(lloyd, tolerance, MAX_STEPS);
         size_t unused = 0;
@@ -200,46 +186,24 @@ static void transfer_points(medea_lloyd *lloyd, double *sizes)
     }
 }
 
-/* Without `labels`, they stay in the task's pool. */
-static medea_status solve(medea_kmeans_task *task, uint32_t *labels, medea_error *err)
-{
-    medea_lloyd lloyd;
-    double *sizes = medea_pool_take(&task->pool, task->k, sizeof *sizes);
-    if (!medea_lloyd_start_divided(&lloyd, &task->points, task->is_divided ? task->point_count : 0,
-                                   task->k, &task->pool, err))
-        return medea_fail_memory(err);
-    medea_status status = search_sample(task, &lloyd, err);
-    if (status != MEDEA_OK)
-        return status;
-    lloyd.labels = labels ? labels : lloyd.labels;
-    settle_all(&lloyd, task->k, task->sample.weights ? 1e-6 : 0);
-    if (!task->sample.weights)
-        transfer_points(&lloyd, sizes);
-    status = lloyd.status == MEDEA_OK ? medea_progress("clustering", 1, err) : lloyd.status;
-    return status == MEDEA_OK && task->is_divided ? medea_kmeans_gather(&lloyd, err) : status;
-}
-
 medea_status medea_kmeans(const medea_points *points, size_t k, const double *hint, uint64_t seed,
                           uint32_t *labels, medea_error *err)
 {
-    medea_kmeans_task task = {k, points->count, seed, hint, .points = *points};
+    medea_pool pool = {0};
+    medea_lloyd lloyd;
     medea_status status = medea_progress("clustering", -1, err);
-    task.sample = medea_kmeans_sample(points, k, 8000 + 100 * k, seed, &task.pool);
-    if (status == MEDEA_OK && !task.pool.failed && task.sample.weights && !points->weights &&
-        medea_ranks_are_idle())
-        status = medea_kmeans_deal(&task, err);
-    if (status == MEDEA_OK)
-        status = solve(&task, labels, err);
-    medea_pool_release(&task.pool);
-    return task.is_divided ? medea_ranks_finish(status, err) : status;
-}
-
-medea_status medea_kmeans_serve(medea_error *err)
-{
-    medea_kmeans_task task;
-    medea_status status = medea_kmeans_accept(&task, err);
-    if (status == MEDEA_OK)
-        status = solve(&task, NULL, err);
-    medea_pool_release(&task.pool);
+    const medea_points sample = medea_kmeans_sample(points, k, 8000 + 100 * k, seed, &pool);
+    double *sizes = medea_pool_take(&pool, k, sizeof *sizes);
+    if (status == MEDEA_OK && !(medea_lloyd_start(&lloyd, points, k, &pool) &&
+                                search_sample(&sample, k, hint, seed, &lloyd, &pool)))
+        status = medea_fail_memory(err);
+    if (status == MEDEA_OK) {
+        lloyd.labels = labels;
+        settle_all(&lloyd, k, sample.weights ? 1e-6 : 0);
+        if (!sample.weights)
+            transfer_points(&lloyd, sizes);
+        status = medea_progress("clustering", 1, err);
+    }
+    medea_pool_release(&pool);
     return status;
 }

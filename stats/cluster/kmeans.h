@@ -21,7 +21,4 @@ MEDEA_MUST_USE medea_status medea_kmeans(const medea_points *points, size_t k, c
 medea_points medea_kmeans_sample(const medea_points *points, size_t k, size_t size, uint64_t seed,
                                  medea_pool *pool);
 
-/** The part of a rank other than the leader in MEDEA_JOB_KMEANS. */
-MEDEA_MUST_USE medea_status medea_kmeans_serve(medea_error *err);
-
 #endif

@@ -5,7 +5,6 @@
  * are updated by the points that change sides. */
 #include "stats/cluster/lloyd.h"
 #include "base/progress.h"
-#include "base/ranks.h"
 #include "stats/cluster/nearest.h"
 #include "stats/parts.h"
 #include <math.h>
@@ -25,33 +24,10 @@ static size_t part_stride(const medea_lloyd *lloyd, size_t k)
     return k * width_of(lloyd) + 8;
 }
 
-static size_t count_parts(size_t count, size_t capacity)
-{
-    return medea_part_count(count, 32 * capacity);
-}
-
-static size_t first_part(size_t parts, uint32_t rank)
-{
-    return (parts * rank + medea_rank_count() - 1) / medea_rank_count();
-}
-
-size_t medea_lloyd_first_point(size_t whole_count, size_t capacity, uint32_t rank)
-{
-    const size_t parts = count_parts(whole_count, capacity);
-    return medea_part_start(whole_count, parts, first_part(parts, rank));
-}
-
 bool medea_lloyd_start(medea_lloyd *lloyd, const medea_points *points, size_t capacity,
                        medea_pool *pool)
 {
-    return medea_lloyd_start_divided(lloyd, points, 0, capacity, pool, NULL);
-}
-
-bool medea_lloyd_start_divided(medea_lloyd *lloyd, const medea_points *points, size_t whole_count,
-                               size_t capacity, medea_pool *pool, medea_error *err)
-{
-    *lloyd = (medea_lloyd){points, .whole_count = whole_count, .err = err,
-                           .parts = count_parts(MEDEA_MAX(points->count, whole_count), capacity)};
+    *lloyd = (medea_lloyd){points, .parts = medea_part_count(points->count, 32 * capacity)};
     lloyd->centres = medea_pool_take(pool, capacity * points->dimensions, sizeof(double));
     lloyd->labels = medea_pool_take(pool, points->count, sizeof *lloyd->labels);
     lloyd->margins = medea_pool_take(pool, points->count, sizeof *lloyd->margins);
@@ -135,37 +111,16 @@ static void reassign_part(medea_lloyd *lloyd, size_t from, size_t to, double *ch
     }
 }
 
-static void share_changes(medea_lloyd *lloyd, size_t first, size_t end)
-{
-    const size_t stride = part_stride(lloyd, lloyd->k);
-    if (lloyd->status != MEDEA_OK)
-        return;
-    medea_parcel_put(medea_ranks_to_all(), lloyd->changes + first * stride,
-                     (end - first) * stride * sizeof(double));
-    lloyd->status = medea_ranks_exchange(MEDEA_OK, lloyd->err);
-    for (uint32_t rank = 0; lloyd->status == MEDEA_OK && rank < medea_rank_count(); rank++)
-        medea_parcel_take(medea_ranks_from(rank),
-                          lloyd->changes + first_part(lloyd->parts, rank) * stride,
-                          medea_ranks_from(rank)->size);
-}
-
 /* Runs `work` on every part, and adds what it changed to the totals and the SSE. */
 static void sweep(medea_lloyd *lloyd, void (*work)(medea_lloyd *, size_t, size_t, double *))
 {
-    const bool is_divided = lloyd->whole_count > 0;
-    const size_t parts = lloyd->parts, width = width_of(lloyd);
-    const size_t count = is_divided ? lloyd->whole_count : lloyd->points->count;
-    const size_t first = is_divided ? first_part(parts, medea_rank()) : 0;
-    const size_t end = is_divided ? first_part(parts, medea_rank() + 1) : parts;
-    const size_t offset = medea_part_start(count, parts, first);
+    const size_t parts = lloyd->parts, width = width_of(lloyd), count = lloyd->points->count;
     const size_t stride = part_stride(lloyd, lloyd->k);
     memset(lloyd->changes, 0, parts * stride * sizeof *lloyd->changes);
 #pragma omp parallel for schedule(dynamic) if (parts > 1)
-    for (size_t part = first; part < end; part++)
-        work(lloyd, medea_part_start(count, parts, part) - offset,
-             medea_part_start(count, parts, part + 1) - offset, lloyd->changes + part * stride);
-    if (is_divided)
-        share_changes(lloyd, first, end);
+    for (size_t part = 0; part < parts; part++)
+        work(lloyd, medea_part_start(count, parts, part), medea_part_start(count, parts, part + 1),
+             lloyd->changes + part * stride);
     for (size_t part = 0; part < parts; part++) {
         const double *changes = lloyd->changes + part * stride;
         for (size_t at = 0; at < lloyd->k * width; at++)
@@ -221,8 +176,7 @@ void medea_lloyd_iterate(medea_lloyd *lloyd, double tolerance, size_t max_steps)
     /* Subtracting gains leaves rounding error of the size of the SSE that was last measured. */
     double measured = lloyd->sse;
     move_centres(lloyd);
-    for (size_t step = 0; step < max_steps && lloyd->status == MEDEA_OK && !medea_interrupted();
-         step++) {
+    for (size_t step = 0; step < max_steps && !medea_interrupted(); step++) {
         double before = lloyd->sse;
         if (before < 1e-6 * measured) {
             medea_lloyd_assign(lloyd);

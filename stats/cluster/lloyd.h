@@ -15,11 +15,6 @@ typedef struct {
     double *errors;    /* its part of the SSE */
     double *utilities; /* what the SSE would rise by without its centre */
 
-    /* Where ranks divide the points: how many there are in all, and how the last exchange went. */
-    size_t whole_count;
-    medea_status status;
-    medea_error *err;
-
     size_t parts;
     double *totals;  /* per cluster: see lloyd.c */
     double *changes; /* the same per part */
@@ -30,14 +25,6 @@ typedef struct {
 /** Takes room for `capacity` centres from `pool`. False if that fails. */
 bool medea_lloyd_start(medea_lloyd *lloyd, const medea_points *points, size_t capacity,
                        medea_pool *pool);
-
-/** The same where `points` are this rank's part of `whole_count`. All ranks then call the functions
- * below together, and check `status` after them. */
-bool medea_lloyd_start_divided(medea_lloyd *lloyd, const medea_points *points, size_t whole_count,
-                               size_t capacity, medea_pool *pool, medea_error *err);
-
-/** Where the part of `rank` starts; for the number of ranks, the end. */
-size_t medea_lloyd_first_point(size_t whole_count, size_t capacity, uint32_t rank);
 
 /** Labels every point afresh, and measures the SSE, errors and utilities. The centres stay. */
 void medea_lloyd_assign(medea_lloyd *lloyd);

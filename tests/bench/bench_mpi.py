@@ -1,7 +1,6 @@
 """medea-mpi: two ranks against one, with a thread each, and the memory of a rank among 2, 4 and 8."""
 
 import os
-import random
 import sqlite3
 import sys
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from harness import BUILD, WORK, Measurement, made_trace, measure, report
 
-EVENTS, PROCESSES, ROWS = 40_000_000, 64, 500_000
+EVENTS, PROCESSES = 40_000_000, 64
 MODEL_EVENTS, MODEL_RANKS = 1e11, 1000
 PROGRAM = BUILD / "medea-mpi"
 STORE, PEAKS = WORK / "mpi.db", WORK / "mpi-peaks"
@@ -36,16 +35,6 @@ def run(ranks: int, words: list[str | Path], repeats: int) -> Measurement:
     options: list[str | Path] = ["--db", STORE, "--threads", "1", "--json"]
     taken = measure(["mpirun", "-n", str(ranks), *timed, *words, *options], repeats, prepare)
     return replace(taken, megabytes=max(map(int, PEAKS.read_text().split())) / 1024)
-
-
-def table() -> Path:
-    """Rows without clear clusters, on which k-means takes many steps."""
-    path = WORK / f"uniform-{ROWS}.csv"
-    if not path.exists():
-        draw = random.Random(1).randrange
-        lines = (",".join(str(draw(1000)) for _ in range(8)) for _ in range(ROWS))
-        path.write_text("a,b,c,d,e,f,g,h\n" + "\n".join(lines) + "\n")
-    return path
 
 
 def compare(words: list[str | Path], repeats: int = 2) -> Measurement:
@@ -104,7 +93,6 @@ commands: list[list[str | Path]] = [
     ["waits", "t"],
     ["efficiency", "t"],
     ["profile", trace],
-    ["cluster", table(), "--k", "32"],
 ]
 idle = run(2, ["runs"], 2)
 report("starting 2 ranks, seconds", idle.seconds, f"{idle.megabytes:.0f} MB each")
