@@ -28,6 +28,7 @@ medea_figure *medea_figure_create(const medea_figure *description)
     figure->y = copy_axis(&figure->pool, description->y);
     figure->colour = copy_axis(&figure->pool, description->colour);
     figure->small = description->small;
+    figure->leads = description->leads;
     return figure;
 }
 

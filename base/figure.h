@@ -62,6 +62,7 @@ typedef struct {
     const char *caption; /* how to read it; may be NULL */
     medea_axis x, y, colour;
     bool small; /* one of several alike, drawn at half width */
+    bool leads; /* the picture of a report's first screen; of several, the first */
 
     medea_layer *layers;
     size_t layer_count, layer_capacity;

@@ -1,4 +1,5 @@
 #include "base/result.h"
+#include "base/text.h"
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -123,6 +124,109 @@ DEFINE_SENTENCE(medea_finding, .kind = MEDEA_ITEM_FINDING)
 DEFINE_SENTENCE(medea_warn, .kind = MEDEA_ITEM_WARNING)
 DEFINE_SENTENCE(medea_note, .kind = MEDEA_ITEM_NOTE)
 
+const char *medea_show_amount(medea_pool *pool, double seconds, double share)
+{
+    if (seconds > 0 && share > 0)
+        return medea_pool_format(pool, "%s (%s)", medea_show_seconds(seconds),
+                                 medea_show_share(share));
+    return medea_pool_text(pool, seconds > 0 ? medea_show_seconds(seconds)
+                                 : share > 0 ? medea_show_share(share)
+                                             : "");
+}
+
+/* The finding that was just added, if `count` items came before it. */
+static medea_item *added_since(medea_result *result, size_t count)
+{
+    return result->item_count > count ? &result->items[count] : NULL;
+}
+
+static void complete_lead(medea_result *result, medea_item *item, const medea_lead_facts *facts)
+{
+    medea_pool *pool = &result->pool;
+    medea_lead_facts *kept = medea_pool_copy(pool, facts, 1, sizeof *facts);
+    if (!kept)
+        return;
+    kept->place = medea_pool_text(pool, facts->place);
+    kept->remedy = medea_pool_text(pool, facts->remedy);
+    kept->figure = medea_pool_text(pool, facts->figure);
+    kept->sentence = item->text;
+    const char *gain = medea_show_amount(pool, facts->gain_seconds, facts->gain_share);
+    medea_text text = {0};
+    medea_text_add(&text, item->text);
+    if (facts->place)
+        medea_text_format(&text, " Where: %s.", facts->place);
+    if (facts->remedy)
+        medea_text_format(&text, " %s", facts->remedy);
+    if (*gain)
+        medea_text_format(&text, " Expected gain: %s.", gain);
+    item->text = medea_pool_text(pool, medea_text_string(&text));
+    item->lead = kept;
+    pool->failed |= text.failed;
+    medea_text_release(&text);
+}
+
+void medea_lead(medea_result *result, const medea_lead_facts *facts, const char *format, ...)
+{
+    if (!result)
+        return;
+    const size_t before = result->item_count;
+    va_list arguments;
+    va_start(arguments, format);
+    add_sentence(result, (medea_item){MEDEA_ITEM_FINDING, .headline = true}, format, arguments);
+    va_end(arguments);
+    medea_item *item = added_since(result, before);
+    if (item)
+        complete_lead(result, item, facts);
+}
+
+void medea_introduce(medea_result *result, const char *format, ...)
+{
+    if (!result)
+        return;
+    const size_t before = result->item_count;
+    va_list arguments;
+    va_start(arguments, format);
+    add_sentence(result, (medea_item){.kind = MEDEA_ITEM_FINDING}, format, arguments);
+    va_end(arguments);
+    const medea_item *item = added_since(result, before);
+    if (item && !result->introduction)
+        result->introduction = item->text;
+}
+
+static double loss_of(const medea_item *item)
+{
+    return item->lead && item->lead->loss_share > 0 ? item->lead->loss_share : 0;
+}
+
+/* Leads if there are any, else headlines, else any findings. */
+static int prominence(const medea_result *result, const medea_item *item)
+{
+    if (item->kind != MEDEA_ITEM_FINDING || item->text == result->introduction)
+        return 0;
+    return !item->headline ? 1 : !item->lead ? 2 : 3;
+}
+
+size_t medea_result_leads(const medea_result *result, const medea_item *leads[MEDEA_MOST_LEADS])
+{
+    int highest = 1;
+    for (size_t i = 0; i < result->item_count; i++)
+        highest = MEDEA_MAX(highest, prominence(result, &result->items[i]));
+    size_t count = 0;
+    for (size_t i = 0; i < result->item_count; i++) {
+        const medea_item *item = &result->items[i];
+        if (prominence(result, item) != highest)
+            continue;
+        size_t at = count;
+        for (; at > 0 && loss_of(leads[at - 1]) < loss_of(item); at--)
+            if (at < MEDEA_MOST_LEADS)
+                leads[at] = leads[at - 1];
+        if (at < MEDEA_MOST_LEADS)
+            leads[at] = item;
+        count = MEDEA_MIN(count + 1, MEDEA_MOST_LEADS);
+    }
+    return count;
+}
+
 void medea_result_value(medea_result *result, const char *name, medea_value value, medea_unit unit)
 {
     if (value.type == MEDEA_TEXT)
@@ -176,6 +280,19 @@ medea_figure *medea_result_figure(medea_result *result, const medea_figure *desc
     }
     figure->name = item->name;
     return figure;
+}
+
+medea_table *medea_result_view_data(medea_result *result, const char *view, const char *part,
+                                    const char *columns)
+{
+    if (!result->wants_figures)
+        return NULL;
+    medea_table *table = medea_table_create(part, columns);
+    const medea_item data = {MEDEA_ITEM_VIEW_DATA, .text = view, .table = table};
+    if (table && add(result, data))
+        return table;
+    result->pool.failed = true;
+    return NULL;
 }
 
 medea_rows *medea_item_rows(medea_item *item)

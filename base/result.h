@@ -15,7 +15,8 @@ typedef enum {
     MEDEA_ITEM_NOTE,    /* method or background, for readers; not in JSON */
     MEDEA_ITEM_SUMMARY, /* one named value */
     MEDEA_ITEM_TABLE,
-    MEDEA_ITEM_FIGURE
+    MEDEA_ITEM_FIGURE,
+    MEDEA_ITEM_VIEW_DATA /* a table that only a report's timeline or call tree reads */
 } medea_item_kind;
 
 /** How much of a table people see. JSON, CSV and `--table` always give all of it. */
@@ -27,11 +28,22 @@ typedef enum {
     MEDEA_SHOW_NONE    /* for programs: a table that repeats another in a different shape */
 } medea_table_show;
 
+/** What a report's first screen tells of a finding. Leave out (0, NULL) what is not known. */
+typedef struct {
+    double loss_seconds, loss_share; /* what it costs, and that as a share of the whole */
+    const char *place;               /* "solve (heat.c:40) on rank 2", "user 17", "GPU 0" */
+    const char *remedy;              /* what to do, in a whole sentence or two */
+    double gain_seconds, gain_share; /* what the remedy is expected to save */
+    const char *figure;   /* the name of the figure that shows it, or "timeline" or "calls" */
+    const char *sentence; /* set by medea_lead */
+} medea_lead_facts;
+
 typedef struct {
     medea_item_kind kind;
     const char *name; /* a section's, value's, table's or figure's key: unique within its kind */
     const char *text; /* the sentence, or the title */
     bool headline;    /* a finding that belongs at the top of a report */
+    const medea_lead_facts *lead; /* of a headline that medea_lead added */
     medea_value value;
     medea_unit unit;
     medea_table *table; /* a table is in memory, or else */
@@ -44,6 +56,7 @@ typedef struct {
 typedef struct {
     bool wants_figures; /* if not, an analysis skips the work of making them */
     const char *title, *subtitle;
+    const char *introduction; /* what the run is; or NULL */
     medea_item *items;
     size_t item_count, item_capacity;
     const char *section; /* the current one's name, put before a key that is already taken */
@@ -66,6 +79,25 @@ MEDEA_PRINTF(2) void medea_finding(medea_result *result, const char *format, ...
 MEDEA_PRINTF(2) void medea_warn(medea_result *result, const char *format, ...);
 MEDEA_PRINTF(2) void medea_note(medea_result *result, const char *format, ...);
 
+/**
+ * Adds a finding for the first screen, which shows the three with the largest `loss_share` (the
+ * earlier of equals), or else the first three headlines. The sentence says what is wrong, with its
+ * number; the item's text also has the place, the remedy and the gain. Accepts a NULL result.
+ */
+MEDEA_PRINTF(3)
+void medea_lead(medea_result *result, const medea_lead_facts *facts, const char *format, ...);
+
+/** Adds a finding that says what the run is, and opens the report. The first one counts. */
+MEDEA_PRINTF(2) void medea_introduce(medea_result *result, const char *format, ...);
+
+enum { MEDEA_MOST_LEADS = 3 };
+
+/** Picks the findings of the first screen, in their order there. Returns how many. */
+size_t medea_result_leads(const medea_result *result, const medea_item *leads[MEDEA_MOST_LEADS]);
+
+/** "1.2 s (45%)", or the part of that which is known; "" if neither is. */
+const char *medea_show_amount(medea_pool *pool, double seconds, double share);
+
 void medea_result_value(medea_result *result, const char *name, medea_value value, medea_unit unit);
 
 /** Adds an empty table (see medea_table_create) and lends it for filling. NULL without memory. */
@@ -80,6 +112,11 @@ void medea_result_adopt_rows(medea_result *result, const char *name, const char 
 
 /** Adds a figure (see medea_figure_create) and lends it for layers. NULL if none is wanted. */
 medea_figure *medea_result_figure(medea_result *result, const medea_figure *description);
+
+/** Adds an empty table called `part` for the page's `view`, and lends it. NULL if no figure is
+ * wanted. The view's script in plots/page/ says which tables and columns it reads. */
+medea_table *medea_result_view_data(medea_result *result, const char *view, const char *part,
+                                    const char *columns);
 
 /** The item of that kind and name, or the first of the kind for a NULL name; else NULL. */
 medea_item *medea_result_find(const medea_result *result, medea_item_kind kind, const char *name);
