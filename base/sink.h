@@ -18,13 +18,15 @@ typedef enum {
 
 /* A row per attempt. submit_time counts from the log's start, which the run's metadata give as
  * `start_time` (Unix seconds) with `time_zone`, where known; `processors` there is the machine's
- * size. cpu_time and both memories are for the whole job. status is completed, failed, cancelled,
- * timeout, or the monitor's own word in lower case. */
+ * size. eligible_time, on the same clock, is when dependencies and holds let the job start.
+ * cpu_time, gpus, energy (joules) and both memories are for the whole job. status is completed,
+ * failed, cancelled, timeout, or the monitor's own word in lower case. */
 #define MEDEA_JOB_COLUMNS                                                                          \
     "job:text attempt:id submit_time:instant wait_time:seconds run_time:seconds processors:int "   \
     "nodes:int cpu_time:seconds memory:size requested_processors:int requested_time:seconds "      \
     "requested_memory:size status:text user:text account:text application:text queue:text "        \
-    "partition:text preceding_job:text think_time:seconds"
+    "partition:text preceding_job:text think_time:seconds gpus:int eligible_time:instant "         \
+    "energy:real"
 
 /* A row per value. time is Unix seconds where the monitor gives a date, else counts from its start;
  * interval is the span that the value covers; entity is the CPU, disk or GPU, if any. */

@@ -21,6 +21,7 @@ struct medea_store {
     pthread_mutex_t lock; /* recursive; of the root, around its use by cursors and readers */
     int depth;            /* of transactions */
     bool created, committed, read_only_seen;
+    bool is_outdated; /* it was opened in an older format */
     bool
         is_guest; /* `db` is another program's: no statement may outlast a call, no thread use it */
 

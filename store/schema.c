@@ -6,7 +6,7 @@ enum { APPLICATION_ID = 0x4d454445 }; /* "MEDE" */
 
 /* Script i turns format i into format i + 1; an empty file is format 0. Never edit a released one.
  */
-static const char *const migrations[] = {"store/schema_1.sql"};
+static const char *const migrations[] = {"store/schema_1.sql", "store/schema_2.sql"};
 enum { CURRENT_FORMAT = MEDEA_COUNT(migrations) };
 
 static medea_status read_format(medea_store *store, int64_t *format, medea_error *err)
@@ -100,6 +100,9 @@ medea_status medea_schema_prepare(medea_store *store, bool may_create, medea_err
     if (format == 0 && !may_create)
         return medea_fail(err, MEDEA_ERR_STORE, "%s is not a medea store: it is empty",
                           store->path);
+    if (store->is_guest) /* its file is not ours to change; the virtual tables read any format */
+        return MEDEA_OK;
+    store->is_outdated = format > 0;
     if (format == 0) /* so that removing a run gives its space back */
         status =
             medea_store_script(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL", err);

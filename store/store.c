@@ -145,8 +145,8 @@ static medea_status connect(medea_store *store, const char *file, int flags, med
 {
     if (store->pool.failed)
         return medea_fail_memory(err);
-    const int code = sqlite3_open_v2(file, &store->db,
-                                     flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    flags |= flags & SQLITE_OPEN_READONLY ? 0 : SQLITE_OPEN_READWRITE;
+    const int code = sqlite3_open_v2(file, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
     if (code != SQLITE_OK)
         return medea_store_fail(store, code, err);
     harden(store);
@@ -173,6 +173,40 @@ static medea_status connect_to_file(medea_store *store, bool may_create, medea_e
     return status;
 }
 
+static medea_status reconnect(medea_store *store, const char *file, int flags, medea_error *err)
+{
+    sqlite3_close_v2(store->db);
+    store->db = NULL;
+    return connect(store, file, flags, err);
+}
+
+/* A read-only store of an older format is read through an upgraded copy, which is read-only too. */
+static medea_status connect_to_upgraded_copy(medea_store *store, medea_error *err)
+{
+    const char *path = store->path, *folder = getenv("TMPDIR");
+    char *copy = (char *)medea_pool_format(&store->pool, "%s/medea-XXXXXX",
+                                           folder && *folder ? folder : "/tmp");
+    const int descriptor = store->pool.failed ? -1 : mkstemp(copy);
+    if (descriptor < 0)
+        return medea_fail(err, MEDEA_ERR_IO,
+                          "%s is read-only and of an older format, and its copy %s cannot be "
+                          "made: %s; set TMPDIR",
+                          path, copy, strerror(errno));
+    close(descriptor);
+    store->path = medea_pool_format(&store->pool, "%s, the temporary copy of %s", copy, path);
+    medea_status status =
+        medea_store_scriptf(store, err, "VACUUM INTO '%s%q'", *copy == '/' ? "" : "./", copy);
+    if (status == MEDEA_OK)
+        status = reconnect(store, copy, 0, err);
+    if (status == MEDEA_OK)
+        status = medea_schema_prepare(store, false, err);
+    if (status == MEDEA_OK)
+        status = reconnect(store, copy, SQLITE_OPEN_READONLY, err);
+    unlink(copy);
+    store->path = path;
+    return status;
+}
+
 medea_status medea_store_open(const char *path, medea_store_mode mode, medea_store **out,
                               medea_error *err)
 {
@@ -184,6 +218,8 @@ medea_status medea_store_open(const char *path, medea_store_mode mode, medea_sto
                                     : connect_to_file(store, mode == MEDEA_STORE_CREATE, err);
     if (status == MEDEA_OK)
         status = medea_schema_prepare(store, mode != MEDEA_STORE_EXISTING, err);
+    if (status != MEDEA_OK && store->is_outdated && store->read_only_seen)
+        status = connect_to_upgraded_copy(store, err);
     if (status == MEDEA_OK)
         status = medea_store_script(store, "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF",
                                     err);

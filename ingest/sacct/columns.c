@@ -15,7 +15,9 @@ typedef enum {
     COUNT,
     BYTES,
     MEGABYTES,
-    RESOURCES
+    JOULES,
+    RESOURCES,
+    GENERIC_RESOURCES
 } spelling;
 
 struct medea_sacct_column {
@@ -62,13 +64,16 @@ static const medea_sacct_column columns[] = {
     {"AllocTRES", RESOURCES, MEDEA_SACCT_CPUS, true},
     {"ReqTRES", RESOURCES, MEDEA_SACCT_ASKED_CPUS, true},
     {"TRESUsageInTot", RESOURCES, MEDEA_SACCT_TOTAL_MEMORY, true},
+    {"AllocGRES", GENERIC_RESOURCES, MEDEA_SACCT_GPUS, true},
+    {"ConsumedEnergyRaw", JOULES, MEDEA_SACCT_ENERGY, false},
+    {"ConsumedEnergy", JOULES, MEDEA_SACCT_ENERGY, true},
     {"ExitCode|DerivedExitCode", EXIT_CODE, MEDEA_SACCT_UNUSED, false},
     {"Comment|AdminComment|SystemComment|Extra|Constraints|SubmitLine|WorkDir|StdOut|StdErr|StdIn|"
      "Container|Licenses",
      FREE_TEXT, MEDEA_SACCT_UNUSED, false},
     {"Cluster|NodeList|Priority|Reason|Flags|Layout|AssocID|DBIndex|BlockID|WCKey|WCKeyID|McsLabel|"
-     "Reservation|ReservationId|Restarts|Suspended|FailedNode|SLUID|QOSREQ|AllocGRES|ReqGRES|"
-     "ConsumedEnergy|ConsumedEnergyRaw|PlannedCPU|PlannedCPURAW|ResvCPU|ResvCPURAW|AveCPU|MinCPU|"
+     "Reservation|ReservationId|Restarts|Suspended|FailedNode|SLUID|QOSREQ|ReqGRES|"
+     "PlannedCPU|PlannedCPURAW|ResvCPU|ResvCPURAW|AveCPU|MinCPU|"
      "MinCPUNode|MinCPUTask|AveCPUFreq|ReqCPUFreq|ReqCPUFreqMin|ReqCPUFreqMax|ReqCPUFreqGov|"
      "MaxRSSNode|MaxRSSTask|MaxVMSize|MaxVMSizeNode|MaxVMSizeTask|AveVMSize|MaxPages|MaxPagesNode|"
      "MaxPagesTask|AvePages|MaxDiskRead|MaxDiskReadNode|MaxDiskReadTask|AveDiskRead|MaxDiskWrite|"
@@ -156,28 +161,72 @@ static void set_if_unknown(medea_sacct_record *record, medea_sacct_item item, me
         record->numbers[item] = number;
 }
 
-/* billing=4,cpu=4,mem=8G,node=1 */
+/* Only in energy do Slurm's prefixes stand for powers of 1000. Without a meter it prints 0, or its
+ * own code for no value, which is just below 2^64. */
+static bool read_energy(medea_field value, double *out)
+{
+    static const char prefixes[] = "KMGTPE";
+    const char *prefix = strchr(prefixes, toupper((unsigned char)value.text[value.length - 1]));
+    value.length -= prefix != NULL;
+    if (!medea_field_number(value, out) || *out < 0)
+        return false;
+    *out *= prefix ? pow(1000, (double)(prefix - prefixes + 1)) : 1;
+    *out = *out > 0 && *out < 1e18 ? *out : NAN;
+    return true;
+}
+
+/* Takes the next of "name=value,name=value" off `list`. An item without the sign has no value. */
+static bool next_resource(medea_field *list, char sign, medea_field *name, medea_field *value)
+{
+    if (list->length == 0)
+        return false;
+    const char *end = list->text + list->length, *comma = memchr(list->text, ',', list->length);
+    const char *stop = comma ? comma : end;
+    const char *mark = memrchr(list->text, sign, (size_t)(stop - list->text));
+    *name = medea_field_between(list->text, mark ? mark : stop);
+    *value = medea_field_between(mark ? mark + 1 : stop, stop);
+    *list = medea_field_between(comma ? comma + 1 : end, end);
+    return true;
+}
+
+/* "gres/gpu=4" is the sum of the typed counts such as "gres/gpu:a100=4"; either may be missing. */
+static double count_gpus(medea_field list, const char *word, char sign)
+{
+    const size_t length = strlen(word);
+    double all = 0, typed = 0, count;
+    for (medea_field name, value; next_resource(&list, sign, &name, &value);) {
+        if (!medea_field_starts(name, word) || !read_scaled(value, 1, &count))
+            continue;
+        if (name.length == length)
+            all += count;
+        else if (name.text[length] == ':')
+            typed += count;
+    }
+    return fmax(all, typed);
+}
+
+/* billing=4,cpu=4,gres/gpu=1,mem=8G,node=1 */
 static bool read_resources(medea_field list, medea_sacct_item item, medea_sacct_record *record)
 {
-    const bool is_usage = item == MEDEA_SACCT_TOTAL_MEMORY;
-    for (const char *at = list.text, *end = at + list.length, *comma; at < end;
-         at = comma + (comma < end)) {
-        comma = memchr(at, ',', (size_t)(end - at));
-        comma = comma ? comma : end;
-        const char *sign = memchr(at, '=', (size_t)(comma - at));
-        if (!sign)
+    const bool is_usage = item == MEDEA_SACCT_TOTAL_MEMORY, is_given = item == MEDEA_SACCT_CPUS;
+    double *gpus = &record->numbers[is_given ? MEDEA_SACCT_GPUS : MEDEA_SACCT_ASKED_GPUS];
+    double *energy = &record->numbers[MEDEA_SACCT_ENERGY];
+    if (!is_usage)
+        *gpus = fmax(*gpus, count_gpus(list, "gres/gpu", '='));
+    for (medea_field name, value; next_resource(&list, '=', &name, &value);) {
+        if (name.text + name.length == value.text)
             return false;
-        const medea_field name = medea_field_between(at, sign),
-                          value = medea_field_between(sign + 1, comma);
-        if (medea_field_equal(name, medea_field_of("mem")))
+        if (medea_field_is(name, "mem"))
             set_if_unknown(record, is_usage ? item : MEDEA_SACCT_ASKED_MEMORY, value,
                            is_usage ? 1 : 0x1p20);
-        else if (!is_usage && medea_field_equal(name, medea_field_of("cpu")))
+        else if (!is_usage && medea_field_is(name, "cpu"))
             set_if_unknown(record, item, value, 1);
-        else if (!is_usage && medea_field_equal(name, medea_field_of("node")))
-            set_if_unknown(record,
-                           item == MEDEA_SACCT_CPUS ? MEDEA_SACCT_NODES : MEDEA_SACCT_ASKED_NODES,
-                           value, 1);
+        else if (!is_usage && medea_field_is(name, "node"))
+            set_if_unknown(record, is_given ? MEDEA_SACCT_NODES : MEDEA_SACCT_ASKED_NODES, value,
+                           1);
+        else if (is_given && medea_field_is(name, "energy") && isnan(*energy) &&
+                 !(value.length > 0 && read_energy(value, energy)))
+            *energy = NAN;
     }
     return true;
 }
@@ -208,6 +257,11 @@ static const char *read_number(const medea_sacct_column *column, medea_field val
         return read_asked_memory(value, record, out) ? NULL : "an amount of memory";
     case RESOURCES:
         return read_resources(value, column->item, record) ? NULL : "a list of resources";
+    case GENERIC_RESOURCES:
+        *out = count_gpus(value, "gpu", ':');
+        return NULL;
+    case JOULES:
+        return read_energy(value, out) ? NULL : "an amount of energy";
     case COUNT:
     case BYTES:
         return read_scaled(value, 1, out) ? NULL : "a number";
@@ -250,7 +304,8 @@ const char *medea_sacct_read(const medea_sacct_column *column, medea_field value
     }
     double number = NAN;
     const char *expected = read_number(column, value, order, record, &number);
-    if (!expected && !isnan(number))
+    if (!expected && !isnan(number) &&
+        !(column->is_second_best && record->numbers[column->item] > 0))
         record->numbers[column->item] = number;
     return expected;
 }

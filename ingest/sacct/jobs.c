@@ -5,6 +5,7 @@
 typedef struct medea_sacct_job {
     const char *id, *name, *status, *user, *account, *queue, *partition;
     double submit, start, wait, run, cpus, nodes, cpu_time, memory;
+    double eligible, gpus, energy;
     double asked_cpus, asked_time, asked_memory;
     double step_cpu_time;
     uint32_t attempt;
@@ -86,6 +87,7 @@ static void set_times(sacct_job *job, const medea_sacct_record *record, medea_lo
 {
     const double *numbers = record->numbers, start = numbers[MEDEA_SACCT_START];
     job->start = start;
+    job->eligible = numbers[MEDEA_SACCT_ELIGIBLE];
     job->submit = either(numbers[MEDEA_SACCT_SUBMIT], either(numbers[MEDEA_SACCT_ELIGIBLE],
                                                              start - numbers[MEDEA_SACCT_PLANNED]));
     job->wait =
@@ -115,6 +117,8 @@ static void set_resources(sacct_job *job, const medea_sacct_record *record, mede
     job->cpus = either(numbers[MEDEA_SACCT_CPUS],
                        job->run > 0 ? numbers[MEDEA_SACCT_ALLOCATED_TIME] / job->run : NAN);
     job->nodes = numbers[MEDEA_SACCT_NODES];
+    job->gpus = either(numbers[MEDEA_SACCT_GPUS], numbers[MEDEA_SACCT_ASKED_GPUS]);
+    job->energy = numbers[MEDEA_SACCT_ENERGY];
     job->cpu_time = used_cpu_time(numbers);
     job->memory = used_memory(numbers, log);
     job->asked_cpus = numbers[MEDEA_SACCT_ASKED_CPUS];
@@ -129,7 +133,7 @@ static void set_resources(sacct_job *job, const medea_sacct_record *record, mede
                          "line %zu: ReqMem is per %s, whose number is not given, so it is unknown",
                          log->input->line_number, record->memory_per == 'c' ? "CPU" : "node");
     if (record->never_started || (job->status && strcmp(job->status, "pending") == 0))
-        job->wait = job->run = job->cpus = job->nodes = job->cpu_time = NAN;
+        job->wait = job->run = job->cpus = job->nodes = job->gpus = job->cpu_time = NAN;
 }
 
 static sacct_job make_job(medea_sacct_jobs *jobs, medea_sacct_record *record, medea_log *log)
@@ -255,7 +259,10 @@ void medea_sacct_jobs_write(const medea_sacct_jobs *jobs, medea_log *log)
             [MEDEA_JOB_ACCOUNT] = medea_string(job->account),
             [MEDEA_JOB_APPLICATION] = medea_string(job->name),
             [MEDEA_JOB_QUEUE] = medea_string(job->queue),
-            [MEDEA_JOB_PARTITION] = medea_string(job->partition)};
+            [MEDEA_JOB_PARTITION] = medea_string(job->partition),
+            [MEDEA_JOB_GPUS] = medea_job_count(job->gpus),
+            [MEDEA_JOB_ELIGIBLE_TIME] = medea_real(job->eligible - origin),
+            [MEDEA_JOB_ENERGY] = medea_real(job->energy)};
         medea_log_add(log, row);
     }
 }

@@ -54,6 +54,21 @@ static void a_store_keeps_every_kind_of_data(void **state)
     assert_near(number("count(*) FROM runs"), 7, 0);
 }
 
+static void a_read_only_store_opens_and_stays_as_it_is(void **state)
+{
+    (void)state;
+    /* Permissions do not bind root, but a write version that SQLite does not know does. */
+    shell_ok("mkdir copies && xz -dc '%s' > old.db && printf '\\3' | dd of=old.db bs=1 seek=18 "
+             "conv=notrunc && chmod a-w old.db && cp old.db before.db",
+             project_path("tests/data/store-v1.db.xz"));
+    assert_string_equal(shell_ok("TMPDIR=copies medea sql --db old.db --csv "
+                                 "'SELECT sum(run_time) AS run, count(gpus) AS gpus FROM jobs'"),
+                        "run,gpus\n150.5,0\n");
+    assert_is_the_ring("ring --db old.db");
+    assert_refused(1, "cannot change old.db", "remove ring --db old.db");
+    shell_ok("cmp old.db before.db && rmdir copies");
+}
+
 static void a_newer_store_is_refused(void **state)
 {
     (void)state;
@@ -82,6 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_store_keeps_every_kind_of_data),
+        cmocka_unit_test(a_read_only_store_opens_and_stays_as_it_is),
         cmocka_unit_test(a_newer_store_is_refused),
         cmocka_unit_test(a_recording_is_read_even_if_it_was_never_finished),
         cmocka_unit_test(a_model_gives_jobs)};

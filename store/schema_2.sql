@@ -1,0 +1,17 @@
+-- From format 1 to format 2. A name that is new here starts with medea_, since a store's own
+-- tables and views may have any other.
+
+ALTER TABLE medea_jobs ADD COLUMN gpus INTEGER;
+ALTER TABLE medea_jobs ADD COLUMN eligible_time REAL;
+ALTER TABLE medea_jobs ADD COLUMN energy REAL;
+INSERT INTO medea_units VALUES ('medea_jobs', 'eligible_time', 'instant');
+
+DROP VIEW jobs;
+CREATE VIEW jobs AS
+SELECT r.name AS run, j.job, j.attempt, j.submit_time, j.wait_time, j.run_time, j.processors,
+       j.nodes, j.cpu_time, j.memory, j.requested_processors, j.requested_time, j.requested_memory,
+       j.status, j.user, j.account, j.application, j.queue, j."partition", j.preceding_job,
+       j.think_time, j.gpus, j.eligible_time, j.energy
+FROM medea_runs r
+CROSS JOIN medea_stretches s ON s.run_id = r.id AND s.table_name = 'medea_jobs'
+CROSS JOIN medea_jobs j ON j.id BETWEEN s.first_row AND s.last_row;
