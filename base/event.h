@@ -43,6 +43,18 @@ typedef enum {
     MEDEA_EVENT_ITERATION, /* sequence: the innermost open visit is that iteration */
     MEDEA_EVENT_PAUSE,     /* nothing is recorded until the next resume */
     MEDEA_EVENT_RESUME,
+
+    /* Accelerators. A region's role (base/device_roles.h) says what a visit does, and these add
+     * what the monitor knows beyond it. `request` names a host call within its process. Devices and
+     * streams have the monitor's numbers. What is not known has all its bits set. */
+    MEDEA_EVENT_LAUNCH, /* request: this call's, which activities and waits refer to */
+    /* On a stream: request (the call that launched it), bytes; in a collective also communicator,
+     * and member_count, that of the whole communicator */
+    MEDEA_EVENT_ACTIVITY,
+    /* device, awaited_stream, request: the call waits for what that stream had been given when the
+     * call `request` was made, or else by now */
+    MEDEA_EVENT_DEVICE_WAIT,
+    MEDEA_EVENT_STREAM_WAIT, /* the same, but it is `stream` that waits, before its next activity */
     MEDEA_EVENT_KIND_COUNT
 } medea_event_kind;
 
@@ -71,15 +83,16 @@ typedef struct {
     int64_t time_ns;
     uint8_t kind;      /* medea_event_kind */
     uint8_t operation; /* medea_operation */
-    union {            /* indices into the run's definitions, but for the last two */
-        uint32_t region, communicator, metric, lock, team_size;
+    union {            /* indices into the run's definitions, but for the last three */
+        uint32_t region, communicator, metric, lock, team_size, device;
     };
     union {
         uint32_t peer;     /* a process of the run, not a rank in the communicator */
         uint32_t callpath; /* of an enter or leave; set by the store, not by importers */
+        uint32_t awaited_stream;
     };
     union {
-        uint32_t tag, site;
+        uint32_t tag, site, stream, member_count;
     };
     union {
         uint64_t bytes;

@@ -16,6 +16,13 @@ typedef enum {
     MEDEA_LOCATION_MISSING
 } medea_location_state;
 
+/** Where a stream of an accelerator is. All 0 for any other location. Activities that overlap
+ * make several locations of one stream. */
+typedef struct {
+    uint32_t device_id;      /* from 1, the same for all streams of one device of the run */
+    uint32_t device, number; /* as the monitor counts them: several ranks may have a device 0 */
+} medea_stream_place;
+
 typedef struct {
     const char *name; /* for people, distinct: "rank 2", "rank 2 thread 1", "rank 0 stream 7" */
     const char *host; /* may be NULL */
@@ -26,7 +33,13 @@ typedef struct {
     /* Set by the store. Times count from the run's first event, with clocks corrected. */
     uint64_t event_count;
     int64_t first_ns, last_ns;
+    medea_stream_place stream; /* set by the importer */
 } medea_location;
+
+static inline bool medea_is_stream(const medea_location *location)
+{
+    return location->stream.device_id != 0;
+}
 
 /** Paradigms and roles are OTF2's, in lower case ("mpi", "openmp", "cuda"; "barrier",
  * "implicit_barrier", "point2point", "coll_all2all", "file_io"), or "" if the monitor gives none.

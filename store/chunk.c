@@ -29,6 +29,10 @@ static const uint8_t fields_of[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_COUNTER] = REFERENCE,
     [MEDEA_EVENT_IO] = BYTES | RECEIVED,
     [MEDEA_EVENT_ITERATION] = SEQUENCE,
+    [MEDEA_EVENT_LAUNCH] = SEQUENCE,
+    [MEDEA_EVENT_ACTIVITY] = REFERENCE | TAG | BYTES | SEQUENCE,
+    [MEDEA_EVENT_DEVICE_WAIT] = REFERENCE | PEER | SEQUENCE,
+    [MEDEA_EVENT_STREAM_WAIT] = REFERENCE | PEER | TAG | SEQUENCE,
 };
 
 bool medea_event_is_defined(const medea_event *event, const medea_run *run)
@@ -41,6 +45,7 @@ bool medea_event_is_defined(const medea_event *event, const medea_run *run)
                 event->communicator == MEDEA_NONE) &&
                (event->peer < run->process_count || event->peer == MEDEA_NONE) &&
                event->operation < MEDEA_OPERATION_COUNT;
+    case MEDEA_EVENT_ACTIVITY:
     case MEDEA_EVENT_TEAM_BEGIN:
     case MEDEA_EVENT_TEAM_END:
         return event->communicator < run->communicator_count || event->communicator == MEDEA_NONE;

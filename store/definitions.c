@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PROCESSES = 1 << 24 };
+enum { MOST_PROCESSES = 1 << 24, MOST_COLUMNS = 20 };
 
 /* By the enums of base/run.h; each ends with NULL. */
 static const char *const location_kinds[] = {"thread", "device", "sensor", NULL};
@@ -51,13 +51,16 @@ static void list_locations(const medea_run *run, medea_table *rows)
 {
     for (size_t i = 0; i < run->location_count; i++) {
         const medea_location *at = &run->locations[i];
-        const bool timed = at->event_count > 0;
+        const bool timed = at->event_count > 0, is_stream = medea_is_stream(at);
         const medea_value first = integer_if(timed, at->first_ns);
         const medea_value last = integer_if(timed, at->last_ns);
         MEDEA_ROW(rows, medea_integer(i), medea_string(at->name), medea_string(at->host),
                   medea_integer(at->process), medea_integer(at->thread),
                   medea_string(location_kinds[at->kind]), medea_string(location_states[at->state]),
-                  medea_integer(at->event_count), first, last, first, last, integer_if(timed, 0));
+                  medea_integer(at->event_count), first, last, first, last, integer_if(timed, 0),
+                  integer_if(is_stream, at->stream.device_id),
+                  integer_if(is_stream, at->stream.device),
+                  integer_if(is_stream, at->stream.number));
     }
 }
 
@@ -71,9 +74,12 @@ static bool add_location(medea_run *run, const medea_value *row)
                                      word_of(row[6], location_states),
                                      (uint64_t)integer_of(row[7]),
                                      integer_of(row[8]),
-                                     integer_of(row[9])};
+                                     integer_of(row[9]),
+                                     /* Two generated columns stand before these. */
+                                     {index_of(row[15]), index_of(row[16]), index_of(row[17])}};
     return location.process < MOST_PROCESSES && location.thread < MOST_PROCESSES &&
-           location.first_ns >= 0 && location.first_ns <= location.last_ns &&
+           location.stream.device_id < MOST_PROCESSES && location.first_ns >= 0 &&
+           location.first_ns <= location.last_ns &&
            (uint64_t)location.last_ns <= 2 * MEDEA_LONGEST_RUN_NS && integer_of(row[7]) >= 0 &&
            medea_run_add_location(run, &location) == index_of(row[0]);
 }
@@ -232,7 +238,7 @@ typedef struct {
 
 /* Each refers only to those before it. */
 static const part parts[] = {
-    {"medea_locations", 13, list_locations, add_location},
+    {"medea_locations", 16, list_locations, add_location},
     {"medea_regions", 6, list_regions, add_region},
     {"medea_sites", 4, list_sites, add_site},
     {"medea_callpaths", 6, list_callpaths, add_callpath},
@@ -281,7 +287,11 @@ static medea_status load_part(medea_store *store, medea_run *run, const part *wh
         medea_store_open_rows(store, sql, (medea_value[]){medea_integer(run->id)}, 1, &rows, err);
     const medea_value *row = NULL;
     while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
-        const bool sound = rows->shape->column_count > what->width && what->add(run, row + 1);
+        /* The SQLite extension reads old formats as they are: columns added since are NULL. */
+        medea_value whole[MOST_COLUMNS];
+        for (size_t i = 0; i < MOST_COLUMNS; i++)
+            whole[i] = i + 1 < rows->shape->column_count ? row[i + 1] : medea_null();
+        const bool sound = what->add(run, whole);
         if (run->pool.failed)
             status = medea_fail_memory(err);
         else if (!sound)

@@ -15,3 +15,14 @@ SELECT r.name AS run, j.job, j.attempt, j.submit_time, j.wait_time, j.run_time, 
 FROM medea_runs r
 CROSS JOIN medea_stretches s ON s.run_id = r.id AND s.table_name = 'medea_jobs'
 CROSS JOIN medea_jobs j ON j.id BETWEEN s.first_row AND s.last_row;
+
+-- Of a stream: its device within the run, from 1, and the monitor's numbers for both.
+ALTER TABLE medea_locations ADD COLUMN device_id INTEGER;
+ALTER TABLE medea_locations ADD COLUMN device INTEGER;
+ALTER TABLE medea_locations ADD COLUMN stream INTEGER;
+
+DROP VIEW locations;
+CREATE VIEW locations AS
+SELECT r.name AS run, l.id AS location, l.name, l.host, l.process, l.thread, l.kind, l.state,
+       l.events, l.first_time, l.last_time, l.clock_offset, l.device, l.stream
+FROM medea_runs r JOIN medea_locations l ON l.run_id = r.id;

@@ -31,7 +31,11 @@ const medea_chrome_instant medea_chrome_instants[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_IO] = {"io", {[3] = "written", "read"}},
     [MEDEA_EVENT_ITERATION] = {"iteration", {[5] = "number"}},
     [MEDEA_EVENT_PAUSE] = {"pause", {NULL}},
-    [MEDEA_EVENT_RESUME] = {"resume", {NULL}}};
+    [MEDEA_EVENT_RESUME] = {"resume", {NULL}},
+    [MEDEA_EVENT_LAUNCH] = {"launch", {[5] = "call"}},
+    [MEDEA_EVENT_ACTIVITY] = {"activity", {"communicator", NULL, "members", "bytes", NULL, "call"}},
+    [MEDEA_EVENT_DEVICE_WAIT] = {"device wait", {"device", "awaited", [5] = "call"}},
+    [MEDEA_EVENT_STREAM_WAIT] = {"stream wait", {"device", "awaited", "stream", [5] = "call"}}};
 
 static const char *argument(const chrome_event *event, const char *name)
 {
@@ -61,8 +65,12 @@ static const char *add_location(chrome_trace *trace, const chrome_event *event)
     medea_run *run = trace->run;
     const uint64_t process = number(event, "process", 0), thread = number(event, "thread", 0);
     const uint64_t kind = number(event, "kind", 0), state = number(event, "state", 0);
-    if (process >= CHROME_MOST_PROCESSES || thread >= CHROME_MOST_PROCESSES ||
-        kind > MEDEA_LOCATION_SENSOR || state > MEDEA_LOCATION_MISSING)
+    const medea_stream_place stream = {(uint32_t)number(event, "device_id", 0),
+                                       (uint32_t)number(event, "device", 0),
+                                       (uint32_t)number(event, "stream", 0)};
+    if (stream.device_id >= CHROME_MOST_PROCESSES || process >= CHROME_MOST_PROCESSES ||
+        thread >= CHROME_MOST_PROCESSES || kind > MEDEA_LOCATION_SENSOR ||
+        state > MEDEA_LOCATION_MISSING)
         return "it does not describe a thread";
     run->pool.failed |=
         !medea_map_insert(&trace->exported_threads, tid_of(event), run->location_count);
@@ -72,7 +80,8 @@ static const char *add_location(chrome_trace *trace, const chrome_event *event)
                                               .process = (uint32_t)process,
                                               .thread = (uint32_t)thread,
                                               .kind = (medea_location_kind)kind,
-                                              .state = (medea_location_state)state});
+                                              .state = (medea_location_state)state,
+                                              .stream = stream});
     return NULL;
 }
 

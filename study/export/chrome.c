@@ -84,9 +84,10 @@ static void put_locations(writer *self)
         }
         put_metadata(
             self, "thread_name", i, false,
-            "\"name\":%s,\"process\":%u,\"thread\":%u,\"kind\":%d,\"state\":%d,\"host\":%s",
+            "\"name\":%s,\"process\":%u,\"thread\":%u,\"kind\":%d,\"state\":%d,\"host\":%s,"
+            "\"device_id\":%u,\"device\":%u,\"stream\":%u",
             quoted(self, at->name), at->process, at->thread, (int)at->kind, (int)at->state,
-            quoted(self, at->host));
+            quoted(self, at->host), at->stream.device_id, at->stream.device, at->stream.number);
     }
 }
 
