@@ -75,7 +75,7 @@ static medea_status parse_rule(char *line, rule *out, medea_error *err)
 static medea_status parse_rules(rule_list *rules, const char *text, const char *path,
                                 medea_error *err)
 {
-    text += medea_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    text = medea_skip_bom(text);
     char *rest = medea_pool_copy(&rules->pool, text, strlen(text) + 1, 1);
     for (size_t number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");

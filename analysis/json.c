@@ -31,7 +31,7 @@ static size_t deepest_nesting(const char *json, bool *is_closed)
 
 medea_status medea_json_parse(const char *json, yajl_val *out, medea_error *err)
 {
-    json += medea_starts_with(json, "\xEF\xBB\xBF") ? 3 : 0;
+    json = medea_skip_bom(json);
     bool is_closed = true;
     const size_t depth = deepest_nesting(json, &is_closed);
     if (depth > DEEPEST || !is_closed)
@@ -82,20 +82,4 @@ double medea_json_amount(yajl_val object, const char *key)
     if (YAJL_IS_NUMBER(value))
         medea_parse_real(value->u.number.r, strlen(value->u.number.r), &number);
     return number >= 0 ? number : NAN;
-}
-
-void medea_json_add_string(medea_text *json, const char *text)
-{
-    medea_text_add(json, "\"");
-    for (size_t left = strlen(text), length; left > 0; left -= length, text += length) {
-        length = medea_utf8_length(text, left);
-        if (length == 0 || (unsigned char)*text < ' ')
-            medea_text_format(json, "\\u%04x", length ? (unsigned)*text : 0xFFFDU);
-        else if (*text == '"' || *text == '\\')
-            medea_text_format(json, "\\%c", *text);
-        else
-            medea_text_add_bytes(json, text, length);
-        length = MEDEA_MAX(length, 1);
-    }
-    medea_text_add(json, "\"");
 }

@@ -17,7 +17,4 @@ yajl_val medea_json_member(yajl_val object, const char *key);
 /** A member that is a finite number, 0 or more; else NaN. */
 double medea_json_amount(yajl_val object, const char *key);
 
-/** Adds `text` in quotes. JSON must be UTF-8, so a stray byte becomes U+FFFD. */
-void medea_json_add_string(medea_text *json, const char *text);
-
 #endif

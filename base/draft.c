@@ -37,6 +37,24 @@ medea_status medea_draft_close(medea_draft *draft, medea_status status, medea_er
     return status;
 }
 
+medea_status medea_file_save(const char *path, const medea_text *text, medea_error *err)
+{
+    if (text->failed)
+        return medea_fail_memory(err);
+    medea_draft draft;
+    const medea_status status = medea_draft_open(&draft, path, err);
+    if (status != MEDEA_OK)
+        return status;
+    fwrite(medea_text_string(text), 1, text->length, draft.stream);
+    return medea_draft_close(&draft, MEDEA_OK, err);
+}
+
+const char *medea_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 bool medea_same_file(const char *first, const char *second)
 {
     struct stat a, b;

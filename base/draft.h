@@ -1,7 +1,7 @@
 /* An output file that appears whole or not at all. */
 #ifndef MEDEA_BASE_DRAFT_H
 #define MEDEA_BASE_DRAFT_H
-#include "base/fail.h"
+#include "base/text.h"
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,6 +20,13 @@ MEDEA_MUST_USE medea_status medea_draft_open(medea_draft *draft, const char *pat
  * `path` stays as it was. Returns the first failure. */
 MEDEA_MUST_USE medea_status medea_draft_close(medea_draft *draft, medea_status status,
                                               medea_error *err);
+
+/** Writes `text` to `path`, which on failure stays as it was. A failed text is an error. */
+MEDEA_MUST_USE medea_status medea_file_save(const char *path, const medea_text *text,
+                                            medea_error *err);
+
+/** $TMPDIR, else /tmp. */
+const char *medea_temporary_folder(void);
 
 /** Whether both paths lead to one regular file, as an output and its input must not. */
 bool medea_same_file(const char *first, const char *second);

@@ -9,6 +9,7 @@ typedef struct {
     const char *decimal;   /* --decimal: "point" or "comma" */
     const char *dates;     /* --dates: "day-first" or "month-first" */
     const char *header;    /* --header: the number of the line that names the columns, or "none" */
+    const char *zone;      /* --time-zone: of stamps in local time; else this machine's */
 } medea_read_options;
 
 #endif

@@ -128,6 +128,20 @@ bool medea_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+size_t medea_bom_length(const char *bytes, size_t length)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    size_t found = 0;
+    while (length - found >= strlen(mark) && medea_starts_with(bytes + found, mark))
+        found += strlen(mark);
+    return found;
+}
+
+const char *medea_skip_bom(const char *text)
+{
+    return text + medea_bom_length(text, SIZE_MAX);
+}
+
 size_t medea_utf8_length(const char *bytes, size_t length)
 {
     const unsigned char *at = (const unsigned char *)bytes;

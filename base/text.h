@@ -38,6 +38,10 @@ const char **medea_split(medea_pool *pool, const char *list, char separator, siz
 bool medea_starts_with(const char *string, const char *prefix);
 bool medea_ends_with(const char *string, const char *suffix);
 
+/** Editors put byte-order marks before UTF-8: how many bytes they take, and `text` without them. */
+size_t medea_bom_length(const char *bytes, size_t length);
+const char *medea_skip_bom(const char *text);
+
 /** The length of the well-formed UTF-8 character that begins `bytes[0..length)`, or 0. */
 size_t medea_utf8_length(const char *bytes, size_t length);
 

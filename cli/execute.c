@@ -5,6 +5,7 @@
 #include "cli/render.h"
 #include "cli/terminal.h"
 #include "study/manage.h"
+#include "study/output_guard.h"
 #include "study/present.h"
 #include <errno.h>
 #include <omp.h>
@@ -108,6 +109,30 @@ static medea_status render(const medea_call *call, medea_result *result, medea_e
     return medea_render_text(stdout, result, style, err);
 }
 
+/* Every file that the call names, apart from its output, counts as an input. */
+static medea_status guard_output(medea_call *call, medea_error *err)
+{
+    const char *path = medea_call_text(call, "output", NULL);
+    if (!path || strcmp(path, "-") == 0)
+        return MEDEA_OK;
+    const char **inputs =
+        medea_pool_take(&call->pool, call->argument_count + call->given_count + 2, sizeof *inputs);
+    if (!inputs)
+        return medea_fail_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < call->argument_count; i++)
+        inputs[count++] = call->arguments[i];
+    for (const struct medea_given *given = call->given; given < call->given + call->given_count;
+         given++)
+        if (given->option->kind == MEDEA_OPTION_PATH &&
+            strcmp(given->option->name, "output") != 0 &&
+            strcmp(given->option->name, "report") != 0)
+            inputs[count++] = given->value;
+    inputs[count++] = medea_call_rules(call);
+    inputs[count++] = medea_study_path(call->study);
+    return medea_output_guard(path, inputs, count, err);
+}
+
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
 {
     static int all_threads;
@@ -122,6 +147,8 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     if (!is_quiet)
         medea_progress_show();
     medea_status status = call->study ? medea_finish_recordings(call, err) : medea_fail_memory(err);
+    if (status == MEDEA_OK)
+        status = guard_output(call, err);
     if (status == MEDEA_OK)
         status = call->command->run(call, result, err);
     if (status == MEDEA_OK)

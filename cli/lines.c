@@ -161,7 +161,7 @@ int medea_script_run(const medea_defaults *defaults, FILE *script, const char *n
     size_t capacity = 0;
     while (!lines.ended && !medea_interrupted() && getline(&line, &capacity, script) >= 0) {
         line[strcspn(line, "\r\n")] = '\0';
-        medea_lines_take(&lines, line + (medea_starts_with(line, "\xEF\xBB\xBF") ? 3 : 0));
+        medea_lines_take(&lines, medea_skip_bom(line));
     }
     if (!medea_interrupted())
         medea_lines_take(&lines, NULL);

@@ -111,8 +111,7 @@ static medea_status keep_head(input_state *state, medea_error *err)
                           "%s: line 1: the file begins with the mark of UTF-16; read it with "
                           "--encoding utf-16",
                           input->name);
-    while (medea_starts_with(state->buffer + state->start, "\xef\xbb\xbf"))
-        state->start += 3;
+    state->start = medea_bom_length(state->buffer, state->end);
     input->head_length = MEDEA_MIN(state->end - state->start, (size_t)HEAD_BYTES);
     char *head = medea_pool_take(&state->pool, input->head_length + 1, 1);
     if (!head)

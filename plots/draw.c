@@ -12,9 +12,7 @@ static medea_status draw(const medea_figure *figure, medea_canvas canvas, medea_
                          medea_error *err)
 {
     const char *name = "figure", *ending = medea_medium_ending(canvas.medium);
-    const char *temporary = getenv("TMPDIR");
-    medea_path folder =
-        medea_figure_path(temporary && *temporary ? temporary : "/tmp", "medea", "XXXXXX");
+    medea_path folder = medea_figure_path(medea_temporary_folder(), "medea", "XXXXXX");
     if (!mkdtemp(folder.text))
         return medea_fail(err, MEDEA_ERR_IO, "cannot make a temporary folder: %s", strerror(errno));
     medea_gnuplot gnuplot;

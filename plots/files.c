@@ -1,5 +1,4 @@
 #include "plots/files.h"
-#include "base/draft.h"
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -19,18 +18,6 @@ void medea_figure_remove(const char *folder, const char *name, const char *pictu
     unlink(medea_figure_path(folder, name, picture_ending).text);
     unlink(medea_figure_path(folder, name, "dat").text);
     unlink(medea_figure_path(folder, name, "gp").text);
-}
-
-medea_status medea_file_save(const char *path, const medea_text *text, medea_error *err)
-{
-    if (text->failed)
-        return medea_fail_memory(err);
-    medea_draft draft;
-    const medea_status status = medea_draft_open(&draft, path, err);
-    if (status != MEDEA_OK)
-        return status;
-    fwrite(medea_text_string(text), 1, text->length, draft.stream);
-    return medea_draft_close(&draft, MEDEA_OK, err);
 }
 
 bool medea_file_load(const char *path, size_t limit, medea_text *out)

@@ -1,7 +1,7 @@
 /* The files of figures and reports. */
 #ifndef MEDEA_PLOTS_FILES_H
 #define MEDEA_PLOTS_FILES_H
-#include "base/text.h"
+#include "base/draft.h"
 #include <limits.h>
 
 /** A path by value, like a label. One that is too long stays too long for the system. */
@@ -14,10 +14,6 @@ medea_path medea_figure_path(const char *folder, const char *name, const char *e
 
 /** Removes the script, the data and the picture called `name`. */
 void medea_figure_remove(const char *folder, const char *name, const char *picture_ending);
-
-/** Writes `text` to `path`, which on failure stays as it was. A failed text is an error. */
-MEDEA_MUST_USE medea_status medea_file_save(const char *path, const medea_text *text,
-                                            medea_error *err);
 
 /** Adds up to about `limit` bytes of the file to `out`. False if it cannot be read. */
 bool medea_file_load(const char *path, size_t limit, medea_text *out);

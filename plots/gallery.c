@@ -3,7 +3,6 @@
 #include "plots/gnuplot.h"
 #include "plots/script.h"
 #include <ctype.h>
-#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,30 +18,15 @@ typedef struct {
 } batch;
 
 /* A user's copy of a script has another name than its first line gives, and so is not ours. */
-static bool is_ours(const char *folder, const char *name, medea_pool *pool)
+bool medea_gallery_owns(const char *folder, const char *name)
 {
-    medea_text start = {0};
+    medea_text start = {0}, mark = {0};
+    medea_text_format(&mark, MEDEA_SCRIPT_MARK, name);
     const bool ours = medea_file_load(medea_figure_path(folder, name, "gp").text, 1, &start) &&
-                      medea_starts_with(medea_text_string(&start),
-                                        medea_pool_format(pool, MEDEA_SCRIPT_MARK, name));
+                      !mark.failed && medea_starts_with(medea_text_string(&start), mark.data);
     medea_text_release(&start);
-    return ours && !pool->failed;
-}
-
-static void remove_stale(const char *folder, medea_pool *pool)
-{
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        if (!medea_ends_with(entry->d_name, ".gp"))
-            continue;
-        const char *name =
-            medea_pool_format(pool, "%.*s", (int)strlen(entry->d_name) - 3, entry->d_name);
-        if (is_ours(folder, name, pool))
-            medea_figure_remove(folder, name, "svg");
-    }
-    closedir(listing);
+    medea_text_release(&mark);
+    return ours;
 }
 
 static bool is_taken(const char *folder, const char *name)
@@ -53,7 +37,8 @@ static bool is_taken(const char *folder, const char *name)
            lstat(medea_figure_path(folder, name, "svg").text, &found) == 0;
 }
 
-static const char *free_name(const char *folder, const char *wanted, medea_pool *pool)
+static const char *free_name(const char *draft, const char *final, const char *wanted,
+                             medea_pool *pool)
 {
     char stem[80];
     snprintf(stem, sizeof stem, "%s", wanted && *wanted ? wanted : "figure");
@@ -61,7 +46,10 @@ static const char *free_name(const char *folder, const char *wanted, medea_pool 
         if (!isascii(*at) || !isalnum((unsigned char)*at))
             *at = '_';
     const char *name = medea_pool_text(pool, stem);
-    for (int number = 2; is_taken(folder, name) && !pool->failed; number++)
+    for (int number = 2;
+         !pool->failed &&
+         (is_taken(draft, name) || (is_taken(final, name) && !medea_gallery_owns(final, name)));
+         number++)
         name = medea_pool_format(pool, "%s_%d", stem, number);
     return name;
 }
@@ -152,13 +140,13 @@ static medea_status draw_all(medea_result *result, const char *folder, medea_pic
     return status;
 }
 
-medea_status medea_gallery_write(medea_result *result, const char *folder, medea_picture *pictures,
-                                 medea_pool *pool, medea_error *err)
+medea_status medea_gallery_write(medea_result *result, const medea_staging *staging,
+                                 medea_picture *pictures, medea_pool *pool, medea_error *err)
 {
-    folder = medea_pool_format(pool, "%s/" MEDEA_GALLERY_FOLDER, folder);
+    const char *folder = medea_pool_format(pool, "%s/" MEDEA_GALLERY_FOLDER, staging->draft);
+    const char *final = medea_pool_format(pool, "%s/" MEDEA_GALLERY_FOLDER, staging->folder);
     if (pool->failed)
         return medea_fail_memory(err);
-    remove_stale(folder, pool);
     if (!medea_result_find(result, MEDEA_ITEM_FIGURE, NULL))
         return MEDEA_OK;
     medea_status status = medea_folder_make(folder, err);
@@ -168,7 +156,7 @@ medea_status medea_gallery_write(medea_result *result, const char *folder, medea
         if (item->kind != MEDEA_ITEM_FIGURE)
             continue;
         medea_canvas canvas = {.medium = MEDEA_SVG};
-        const char *name = free_name(folder, item->name, pool);
+        const char *name = free_name(folder, final, item->name, pool);
         status = medea_script_write(item->figure, &canvas, folder, name, err);
         pictures[i] = (medea_picture){name, canvas.width, canvas.height, false};
         figure_count++;

@@ -2,6 +2,7 @@
 #ifndef MEDEA_PLOTS_GALLERY_H
 #define MEDEA_PLOTS_GALLERY_H
 #include "base/result.h"
+#include "plots/staging.h"
 
 #define MEDEA_GALLERY_FOLDER "figures"
 
@@ -12,12 +13,15 @@ typedef struct {
 } medea_picture;
 
 /**
- * Replaces the figures that an earlier report left under `folder` by those of `result`, and leaves
- * other files alone. Fills pictures[i] for each figure items[i], with names from `pool`. A figure
+ * Draws the figures of `result` in the draft, under names that no user's file in the report has.
+ * Fills pictures[i] for each figure items[i], with names from `pool`. A figure
  * that gnuplot cannot draw costs only a warning, which `result` gains.
  */
-MEDEA_MUST_USE medea_status medea_gallery_write(medea_result *result, const char *folder,
+MEDEA_MUST_USE medea_status medea_gallery_write(medea_result *result, const medea_staging *staging,
                                                 medea_picture *pictures, medea_pool *pool,
                                                 medea_error *err);
+
+/** Whether the files called `name` in a folder of figures are a report's, and no user's. */
+bool medea_gallery_owns(const char *folder, const char *name);
 
 #endif

@@ -7,6 +7,7 @@
 #include "plots/plots.h"
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define GENERATOR "<meta name=\"generator\" content=\"medea"
 
@@ -236,8 +237,9 @@ static medea_status write_page(medea_result *result, const medea_picture *pictur
 static medea_status check_replaceable(const char *path, medea_error *err)
 {
     medea_text start = {0};
-    const bool foreign = medea_file_load(path, 1, &start) && start.length > 0 &&
-                         !strstr(medea_text_string(&start), GENERATOR);
+    const bool foreign = medea_file_load(path, 1, &start)
+                             ? start.length > 0 && !strstr(medea_text_string(&start), GENERATOR)
+                             : access(path, F_OK) == 0;
     medea_text_release(&start);
     if (foreign)
         return medea_fail(err, MEDEA_ERR_IO,
@@ -248,16 +250,17 @@ static medea_status check_replaceable(const char *path, medea_error *err)
 
 medea_status medea_report_write(medea_result *result, const char *folder, medea_error *err)
 {
-    const medea_path path = medea_figure_path(folder, "index", "html");
-    medea_pool pool = {0};
-    medea_picture *pictures = medea_pool_take(&pool, result->item_count, sizeof *pictures);
-    medea_status status = pictures ? medea_folder_make(folder, err) : medea_fail_memory(err);
+    medea_staging staging;
+    medea_status status = check_replaceable(medea_figure_path(folder, "index", "html").text, err);
     if (status == MEDEA_OK)
-        status = check_replaceable(path.text, err);
+        status = medea_staging_open(&staging, folder, err);
+    if (status != MEDEA_OK)
+        return status;
+    medea_picture *pictures = medea_pool_take(&staging.pool, result->item_count, sizeof *pictures);
+    status = pictures ? medea_gallery_write(result, &staging, pictures, &staging.pool, err)
+                      : medea_fail_memory(err);
     if (status == MEDEA_OK)
-        status = medea_gallery_write(result, folder, pictures, &pool, err);
-    if (status == MEDEA_OK)
-        status = write_page(result, pictures, path.text, err);
-    medea_pool_release(&pool);
-    return status;
+        status = write_page(result, pictures,
+                            medea_figure_path(staging.draft, "index", "html").text, err);
+    return medea_staging_close(&staging, status, err);
 }

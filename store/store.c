@@ -1,4 +1,5 @@
 /* Connections: opening and hardening them, their errors and their transactions. */
+#include "base/draft.h"
 #include "base/progress.h"
 #include "store/internal.h"
 #include "store/matching/matching.h"
@@ -183,9 +184,9 @@ static medea_status reconnect(medea_store *store, const char *file, int flags, m
 /* A read-only store of an older format is read through an upgraded copy, which is read-only too. */
 static medea_status connect_to_upgraded_copy(medea_store *store, medea_error *err)
 {
-    const char *path = store->path, *folder = getenv("TMPDIR");
-    char *copy = (char *)medea_pool_format(&store->pool, "%s/medea-XXXXXX",
-                                           folder && *folder ? folder : "/tmp");
+    const char *path = store->path;
+    char *copy =
+        (char *)medea_pool_format(&store->pool, "%s/medea-XXXXXX", medea_temporary_folder());
     const int descriptor = store->pool.failed ? -1 : mkstemp(copy);
     if (descriptor < 0)
         return medea_fail(err, MEDEA_ERR_IO,

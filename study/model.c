@@ -1,21 +1,16 @@
 #include "study/model.h"
 #include "base/draft.h"
 #include "ingest/input.h"
-#include "plots/files.h"
 #include <string.h>
 #include <strings.h>
 
 enum { LARGEST_MODEL_MIB = 256 };
 
-static medea_status check_output(const medea_study *study, const char *input, const char *path,
-                                 medea_error *err)
+static medea_status check_output(const char *path, medea_error *err)
 {
     if (strcmp(path, "-") == 0)
         return medea_fail(err, MEDEA_ERR_USAGE,
                           "-o must name a file; standard output gets the summary");
-    if (medea_same_file(input, path) || medea_same_file(medea_study_path(study), path))
-        return medea_fail(err, MEDEA_ERR_USAGE, "%s is the input or the store; name another output",
-                          path);
     return MEDEA_OK;
 }
 
@@ -44,7 +39,7 @@ medea_status medea_study_model(medea_study *study, const medea_source *source,
                                medea_result *result, medea_error *err)
 {
     medea_dataset data = {0};
-    medea_status status = path ? check_output(study, source->text, path, err) : MEDEA_OK;
+    medea_status status = path ? check_output(path, err) : MEDEA_OK;
     if (status == MEDEA_OK)
         status = medea_study_load(study, source, result, &data, err);
     if (status == MEDEA_OK) {
@@ -101,9 +96,8 @@ static bool has_ending(const char *path, const char *ending)
     return dot && strcasecmp(dot, ending) == 0;
 }
 
-medea_status medea_study_synth(const medea_study *study, const char *model_path,
-                               medea_synth_options options, const char *path, medea_result *result,
-                               medea_error *err)
+medea_status medea_study_synth(const char *model_path, medea_synth_options options,
+                               const char *path, medea_result *result, medea_error *err)
 {
     if (has_ending(path, ".gz") || has_ending(path, ".zst") || has_ending(path, ".xz"))
         return medea_fail(err, MEDEA_ERR_USAGE, "%s: synth writes plain .csv or .swf files", path);
@@ -111,7 +105,7 @@ medea_status medea_study_synth(const medea_study *study, const char *model_path,
     medea_draft draft;
     options.swf = has_ending(path, ".swf");
     medea_result_title(result, "Synthetic workload", path);
-    medea_status status = check_output(study, model_path, path, err);
+    medea_status status = check_output(path, err);
     if (status == MEDEA_OK)
         status = load_model(model_path, &model, err);
     if (status == MEDEA_OK)

@@ -10,8 +10,8 @@ MEDEA_MUST_USE medea_status medea_study_model(medea_study *study, const medea_so
                                               medea_result *result, medea_error *err);
 
 /** Draws a workload from the model in `model_path` into `path`: as SWF if that ends in .swf. */
-MEDEA_MUST_USE medea_status medea_study_synth(const medea_study *study, const char *model_path,
-                                              medea_synth_options options, const char *path,
-                                              medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_study_synth(const char *model_path, medea_synth_options options,
+                                              const char *path, medea_result *result,
+                                              medea_error *err);
 
 #endif

@@ -1,5 +1,4 @@
 #include "study/scaling.h"
-#include "base/draft.h"
 #include "base/outline.h"
 #include "study/compare.h"
 
@@ -21,33 +20,19 @@ medea_status medea_study_scaling(medea_study *study, const char *const *texts, s
     return status;
 }
 
-static medea_status check_output(const medea_study *study, const char *const *texts, size_t count,
-                                 const medea_predict_options *options, medea_error *err)
-{
-    const char *const others[] = {options->machine, options->measured_on, medea_study_path(study)};
-    for (size_t i = 0; options->output && i < count + MEDEA_COUNT(others); i++) {
-        const char *input = i < count ? texts[i] : others[i - count];
-        if (input && medea_same_file(input, options->output))
-            return medea_fail(err, MEDEA_ERR_USAGE, "-o would overwrite the input %s", input);
-    }
-    return MEDEA_OK;
-}
-
 medea_status medea_study_predict(medea_study *study, const char *const *texts, size_t count,
                                  const char *where, const medea_read_options *read,
                                  const medea_predict_options *options, medea_result *result,
                                  medea_error *err)
 {
-    medea_status status = check_output(study, texts, count, options, err);
-    if (status != MEDEA_OK)
-        return status;
     medea_result_title(result, "Prediction", "From counted loops, branches and messages");
     if (count == 1 && medea_is_application_file(texts[0]))
         return where ? medea_fail(err, MEDEA_ERR_USAGE,
                                   "--where chooses among runs, and %s is a model", texts[0])
                      : medea_predict_file(texts[0], options, result, err);
     medea_selection selection = {0};
-    status = medea_study_select(study, texts, count, where, read, result, &selection, err);
+    medea_status status =
+        medea_study_select(study, texts, count, where, read, result, &selection, err);
     if (status == MEDEA_OK)
         status = medea_predict(selection.runs, selection.run_count, options, result, err);
     medea_selection_release(&selection);

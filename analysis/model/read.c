@@ -293,7 +293,7 @@ static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err
 
 medea_status medea_model_read(const char *json, medea_model **out, medea_error *err)
 {
-    json += medea_starts_with(json, "\xEF\xBB\xBF") ? 3 : 0;
+    json = medea_skip_bom(json);
     if (json[strspn(json, " \t\r\n")] != '{')
         return medea_fail(err, MEDEA_ERR_DATA, "this is %s; `model` makes one",
                           *json ? "no workload model" : "empty, and no workload model");

@@ -1,6 +1,6 @@
-/* A model as JSON, laid out by hand so that a marginal, a day or a row of a matrix takes a line. */
-#include "analysis/json.h"
+/* A model as JSON, in which a marginal, a day or a row of a matrix takes a line. */
 #include "analysis/model/parts.h"
+#include "base/json_writer.h"
 #include <string.h>
 
 enum { DIGITS = 6, EXACT = 17, KNOTS_PER_LINE = 5 };
@@ -8,38 +8,40 @@ enum { DIGITS = 6, EXACT = 17, KNOTS_PER_LINE = 5 };
 const char *const medea_day_names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                        "friday", "saturday", "sunday"};
 
-static void put_number(medea_text *json, const char *before, double value, int digits)
+static void put_rounded(medea_json_writer *json, const char *key, double value, int digits)
 {
     medea_label rounded;
     const int length = snprintf(rounded.text, sizeof rounded.text, "%.*g", digits, value);
     medea_parse_real(rounded.text, (size_t)length, &value);
-    medea_text_format(json, "%s%s", before,
-                      isfinite(value) ? medea_real_text(value + 0.0).text : "null");
+    medea_json_number(json, key, value + 0.0);
 }
 
-static void put_numbers(medea_text *json, const double *values, size_t count, double step)
+static void put_numbers(medea_json_writer *json, const char *key, const double *values,
+                        size_t count, double step)
 {
+    medea_json_open(json, key, MEDEA_JSON_ARRAY);
     for (size_t i = 0; i < count; i++)
-        put_number(json, i ? ", " : "[", medea_round_to(values[i], step), EXACT);
-    medea_text_add(json, "]");
+        put_rounded(json, NULL, medea_round_to(values[i], step), EXACT);
+    medea_json_close(json);
 }
 
-static void put_knots(medea_text *json, const medea_knot *knots, size_t count, int digits,
-                      const char *line)
+static void put_knots(medea_json_writer *json, const char *key, const medea_knot *knots,
+                      size_t count, int digits)
 {
+    medea_json_wrap(json);
+    medea_json_open(json, key, MEDEA_JSON_ARRAY);
     for (size_t i = 0; i < count; i++) {
-        medea_text_format(json, "%s%s", i ? "," : "[",
-                          i == 0               ? ""
-                          : i % KNOTS_PER_LINE ? " "
-                                               : line);
-        put_number(json, i && i % KNOTS_PER_LINE == 0 ? "  [" : "[", knots[i].value, digits);
-        put_number(json, ", ", knots[i].share, DIGITS);
-        medea_text_add(json, "]");
+        if (i > 0 && i % KNOTS_PER_LINE == 0)
+            medea_json_wrap(json);
+        medea_json_open(json, NULL, MEDEA_JSON_ARRAY);
+        put_rounded(json, NULL, knots[i].value, digits);
+        put_rounded(json, NULL, knots[i].share, DIGITS);
+        medea_json_close(json);
     }
-    medea_text_add(json, "]");
+    medea_json_close(json);
 }
 
-static void put_rest(medea_text *json, const medea_marginal *marginal, const char *line)
+static void put_rest(medea_json_writer *json, const medea_marginal *marginal)
 {
     /* Values that differ only in their last digits need those digits. */
     const double size = fmax(fabs(marginal->min), fabs(marginal->max));
@@ -47,117 +49,116 @@ static void put_rest(medea_text *json, const medea_marginal *marginal, const cha
         (int)fmin(EXACT, DIGITS + fmax(0, log10(size / (marginal->max - marginal->min))));
     const medea_distribution *rest = &marginal->rest;
     if (!rest->family) {
-        medea_text_format(json, ",%s\"quantiles\": ", line);
-        put_knots(json, marginal->knots, marginal->knot_count, digits, line);
+        put_knots(json, "quantiles", marginal->knots, marginal->knot_count, digits);
         return;
     }
-    medea_text_format(json, ",%s\"family\": \"%s\"", line, medea_distribution_name(rest).text);
-    put_number(json, ", \"min\": ", marginal->min, digits);
-    put_number(json, ", \"max\": ", marginal->max, digits);
-    medea_text_format(json, ",%s\"parameters\": {", line);
-    for (size_t i = 0; i < medea_parameter_count(rest); i++) {
-        medea_text_format(json, "%s\"%s\"", i ? ", " : "", medea_parameter_name(rest, i).text);
-        put_number(json, ": ", medea_parameter_value(rest, i), digits);
-    }
-    medea_text_add(json, "}");
+    medea_json_wrap(json);
+    medea_json_text(json, "family", medea_distribution_name(rest).text);
+    put_rounded(json, "min", marginal->min, digits);
+    put_rounded(json, "max", marginal->max, digits);
+    medea_json_wrap(json);
+    medea_json_open(json, "parameters", MEDEA_JSON_OBJECT);
+    for (size_t i = 0; i < medea_parameter_count(rest); i++)
+        put_rounded(json, medea_parameter_name(rest, i).text, medea_parameter_value(rest, i),
+                    digits);
+    medea_json_close(json);
 }
 
-/* `line` starts a new line at the marginal's depth. */
-static void put_marginal(medea_text *json, const medea_marginal *marginal, const char *line)
+static void put_marginal(medea_json_writer *json, const char *key, const medea_marginal *marginal)
 {
-    put_number(json, "{\"missing\": ", marginal->missing, DIGITS);
-    if (marginal->atom_count > 0) {
-        medea_text_format(json, ",%s\"values\": ", line);
-        put_knots(json, marginal->atoms, marginal->atom_count, EXACT, line);
-    }
+    medea_json_open(json, key, MEDEA_JSON_OBJECT);
+    put_rounded(json, "missing", marginal->missing, DIGITS);
+    if (marginal->atom_count > 0)
+        put_knots(json, "values", marginal->atoms, marginal->atom_count, EXACT);
     if (marginal->knot_count > 0)
-        put_rest(json, marginal, line);
-    medea_text_add(json, "}");
+        put_rest(json, marginal);
+    medea_json_close(json);
 }
 
-static void put_columns(medea_text *json, const medea_model *model)
+static void put_columns(medea_json_writer *json, const medea_model *model)
 {
-    medea_text_add(json, ",\n  \"columns\": [");
+    medea_json_open(json, "columns", MEDEA_JSON_ARRAY_LINES);
     for (size_t c = 0; c < model->column_count; c++) {
         const medea_model_column *column = &model->columns[c];
-        medea_text_format(json, "%s\n    {\"name\": ", c ? "," : "");
-        medea_json_add_string(json, column->name);
-        medea_text_format(json, ", \"unit\": \"%s\"", medea_unit_name(column->unit));
-        put_number(json, ", \"step\": ", column->step, EXACT);
-        for (size_t i = 0; i < column->factor_count; i++) {
-            medea_text_add(json, i ? ", " : ", \"per\": [");
-            medea_json_add_string(json, model->columns[column->factors[i]].name);
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_text(json, "name", column->name);
+        medea_json_text(json, "unit", medea_unit_name(column->unit));
+        medea_json_number(json, "step", column->step);
+        if (column->factor_count > 0) {
+            medea_json_open(json, "per", MEDEA_JSON_ARRAY);
+            for (size_t i = 0; i < column->factor_count; i++)
+                medea_json_text(json, NULL, model->columns[column->factors[i]].name);
+            medea_json_close(json);
         }
-        medea_text_add(json, column->factor_count ? "]}" : "}");
+        medea_json_close(json);
     }
-    medea_text_add(json, "\n  ]");
+    medea_json_close(json);
 }
 
-static void put_fidelity(medea_text *json, const medea_model *model)
+static void put_fidelity(medea_json_writer *json, const medea_model *model)
 {
-    medea_text_add(json, ",\n  \"fidelity\": {\n    \"ks\": {");
-    for (size_t c = 0; c < model->column_count; c++) {
-        medea_text_add(json, c ? ", " : "");
-        medea_json_add_string(json, model->columns[c].name);
-        put_number(json, ": ", model->columns[c].ks, 3);
-    }
-    put_number(json, "},\n    \"rank_correlation_error\": ", model->correlation_error, 3);
-    medea_text_add(json, "\n  }");
+    medea_json_open(json, "fidelity", MEDEA_JSON_OBJECT_LINES);
+    medea_json_open(json, "ks", MEDEA_JSON_OBJECT);
+    for (size_t c = 0; c < model->column_count; c++)
+        put_rounded(json, model->columns[c].name, model->columns[c].ks, 3);
+    medea_json_close(json);
+    put_rounded(json, "rank_correlation_error", model->correlation_error, 3);
+    medea_json_close(json);
 }
 
-static void put_cluster(medea_text *json, const medea_model *model,
+static void put_cluster(medea_json_writer *json, const medea_model *model,
                         const medea_model_cluster *cluster)
 {
     const size_t width = model->column_count;
-    put_number(json, "\n    {\n      \"weight\": ", cluster->weight, DIGITS);
-    for (size_t c = 0; c < width; c++) {
-        medea_text_add(json, c ? ",\n        " : ",\n      \"marginals\": {\n        ");
-        medea_json_add_string(json, model->columns[c].name);
-        medea_text_add(json, ": ");
-        put_marginal(json, &cluster->marginals[c], "\n          ");
-    }
-    for (size_t c = 0; c < width; c++) {
-        medea_text_add(json, c ? ",\n        " : "\n      },\n      \"correlation\": [\n        ");
-        put_numbers(json, cluster->correlations + c * width, width, 1e-4);
-    }
-    medea_text_add(json, "\n      ]\n    }");
+    medea_json_open(json, NULL, MEDEA_JSON_OBJECT_LINES);
+    put_rounded(json, "weight", cluster->weight, DIGITS);
+    medea_json_open(json, "marginals", MEDEA_JSON_OBJECT_LINES);
+    for (size_t c = 0; c < width; c++)
+        put_marginal(json, model->columns[c].name, &cluster->marginals[c]);
+    medea_json_close(json);
+    medea_json_open(json, "correlation", MEDEA_JSON_ARRAY_LINES);
+    for (size_t c = 0; c < width; c++)
+        put_numbers(json, NULL, cluster->correlations + c * width, width, 1e-4);
+    medea_json_close(json);
+    medea_json_close(json);
 }
 
-static void put_arrivals(medea_text *json, const medea_arrivals *arrivals)
+static void put_arrivals(medea_json_writer *json, const medea_arrivals *arrivals)
 {
-    put_number(json, ",\n  \"arrivals\": {\n    \"per_hour\": ", arrivals->per_hour, DIGITS);
-    put_number(json, ",\n    \"start\": ", arrivals->start, EXACT);
+    medea_json_open(json, "arrivals", MEDEA_JSON_OBJECT_LINES);
+    put_rounded(json, "per_hour", arrivals->per_hour, DIGITS);
+    medea_json_number(json, "start", arrivals->start);
     if (!isnan(arrivals->unix_start))
-        put_number(json, ",\n    \"unix_start\": ", arrivals->unix_start, EXACT);
-    if (arrivals->time_zone) {
-        medea_text_add(json, ",\n    \"time_zone\": ");
-        medea_json_add_string(json, arrivals->time_zone);
-    }
-    for (size_t day = 0; day < MEDEA_WEEK_DAYS; day++) {
-        medea_text_format(json, ",%s\n      \"%s\": ", day ? "" : "\n    \"cycle\": {",
-                          medea_day_names[day]);
-        put_numbers(json, arrivals->cycle + day * MEDEA_DAY_HOURS, MEDEA_DAY_HOURS, 1e-3);
-    }
-    medea_text_add(json, "\n    },\n    \"gaps\": ");
-    put_marginal(json, &arrivals->gaps, "\n      ");
-    medea_text_add(json, "\n  }");
+        medea_json_number(json, "unix_start", arrivals->unix_start);
+    if (arrivals->time_zone)
+        medea_json_text(json, "time_zone", arrivals->time_zone);
+    medea_json_open(json, "cycle", MEDEA_JSON_OBJECT_LINES);
+    for (size_t day = 0; day < MEDEA_WEEK_DAYS; day++)
+        put_numbers(json, medea_day_names[day], arrivals->cycle + day * MEDEA_DAY_HOURS,
+                    MEDEA_DAY_HOURS, 1e-3);
+    medea_json_close(json);
+    put_marginal(json, "gaps", &arrivals->gaps);
+    medea_json_close(json);
 }
 
 void medea_model_write(const medea_model *model, medea_text *json)
 {
-    medea_text_format(json, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"source\": ",
-                      MEDEA_MODEL_FORMAT, MEDEA_MODEL_VERSION);
-    medea_json_add_string(json, model->source);
-    medea_text_format(json, ",\n  \"rows\": %zu", model->rows);
+    medea_json_writer writer = {.text = *json};
+    medea_json_open(&writer, NULL, MEDEA_JSON_OBJECT_LINES);
+    medea_json_text(&writer, "format", MEDEA_MODEL_FORMAT);
+    medea_json_number(&writer, "version", MEDEA_MODEL_VERSION);
+    medea_json_text(&writer, "source", model->source);
+    medea_json_value(&writer, "rows", medea_integer(model->rows));
     if (!isnan(model->processors))
-        put_number(json, ",\n  \"processors\": ", model->processors, EXACT);
-    put_columns(json, model);
-    put_fidelity(json, model);
+        medea_json_number(&writer, "processors", model->processors);
+    put_columns(&writer, model);
+    put_fidelity(&writer, model);
     if (model->arrivals)
-        put_arrivals(json, model->arrivals);
-    for (size_t k = 0; k < model->cluster_count; k++) {
-        medea_text_add(json, k ? "," : ",\n  \"clusters\": [");
-        put_cluster(json, model, &model->clusters[k]);
-    }
-    medea_text_add(json, "\n  ]\n}\n");
+        put_arrivals(&writer, model->arrivals);
+    medea_json_open(&writer, "clusters", MEDEA_JSON_ARRAY_LINES);
+    for (size_t k = 0; k < model->cluster_count; k++)
+        put_cluster(&writer, model, &model->clusters[k]);
+    medea_json_close(&writer);
+    medea_json_close(&writer);
+    *json = writer.text;
 }

@@ -178,8 +178,7 @@ static medea_status add_file(drafts *all, const char *path, medea_error *err)
         status =
             medea_fail(err, MEDEA_ERR_DATA, "%s: a pattern is UTF-8 text of at most 1 MiB", path);
     else
-        status = add_text(all, path, text + (medea_starts_with(text, "\xef\xbb\xbf") ? 3 : 0),
-                          false, err);
+        status = add_text(all, path, medea_skip_bom(text), false, err);
     free(text);
     fclose(stream);
     return status;

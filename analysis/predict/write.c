@@ -1,135 +1,103 @@
-/* An application model as JSON, laid out by hand so that each run, count and step takes a line. */
-#include "analysis/json.h"
+/* An application model as JSON, in which each run, count and step takes a line. */
 #include "analysis/predict/application.h"
 #include "base/draft.h"
 #include "stats/scaling/json.h"
 #include "store/matching/roles.h"
 
-typedef struct {
-    const medea_application *model;
-    medea_text json;
-} writer;
-
-static void put_text(writer *self, const char *before, const char *text)
+static void put_index(medea_json_writer *json, const char *key, uint32_t index)
 {
-    medea_text_add(&self->json, before);
-    medea_json_add_string(&self->json, text);
+    medea_json_number(json, key, index == MEDEA_NONE ? NAN : (double)index);
 }
 
-static void put_number(writer *self, const char *before, double value)
+static void put_model(medea_json_writer *json, const char *key, const medea_scaling_model *model,
+                      const char *const *names)
 {
-    medea_text_format(&self->json, "%s%s", before,
-                      isfinite(value) ? medea_real_text(value).text : "null");
-}
-
-static void put_index(writer *self, const char *before, uint32_t index)
-{
-    put_number(self, before, index == MEDEA_NONE ? NAN : (double)index);
-}
-
-static void put_model(writer *self, const char *before, const medea_scaling_model *model)
-{
-    yajl_gen json = model ? yajl_gen_alloc(NULL) : NULL;
-    const unsigned char *text = (const unsigned char *)"null";
-    size_t length = 4;
-    if (model && (!json || medea_scaling_write(model, self->model->names, json, NULL) != MEDEA_OK ||
-                  yajl_gen_get_buf(json, &text, &length) != yajl_gen_status_ok))
-        self->json.failed = true;
-    medea_text_add(&self->json, before);
-    medea_text_add_utf8(&self->json, (const char *)text, length);
-    if (json)
-        yajl_gen_free(json);
-}
-
-static void begin_row(writer *self, size_t index)
-{
-    medea_text_add(&self->json, index ? "},\n    {" : "\n    {");
-}
-
-static void end_list(writer *self, size_t count)
-{
-    medea_text_add(&self->json, count ? "}\n  ]" : "]");
-}
-
-static void put_hardware(writer *self)
-{
-    const medea_application *model = self->model;
-    put_number(self, ",\n  \"measured_on\": {\n    \"compute_rate\": ", model->compute_rate);
-    put_number(self, ",\n    \"memory_rate\": ", model->memory_rate);
-    medea_text_format(&self->json, ",\n    \"calibrated\": %s",
-                      model->is_calibrated ? "true" : "false");
-    put_number(self, ",\n    \"latency\": ", model->latency_seconds);
-    put_number(self, ",\n    \"byte_seconds\": ", model->byte_seconds);
-    put_number(self, ",\n    \"startup\": ", model->startup_seconds);
-    put_number(self, "\n  },\n  \"largest_computation\": ", model->largest_computation);
-    put_number(self, ",\n  \"cost_error\": ", model->cost_error);
-    put_number(self, ",\n  \"disturbance\": ", model->disturbance);
-    put_number(self, ",\n  \"held_out_ratio\": ", model->held_out_ratio);
-}
-
-static void put_computation(writer *self)
-{
-    const medea_application *model = self->model;
-    medea_text_add(&self->json, ",\n  \"subtasks\": [");
-    for (uint32_t i = 0; i < model->subtask_count; i++) {
-        begin_row(self, i);
-        put_index(self, "\"id\": ", i);
-        put_text(self, ", \"name\": ", model->subtasks[i].name);
-        put_number(self, ", \"fixed_seconds\": ", model->subtasks[i].fixed_seconds);
-        medea_text_format(&self->json, ", \"counted\": %s",
-                          model->subtasks[i].is_uncounted ? "false" : "true");
-    }
-    end_list(self, model->subtask_count);
-    medea_text_add(&self->json, ",\n  \"counts\": [");
-    for (uint32_t i = 0; i < model->count_count; i++) {
-        begin_row(self, i);
-        put_index(self, "\"id\": ", i);
-        put_text(self, ", \"name\": ", model->counts[i].name);
-        put_index(self, ", \"per\": ", model->counts[i].per);
-        put_index(self, ", \"subtask\": ", model->counts[i].subtask);
-        put_number(self, ", \"seconds\": ", model->counts[i].seconds);
-        put_model(self, ",\n     \"model\": ", model->counts[i].model);
-    }
-    end_list(self, model->count_count);
-}
-
-static void put_template(writer *self)
-{
-    const medea_application *model = self->model;
-    if (model->process_parameter == MEDEA_NONE)
-        put_number(self, ",\n  \"processes\": ", model->processes);
+    medea_json_wrap(json);
+    if (model)
+        medea_scaling_write(model, names, json, key);
     else
-        put_text(self, ",\n  \"processes\": ", model->names[model->process_parameter]);
+        medea_json_value(json, key, medea_null());
+}
+
+static void put_hardware(medea_json_writer *json, const medea_application *model)
+{
+    medea_json_open(json, "measured_on", MEDEA_JSON_OBJECT_LINES);
+    medea_json_number(json, "compute_rate", model->compute_rate);
+    medea_json_number(json, "memory_rate", model->memory_rate);
+    medea_json_bool(json, "calibrated", model->is_calibrated);
+    medea_json_number(json, "latency", model->latency_seconds);
+    medea_json_number(json, "byte_seconds", model->byte_seconds);
+    medea_json_number(json, "startup", model->startup_seconds);
+    medea_json_close(json);
+    medea_json_number(json, "largest_computation", model->largest_computation);
+    medea_json_number(json, "cost_error", model->cost_error);
+    medea_json_number(json, "disturbance", model->disturbance);
+    medea_json_number(json, "held_out_ratio", model->held_out_ratio);
+}
+
+static void put_computation(medea_json_writer *json, const medea_application *model)
+{
+    medea_json_open(json, "subtasks", MEDEA_JSON_ARRAY_LINES);
+    for (uint32_t i = 0; i < model->subtask_count; i++) {
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        put_index(json, "id", i);
+        medea_json_text(json, "name", model->subtasks[i].name);
+        medea_json_number(json, "fixed_seconds", model->subtasks[i].fixed_seconds);
+        medea_json_bool(json, "counted", !model->subtasks[i].is_uncounted);
+        medea_json_close(json);
+    }
+    medea_json_close(json);
+    medea_json_open(json, "counts", MEDEA_JSON_ARRAY_LINES);
+    for (uint32_t i = 0; i < model->count_count; i++) {
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        put_index(json, "id", i);
+        medea_json_text(json, "name", model->counts[i].name);
+        put_index(json, "per", model->counts[i].per);
+        put_index(json, "subtask", model->counts[i].subtask);
+        medea_json_number(json, "seconds", model->counts[i].seconds);
+        put_model(json, "model", model->counts[i].model, model->names);
+        medea_json_close(json);
+    }
+    medea_json_close(json);
+}
+
+static void put_template(medea_json_writer *json, const medea_application *model)
+{
+    if (model->process_parameter == MEDEA_NONE)
+        medea_json_number(json, "processes", model->processes);
+    else
+        medea_json_text(json, "processes", model->names[model->process_parameter]);
     if (model->thread_parameter != MEDEA_NONE)
-        put_text(self, ",\n  \"threads\": ", model->names[model->thread_parameter]);
-    medea_text_add(&self->json, ",\n  \"steps\": [");
+        medea_json_text(json, "threads", model->names[model->thread_parameter]);
+    medea_json_open(json, "steps", MEDEA_JSON_ARRAY_LINES);
     for (size_t i = 0; i < model->step_count; i++) {
         const medea_template_step *step = &model->steps[i];
-        begin_row(self, i);
-        put_text(self, "\"name\": ", step->name);
-        put_text(self, ", \"operation\": ", medea_step_word(step->operation));
-        put_index(self, ", \"calls\": ", step->calls);
-        put_model(self, ",\n     \"bytes\": ", step->bytes);
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_text(json, "name", step->name);
+        medea_json_text(json, "operation", medea_step_word(step->operation));
+        put_index(json, "calls", step->calls);
+        put_model(json, "bytes", step->bytes, model->names);
+        medea_json_close(json);
     }
-    end_list(self, model->step_count);
-    put_model(self, ",\n  \"stretch\": ", model->stretch);
+    medea_json_close(json);
+    put_model(json, "stretch", model->stretch, model->names);
 }
 
-static void put_runs(writer *self)
+static void put_runs(medea_json_writer *json, const medea_application *model)
 {
-    const medea_application *model = self->model;
-    put_model(self, ",\n  \"times_only\": ", model->times_only);
-    medea_text_add(&self->json, ",\n  \"runs\": [");
+    put_model(json, "times_only", model->times_only, model->names);
+    medea_json_open(json, "runs", MEDEA_JSON_ARRAY_LINES);
     for (size_t i = 0; i < model->run_count; i++) {
         const medea_facts *facts = &model->runs[i].parameters;
-        begin_row(self, i);
-        for (size_t j = 0; j < facts->count; j++) {
-            put_text(self, j ? ", " : "\"parameters\": {", facts->items[j].name);
-            put_text(self, ": ", facts->items[j].value);
-        }
-        put_number(self, "}, \"seconds\": ", model->runs[i].seconds);
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_open(json, "parameters", MEDEA_JSON_OBJECT);
+        for (size_t j = 0; j < facts->count; j++)
+            medea_json_text(json, facts->items[j].name, facts->items[j].value);
+        medea_json_close(json);
+        medea_json_number(json, "seconds", model->runs[i].seconds);
+        medea_json_close(json);
     }
-    end_list(self, model->run_count);
+    medea_json_close(json);
 }
 
 const char *medea_step_word(medea_operation operation)
@@ -140,21 +108,16 @@ const char *medea_step_word(medea_operation operation)
 medea_status medea_application_write(const medea_application *model, const char *path,
                                      medea_error *err)
 {
-    writer self = {.model = model};
-    put_number(&self, "{\n  \"medea_application\": ", MEDEA_APPLICATION_VERSION);
-    put_text(&self, ",\n  \"counted_by\": ", model->counted_by);
-    put_hardware(&self);
-    put_computation(&self);
-    put_template(&self);
-    put_runs(&self);
-    medea_text_add(&self.json, "\n}\n");
-    medea_draft draft;
-    medea_status status =
-        self.json.failed ? medea_fail_memory(err) : medea_draft_open(&draft, path, err);
-    if (status == MEDEA_OK) {
-        fputs(medea_text_string(&self.json), draft.stream);
-        status = medea_draft_close(&draft, status, err);
-    }
-    medea_text_release(&self.json);
+    medea_json_writer json = {0};
+    medea_json_open(&json, NULL, MEDEA_JSON_OBJECT_LINES);
+    medea_json_number(&json, "medea_application", MEDEA_APPLICATION_VERSION);
+    medea_json_text(&json, "counted_by", model->counted_by);
+    put_hardware(&json, model);
+    put_computation(&json, model);
+    put_template(&json, model);
+    put_runs(&json, model);
+    medea_json_close(&json);
+    const medea_status status = medea_file_save(path, &json.text, err);
+    medea_text_release(&json.text);
     return status;
 }

@@ -36,8 +36,7 @@ static medea_status measure(medea_call *call, const char *path, medea_result *re
 static medea_status measure_and_forget(medea_call *call, medea_result *result, medea_error *err)
 {
     char path[PATH_MAX];
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/medea-machine-XXXXXX", folder && folder[0] ? folder : "/tmp");
+    snprintf(path, sizeof path, "%s/medea-machine-XXXXXX", medea_temporary_folder());
     const int file = mkstemp(path);
     if (file < 0)
         return medea_fail(err, MEDEA_ERR_IO, "cannot create %s: %s", path, strerror(errno));

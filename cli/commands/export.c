@@ -54,10 +54,6 @@ static medea_status check(const medea_call *call, const medea_source *source, co
         (medea_call_has(call, "json") || medea_call_has(call, "csv")))
         return medea_fail(err, MEDEA_ERR_USAGE,
                           "without -o, give only one of --to, --json and --csv");
-    if (path && (medea_same_file(path, source->text) ||
-                 medea_same_file(path, medea_study_path(call->study))))
-        return medea_fail(err, MEDEA_ERR_USAGE, "%s is the source or the store; write another file",
-                          path);
     return MEDEA_OK;
 }
 

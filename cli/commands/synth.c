@@ -15,8 +15,8 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
 {
     const medea_synth_options wanted = {(size_t)medea_call_integer(call, "rows", 0),
                                         medea_call_real(call, "load", 0), .seed = call->seed};
-    return medea_study_synth(call->study, call->arguments[0], wanted,
-                             medea_call_text(call, "output", NULL), result, err);
+    return medea_study_synth(call->arguments[0], wanted, medea_call_text(call, "output", NULL),
+                             result, err);
 }
 
 const medea_command medea_synth_command = {

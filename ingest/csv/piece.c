@@ -1,4 +1,5 @@
 #include "ingest/csv/piece.h"
+#include "base/text.h"
 #include "ingest/csv/cell.h"
 #include <stdlib.h>
 
@@ -55,8 +56,8 @@ static bool repeats_header(const medea_fields *fields, const medea_csv_layout *l
         return false;
     for (size_t i = 0; i < layout->least_width; i++) {
         medea_field field = medea_field_trim(fields->items[i]);
-        if (i == 0 && field.length >= 3 && memcmp(field.text, "\xef\xbb\xbf", 3) == 0)
-            field = (medea_field){field.text + 3, field.length - 3};
+        const size_t mark = medea_bom_length(field.text, field.length);
+        field = (medea_field){field.text + mark, field.length - mark};
         if (!medea_field_equal(field, layout->columns[i].name))
             return false;
     }

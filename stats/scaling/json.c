@@ -3,128 +3,90 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    yajl_gen json;
-    const char *const *names;
-    bool failed;
-} writer;
-
-static void check(writer *self, yajl_gen_status status)
+static void write_term(medea_json_writer *json, const char *const *names,
+                       const medea_scaling_formula *formula, size_t term)
 {
-    self->failed |= status != yajl_gen_status_ok;
-}
-
-static void put_text(writer *self, const char *text)
-{
-    check(self, yajl_gen_string(self->json, (const unsigned char *)text, strlen(text)));
-}
-
-/* `key` is NULL inside an array. */
-static void put_number(writer *self, const char *key, double number)
-{
-    const medea_label label = medea_real_text(number);
-    if (key)
-        put_text(self, key);
-    self->failed |= !isfinite(number);
-    check(self, yajl_gen_number(self->json, label.text, strlen(label.text)));
-}
-
-static void open_array(writer *self, const char *key)
-{
-    put_text(self, key);
-    check(self, yajl_gen_array_open(self->json));
-}
-
-static void write_term(writer *self, const medea_scaling_formula *formula, size_t term)
-{
-    check(self, yajl_gen_map_open(self->json));
-    put_number(self, "coefficient", formula->terms[term].coefficient);
-    open_array(self, "factors");
+    medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+    medea_json_number(json, "coefficient", formula->terms[term].coefficient);
+    medea_json_open(json, "factors", MEDEA_JSON_ARRAY);
     for (size_t j = 0; j < MEDEA_SCALING_PARAMETERS; j++) {
         const medea_scaling_factor factor = formula->terms[term].factors[j];
         if (!factor.numerator && !factor.logs)
             continue;
-        check(self, yajl_gen_map_open(self->json));
-        put_text(self, "parameter");
-        put_text(self, self->names[j]);
-        put_number(self, "numerator", factor.numerator);
-        put_number(self, "denominator", MEDEA_MAX(factor.denominator, 1));
-        put_number(self, "logs", factor.logs);
-        check(self, yajl_gen_map_close(self->json));
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_text(json, "parameter", names[j]);
+        medea_json_number(json, "numerator", factor.numerator);
+        medea_json_number(json, "denominator", MEDEA_MAX(factor.denominator, 1));
+        medea_json_number(json, "logs", factor.logs);
+        medea_json_close(json);
     }
-    check(self, yajl_gen_array_close(self->json));
-    open_array(self, "errors");
+    medea_json_close(json);
+    medea_json_open(json, "errors", MEDEA_JSON_ARRAY);
     for (size_t column = 0; column < formula->term_count; column++)
-        put_number(self, NULL, formula->errors[term][column]);
-    check(self, yajl_gen_array_close(self->json));
-    check(self, yajl_gen_map_close(self->json));
+        medea_json_number(json, NULL, formula->errors[term][column]);
+    medea_json_close(json);
+    medea_json_close(json);
 }
 
-static void write_regime(writer *self, const medea_scaling_regime *regime)
+static void write_regime(medea_json_writer *json, const char *const *names,
+                         const medea_scaling_regime *regime)
 {
-    check(self, yajl_gen_map_open(self->json));
-    put_number(self, "from", regime->from);
-    put_number(self, "to", regime->to);
-    open_array(self, "formulas");
+    medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+    medea_json_number(json, "from", regime->from);
+    medea_json_number(json, "to", regime->to);
+    medea_json_open(json, "formulas", MEDEA_JSON_ARRAY);
     for (size_t i = 0; i < regime->formula_count; i++) {
         const medea_scaling_formula *formula = &regime->formulas[i];
-        check(self, yajl_gen_map_open(self->json));
-        put_number(self, "probability", formula->probability);
-        put_number(self, "freedom", formula->freedom);
-        put_number(self, "scatter", formula->scatter);
-        open_array(self, "terms");
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_number(json, "probability", formula->probability);
+        medea_json_number(json, "freedom", formula->freedom);
+        medea_json_number(json, "scatter", formula->scatter);
+        medea_json_open(json, "terms", MEDEA_JSON_ARRAY);
         for (size_t term = 0; term < formula->term_count; term++)
-            write_term(self, formula, term);
-        check(self, yajl_gen_array_close(self->json));
-        check(self, yajl_gen_map_close(self->json));
+            write_term(json, names, formula, term);
+        medea_json_close(json);
+        medea_json_close(json);
     }
-    check(self, yajl_gen_array_close(self->json));
-    check(self, yajl_gen_map_close(self->json));
+    medea_json_close(json);
+    medea_json_close(json);
 }
 
-static void write_drifts(writer *self, const medea_scaling_model *model)
+static void write_drifts(medea_json_writer *json, const char *const *names,
+                         const medea_scaling_model *model)
 {
-    open_array(self, "drifts");
+    medea_json_open(json, "drifts", MEDEA_JSON_ARRAY);
     for (size_t j = 0; j < model->parameter_count; j++) {
         if (!(model->drifts[j].rate > 0))
             continue;
-        check(self, yajl_gen_map_open(self->json));
-        put_text(self, "parameter");
-        put_text(self, self->names[j]);
-        put_number(self, "beyond", model->drifts[j].to);
-        put_number(self, "rate", model->drifts[j].rate);
-        check(self, yajl_gen_map_close(self->json));
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_text(json, "parameter", names[j]);
+        medea_json_number(json, "beyond", model->drifts[j].to);
+        medea_json_number(json, "rate", model->drifts[j].rate);
+        medea_json_close(json);
     }
-    check(self, yajl_gen_array_close(self->json));
+    medea_json_close(json);
 }
 
-medea_status medea_scaling_write(const medea_scaling_model *model, const char *const *names,
-                                 yajl_gen json, medea_error *err)
+void medea_scaling_write(const medea_scaling_model *model, const char *const *names,
+                         medea_json_writer *json, const char *key)
 {
     medea_text formula = {0};
     medea_scaling_describe(model, names, &formula);
-    writer self = {json, names, formula.failed};
-    check(&self, yajl_gen_map_open(json));
-    put_text(&self, "formula");
-    put_text(&self, medea_text_string(&formula));
+    json->text.failed |= formula.failed;
+    medea_json_open(json, key, MEDEA_JSON_OBJECT);
+    medea_json_text(json, "formula", medea_text_string(&formula));
     medea_text_release(&formula);
-    put_number(&self, "points", (double)model->place_count);
-    put_number(&self, "error", model->error);
-    put_text(&self, "never_negative");
-    check(&self, yajl_gen_bool(json, model->never_negative));
-    if (model->regime_count == 2) {
-        put_text(&self, "changes_with");
-        put_text(&self, names[0]);
-    }
-    write_drifts(&self, model);
-    open_array(&self, "regimes");
+    medea_json_number(json, "points", (double)model->place_count);
+    medea_json_number(json, "error", model->error);
+    medea_json_bool(json, "never_negative", model->never_negative);
+    if (model->regime_count == 2)
+        medea_json_text(json, "changes_with", names[0]);
+    write_drifts(json, names, model);
+    medea_json_open(json, "regimes", MEDEA_JSON_ARRAY);
     for (size_t i = 0; i < model->regime_count; i++)
-        write_regime(&self, &model->regimes[i]);
-    check(&self, yajl_gen_array_close(json));
-    check(&self, yajl_gen_map_close(json));
-    return self.failed
-               ? medea_fail(err, MEDEA_ERR_DATA, "a scaling model cannot be written as JSON")
-               : MEDEA_OK;
+        write_regime(json, names, &model->regimes[i]);
+    medea_json_close(json);
+    medea_json_close(json);
 }
 
 typedef struct {

@@ -1,14 +1,13 @@
 /* A trace as Chrome trace-event JSON, an event a line. See ingest/chrome/exported.h. */
 #include "analysis/components/components.h"
 #include "analysis/patterns/engine.h"
-#include "base/text.h"
+#include "base/json_writer.h"
 #include "ingest/chrome/exported.h"
 #include "store/events.h"
 #include "study/export.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
-#include <yajl/yajl_gen.h>
 
 typedef struct {
     const medea_run *run;
@@ -23,20 +22,11 @@ static const char *quoted(writer *self, const char *text)
 {
     if (!text)
         return "null";
-    medea_text valid = {0};
-    medea_text_add_utf8(&valid, text, strlen(text));
-    yajl_gen json = yajl_gen_alloc(NULL);
-    const unsigned char *made = NULL;
-    size_t length;
-    if (json && !valid.failed) {
-        yajl_gen_string(json, (const unsigned char *)medea_text_string(&valid), valid.length);
-        yajl_gen_get_buf(json, &made, &length);
-    }
-    self->pool.failed |= !made;
-    const char *copy = medea_pool_text(&self->pool, made ? (const char *)made : "null");
-    if (json)
-        yajl_gen_free(json);
-    medea_text_release(&valid);
+    medea_text json = {0};
+    medea_json_add_string(&json, text);
+    self->pool.failed |= json.failed;
+    const char *copy = medea_pool_text(&self->pool, medea_text_string(&json));
+    medea_text_release(&json);
     return copy;
 }
 

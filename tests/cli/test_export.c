@@ -101,7 +101,7 @@ static void a_failure_leaves_the_old_file(void **state)
     assert_refused(
         1, "overflow",
         "export 'SELECT abs(column1) FROM (VALUES (1), (-9223372036854775808))' -o old.csv");
-    assert_refused(2, "is the source", "export old.csv -o ./old.csv");
+    assert_refused(2, "an input", "export old.csv -o ./old.csv");
     assert_refused(1, "only a trace", "export old.csv --to chrome -o new.json");
     assert_refused(2, "--to", "export old.csv -o new.txt");
     assert_refused(1, "No space", "export old.csv --to csv -o /dev/full");

@@ -112,7 +112,7 @@ static void representatives_are_real_rows_with_weights(void **state)
     assert_near(json_number(out, "representatives/0/weight"), 0.8, 1e-12);
     assert_near(json_number(out, "representatives/1/row"), 4, 0);
     assert_refused(1, "a model needs 10 rows", "model few.csv -o few.json");
-    assert_refused(2, "is the input", "model few.csv -o few.csv");
+    assert_refused(2, "an input", "model few.csv -o few.csv");
 }
 
 static void a_damaged_model_is_refused_and_the_output_kept(void **state)

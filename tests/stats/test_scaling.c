@@ -148,12 +148,9 @@ static void a_model_reads_back_exactly(void **state)
     (void)state;
     uint64_t seed = 5;
     FIT(2, 4, (3 + n * n / p) * (1 + 0.05 * test_normal(&seed)));
-    yajl_gen json = yajl_gen_alloc(NULL);
-    const unsigned char *text;
-    size_t length;
-    assert_ok(medea_scaling_write(&model, names, json, &test_error));
-    yajl_gen_get_buf(json, &text, &length);
-    const yajl_val tree = yajl_tree_parse((const char *)text, NULL, 0);
+    medea_json_writer json = {0};
+    medea_scaling_write(&model, names, &json, NULL);
+    const yajl_val tree = yajl_tree_parse(medea_text_string(&json.text), NULL, 0);
     const medea_scaling_estimate before = medea_scaling_predict(&model, (double[]){64, 100});
     assert_fails(medea_scaling_read(tree, names, 1, &model, &test_error), "\"parameter\"");
     assert_fails(medea_scaling_read(NULL, names, 1, &model, &test_error), "\"regimes\"");
@@ -163,7 +160,7 @@ static void a_model_reads_back_exactly(void **state)
     assert_near(after.low, before.low, 0);
     assert_near(after.high, before.high, 0);
     yajl_tree_free(tree);
-    yajl_gen_free(json);
+    medea_text_release(&json.text);
 }
 
 int main(void)
