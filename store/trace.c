@@ -6,6 +6,7 @@
 #include "store/spread/shipping.h"
 #include "store/track.h"
 #include <stdlib.h>
+#include <string.h>
 
 enum { CELLS_PER_SAVE = 65536 };
 
@@ -249,9 +250,11 @@ static void add_time_and_visits(const medea_trace *trace, const medea_track *tra
                         (medea_profile_cell){track->location, callpath, trace->time_metric,
                                              MEDEA_NONE, (double)node->inclusive_ns / 1e9,
                                              (double)(node->inclusive_ns - callees[i].ns) / 1e9});
-        medea_cells_add(cells,
-                        (medea_profile_cell){track->location, callpath, trace->visits_metric,
-                                             MEDEA_NONE, (double)all_visits, (double)node->visits});
+        const char *paradigm = trace->commons.run->regions[node->path.region].paradigm;
+        const bool is_counted = node->visits > 0 || strcmp(paradigm, "sampling") != 0;
+        medea_cells_add(cells, (medea_profile_cell){track->location, callpath, trace->visits_metric,
+                                                    MEDEA_NONE, (double)all_visits,
+                                                    is_counted ? (double)node->visits : NAN});
         if (node->path.parent != MEDEA_NONE) {
             callees[node->path.parent].ns += node->inclusive_ns;
             callees[node->path.parent].visits += all_visits;

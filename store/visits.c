@@ -96,6 +96,9 @@ static medea_value visit_value(const void *state, size_t column)
     case EXCLUSIVE:
         return seconds(leave->time_ns - visit->enter_ns - visit->callees_ns);
     default:
+        if (leave->extra_visits < 0 &&
+            strcmp(self->scan->run->regions[leave->region].paradigm, "sampling") == 0)
+            return medea_null();
         return medea_integer((uint64_t)leave->extra_visits + 1);
     }
 }

@@ -6,7 +6,9 @@
 #ifndef MEDEA_INGEST_OTF2_ARCHIVE_H
 #define MEDEA_INGEST_OTF2_ARCHIVE_H
 #include "base/sink.h"
+#include "ingest/divider.h"
 #include <otf2/otf2.h>
+#include <stdatomic.h>
 
 #define UNUSED __attribute__((unused))
 
@@ -23,6 +25,7 @@ typedef enum {
     OTF2_DEFINES_METRIC,  /* a metric class or instance */
     OTF2_DEFINES_SOURCE_LINE,
     OTF2_DEFINES_CONTEXT,
+    OTF2_DEFINES_PROPERTY, /* of a location; numbered as they come */
     OTF2_DEFINES_COUNT
 } otf2_definition_kind;
 
@@ -77,8 +80,13 @@ typedef struct {
             uint32_t count, class_id;
         } metric;
         struct {
-            uint32_t region, parent;
+            uint32_t region, parent, source_line;
         } context;
+        struct {
+            uint64_t location;
+            OTF2_Type type;
+            OTF2_AttributeValue value;
+        } property;
     };
 } otf2_definition;
 
@@ -99,6 +107,12 @@ typedef struct {
     uint32_t *regions;   /* a small region id to the run's region: the quick way */
     size_t small_region_count;
     uint32_t source_attribute, caller_attribute, visits_attribute, iteration_attribute;
+
+    bool is_sampled;
+    int64_t sample_period_ns; /* 0 if unknown */
+    uint32_t blocked_attribute;
+    medea_context *contexts; /* by their places among the definitions, as is the next */
+    atomic_uint_least64_t *sample_counts;
 } otf2_archive;
 
 /** Opens a reader that one thread may use; NULL if the anchor cannot be read. */
@@ -122,6 +136,11 @@ const char *medea_otf2_string(const otf2_archive *archive, uint32_t id);
  * shows in the archive's or the run's pool. */
 void medea_otf2_translate_system(otf2_archive *archive);
 void medea_otf2_translate_program(otf2_archive *archive);
+
+/* Steps of that. The first gives regions that only samples can have found their paradigm. */
+void medea_otf2_find_sampled_regions(otf2_archive *archive);
+uint32_t medea_otf2_add_sampled_region(otf2_archive *archive, medea_region region);
+void medea_otf2_translate_contexts(otf2_archive *archive);
 
 /** Gives `sink` the events of every location, and notes in the run what was missing. */
 MEDEA_MUST_USE medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *sink,

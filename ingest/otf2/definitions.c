@@ -145,11 +145,34 @@ static OTF2_CallbackCode on_source_line(void *data, uint32_t id, uint32_t file, 
                   (otf2_definition){.id = id, .source = {.file = file, .line = line}});
 }
 
-static OTF2_CallbackCode on_context(void *data, uint32_t id, uint32_t region,
-                                    UNUSED uint32_t source_line, uint32_t parent)
+static OTF2_CallbackCode on_context(void *data, uint32_t id, uint32_t region, uint32_t source_line,
+                                    uint32_t parent)
 {
     return define(data, OTF2_DEFINES_CONTEXT,
-                  (otf2_definition){.id = id, .context = {region, parent}});
+                  (otf2_definition){.id = id, .context = {region, parent, source_line}});
+}
+
+static OTF2_CallbackCode on_generator(void *data, UNUSED uint32_t id, UNUSED uint32_t name,
+                                      OTF2_InterruptGeneratorMode mode, OTF2_Base base,
+                                      int64_t exponent, uint64_t period)
+{
+    otf2_archive *archive = data;
+    const double ns =
+        1e9 * (double)period * pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
+    if (!archive->is_sampled && mode == OTF2_INTERRUPT_GENERATOR_MODE_TIME && ns < 1e15)
+        archive->sample_period_ns = llround(ns);
+    archive->is_sampled = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_property(void *data, uint64_t location, uint32_t name, OTF2_Type type,
+                                     OTF2_AttributeValue value)
+{
+    const otf2_archive *archive = data;
+    return define(data, OTF2_DEFINES_PROPERTY,
+                  (otf2_definition){.id = archive->defined[OTF2_DEFINES_PROPERTY].count,
+                                    .name = name,
+                                    .property = {location, type, value}});
 }
 
 static void set_callbacks(OTF2_GlobalDefReaderCallbacks *all)
@@ -169,6 +192,8 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *all)
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(all, on_metric_instance);
     OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(all, on_source_line);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(all, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(all, on_generator);
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(all, on_property);
 }
 
 medea_status medea_otf2_read_definitions(otf2_archive *archive, OTF2_Reader *reader,

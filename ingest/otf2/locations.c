@@ -46,8 +46,11 @@ void medea_otf2_flush(otf2_stream *stream)
     otf2_shared *shared = stream->shared;
     if (stream->status == MEDEA_OK && stream->count > 0) {
         pthread_rwlock_rdlock(&shared->definitions);
-        stream->status = shared->sink->events(shared->sink, stream->location, stream->events,
-                                              stream->count, &stream->error);
+        stream->status =
+            stream->divider
+                ? medea_divider_add(stream->divider, stream->events, stream->count, &stream->error)
+                : shared->sink->events(shared->sink, stream->location, stream->events,
+                                       stream->count, &stream->error);
         pthread_rwlock_unlock(&shared->definitions);
     }
     stream->count = 0;
@@ -169,19 +172,42 @@ static medea_location_state read_files(otf2_stream *stream, OTF2_Reader *reader)
     return state;
 }
 
+static void create_divider(otf2_stream *stream)
+{
+    const otf2_archive *archive = stream->archive;
+    stream->divider = medea_divider_create(
+        (medea_divider_setting){archive->run, archive->contexts, archive->sample_period_ns,
+                                stream->location, stream->shared->sink});
+    if (!stream->divider)
+        stream->status = medea_fail_memory(&stream->error);
+}
+
+static void end_location(otf2_stream *stream)
+{
+    otf2_shared *shared = stream->shared;
+    pthread_rwlock_rdlock(&shared->definitions);
+    if (stream->divider)
+        stream->status =
+            medea_divider_end(stream->divider, &stream->outcome.resolution, &stream->error);
+    else if (shared->sink->end_location)
+        stream->status = shared->sink->end_location(shared->sink, stream->location, &stream->error);
+    pthread_rwlock_unlock(&shared->definitions);
+}
+
 static void read_location(otf2_stream *stream, OTF2_Reader *reader)
 {
     otf2_shared *shared = stream->shared;
     stream->process = stream->archive->run->locations[stream->location].process;
     stream->outcome = (otf2_outcome){0};
+    if (stream->archive->defined[OTF2_DEFINES_CONTEXT].count > 0)
+        create_divider(stream);
     stream->outcome.state = read_files(stream, reader);
     medea_otf2_end_visits(stream);
     medea_otf2_flush(stream);
-    if (stream->status == MEDEA_OK && shared->sink->end_location) {
-        pthread_rwlock_rdlock(&shared->definitions);
-        stream->status = shared->sink->end_location(shared->sink, stream->location, &stream->error);
-        pthread_rwlock_unlock(&shared->definitions);
-    }
+    if (stream->status == MEDEA_OK)
+        end_location(stream);
+    medea_divider_destroy(stream->divider);
+    stream->divider = NULL;
     medea_map_release(&stream->io_modes);
     medea_map_release(&stream->sides);
     shared->outcomes[stream->location] = stream->outcome;
@@ -238,8 +264,6 @@ static void work(otf2_shared *shared)
     }
     OTF2_Reader_Close(reader);
     medea_map_release(&stream.sites);
-    free(stream.context.frames);
-    free(stream.next.frames);
 }
 
 static void report_files(const otf2_archive *archive, size_t index, const otf2_outcome *outcome,
@@ -359,6 +383,7 @@ medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *
     medea_otf2_watch_visits(shared.callbacks);
     medea_otf2_watch_messages(shared.callbacks);
     medea_otf2_watch_others(shared.callbacks);
+    medea_otf2_watch_samples(shared.callbacks);
     /* Threads cost a small archive more than they save. EZTrace always declares 2 events. */
 #pragma omp parallel if (shared.records_declared > 50000 ||                                        \
                          shared.records_declared <= 2.0 * (double)count + 1)                       \
@@ -366,6 +391,8 @@ medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *
     work(&shared);
     if (shared.status == MEDEA_OK && archive->run->keepers)
         shared.status = gather_outcomes(archive->run, shared.outcomes, err);
+    if (shared.status == MEDEA_OK)
+        shared.status = medea_otf2_end_samples(archive, shared.outcomes, sink, err);
     if (shared.status == MEDEA_OK)
         report(archive, shared.outcomes);
 done:

@@ -83,6 +83,8 @@ static uint32_t add_region(otf2_archive *archive, const otf2_definition *defined
                            defined->source.line == UINT32_MAX ? 0 : defined->source.line};
     if (!*region.name)
         region.name = medea_pool_format(&archive->pool, "region %u", (unsigned)defined->id);
+    if (paradigm == OTF2_PARADIGM_SAMPLING)
+        return medea_otf2_add_sampled_region(archive, region);
     /* EZTrace calls everything a user function. */
     if (paradigm == OTF2_PARADIGM_USER || !*region.paradigm)
         return medea_mpi_add_region(archive->run, region);
@@ -97,12 +99,18 @@ static void translate_regions(otf2_archive *archive)
     if (!archive->regions)
         return;
     memset(archive->regions, 0xff, archive->small_region_count * sizeof(uint32_t));
-    for (size_t i = 0; i < list->count; i++) {
-        otf2_definition *region = &list->items[i];
-        region->index = add_region(archive, region);
-        if (region->id < archive->small_region_count)
-            archive->regions[region->id] = region->index;
+    medea_otf2_find_sampled_regions(archive);
+    /* Of two regions with one name the first counts, so the measured ones go first. */
+    for (int sampled = 0; sampled <= 1; sampled++) {
+        for (otf2_definition *region = list->items; region < list->items + list->count; region++) {
+            if ((region->source.paradigm == OTF2_PARADIGM_SAMPLING) != sampled)
+                continue;
+            region->index = add_region(archive, region);
+            if (region->id < archive->small_region_count)
+                archive->regions[region->id] = region->index;
+        }
     }
+    medea_otf2_translate_contexts(archive);
 }
 
 static medea_metric_kind metric_kind(OTF2_MetricMode mode)
@@ -178,4 +186,5 @@ void medea_otf2_translate_program(otf2_archive *archive)
     archive->caller_attribute = attribute_named(archive, "CALLER");
     archive->visits_attribute = attribute_named(archive, "VISITS");
     archive->iteration_attribute = attribute_named(archive, "ITERATION");
+    archive->blocked_attribute = attribute_named(archive, "BLOCKED");
 }

@@ -11,10 +11,12 @@ typedef struct {
     bool has_local_definitions;
     uint64_t record_count, undefined_count, unknown_count, transfer_count, flush_count;
     double flush_s;
+    medea_resolution resolution;
 } otf2_outcome;
 
 typedef struct {
     uint32_t region, site;
+    uint64_t context; /* plus 1, or 0 */
     bool resumed;
 } otf2_frame;
 
@@ -43,13 +45,11 @@ typedef struct {
     otf2_task *task;  /* the explicit task that is running, or NULL */
     otf2_task *outer; /* the innermost one that waits for a team of its own to end */
     size_t team_depth;
-    medea_map suspended;   /* task key to otf2_task */
-    otf2_stack context;    /* the calling context last seen, from its root */
-    otf2_stack next;       /* scratch for the one to come, from its leaf */
-    uint64_t context_tick; /* when it was seen */
-    medea_map io_modes;    /* of the operations under way */
-    medea_map sides;       /* inter-communicator to whether this process is in its first group */
-    medea_map sites;       /* (source line, caller) to site; outlives the location */
+    medea_map suspended;    /* task key to otf2_task */
+    medea_divider *divider; /* takes the events, if the archive has calling contexts */
+    medea_map io_modes;     /* of the operations under way */
+    medea_map sides;        /* inter-communicator to whether this process is in its first group */
+    medea_map sites;        /* (source line, caller) to site; outlives the location */
 
     size_t count;
     medea_event events[OTF2_BATCH_SIZE];
@@ -70,8 +70,14 @@ uint32_t medea_otf2_site(otf2_stream *stream, uint32_t source_line, uint32_t cal
 void medea_otf2_watch_visits(OTF2_EvtReaderCallbacks *all);
 void medea_otf2_watch_messages(OTF2_EvtReaderCallbacks *all);
 void medea_otf2_watch_others(OTF2_EvtReaderCallbacks *all);
+void medea_otf2_watch_samples(OTF2_EvtReaderCallbacks *all);
 
-/** Leaves the last calling context, and frees what the location's tasks hold. */
+/** Tells the run and the sink what the samples of all locations add up to. */
+MEDEA_MUST_USE medea_status medea_otf2_end_samples(const otf2_archive *archive,
+                                                   const otf2_outcome *outcomes, medea_sink *sink,
+                                                   medea_error *err);
+
+/** Frees what the location's tasks hold. */
 void medea_otf2_end_visits(otf2_stream *stream);
 
 /** The nearest nanosecond, exactly, without a division: the fixed-point product is at most 2 short,

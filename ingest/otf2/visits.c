@@ -2,8 +2,6 @@
 #include "ingest/otf2/stream.h"
 #include <stdlib.h>
 
-enum { MOST_CONTEXT_DEPTH = 1 << 16 };
-
 static uint32_t region_of(const otf2_stream *stream, uint32_t id)
 {
     if (id < stream->archive->small_region_count)
@@ -24,6 +22,7 @@ static void add_enter(otf2_stream *stream, uint64_t tick, otf2_frame frame)
     medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_ENTER);
     event->region = frame.region;
     event->site = frame.site;
+    event->sequence = frame.context;
 }
 
 static void add_leave(otf2_stream *stream, uint64_t tick, uint32_t region, int64_t extra_visits)
@@ -60,10 +59,9 @@ static known_attributes read_attributes(const otf2_archive *archive, const OTF2_
     return known;
 }
 
-static OTF2_CallbackCode on_enter(OTF2_RECORD, uint32_t id)
+static inline OTF2_CallbackCode enter(otf2_stream *stream, uint64_t tick,
+                                      const OTF2_AttributeList *attributes, otf2_frame frame)
 {
-    otf2_stream *stream = data;
-    otf2_frame frame = {.region = region_of(stream, id)};
     if (frame.region == MEDEA_NONE)
         return medea_otf2_undefined(stream);
     const uint32_t count = OTF2_AttributeList_GetNumberOfElements(attributes);
@@ -80,6 +78,11 @@ static OTF2_CallbackCode on_enter(OTF2_RECORD, uint32_t id)
     if (stream->task && !push(&stream->task->open, frame))
         return medea_otf2_no_memory(stream);
     return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_enter(OTF2_RECORD, uint32_t id)
+{
+    return enter(data, tick, attributes, (otf2_frame){.region = region_of(data, id)});
 }
 
 static OTF2_CallbackCode on_leave(OTF2_RECORD, uint32_t id)
@@ -243,71 +246,28 @@ static OTF2_CallbackCode on_team_end(OTF2_RECORD, uint32_t team)
     return add_team_event(stream, tick, MEDEA_EVENT_TEAM_END, team);
 }
 
-static void leave_context(otf2_stream *stream, uint64_t tick, size_t depth)
+static OTF2_CallbackCode on_context_enter(OTF2_RECORD, uint32_t id, UNUSED uint32_t distance)
 {
-    otf2_stack *context = &stream->context;
-    while (context->count > depth)
-        add_leave(stream, tick, context->frames[--context->count].region, 0);
-    stream->context_tick = tick;
-}
-
-/* Goes from the last calling context to the one given, whose innermost `fresh` frames are new even
- * where the last one had the same regions. `leaves` says that the innermost frame then ends. */
-static OTF2_CallbackCode move_context(otf2_stream *stream, uint64_t tick, uint32_t id, size_t fresh,
-                                      bool leaves)
-{
-    otf2_stack *context = &stream->context, *next = &stream->next;
-    for (next->count = 0; id != OTF2_UNDEFINED_CALLING_CONTEXT;) {
-        const otf2_definition *node = medea_otf2_find(stream->archive, OTF2_DEFINES_CONTEXT, id);
-        const uint32_t region = node ? region_of(stream, node->context.region) : MEDEA_NONE;
-        if (region == MEDEA_NONE || next->count == MOST_CONTEXT_DEPTH)
-            return medea_otf2_undefined(stream);
-        if (!push(next, (otf2_frame){.region = region}))
-            return medea_otf2_no_memory(stream);
-        id = node->context.parent;
-    }
-    size_t kept = 0;
-    while (kept < context->count && kept + fresh < next->count &&
-           context->frames[kept].region == next->frames[next->count - 1 - kept].region)
-        kept++;
-    leave_context(stream, tick, kept);
-    for (size_t i = next->count - kept; i-- > 0;) {
-        if (!push(context, next->frames[i]))
-            return medea_otf2_no_memory(stream);
-        add_enter(stream, tick, next->frames[i]);
-    }
-    if (leaves && context->count > 0)
-        leave_context(stream, tick, context->count - 1);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-/* The unwind distance counts the new frames and the one that called them. */
-static OTF2_CallbackCode on_context_enter(OTF2_RECORD, uint32_t id, uint32_t distance)
-{
-    return move_context(data, tick, id, MEDEA_MAX(distance, 2) - 1, false);
-}
-
-static OTF2_CallbackCode on_context_sample(OTF2_RECORD, uint32_t id, uint32_t distance,
-                                           UNUSED uint32_t generator)
-{
-    return move_context(data, tick, id, MEDEA_MAX(distance, 1) - 1, false);
+    otf2_stream *stream = data;
+    const otf2_definition *found = medea_otf2_find(stream->archive, OTF2_DEFINES_CONTEXT, id);
+    if (!found || found->index == MEDEA_NONE)
+        return medea_otf2_undefined(stream);
+    return enter(stream, tick, attributes,
+                 (otf2_frame){.region = region_of(stream, found->context.region),
+                              .context = (uint64_t)found->index + 1});
 }
 
 static OTF2_CallbackCode on_context_leave(OTF2_RECORD, uint32_t id)
 {
-    return move_context(data, tick, id, 0, true);
+    otf2_stream *stream = data;
+    const otf2_definition *found = medea_otf2_find(stream->archive, OTF2_DEFINES_CONTEXT, id);
+    if (!found || found->index == MEDEA_NONE)
+        return medea_otf2_undefined(stream);
+    return on_leave(location, tick, position, data, attributes, found->context.region);
 }
 
 void medea_otf2_end_visits(otf2_stream *stream)
 {
-    uint64_t tick = stream->context_tick;
-    const size_t first = stream->count;
-    const int64_t last_ns = first > 0 ? stream->events[first - 1].time_ns : INT64_MIN;
-    while (stream->context.count > 0) {
-        leave_context(stream, tick, stream->context.count - 1);
-        medea_event *leave = &stream->events[stream->count - 1];
-        leave->time_ns = MEDEA_MAX(leave->time_ns, last_ns);
-    }
     for (size_t i = 0; i < stream->suspended.capacity; i++)
         if (stream->suspended.slots[i].used)
             destroy_task(task_at(stream->suspended.slots[i].value));
@@ -335,6 +295,5 @@ void medea_otf2_watch_visits(OTF2_EvtReaderCallbacks *all)
     OTF2_EvtReaderCallbacks_SetOmpTaskSwitchCallback(all, on_old_task_switch);
     OTF2_EvtReaderCallbacks_SetOmpTaskCompleteCallback(all, on_old_task_end);
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(all, on_context_enter);
-    OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(all, on_context_sample);
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(all, on_context_leave);
 }
