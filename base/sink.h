@@ -11,9 +11,12 @@
 #include "base/table.h"
 
 typedef enum {
-    MEDEA_TABLE_PLAIN,  /* any columns; given once, whole */
-    MEDEA_TABLE_JOBS,   /* MEDEA_JOB_COLUMNS, in batches */
-    MEDEA_TABLE_SAMPLES /* MEDEA_SAMPLE_COLUMNS, in batches */
+    MEDEA_TABLE_PLAIN,   /* any columns; given once, whole */
+    MEDEA_TABLE_JOBS,    /* MEDEA_JOB_COLUMNS, in batches */
+    MEDEA_TABLE_SAMPLES, /* MEDEA_SAMPLE_COLUMNS, in batches */
+    /* These two describe a trace or a profile, and are given once. */
+    MEDEA_TABLE_THREADS, /* MEDEA_THREAD_COLUMNS */
+    MEDEA_TABLE_LINES    /* MEDEA_LINE_COLUMNS */
 } medea_table_kind;
 
 /* A row per attempt. submit_time counts from the log's start, which the run's metadata give as
@@ -32,6 +35,17 @@ typedef enum {
  * interval is the span that the value covers; entity is the CPU, disk or GPU, if any. */
 #define MEDEA_SAMPLE_COLUMNS                                                                       \
     "time:instant interval:seconds host:text entity:text metric:text value:real unit:text"
+
+/* A row per location whose use of the machine is known. cores lists those that it may run on, as in
+ * "0-3,8". descheduled is the time in which it was ready and had none. peak_memory is its
+ * process's. */
+#define MEDEA_THREAD_COLUMNS                                                                       \
+    "location:id cores:text seconds:seconds cpu_time:seconds descheduled:seconds "                 \
+    "voluntary_switches:int involuntary_switches:int page_faults:int major_faults:int "            \
+    "peak_memory:size"
+
+/* How many samples fell on a source line, over all locations. */
+#define MEDEA_LINE_COLUMNS "region_id:id file:text line:id samples:int"
 
 /** One cell of a profile. An importer that knows only one of the two values gives NaN for the
  * other, and the store derives it from the call tree. */

@@ -53,10 +53,11 @@ medea_status medea_store_load_run(medea_store *store, const char *name, medea_ru
 static medea_status remove_run(medea_store *store, long long id, medea_error *err)
 {
     static const char *const stretched[] = {"medea_jobs", "medea_samples"};
-    static const char *const keyed[] = {"medea_stretches", "medea_results",   "medea_blobs",
-                                        "medea_profile",   "medea_metrics",   "medea_communicators",
-                                        "medea_callpaths", "medea_sites",     "medea_regions",
-                                        "medea_repairs",   "medea_locations", "medea_facts"};
+    static const char *const keyed[] = {
+        "medea_thread_usage", "medea_line_samples", "medea_stretches", "medea_results",
+        "medea_blobs",        "medea_profile",      "medea_metrics",   "medea_communicators",
+        "medea_callpaths",    "medea_sites",        "medea_regions",   "medea_repairs",
+        "medea_locations",    "medea_facts"};
     medea_status status = medea_tables_remove_run(store, id, err);
     for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(stretched); i++)
         status = medea_store_scriptf(

@@ -120,6 +120,14 @@ static medea_status add_table(medea_sink *sink, medea_table_kind kind, medea_tab
     store_sink *self = (store_sink *)sink;
     if (!rows)
         return medea_fail_memory(err);
+    if (kind == MEDEA_TABLE_THREADS || kind == MEDEA_TABLE_LINES) {
+        const medea_value run = medea_integer(self->now.run->id);
+        const medea_status status = medea_store_insert(
+            self->store, kind == MEDEA_TABLE_THREADS ? "medea_thread_usage" : "medea_line_samples",
+            &run, rows, err);
+        medea_table_destroy(rows);
+        return status;
+    }
     self->now.has_table[kind] = true;
     self->now.row_counts[kind] += rows->row_count;
     if (kind == MEDEA_TABLE_PLAIN) { /* it waits for the run's final name */

@@ -87,7 +87,7 @@ static medea_status take_table(medea_sink *sink, medea_table_kind kind, medea_ta
 {
     relay *self = (relay *)sink;
     medea_intake *intake = self->intake;
-    if (!intake->catches_tables || kind == MEDEA_TABLE_SAMPLES)
+    if (!intake->catches_tables || (kind != MEDEA_TABLE_PLAIN && kind != MEDEA_TABLE_JOBS))
         return self->inner->table(self->inner, kind, rows, err);
     intake->is_job_log = kind == MEDEA_TABLE_JOBS;
     if (intake->table) {

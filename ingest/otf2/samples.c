@@ -1,5 +1,6 @@
 /* Calling contexts and their samples, and what the archive says of each thread's use of a core. */
 #include "base/ranks.h"
+#include "base/text.h"
 #include "ingest/otf2/stream.h"
 #include <string.h>
 
@@ -90,15 +91,111 @@ void medea_otf2_watch_samples(OTF2_EvtReaderCallbacks *all)
     OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(all, on_sample);
 }
 
-medea_status medea_otf2_end_samples(const otf2_archive *archive, const otf2_outcome *outcomes,
-                                    UNUSED medea_sink *sink, UNUSED medea_error *err)
+static medea_value property_value(const otf2_archive *archive, const otf2_definition *property,
+                                  medea_type type)
 {
+    const OTF2_AttributeValue value = property->property.value;
+    if (type == MEDEA_TEXT && property->property.type == OTF2_TYPE_STRING)
+        return medea_string(medea_otf2_string(archive, value.stringRef));
+    if (type == MEDEA_REAL && property->property.type == OTF2_TYPE_DOUBLE)
+        return medea_real(value.float64);
+    if (type == MEDEA_INTEGER && property->property.type == OTF2_TYPE_UINT64)
+        return medea_integer(value.int64);
+    return medea_null();
+}
+
+/* The property MEDEA::CPU_TIME fills the column cpu_time, and so on. */
+static medea_table *threads_table(const otf2_archive *archive)
+{
+    static const char prefix[] = "MEDEA::";
+    medea_table *table = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
+    const otf2_definitions *list = &archive->defined[OTF2_DEFINES_PROPERTY];
+    medea_map rows = {0};
+    for (size_t i = 0; table && !table->failed && i < list->count; i++) {
+        const otf2_definition *property = &list->items[i];
+        const char *name = medea_otf2_string(archive, property->name);
+        const otf2_definition *location =
+            medea_otf2_find(archive, OTF2_DEFINES_LOCATION, property->property.location);
+        const medea_column *column =
+            medea_starts_with(name, prefix) ? medea_table_find(table, name + strlen(prefix)) : NULL;
+        if (!column || column == table->columns || !location || location->index == MEDEA_NONE)
+            continue;
+        const uint64_t *row = medea_map_insert(&rows, location->index, table->row_count);
+        table->failed |= !row;
+        if (row && *row == table->row_count)
+            MEDEA_ROW(table, medea_integer(location->index));
+        if (row)
+            medea_table_set(table, *row, (size_t)(column - table->columns),
+                            property_value(archive, property, column->type));
+    }
+    medea_map_release(&rows);
+    return table;
+}
+
+static medea_table *lines_table(const otf2_archive *archive)
+{
+    medea_table *table = medea_table_create("lines", MEDEA_LINE_COLUMNS);
+    const otf2_definitions *list = &archive->defined[OTF2_DEFINES_CONTEXT];
+    for (size_t i = 0; i < list->count; i++) {
+        const otf2_definition *context = &list->items[i];
+        const otf2_definition *line =
+            medea_otf2_find(archive, OTF2_DEFINES_SOURCE_LINE, context->context.source_line);
+        const uint64_t samples = archive->sample_counts[i];
+        if (samples > 0 && line)
+            MEDEA_ROW(
+                table,
+                medea_integer(
+                    medea_otf2_find(archive, OTF2_DEFINES_REGION, context->context.region)->index),
+                medea_string(medea_otf2_string(archive, line->source.file)),
+                medea_integer(line->source.line), medea_integer(samples));
+    }
+    return table;
+}
+
+static medea_status give(medea_sink *sink, medea_table_kind kind, medea_table *table,
+                         medea_error *err)
+{
+    if (table && !table->failed && table->row_count > 0)
+        return sink->table(sink, kind, table, err);
+    const bool failed = !table || table->failed;
+    medea_table_destroy(table);
+    return failed ? medea_fail_memory(err) : MEDEA_OK;
+}
+
+static medea_status gather_counts(const otf2_archive *archive, medea_error *err)
+{
+    const size_t count = archive->defined[OTF2_DEFINES_CONTEXT].count;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t samples = atomic_exchange(&archive->sample_counts[i], 0);
+        MEDEA_PUT(medea_ranks_to(0), samples);
+    }
+    const medea_status status = medea_ranks_exchange(MEDEA_OK, err);
+    for (uint32_t rank = 0; status == MEDEA_OK && medea_rank() == 0 && rank < medea_rank_count();
+         rank++) {
+        for (size_t i = 0; i < count; i++) {
+            uint64_t samples = 0;
+            MEDEA_TAKE(medea_ranks_from(rank), samples);
+            archive->sample_counts[i] += samples;
+        }
+    }
+    return status;
+}
+
+medea_status medea_otf2_end_samples(const otf2_archive *archive, const otf2_outcome *outcomes,
+                                    medea_sink *sink, medea_error *err)
+{
+    medea_run *run = archive->run;
+    medea_status status =
+        run->keepers && archive->is_sampled ? gather_counts(archive, err) : MEDEA_OK;
+    if (status != MEDEA_OK || run->own_rank != 0)
+        return status;
     medea_resolution all = {0};
-    for (size_t i = 0; i < archive->run->location_count; i++) {
+    for (size_t i = 0; i < run->location_count; i++) {
         all.samples += outcomes[i].resolution.samples;
         all.seconds += outcomes[i].resolution.seconds;
         all.weighted += outcomes[i].resolution.weighted;
     }
-    medea_resolution_note(archive->run, all);
-    return MEDEA_OK;
+    medea_resolution_note(run, all);
+    status = give(sink, MEDEA_TABLE_THREADS, threads_table(archive), err);
+    return status == MEDEA_OK ? give(sink, MEDEA_TABLE_LINES, lines_table(archive), err) : status;
 }
