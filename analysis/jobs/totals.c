@@ -107,7 +107,7 @@ static void report_size(usage *self, medea_result *result)
     if (heaviest > 0)
         medea_text_format(&text, ", the largest 1%% of them %s of that",
                           medea_show_share(heaviest / self->total));
-    medea_headline(result, "%s%s", medea_text_string(&text), self->total > 0 ? "." : "");
+    medea_introduce(result, "%s%s", medea_text_string(&text), self->total > 0 ? "." : "");
     medea_text_release(&text);
     medea_result_value(result, "jobs", medea_integer(count), MEDEA_UNIT_NONE);
     medea_result_value(result, "processor_hours",

@@ -60,7 +60,8 @@ static void draw(const timeline *self, double machine, medea_result *result)
                                                              "Each step is the mean over %s.",
                                                              medea_show_seconds(span / BINS)),
                                 .x = {"time since the first job", MEDEA_UNIT_SECONDS, .max = span},
-                                .y = {"processors", .from_zero = true}});
+                                .y = {"processors", .from_zero = true},
+                                .leads = true});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_AREA, "in use", .count = BINS + 1,
                                             .x = times, .y = self->busy});
     if (machine > 0)

@@ -1,105 +1,38 @@
-/* Bounded slowdown is max(1, (wait + run) / max(run, 10 s)), so that jobs of a second do not rule.
- */
+/* Who waits, and for what. */
 #include "analysis/jobs/jobs.h"
+#include "analysis/jobs/service.h"
 #include "base/sort.h"
 #include <string.h>
 
-enum { SIZE_CLASSES = 12, LENGTH_CLASSES = 5, LEAST_COMPARED = 20 };
+enum { LEAST_COMPARED = 20, MOST_BARS = 12 };
 
-static const char *const length_names[LENGTH_CLASSES] = {"under 1 min", "1 to 10 min",
-                                                         "10 min to 1 h", "1 to 6 h", "over 6 h"};
+/* A class is named as the worst served only if it has one job in so many. */
+enum { JOBS_PER_COMPARED = 200 };
 
 typedef struct {
     const medea_table *jobs;
-    double *waits, *slowdowns; /* by job; NaN where unknown */
-    uint32_t *classes;
+    medea_job_outcomes outcomes;
+    medea_job_service all;
+    double hold; /* the mean wait for a dependency; NaN if the log does not tell */
     medea_table *table;
     medea_pool pool;
 } waiting;
 
-/* Classes of 1, 2-4, 5-16... processors. */
-static uint32_t size_class(double processors)
-{
-    uint32_t class = 0;
-    while (class + 1 < SIZE_CLASSES && processors > (double)(1U << 2 * class))
-        class ++;
-    return processors > 0 ? class : MEDEA_NONE;
-}
-
-static uint32_t length_class(double seconds)
-{
-    return isnan(seconds) ? MEDEA_NONE
-                          : (uint32_t)((seconds >= 60) + (seconds >= 600) + (seconds >= 3600) +
-                                       (seconds > 21600));
-}
-
-/* The known values of each class, sorted, one class after the other; `starts` has count + 1 items.
- */
-static double *group(waiting *self, const double *values, size_t count, size_t **starts)
-{
-    const size_t rows = self->jobs->row_count;
-    size_t *next = medea_pool_take(&self->pool, count + 2, sizeof *next);
-    double *grouped = medea_pool_take(&self->pool, rows, sizeof *grouped);
-    if (!next || !grouped)
-        return NULL;
-    for (size_t row = 0; row < rows; row++)
-        if (self->classes[row] != MEDEA_NONE && !isnan(values[row]))
-            next[self->classes[row] + 2]++;
-    for (size_t class = 2; class < count + 2; class ++)
-        next[class] += next[class - 1];
-    for (size_t row = 0; row < rows; row++)
-        if (self->classes[row] != MEDEA_NONE && !isnan(values[row]))
-            grouped[next[self->classes[row] + 1]++] = values[row];
-    for (size_t class = 0; class < count; class ++)
-        medea_sort(grouped + next[class], next[class + 1] - next[class]);
-    *starts = next;
-    return grouped;
-}
-
-static double mean(const double *values, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum / (double)count;
-}
-
-static void add_classes(waiting *self, const char *by, const char *const *names, size_t count)
-{
-    size_t *wait_starts = NULL, *slowdown_starts = NULL;
-    const double *waits = group(self, self->waits, count, &wait_starts);
-    const double *slowdowns = group(self, self->slowdowns, count, &slowdown_starts);
-    for (size_t class = 0; waits && slowdowns && class < count; class ++) {
-        const double *wait = waits + wait_starts[class],
-                     *slowdown = slowdowns + slowdown_starts[class];
-        const size_t size = wait_starts[class + 1] - wait_starts[class];
-        const size_t ran = slowdown_starts[class + 1] - slowdown_starts[class];
-        if (size > 0)
-            MEDEA_ROW(self->table, medea_string(by), medea_string(names[class]),
-                      medea_integer(size), medea_real(medea_quantile(wait, size, 0.5)),
-                      medea_real(mean(wait, size)), medea_real(medea_quantile(wait, size, 0.95)),
-                      medea_real(medea_quantile(slowdown, ran, 0.5)),
-                      medea_real(mean(slowdown, ran)));
-    }
-}
-
 static void draw(const medea_table *table, size_t first, const char *name, const char *label,
                  medea_result *result)
 {
-    const size_t count = table->row_count - first;
-    const char *names[SIZE_CLASSES];
+    const size_t count = MEDEA_MIN(table->row_count - first, (size_t)MOST_BARS);
+    const char *names[MOST_BARS];
+    if (count < 2)
+        return;
     for (size_t i = 0; i < count; i++)
-        names[i] = medea_column_value(medea_table_find(table, "class"), first + i).text;
-    medea_figure *figure =
-        count < 2
-            ? NULL
-            : medea_result_figure(
-                  result,
-                  &(medea_figure){.name = name,
-                                  .title = medea_pool_format(&result->pool, "Wait by %s", label),
-                                  .small = true,
-                                  .x = {"wait", MEDEA_UNIT_SECONDS, .from_zero = true},
-                                  .y = {label, .categories = names, .category_count = count}});
+        names[i] = medea_table_value(table, "class", first + i).text;
+    medea_figure *figure = medea_result_figure(
+        result, &(medea_figure){.name = name,
+                                .title = medea_pool_format(&result->pool, "Wait by %s", label),
+                                .small = true,
+                                .x = {"wait", MEDEA_UNIT_SECONDS, .from_zero = true},
+                                .y = {label, .categories = names, .category_count = count}});
     medea_figure_add(figure,
                      &(medea_layer){MEDEA_MARK_BARS, "median", 0, .count = count,
                                     .y = medea_table_find(table, "median_wait")->reals + first});
@@ -108,95 +41,117 @@ static void draw(const medea_table *table, size_t first, const char *name, const
                                     .y = medea_table_find(table, "mean_wait")->reals + first});
 }
 
-static void add_sizes_and_lengths(waiting *self, medea_result *result)
+/* Adds a row for each class, and returns the first. Named classes go by their total wait. */
+static size_t add_classes(waiting *self, const char *by, bool is_named)
 {
-    const char *size_names[SIZE_CLASSES] = {"1"};
-    for (unsigned class = 1; class < SIZE_CLASSES; class ++)
-        size_names[class] = medea_pool_format(
-            &self->pool, "%s to %s", medea_show_number((1U << 2 * (class - 1)) + 1),
-            class + 1 < SIZE_CLASSES ? medea_show_number(1U << 2 * class) : "any");
-    const medea_column *processors = medea_table_find(self->jobs, "processors");
-    const medea_column *run_time = medea_table_find(self->jobs, "run_time");
-    size_t first = self->table->row_count;
-    for (size_t row = 0; row < self->jobs->row_count; row++)
-        self->classes[row] = size_class(medea_column_number(processors, row));
-    add_classes(self, "processors", size_names, SIZE_CLASSES);
-    draw(self->table, first, "wait_by_size", "processors", result);
-    first = self->table->row_count;
-    for (size_t row = 0; row < self->jobs->row_count; row++)
-        self->classes[row] = length_class(medea_column_number(run_time, row));
-    add_classes(self, "run_time", length_names, LENGTH_CLASSES);
-    draw(self->table, first, "wait_by_length", "run time", result);
+    const size_t first = self->table->row_count;
+    const medea_job_classes classes = medea_job_classes_by(self->jobs, by, &self->pool);
+    const medea_job_service *services =
+        medea_job_service_by(&self->outcomes, &classes, &self->pool);
+    const double *holds = medea_job_holds_by(self->jobs, &classes, &self->pool);
+    double *totals = medea_pool_take(&self->pool, classes.count, sizeof *totals);
+    size_t *order = medea_pool_take(&self->pool, classes.count, sizeof *order);
+    if (!services || !holds || !totals || !order || (is_named && classes.count < 2))
+        return first;
+    if (first == 0 && classes.count > 0) {
+        self->all = services[0];
+        self->hold = holds[0];
+    }
+    for (size_t i = 0; is_named && i < classes.count; i++)
+        totals[i] = services[i].mean_wait * (double)services[i].jobs;
+    medea_order_descending(totals, classes.count, order);
+    for (const size_t *i = order; i < order + classes.count; i++) {
+        const medea_job_service *service = &services[*i];
+        if (service->jobs > 0)
+            MEDEA_ROW(self->table, medea_string(by), medea_string(classes.names[*i]),
+                      medea_integer(service->jobs), medea_real(service->median_wait),
+                      medea_real(service->mean_wait), medea_real(service->p95_wait),
+                      medea_real(service->median_slowdown), medea_real(service->mean_slowdown),
+                      medea_real(holds[*i]), medea_real(service->mean_wait - holds[*i]));
+    }
+    return first;
 }
 
-static void add_named_classes(waiting *self, const char *name)
+/* The row of the class with the longest median wait among rows [first, end), or 0. */
+static size_t worst_class(const waiting *self, size_t first, size_t end)
 {
-    const medea_column *column = medea_table_find(self->jobs, name);
-    if (column->words.count < 2)
-        return;
-    memcpy(self->classes, column->codes, self->jobs->row_count * sizeof *self->classes);
-    add_classes(self, name, column->words.strings, column->words.count);
-}
-
-static void report(const medea_table *table, medea_result *result)
-{
-    const double *medians = medea_table_find(table, "median_wait")->reals;
-    const int64_t *sizes = medea_table_find(table, "jobs")->integers;
-    medea_headline(
-        result,
-        "Half of the jobs waited %s or less, and 5%% over %s. The median slowdown is %s, and the "
-        "mean %s.",
-        medea_show_seconds(medians[0]),
-        medea_show_seconds(medea_table_find(table, "p95_wait")->reals[0]),
-        medea_show_number(round(10 * medea_table_find(table, "median_slowdown")->reals[0]) / 10),
-        medea_show_number(round(10 * medea_table_find(table, "mean_slowdown")->reals[0]) / 10));
+    const double *medians = medea_table_find(self->table, "median_wait")->reals;
+    const int64_t *sizes = medea_table_find(self->table, "jobs")->integers;
     size_t worst = 0;
-    for (size_t row = 1; row < table->row_count; row++)
-        if (sizes[row] >= MEDEA_MAX(LEAST_COMPARED, sizes[0] / 200) &&
+    for (size_t row = first; row < end; row++)
+        if (sizes[row] >= MEDEA_MAX(LEAST_COMPARED, sizes[0] / JOBS_PER_COMPARED) &&
             medians[row] > medians[worst])
             worst = row;
-    if (worst > 0)
-        medea_finding(result, "The class that waits longest is %s %s: a median of %s over %s jobs.",
-                      medea_column_value(&table->columns[0], worst).text,
-                      medea_column_value(&table->columns[1], worst).text,
-                      medea_show_seconds(medians[worst]), medea_show_number(sizes[worst]));
+    return worst;
+}
+
+static void tell_worst(const waiting *self, size_t row, const char *subject, medea_result *result)
+{
+    const medea_table *table = self->table;
+    if (row > 0)
+        medea_finding(result, "The %s that waits longest is %s %s: a median of %s over %s jobs.",
+                      subject, medea_table_value(table, "by", row).text,
+                      medea_table_value(table, "class", row).text,
+                      medea_show_seconds(medea_table_value(table, "median_wait", row).real),
+                      medea_show_number(medea_table_value(table, "jobs", row).integer));
+}
+
+static void report(const waiting *self, size_t first_user, medea_result *result)
+{
+    const medea_job_service *all = &self->all;
+    medea_headline(result,
+                   "Half of the jobs waited %s or less, and 5%% over %s. The median slowdown is "
+                   "%s, and the mean %s.",
+                   medea_show_seconds(all->median_wait), medea_show_seconds(all->p95_wait),
+                   medea_show_number(round(10 * all->median_slowdown) / 10),
+                   medea_show_number(round(10 * all->mean_slowdown) / 10));
+    if (!isnan(self->hold) && all->mean_wait > 0) {
+        medea_finding(result,
+                      "Of the mean wait of %s, %s was for a dependency, a hold or a begin time, "
+                      "and %s for the machine.",
+                      medea_show_seconds(all->mean_wait), medea_show_seconds(self->hold),
+                      medea_show_seconds(all->mean_wait - self->hold));
+        medea_result_value(result, "dependency_wait", medea_real(self->hold), MEDEA_UNIT_SECONDS);
+        medea_result_value(result, "machine_wait", medea_real(all->mean_wait - self->hold),
+                           MEDEA_UNIT_SECONDS);
+    }
+    tell_worst(self, worst_class(self, 1, first_user), "class", result);
+    tell_worst(self, worst_class(self, first_user, self->table->row_count), "user", result);
     medea_note(
         result,
         "Slowdown is (wait + run time) / run time, with run times under 10 s counted as 10 s.");
 }
 
+static medea_status add_all(waiting *self, medea_result *result, medea_error *err)
+{
+    add_classes(self, "all", false);
+    if (self->table->row_count == 0)
+        return medea_fail(err, MEDEA_ERR_DATA, "the log gives no wait times");
+    draw(self->table, add_classes(self, "processors", false), "wait_by_size", "processors", result);
+    draw(self->table, add_classes(self, "run_time", false), "wait_by_length", "run time", result);
+    add_classes(self, "queue", true);
+    draw(self->table, add_classes(self, "partition", true), "wait_by_partition", "partition",
+         result);
+    const size_t first_user = add_classes(self, "user", true);
+    draw(self->table, first_user, "wait_by_user", "user", result);
+    if (!self->table->failed)
+        report(self, first_user, result);
+    return MEDEA_OK;
+}
+
 medea_status medea_jobs_waits(const medea_dataset *jobs, medea_result *result, medea_error *err)
 {
     waiting self = {.jobs = jobs->table};
-    const size_t count = jobs->table->row_count;
-    const medea_column *wait = medea_table_find(self.jobs, "wait_time"),
-                       *run_time = medea_table_find(self.jobs, "run_time");
-    self.waits = medea_pool_take(&self.pool, count, sizeof *self.waits);
-    self.slowdowns = medea_pool_take(&self.pool, count, sizeof *self.slowdowns);
-    self.classes = medea_pool_take(&self.pool, count, sizeof *self.classes);
-    self.table =
-        medea_result_table(result, "job_classes", "Waits by class of job", MEDEA_SHOW_HEAD,
-                           "by:text class:text jobs:int median_wait:seconds mean_wait:seconds "
-                           "p95_wait:seconds median_slowdown:real mean_slowdown:real");
-    medea_status status = self.pool.failed || !self.table ? medea_fail_memory(err) : MEDEA_OK;
-    if (status != MEDEA_OK)
-        goto done;
-    for (size_t row = 0; row < count; row++) {
-        const double seconds = medea_column_number(run_time, row);
-        self.waits[row] = medea_column_number(wait, row);
-        const double slowdown = (self.waits[row] + seconds) / fmax(seconds, 10);
-        self.slowdowns[row] = slowdown < 1 ? 1 : slowdown;
-    }
-    add_classes(&self, "all", (const char *[]){"all"}, 1);
-    if (self.table->row_count == 0) {
-        status = medea_fail(err, MEDEA_ERR_DATA, "the log gives no wait times");
-        goto done;
-    }
-    add_sizes_and_lengths(&self, result);
-    add_named_classes(&self, "queue");
-    add_named_classes(&self, "partition");
-    report(self.table, result);
-done:
+    self.outcomes = (medea_job_outcomes){medea_job_numbers(self.jobs, "wait_time", &self.pool),
+                                         medea_job_numbers(self.jobs, "run_time", &self.pool),
+                                         medea_job_numbers(self.jobs, "processors", &self.pool),
+                                         self.jobs->row_count};
+    self.table = medea_result_table(
+        result, "job_classes", "Waits by class of job", MEDEA_SHOW_HEAD,
+        "by:text class:text jobs:int median_wait:seconds mean_wait:seconds p95_wait:seconds "
+        "median_slowdown:real mean_slowdown:real dependency_wait:seconds machine_wait:seconds");
+    medea_status status =
+        self.pool.failed || !self.table ? medea_fail_memory(err) : add_all(&self, result, err);
     if (self.pool.failed)
         status = medea_fail_memory(err);
     medea_pool_release(&self.pool);
