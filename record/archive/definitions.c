@@ -57,6 +57,17 @@ void medea_definitions_begin(medea_definitions *definitions)
                     "How many failed polls the visit stands for", OTF2_TYPE_UINT64);
     write_attribute(definitions, MEDEA_ATTRIBUTE_ITERATION, "ITERATION",
                     "The number of the iteration", OTF2_TYPE_UINT64);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_PROBED_COMM, "PROBED_COMM",
+                    "The communicator of the message that a probe found", OTF2_TYPE_COMM);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_PROBED_SENDER, "PROBED_SENDER",
+                    "Its sender's rank there; undefined if the probe found nothing",
+                    OTF2_TYPE_UINT32);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_PROBED_TAG, "PROBED_TAG", "Its tag",
+                    OTF2_TYPE_UINT32);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_SOURCES, "SOURCES",
+                    "The ranks that a neighbourhood collective receives from", OTF2_TYPE_GROUP);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_COLLECTIVE_FILE, "COLLECTIVE_FILE",
+                    "The file of a collective call that moves no data", OTF2_TYPE_IO_HANDLE);
 }
 
 void medea_definitions_select(medea_definitions *definitions, const medea_recorded_process *process)

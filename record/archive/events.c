@@ -1,5 +1,6 @@
 #include "record/archive/events.h"
 #include "record/archive/clocks.h"
+#include "record/archive/mpi_records.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,7 @@ typedef struct {
      * team may be later than the primary thread's end of it. */
     uint64_t limit_ns;
     medea_map held_locks;
+    medea_mpi_records mpi;
 } translation;
 
 static uint32_t high(uint64_t pair)
@@ -108,6 +110,7 @@ static void write_polls(translation *state, const medea_raw_event *event)
     advance(state, state->time_ns +
                        medea_clocks_convert(state->process, event->ticks + event->words[2]) -
                        medea_clocks_convert(state->process, event->ticks));
+    medea_mpi_records_write(&state->mpi, event, state->time_ns);
     if (event->words[3] > 1)
         OTF2_AttributeList_AddUint64(state->attributes, MEDEA_ATTRIBUTE_VISITS, event->words[3]);
     close_scope(state);
@@ -119,53 +122,6 @@ static void write_counter(translation *state, const uint64_t *words)
     const OTF2_MetricValue value = {.unsigned_int = words[1]};
     OTF2_EvtWriter_Metric(state->writer, NULL, state->time_ns,
                           medea_define_counter(state->definitions, words[0]), 1, &type, &value);
-}
-
-static void write_communication(translation *state, medea_raw_kind kind, const uint64_t *words)
-{
-    OTF2_EvtWriter *writer = state->writer;
-    OTF2_CommRef comm = medea_topology_comm(state->topology, words[0]);
-    uint64_t time = state->time_ns, bytes = words[2];
-    uint32_t first = high(words[1]), second = low(words[1]);
-    if (comm == OTF2_UNDEFINED_COMM)
-        return;
-    if (kind == MEDEA_RAW_COLLECTIVE_END && words[4])
-        OTF2_EvtWriter_NonBlockingCollectiveComplete(writer, NULL, time, (OTF2_CollectiveOp)first,
-                                                     comm, second, bytes, words[3], words[4]);
-    else if (kind == MEDEA_RAW_COLLECTIVE_END)
-        OTF2_EvtWriter_MpiCollectiveEnd(writer, NULL, time, (OTF2_CollectiveOp)first, comm, second,
-                                        bytes, words[3]);
-    else if (kind == MEDEA_RAW_SEND && words[3])
-        OTF2_EvtWriter_MpiIsend(writer, NULL, time, first, comm, second, bytes, words[3]);
-    else if (kind == MEDEA_RAW_SEND)
-        OTF2_EvtWriter_MpiSend(writer, NULL, time, first, comm, second, bytes);
-    else if (words[3])
-        OTF2_EvtWriter_MpiIrecv(writer, NULL, time, first, comm, second, bytes, words[3]);
-    else
-        OTF2_EvtWriter_MpiRecv(writer, NULL, time, first, comm, second, bytes);
-}
-
-static void write_file_event(translation *state, medea_raw_kind kind, const uint64_t *words)
-{
-    OTF2_EvtWriter *writer = state->writer;
-    OTF2_IoHandleRef file = medea_topology_file(state->topology, words[0]);
-    uint64_t time = state->time_ns;
-    if (file == OTF2_UNDEFINED_IO_HANDLE)
-        return;
-    if (kind == MEDEA_RAW_FILE_OPEN) {
-        OTF2_EvtWriter_IoCreateHandle(writer, NULL, time, file, (OTF2_IoAccessMode)high(words[1]),
-                                      low(words[1]), OTF2_IO_STATUS_FLAG_NONE);
-    } else if (kind == MEDEA_RAW_FILE_CLOSE) {
-        OTF2_EvtWriter_IoDestroyHandle(writer, NULL, time, file);
-    } else if (kind == MEDEA_RAW_IO_COMPLETE) {
-        OTF2_EvtWriter_IoOperationComplete(writer, NULL, time, file, words[1], words[2]);
-    } else {
-        OTF2_EvtWriter_IoOperationBegin(writer, NULL, time, file,
-                                        (OTF2_IoOperationMode)high(words[1]), low(words[1]),
-                                        words[2], words[3]);
-        if (low(words[1]) & OTF2_IO_OPERATION_FLAG_NON_BLOCKING)
-            OTF2_EvtWriter_IoOperationIssued(writer, NULL, time, file, words[3]);
-    }
 }
 
 static void begin_team(translation *state, uint64_t number, uint64_t index)
@@ -254,32 +210,6 @@ static void translate(translation *state, const medea_raw_event *event)
         OTF2_EvtWriter_MeasurementOnOff(writer, NULL, time,
                                         words[0] ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
         break;
-    case MEDEA_RAW_SEND:
-    case MEDEA_RAW_RECEIVE:
-    case MEDEA_RAW_COLLECTIVE_END:
-        write_communication(state, event->kind, words);
-        break;
-    case MEDEA_RAW_SEND_COMPLETE:
-        OTF2_EvtWriter_MpiIsendComplete(writer, NULL, time, words[0]);
-        break;
-    case MEDEA_RAW_RECEIVE_POSTED:
-        OTF2_EvtWriter_MpiIrecvRequest(writer, NULL, time, words[0]);
-        break;
-    case MEDEA_RAW_CANCELLED:
-        OTF2_EvtWriter_MpiRequestCancelled(writer, NULL, time, words[0]);
-        break;
-    case MEDEA_RAW_COLLECTIVE_BEGIN:
-        if (words[0])
-            OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time, words[0]);
-        else
-            OTF2_EvtWriter_MpiCollectiveBegin(writer, NULL, time);
-        break;
-    case MEDEA_RAW_FILE_OPEN:
-    case MEDEA_RAW_FILE_CLOSE:
-    case MEDEA_RAW_IO_BEGIN:
-    case MEDEA_RAW_IO_COMPLETE:
-        write_file_event(state, event->kind, words);
-        break;
     case MEDEA_RAW_FORK:
         OTF2_EvtWriter_ThreadFork(writer, NULL, time, OTF2_PARADIGM_OPENMP, low(words[0]));
         open_scope(state, FORK, 0);
@@ -304,7 +234,8 @@ static void translate(translation *state, const medea_raw_event *event)
     case MEDEA_RAW_TASK_COMPLETE:
         write_task_event(state, event->kind, words[0]);
         break;
-    default: /* of profiles */
+    default:
+        medea_mpi_records_write(&state->mpi, event, time);
         break;
     }
 }
@@ -330,6 +261,8 @@ bool medea_events_write(OTF2_EvtWriter *writer, const medea_recorded_thread *thr
                          .topology = topology,
                          .team = OTF2_UNDEFINED_COMM,
                          .limit_ns = definitions->recording->end_ns};
+    state.mpi = (medea_mpi_records){
+        .writer = writer, .leave_attributes = state.attributes, .topology = topology};
     if (thread == state.process->threads && !state.process->is_missing) {
         advance(&state, medea_clocks_convert(state.process, 0));
         enter_region(&state, medea_define_program(definitions));
@@ -346,6 +279,7 @@ bool medea_events_write(OTF2_EvtWriter *writer, const medea_recorded_thread *thr
         close_scope(&state);
     }
     medea_map_clear(&state.held_locks);
+    medea_mpi_records_release(&state.mpi);
     free(state.scopes);
     OTF2_AttributeList_Delete(state.attributes);
     return !reader.is_damaged;

@@ -14,6 +14,8 @@ typedef struct {
 #define ROLE(role) OTF2_REGION_ROLE_##role, #role
 #define MPI_REGION(name, fortran, handler, role) {"MPI_" #name, ROLE(role)},
 static const fixed_region mpi_regions[] = {MEDEA_MPI_FUNCTIONS(MPI_REGION)};
+#define LARGE_REGION(name, fortran, handler, role) {"MPI_" #name "_c", ROLE(role)},
+static const fixed_region large_regions[] = {MEDEA_MPI_ROWS(MPI_REGION, LARGE_REGION)};
 #define CONSTRUCT_REGION(identifier, name, role) {name, ROLE(role)},
 static const fixed_region construct_regions[] = {MEDEA_CONSTRUCTS(CONSTRUCT_REGION)};
 static const fixed_region probe_regions[MEDEA_PROBE_KIND_COUNT] = {
@@ -109,6 +111,8 @@ medea_described_region medea_regions_describe(medea_recording *recording,
     }
     if ((kind == MEDEA_RAW_ENTER_MPI || kind == MEDEA_RAW_POLLS) && what < MEDEA_MPI_FUNCTION_COUNT)
         return plain(mpi_regions[what], OTF2_PARADIGM_MPI);
+    if (kind == MEDEA_RAW_ENTER_MPI && what - MEDEA_MPI_LARGE < MEDEA_MPI_FUNCTION_COUNT)
+        return plain(large_regions[what - MEDEA_MPI_LARGE], OTF2_PARADIGM_MPI);
     const medea_map_entry *probe =
         kind == MEDEA_RAW_ENTER_PROBE ? medea_map_find(&probes, what) : NULL;
     if (probe)

@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t *members;
     size_t count;
+    uint64_t identity; /* lists that differ in it stay apart, whatever their members */
 } member_list;
 
 static uint32_t reference_of(const medea_map *ids, uint64_t id)
@@ -22,6 +23,39 @@ OTF2_CommRef medea_topology_comm(const medea_topology *topology, uint64_t id)
 OTF2_IoHandleRef medea_topology_file(const medea_topology *topology, uint64_t id)
 {
     return reference_of(&topology->file_ids, id);
+}
+
+OTF2_RmaWinRef medea_topology_window(const medea_topology *topology, uint64_t id)
+{
+    return reference_of(&topology->window_ids, id);
+}
+
+OTF2_GroupRef medea_topology_group(const medea_topology *topology, uint64_t id)
+{
+    return reference_of(&topology->rank_group_ids, id);
+}
+
+static void read_windows_and_groups(medea_topology *topology, const medea_recorded_process *process)
+{
+    enum { FIRST_GROUP = 2 }; /* after the lists of all ranks and all threads */
+    const char *note = NULL;
+    while ((note = medea_next_note(process, "window", note))) {
+        uint64_t id = medea_note_number(&note);
+        OTF2_CommRef comm = medea_topology_comm(topology, medea_note_number(&note));
+        if (comm == OTF2_UNDEFINED_COMM || medea_map_find(&topology->window_ids, id))
+            continue;
+        medea_entry(&topology->window_ids, id)->number = topology->window_count;
+        *MEDEA_APPEND(topology->windows, topology->window_count) = comm;
+    }
+    while ((note = medea_next_note(process, "group", note))) {
+        uint64_t id = medea_note_number(&note);
+        if (medea_map_find(&topology->rank_group_ids, id))
+            continue;
+        medea_entry(&topology->rank_group_ids, id)->number =
+            FIRST_GROUP + topology->rank_group_count;
+        *MEDEA_APPEND(topology->rank_groups, topology->rank_group_count) =
+            (medea_rank_group){note, process};
+    }
 }
 
 static void read_notes(medea_topology *topology, const medea_recorded_process *process)
@@ -49,6 +83,7 @@ static void read_notes(medea_topology *topology, const medea_recorded_process *p
         medea_entry(&topology->file_ids, id)->number = topology->file_count;
         *MEDEA_APPEND(topology->files, topology->file_count) = (medea_open_file){note, comm};
     }
+    read_windows_and_groups(topology, process);
 }
 
 void medea_topology_begin(medea_topology *topology, medea_recording *recording)
@@ -118,7 +153,7 @@ static void write_processes(medea_definitions *definitions)
 static OTF2_GroupRef define_group(medea_topology *topology, medea_definitions *definitions,
                                   OTF2_GroupType type, OTF2_Paradigm paradigm, member_list list)
 {
-    uint64_t key = medea_hash_number(type, paradigm);
+    uint64_t key = medea_hash_number(medea_hash_number(type, paradigm), list.identity);
     for (size_t i = 0; i < list.count; i++)
         key = medea_hash_number(key, list.members[i]);
     OTF2_GroupRef group = reference_of(&topology->groups, key);
@@ -160,10 +195,11 @@ static void write_threads(medea_topology *topology, medea_definitions *definitio
 
 /* Reads runs of world ranks up to a "/" or the end. */
 static OTF2_GroupRef define_ranks(medea_topology *topology, medea_definitions *definitions,
-                                  const medea_recorded_process *process, const char *runs)
+                                  const medea_recorded_process *process, const char *runs,
+                                  uint64_t identity)
 {
     uint64_t job_start = (uint64_t)(process - definitions->recording->processes) - process->rank;
-    member_list list = {0};
+    member_list list = {.identity = identity};
     while (*runs >= '0' && *runs <= '9') {
         uint64_t rank = medea_note_number(&runs), count = medea_note_number(&runs);
         uint64_t stride = medea_note_number(&runs); /* a negative one wraps round, as it should */
@@ -191,13 +227,13 @@ static void write_comm(medea_topology *topology, medea_definitions *definitions,
     const medea_comm *comm = &topology->comms[reference];
     OTF2_StringRef name = medea_define_string(definitions, comm->name);
     OTF2_GroupRef group = comm->members
-                              ? define_ranks(topology, definitions, comm->process, comm->members)
+                              ? define_ranks(topology, definitions, comm->process, comm->members, 0)
                               : define_team(topology, definitions, comm);
     const char *remote = comm->members ? strstr(comm->members, "/ ") : NULL;
     if (remote)
         OTF2_GlobalDefWriter_WriteInterComm(
             definitions->writer, reference, name, group,
-            define_ranks(topology, definitions, comm->process, remote + 2), OTF2_UNDEFINED_COMM,
+            define_ranks(topology, definitions, comm->process, remote + 2, 0), OTF2_UNDEFINED_COMM,
             OTF2_COMM_FLAG_NONE);
     else
         OTF2_GlobalDefWriter_WriteComm(definitions->writer, reference, name, group, comm->parent,
@@ -230,8 +266,15 @@ void medea_topology_write(medea_topology *topology, medea_definitions *definitio
 {
     write_processes(definitions);
     write_threads(topology, definitions);
+    for (size_t i = 0; i < topology->rank_group_count; i++)
+        define_ranks(topology, definitions, topology->rank_groups[i].process,
+                     topology->rank_groups[i].members, i + 1);
     for (OTF2_CommRef comm = 0; comm < topology->comm_count; comm++)
         write_comm(topology, definitions, comm);
+    for (OTF2_RmaWinRef window = 0; window < topology->window_count; window++)
+        OTF2_GlobalDefWriter_WriteRmaWin(
+            definitions->writer, window, numbered(definitions, "window", window),
+            topology->windows[window], OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
     if (topology->file_count > 0)
         write_files(topology, definitions);
 }

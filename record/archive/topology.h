@@ -1,5 +1,6 @@
-/* OTF2's hosts, processes, threads, communicators, teams and files. They are gathered while the
- * events are written and defined afterwards, because a location's definition counts its events. */
+/* OTF2's hosts, processes, threads, communicators, teams, files and windows. They are gathered
+ * while the events are written and defined afterwards, because a location's definition counts its
+ * events. */
 #ifndef MEDEA_RECORD_TOPOLOGY_H
 #define MEDEA_RECORD_TOPOLOGY_H
 #include "record/archive/definitions.h"
@@ -19,19 +20,30 @@ typedef struct {
 } medea_open_file;
 
 typedef struct {
+    const char *members; /* as in the note */
+    const medea_recorded_process *process;
+} medea_rank_group;
+
+typedef struct {
     medea_comm *comms;
     size_t comm_count;
     medea_open_file *files;
     size_t file_count;
-    medea_map comm_ids, file_ids, team_ids, groups;
+    OTF2_CommRef *windows;
+    size_t window_count;
+    medea_rank_group *rank_groups; /* those that events refer to */
+    size_t rank_group_count;
+    medea_map comm_ids, file_ids, window_ids, rank_group_ids, team_ids, groups;
 } medea_topology;
 
-/** Numbers the threads, and reads the communicators and files from all notes. */
+/** Numbers the threads, and reads MPI's objects from all notes. */
 void medea_topology_begin(medea_topology *topology, medea_recording *recording);
 
 /* These return OTF2_UNDEFINED_UINT32 for an id that no process has described. */
 OTF2_CommRef medea_topology_comm(const medea_topology *topology, uint64_t id);
 OTF2_IoHandleRef medea_topology_file(const medea_topology *topology, uint64_t id);
+OTF2_RmaWinRef medea_topology_window(const medea_topology *topology, uint64_t id);
+OTF2_GroupRef medea_topology_group(const medea_topology *topology, uint64_t id);
 
 /** Puts a thread at `index` of the team that `key` stands for, and returns the team. */
 OTF2_CommRef medea_topology_join_team(medea_topology *topology, uint64_t key, size_t index,

@@ -1,41 +1,42 @@
 /*
  * The one list of recorded MPI functions: X(C name, Fortran name, handler, OTF2 role).
- * It yields the entry points for C and Fortran, the table of handlers, and the regions.
+ * A row with C for X also has MPI 4's form for large counts, whose name ends in _c.
+ * The list yields the entry points for C and Fortran, the table of handlers, and the regions.
  * Raw logs hold positions in it: add at the end, or raise MEDEA_RAW_VERSION.
  */
 #ifndef MEDEA_RECORD_MPI_FUNCTIONS_H
 #define MEDEA_RECORD_MPI_FUNCTIONS_H
 
-#define MEDEA_MPI_FUNCTIONS(X)                                                                     \
+#define MEDEA_MPI_ROWS(X, C)                                                                       \
     X(Init, init, init, FUNCTION)                                                                  \
     X(Init_thread, init_thread, init, FUNCTION)                                                    \
     X(Finalize, finalize, finalize, FUNCTION)                                                      \
     X(Abort, abort, timed, FUNCTION)                                                               \
     X(Pcontrol, pcontrol, control, FUNCTION)                                                       \
-    X(Send, send, send, POINT2POINT)                                                               \
-    X(Bsend, bsend, send, POINT2POINT)                                                             \
-    X(Rsend, rsend, send, POINT2POINT)                                                             \
-    X(Ssend, ssend, send, POINT2POINT)                                                             \
-    X(Isend, isend, isend, POINT2POINT)                                                            \
-    X(Ibsend, ibsend, isend, POINT2POINT)                                                          \
-    X(Irsend, irsend, isend, POINT2POINT)                                                          \
-    X(Issend, issend, isend, POINT2POINT)                                                          \
-    X(Send_init, send_init, send_init, POINT2POINT)                                                \
-    X(Bsend_init, bsend_init, send_init, POINT2POINT)                                              \
-    X(Rsend_init, rsend_init, send_init, POINT2POINT)                                              \
-    X(Ssend_init, ssend_init, send_init, POINT2POINT)                                              \
-    X(Recv, recv, receive, POINT2POINT)                                                            \
-    X(Irecv, irecv, ireceive, POINT2POINT)                                                         \
-    X(Recv_init, recv_init, receive_init, POINT2POINT)                                             \
-    X(Sendrecv, sendrecv, exchange, POINT2POINT)                                                   \
-    X(Sendrecv_replace, sendrecv_replace, exchange_in_place, POINT2POINT)                          \
-    X(Probe, probe, timed, POINT2POINT)                                                            \
+    C(Send, send, send, POINT2POINT)                                                               \
+    C(Bsend, bsend, send, POINT2POINT)                                                             \
+    C(Rsend, rsend, send, POINT2POINT)                                                             \
+    C(Ssend, ssend, send, POINT2POINT)                                                             \
+    C(Isend, isend, isend, POINT2POINT)                                                            \
+    C(Ibsend, ibsend, isend, POINT2POINT)                                                          \
+    C(Irsend, irsend, isend, POINT2POINT)                                                          \
+    C(Issend, issend, isend, POINT2POINT)                                                          \
+    C(Send_init, send_init, send_init, POINT2POINT)                                                \
+    C(Bsend_init, bsend_init, send_init, POINT2POINT)                                              \
+    C(Rsend_init, rsend_init, send_init, POINT2POINT)                                              \
+    C(Ssend_init, ssend_init, send_init, POINT2POINT)                                              \
+    C(Recv, recv, receive, POINT2POINT)                                                            \
+    C(Irecv, irecv, ireceive, POINT2POINT)                                                         \
+    C(Recv_init, recv_init, receive_init, POINT2POINT)                                             \
+    C(Sendrecv, sendrecv, exchange, POINT2POINT)                                                   \
+    C(Sendrecv_replace, sendrecv_replace, exchange_in_place, POINT2POINT)                          \
+    X(Probe, probe, probe, POINT2POINT)                                                            \
     X(Iprobe, iprobe, iprobe, POINT2POINT)                                                         \
     X(Mprobe, mprobe, mprobe, POINT2POINT)                                                         \
     X(Improbe, improbe, improbe, POINT2POINT)                                                      \
-    X(Mrecv, mrecv, mreceive, POINT2POINT)                                                         \
-    X(Imrecv, imrecv, imreceive, POINT2POINT)                                                      \
-    X(Buffer_detach, buffer_detach, timed, POINT2POINT)                                            \
+    C(Mrecv, mrecv, mreceive, POINT2POINT)                                                         \
+    C(Imrecv, imrecv, imreceive, POINT2POINT)                                                      \
+    C(Buffer_detach, buffer_detach, timed, POINT2POINT)                                            \
     X(Start, start, start, POINT2POINT)                                                            \
     X(Startall, startall, start_all, POINT2POINT)                                                  \
     X(Wait, wait, wait, POINT2POINT)                                                               \
@@ -51,48 +52,48 @@
     X(Cancel, cancel, cancel, POINT2POINT)                                                         \
     X(Barrier, barrier, collective, BARRIER)                                                       \
     X(Ibarrier, ibarrier, collective, BARRIER)                                                     \
-    X(Bcast, bcast, collective, COLL_ONE2ALL)                                                      \
-    X(Ibcast, ibcast, collective, COLL_ONE2ALL)                                                    \
-    X(Scatter, scatter, collective, COLL_ONE2ALL)                                                  \
-    X(Iscatter, iscatter, collective, COLL_ONE2ALL)                                                \
-    X(Scatterv, scatterv, collective, COLL_ONE2ALL)                                                \
-    X(Iscatterv, iscatterv, collective, COLL_ONE2ALL)                                              \
-    X(Gather, gather, collective, COLL_ALL2ONE)                                                    \
-    X(Igather, igather, collective, COLL_ALL2ONE)                                                  \
-    X(Gatherv, gatherv, collective, COLL_ALL2ONE)                                                  \
-    X(Igatherv, igatherv, collective, COLL_ALL2ONE)                                                \
-    X(Reduce, reduce, collective, COLL_ALL2ONE)                                                    \
-    X(Ireduce, ireduce, collective, COLL_ALL2ONE)                                                  \
-    X(Allgather, allgather, collective, COLL_ALL2ALL)                                              \
-    X(Iallgather, iallgather, collective, COLL_ALL2ALL)                                            \
-    X(Allgatherv, allgatherv, collective, COLL_ALL2ALL)                                            \
-    X(Iallgatherv, iallgatherv, collective, COLL_ALL2ALL)                                          \
-    X(Allreduce, allreduce, collective, COLL_ALL2ALL)                                              \
-    X(Iallreduce, iallreduce, collective, COLL_ALL2ALL)                                            \
-    X(Alltoall, alltoall, collective, COLL_ALL2ALL)                                                \
-    X(Ialltoall, ialltoall, collective, COLL_ALL2ALL)                                              \
-    X(Alltoallv, alltoallv, collective, COLL_ALL2ALL)                                              \
-    X(Ialltoallv, ialltoallv, collective, COLL_ALL2ALL)                                            \
-    X(Alltoallw, alltoallw, collective, COLL_ALL2ALL)                                              \
-    X(Ialltoallw, ialltoallw, collective, COLL_ALL2ALL)                                            \
-    X(Reduce_scatter, reduce_scatter, collective, COLL_ALL2ALL)                                    \
-    X(Ireduce_scatter, ireduce_scatter, collective, COLL_ALL2ALL)                                  \
-    X(Reduce_scatter_block, reduce_scatter_block, collective, COLL_ALL2ALL)                        \
-    X(Ireduce_scatter_block, ireduce_scatter_block, collective, COLL_ALL2ALL)                      \
-    X(Scan, scan, collective, COLL_OTHER)                                                          \
-    X(Iscan, iscan, collective, COLL_OTHER)                                                        \
-    X(Exscan, exscan, collective, COLL_OTHER)                                                      \
-    X(Iexscan, iexscan, collective, COLL_OTHER)                                                    \
-    X(Neighbor_allgather, neighbor_allgather, timed, COLL_OTHER)                                   \
-    X(Ineighbor_allgather, ineighbor_allgather, timed, COLL_OTHER)                                 \
-    X(Neighbor_allgatherv, neighbor_allgatherv, timed, COLL_OTHER)                                 \
-    X(Ineighbor_allgatherv, ineighbor_allgatherv, timed, COLL_OTHER)                               \
-    X(Neighbor_alltoall, neighbor_alltoall, timed, COLL_OTHER)                                     \
-    X(Ineighbor_alltoall, ineighbor_alltoall, timed, COLL_OTHER)                                   \
-    X(Neighbor_alltoallv, neighbor_alltoallv, timed, COLL_OTHER)                                   \
-    X(Ineighbor_alltoallv, ineighbor_alltoallv, timed, COLL_OTHER)                                 \
-    X(Neighbor_alltoallw, neighbor_alltoallw, timed, COLL_OTHER)                                   \
-    X(Ineighbor_alltoallw, ineighbor_alltoallw, timed, COLL_OTHER)                                 \
+    C(Bcast, bcast, collective, COLL_ONE2ALL)                                                      \
+    C(Ibcast, ibcast, collective, COLL_ONE2ALL)                                                    \
+    C(Scatter, scatter, collective, COLL_ONE2ALL)                                                  \
+    C(Iscatter, iscatter, collective, COLL_ONE2ALL)                                                \
+    C(Scatterv, scatterv, collective, COLL_ONE2ALL)                                                \
+    C(Iscatterv, iscatterv, collective, COLL_ONE2ALL)                                              \
+    C(Gather, gather, collective, COLL_ALL2ONE)                                                    \
+    C(Igather, igather, collective, COLL_ALL2ONE)                                                  \
+    C(Gatherv, gatherv, collective, COLL_ALL2ONE)                                                  \
+    C(Igatherv, igatherv, collective, COLL_ALL2ONE)                                                \
+    C(Reduce, reduce, collective, COLL_ALL2ONE)                                                    \
+    C(Ireduce, ireduce, collective, COLL_ALL2ONE)                                                  \
+    C(Allgather, allgather, collective, COLL_ALL2ALL)                                              \
+    C(Iallgather, iallgather, collective, COLL_ALL2ALL)                                            \
+    C(Allgatherv, allgatherv, collective, COLL_ALL2ALL)                                            \
+    C(Iallgatherv, iallgatherv, collective, COLL_ALL2ALL)                                          \
+    C(Allreduce, allreduce, collective, COLL_ALL2ALL)                                              \
+    C(Iallreduce, iallreduce, collective, COLL_ALL2ALL)                                            \
+    C(Alltoall, alltoall, collective, COLL_ALL2ALL)                                                \
+    C(Ialltoall, ialltoall, collective, COLL_ALL2ALL)                                              \
+    C(Alltoallv, alltoallv, collective, COLL_ALL2ALL)                                              \
+    C(Ialltoallv, ialltoallv, collective, COLL_ALL2ALL)                                            \
+    C(Alltoallw, alltoallw, collective, COLL_ALL2ALL)                                              \
+    C(Ialltoallw, ialltoallw, collective, COLL_ALL2ALL)                                            \
+    C(Reduce_scatter, reduce_scatter, collective, COLL_ALL2ALL)                                    \
+    C(Ireduce_scatter, ireduce_scatter, collective, COLL_ALL2ALL)                                  \
+    C(Reduce_scatter_block, reduce_scatter_block, collective, COLL_ALL2ALL)                        \
+    C(Ireduce_scatter_block, ireduce_scatter_block, collective, COLL_ALL2ALL)                      \
+    C(Scan, scan, collective, COLL_OTHER)                                                          \
+    C(Iscan, iscan, collective, COLL_OTHER)                                                        \
+    C(Exscan, exscan, collective, COLL_OTHER)                                                      \
+    C(Iexscan, iexscan, collective, COLL_OTHER)                                                    \
+    C(Neighbor_allgather, neighbor_allgather, collective, COLL_OTHER)                              \
+    C(Ineighbor_allgather, ineighbor_allgather, collective, COLL_OTHER)                            \
+    C(Neighbor_allgatherv, neighbor_allgatherv, collective, COLL_OTHER)                            \
+    C(Ineighbor_allgatherv, ineighbor_allgatherv, collective, COLL_OTHER)                          \
+    C(Neighbor_alltoall, neighbor_alltoall, collective, COLL_OTHER)                                \
+    C(Ineighbor_alltoall, ineighbor_alltoall, collective, COLL_OTHER)                              \
+    C(Neighbor_alltoallv, neighbor_alltoallv, collective, COLL_OTHER)                              \
+    C(Ineighbor_alltoallv, ineighbor_alltoallv, collective, COLL_OTHER)                            \
+    C(Neighbor_alltoallw, neighbor_alltoallw, collective, COLL_OTHER)                              \
+    C(Ineighbor_alltoallw, ineighbor_alltoallw, collective, COLL_OTHER)                            \
     X(Comm_dup, comm_dup, comm_create, COLL_OTHER)                                                 \
     X(Comm_dup_with_info, comm_dup_with_info, comm_create, COLL_OTHER)                             \
     X(Comm_idup, comm_idup, comm_create, COLL_OTHER)                                               \
@@ -117,80 +118,110 @@
     X(File_open, file_open, file_open, FILE_IO_METADATA)                                           \
     X(File_close, file_close, file_close, FILE_IO_METADATA)                                        \
     X(File_delete, file_delete, timed, FILE_IO_METADATA)                                           \
-    X(File_set_size, file_set_size, timed, FILE_IO_METADATA)                                       \
-    X(File_preallocate, file_preallocate, timed, FILE_IO_METADATA)                                 \
-    X(File_set_view, file_set_view, timed, FILE_IO_METADATA)                                       \
-    X(File_set_info, file_set_info, timed, FILE_IO_METADATA)                                       \
-    X(File_set_atomicity, file_set_atomicity, timed, FILE_IO_METADATA)                             \
+    X(File_set_size, file_set_size, file_meeting, FILE_IO_METADATA)                                \
+    X(File_preallocate, file_preallocate, file_meeting, FILE_IO_METADATA)                          \
+    X(File_set_view, file_set_view, file_meeting, FILE_IO_METADATA)                                \
+    X(File_set_info, file_set_info, file_meeting, FILE_IO_METADATA)                                \
+    X(File_set_atomicity, file_set_atomicity, file_meeting, FILE_IO_METADATA)                      \
     X(File_seek, file_seek, timed, FILE_IO_METADATA)                                               \
-    X(File_seek_shared, file_seek_shared, timed, FILE_IO_METADATA)                                 \
+    X(File_seek_shared, file_seek_shared, file_meeting, FILE_IO_METADATA)                          \
     X(File_get_size, file_get_size, timed, FILE_IO_METADATA)                                       \
     X(File_get_position_shared, file_get_position_shared, timed, FILE_IO_METADATA)                 \
-    X(File_sync, file_sync, timed, FILE_IO)                                                        \
-    X(File_read, file_read, file_access, FILE_IO)                                                  \
-    X(File_read_all, file_read_all, file_access, FILE_IO)                                          \
-    X(File_read_at, file_read_at, file_access, FILE_IO)                                            \
-    X(File_read_at_all, file_read_at_all, file_access, FILE_IO)                                    \
-    X(File_read_shared, file_read_shared, file_access, FILE_IO)                                    \
-    X(File_read_ordered, file_read_ordered, file_access, FILE_IO)                                  \
-    X(File_iread, file_iread, file_access, FILE_IO)                                                \
-    X(File_iread_all, file_iread_all, file_access, FILE_IO)                                        \
-    X(File_iread_at, file_iread_at, file_access, FILE_IO)                                          \
-    X(File_iread_at_all, file_iread_at_all, file_access, FILE_IO)                                  \
-    X(File_iread_shared, file_iread_shared, file_access, FILE_IO)                                  \
-    X(File_read_all_begin, file_read_all_begin, file_access, FILE_IO)                              \
-    X(File_read_at_all_begin, file_read_at_all_begin, file_access, FILE_IO)                        \
-    X(File_read_ordered_begin, file_read_ordered_begin, file_access, FILE_IO)                      \
+    X(File_sync, file_sync, file_meeting, FILE_IO)                                                 \
+    C(File_read, file_read, file_access, FILE_IO)                                                  \
+    C(File_read_all, file_read_all, file_access, FILE_IO)                                          \
+    C(File_read_at, file_read_at, file_access, FILE_IO)                                            \
+    C(File_read_at_all, file_read_at_all, file_access, FILE_IO)                                    \
+    C(File_read_shared, file_read_shared, file_access, FILE_IO)                                    \
+    C(File_read_ordered, file_read_ordered, file_access, FILE_IO)                                  \
+    C(File_iread, file_iread, file_access, FILE_IO)                                                \
+    C(File_iread_all, file_iread_all, file_access, FILE_IO)                                        \
+    C(File_iread_at, file_iread_at, file_access, FILE_IO)                                          \
+    C(File_iread_at_all, file_iread_at_all, file_access, FILE_IO)                                  \
+    C(File_iread_shared, file_iread_shared, file_access, FILE_IO)                                  \
+    C(File_read_all_begin, file_read_all_begin, file_access, FILE_IO)                              \
+    C(File_read_at_all_begin, file_read_at_all_begin, file_access, FILE_IO)                        \
+    C(File_read_ordered_begin, file_read_ordered_begin, file_access, FILE_IO)                      \
     X(File_read_all_end, file_read_all_end, file_access_end, FILE_IO)                              \
     X(File_read_at_all_end, file_read_at_all_end, file_access_end, FILE_IO)                        \
     X(File_read_ordered_end, file_read_ordered_end, file_access_end, FILE_IO)                      \
-    X(File_write, file_write, file_access, FILE_IO)                                                \
-    X(File_write_all, file_write_all, file_access, FILE_IO)                                        \
-    X(File_write_at, file_write_at, file_access, FILE_IO)                                          \
-    X(File_write_at_all, file_write_at_all, file_access, FILE_IO)                                  \
-    X(File_write_shared, file_write_shared, file_access, FILE_IO)                                  \
-    X(File_write_ordered, file_write_ordered, file_access, FILE_IO)                                \
-    X(File_iwrite, file_iwrite, file_access, FILE_IO)                                              \
-    X(File_iwrite_all, file_iwrite_all, file_access, FILE_IO)                                      \
-    X(File_iwrite_at, file_iwrite_at, file_access, FILE_IO)                                        \
-    X(File_iwrite_at_all, file_iwrite_at_all, file_access, FILE_IO)                                \
-    X(File_iwrite_shared, file_iwrite_shared, file_access, FILE_IO)                                \
-    X(File_write_all_begin, file_write_all_begin, file_access, FILE_IO)                            \
-    X(File_write_at_all_begin, file_write_at_all_begin, file_access, FILE_IO)                      \
-    X(File_write_ordered_begin, file_write_ordered_begin, file_access, FILE_IO)                    \
+    C(File_write, file_write, file_access, FILE_IO)                                                \
+    C(File_write_all, file_write_all, file_access, FILE_IO)                                        \
+    C(File_write_at, file_write_at, file_access, FILE_IO)                                          \
+    C(File_write_at_all, file_write_at_all, file_access, FILE_IO)                                  \
+    C(File_write_shared, file_write_shared, file_access, FILE_IO)                                  \
+    C(File_write_ordered, file_write_ordered, file_access, FILE_IO)                                \
+    C(File_iwrite, file_iwrite, file_access, FILE_IO)                                              \
+    C(File_iwrite_all, file_iwrite_all, file_access, FILE_IO)                                      \
+    C(File_iwrite_at, file_iwrite_at, file_access, FILE_IO)                                        \
+    C(File_iwrite_at_all, file_iwrite_at_all, file_access, FILE_IO)                                \
+    C(File_iwrite_shared, file_iwrite_shared, file_access, FILE_IO)                                \
+    C(File_write_all_begin, file_write_all_begin, file_access, FILE_IO)                            \
+    C(File_write_at_all_begin, file_write_at_all_begin, file_access, FILE_IO)                      \
+    C(File_write_ordered_begin, file_write_ordered_begin, file_access, FILE_IO)                    \
     X(File_write_all_end, file_write_all_end, file_access_end, FILE_IO)                            \
     X(File_write_at_all_end, file_write_at_all_end, file_access_end, FILE_IO)                      \
     X(File_write_ordered_end, file_write_ordered_end, file_access_end, FILE_IO)                    \
-    X(Put, put, timed, RMA)                                                                        \
-    X(Get, get, timed, RMA)                                                                        \
-    X(Accumulate, accumulate, timed, RMA)                                                          \
-    X(Get_accumulate, get_accumulate, timed, RMA)                                                  \
-    X(Fetch_and_op, fetch_and_op, timed, RMA)                                                      \
-    X(Compare_and_swap, compare_and_swap, timed, RMA)                                              \
-    X(Rput, rput, timed, RMA)                                                                      \
-    X(Rget, rget, timed, RMA)                                                                      \
-    X(Raccumulate, raccumulate, timed, RMA)                                                        \
-    X(Rget_accumulate, rget_accumulate, timed, RMA)                                                \
-    X(Win_create, win_create, timed, RMA)                                                          \
-    X(Win_create_dynamic, win_create_dynamic, timed, RMA)                                          \
-    X(Win_allocate, win_allocate, timed, RMA)                                                      \
-    X(Win_allocate_shared, win_allocate_shared, timed, RMA)                                        \
-    X(Win_free, win_free, timed, RMA)                                                              \
-    X(Win_fence, win_fence, timed, RMA)                                                            \
-    X(Win_post, win_post, timed, RMA)                                                              \
-    X(Win_start, win_start, timed, RMA)                                                            \
-    X(Win_complete, win_complete, timed, RMA)                                                      \
-    X(Win_wait, win_wait, timed, RMA)                                                              \
-    X(Win_lock, win_lock, timed, RMA)                                                              \
-    X(Win_lock_all, win_lock_all, timed, RMA)                                                      \
-    X(Win_unlock, win_unlock, timed, RMA)                                                          \
-    X(Win_unlock_all, win_unlock_all, timed, RMA)                                                  \
-    X(Win_flush, win_flush, timed, RMA)                                                            \
-    X(Win_flush_all, win_flush_all, timed, RMA)                                                    \
-    X(Win_flush_local, win_flush_local, timed, RMA)                                                \
-    X(Win_flush_local_all, win_flush_local_all, timed, RMA)                                        \
+    C(Put, put, window_access, RMA)                                                                \
+    C(Get, get, window_access, RMA)                                                                \
+    C(Accumulate, accumulate, window_access, RMA)                                                  \
+    C(Get_accumulate, get_accumulate, window_access, RMA)                                          \
+    X(Fetch_and_op, fetch_and_op, window_access, RMA)                                              \
+    X(Compare_and_swap, compare_and_swap, window_access, RMA)                                      \
+    C(Rput, rput, window_access, RMA)                                                              \
+    C(Rget, rget, window_access, RMA)                                                              \
+    C(Raccumulate, raccumulate, window_access, RMA)                                                \
+    C(Rget_accumulate, rget_accumulate, window_access, RMA)                                        \
+    C(Win_create, win_create, window_create, RMA)                                                  \
+    X(Win_create_dynamic, win_create_dynamic, window_create, RMA)                                  \
+    C(Win_allocate, win_allocate, window_create, RMA)                                              \
+    C(Win_allocate_shared, win_allocate_shared, window_create, RMA)                                \
+    X(Win_free, win_free, window_free, RMA)                                                        \
+    X(Win_fence, win_fence, window_fence, RMA)                                                     \
+    X(Win_post, win_post, epoch_open, RMA)                                                         \
+    X(Win_start, win_start, epoch_open, RMA)                                                       \
+    X(Win_complete, win_complete, epoch_close, RMA)                                                \
+    X(Win_wait, win_wait, epoch_close, RMA)                                                        \
+    X(Win_lock, win_lock, passive_target, RMA)                                                     \
+    X(Win_lock_all, win_lock_all, passive_target, RMA)                                             \
+    X(Win_unlock, win_unlock, passive_target, RMA)                                                 \
+    X(Win_unlock_all, win_unlock_all, passive_target, RMA)                                         \
+    X(Win_flush, win_flush, passive_target, RMA)                                                   \
+    X(Win_flush_all, win_flush_all, passive_target, RMA)                                           \
+    X(Win_flush_local, win_flush_local, passive_target, RMA)                                       \
+    X(Win_flush_local_all, win_flush_local_all, passive_target, RMA)                               \
     X(Win_sync, win_sync, timed, RMA)                                                              \
-    X(Win_test, win_test, window_test, RMA)
+    X(Win_test, win_test, window_test, RMA)                                                        \
+    C(Isendrecv, isendrecv, iexchange, POINT2POINT)                                                \
+    C(Isendrecv_replace, isendrecv_replace, iexchange_in_place, POINT2POINT)                       \
+    X(Barrier_init, barrier_init, collective, BARRIER)                                             \
+    C(Bcast_init, bcast_init, collective, COLL_ONE2ALL)                                            \
+    C(Scatter_init, scatter_init, collective, COLL_ONE2ALL)                                        \
+    C(Scatterv_init, scatterv_init, collective, COLL_ONE2ALL)                                      \
+    C(Gather_init, gather_init, collective, COLL_ALL2ONE)                                          \
+    C(Gatherv_init, gatherv_init, collective, COLL_ALL2ONE)                                        \
+    C(Reduce_init, reduce_init, collective, COLL_ALL2ONE)                                          \
+    C(Allgather_init, allgather_init, collective, COLL_ALL2ALL)                                    \
+    C(Allgatherv_init, allgatherv_init, collective, COLL_ALL2ALL)                                  \
+    C(Allreduce_init, allreduce_init, collective, COLL_ALL2ALL)                                    \
+    C(Alltoall_init, alltoall_init, collective, COLL_ALL2ALL)                                      \
+    C(Alltoallv_init, alltoallv_init, collective, COLL_ALL2ALL)                                    \
+    C(Alltoallw_init, alltoallw_init, collective, COLL_ALL2ALL)                                    \
+    C(Reduce_scatter_init, reduce_scatter_init, collective, COLL_ALL2ALL)                          \
+    C(Reduce_scatter_block_init, reduce_scatter_block_init, collective, COLL_ALL2ALL)              \
+    C(Scan_init, scan_init, collective, COLL_OTHER)                                                \
+    C(Exscan_init, exscan_init, collective, COLL_OTHER)                                            \
+    C(Neighbor_allgather_init, neighbor_allgather_init, collective, COLL_OTHER)                    \
+    C(Neighbor_allgatherv_init, neighbor_allgatherv_init, collective, COLL_OTHER)                  \
+    C(Neighbor_alltoall_init, neighbor_alltoall_init, collective, COLL_OTHER)                      \
+    C(Neighbor_alltoallv_init, neighbor_alltoallv_init, collective, COLL_OTHER)                    \
+    C(Neighbor_alltoallw_init, neighbor_alltoallw_init, collective, COLL_OTHER)                    \
+    X(Comm_idup_with_info, comm_idup_with_info, comm_create, COLL_OTHER)
+
+#define MEDEA_MPI_FUNCTIONS(X) MEDEA_MPI_ROWS(X, X)
+
+/* Added to a function's position in a raw log: the call was of its large-count form. */
+enum { MEDEA_MPI_LARGE = 1 << 16 };
 
 #define MEDEA_MPI_ID(name, fortran, handler, role) MEDEA_MPI_##name,
 typedef enum { MEDEA_MPI_FUNCTIONS(MEDEA_MPI_ID) MEDEA_MPI_FUNCTION_COUNT } medea_mpi_function;

@@ -24,7 +24,7 @@
  *   source_cost PICOSECONDS | count_cost PICOSECONDS | skip_cost PICOSECONDS
  *   off KIND WORD                     the probe of that enter event has switched itself off
  *   comm ID PARENT MEMBERS [/ MEMBERS]  runs of world ranks, each FIRST COUNT STRIDE
- *   comm_name ID TEXT | file ID COMM PATH
+ *   comm_name ID TEXT | file ID COMM PATH | window ID COMM | group ID MEMBERS
  *   version N | signalled TICKS | killed SIGNAL     only in raw/run
  */
 #ifndef MEDEA_RECORD_RAW_H
@@ -55,16 +55,16 @@ typedef enum {
     MEDEA_RAW_ENTER_NAMED,        /* name */
     MEDEA_RAW_ENTER_ITERATION,    /* name, number */
     MEDEA_RAW_LEAVE,
-    MEDEA_RAW_POLLS,            /* medea_mpi_function, call site, ticks, count */
-    MEDEA_RAW_COUNTER,          /* name, the bits of a double */
-    MEDEA_RAW_SWITCH,           /* 0 paused, 1 resumed */
-    MEDEA_RAW_SEND,             /* communicator, peer|tag, bytes, request if non-blocking */
-    MEDEA_RAW_RECEIVE,          /* the same */
-    MEDEA_RAW_SEND_COMPLETE,    /* request */
-    MEDEA_RAW_RECEIVE_POSTED,   /* request */
-    MEDEA_RAW_CANCELLED,        /* request */
+    MEDEA_RAW_POLLS,          /* medea_mpi_function, call site, ticks, count, request, its handle */
+    MEDEA_RAW_COUNTER,        /* name, the bits of a double */
+    MEDEA_RAW_SWITCH,         /* 0 paused, 1 resumed */
+    MEDEA_RAW_SEND,           /* communicator, peer|tag, bytes, request if non-blocking */
+    MEDEA_RAW_RECEIVE,        /* the same */
+    MEDEA_RAW_SEND_COMPLETE,  /* request */
+    MEDEA_RAW_RECEIVE_POSTED, /* request */
+    MEDEA_RAW_CANCELLED,      /* request */
     MEDEA_RAW_COLLECTIVE_BEGIN, /* request if non-blocking */
-    MEDEA_RAW_COLLECTIVE_END,   /* communicator, operation|root, sent, received, request if so */
+    MEDEA_RAW_COLLECTIVE_END,   /* communicator, operation|root, sent, received, request, sources */
     MEDEA_RAW_FILE_OPEN,        /* file, access mode|creation flags */
     MEDEA_RAW_FILE_CLOSE,       /* file */
     MEDEA_RAW_IO_BEGIN,         /* file, mode|flags, bytes, request */
@@ -85,8 +85,30 @@ typedef enum {
     MEDEA_RAW_VISITS, /* node, visits, exclusive ticks */
     MEDEA_RAW_VALUE,  /* node, medea_value_kind, value */
     MEDEA_RAW_MARK,   /* medea_mark_kind, node, number, ticks spent on the slice before */
+    /* A trace has these too. */
+    MEDEA_RAW_PROBED,       /* communicator, peer|tag, bytes: the message that a probe found */
+    MEDEA_RAW_FILE_MEETING, /* file: the call is collective, and moves no data */
+    MEDEA_RAW_WINDOW,       /* medea_window_step, window, and the step's words */
     MEDEA_RAW_KIND_END
 } medea_raw_kind;
+
+/* A target is a rank of the window, or UINT32_MAX for all. */
+typedef enum {
+    MEDEA_WINDOW_COLLECTIVE, /* one of the next three begins */
+    MEDEA_WINDOW_CREATED,
+    MEDEA_WINDOW_FENCED,
+    MEDEA_WINDOW_FREED,
+    MEDEA_WINDOW_EPOCH_OPENED,    /* group */
+    MEDEA_WINDOW_ACCESS_CLOSED,   /* group */
+    MEDEA_WINDOW_EXPOSURE_CLOSED, /* group */
+    MEDEA_WINDOW_LOCKED,          /* target, 1 if exclusive */
+    MEDEA_WINDOW_UNLOCKED,        /* target */
+    MEDEA_WINDOW_FLUSHED,         /* target */
+    MEDEA_WINDOW_PUT,             /* target, bytes sent, bytes received, request if it has one */
+    MEDEA_WINDOW_GET,             /* the same */
+    MEDEA_WINDOW_ATOMIC,          /* the same, and an OTF2_RmaAtomicType */
+    MEDEA_WINDOW_DONE             /* request */
+} medea_window_step;
 
 /*
  * A profile's log is a row of slices: what each node of the call tree has gained since the slice

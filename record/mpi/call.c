@@ -1,4 +1,5 @@
 #include "record/mpi/call.h"
+#include "record/mpi/requests.h"
 #include "record/probe/polls.h"
 #include <pthread.h>
 
@@ -25,7 +26,7 @@ void medea_mpi_unlock(void)
         pthread_mutex_unlock(&tables_lock);
 }
 
-uint64_t medea_mpi_bytes(int count, MPI_Datatype type)
+uint64_t medea_mpi_bytes(MPI_Count count, MPI_Datatype type)
 {
     MPI_Count size = 0;
     if (count <= 0 || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS)
@@ -44,7 +45,7 @@ uint64_t medea_mpi_status_bytes(const MPI_Status *status)
     return many_bytes > 0 ? (uint64_t)many_bytes : 0;
 }
 
-bool medea_call_poll(medea_mpi_call *call, int flag, int *result)
+bool medea_call_poll(medea_mpi_call *call, int flag, uintptr_t awaited, int *result)
 {
     call->enter = medea_mpi_now();
     *result = medea_call_forward(call);
@@ -52,8 +53,9 @@ bool medea_call_poll(medea_mpi_call *call, int flag, int *result)
         medea_call_enter(call);
         return true;
     }
-    if (call->recorded)
-        medea_polls_add(call);
+    uint64_t *request = call->recorded ? medea_polls_add(call, awaited) : NULL;
+    if (request)
+        *request = medea_request_id(call, awaited);
     return false;
 }
 
@@ -62,26 +64,10 @@ int medea_mpi_timed(medea_mpi_call *call)
     return medea_call_leave(call, medea_call_run(call));
 }
 
-static int timed_poll(medea_mpi_call *call, int flag)
-{
-    int result;
-    return medea_call_poll(call, flag, &result) ? medea_call_leave(call, result) : result;
-}
-
-int medea_mpi_iprobe(medea_mpi_call *call)
-{
-    enum { SOURCE, TAG, COMM, FLAG };
-    return timed_poll(call, FLAG);
-}
-
 int medea_mpi_get_status(medea_mpi_call *call)
 {
     enum { REQUEST, FLAG };
-    return timed_poll(call, FLAG);
-}
-
-int medea_mpi_window_test(medea_mpi_call *call)
-{
-    enum { WINDOW, FLAG };
-    return timed_poll(call, FLAG);
+    int result;
+    uintptr_t request = (uintptr_t)medea_call_arguments(call)[REQUEST].request;
+    return medea_call_poll(call, FLAG, request, &result) ? medea_call_leave(call, result) : result;
 }

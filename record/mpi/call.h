@@ -14,13 +14,17 @@ typedef union __attribute__((may_alias)) {
     void *pointer;
     int integer;
     int *integers;
+    MPI_Count count, *counts;
     const char *text;
     MPI_Comm comm, *comms;
     MPI_Datatype type, *types;
     MPI_File file, *files;
+    MPI_Group group;
     MPI_Message *message;
-    MPI_Request *requests;
+    MPI_Op op;
+    MPI_Request request, *requests;
     MPI_Status *statuses;
+    MPI_Win window, *windows;
 } medea_argument;
 
 #define MEDEA_DECLARE_HANDLER(name, fortran, handler, role) medea_mpi_handler medea_mpi_##handler;
@@ -49,7 +53,7 @@ static inline int medea_call_forward(medea_mpi_call *call)
 
 static inline void medea_call_enter(medea_mpi_call *call)
 {
-    MEDEA_CALL_WRITE(call, MEDEA_RAW_ENTER_MPI, call->enter, call->function, call->site);
+    MEDEA_CALL_WRITE(call, MEDEA_RAW_ENTER_MPI, call->enter, medea_mpi_call_word(call), call->site);
 }
 
 /** Enters the call and runs it. The enter comes first, to show where a killed job was stuck. */
@@ -69,8 +73,9 @@ static inline int medea_call_leave(medea_mpi_call *call, int result)
 }
 
 /** Runs a poll whose argument `flag` is 0 if nothing happened. Such a call is added to the run of
- * failed polls and gives false. Any other is entered, and is for the caller to leave. */
-bool medea_call_poll(medea_mpi_call *call, int flag, int *result);
+ * failed polls and gives false. Any other is entered, and is for the caller to leave. `awaited` is
+ * the handle of a request without which the poll cannot succeed, or 0. */
+bool medea_call_poll(medea_mpi_call *call, int flag, uintptr_t awaited, int *result);
 
 /** Makes argument `index` a real status, `spare` if the program ignores it, and returns it. */
 static inline const MPI_Status *medea_call_status(medea_mpi_call *call, int index,
@@ -82,7 +87,15 @@ static inline const MPI_Status *medea_call_status(medea_mpi_call *call, int inde
     return argument->statuses;
 }
 
-uint64_t medea_mpi_bytes(int count, MPI_Datatype type);
+uint64_t medea_mpi_bytes(MPI_Count count, MPI_Datatype type);
+
+/** The bytes of the arguments (count, type) at `index`. */
+static inline uint64_t medea_call_bytes(medea_mpi_call *call, int index)
+{
+    const medea_argument *count = &medea_call_arguments(call)[index];
+    return medea_mpi_bytes(call->is_large ? count->count : count->integer, count[1].type);
+}
+
 uint64_t medea_mpi_status_bytes(const MPI_Status *status);
 
 /** Guards the tables of communicators, requests and files under MPI_THREAD_MULTIPLE. */

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static medea_map communicators, id_counts;
+static medea_map communicators, id_counts, noted_groups;
 static uint64_t own_job;
 
 uint64_t medea_mpi_next_id(uint64_t kind)
@@ -41,14 +41,17 @@ static int *world_ranks_of(MPI_Group group, int size)
     return ranks;
 }
 
-/* Prints the members as runs of equal stride, and frees the group. Returns their hash, or 0. */
-static uint64_t describe_group(MPI_Group group, int size, FILE *text)
+static uint64_t hash_ranks(const int *ranks, int size)
 {
-    int *ranks = world_ranks_of(group, size);
-    PMPI_Group_free(&group);
-    if (!ranks)
-        return 0;
     uint64_t hash = own_job;
+    for (int i = 0; i < size; i++)
+        hash = medea_hash_number(hash, (uint64_t)ranks[i]);
+    return hash;
+}
+
+/* As runs of equal stride. */
+static void print_ranks(const int *ranks, int size, FILE *text)
+{
     for (int first = 0, count; first < size; first += count) {
         int stride = first + 1 < size ? ranks[first + 1] - ranks[first] : 1;
         for (count = 1; first + count < size; count++)
@@ -56,10 +59,48 @@ static uint64_t describe_group(MPI_Group group, int size, FILE *text)
                 break;
         fprintf(text, " %d %d %d", ranks[first], count, stride);
     }
-    for (int i = 0; i < size; i++)
-        hash = medea_hash_number(hash, (uint64_t)ranks[i]);
+}
+
+/* Prints the members, and frees the group. Returns their hash, or 0. */
+static uint64_t describe_group(MPI_Group group, int size, FILE *text)
+{
+    int *ranks = world_ranks_of(group, size);
+    PMPI_Group_free(&group);
+    if (!ranks)
+        return 0;
+    print_ranks(ranks, size, text);
+    uint64_t hash = hash_ranks(ranks, size);
     free(ranks);
     return hash;
+}
+
+static void note_group(uint64_t id, const int *ranks, int size)
+{
+    char *members = NULL;
+    size_t length;
+    FILE *text = open_memstream(&members, &length);
+    if (text)
+        print_ranks(ranks, size, text);
+    if (text && fclose(text) == 0)
+        medea_note("group %" PRIu64 "%s", id, members);
+    free(members);
+}
+
+uint64_t medea_group_id(MPI_Group group)
+{
+    int size = 0;
+    PMPI_Group_size(group, &size);
+    int *ranks = world_ranks_of(group, size);
+    if (!ranks)
+        return 0;
+    uint64_t id = hash_ranks(ranks, size);
+    medea_mpi_lock();
+    bool is_new = !medea_map_find(&noted_groups, id) && medea_map_insert(&noted_groups, id);
+    medea_mpi_unlock();
+    if (is_new)
+        note_group(id, ranks, size);
+    free(ranks);
+    return id;
 }
 
 static uint64_t describe_members(MPI_Comm comm, const medea_communicator *shape, FILE *text)
@@ -126,6 +167,11 @@ medea_communicator medea_communicator_of(MPI_Comm comm)
     return remember(comm, identify(comm, 0, 0)); /* made by a function that is not recorded */
 }
 
+uint64_t medea_communicator_copy(MPI_Comm comm)
+{
+    return identify(comm, medea_communicator_of(comm).id, 0).id;
+}
+
 static void note_name(MPI_Comm comm, const char *name)
 {
     medea_note("comm_name %" PRIu64 " %s", medea_communicator_of(comm).id, name);
@@ -140,34 +186,48 @@ void medea_communicators_begin(uint64_t job)
 
 /* Which argument receives the new communicator. The old one is always the first. */
 static const int result_index[MEDEA_MPI_FUNCTION_COUNT] = {
-    [MEDEA_MPI_Comm_dup] = 1,          [MEDEA_MPI_Comm_dup_with_info] = 2,
-    [MEDEA_MPI_Comm_idup] = 1,         [MEDEA_MPI_Comm_create] = 2,
-    [MEDEA_MPI_Comm_create_group] = 3, [MEDEA_MPI_Comm_split] = 3,
-    [MEDEA_MPI_Comm_split_type] = 4,   [MEDEA_MPI_Cart_create] = 5,
-    [MEDEA_MPI_Cart_sub] = 2,          [MEDEA_MPI_Graph_create] = 5,
-    [MEDEA_MPI_Dist_graph_create] = 8, [MEDEA_MPI_Dist_graph_create_adjacent] = 9,
-    [MEDEA_MPI_Intercomm_create] = 5,  [MEDEA_MPI_Intercomm_merge] = 2,
+    [MEDEA_MPI_Comm_dup] = 1,
+    [MEDEA_MPI_Comm_dup_with_info] = 2,
+    [MEDEA_MPI_Comm_idup] = 1,
+    [MEDEA_MPI_Comm_create] = 2,
+    [MEDEA_MPI_Comm_create_group] = 3,
+    [MEDEA_MPI_Comm_split] = 3,
+    [MEDEA_MPI_Comm_split_type] = 4,
+    [MEDEA_MPI_Cart_create] = 5,
+    [MEDEA_MPI_Cart_sub] = 2,
+    [MEDEA_MPI_Graph_create] = 5,
+    [MEDEA_MPI_Dist_graph_create] = 8,
+    [MEDEA_MPI_Dist_graph_create_adjacent] = 9,
+    [MEDEA_MPI_Intercomm_create] = 5,
+    [MEDEA_MPI_Intercomm_merge] = 2,
+    [MEDEA_MPI_Comm_idup_with_info] = 2,
 };
 
 int medea_mpi_comm_create(medea_mpi_call *call)
 {
-    enum { IDUP_REQUEST = 2, GROUP_TAG = 2 };
+    enum { GROUP_TAG = 2 };
     int result = medea_call_run(call);
     if (result != MPI_SUCCESS)
         return medea_call_leave(call, result);
     const medea_argument *arguments = medea_call_arguments(call);
-    MPI_Comm old = arguments[0].comm, created = *arguments[result_index[call->function]].comms;
+    const medea_argument *made = &arguments[result_index[call->function]];
+    MPI_Comm old = arguments[0].comm, created = *made->comms;
     uint64_t parent = medea_communicator_of(old).id;
-    bool is_idup = call->function == MEDEA_MPI_Comm_idup;
+    bool is_idup =
+        call->function == MEDEA_MPI_Comm_idup || call->function == MEDEA_MPI_Comm_idup_with_info;
     bool is_by_group = call->function == MEDEA_MPI_Comm_create_group;
+    bool is_inter = call->function == MEDEA_MPI_Intercomm_create;
     if (!is_by_group)
-        medea_collective_record_creation(call, parent,
-                                         is_idup ? arguments[IDUP_REQUEST].requests : NULL);
-    if (call->function == MEDEA_MPI_Intercomm_create)
-        parent = 0; /* each side has another */
+        medea_collective_record_creation(call, parent, is_idup ? made[1].requests : NULL);
+    if (created == MPI_COMM_NULL)
+        return medea_call_leave(call, result);
     uint64_t tag = is_by_group ? (uint64_t)arguments[GROUP_TAG].integer + 1 : 0;
-    if (created != MPI_COMM_NULL) /* an idup's result must not be used yet, but equals the old */
-        remember(created, identify(is_idup ? old : created, parent, tag));
+    /* An idup's result must not be used yet, but equals the old. The two sides of an
+     * inter-communicator have different parents. */
+    uint64_t id =
+        remember(created, identify(is_idup ? old : created, is_inter ? 0 : parent, tag)).id;
+    if (is_by_group || is_inter) /* those who meet are not the members of the old one */
+        medea_collective_record_creation(call, id, NULL);
     return medea_call_leave(call, result);
 }
 

@@ -16,6 +16,12 @@ void medea_communicators_begin(uint64_t job);
 /** Describes `comm`, which must be valid. */
 medea_communicator medea_communicator_of(MPI_Comm comm);
 
+/** Defines a communicator with the members of `comm`, all of which must do the same. */
+uint64_t medea_communicator_copy(MPI_Comm comm);
+
+/** Defines a group of ranks, if it is new. Returns its id; 0 if it reaches outside the job. */
+uint64_t medea_group_id(MPI_Group group);
+
 /** Returns an id that is new each time, and is the same in all processes that ask for `kind` the
  * same number of times. */
 uint64_t medea_mpi_next_id(uint64_t kind);

@@ -51,6 +51,20 @@ static void finish_completed(medea_mpi_call *call, const layout *at, const MPI_R
     }
 }
 
+/* A request that a poll cannot succeed without: any if it wants all, else the only one. */
+static uintptr_t awaited_handle(const layout *at, const MPI_Request *handles, int count)
+{
+    uintptr_t awaited = 0;
+    for (int i = 0; i < count; i++) {
+        if (handles[i] == MPI_REQUEST_NULL)
+            continue;
+        if (awaited)
+            return at->indices == NONE ? awaited : 0;
+        awaited = (uintptr_t)handles[i];
+    }
+    return awaited;
+}
+
 static inline int complete(medea_mpi_call *call, const layout *at)
 {
     medea_argument *arguments = medea_call_arguments(call);
@@ -67,7 +81,7 @@ static inline int complete(medea_mpi_call *call, const layout *at)
     int result;
     if (at->flag == NONE)
         result = medea_call_run(call);
-    else if (!medea_call_poll(call, at->flag, &result))
+    else if (!medea_call_poll(call, at->flag, awaited_handle(at, handles, count), &result))
         return result;
     finish_completed(call, at, handles, count, result);
     return medea_call_leave(call, result);

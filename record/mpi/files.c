@@ -1,6 +1,5 @@
 /* MPI-IO. */
 #include "record/common/map.h"
-#include "record/mpi/collectives.h"
 #include "record/mpi/communicators.h"
 #include "record/mpi/requests.h"
 #include <inttypes.h>
@@ -64,7 +63,6 @@ int medea_mpi_file_open(medea_mpi_call *call)
     if (entry)
         entry->number = id;
     medea_mpi_unlock();
-    medea_collective_record_creation(call, comm, NULL);
     MEDEA_CALL_WRITE(call, MEDEA_RAW_FILE_OPEN, call->leave, id,
                      describe_mode(arguments[MODE].integer));
     return medea_call_leave(call, result);
@@ -77,6 +75,15 @@ int medea_mpi_file_close(medea_mpi_call *call)
     int result = medea_call_run(call);
     if (result == MPI_SUCCESS)
         MEDEA_CALL_WRITE(call, MEDEA_RAW_FILE_CLOSE, call->leave, id);
+    return medea_call_leave(call, result);
+}
+
+int medea_mpi_file_meeting(medea_mpi_call *call)
+{
+    int result = medea_call_run(call);
+    if (result == MPI_SUCCESS)
+        MEDEA_CALL_WRITE(call, MEDEA_RAW_FILE_MEETING, call->leave,
+                         id_of(medea_call_arguments(call)[0].file));
     return medea_call_leave(call, result);
 }
 
@@ -96,7 +103,7 @@ int medea_mpi_file_access(medea_mpi_call *call)
                              .active = true,
                              .id = medea_request_new_id(call),
                              .object = id_of(file),
-                             .bytes = medea_mpi_bytes(data[0].integer, data[1].type)};
+                             .bytes = medea_call_bytes(call, kind->count_index)};
     uint32_t flags = (kind->is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0) |
                      (kind->manner != BLOCKING ? OTF2_IO_OPERATION_FLAG_NON_BLOCKING : 0);
     request.pair = medea_raw_pair(kind->mode, flags);

@@ -1,17 +1,18 @@
-/* Sends, receives and matched probes. Traffic with MPI_PROC_NULL is timed but is no message. */
+/* Sends, receives and probes. Traffic with MPI_PROC_NULL is timed but is no message. */
 #include "record/mpi/communicators.h"
 #include "record/mpi/requests.h"
 
 /* The arguments that plain sends and receives have in common. */
 enum { BUFFER, COUNT, TYPE, PEER, TAG, COMM, STATUS, REQUEST = STATUS };
 
-static medea_request describe_send(const medea_argument *arguments, MPI_Comm comm)
+static medea_request describe_send(medea_mpi_call *call, MPI_Comm comm)
 {
+    const medea_argument *arguments = medea_call_arguments(call);
     return (medea_request){
         .kind = MEDEA_REQUEST_SEND,
         .object = medea_communicator_of(comm).id,
         .pair = medea_raw_pair((uint32_t)arguments[PEER].integer, (uint32_t)arguments[TAG].integer),
-        .bytes = medea_mpi_bytes(arguments[COUNT].integer, arguments[TYPE].type)};
+        .bytes = medea_call_bytes(call, COUNT)};
 }
 
 static medea_request describe_receive(MPI_Comm comm)
@@ -24,7 +25,7 @@ static void record_send(medea_mpi_call *call, MPI_Comm comm)
     const medea_argument *arguments = medea_call_arguments(call);
     if (arguments[PEER].integer == MPI_PROC_NULL)
         return;
-    medea_request sent = describe_send(arguments, comm);
+    medea_request sent = describe_send(call, comm);
     MEDEA_CALL_WRITE(call, MEDEA_RAW_SEND, call->enter, sent.object, sent.pair, sent.bytes);
 }
 
@@ -89,7 +90,7 @@ static int post(medea_mpi_call *call, medea_request_kind kind, bool persistent)
         return medea_call_leave(call, result);
     MPI_Comm comm = arguments[COMM].comm;
     medea_request request =
-        kind == MEDEA_REQUEST_SEND ? describe_send(arguments, comm) : describe_receive(comm);
+        kind == MEDEA_REQUEST_SEND ? describe_send(call, comm) : describe_receive(comm);
     request.persistent = persistent;
     if (request.object) {
         if (!persistent)
@@ -119,10 +120,67 @@ int medea_mpi_receive_init(medea_mpi_call *call)
     return post(call, MEDEA_REQUEST_RECEIVE, true);
 }
 
+/* The one request of these calls is kept as their receive, if they have one. */
+static int post_exchange(medea_mpi_call *call, int source_index)
+{
+    const medea_argument *arguments = medea_call_arguments(call);
+    int result = medea_call_run(call);
+    if (result != MPI_SUCCESS)
+        return medea_call_leave(call, result);
+    MPI_Comm comm = arguments[source_index + 2].comm;
+    medea_request send = describe_send(call, comm), receive = describe_receive(comm);
+    if (send.object && arguments[PEER].integer != MPI_PROC_NULL)
+        medea_request_start(call, &send);
+    if (receive.object && arguments[source_index].integer != MPI_PROC_NULL)
+        medea_request_start(call, &receive);
+    receive.send_id = send.id;
+    if (send.active || receive.active)
+        medea_request_keep(call, (uintptr_t)*arguments[source_index + 3].requests,
+                           receive.active ? &receive : &send);
+    return medea_call_leave(call, result);
+}
+
+int medea_mpi_iexchange(medea_mpi_call *call)
+{
+    return post_exchange(call, 8);
+}
+
+int medea_mpi_iexchange_in_place(medea_mpi_call *call)
+{
+    return post_exchange(call, 5);
+}
+
+enum { PROBE_COMM = 2, PROBE_FLAG };
+
+static int record_probe(medea_mpi_call *call, const MPI_Status *status, int result)
+{
+    if (result == MPI_SUCCESS && status->MPI_SOURCE >= 0)
+        MEDEA_CALL_WRITE(call, MEDEA_RAW_PROBED, call->leave,
+                         medea_communicator_of(medea_call_arguments(call)[PROBE_COMM].comm).id,
+                         medea_raw_pair((uint32_t)status->MPI_SOURCE, (uint32_t)status->MPI_TAG),
+                         medea_mpi_status_bytes(status));
+    return medea_call_leave(call, result);
+}
+
+int medea_mpi_probe(medea_mpi_call *call)
+{
+    MPI_Status spare;
+    const MPI_Status *status = medea_call_status(call, PROBE_COMM + 1, &spare);
+    return record_probe(call, status, medea_call_run(call));
+}
+
+int medea_mpi_iprobe(medea_mpi_call *call)
+{
+    MPI_Status spare;
+    const MPI_Status *status = medea_call_status(call, PROBE_FLAG + 1, &spare);
+    int result;
+    return medea_call_poll(call, PROBE_FLAG, 0, &result) ? record_probe(call, status, result)
+                                                         : result;
+}
+
 /* A matched probe takes the message's place in the order of receives, so it is what posts one. */
 static int post_matched(medea_mpi_call *call, int message_index, int result)
 {
-    enum { PROBE_COMM = 2 };
     const medea_argument *arguments = medea_call_arguments(call);
     if (result == MPI_SUCCESS && *arguments[message_index].message != MPI_MESSAGE_NO_PROC) {
         medea_request request = describe_receive(arguments[PROBE_COMM].comm);
@@ -142,9 +200,10 @@ int medea_mpi_mprobe(medea_mpi_call *call)
 
 int medea_mpi_improbe(medea_mpi_call *call)
 {
-    enum { FLAG = 3, MESSAGE };
     int result;
-    return medea_call_poll(call, FLAG, &result) ? post_matched(call, MESSAGE, result) : result;
+    return medea_call_poll(call, PROBE_FLAG, 0, &result)
+               ? post_matched(call, PROBE_FLAG + 1, result)
+               : result;
 }
 
 enum { MATCHED_MESSAGE = 3, MATCHED_STATUS, MATCHED_REQUEST = MATCHED_STATUS };

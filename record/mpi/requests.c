@@ -31,8 +31,10 @@ void medea_request_start(medea_mpi_call *call, medea_request *request)
     if (request->kind == MEDEA_REQUEST_SEND)
         MEDEA_CALL_WRITE(call, MEDEA_RAW_SEND, call->enter, request->object, request->pair,
                          request->bytes, request->id);
-    else
+    else if (request->kind == MEDEA_REQUEST_RECEIVE)
         MEDEA_CALL_WRITE(call, MEDEA_RAW_RECEIVE_POSTED, call->enter, request->id);
+    else
+        MEDEA_CALL_WRITE(call, MEDEA_RAW_COLLECTIVE_BEGIN, call->enter, request->id);
 }
 
 static bool was_cancelled(const medea_request *request, const MPI_Status *status)
@@ -49,6 +51,8 @@ void medea_request_finish(medea_mpi_call *call, const medea_request *request,
     if (!call->recorded)
         return;
     medea_thread *thread = call->thread;
+    if (request->send_id)
+        MEDEA_WRITE(thread, MEDEA_RAW_SEND_COMPLETE, call->leave, request->send_id);
     if (was_cancelled(request, status)) {
         if (request->id)
             MEDEA_WRITE(thread, MEDEA_RAW_CANCELLED, call->leave, request->id);
@@ -63,7 +67,10 @@ void medea_request_finish(medea_mpi_call *call, const medea_request *request,
         MEDEA_WRITE(thread, MEDEA_RAW_SEND_COMPLETE, call->leave, request->id);
     } else if (request->kind == MEDEA_REQUEST_COLLECTIVE) {
         MEDEA_WRITE(thread, MEDEA_RAW_COLLECTIVE_END, call->leave, request->object, request->pair,
-                    request->bytes, request->received_bytes, request->id);
+                    request->bytes, request->received_bytes, request->id, request->sources);
+    } else if (request->kind == MEDEA_REQUEST_WINDOW) {
+        MEDEA_WRITE(thread, MEDEA_RAW_WINDOW, call->leave, MEDEA_WINDOW_DONE, request->object,
+                    request->id);
     } else {
         MEDEA_WRITE(thread, MEDEA_RAW_IO_COMPLETE, call->leave, request->object,
                     status ? medea_mpi_status_bytes(status) : request->bytes, request->id,
@@ -99,6 +106,19 @@ static node *before_choice(const medea_map_entry *queue, const medea_thread *thr
         before = before->next;
     } while (before != newest);
     return newest;
+}
+
+uint64_t medea_request_id(const medea_mpi_call *call, uintptr_t handle)
+{
+    medea_mpi_lock();
+    const medea_map_entry *queue = medea_map_find(&queues, handle);
+    const medea_request *request =
+        queue ? &before_choice(queue, call->thread)->next->request : NULL;
+    /* Requests on files and windows have no start that a failed poll could refer to. */
+    uint64_t id =
+        request && request->active && request->kind <= MEDEA_REQUEST_COLLECTIVE ? request->id : 0;
+    medea_mpi_unlock();
+    return id;
 }
 
 static void remove_after(medea_map_entry *queue, node *before)

@@ -8,21 +8,27 @@ typedef enum {
     MEDEA_REQUEST_RECEIVE,
     MEDEA_REQUEST_COLLECTIVE,
     MEDEA_REQUEST_FILE,
+    MEDEA_REQUEST_WINDOW,
 } medea_request_kind;
 
 typedef struct {
     medea_request_kind kind;
     bool persistent, active;
     uint64_t id;     /* unique in the process; 0 if the start was not recorded */
-    uint64_t object; /* the id of the communicator or file */
+    uint64_t object; /* the id of the communicator, file or window */
     uint64_t pair;   /* peer|tag, or operation|root */
     uint64_t bytes, received_bytes;
+    uint64_t sources; /* of a neighbourhood collective: the id of their group */
+    uint64_t send_id; /* of the receive of MPI_Isendrecv: the send that ends with it */
 } medea_request;
 
 /** Returns a new request id, or 0 if `call` is not recorded. */
 uint64_t medea_request_new_id(const medea_mpi_call *call);
 
-/** Activates a send or receive, and writes the event that starts it. */
+/** Returns the id of the active request under `handle`, or 0. */
+uint64_t medea_request_id(const medea_mpi_call *call, uintptr_t handle);
+
+/** Activates a send, receive or collective, and writes the event that starts it. */
 void medea_request_start(medea_mpi_call *call, medea_request *request);
 
 /** Writes the event that ends the request. */

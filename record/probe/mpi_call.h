@@ -25,8 +25,15 @@ typedef struct {
     medea_thread *thread;
     uint64_t site, enter, leave;
     bool recorded;
+    bool is_large;    /* its counts are MPI_Count */
     int error_number; /* errno as MPI left it */
 } medea_mpi_call;
+
+/** The function as raw logs name it. */
+static inline uint64_t medea_mpi_call_word(const medea_mpi_call *call)
+{
+    return (uint64_t)call->function | (call->is_large ? MEDEA_MPI_LARGE : 0);
+}
 
 /** Runs the call and records it. Returns what MPI returned. */
 typedef int medea_mpi_handler(medea_mpi_call *call);

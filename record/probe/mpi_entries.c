@@ -12,12 +12,28 @@
 #error "the recorder needs a 64-bit little-endian processor; configure with -DMEDEA_RECORD=OFF"
 #endif
 
-typedef enum { PLAIN, PROFILING, FORTRAN, FORTRAN_2008, FORTRAN_2008_TS, SPELLINGS } spelling;
+typedef enum {
+    PLAIN,
+    PROFILING,
+    FORTRAN,
+    FORTRAN_2008,
+    FORTRAN_2008_TS,
+    LARGE,
+    LARGE_PROFILING,
+    LARGE_FORTRAN,
+    SPELLINGS
+} spelling;
 enum { MPI_FAILURE = 1 };
 
 #define NAMES(name, fortran, handler, role)                                                        \
-    {"MPI_" #name, "PMPI_" #name, "mpi_" #fortran "_", "mpi_" #fortran "_f08_",                    \
-     "mpi_" #fortran "_f08ts_"},
+    {"MPI_" #name,                                                                                 \
+     "PMPI_" #name,                                                                                \
+     "mpi_" #fortran "_",                                                                          \
+     "mpi_" #fortran "_f08_",                                                                      \
+     "mpi_" #fortran "_f08ts_",                                                                    \
+     "MPI_" #name "_c",                                                                            \
+     "PMPI_" #name "_c",                                                                           \
+     "mpi_" #fortran "_f08ts_large_"},
 static const char *const names[][SPELLINGS] = {MEDEA_MPI_FUNCTIONS(NAMES)};
 
 static medea_mpi_target *_Atomic targets[MEDEA_MPI_FUNCTION_COUNT][SPELLINGS];
@@ -60,6 +76,7 @@ __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_f
         return result;
     }
     call->function = function;
+    call->is_large = spelled >= LARGE;
     call->site = (uintptr_t)(medea_current.fortran_site ? medea_current.fortran_site : site);
     call->recorded = medea_process_is_recording();
     medea_code_meet(call->thread, call->site);
@@ -102,4 +119,10 @@ __attribute__((noinline)) static int pass_to_binding(medea_mpi_call *call,
     ENTRY(mpi_##fortran##_f08_, MEDEA_MPI_##name, FORTRAN_2008, pass_to_binding)                   \
     ENTRY(mpi_##fortran##_f08ts_, MEDEA_MPI_##name, FORTRAN_2008_TS, pass_to_binding)
 
-MEDEA_MPI_FUNCTIONS(ENTRIES)
+#define ENTRIES_WITH_LARGE(name, fortran, handler, role)                                           \
+    ENTRIES(name, fortran, handler, role)                                                          \
+    ENTRY(MPI_##name##_c, MEDEA_MPI_##name, LARGE, intercept)                                      \
+    ENTRY(PMPI_##name##_c, MEDEA_MPI_##name, LARGE_PROFILING, intercept)                           \
+    ENTRY(mpi_##fortran##_f08ts_large_, MEDEA_MPI_##name, LARGE_FORTRAN, pass_to_binding)
+
+MEDEA_MPI_ROWS(ENTRIES, ENTRIES_WITH_LARGE)

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Each kind of MPI is told by a symbol that its mpi.h refers to. */
+/* Each kind of MPI is told by a symbol that its mpi.h refers to. The standard interface comes
+ * first, since a library that offers it may be built on one of the others. */
 static const struct {
     const char *name, *symbol;
-} kinds[] = {{"openmpi", "ompi_mpi_comm_world"}, {"mpich", "MPIR_Dup_fn"}};
+} kinds[] = {
+    {"abi", "PMPI_Abi_get_version"}, {"openmpi", "ompi_mpi_comm_world"}, {"mpich", "MPIR_Dup_fn"}};
 
 static Dl_info own_library(void)
 {
@@ -73,17 +75,27 @@ static medea_mpi_handler *const *load_kind(const char *kind, const void *symbol)
     return NULL;
 }
 
+/* Every MPI 5 has the function, and answers -1 if it keeps to an interface of its own. */
+static bool has_standard_interface(void)
+{
+    int (*get_version)(int *, int *) =
+        (int (*)(int *, int *))(void (*)(void))medea_mpi_library_find(kinds[0].symbol);
+    int major = -1, minor = -1;
+    return get_version && get_version(&major, &minor) == 0 && major == 1;
+}
+
 medea_mpi_handler *const *medea_mpi_library_load_handlers(void)
 {
     int saved_errno = errno;
     const size_t count = sizeof kinds / sizeof *kinds;
     const void *symbol = NULL;
-    size_t kind = 0;
+    size_t kind = has_standard_interface() ? 0 : 1;
     while (kind < count && !(symbol = find_symbol(kinds[kind].symbol)))
         kind++;
     medea_mpi_handler *const *handlers = symbol ? load_kind(kinds[kind].name, symbol) : NULL;
     if (!symbol)
-        medea_note_warning("MPI was not recorded: it is neither Open MPI nor of the MPICH family");
+        medea_note_warning("MPI was not recorded: it is not Open MPI, of the MPICH family, or of "
+                           "MPI 5's standard ABI");
     errno = saved_errno;
     return handlers;
 }
