@@ -55,6 +55,21 @@ typedef enum {
      * call `request` was made, or else by now */
     MEDEA_EVENT_DEVICE_WAIT,
     MEDEA_EVENT_STREAM_WAIT, /* the same, but it is `stream` that waits, before its next activity */
+
+    /* More of MPI. A window, and a file that ranks open together, is a communicator of its own. */
+    MEDEA_EVENT_PROBE, /* communicator, peer, tag: the message found; no peer if there was none */
+    MEDEA_EVENT_TEST,  /* request: a poll has found that it is not complete */
+    /* communicator, peer: a rank that this process's neighbourhood collectives there receive from.
+     * All are listed before a location's first such collective ends. */
+    MEDEA_EVENT_NEIGHBOUR,
+    /* communicator, peer: one for each rank in the group of an epoch that the call opens or closes;
+     * one without a peer if the group is empty */
+    MEDEA_EVENT_WINDOW_SYNC,
+    /* In the next three, no peer means all ranks of the window. */
+    MEDEA_EVENT_WINDOW_LOCK,   /* communicator, peer, tag (1: exclusive, 0: shared) */
+    MEDEA_EVENT_WINDOW_UNLOCK, /* communicator, peer */
+    /* communicator, peer, bytes (sent), bytes_received; no bytes if it completes earlier ones */
+    MEDEA_EVENT_WINDOW_ACCESS,
     MEDEA_EVENT_KIND_COUNT
 } medea_event_kind;
 
@@ -71,8 +86,11 @@ typedef enum {
     MEDEA_OPERATION_REDUCE_SCATTER,
     MEDEA_OPERATION_SCAN,
     MEDEA_OPERATION_EXSCAN,
-    MEDEA_OPERATION_CREATE,  /* of a communicator, window or file; also MPI_Init */
+    MEDEA_OPERATION_CREATE,  /* of a communicator or window; also MPI_Init */
     MEDEA_OPERATION_DESTROY, /* the same, and MPI_Finalize */
+    MEDEA_OPERATION_FENCE,
+    MEDEA_OPERATION_NEIGHBOURS, /* any neighbourhood collective */
+    MEDEA_OPERATION_FILE,       /* any collective call of MPI-IO */
     MEDEA_OPERATION_COUNT
 } medea_operation;
 

@@ -108,6 +108,7 @@ void medea_call_tree_count(medea_call_tree *tree, const medea_run *run, uint32_t
         use(tree, node, MEDEA_USAGE_MESSAGES_RECEIVED, MEDEA_METRIC_TOTAL, 1);
         break;
     case MEDEA_EVENT_COLLECTIVE:
+    case MEDEA_EVENT_WINDOW_ACCESS:
         use_bytes(tree, node, MEDEA_USAGE_BYTES_RECEIVED, event->bytes_received);
         use_bytes(tree, node, MEDEA_USAGE_BYTES_SENT, event->bytes);
         break;

@@ -33,6 +33,13 @@ static const uint8_t fields_of[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_ACTIVITY] = REFERENCE | TAG | BYTES | SEQUENCE,
     [MEDEA_EVENT_DEVICE_WAIT] = REFERENCE | PEER | SEQUENCE,
     [MEDEA_EVENT_STREAM_WAIT] = REFERENCE | PEER | TAG | SEQUENCE,
+    [MEDEA_EVENT_PROBE] = REFERENCE | PEER | TAG,
+    [MEDEA_EVENT_TEST] = SEQUENCE,
+    [MEDEA_EVENT_NEIGHBOUR] = REFERENCE | PEER,
+    [MEDEA_EVENT_WINDOW_SYNC] = REFERENCE | PEER,
+    [MEDEA_EVENT_WINDOW_LOCK] = REFERENCE | PEER | TAG,
+    [MEDEA_EVENT_WINDOW_UNLOCK] = REFERENCE | PEER,
+    [MEDEA_EVENT_WINDOW_ACCESS] = REFERENCE | PEER | BYTES | RECEIVED,
 };
 
 bool medea_event_is_defined(const medea_event *event, const medea_run *run)
@@ -41,6 +48,12 @@ bool medea_event_is_defined(const medea_event *event, const medea_run *run)
     case MEDEA_EVENT_SEND:
     case MEDEA_EVENT_RECEIVE:
     case MEDEA_EVENT_COLLECTIVE:
+    case MEDEA_EVENT_PROBE:
+    case MEDEA_EVENT_NEIGHBOUR:
+    case MEDEA_EVENT_WINDOW_SYNC:
+    case MEDEA_EVENT_WINDOW_LOCK:
+    case MEDEA_EVENT_WINDOW_UNLOCK:
+    case MEDEA_EVENT_WINDOW_ACCESS:
         return (event->communicator < run->communicator_count ||
                 event->communicator == MEDEA_NONE) &&
                (event->peer < run->process_count || event->peer == MEDEA_NONE) &&

@@ -217,6 +217,10 @@ static void take_amounts(medea_profile *profile, medea_raw_kind kind, const uint
     } else if (kind == MEDEA_RAW_COLLECTIVE_END) {
         add_here(profile, MEDEA_VALUE_BYTES_SENT, words[2]);
         add_here(profile, MEDEA_VALUE_BYTES_RECEIVED, words[3]);
+    } else if (kind == MEDEA_RAW_WINDOW && words[0] >= MEDEA_WINDOW_PUT &&
+               words[0] <= MEDEA_WINDOW_ATOMIC) {
+        add_here(profile, MEDEA_VALUE_BYTES_SENT, words[3]);
+        add_here(profile, MEDEA_VALUE_BYTES_RECEIVED, words[4]);
     } else if (kind == MEDEA_RAW_IO_COMPLETE) {
         const bool reads = words[3] >> 32 == READING_MODE;
         add_here(profile, reads ? MEDEA_VALUE_BYTES_READ : MEDEA_VALUE_BYTES_WRITTEN, words[1]);
