@@ -21,8 +21,11 @@ typedef enum {
     OTF2_DEFINES_REGION,
     OTF2_DEFINES_GROUP,
     OTF2_DEFINES_COMMUNICATOR,
-    OTF2_DEFINES_COUNTER, /* a metric member */
-    OTF2_DEFINES_METRIC,  /* a metric class or instance */
+    OTF2_DEFINES_WINDOW, /* this and the next become communicators of the run too */
+    OTF2_DEFINES_FILE_HANDLE,
+    OTF2_DEFINES_PARALLEL_IO, /* an I/O paradigm whose handles are collective */
+    OTF2_DEFINES_COUNTER,     /* a metric member */
+    OTF2_DEFINES_METRIC,      /* a metric class or instance */
     OTF2_DEFINES_SOURCE_LINE,
     OTF2_DEFINES_CONTEXT,
     OTF2_DEFINES_PROPERTY, /* of a location; numbered as they come */
@@ -33,6 +36,7 @@ typedef enum {
 typedef struct {
     uint32_t metric; /* in the run, or MEDEA_NONE */
     double scale;
+    OTF2_MetricMode mode;
 } otf2_counter;
 
 /** One definition of any kind. References are the archive's own ids. */
@@ -67,6 +71,7 @@ typedef struct {
             uint32_t groups[2];           /* the second only in an inter-communicator */
             const uint32_t *global_ranks; /* if set, records' ranks index these processes */
             uint32_t global_count;
+            uint32_t parent, io_paradigm; /* of a window or file: the communicator it is made on */
         } communicator;
         struct {
             uint32_t unit;
@@ -107,6 +112,10 @@ typedef struct {
     uint32_t *regions;   /* a small region id to the run's region: the quick way */
     size_t small_region_count;
     uint32_t source_attribute, caller_attribute, visits_attribute, iteration_attribute;
+    uint32_t probed_comm_attribute, probed_sender_attribute, probed_tag_attribute;
+    uint32_t sources_attribute, file_attribute;
+    uint32_t *ranks; /* the processes that MPI's groups list by index */
+    size_t rank_count;
 
     bool is_sampled;
     int64_t sample_period_ns; /* 0 if unknown */

@@ -108,6 +108,36 @@ static OTF2_CallbackCode on_communicator(void *data, uint32_t id, uint32_t name,
     return on_intercommunicator(data, id, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
 }
 
+static OTF2_CallbackCode on_window(void *data, uint32_t id, uint32_t name, uint32_t communicator,
+                                   UNUSED OTF2_RmaWinFlag flags)
+{
+    return define(data, OTF2_DEFINES_WINDOW,
+                  (otf2_definition){.id = id, .name = name, .communicator.parent = communicator});
+}
+
+static OTF2_CallbackCode on_file_handle(void *data, uint32_t id, uint32_t name,
+                                        UNUSED uint32_t file, OTF2_IoParadigmRef paradigm,
+                                        UNUSED OTF2_IoHandleFlag flags, uint32_t communicator,
+                                        UNUSED uint32_t parent)
+{
+    return define(
+        data, OTF2_DEFINES_FILE_HANDLE,
+        (otf2_definition){.id = id,
+                          .name = name,
+                          .communicator = {.parent = communicator, .io_paradigm = paradigm}});
+}
+
+static OTF2_CallbackCode
+on_io_paradigm(void *data, OTF2_IoParadigmRef id, UNUSED uint32_t identification,
+               UNUSED uint32_t name, OTF2_IoParadigmClass class, UNUSED OTF2_IoParadigmFlag flags,
+               UNUSED uint8_t count, UNUSED const OTF2_IoParadigmProperty *properties,
+               UNUSED const OTF2_Type *types, UNUSED const OTF2_AttributeValue *values)
+{
+    if (class != OTF2_IO_PARADIGM_CLASS_PARALLEL)
+        return OTF2_CALLBACK_SUCCESS;
+    return define(data, OTF2_DEFINES_PARALLEL_IO, (otf2_definition){.id = id});
+}
+
 static OTF2_CallbackCode on_counter(void *data, uint32_t id, uint32_t name,
                                     UNUSED uint32_t description, UNUSED OTF2_MetricType type,
                                     OTF2_MetricMode mode, UNUSED OTF2_Type value_type,
@@ -187,6 +217,9 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *all)
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(all, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(all, on_communicator);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(all, on_intercommunicator);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(all, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(all, on_file_handle);
+    OTF2_GlobalDefReaderCallbacks_SetIoParadigmCallback(all, on_io_paradigm);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(all, on_counter);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(all, on_metric_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(all, on_metric_instance);

@@ -53,7 +53,7 @@ void medea_otf2_flush(otf2_stream *stream)
                                        stream->count, &stream->error);
         pthread_rwlock_unlock(&shared->definitions);
     }
-    stream->count = 0;
+    stream->count = stream->coming_count = 0;
 }
 
 static uint32_t add_site(otf2_shared *shared, uint32_t source_line, uint32_t caller)
@@ -202,6 +202,7 @@ static void read_location(otf2_stream *stream, OTF2_Reader *reader)
     if (stream->archive->defined[OTF2_DEFINES_CONTEXT].count > 0)
         create_divider(stream);
     stream->outcome.state = read_files(stream, reader);
+    medea_otf2_end_counters(stream);
     medea_otf2_end_visits(stream);
     medea_otf2_flush(stream);
     if (stream->status == MEDEA_OK)
@@ -210,6 +211,7 @@ static void read_location(otf2_stream *stream, OTF2_Reader *reader)
     stream->divider = NULL;
     medea_map_release(&stream->io_modes);
     medea_map_release(&stream->sides);
+    medea_map_release(&stream->listed);
     shared->outcomes[stream->location] = stream->outcome;
 }
 
@@ -302,7 +304,8 @@ static void report_records(medea_run *run, const char *name, const otf2_outcome 
                          "%s: skipped records of a newer OTF2 than version " OTF2_VERSION, name);
     if (outcome->transfer_count)
         medea_run_repair(run, "one_sided", outcome->transfer_count,
-                         "%s: one-sided and device transfers count as time, not as messages", name);
+                         "%s: transfers of devices and of SHMEM count as time, not as messages",
+                         name);
     if (outcome->flush_count)
         medea_run_repair(run, "buffer_flush", outcome->flush_count,
                          "%s stood still for %.3g s while the monitor wrote its buffer, which "
@@ -382,6 +385,9 @@ medea_status medea_otf2_read_locations(const otf2_archive *archive, medea_sink *
     }
     medea_otf2_watch_visits(shared.callbacks);
     medea_otf2_watch_messages(shared.callbacks);
+    medea_otf2_watch_windows(shared.callbacks);
+    medea_otf2_watch_io(shared.callbacks);
+    medea_otf2_watch_counters(shared.callbacks);
     medea_otf2_watch_others(shared.callbacks);
     medea_otf2_watch_samples(shared.callbacks);
     /* Threads cost a small archive more than they save. EZTrace always declares 2 events. */

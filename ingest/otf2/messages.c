@@ -25,8 +25,7 @@ static bool is_in_first_group(otf2_stream *stream, uint32_t index)
     return found;
 }
 
-/* The process that has `rank`, or MEDEA_NONE. */
-static uint32_t process_at(otf2_stream *stream, const otf2_definition *defined, uint32_t rank)
+uint32_t medea_otf2_process_at(otf2_stream *stream, const otf2_definition *defined, uint32_t rank)
 {
     const medea_run *run = stream->archive->run;
     const medea_communicator *communicator = &run->communicators[defined->index];
@@ -59,7 +58,8 @@ static OTF2_CallbackCode add_message(otf2_stream *stream, uint64_t tick, medea_e
                                      uint64_t request)
 {
     const otf2_definition *communicator = find_communicator(stream, id);
-    const uint32_t peer = communicator ? process_at(stream, communicator, rank) : MEDEA_NONE;
+    const uint32_t peer =
+        communicator ? medea_otf2_process_at(stream, communicator, rank) : MEDEA_NONE;
     if (peer == MEDEA_NONE)
         return medea_otf2_undefined(stream);
     medea_event *event = medea_otf2_add(stream, tick, kind);
@@ -117,6 +117,77 @@ static OTF2_CallbackCode on_cancel(OTF2_RECORD, uint64_t request)
     return add_request(data, tick, MEDEA_EVENT_CANCEL, request);
 }
 
+static OTF2_CallbackCode on_test(OTF2_RECORD, uint64_t request)
+{
+    return add_request(data, tick, MEDEA_EVENT_TEST, request);
+}
+
+OTF2_CallbackCode medea_otf2_add_group(otf2_stream *stream, uint64_t tick, medea_event_kind kind,
+                                       uint32_t communicator, uint32_t group_id)
+{
+    const otf2_archive *archive = stream->archive;
+    const otf2_definition *group = medea_otf2_find(archive, OTF2_DEFINES_GROUP, group_id);
+    if (!group)
+        return medea_otf2_undefined(stream);
+    const bool is_self = group->group.type == OTF2_GROUP_TYPE_COMM_SELF;
+    for (size_t i = 0; i < group->group.count; i++)
+        if (group->group.members[i] >= archive->rank_count)
+            return medea_otf2_undefined(stream);
+    for (size_t i = 0; i < MEDEA_MAX(group->group.count, 1); i++) {
+        medea_event *event = medea_otf2_add(stream, tick, kind);
+        event->communicator = communicator;
+        event->peer = i < group->group.count ? archive->ranks[group->group.members[i]]
+                      : is_self              ? stream->process
+                                             : MEDEA_NONE;
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+medea_event *medea_otf2_add_meeting(otf2_stream *stream, uint64_t tick, medea_operation operation,
+                                    uint32_t communicator)
+{
+    medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_COLLECTIVE);
+    event->operation = (uint8_t)operation;
+    event->communicator = communicator;
+    event->peer = MEDEA_NONE;
+    event->request = MEDEA_NO_REQUEST;
+    return event;
+}
+
+/* The value of an attribute whose type is some 32-bit number or reference. */
+static bool find_attribute(const OTF2_AttributeList *list, uint32_t id, OTF2_Type wanted,
+                           uint32_t *out)
+{
+    OTF2_Type type;
+    OTF2_AttributeValue value;
+    if (id == MEDEA_NONE || !OTF2_AttributeList_TestAttributeByID(list, id) ||
+        OTF2_AttributeList_GetAttributeByID(list, id, &type, &value) != OTF2_SUCCESS ||
+        type != wanted)
+        return false;
+    *out = value.uint32;
+    return true;
+}
+
+void medea_otf2_add_outcome(otf2_stream *stream, uint64_t tick,
+                            const OTF2_AttributeList *attributes)
+{
+    const otf2_archive *archive = stream->archive;
+    uint32_t id = MEDEA_NONE, rank, tag = 0;
+    if (find_attribute(attributes, archive->probed_sender_attribute, OTF2_TYPE_UINT32, &rank)) {
+        find_attribute(attributes, archive->probed_comm_attribute, OTF2_TYPE_COMM, &id);
+        find_attribute(attributes, archive->probed_tag_attribute, OTF2_TYPE_UINT32, &tag);
+        const otf2_definition *communicator = find_communicator(stream, id);
+        medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_PROBE);
+        event->communicator = communicator ? communicator->index : MEDEA_NONE;
+        event->peer = communicator ? medea_otf2_process_at(stream, communicator, rank) : MEDEA_NONE;
+        event->tag = tag;
+    } else if (find_attribute(attributes, archive->file_attribute, OTF2_TYPE_IO_HANDLE, &id)) {
+        const uint32_t file = medea_otf2_index(stream, OTF2_DEFINES_FILE_HANDLE, id);
+        if (file != MEDEA_NONE)
+            medea_otf2_add_meeting(stream, tick, MEDEA_OPERATION_FILE, file);
+    }
+}
+
 static OTF2_CallbackCode on_collective_post(OTF2_RECORD, uint64_t request)
 {
     return add_request(data, tick, MEDEA_EVENT_COLLECTIVE_POST, request);
@@ -130,12 +201,21 @@ static OTF2_CallbackCode on_icollective(OTF2_RECORD, OTF2_CollectiveOp operation
     const otf2_definition *communicator = find_communicator(stream, id);
     if (!communicator)
         return medea_otf2_undefined(stream);
-    medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_COLLECTIVE);
-    if (operation < MEDEA_COUNT(operations))
-        event->operation = operations[operation];
-    event->communicator = communicator->index;
-    event->peer = root == OTF2_COLLECTIVE_ROOT_SELF ? stream->process
-                                                    : process_at(stream, communicator, root);
+    medea_operation known =
+        operation < MEDEA_COUNT(operations) ? operations[operation] : MEDEA_OPERATION_OTHER;
+    uint32_t sources;
+    if (find_attribute(attributes, stream->archive->sources_attribute, OTF2_TYPE_GROUP, &sources)) {
+        known = MEDEA_OPERATION_NEIGHBOURS;
+        uint64_t *uses = medea_map_insert(&stream->listed, communicator->index, 0);
+        if (!uses)
+            return medea_otf2_no_memory(stream);
+        if ((*uses)++ == 0)
+            medea_otf2_add_group(stream, tick, MEDEA_EVENT_NEIGHBOUR, communicator->index, sources);
+    }
+    medea_event *event = medea_otf2_add_meeting(stream, tick, known, communicator->index);
+    event->peer = root == OTF2_COLLECTIVE_ROOT_SELF
+                      ? stream->process
+                      : medea_otf2_process_at(stream, communicator, root);
     event->bytes = sent;
     event->bytes_received = received;
     event->request = request;
@@ -147,14 +227,6 @@ static OTF2_CallbackCode on_collective(OTF2_RECORD, OTF2_CollectiveOp operation,
 {
     return on_icollective(location, tick, position, data, attributes, operation, id, root, sent,
                           received, MEDEA_NO_REQUEST);
-}
-
-static OTF2_CallbackCode on_transfer(OTF2_RECORD, UNUSED uint32_t window, UNUSED uint32_t remote,
-                                     UNUSED uint64_t bytes, UNUSED uint64_t request)
-{
-    otf2_stream *stream = data;
-    stream->outcome.transfer_count++;
-    return OTF2_CALLBACK_SUCCESS;
 }
 
 void medea_otf2_watch_messages(OTF2_EvtReaderCallbacks *all)
@@ -169,6 +241,5 @@ void medea_otf2_watch_messages(OTF2_EvtReaderCallbacks *all)
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(all, on_collective);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(all, on_collective_post);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(all, on_icollective);
-    OTF2_EvtReaderCallbacks_SetRmaPutCallback(all, on_transfer);
-    OTF2_EvtReaderCallbacks_SetRmaGetCallback(all, on_transfer);
+    OTF2_EvtReaderCallbacks_SetMpiRequestTestCallback(all, on_test);
 }

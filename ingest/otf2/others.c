@@ -1,6 +1,5 @@
-/* Records of threads, locks, counters, I/O and the monitor itself. */
+/* Records of threads, locks and the monitor itself. */
 #include "ingest/otf2/stream.h"
-#include <math.h>
 
 static OTF2_CallbackCode on_old_fork(OTF2_RECORD, uint32_t team_size)
 {
@@ -87,64 +86,6 @@ static OTF2_CallbackCode on_thread_wait(OTF2_RECORD, uint32_t id, uint64_t seque
     return add_thread(data, tick, MEDEA_EVENT_THREAD_WAIT, id, sequence);
 }
 
-static double metric_value(OTF2_Type type, OTF2_MetricValue value)
-{
-    if (type == OTF2_TYPE_DOUBLE)
-        return value.floating_point;
-    return type == OTF2_TYPE_INT64 ? (double)value.signed_int : (double)value.unsigned_int;
-}
-
-static OTF2_CallbackCode on_metric(OTF2_RECORD, uint32_t id, uint8_t count, const OTF2_Type *types,
-                                   const OTF2_MetricValue *values)
-{
-    otf2_stream *stream = data;
-    const otf2_definition *metric = medea_otf2_find(stream->archive, OTF2_DEFINES_METRIC, id);
-    if (!metric || !metric->metric.counters || metric->metric.count != count)
-        return medea_otf2_undefined(stream);
-    for (size_t i = 0; i < count; i++) {
-        const otf2_counter *counter = &metric->metric.counters[i];
-        const double value = metric_value(types[i], values[i]) * counter->scale;
-        if (counter->metric == MEDEA_NONE || !isfinite(value))
-            continue;
-        medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_COUNTER);
-        event->metric = counter->metric;
-        event->value = value;
-    }
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static uint64_t io_key(uint32_t handle, uint64_t request)
-{
-    return medea_mix(request) + handle;
-}
-
-static OTF2_CallbackCode on_io_begin(OTF2_RECORD, uint32_t handle, OTF2_IoOperationMode mode,
-                                     UNUSED OTF2_IoOperationFlag flags, UNUSED uint64_t bytes,
-                                     uint64_t request)
-{
-    otf2_stream *stream = data;
-    uint64_t *kept = medea_map_insert(&stream->io_modes, io_key(handle, request), mode);
-    if (!kept)
-        return medea_otf2_no_memory(stream);
-    *kept = mode;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static OTF2_CallbackCode on_io_complete(OTF2_RECORD, uint32_t handle, uint64_t bytes,
-                                        uint64_t request)
-{
-    otf2_stream *stream = data;
-    const uint64_t *mode = medea_map_find(&stream->io_modes, io_key(handle, request));
-    if (!mode)
-        return medea_otf2_undefined(stream);
-    if (*mode != OTF2_IO_OPERATION_MODE_FLUSH && bytes <= INT64_MAX) { /* else the call failed */
-        medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_IO);
-        *(*mode == OTF2_IO_OPERATION_MODE_READ ? &event->bytes_received : &event->bytes) = bytes;
-    }
-    medea_map_remove(&stream->io_modes, io_key(handle, request));
-    return OTF2_CALLBACK_SUCCESS;
-}
-
 static OTF2_CallbackCode on_measurement(OTF2_RECORD, OTF2_MeasurementMode mode)
 {
     medea_otf2_add(data, tick,
@@ -184,9 +125,6 @@ void medea_otf2_watch_others(OTF2_EvtReaderCallbacks *all)
     OTF2_EvtReaderCallbacks_SetThreadBeginCallback(all, on_thread_begin);
     OTF2_EvtReaderCallbacks_SetThreadEndCallback(all, on_thread_end);
     OTF2_EvtReaderCallbacks_SetThreadWaitCallback(all, on_thread_wait);
-    OTF2_EvtReaderCallbacks_SetMetricCallback(all, on_metric);
-    OTF2_EvtReaderCallbacks_SetIoOperationBeginCallback(all, on_io_begin);
-    OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback(all, on_io_complete);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(all, on_measurement);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(all, on_flush);
     OTF2_EvtReaderCallbacks_SetUnknownCallback(all, on_unknown);

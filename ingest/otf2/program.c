@@ -128,7 +128,7 @@ static otf2_counter add_counter(otf2_archive *archive, uint32_t id, uint64_t rep
 {
     const otf2_definition *member = medea_otf2_find(archive, OTF2_DEFINES_COUNTER, id);
     if (!member)
-        return (otf2_counter){MEDEA_NONE, 0};
+        return (otf2_counter){.metric = MEDEA_NONE};
     medea_metric metric = {medea_otf2_string(archive, member->name),
                            medea_otf2_string(archive, member->counter.unit),
                            metric_kind(member->counter.mode)};
@@ -139,7 +139,8 @@ static otf2_counter add_counter(otf2_archive *archive, uint32_t id, uint64_t rep
     if (repeat)
         metric.name =
             medea_pool_format(&archive->pool, "%s #%u", metric.name, (unsigned)repeat + 1);
-    return (otf2_counter){medea_trace_add_counter(archive->run, metric), member->counter.scale};
+    return (otf2_counter){medea_trace_add_counter(archive->run, metric), member->counter.scale,
+                          member->counter.mode};
 }
 
 static void translate_metrics(otf2_archive *archive)
@@ -186,5 +187,10 @@ void medea_otf2_translate_program(otf2_archive *archive)
     archive->caller_attribute = attribute_named(archive, "CALLER");
     archive->visits_attribute = attribute_named(archive, "VISITS");
     archive->iteration_attribute = attribute_named(archive, "ITERATION");
+    archive->probed_comm_attribute = attribute_named(archive, "PROBED_COMM");
+    archive->probed_sender_attribute = attribute_named(archive, "PROBED_SENDER");
+    archive->probed_tag_attribute = attribute_named(archive, "PROBED_TAG");
+    archive->sources_attribute = attribute_named(archive, "SOURCES");
+    archive->file_attribute = attribute_named(archive, "COLLECTIVE_FILE");
     archive->blocked_attribute = attribute_named(archive, "BLOCKED");
 }

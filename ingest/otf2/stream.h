@@ -49,7 +49,12 @@ typedef struct {
     medea_divider *divider; /* takes the events, if the archive has calling contexts */
     medea_map io_modes;     /* of the operations under way */
     medea_map sides;        /* inter-communicator to whether this process is in its first group */
-    medea_map sites;        /* (source line, caller) to site; outlives the location */
+    medea_map listed;       /* the communicators whose neighbours have been given */
+    medea_map held_values;  /* metric to the bits of an amount that the next sample will end */
+    uint64_t held_tick;     /* of the latest of those */
+    size_t coming_count,
+        coming_end;  /* levels that hold from now on, and where they end in `events` */
+    medea_map sites; /* (source line, caller) to site; outlives the location */
 
     size_t count;
     medea_event events[OTF2_BATCH_SIZE];
@@ -69,6 +74,9 @@ uint32_t medea_otf2_site(otf2_stream *stream, uint32_t source_line, uint32_t cal
 /** Each sets the callbacks of its file. */
 void medea_otf2_watch_visits(OTF2_EvtReaderCallbacks *all);
 void medea_otf2_watch_messages(OTF2_EvtReaderCallbacks *all);
+void medea_otf2_watch_windows(OTF2_EvtReaderCallbacks *all);
+void medea_otf2_watch_io(OTF2_EvtReaderCallbacks *all);
+void medea_otf2_watch_counters(OTF2_EvtReaderCallbacks *all);
 void medea_otf2_watch_others(OTF2_EvtReaderCallbacks *all);
 void medea_otf2_watch_samples(OTF2_EvtReaderCallbacks *all);
 
@@ -76,6 +84,27 @@ void medea_otf2_watch_samples(OTF2_EvtReaderCallbacks *all);
 MEDEA_MUST_USE medea_status medea_otf2_end_samples(const otf2_archive *archive,
                                                    const otf2_outcome *outcomes, medea_sink *sink,
                                                    medea_error *err);
+
+/** The process that has `rank` in a communicator or window, or MEDEA_NONE. */
+uint32_t medea_otf2_process_at(otf2_stream *stream, const otf2_definition *defined, uint32_t rank);
+
+/** Adds an event of `kind` for each process in one of MPI's groups, or one without a peer. */
+OTF2_CallbackCode medea_otf2_add_group(otf2_stream *stream, uint64_t tick, medea_event_kind kind,
+                                       uint32_t communicator, uint32_t group_id);
+
+/** Adds the end of a collective operation that has no root and counts no bytes. */
+medea_event *medea_otf2_add_meeting(otf2_stream *stream, uint64_t tick, medea_operation operation,
+                                    uint32_t communicator);
+
+/** Adds the events that the attributes of an MPI call's leave stand for. */
+void medea_otf2_add_outcome(otf2_stream *stream, uint64_t tick,
+                            const OTF2_AttributeList *attributes);
+
+/** Moves the event just added before the levels that hold from its time on. */
+void medea_otf2_pass_levels(otf2_stream *stream);
+
+/** Adds the amounts that no later sample has ended. */
+void medea_otf2_end_counters(otf2_stream *stream);
 
 /** Frees what the location's tasks hold. */
 void medea_otf2_end_visits(otf2_stream *stream);

@@ -224,6 +224,57 @@ static void add_communicator(otf2_archive *archive, const rank_lists *ranks,
     medea_pool_release(&scratch);
 }
 
+/* MPI orders the collective calls on a window or file apart from those on its communicator. */
+static void copy_communicator(otf2_archive *archive, otf2_definition *copy, const char *name,
+                              uint64_t *known)
+{
+    const otf2_definition *parent =
+        medea_otf2_find(archive, OTF2_DEFINES_COMMUNICATOR, copy->communicator.parent);
+    if (!parent || parent->index == MEDEA_NONE ||
+        medea_otf2_find(archive, OTF2_DEFINES_GROUP, parent->communicator.groups[0])
+                ->group.paradigm != OTF2_PARADIGM_MPI)
+        return;
+    if (*known == MEDEA_NONE) {
+        medea_communicator communicator = archive->run->communicators[parent->index];
+        communicator.name = name;
+        *known = medea_run_add_communicator(archive->run, &communicator);
+    }
+    copy->index = (uint32_t)*known;
+    copy->communicator = parent->communicator;
+}
+
+static void translate_windows(otf2_archive *archive)
+{
+    const otf2_definitions *list = &archive->defined[OTF2_DEFINES_WINDOW];
+    for (size_t i = 0; i < list->count; i++) {
+        uint64_t index = MEDEA_NONE;
+        copy_communicator(
+            archive, &list->items[i],
+            medea_pool_format(&archive->pool, "window %u", (unsigned)list->items[i].id), &index);
+    }
+}
+
+/* Ranks need not share a handle, so a file is known by its name and its communicator. */
+static void translate_files(otf2_archive *archive)
+{
+    const otf2_definitions *list = &archive->defined[OTF2_DEFINES_FILE_HANDLE];
+    medea_map known = {0};
+    for (size_t i = 0; i < list->count && !archive->pool.failed; i++) {
+        otf2_definition *file = &list->items[i];
+        if (!medea_otf2_find(archive, OTF2_DEFINES_PARALLEL_IO, file->communicator.io_paradigm))
+            continue;
+        uint64_t *index = medea_map_insert(
+            &known, medea_pair_key(file->communicator.parent, file->name), MEDEA_NONE);
+        if (index)
+            copy_communicator(archive, file,
+                              medea_pool_format(&archive->pool, "file %s",
+                                                medea_otf2_string(archive, file->name)),
+                              index);
+        archive->pool.failed |= !index;
+    }
+    medea_map_release(&known);
+}
+
 void medea_otf2_translate_system(otf2_archive *archive)
 {
     rank_lists ranks = {0};
@@ -235,4 +286,10 @@ void medea_otf2_translate_system(otf2_archive *archive)
     const otf2_definitions *list = &archive->defined[OTF2_DEFINES_COMMUNICATOR];
     for (size_t i = 0; i < list->count; i++)
         add_communicator(archive, &ranks, &list->items[i]);
+    translate_windows(archive);
+    translate_files(archive);
+    archive->ranks =
+        world ? medea_pool_take(&archive->pool, world->group.count, sizeof(uint32_t)) : NULL;
+    if (archive->ranks && resolve_group(archive, &ranks, world, archive->ranks))
+        archive->rank_count = world->group.count;
 }

@@ -23,6 +23,8 @@ static void add_enter(otf2_stream *stream, uint64_t tick, otf2_frame frame)
     event->region = frame.region;
     event->site = frame.site;
     event->sequence = frame.context;
+    if (stream->coming_count)
+        medea_otf2_pass_levels(stream);
 }
 
 static void add_leave(otf2_stream *stream, uint64_t tick, uint32_t region, int64_t extra_visits)
@@ -30,6 +32,8 @@ static void add_leave(otf2_stream *stream, uint64_t tick, uint32_t region, int64
     medea_event *event = medea_otf2_add(stream, tick, MEDEA_EVENT_LEAVE);
     event->region = region;
     event->extra_visits = extra_visits;
+    if (stream->coming_count)
+        medea_otf2_pass_levels(stream);
 }
 
 typedef struct {
@@ -95,6 +99,8 @@ static OTF2_CallbackCode on_leave(OTF2_RECORD, uint32_t id)
     if (stream->archive->visits_attribute != MEDEA_NONE) {
         const uint32_t count = OTF2_AttributeList_GetNumberOfElements(attributes);
         extra_visits = (int64_t)read_attributes(stream->archive, attributes, count).visits - 1;
+        if (count > 0)
+            medea_otf2_add_outcome(stream, tick, attributes);
     }
     if (stream->task && stream->task->open.count > 0)
         extra_visits -= stream->task->open.frames[--stream->task->open.count].resumed;
