@@ -120,15 +120,57 @@ int medea_mpi_receive_init(medea_mpi_call *call)
     return post(call, MEDEA_REQUEST_RECEIVE, true);
 }
 
+/* MPICH leaves the status of MPI_Isendrecv unset. A message to itself tells whether this MPI does.
+ */
+static bool exchange_has_status(void)
+{
+    typedef int exchange(void *, int, MPI_Datatype, int, int, int, int, MPI_Comm, MPI_Request *);
+    typedef int wait(MPI_Request *, MPI_Status *);
+    enum { ODD_TAG = 31337 };
+    static _Atomic enum { UNTRIED, HAS, LACKS } answer;
+    if (answer == UNTRIED) {
+        char byte = 0;
+        MPI_Comm alone;
+        MPI_Request request;
+        MPI_Status status = {0};
+        PMPI_Comm_split(MPI_COMM_SELF, 0, 0, &alone);
+        ((exchange *)(void (*)(void))medea_mpi_unrecorded(MEDEA_MPI_Isendrecv_replace))(
+            &byte, 1, MPI_BYTE, 0, ODD_TAG, 0, MPI_ANY_TAG, alone, &request);
+        ((wait *)(void (*)(void))medea_mpi_unrecorded(MEDEA_MPI_Wait))(&request, &status);
+        PMPI_Comm_free(&alone);
+        answer = status.MPI_TAG == ODD_TAG ? HAS : LACKS;
+    }
+    return answer == HAS;
+}
+
+/* Without a status, the message is taken to be as the arguments at `source` ask for it. */
+static medea_request describe_exchanged(medea_mpi_call *call, const medea_argument *source,
+                                        int count_index)
+{
+    medea_request request = describe_receive(source[2].comm);
+    if (exchange_has_status())
+        return request;
+    request.lacks_status = true;
+    request.pair = medea_raw_pair((uint32_t)source[0].integer, (uint32_t)source[1].integer);
+    request.bytes = medea_call_bytes(call, count_index);
+    if (source[0].integer == MPI_ANY_SOURCE || source[1].integer == MPI_ANY_TAG) {
+        medea_note_warning("this MPI does not say what MPI_Isendrecv received from any source or "
+                           "with any tag, so such messages are unknown");
+        request.object = 0;
+    }
+    return request;
+}
+
 /* The one request of these calls is kept as their receive, if they have one. */
-static int post_exchange(medea_mpi_call *call, int source_index)
+static int post_exchange(medea_mpi_call *call, int count_index, int source_index)
 {
     const medea_argument *arguments = medea_call_arguments(call);
     int result = medea_call_run(call);
     if (result != MPI_SUCCESS)
         return medea_call_leave(call, result);
     MPI_Comm comm = arguments[source_index + 2].comm;
-    medea_request send = describe_send(call, comm), receive = describe_receive(comm);
+    medea_request send = describe_send(call, comm);
+    medea_request receive = describe_exchanged(call, &arguments[source_index], count_index);
     if (send.object && arguments[PEER].integer != MPI_PROC_NULL)
         medea_request_start(call, &send);
     if (receive.object && arguments[source_index].integer != MPI_PROC_NULL)
@@ -142,12 +184,12 @@ static int post_exchange(medea_mpi_call *call, int source_index)
 
 int medea_mpi_iexchange(medea_mpi_call *call)
 {
-    return post_exchange(call, 8);
+    return post_exchange(call, 6, 8);
 }
 
 int medea_mpi_iexchange_in_place(medea_mpi_call *call)
 {
-    return post_exchange(call, 5);
+    return post_exchange(call, COUNT, 5);
 }
 
 enum { PROBE_COMM = 2, PROBE_FLAG };

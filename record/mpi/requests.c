@@ -40,7 +40,7 @@ void medea_request_start(medea_mpi_call *call, medea_request *request)
 static bool was_cancelled(const medea_request *request, const MPI_Status *status)
 {
     int cancelled = 0;
-    if (has_cancelled && status && request->kind <= MEDEA_REQUEST_RECEIVE)
+    if (has_cancelled && status && !request->lacks_status && request->kind <= MEDEA_REQUEST_RECEIVE)
         PMPI_Test_cancelled(status, &cancelled);
     return cancelled;
 }
@@ -57,7 +57,10 @@ void medea_request_finish(medea_mpi_call *call, const medea_request *request,
         if (request->id)
             MEDEA_WRITE(thread, MEDEA_RAW_CANCELLED, call->leave, request->id);
     } else if (request->kind == MEDEA_REQUEST_RECEIVE) {
-        if (status && status->MPI_SOURCE >= 0)
+        if (request->lacks_status)
+            MEDEA_WRITE(thread, MEDEA_RAW_RECEIVE, call->leave, request->object, request->pair,
+                        request->bytes, request->id);
+        else if (status && status->MPI_SOURCE >= 0)
             MEDEA_WRITE(thread, MEDEA_RAW_RECEIVE, call->leave, request->object,
                         medea_raw_pair((uint32_t)status->MPI_SOURCE, (uint32_t)status->MPI_TAG),
                         medea_mpi_status_bytes(status), request->id);

@@ -14,9 +14,10 @@ typedef enum {
 typedef struct {
     medea_request_kind kind;
     bool persistent, active;
-    uint64_t id;     /* unique in the process; 0 if the start was not recorded */
-    uint64_t object; /* the id of the communicator, file or window */
-    uint64_t pair;   /* peer|tag, or operation|root */
+    bool lacks_status; /* MPI will not say what it received, so `pair` and `bytes` do */
+    uint64_t id;       /* unique in the process; 0 if the start was not recorded */
+    uint64_t object;   /* the id of the communicator, file or window */
+    uint64_t pair;     /* peer|tag, or operation|root */
     uint64_t bytes, received_bytes;
     uint64_t sources; /* of a neighbourhood collective: the id of their group */
     uint64_t send_id; /* of the receive of MPI_Isendrecv: the send that ends with it */

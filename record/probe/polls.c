@@ -31,12 +31,16 @@ static _Thread_local struct {
     thread_usage usage; /* read once the spinning is steady, and after each long pause */
 } run __attribute__((tls_model("initial-exec")));
 
+/* Asking the kernel may itself cost the thread its core. That must count for the next gap, so the
+ * wall clock is read first. */
 static thread_usage read_usage(void)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_THREAD, &usage);
-    return (thread_usage){medea_now(), medea_clock_steady_ns(),
-                          medea_clock_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw};
+    thread_usage usage = {.ticks = medea_now(), .wall_ns = medea_clock_steady_ns()};
+    struct rusage counts = {0};
+    getrusage(RUSAGE_THREAD, &counts);
+    usage.sleeps = counts.ru_nvcsw;
+    usage.cpu_ns = medea_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    return usage;
 }
 
 /* Whether the thread has, without sleeping, been off its core for all of a gap. */
