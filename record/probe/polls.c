@@ -8,8 +8,10 @@ enum {
      * by this part of the run so far: an hour of polling then takes 200 slices. */
     SMALLEST_SHIFT_US = 1000,
     SHIFT_PARTS = 16,
-    /* After so many polls in a row without work, a pause this long may be the loss of the core. */
+    /* After so many polls without work, a pause this long may be the loss of the core. A gap sets
+     * the count back only a little, as it may have been an interrupt. */
     STEADY_SPINS = 256,
+    SPINS_PER_WORK = 64,
     SHORTEST_PREEMPTION_US = 100,
     SWITCH_COST_NS = 50000 /* the thread's own time, for leaving the core and coming back */
 };
@@ -61,8 +63,9 @@ static bool has_spun(const medea_mpi_call *call)
     if (run.spins >= STEADY_SPINS &&
         call->leave - run.last_leave > medea_clock_rough_ticks(SHORTEST_PREEMPTION_US))
         spun |= was_preempted(gap);
-    run.spins = spun ? run.spins + 1 : 0;
-    if (run.spins == STEADY_SPINS)
+    if (!spun)
+        run.spins -= run.spins < SPINS_PER_WORK ? run.spins : SPINS_PER_WORK;
+    else if (run.spins < 2 * (size_t)STEADY_SPINS && ++run.spins == STEADY_SPINS)
         run.usage = read_usage();
     return spun;
 }
