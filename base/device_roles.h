@@ -15,6 +15,7 @@
 #define MEDEA_ROLE_BLOCKING_COPY "blocking_copy" /* queues a copy and waits for it */
 #define MEDEA_ROLE_DEVICE_SYNC "device_sync"     /* waits for all streams of a device */
 #define MEDEA_ROLE_STREAM_SYNC "stream_sync"     /* waits for one stream, or an event in it */
+#define MEDEA_ROLE_EVENT_RECORD "event_record"   /* marks a place in a stream, to be waited for */
 #define MEDEA_ROLE_STREAM_WAIT "stream_wait"     /* makes one stream wait for another */
 
 #endif

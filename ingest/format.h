@@ -31,6 +31,11 @@ typedef struct {
     /* Optional: what a file measures, by its head. A folder's files are then one run only if no two
      * have the same subject. */
     medea_field (*subject)(const medea_input *input);
+
+    /* Optional: whether a folder's files were written by one run, by their heads. `are_named_so` if
+     * each one's name has a word such as rank or host. */
+    bool (*are_parts)(const char *const *paths, size_t count, const medea_read_options *options,
+                      bool are_named_so);
 } medea_format;
 
 /** The table of formats; NULL past its end. */

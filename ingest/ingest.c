@@ -231,6 +231,12 @@ static medea_status fail_database(const medea_input *input, medea_error *err)
                       input->name);
 }
 
+static bool is_nsight_report(const medea_input *input)
+{
+    return medea_starts_with(input->head, "NVIDIA Tegra Profiler Report") ||
+           medea_ends_with(input->path, ".nsys-rep") || medea_ends_with(input->path, ".qdrep");
+}
+
 static medea_status choose_format(const medea_input *input, const medea_format *asked,
                                   const medea_format **out, medea_error *err)
 {
@@ -238,9 +244,16 @@ static medea_status choose_format(const medea_input *input, const medea_format *
         input->head_length < 1024)
         return medea_fail(err, MEDEA_ERR_DATA, "%s is %s", input->name,
                           input->cut_off ? "cut off before its first record" : "empty");
-    if (strcmp(input->head, "SQLite format 3") == 0 && medea_input_is_binary(input))
-        return fail_database(input, err);
     medea_match match;
+    if (strcmp(input->head, "SQLite format 3") == 0 && medea_input_is_binary(input)) {
+        *out = medea_format_recognise(input, asked, &match);
+        return match == MEDEA_MATCH_SURE ? MEDEA_OK : fail_database(input, err);
+    }
+    if (!input->is_folder && is_nsight_report(input))
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "%s is a report of Nsight Systems; export it first, with: nsys export "
+                          "--type sqlite %s",
+                          input->name, input->name);
     *out = asked && !input->is_folder ? asked : medea_format_recognise(input, asked, &match);
     if (*out || input->is_folder)
         return MEDEA_OK;

@@ -25,6 +25,20 @@ void medea_json_cut_off(const medea_json_stream *json, medea_run *run, const cha
                      json->input->name, json->lines_before + 1, records);
 }
 
+static void note_mending(medea_json_stream *json, size_t line)
+{
+    medea_run_repair(json->run, "bad_text", 1,
+                     "%s: line %zu: mended a name that holds a control character, a stray "
+                     "backslash or bytes that are not UTF-8",
+                     json->input->name, line);
+    json->has_mended = true;
+}
+
+void medea_json_note_mending(medea_json_stream *json)
+{
+    note_mending(json, json->has_mended ? 0 : medea_json_line(json));
+}
+
 static medea_status explain(medea_json_stream *json, yajl_status parsed, medea_error *err)
 {
     json->input->line_number = medea_json_line(json);
@@ -124,25 +138,76 @@ static size_t non_number_length(const char *value, const char *end)
     return 0;
 }
 
-/* JSON has no NaN, but profilers write it as the value of a key. yajl gets null in its place. */
+/* Whether a byte can end a string, or needs mending in one. */
+static inline bool is_special(char byte)
+{
+    return byte == '"' || byte == '\\' || (unsigned char)byte < ' ';
+}
+
+/* The next byte from `at` on that JSON does not allow and that can be mended; or `end`. */
+static const char *find_fault(medea_json_stream *json, const char *at, const char *end)
+{
+    for (; at < end; at++) {
+        if (json->in_escape) {
+            if (json->run && (!*at || !strchr("\"\\/bfnrtu", *at)))
+                return at;
+            json->in_escape = false;
+        } else if (json->in_string) {
+            while (at < end && !is_special(*at))
+                at++;
+            if (at == end || (json->run && (unsigned char)*at < ' '))
+                return at;
+            json->in_escape = *at == '\\';
+            json->in_string = *at != '"';
+        } else if (*at == '"') {
+            json->in_string = true;
+        } else if (*at == ':' && end - at > 2) {
+            const char *value = at + 1 + (at[1] == ' ');
+            if (non_number_length(value, end))
+                return value;
+        }
+    }
+    return end;
+}
+
+/* JSON has no NaN, but profilers write it as the value of a key: yajl gets null in its place. They
+ * also put names between quotes as they are: yajl gets them escaped. */
 static medea_status parse_mended(medea_json_stream *json, const char *bytes, size_t length,
                                  medea_error *err)
 {
-    const char *const end = bytes + length;
-    for (const char *at = bytes; (at = memchr(at, ':', (size_t)(end - at))) != NULL;) {
-        const bool follows_key = at - bytes > 1 && at[-1] == '"' && !strchr("\\:, [", at[-2]);
-        at += 1 + (at + 1 < end && at[1] == ' ');
-        const size_t skipped = follows_key && at < end ? non_number_length(at, end) : 0;
-        if (skipped == 0)
+    const char *const start = bytes, *const end = bytes + length;
+    medea_text *mended = &json->mended;
+    medea_text_clear(mended);
+    size_t escaped_lines = 0;
+    for (const char *fault; (fault = find_fault(json, bytes, end)) < end;) {
+        medea_text_add_bytes(mended, bytes, (size_t)(fault - bytes));
+        if (!json->in_string) {
+            medea_text_add(mended, "null");
+            bytes = fault + non_number_length(fault, end);
             continue;
-        medea_status status = parse(json, bytes, (size_t)(at - bytes), err);
-        if (status == MEDEA_OK)
-            status = parse(json, "null", strlen("null"), err);
-        if (status != MEDEA_OK)
-            return status;
-        bytes = at += skipped;
+        }
+        if (mended->length == (size_t)(fault - bytes) ||
+            memchr(bytes, '"', (size_t)(fault - bytes)))
+            note_mending(json, json->has_mended ? 0
+                                                : json->lines_before + 1 +
+                                                      count_lines(start, (size_t)(fault - start)));
+        if (json->in_escape)
+            medea_text_add(mended, "\\");
+        json->in_escape = false;
+        if ((unsigned char)*fault < ' ')
+            medea_text_format(mended, "\\u%04x", *fault);
+        else
+            medea_text_add_bytes(mended, fault, 1);
+        escaped_lines += *fault == '\n';
+        bytes = fault + 1;
     }
-    return parse(json, bytes, (size_t)(end - bytes), err);
+    if (bytes == start)
+        return parse(json, start, length, err);
+    medea_text_add_bytes(mended, bytes, (size_t)(end - bytes));
+    const medea_status status =
+        mended->failed ? medea_fail_memory(err) : parse(json, mended->data, mended->length, err);
+    json->lines_before += escaped_lines;
+    return status;
 }
 
 /* What follows a block's last comma waits for the next block, so that no value is parted from its
@@ -202,6 +267,7 @@ medea_status medea_json_read(medea_json_stream *json, const yajl_callbacks *call
         json->is_lines ? parse_lines(json, err) : parse_blocks(json, &buffers, err);
     yajl_free(json->handle);
     free(buffers.joined);
+    medea_text_release(&json->mended);
     json->handle = NULL;
     return status;
 }

@@ -122,9 +122,25 @@ static bool repeats_subject(const folder_entry *entries, size_t index)
     return false;
 }
 
+static bool are_parts(medea_pool *pool, const medea_format *format, const folder_entry *entries,
+                      size_t count, const medea_read_options *options)
+{
+    const char **paths = medea_pool_take(pool, count, sizeof *paths);
+    size_t parts = 0;
+    bool are_named_so = true;
+    for (size_t i = 0; paths && i < count; i++) {
+        if (entries[i].format != format)
+            continue;
+        paths[parts++] = entries[i].path;
+        are_named_so &= fnmatch("?(*[!a-z])@(rank|worker|pid|proc|process|host|node)[!a-z]*",
+                                entries[i].stem, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    }
+    return paths && format->are_parts(paths, parts, options, are_named_so);
+}
+
 /* The format of which the folder's files are parts of one run, if they are. */
 static const medea_format *shared_format(medea_pool *pool, const folder_entry *entries,
-                                         size_t count)
+                                         size_t count, const medea_read_options *options)
 {
     const medea_format *format = NULL;
     size_t parts = 0;
@@ -137,7 +153,9 @@ static const medea_format *shared_format(medea_pool *pool, const folder_entry *e
         format = entries[i].format;
         parts++;
     }
-    return parts > 1 && format->read_together ? format : NULL;
+    if (parts < 2 || !format->read_together)
+        return NULL;
+    return !format->are_parts || are_parts(pool, format, entries, count, options) ? format : NULL;
 }
 
 /* Tables beside an archive, or beside the parts of a run, were exported from it. */
@@ -269,7 +287,7 @@ static medea_status walk(medea_survey *survey, const medea_input *folder, const 
         if (status != MEDEA_OK)
             return status;
     }
-    const medea_format *together = shared_format(pool, entries, count);
+    const medea_format *together = shared_format(pool, entries, count, folder->options);
     drop_companions(entries, count, together != NULL);
     note_skipped(survey, entries, count);
     if (together)

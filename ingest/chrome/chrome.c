@@ -1,6 +1,7 @@
 /* Chrome trace-event JSON, one file or a file per rank. */
 #include "ingest/chrome/trace.h"
 #include "ingest/format.h"
+#include "ingest/gpu/calls.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,11 +19,8 @@ static medea_location_kind kind_of(const chrome_trace *trace, const chrome_lane 
 {
     if (lane->kind == CHROME_COUNTERS)
         return MEDEA_LOCATION_SENSOR;
-    const char *label = trace->processes[lane->process].label;
-    const bool is_rocm_device = trace->files[lane->file].is_one_process &&
-                                (medea_starts_with(label, "GPU") || strcmp(label, "COPY") == 0);
-    return lane->on_device || lane->kind == CHROME_ASYNC || is_rocm_device ||
-                   strstr(label, "/device:GPU")
+    return lane->kind != CHROME_STACK ||
+                   strstr(trace->processes[lane->process].label, "/device:GPU")
                ? MEDEA_LOCATION_DEVICE
                : MEDEA_LOCATION_THREAD;
 }
@@ -42,6 +40,10 @@ static int compare_lanes(const void *left, const void *right, void *context)
         return a->kind < b->kind ? -1 : 1;
     if (a->is_main != b->is_main)
         return a->is_main ? -1 : 1;
+    const uint32_t a_device = trace->lanes[a->lane].stream.device;
+    const uint32_t b_device = trace->lanes[b->lane].stream.device;
+    if (a_device != b_device)
+        return a_device < b_device ? -1 : 1;
     const int by_thread = strverscmp(a->thread, b->thread);
     return by_thread ? by_thread : (a->lane > b->lane) - (a->lane < b->lane);
 }
@@ -55,7 +57,7 @@ static size_t order_lanes(chrome_trace *trace, size_t file_count, ordered_lane *
     size_t count = 0;
     for (uint32_t i = 0; has_thread && hosts && i < trace->lane_count; i++) {
         const chrome_lane *lane = &trace->lanes[i];
-        if (lane->level_count == 0 && !lane->has_samples)
+        if (lane->spans.level_count == 0 && !lane->has_samples)
             continue;
         order[count] =
             (ordered_lane){trace->files[lane->file].rank,
@@ -64,7 +66,8 @@ static size_t order_lanes(chrome_trace *trace, size_t file_count, ordered_lane *
                            kind_of(trace, lane),
                            lane->thread,
                            strcmp(lane->thread, trace->processes[lane->process].id) == 0};
-        if (order[count++].kind != MEDEA_LOCATION_THREAD)
+        if (order[count++].kind != MEDEA_LOCATION_THREAD ||
+            !trace->processes[lane->process].is_host)
             continue;
         has_thread[lane->process] = true;
         if (!hosts[lane->file])
@@ -72,15 +75,18 @@ static size_t order_lanes(chrome_trace *trace, size_t file_count, ordered_lane *
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t file = trace->lanes[order[i].lane].file;
+        if (!hosts[file] && trace->files[file].is_one_process)
+            hosts[file] = order[i].owner + 1;
         if (hosts[file] && (!has_thread[order[i].owner] || trace->files[file].is_one_process))
             order[i].owner = hosts[file] - 1;
+        order[i].is_main &= order[i].owner == trace->lanes[order[i].lane].process;
     }
     qsort_r(order, count, sizeof *order, compare_lanes, trace);
     return count;
 }
 
 static const char *lane_name(chrome_trace *trace, const ordered_lane *place, uint32_t process,
-                             bool names_process)
+                             bool names_process, bool names_device)
 {
     medea_pool *pool = &trace->run->pool;
     const chrome_lane *lane = &trace->lanes[place->lane];
@@ -90,12 +96,17 @@ static const char *lane_name(chrome_trace *trace, const ordered_lane *place, uin
         prefix = medea_pool_format(pool, "rank %lld ", (long long)place->rank);
     else if (names_process)
         prefix = medea_pool_format(pool, "process %u ", process);
-    if (lane->kind != CHROME_STACK)
+    if (lane->kind == CHROME_ASYNC || lane->kind == CHROME_COUNTERS)
         return medea_pool_format(pool, "%s%s", prefix,
                                  lane->kind == CHROME_ASYNC ? "async" : "counters");
-    const bool is_other_pid = place->owner != lane->process && !lane->on_device && *pid->label;
+    const bool is_other_pid =
+        place->owner != lane->process && !trace->files[lane->file].is_pytorch && *pid->label;
     if (is_other_pid)
         prefix = medea_pool_format(pool, "%s%s ", prefix, pid->label);
+    if (lane->kind == CHROME_STREAM && names_device)
+        prefix = medea_pool_format(pool, "%sdevice %u ", prefix, lane->stream.device);
+    if (lane->kind == CHROME_STREAM)
+        return medea_pool_format(pool, "%sstream %u", prefix, lane->stream.number);
     int length = (int)strlen(lane->label);
     while (length > 0 && lane->label[length - 1] == ' ')
         length--;
@@ -106,40 +117,49 @@ static const char *lane_name(chrome_trace *trace, const ordered_lane *place, uin
                              *lane->thread ? lane->thread : "0");
 }
 
-static void add_levels(medea_run *run, medea_names *taken, chrome_lane *lane,
-                       medea_location *location)
+/* Whether the process that begins at order[0] has several devices. */
+static bool has_devices(const chrome_trace *trace, const ordered_lane *order, size_t count)
 {
-    const char *name = location->name;
-    lane->first_location = (uint32_t)run->location_count;
-    for (uint32_t level = 0; level < MEDEA_MAX(lane->level_count, 1); level++) {
-        if (level > 0) {
-            location->name = medea_pool_format(&run->pool, "%s lane %u", name, level + 1);
-            location->kind = MEDEA_LOCATION_DEVICE; /* not one more thread */
-        }
-        medea_trace_add_location(run, taken, *location);
-        location->thread++;
+    const chrome_lane *first = NULL;
+    for (size_t i = 0; i < count && order[i].owner == order[0].owner; i++) {
+        const chrome_lane *lane = &trace->lanes[order[i].lane];
+        if (lane->kind == CHROME_STREAM && !first)
+            first = lane;
+        if (lane->kind == CHROME_STREAM && lane->stream.device != first->stream.device)
+            return true;
     }
-    if (lane->moved_count > 0 && lane->kind == CHROME_STACK)
-        medea_run_repair(run, "overlap", lane->moved_count,
-                         "spans of %s overlap without nesting; the later one is kept in an extra "
-                         "lane, so the spans add up to more than its busy time of %.9g s",
-                         name, lane->busy_s);
+    return false;
 }
 
 static void add_locations(chrome_trace *trace, const ordered_lane *order, size_t count)
 {
+    medea_run *run = trace->run;
     medea_names taken = {0};
+    medea_map devices = {0};
     medea_location location = {0};
     const bool has_several = order[0].owner != order[count - 1].owner;
+    bool names_device = has_devices(trace, order, count);
+    int64_t world_size = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i > 0 && order[i].owner != order[i - 1].owner)
+        chrome_lane *lane = &trace->lanes[order[i].lane];
+        if (i > 0 && order[i].owner != order[i - 1].owner) {
             location = (medea_location){.process = location.process + 1};
+            names_device = has_devices(trace, order + i, count - i);
+        }
         location.kind = order[i].kind;
-        location.name = lane_name(trace, &order[i], location.process, has_several);
-        add_levels(trace->run, &taken, &trace->lanes[order[i].lane], &location);
+        location.name = lane_name(trace, &order[i], location.process, has_several, names_device);
+        location.stream = lane->stream;
+        if (lane->kind == CHROME_STREAM)
+            location.stream.device_id =
+                medea_gpu_device_id(run, &devices, location.process, lane->stream.device);
+        medea_span_add_locations(&trace->book, &lane->spans, &taken, &location,
+                                 lane->kind == CHROME_STACK);
+        world_size = MEDEA_MAX(world_size, trace->files[lane->file].world_size);
     }
     medea_names_release(&taken);
-    medea_trace_set_size(trace->run);
+    medea_map_release(&devices);
+    medea_trace_set_size(run);
+    medea_gpu_note_ranks(run, world_size);
 }
 
 static bool add_base(void *context, medea_event *event)
@@ -152,8 +172,10 @@ static medea_status deliver(chrome_trace *trace, size_t file_count, const char *
                             medea_sink *sink, medea_error *err)
 {
     medea_run *run = trace->run;
+    medea_span_define_regions(&trace->book);
+    medea_chrome_join_windows(trace, file_count);
     for (size_t i = 0; i < trace->lane_count && !run->pool.failed; i++)
-        if (!medea_chrome_nest(trace, &trace->lanes[i]))
+        if (!medea_span_nest(&trace->book, &trace->lanes[i].spans))
             run->pool.failed = true;
     ordered_lane *order = medea_pool_take(&run->pool, trace->lane_count, sizeof *order);
     const size_t count = order ? order_lanes(trace, file_count, order) : 0;
@@ -167,11 +189,12 @@ static medea_status deliver(chrome_trace *trace, size_t file_count, const char *
                           run->repair_count ? run->repairs[0].message : "");
     medea_status status = MEDEA_OK;
     for (size_t i = 0; i < count && status == MEDEA_OK; i++) {
-        const chrome_lane *lane = &trace->lanes[order[i].lane];
-        status = lane->has_samples ? medea_timeline_deliver(&trace->samples, order[i].lane,
-                                                            add_base, &trace->files[lane->file],
-                                                            sink, lane->first_location, err)
-                                   : medea_chrome_deliver(trace, lane, sink, err);
+        chrome_lane *lane = &trace->lanes[order[i].lane];
+        status = lane->has_samples
+                     ? medea_timeline_deliver(&trace->samples, order[i].lane, add_base,
+                                              &trace->files[lane->spans.scope], sink,
+                                              lane->spans.first_location, err)
+                     : medea_span_deliver(&trace->book, &lane->spans, sink, err);
     }
     return status == MEDEA_OK ? sink->end_run(sink, err) : status;
 }
@@ -182,18 +205,34 @@ static medea_status begin(chrome_trace *trace, size_t file_count, medea_sink *si
     const medea_status status = sink->begin_run(sink, NULL, &trace->run, err);
     if (status != MEDEA_OK)
         return status;
+    trace->book.run = trace->run;
     trace->files = medea_pool_take(&trace->run->pool, file_count, sizeof(chrome_file));
     return trace->files ? MEDEA_OK : medea_fail_memory(err);
+}
+
+static void finish_lane(chrome_trace *trace, chrome_lane *lane, int64_t base_ns)
+{
+    medea_chrome_pair_marks(trace, lane);
+    medea_chrome_size_copies(trace, lane);
+    for (size_t i = 0; base_ns != 0 && i < lane->spans.count; i++) {
+        lane->spans.items[i].start_ns += base_ns;
+        lane->spans.items[i].end_ns += base_ns;
+    }
 }
 
 static medea_status read_file(chrome_trace *trace, medea_input *input, medea_error *err)
 {
     chrome_file *file = &trace->files[trace->file];
-    *file = (chrome_file){.rank = -1, .last_ns = INT64_MIN};
+    *file = (chrome_file){.rank = -1, .first_ns = INT64_MAX, .last_ns = INT64_MIN};
+    const size_t first_lane = trace->lane_count;
     const medea_status status = medea_chrome_parse(trace, input, err);
     /* A base that cannot be added belongs to times that already count from the epoch. */
     if (file->base_ns < 0 || file->base_ns > INT64_MAX / 2 || file->last_ns > file->base_ns / 2)
         file->base_ns = 0;
+    for (size_t i = first_lane; status == MEDEA_OK && i < trace->lane_count; i++)
+        finish_lane(trace, &trace->lanes[i], file->base_ns);
+    medea_map_release(&trace->global_lanes);
+    medea_map_release(&trace->copy_bytes);
     medea_map_release(&trace->process_ids);
     medea_map_release(&trace->lane_ids);
     trace->file++;
@@ -203,13 +242,15 @@ static medea_status read_file(chrome_trace *trace, medea_input *input, medea_err
 static void release(chrome_trace *trace)
 {
     for (size_t i = 0; i < trace->lane_count; i++) {
-        free(trace->lanes[i].spans);
+        free(trace->lanes[i].spans.items);
         free(trace->lanes[i].marks);
     }
     free(trace->lanes);
     free(trace->processes);
     medea_map_release(&trace->exported_threads);
     medea_names_release(&trace->words);
+    medea_names_release(&trace->groups);
+    medea_span_book_release(&trace->book);
     medea_text_release(&trace->scratch);
     medea_timeline_release(&trace->samples);
 }
@@ -269,4 +310,5 @@ const medea_format medea_chrome_format = {
     .recognise = recognise,
     .read = read_one,
     .read_together = read_together,
+    .are_parts = medea_chrome_are_parts,
 };

@@ -2,20 +2,7 @@
 #include "base/number.h"
 #include "ingest/chrome/exported.h"
 #include "ingest/chrome/trace.h"
-#include "ingest/mpi_calls.h"
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
-
-/* The categories of PyTorch's profiler, in its old and new spellings. */
-static const struct category {
-    const char *name, *role;
-    bool on_device;
-} categories[] = {{"kernel", "kernel", true},         {"gpu_memcpy", "data_transfer", true},
-                  {"gpu_memset", "kernel", true},     {"gpu_user_annotation", "code", true},
-                  {"cuda_sync", "thread_wait", true}, {"cuda_runtime", "wrapper", false},
-                  {"cuda_driver", "wrapper", false},  {"memcpy", "data_transfer", true},
-                  {"memset", "kernel", true}};
 
 static void *no_memory(chrome_trace *trace)
 {
@@ -28,7 +15,7 @@ static uint32_t word_of(chrome_trace *trace, const chrome_event *event, chrome_f
     return medea_names_add(&trace->words, chrome_text(event, field), event->fields[field].length);
 }
 
-static chrome_process *process_of(chrome_trace *trace, const chrome_event *event)
+chrome_process *medea_chrome_process(chrome_trace *trace, const chrome_event *event)
 {
     const uint32_t word = word_of(trace, event, CHROME_PROCESS);
     const uint64_t *index = NULL;
@@ -44,9 +31,10 @@ static chrome_process *process_of(chrome_trace *trace, const chrome_event *event
 }
 
 /* Without a tid, as in uftrace's output, an event is on the thread that has the pid's number. */
-static chrome_lane *lane_of(chrome_trace *trace, const chrome_event *event, chrome_lane_kind kind)
+chrome_lane *medea_chrome_lane(chrome_trace *trace, const chrome_event *event,
+                               chrome_lane_kind kind, uint32_t device)
 {
-    const chrome_process *process = process_of(trace, event);
+    const chrome_process *process = medea_chrome_process(trace, event);
     const uint32_t word =
         word_of(trace, event, event->fields[CHROME_THREAD].length ? CHROME_THREAD : CHROME_PROCESS);
     if (!process || word == MEDEA_NONE ||
@@ -54,46 +42,33 @@ static chrome_lane *lane_of(chrome_trace *trace, const chrome_event *event, chro
         return no_memory(trace);
     const uint32_t api = trace->files[trace->file].first_api;
     const uint32_t owner = process->is_api ? api - 1 : (uint32_t)(process - trace->processes);
-    const uint64_t key = medea_pair_key(owner, kind == CHROME_STACK ? word : MEDEA_NONE - kind);
+    const bool is_shared = kind == CHROME_ASYNC || kind == CHROME_COUNTERS;
+    const uint64_t key =
+        medea_mix(medea_pair_key(owner, is_shared ? 0 : word)) + medea_pair_key(device, kind);
     const uint64_t *index = medea_map_insert(&trace->lane_ids, key, trace->lane_count);
     if (!index)
         return no_memory(trace);
     if (*index == trace->lane_count)
-        trace->lanes[trace->lane_count++] = (chrome_lane){.file = trace->file,
-                                                          .process = owner,
-                                                          .thread = trace->words.strings[word],
-                                                          .label = "",
-                                                          .kind = kind};
+        trace->lanes[trace->lane_count++] =
+            (chrome_lane){.file = trace->file,
+                          .process = owner,
+                          .thread = trace->words.strings[word],
+                          .label = "",
+                          .kind = kind,
+                          .spans = {.is_stream = kind == CHROME_STREAM, .scope = trace->file}};
     return &trace->lanes[*index];
 }
 
-static const struct category *category_of(const chrome_event *event)
+const char *medea_chrome_argument(const chrome_event *event, const char *name)
 {
-    const char *name = chrome_text(event, CHROME_CATEGORY);
-    for (size_t i = 0; i < MEDEA_COUNT(categories); i++)
-        if ((*name | ' ') == *categories[i].name && strcasecmp(name, categories[i].name) == 0)
-            return &categories[i];
+    const char *at = chrome_text(event, CHROME_VALUES);
+    for (const char *end = at + event->fields[CHROME_VALUES].length; at < end;) {
+        const char *value = at + strlen(at) + 1;
+        if (strcmp(at, name) == 0)
+            return value;
+        at = value + strlen(value) + 1;
+    }
     return NULL;
-}
-
-static uint32_t region_of(chrome_trace *trace, const chrome_event *event, chrome_lane *lane)
-{
-    const struct category *category = category_of(event);
-    lane->on_device |= category && category->on_device;
-    const char *name = chrome_text(event, CHROME_NAME);
-    const uint32_t known =
-        medea_run_find_region(trace->run, name, event->fields[CHROME_NAME].length);
-    if (known != MEDEA_NONE)
-        return known;
-    medea_region region = {.name = *name ? name : "(unnamed)"};
-    if (medea_starts_with(name, "hsa_") ||
-        (medea_starts_with(name, "hip") && isupper((unsigned char)name[3])))
-        region = (medea_region){.name = name, .paradigm = "hip", .role = "wrapper"};
-    else if (medea_starts_with(name, "CopyHostTo") || medea_starts_with(name, "CopyDeviceTo"))
-        region = (medea_region){.name = name, .paradigm = "hip", .role = "data_transfer"};
-    else if (category)
-        region = (medea_region){.name = region.name, .paradigm = "cuda", .role = category->role};
-    return medea_mpi_add_region(trace->run, region);
 }
 
 bool medea_chrome_time(const chrome_event *event, chrome_field field, int64_t *out)
@@ -105,26 +80,44 @@ bool medea_chrome_time(const chrome_event *event, chrome_field field, int64_t *o
 static void note_time(chrome_trace *trace, int64_t time_ns)
 {
     chrome_file *file = &trace->files[trace->file];
+    file->first_ns = MEDEA_MIN(file->first_ns, time_ns);
     file->last_ns = MEDEA_MAX(file->last_ns, time_ns);
 }
 
-static void add_mark(chrome_trace *trace, const chrome_event *event, int64_t time_ns, bool is_end,
-                     chrome_lane_kind kind)
+/* An operation is known by its category, scope and id. One with a global id stays in the process
+ * that first names it, wherever it ends. */
+static chrome_lane *async_lane(chrome_trace *trace, const chrome_event *event, uint64_t *key)
 {
-    chrome_lane *lane = lane_of(trace, event, kind);
-    if (!lane || !medea_reserve(lane->marks, lane->mark_capacity, lane->mark_count + 1)) {
+    *key = medea_mix(medea_pair_key(word_of(trace, event, CHROME_CATEGORY),
+                                    word_of(trace, event, CHROME_SCOPE))) +
+           medea_pair_key(event->is_global, word_of(trace, event, CHROME_ID));
+    chrome_lane *own = medea_chrome_lane(trace, event, CHROME_ASYNC, 0);
+    if (!own || !event->is_global)
+        return own;
+    const uint64_t *first =
+        medea_map_insert(&trace->global_lanes, *key, (uint64_t)(own - trace->lanes));
+    return first ? &trace->lanes[*first] : no_memory(trace);
+}
+
+static void add_mark(chrome_trace *trace, const chrome_event *event, int64_t time_ns, bool is_end,
+                     bool is_async)
+{
+    chrome_mark mark = {time_ns, 0, CHROME_UNNAMED, trace->book.order++ & INT32_MAX, is_end};
+    medea_span_kind kind = MEDEA_SPAN_RANGE;
+    chrome_lane *lane =
+        is_async ? async_lane(trace, event, &mark.key) : medea_chrome_place(trace, event, &kind);
+    if (!lane)
+        return;
+    if (!medea_reserve(lane->marks, lane->mark_capacity, lane->mark_count + 1)) {
         no_memory(trace);
         return;
     }
-    chrome_mark mark = {time_ns, 0, CHROME_UNNAMED, trace->order++ & INT32_MAX, is_end};
-    const medea_text *name = &event->fields[CHROME_NAME];
+    const char *name = chrome_text(event, CHROME_NAME);
+    const size_t length = event->fields[CHROME_NAME].length;
     if (!is_end)
-        mark.region = region_of(trace, event, lane);
-    else if (name->length > 0)
-        mark.region = medea_run_find_region(trace->run, name->data, name->length);
-    if (kind == CHROME_ASYNC)
-        mark.key = medea_pair_key(word_of(trace, event, CHROME_CATEGORY),
-                                  word_of(trace, event, CHROME_ID));
+        mark.name = medea_span_name(&trace->book, kind, name, length);
+    else if (length > 0)
+        mark.name = medea_span_find_name(&trace->book, lane->spans.is_stream, name, length);
     lane->marks[lane->mark_count++] = mark;
     note_time(trace, time_ns);
 }
@@ -136,7 +129,10 @@ static bool is_summary(const chrome_event *event)
     const char *name = chrome_text(event, CHROME_NAME);
     return (event->is_summary && medea_starts_with(name, "Total ")) ||
            strcmp(chrome_text(event, CHROME_CATEGORY), MEDEA_CHROME_WAIT) == 0 ||
-           (*name == 'P' && strcmp(chrome_text(event, CHROME_PROCESS), "Spans") == 0);
+           (strcmp(chrome_text(event, CHROME_CATEGORY), "Trace") == 0 &&
+            medea_starts_with(name, "PyTorch Profiler")) ||
+           strcmp(chrome_text(event, CHROME_PROCESS), "Spans") == 0 ||
+           strcmp(chrome_text(event, CHROME_PROCESS), "Traces") == 0;
 }
 
 static const char *add_span(chrome_trace *trace, const chrome_event *event, int64_t start_ns)
@@ -150,18 +146,29 @@ static const char *add_span(chrome_trace *trace, const chrome_event *event, int6
     int64_t duration_ns;
     if (!medea_chrome_time(event, CHROME_DURATION, &duration_ns) || duration_ns < 0)
         return "its dur is not a duration";
-    chrome_lane *lane = lane_of(trace, event, CHROME_STACK);
-    if (!lane || !medea_reserve(lane->spans, lane->span_capacity, lane->span_count + 1))
-        return no_memory(trace);
-    lane->spans[lane->span_count++] = (chrome_span){start_ns, start_ns + duration_ns,
-                                                    region_of(trace, event, lane), trace->order++};
+    medea_span_kind kind;
+    chrome_lane *lane = medea_chrome_place(trace, event, &kind);
+    medea_span *span =
+        lane ? medea_span_add(&trace->book, &lane->spans, start_ns, start_ns + duration_ns) : NULL;
+    if (!span)
+        return NULL;
+    const char *name = chrome_text(event, CHROME_NAME);
+    const size_t length = event->fields[CHROME_NAME].length;
+    if (kind == MEDEA_SPAN_RANGE) {
+        medea_span_name_range(&trace->book, span, name, length, false);
+    } else {
+        span->name = medea_span_name(&trace->book, kind, name, length);
+        if (kind >= MEDEA_SPAN_CALL)
+            medea_chrome_describe(trace, event, kind, span);
+    }
+    note_time(trace, start_ns);
     note_time(trace, start_ns + duration_ns);
     return NULL;
 }
 
 static void add_samples(chrome_trace *trace, const chrome_event *event, int64_t time_ns)
 {
-    chrome_lane *lane = lane_of(trace, event, CHROME_COUNTERS);
+    chrome_lane *lane = medea_chrome_lane(trace, event, CHROME_COUNTERS, 0);
     const char *series = chrome_text(event, CHROME_VALUES), *id = chrome_text(event, CHROME_ID);
     const char *name = chrome_text(event, CHROME_NAME);
     for (const char *end = series + event->fields[CHROME_VALUES].length; lane && series < end;) {
@@ -199,11 +206,11 @@ static void add_label(chrome_trace *trace, const chrome_event *event)
     const uint32_t word = word_of(trace, event, CHROME_LABEL);
     const char *label = word == MEDEA_NONE ? "" : trace->words.strings[word];
     if (strcmp(name, "thread_name") == 0) {
-        chrome_lane *lane = lane_of(trace, event, CHROME_STACK);
-        if (lane)
+        chrome_lane *lane = medea_chrome_lane(trace, event, CHROME_STACK, 0);
+        if (lane && !(*lane->label && medea_starts_with(label, "stream ")))
             lane->label = label;
     } else if (strcmp(name, "process_name") == 0) {
-        chrome_process *process = process_of(trace, event);
+        chrome_process *process = medea_chrome_process(trace, event);
         if (process)
             name_process(trace, process, label);
     }
@@ -230,7 +237,6 @@ const char *medea_chrome_collect(chrome_trace *trace, const chrome_event *event)
     if (phase == 'C')
         add_samples(trace, event, time_ns);
     else
-        add_mark(trace, event, time_ns, strchr("EeF", phase) != NULL,
-                 phase == 'B' || phase == 'E' ? CHROME_STACK : CHROME_ASYNC);
+        add_mark(trace, event, time_ns, strchr("EeF", phase) != NULL, phase != 'B' && phase != 'E');
     return NULL;
 }

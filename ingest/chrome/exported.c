@@ -44,21 +44,9 @@ const medea_chrome_instant medea_chrome_instants[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_DEVICE_WAIT] = {"device wait", {"device", "awaited", [5] = "call"}},
     [MEDEA_EVENT_STREAM_WAIT] = {"stream wait", {"device", "awaited", "stream", [5] = "call"}}};
 
-static const char *argument(const chrome_event *event, const char *name)
-{
-    const char *at = chrome_text(event, CHROME_VALUES);
-    for (const char *end = at + event->fields[CHROME_VALUES].length; at < end;) {
-        const char *value = at + strlen(at) + 1;
-        if (strcmp(at, name) == 0)
-            return value;
-        at = value + strlen(value) + 1;
-    }
-    return NULL;
-}
-
 static uint64_t number(const chrome_event *event, const char *name, uint64_t otherwise)
 {
-    const char *text = argument(event, name);
+    const char *text = medea_chrome_argument(event, name);
     return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
@@ -83,7 +71,7 @@ static const char *add_location(chrome_trace *trace, const chrome_event *event)
         !medea_map_insert(&trace->exported_threads, tid_of(event), run->location_count);
     medea_trace_add_location(run, &trace->words,
                              (medea_location){.name = chrome_text(event, CHROME_LABEL),
-                                              .host = argument(event, "host"),
+                                              .host = medea_chrome_argument(event, "host"),
                                               .process = (uint32_t)process,
                                               .thread = (uint32_t)thread,
                                               .kind = (medea_location_kind)kind,
@@ -94,7 +82,7 @@ static const char *add_location(chrome_trace *trace, const chrome_event *event)
 
 static const char *add_communicator(medea_run *run, const chrome_event *event)
 {
-    const char *list = argument(event, "members");
+    const char *list = medea_chrome_argument(event, "members");
     const uint64_t kind = number(event, "kind", 0), split = number(event, "first_group", 0);
     uint32_t *members = medea_pool_take(&run->pool, list ? strlen(list) : 0, sizeof *members);
     const size_t limit = kind == MEDEA_COMMUNICATOR_TEAM ? run->location_count : run->process_count;
@@ -120,26 +108,26 @@ static const char *define(chrome_trace *trace, const chrome_event *event)
     medea_run *run = trace->run;
     const char *what = chrome_text(event, CHROME_NAME), *name = chrome_text(event, CHROME_LABEL);
     const uint32_t line = (uint32_t)number(event, "line", 0);
-    if (strcmp(what, "thread_name") == 0 && argument(event, "process"))
+    if (strcmp(what, "thread_name") == 0 && medea_chrome_argument(event, "process"))
         return add_location(trace, event);
     if (strcmp(what, "medea_communicator") == 0)
         return add_communicator(run, event);
     if (strcmp(what, "medea_region") == 0)
-        medea_run_add_region(run, &(medea_region){name, argument(event, "paradigm"),
-                                                  argument(event, "role"), argument(event, "file"),
-                                                  line});
+        medea_run_add_region(run, &(medea_region){name, medea_chrome_argument(event, "paradigm"),
+                                                  medea_chrome_argument(event, "role"),
+                                                  medea_chrome_argument(event, "file"), line});
     else if (strcmp(what, "medea_site") == 0)
-        medea_run_add_site(
-            run, &(medea_site){argument(event, "function"), argument(event, "file"), line});
+        medea_run_add_site(run, &(medea_site){medea_chrome_argument(event, "function"),
+                                              medea_chrome_argument(event, "file"), line});
     else if (strcmp(what, "medea_metric") == 0)
         medea_run_add_metric(
-            run, &(medea_metric){name, argument(event, "unit"),
+            run, &(medea_metric){name, medea_chrome_argument(event, "unit"),
                                  MEDEA_MIN(number(event, "kind", 0), MEDEA_METRIC_MINIMUM)});
-    else if (strcmp(what, "medea_parameter") == 0 && argument(event, "value"))
-        medea_run_set(run, &run->parameters, name, argument(event, "value"));
-    else if (strcmp(what, "medea_warning") == 0 && argument(event, "message"))
+    else if (strcmp(what, "medea_parameter") == 0 && medea_chrome_argument(event, "value"))
+        medea_run_set(run, &run->parameters, name, medea_chrome_argument(event, "value"));
+    else if (strcmp(what, "medea_warning") == 0 && medea_chrome_argument(event, "message"))
         medea_run_repair(run, name, MEDEA_MAX(number(event, "count", 1) % UINT32_MAX, 1), "%s",
-                         argument(event, "message"));
+                         medea_chrome_argument(event, "message"));
     return NULL;
 }
 
@@ -168,7 +156,8 @@ static bool restore_instant(const chrome_event *event, medea_event *out)
 
 static bool restore_event(medea_run *run, const chrome_event *event, char phase, medea_event *out)
 {
-    const char *name = chrome_text(event, CHROME_NAME), *value = argument(event, "value");
+    const char *name = chrome_text(event, CHROME_NAME),
+               *value = medea_chrome_argument(event, "value");
     if (phase == 'B') {
         *out = (medea_event){.kind = MEDEA_EVENT_ENTER,
                              .region = medea_run_add_region(run, &(medea_region){.name = name}),

@@ -16,6 +16,7 @@ enum {
     SCOPED_ID,
     DISTRIBUTION,
     RANK,
+    WORLD_SIZE,
     BASE_NS,
     BASE_US
 };
@@ -39,6 +40,8 @@ static int event_member(const unsigned char *key, size_t length)
         return *key == 'p' ? CHROME_PROCESS : CHROME_THREAD;
     if (IS("dur") || IS("cat"))
         return *key == 'd' ? CHROME_DURATION : CHROME_CATEGORY;
+    if (IS("scope"))
+        return CHROME_SCOPE;
     return IS("name") ? CHROME_NAME : IS("args") ? ARGUMENTS : IS("id2") ? SCOPED_ID : IGNORED;
 }
 
@@ -49,8 +52,10 @@ static int argument_member(json_reader *reader, const unsigned char *key, size_t
     event->is_summary |= IS("avg ms");
     if (IS("name"))
         return CHROME_LABEL;
-    if ((phase->length > 0 && phase->data[0] != 'C' && !reader->trace->is_exported) ||
-        memchr(key, 0, length))
+    const bool takes_all =
+        phase->length == 0 || phase->data[0] == 'C' || reader->trace->is_exported;
+    if (takes_all ? memchr(key, 0, length) != NULL
+                  : !medea_chrome_is_device_argument((const char *)key, length))
         return IGNORED;
     medea_text_clear(&reader->trace->scratch);
     medea_text_add_utf8(&reader->trace->scratch, (const char *)key, length);
@@ -78,8 +83,9 @@ static int on_key(void *context, const unsigned char *key, size_t length)
         reader->member = argument_member(reader, key, length);
     else if (level == 2 && reader->inner == SCOPED_ID)
         reader->member = CHROME_ID;
-    else if (level == 2 && reader->inner == DISTRIBUTION && IS("rank"))
-        reader->member = RANK;
+    else if (level == 2 && reader->inner == DISTRIBUTION)
+        reader->member = IS("rank") ? RANK : IS("world_size") ? WORLD_SIZE : IGNORED;
+    reader->event.is_global |= reader->member == CHROME_ID && IS("global");
     return 1;
 }
 
@@ -92,8 +98,12 @@ static int on_number(void *context, const char *text, size_t length)
         return 1;
     chrome_file *file = &reader->trace->files[reader->trace->file];
     if (member < CHROME_VALUES) {
-        reader->event.fields[member].length = 0;
-        medea_text_add_utf8(&reader->event.fields[member], text, strnlen(text, length));
+        medea_text *field = &reader->event.fields[member];
+        field->length = 0;
+        length = strnlen(text, length);
+        medea_text_add_utf8(field, text, length);
+        if (field->length > length)
+            medea_json_note_mending(&reader->json);
     } else if (member == CHROME_VALUES && !memchr(text, 0, length)) {
         medea_text *values = &reader->event.fields[member];
         const medea_text *name = &reader->trace->scratch;
@@ -102,6 +112,8 @@ static int on_number(void *context, const char *text, size_t length)
         medea_text_add_bytes(values, "", 1);
     } else if (member == RANK) {
         file->is_one_process |= medea_parse_integer(text, length, &file->rank);
+    } else if (member == WORLD_SIZE) {
+        medea_parse_integer(text, length, &file->world_size);
     } else if (member == BASE_NS || member == BASE_US) {
         medea_parse_scaled(text, length, member == BASE_US ? 3 : 0, &file->base_ns);
     }
@@ -130,7 +142,7 @@ static int on_object(void *context)
     if (level == 1 && reader->events_depth) {
         for (size_t i = 0; i < CHROME_FIELD_COUNT; i++)
             medea_text_clear(&reader->event.fields[i]);
-        reader->event.is_summary = false;
+        reader->event.is_summary = reader->event.is_global = false;
     }
     reader->member = IGNORED;
     return note_depth(reader);
@@ -201,10 +213,11 @@ medea_status medea_chrome_parse(chrome_trace *trace, medea_input *input, medea_e
                                              .yajl_end_map = on_object_end,
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_array_end};
-    json_reader reader = {.json = {.input = input, .is_lines = medea_chrome_is_lines(input)},
-                          .trace = trace,
-                          .member = IGNORED,
-                          .inner = IGNORED};
+    json_reader reader = {
+        .json = {.input = input, .is_lines = medea_chrome_is_lines(input), .run = trace->run},
+        .trace = trace,
+        .member = IGNORED,
+        .inner = IGNORED};
     medea_status status = medea_json_read(&reader.json, &callbacks, err);
     /* A bare array need not be closed. */
     const bool is_open = reader.depth > 0 && !reader.json.ended_array &&

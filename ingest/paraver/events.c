@@ -21,9 +21,6 @@ enum {
     THREAD_FUNCTION = 60000020,
     TASK_FUNCTION = 60000023,
     PTHREAD_CALL = 61000000,
-    CUDA_CALL = 63000001,
-    CUDA_KERNEL = 63000019,
-    OPENCL_CALL = 64000000,
     LAST_RESERVED = 89999999,
     FARTHEST_LEAVE = 64 /* how far down the stack an end looks for its beginning */
 };
@@ -54,6 +51,14 @@ static void flush(paraver_trace *trace, paraver_thread *thread)
             event->site = medea_paraver_site(trace, &thread->notes);
         medea_timeline_add(&trace->timeline, lane_of(trace, thread), *event);
     }
+    if (thread->notes.copied_bytes && thread->depth > 0)
+        medea_timeline_add(&trace->timeline, lane_of(trace, thread),
+                           (medea_event){.time_ns = thread->now_ns,
+                                         .kind = MEDEA_EVENT_ACTIVITY,
+                                         .communicator = MEDEA_NONE,
+                                         .member_count = MEDEA_NONE,
+                                         .bytes = thread->notes.copied_bytes,
+                                         .request = MEDEA_NO_REQUEST});
     thread->pending_count = 0;
     thread->notes = (paraver_notes){0};
 }
@@ -135,18 +140,12 @@ static medea_region traits_of(uint32_t type)
         return (medea_region){.paradigm = "shmem"};
     case PTHREAD_CALL:
         return (medea_region){.paradigm = "pthread"};
-    case CUDA_CALL:
-        return (medea_region){.paradigm = "cuda", .role = "wrapper"};
-    case CUDA_KERNEL:
-        return (medea_region){.paradigm = "cuda", .role = "kernel"};
-    case OPENCL_CALL:
-        return (medea_region){.paradigm = "opencl", .role = "wrapper"};
     default:
         return (medea_region){0};
     }
 }
 
-static const char *name_of(paraver_trace *trace, uint32_t type, int64_t value)
+const char *medea_paraver_name(paraver_trace *trace, uint32_t type, int64_t value)
 {
     const paraver_type *known = medea_paraver_type(trace, type);
     const char *label = medea_paraver_label(trace, type, value);
@@ -166,7 +165,7 @@ uint32_t medea_paraver_region(paraver_trace *trace, uint32_t type, int64_t value
     if (*region == MEDEA_NONE) {
         medea_region traits = traits_of(type);
         if (!traits.name)
-            traits.name = name_of(trace, type, value);
+            traits.name = medea_paraver_name(trace, type, value);
         *region = medea_mpi_add_region(trace->run, traits);
     }
     return (uint32_t)*region;
@@ -230,7 +229,8 @@ static void take_reserved(paraver_trace *trace, paraver_thread *thread, uint32_t
     case PARAVER_APPLICATION:
         trace->open_applications += (size_t)(value != 0) - (size_t)thread->is_running;
         thread->is_running = value != 0;
-        visit(trace, thread, type, value);
+        if (!thread->is_stream)
+            visit(trace, thread, type, value);
         break;
     case MEMORY_CALL:
     case USER_FUNCTION:
@@ -255,7 +255,8 @@ void medea_paraver_event(paraver_trace *trace, paraver_thread *thread, uint32_t 
         else
             count(trace, thread, type, value);
     } else if (!medea_paraver_mpi(trace, thread, type, value) &&
-               !medea_paraver_openmp(trace, thread, type, value)) {
+               !medea_paraver_openmp(trace, thread, type, value) &&
+               !medea_paraver_device(trace, thread, type, value)) {
         take_reserved(trace, thread, type, value);
     }
 }
@@ -309,7 +310,7 @@ uint32_t medea_paraver_state_region(paraver_trace *trace, int64_t state)
 void medea_paraver_state(paraver_trace *trace, const paraver_thread *thread, int64_t begin_ns,
                          int64_t end_ns, int64_t state)
 {
-    if (trace->has_mpi || end_ns == begin_ns)
+    if (trace->has_mpi || thread->is_stream || end_ns == begin_ns)
         return;
     medea_paraver_slot(trace, &trace->states, (uint64_t)state, 0);
     medea_event event = {.time_ns = begin_ns,

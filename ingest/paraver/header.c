@@ -4,6 +4,7 @@
  */
 #include "base/text.h"
 #include "ingest/field.h"
+#include "ingest/gpu/calls.h"
 #include "ingest/paraver/trace.h"
 #include <strings.h>
 
@@ -109,17 +110,12 @@ medea_status medea_paraver_header(paraver_trace *trace, const char *line, medea_
     return status;
 }
 
-static bool is_device(const char *label)
-{
-    return label && (medea_starts_with(label, "CUDA") || medea_starts_with(label, "GPU") ||
-                     medea_starts_with(label, "HIP") || medea_starts_with(label, "OpenCL"));
-}
-
 void medea_paraver_add_locations(paraver_trace *trace)
 {
     medea_run *run = trace->run;
     medea_names taken = {0};
     medea_text name = {0};
+    medea_map devices = {0};
     for (uint32_t i = 0; i < trace->thread_count; i++) {
         const paraver_thread *thread = &trace->threads[i];
         const paraver_process *process = &trace->processes[thread->process];
@@ -130,6 +126,11 @@ void medea_paraver_add_locations(paraver_trace *trace)
             medea_text_format(&name, " %s", thread->label);
         else if (process->thread_count > 1)
             medea_text_format(&name, " thread %u", number);
+        medea_stream_place stream = {0};
+        if (thread->is_stream && !(thread->label && medea_gpu_stream_named(thread->label, &stream)))
+            stream.number = number;
+        if (thread->is_stream)
+            stream.device_id = medea_gpu_device_id(run, &devices, thread->process, stream.device);
         medea_trace_add_location(
             run, &taken,
             (medea_location){
@@ -138,11 +139,13 @@ void medea_paraver_add_locations(paraver_trace *trace)
                     thread->node - 1 < trace->node_count ? trace->nodes[thread->node - 1] : NULL,
                 .process = thread->process,
                 .thread = number,
-                .kind = is_device(thread->label) ? MEDEA_LOCATION_DEVICE : MEDEA_LOCATION_THREAD,
+                .stream = stream,
+                .kind = thread->is_stream ? MEDEA_LOCATION_DEVICE : MEDEA_LOCATION_THREAD,
                 .state = trace->open_applications ? MEDEA_LOCATION_CUT_OFF : MEDEA_LOCATION_WHOLE});
     }
     run->pool.failed |= name.failed;
     medea_text_release(&name);
+    medea_map_release(&devices);
     medea_names_release(&taken);
     if (!run->pool.failed)
         medea_trace_set_size(run);

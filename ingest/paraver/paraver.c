@@ -123,7 +123,8 @@ static medea_status read_message(paraver_reader *reader, medea_error *err)
     medea_status status = take_place(&reader->trace, fields, 2, &sender, err);
     if (status == MEDEA_OK)
         status = take_place(&reader->trace, fields + 6, 2, &receiver, err);
-    if (status == MEDEA_OK)
+    /* Launches and copies are drawn as messages too. */
+    if (status == MEDEA_OK && !sender->is_stream && !receiver->is_stream)
         medea_paraver_message(
             &reader->trace,
             &(paraver_message){sender, receiver, fields[4], fields[10], fields[11],
@@ -155,12 +156,22 @@ static medea_status read_communicator(paraver_reader *reader, medea_error *err)
     return MEDEA_OK;
 }
 
+/* The rows tell which threads are streams, and that decides what their events mean. */
+static medea_status read_header(paraver_trace *trace, const char *line, medea_error *err)
+{
+    medea_status status = medea_paraver_header(trace, line, err);
+    if (status == MEDEA_OK)
+        status = medea_paraver_read_rows(trace, err);
+    medea_paraver_find_streams(trace);
+    return status;
+}
+
 static medea_status read_line(void *context, char *line, medea_error *err)
 {
     paraver_reader *reader = context;
     paraver_trace *trace = &reader->trace;
     if (trace->thread_count == 0)
-        return medea_paraver_header(trace, line, err);
+        return read_header(trace, line, err);
     if (*line == '#' || *line == 'i' || *line == 'I')
         return MEDEA_OK;
     /* A number may have lost digits, unless this is the record that ends the program. */
@@ -248,7 +259,7 @@ static void finish(paraver_trace *trace)
 static medea_status deliver(paraver_trace *trace, medea_sink *sink, medea_error *err)
 {
     delivery self = {trace,
-                     !trace->has_mpi && trace->states.count > 0 &&
+                     !trace->has_mpi && !trace->has_devices && trace->states.count > 0 &&
                          (!trace->has_regions || trace->message_count > 0),
                      MEDEA_NONE};
     for (size_t i = 0; self.uses_states && i < trace->states.capacity; i++)
@@ -266,10 +277,10 @@ static medea_status deliver(paraver_trace *trace, medea_sink *sink, medea_error 
 static void release(paraver_trace *trace)
 {
     medea_map *maps[] = {
-        &trace->type_ids,   &trace->value_labels, &trace->regions,       &trace->metrics,
-        &trace->states,     &trace->sites,        &trace->communicators, &trace->collective_counts,
-        &trace->roots,      &trace->channels,     &trace->team_ids,      &trace->lock_ids,
-        &trace->lock_counts};
+        &trace->type_ids,    &trace->value_labels, &trace->regions,       &trace->metrics,
+        &trace->states,      &trace->sites,        &trace->communicators, &trace->collective_counts,
+        &trace->roots,       &trace->channels,     &trace->team_ids,      &trace->lock_ids,
+        &trace->lock_counts, &trace->device_types};
     for (size_t i = 0; i < MEDEA_COUNT(maps); i++)
         medea_map_release(maps[i]);
     for (size_t i = 0; i < trace->thread_count; i++) {
@@ -297,8 +308,6 @@ static medea_status read_paraver(medea_input *input, medea_sink *sink, medea_err
     if (status == MEDEA_OK && trace->last_ns == 0 && trace->last_state_ns == 0 &&
         trace->message_count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no Paraver records", input->name);
-    if (status == MEDEA_OK)
-        status = medea_paraver_read_rows(trace, err);
     if (status == MEDEA_OK)
         status = deliver(trace, sink, err);
     release(trace);

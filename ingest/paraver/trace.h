@@ -1,5 +1,5 @@
 /* A Paraver trace while it is read. header.c and labels.c take in what describes it, paraver.c its
- * records; events.c, mpi.c and openmp.c know what Extrae's event types mean. */
+ * records; events.c, mpi.c, openmp.c and devices.c know what Extrae's event types mean. */
 #ifndef MEDEA_INGEST_PARAVER_TRACE_H
 #define MEDEA_INGEST_PARAVER_TRACE_H
 #include "ingest/timeline.h"
@@ -21,7 +21,7 @@ typedef struct {
 /** What the records of a thread's current instant said about its calls. */
 typedef struct {
     uint32_t caller, caller_line;
-    uint64_t lock_address;
+    uint64_t lock_address, copied_bytes;
 } paraver_notes;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
     size_t pending_count, pending_capacity;
     paraver_notes notes;
     medea_event collective; /* of the open MPI call */
-    bool is_running, in_mpi, is_root, has_communicator;
+    bool is_running, in_mpi, is_root, has_communicator, is_stream, has_device_calls;
     uint32_t team;                        /* the parallel region that it works in, or MEDEA_NONE */
     uint32_t inner_forks, function_depth; /* nested regions count as plain functions */
     bool awaits_team;                     /* it has done its share */
@@ -82,7 +82,7 @@ typedef struct {
     paraver_type *types;
     size_t type_count, type_capacity;
 
-    medea_map regions, metrics, states, sites;
+    medea_map regions, metrics, states, sites, device_types;
     medea_map communicators;     /* (application, id) -> the run's */
     medea_map collective_counts; /* (communicator, process) -> how many so far */
     medea_map roots;             /* (communicator, instance) -> process */
@@ -97,7 +97,7 @@ typedef struct {
     medea_map team_ids, lock_ids, lock_counts;
 
     size_t open_applications;
-    bool has_regions, has_mpi;
+    bool has_regions, has_mpi, has_devices;
 } paraver_trace;
 
 /** medea_map_insert that notes a lack of memory, and then lends a slot that nobody reads. */
@@ -134,7 +134,8 @@ void medea_paraver_state(paraver_trace *trace, const paraver_thread *thread, int
                          int64_t end_ns, int64_t state);
 void medea_paraver_end_thread(paraver_trace *trace, paraver_thread *thread);
 
-/** The region that the labels give to a value. */
+/** The name and the region that the labels give to a value. */
+const char *medea_paraver_name(paraver_trace *trace, uint32_t type, int64_t value);
 uint32_t medea_paraver_region(paraver_trace *trace, uint32_t type, int64_t value);
 
 /** The same for a state; MEDEA_NONE for the time before a thread exists. */
@@ -157,6 +158,11 @@ uint32_t medea_paraver_site(paraver_trace *trace, const paraver_notes *notes);
 bool medea_paraver_mpi(paraver_trace *trace, paraver_thread *thread, uint32_t type, int64_t value);
 bool medea_paraver_openmp(paraver_trace *trace, paraver_thread *thread, uint32_t type,
                           int64_t value);
+bool medea_paraver_device(paraver_trace *trace, paraver_thread *thread, uint32_t type,
+                          int64_t value);
+
+/** Marks the threads that the rows name as streams. */
+void medea_paraver_find_streams(paraver_trace *trace);
 
 /** Names the lock of an acquisition, and numbers the acquisitions and releases. */
 void medea_paraver_number_lock(paraver_trace *trace, paraver_thread *thread, medea_event *event);

@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "ingest/ingest.h"
 #include "trace_totals.h"
+#include <stdio.h>
+#include <sys/stat.h>
 
 static const memory_run *small(const char *name)
 {
@@ -120,6 +122,112 @@ static void a_name_that_is_not_utf8_is_mended(void **state)
                  "\u00e9\ufffd\ufffd\ufffd");
 }
 
+static void bad_bytes_in_names_are_mended_and_counted(void **state)
+{
+    (void)state;
+    const memory_run *kept = small("bad-bytes.json");
+    assert_int_equal(totals_of(kept, NULL).visits, 3);
+    assert_int_equal(totals_of(kept, NULL).inclusive_ns, 60000);
+    assert_int_equal(repair_count(kept, "bad_text"), 2);
+    kept = chrome("[{'ph':'X','name':'C:\\data\\\\x\n: NaN,','ts':1,'dur':2},\n"
+                  "{'ph':'X','name':'b','ts':null,'dur':1}]");
+    region_named(kept, "C:\\data\\x\n: NaN,");
+    assert_int_equal(repair_count(kept, "bad_text"), 1);
+}
+
+static void async_spans_match_by_scope_and_across_processes(void **state)
+{
+    (void)state;
+    const memory_run *kept = small("async-scope.json");
+    assert_string_equal(visits_text(kept, location_named(kept, "async"), 1000),
+                        "fetch@0 /20 request@200 /250");
+    assert_string_equal(visits_text(kept, location_named(kept, "async lane 2"), 1000),
+                        "fetch@10 /100");
+    assert_int_equal(kept->run->repair_count, 0);
+}
+
+static size_t runs_in_folder(const char *first_name, const char *first, const char *second_name,
+                             const char *second)
+{
+    static int count;
+    const char *folder = scratch_path(test_format("folder%c", 'a' + count++));
+    assert_int_equal(mkdir(folder, 0700), 0);
+    assert_int_equal(rename(json_file_of(first), test_format("%s/%s", folder, first_name)), 0);
+    assert_int_equal(rename(json_file_of(second), test_format("%s/%s", folder, second_name)), 0);
+    memory_sink *sink = memory_sink_create();
+    assert_ok(medea_ingest(&folder, 1, &(medea_read_options){0}, &sink->sink, &test_error));
+    return sink->run_count;
+}
+
+static const char *one_span(int rank, int pid, const char *start)
+{
+    return test_format("{%s'traceEvents':[{'ph':'X','name':'a','pid':%d,'ts':%s,'dur':900}]}",
+                       rank < 0 ? "" : test_format("'distributedInfo':{'rank':%d},", rank), pid,
+                       start);
+}
+
+static void files_are_one_run_only_if_they_show_it(void **state)
+{
+    (void)state;
+    static const char now[] = "1700000000000000", later[] = "1700000060000000";
+    const struct {
+        const char *stem, *first, *second;
+        size_t runs;
+    } cases[] = {{"main", one_span(-1, 1, "0"), one_span(-1, 1, "0"), 2},
+                 {"main", one_span(-1, 70, "5"), one_span(-1, 81, "5"), 2},
+                 {"main", one_span(-1, 70, now), one_span(-1, 81, later), 2},
+                 {"main", one_span(0, 70, now), one_span(0, 81, now), 2},
+                 {"rank", one_span(0, 70, now), one_span(0, 81, later), 2},
+                 {"main", one_span(-1, 70, now), one_span(-1, 81, now), 1},
+                 {"main", one_span(-1, 0, "0"), one_span(-1, 1, "0"), 1},
+                 {"main", one_span(0, 1, "0"), one_span(1, 1, "0"), 1},
+                 {"host", one_span(-1, 1, "0"), one_span(-1, 1, "0"), 1}};
+    for (size_t i = 0; i < MEDEA_COUNT(cases); i++)
+        if (runs_in_folder(test_format("%s-0.json", cases[i].stem), cases[i].first,
+                           test_format("%s-1.json", cases[i].stem),
+                           cases[i].second) != cases[i].runs)
+            fail_msg("case %zu is not %zu runs", i, cases[i].runs);
+}
+
+static void profiling_windows_are_one_process_with_a_pause(void **state)
+{
+    (void)state;
+    const memory_run *kept = small("two-windows");
+    assert_well_formed(kept);
+    assert_int_equal(kept->run->process_count, 2);
+    assert_int_equal(kept->run->location_count, 4);
+    assert_int_equal(totals_of(kept, "ProfilerStep").visits, 8);
+    assert_int_equal(event_at(kept, 0, MEDEA_EVENT_ITERATION, 3)->sequence, 11);
+    assert_int_equal(event_at(kept, 1, MEDEA_EVENT_PAUSE, 0)->time_ns, 6400000);
+    assert_int_equal(event_at(kept, 1, MEDEA_EVENT_RESUME, 0)->time_ns, 1000000000);
+    assert_int_equal(event_at(kept, 1, MEDEA_EVENT_ACTIVITY, 5)->request,
+                     event_at(kept, 0, MEDEA_EVENT_LAUNCH, 5)->request);
+    assert_int_equal(event_at(kept, 1, MEDEA_EVENT_ACTIVITY, 5)->bytes, 4096);
+}
+
+static void only_kernels_copies_and_fills_are_on_streams(void **state)
+{
+    (void)state;
+    assert_string_equal(visits_text(small("gpu-annotation.json"), 1, 1000),
+                        "gemm@20 /120 relu@900 /920");
+    const memory_run *kept = chrome(
+        "[{'ph':'X','cat':'Trace','name':'PyTorch Profiler (0)','pid':'Traces','ts':0,'dur':99},"
+        "{'ph':'X','cat':'python_function','name':'idle','pid':0,'tid':0,'ts':0,'dur':50},"
+        "{'ph':'X','cat':'python_function','name':'enter','pid':9,'tid':9,'ts':0,'dur':2},"
+        "{'ph':'X','cat':'Operator','name':'fused','pid':9,'tid':9,'ts':1,'dur':8},"
+        "{'ph':'X','cat':'Runtime','name':'cudaLaunchKernel','pid':9,'tid':9,'ts':3,'dur':1},"
+        "{'ph':'X','cat':'Kernel','name':'fused','pid':0,'tid':'0','ts':5,'dur':9},"
+        "{'ph':'X','cat':'Kernel','name':'inner','pid':0,'tid':'0','ts':6,'dur':1}]");
+    assert_int_equal(kept->run->process_count, 1);
+    assert_int_equal(kept->run->repair_count, 0);
+    assert_string_equal(visits_text(kept, 0, 1000), "fused (host)@1 cudaLaunchKernel@3 /4 /9");
+    assert_string_equal(region_named(kept, "cudaLaunchKernel")->role, "launch");
+    assert_int_equal(kept->run->locations[location_named(kept, "thread 0")].kind,
+                     MEDEA_LOCATION_THREAD);
+    assert_string_equal(visits_text(kept, location_named(kept, "stream 0"), 1000), "fused@5 /14");
+    assert_true(medea_is_stream(&kept->run->locations[location_named(kept, "stream 0 lane 2")]));
+}
+
 static void faults_are_named_by_their_line(void **state)
 {
     (void)state;
@@ -190,6 +298,11 @@ int main(void)
         cmocka_unit_test(files_are_processes_whatever_their_pids),
         cmocka_unit_test(ids_counters_and_async_spans_keep_apart),
         cmocka_unit_test(a_name_that_is_not_utf8_is_mended),
+        cmocka_unit_test(bad_bytes_in_names_are_mended_and_counted),
+        cmocka_unit_test(async_spans_match_by_scope_and_across_processes),
+        cmocka_unit_test(files_are_one_run_only_if_they_show_it),
+        cmocka_unit_test(profiling_windows_are_one_process_with_a_pause),
+        cmocka_unit_test(only_kernels_copies_and_fills_are_on_streams),
         cmocka_unit_test(faults_are_named_by_their_line),
         cmocka_unit_test(random_spans_keep_their_durations),
         cmocka_unit_test(real_traces_load),
