@@ -58,6 +58,8 @@ static const struct {
     {"MPI_Allreduce", "coll_all2all"}, {"MPI_Reduce_scatter", "coll_all2all"},
     {"MPI_Scan", "coll_other"},        {"MPI_Exscan", "coll_other"},
     {"MPI_Init", "function"},          {"MPI_Finalize", "function"},
+    {"MPI_Win_fence", "rma"},          {"MPI_Neighbor_alltoall", "coll_other"},
+    {"MPI_File_write_all", "file_io"},
 };
 
 static const char *role_of(const char *name)
