@@ -117,6 +117,9 @@ typedef struct {
     uint32_t *ranks; /* the processes that MPI's groups list by index */
     size_t rank_count;
 
+    bool has_streams;
+    uint32_t copy_regions[3];
+
     bool is_sampled;
     int64_t sample_period_ns; /* 0 if unknown */
     uint32_t blocked_attribute;
@@ -145,6 +148,12 @@ const char *medea_otf2_string(const otf2_archive *archive, uint32_t id);
  * shows in the archive's or the run's pool. */
 void medea_otf2_translate_system(otf2_archive *archive);
 void medea_otf2_translate_program(otf2_archive *archive);
+
+/* Accelerators: where a stream is, the role of a region, and the regions of copies. */
+void medea_otf2_place_stream(otf2_archive *archive, medea_map *devices, const char *name,
+                             medea_location *location);
+const char *medea_otf2_device_role(const medea_region *region);
+void medea_otf2_add_copy_regions(otf2_archive *archive);
 
 /* Steps of that. The first gives regions that only samples can have found their paradigm. */
 void medea_otf2_find_sampled_regions(otf2_archive *archive);

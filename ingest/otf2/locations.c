@@ -304,7 +304,7 @@ static void report_records(medea_run *run, const char *name, const otf2_outcome 
                          "%s: skipped records of a newer OTF2 than version " OTF2_VERSION, name);
     if (outcome->transfer_count)
         medea_run_repair(run, "one_sided", outcome->transfer_count,
-                         "%s: transfers of devices and of SHMEM count as time, not as messages",
+                         "%s: transfers of SHMEM and its like count as time, not as messages",
                          name);
     if (outcome->flush_count)
         medea_run_repair(run, "buffer_flush", outcome->flush_count,

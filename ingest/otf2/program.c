@@ -85,6 +85,7 @@ static uint32_t add_region(otf2_archive *archive, const otf2_definition *defined
         region.name = medea_pool_format(&archive->pool, "region %u", (unsigned)defined->id);
     if (paradigm == OTF2_PARADIGM_SAMPLING)
         return medea_otf2_add_sampled_region(archive, region);
+    region.role = medea_otf2_device_role(&region);
     /* EZTrace calls everything a user function. */
     if (paradigm == OTF2_PARADIGM_USER || !*region.paradigm)
         return medea_mpi_add_region(archive->run, region);
@@ -110,6 +111,7 @@ static void translate_regions(otf2_archive *archive)
                 archive->regions[region->id] = region->index;
         }
     }
+    medea_otf2_add_copy_regions(archive);
     medea_otf2_translate_contexts(archive);
 }
 

@@ -56,6 +56,8 @@ typedef struct {
         coming_end;  /* levels that hold from now on, and where they end in `events` */
     medea_map sites; /* (source line, caller) to site; outlives the location */
 
+    bool is_copying; /* of a device's stream */
+
     size_t count;
     medea_event events[OTF2_BATCH_SIZE];
 } otf2_stream;
@@ -99,6 +101,11 @@ medea_event *medea_otf2_add_meeting(otf2_stream *stream, uint64_t tick, medea_op
 /** Adds the events that the attributes of an MPI call's leave stand for. */
 void medea_otf2_add_outcome(otf2_stream *stream, uint64_t tick,
                             const OTF2_AttributeList *attributes);
+
+/** A one-sided transfer on a device's stream is a copy. Both return false anywhere else. */
+bool medea_otf2_begin_copy(otf2_stream *stream, uint64_t tick, uint32_t target, uint64_t sent,
+                           uint64_t received);
+bool medea_otf2_end_copy(otf2_stream *stream, uint64_t tick);
 
 /** Moves the event just added before the levels that hold from its time on. */
 void medea_otf2_pass_levels(otf2_stream *stream);

@@ -137,6 +137,7 @@ static void translate_locations(otf2_archive *archive, const otf2_definition *wo
         process_word = "rank";
     qsort(order, list->count, sizeof *order, compare_locations);
     medea_names taken = {0};
+    medea_map devices = {0};
     uint32_t thread = 0;
     for (size_t i = 0; i < list->count; i++) {
         otf2_definition *defined = &list->items[order[i].place];
@@ -147,10 +148,14 @@ static void translate_locations(otf2_archive *archive, const otf2_definition *wo
                                    .kind = order[i].kind};
         location.name = location_name(&archive->pool, process_word, &location,
                                       medea_otf2_string(archive, defined->name));
+        if (location.kind == MEDEA_LOCATION_DEVICE)
+            medea_otf2_place_stream(archive, &devices, medea_otf2_string(archive, defined->name),
+                                    &location);
         defined->index = medea_trace_add_location(archive->run, &taken, location);
         archive->locations[i] = order[i].place;
     }
     medea_names_release(&taken);
+    medea_map_release(&devices);
 }
 
 static bool groups_processes(OTF2_Paradigm paradigm)

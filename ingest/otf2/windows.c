@@ -63,6 +63,8 @@ static OTF2_CallbackCode on_unlock(OTF2_RECORD, uint32_t id, uint32_t target, UN
 static OTF2_CallbackCode add_access(otf2_stream *stream, uint64_t tick, uint32_t id,
                                     uint32_t target, uint64_t sent, uint64_t received)
 {
+    if (medea_otf2_begin_copy(stream, tick, target, sent, received))
+        return OTF2_CALLBACK_SUCCESS;
     medea_event *event = add(stream, tick, MEDEA_EVENT_WINDOW_ACCESS, id, target);
     if (event) {
         event->bytes = sent;
@@ -102,6 +104,8 @@ static OTF2_CallbackCode on_sync(OTF2_RECORD, uint32_t id, uint32_t target,
 static OTF2_CallbackCode on_complete(OTF2_RECORD, uint32_t id, UNUSED uint64_t request)
 {
     otf2_stream *stream = data;
+    if (medea_otf2_end_copy(stream, tick))
+        return OTF2_CALLBACK_SUCCESS;
     if (stream->count == 0 || stream->events[stream->count - 1].kind != MEDEA_EVENT_WINDOW_ACCESS)
         add(stream, tick, MEDEA_EVENT_WINDOW_ACCESS, id, MEDEA_NONE);
     return OTF2_CALLBACK_SUCCESS;

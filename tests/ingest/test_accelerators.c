@@ -160,6 +160,20 @@ static void extrae_has_kernels_under_its_old_and_new_numbers(void **state)
     }
 }
 
+/* The counts are otf2-print's. */
+static void scorep_has_its_copies_as_transfers(void **state)
+{
+    (void)state;
+    const memory_run *kept = ingest_run(shared_path("public/gpu/scorep-jacobi-cuda"), NULL);
+    assert_well_formed(kept);
+    assert_int_equal(kept->run->locations[location_named(kept, "rank 1 CUDA[1:7]")].stream.device,
+                     1);
+    assert_int_equal(event_count(kept, MEDEA_EVENT_ACTIVITY), 4004 + 4002);
+    assert_int_equal(event_bytes(kept, MEDEA_EVENT_ACTIVITY), 77615984);
+    assert_string_equal(region_named(kept, "_Z11copy_kernelPfPKfii")->role, "kernel");
+    assert_string_equal(region_named(kept, "cuMemcpyDtoH_v2")->role, "blocking_copy");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_bad_export_is_refused_with_its_cause),
         cmocka_unit_test(rocprof_names_its_records_by_ids),
         cmocka_unit_test(extrae_has_kernels_under_its_old_and_new_numbers),
+        cmocka_unit_test(scorep_has_its_copies_as_transfers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
