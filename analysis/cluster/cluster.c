@@ -2,57 +2,12 @@
 #include "analysis/cluster/internal.h"
 #include <stdlib.h>
 
-/* Points are moved to touch the origin and shrunk by a power of two, which costs no digits. */
-static medea_status choose_frame(medea_cluster_work *work, medea_error *err)
-{
-    const medea_prepared *prepared = &work->found.prepared;
-    work->origins = medea_pool_take(&work->pool, prepared->variable_count, sizeof(double));
-    if (!work->origins)
-        return medea_fail_memory(err);
-    double extent = 0;
-    for (size_t i = 0; i < prepared->variable_count; i++) {
-        const medea_variable *variable = &prepared->variables[i];
-        const double low = medea_variable_scale(variable, variable->min);
-        const double high = medea_variable_scale(variable, variable->max);
-        work->origins[i] = fmin(fmax(0, low), high);
-        extent = fmax(extent, high - low);
-    }
-    if (extent > 1e140 || extent < 1e-140)
-        return medea_fail(
-            err, MEDEA_ERR_DATA,
-            "%s: squared distances are beyond the range of numbers; scale the columns",
-            prepared->data->table->name);
-    work->unit = ldexp(1, ilogb(extent) + 1);
-    return MEDEA_OK;
-}
-
-static medea_status make_points(medea_cluster_work *work, medea_error *err)
-{
-    enum { BLOCK = 128 };
-    const medea_prepared *prepared = &work->found.prepared;
-    const size_t count = prepared->row_count, dimensions = prepared->variable_count;
-    const medea_status status = choose_frame(work, err);
-    if (status != MEDEA_OK)
-        return status;
-    double *values = medea_pool_take(&work->pool, count * dimensions, sizeof *values);
-    work->labels = medea_pool_take(&work->pool, count, sizeof *work->labels);
-    if (work->pool.failed)
-        return medea_fail_memory(err);
-    const double per_unit = 1 / work->unit;
-#pragma omp parallel for schedule(dynamic, 64) if (count > 20000)
-    for (size_t from = 0; from < count; from += BLOCK)
-        for (size_t j = 0; j < dimensions; j++)
-            for (size_t i = from; i < MEDEA_MIN(from + BLOCK, count); i++)
-                values[i * dimensions + j] =
-                    (medea_prepared_value(prepared, i, j) - work->origins[j]) * per_unit;
-    work->points = (medea_points){values, count, dimensions, NULL};
-    return MEDEA_OK;
-}
-
 static medea_status find_clusters(medea_cluster_work *work, medea_result *result, medea_error *err)
 {
     size_t k = 0;
     const medea_status status = medea_cluster_label(work, result, &k, err);
+    if (status == MEDEA_OK && work->is_noise)
+        medea_cluster_place(work, MEDEA_POINTS_ALL);
     return status == MEDEA_OK && !medea_cluster_measure(work, k) ? medea_fail_memory(err) : status;
 }
 
@@ -91,11 +46,14 @@ medea_status medea_cluster(const medea_dataset *data, const medea_cluster_option
     if (status == MEDEA_OK)
         status = medea_prepare(data, &options->prepare, result, &work.found.prepared, err);
     if (status == MEDEA_OK)
-        status = make_points(&work, err);
+        status = medea_cluster_frame(&work, err);
     if (status == MEDEA_OK)
         status = find_clusters(&work, result, err);
-    if (status == MEDEA_OK && result && options->stability)
+    if (status == MEDEA_OK && result && !options->labels)
         status = medea_cluster_find_stabilities(&work, err);
+    if (status == MEDEA_OK && result && options->k && !options->labels &&
+        !medea_cluster_judge_gaps(&work))
+        status = medea_fail_memory(err);
     if (status == MEDEA_OK && result)
         status = present(&work, result, err);
     if (status == MEDEA_OK && out)

@@ -21,7 +21,8 @@ typedef struct {
     size_t max_k;      /* the most that may be chosen; 0 for 10 to 100, by the number of rows */
     double eps;        /* DBSCAN's radius in the scaled space; 0 chooses it */
     size_t min_points; /* within that radius of a core point, itself included; 0 chooses it */
-    bool stability;
+    bool stability;    /* even where that is slow */
+    const uint32_t *labels; /* per row of the table, below k: these classes are only described */
     uint64_t seed;
 } medea_cluster_options;
 

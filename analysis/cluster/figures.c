@@ -212,45 +212,66 @@ static void draw_bars(const medea_cluster_work *work, medea_pool *pool, medea_re
     }
 }
 
+static double score_of(const medea_candidate *candidate)
+{
+    return candidate->score;
+}
+
+static double ratio_of(const medea_candidate *candidate)
+{
+    return isnan(candidate->score) ? NAN : candidate->calinski_harabasz;
+}
+
+static double certain_groups_of(const medea_candidate *candidate)
+{
+    return candidate->groups.certain ? (double)candidate->groups.certain : NAN;
+}
+
 typedef struct {
     const char *name, *title, *caption;
-    size_t offset; /* in medea_candidate */
+    double (*value)(const medea_candidate *);
 } index_figure;
 
 static const index_figure
+    SCORE = {"score", "How well the clusters stand apart",
+             "1 for each group with a valley around it, less 2 for each further cluster. Only "
+             "numbers after which a further cluster gains much less are scored.",
+             score_of},
     RATIO = {"Calinski-Harabasz", "Variance between clusters over that within",
-             "A sharp peak marks a natural number of clusters.",
-             offsetof(medea_candidate, calinski_harabasz)},
-    GAP = {"gap statistic", "How much better than a featureless cloud the rows divide",
-           "No number of clusters is natural here. The least that comes near the top is chosen.",
-           offsetof(medea_candidate, gap)},
-    SILHOUETTE = {"silhouette", "How far the clusters stand apart",
-                  "Above 0.7 the structure is strong; below 0.5, clusters adjoin or overlap.",
-                  offsetof(medea_candidate, silhouette)};
+             "From the number of clusters that stand apart best to twice that.", ratio_of},
+    GROUPS = {"groups", "Groups with clear gaps between them",
+              "The fewest clusters that show the most groups are chosen.", certain_groups_of};
 
-static void draw_index(const medea_choice *choice, const index_figure *index, medea_result *result)
+/* The index that decided, over the numbers of clusters that it decided among. */
+static void draw_reason(const medea_choice *choice, medea_result *result)
 {
+    const bool is_weak = choice->structure == MEDEA_STRUCTURE_WEAK;
+    const index_figure *index = is_weak                            ? &GROUPS
+                                : choice->k == choice->best_scored ? &SCORE
+                                                                   : &RATIO;
     double numbers[MEDEA_MAX_AUTOMATIC_CLUSTERS], values[MEDEA_MAX_AUTOMATIC_CLUSTERS];
+    const size_t last = is_weak           ? MEDEA_SMALL_K
+                        : index == &RATIO ? 2 * choice->best_scored
+                                          : SIZE_MAX;
     size_t count = 0, chosen = SIZE_MAX;
-    for (size_t k = 2; k <= choice->max_k; k++) {
-        memcpy(&values[count], (const char *)&choice->candidates[k] + index->offset,
-               sizeof *values);
+    for (size_t k = index == &RATIO ? choice->best_scored : 2; k <= MEDEA_MIN(last, choice->max_k);
+         k++) {
+        values[count] = index->value(&choice->candidates[k]);
         if (!isfinite(values[count]))
             continue;
         chosen = k == choice->k ? count : chosen;
         numbers[count++] = (double)k;
     }
-    if (count < 2)
+    if (count < 2 || chosen >= count)
         return;
-    medea_figure *figure = medea_result_figure(
-        result, &(medea_figure){index->name, index->title, index->caption,
-                                .x = {"number of clusters", .whole = true},
-                                .y = {index->name, .from_zero = true}, .small = true});
+    medea_figure *figure =
+        medea_result_figure(result, &(medea_figure){index->name, index->title, index->caption,
+                                                    .x = {"number of clusters", .whole = true},
+                                                    .y = {index->name}, .small = true});
     medea_figure_add(figure,
-                     &(medea_layer){MEDEA_MARK_LINE, .count = count, .x = numbers, .y = values});
-    if (chosen < count)
-        medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "chosen", 1, .count = 1,
-                                                .x = numbers + chosen, .y = values + chosen});
+                     &(medea_layer){MEDEA_MARK_POINTS, .count = count, .x = numbers, .y = values});
+    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_POINTS, "chosen", 1, .count = 1,
+                                            .x = numbers + chosen, .y = values + chosen});
 }
 
 medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *result,
@@ -268,8 +289,8 @@ medea_status medea_cluster_draw(const medea_cluster_work *work, medea_result *re
     }
     if (status == MEDEA_OK)
         draw_scatter(&self, result);
-    draw_index(&work->choice, work->choice.by_gap ? &GAP : &RATIO, result);
-    draw_index(&work->choice, &SILHOUETTE, result);
+    if (work->choice.k > 1)
+        draw_reason(&work->choice, result);
     if (work->points.dimensions > 2 && work->found.k > 1)
         draw_kiviats(work, &self.pool, result);
     else if (work->found.k > 1)

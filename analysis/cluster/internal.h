@@ -21,17 +21,31 @@ typedef struct {
 
     /* The kept rows. A scaled value is origins[variable] + coordinate x unit. */
     medea_points points;
-    double *origins, unit;
+    double *coordinates, *origins, unit;
+    bool *is_noise;   /* per variable: it took no part in the distances; NULL if all did */
     uint32_t *labels; /* per point */
     double *centres;  /* [0..k][dimension], as points */
 
-    medea_choice choice;   /* without candidates if k was not chosen */
-    medea_tree tree;       /* without merges unless the method is Ward's */
-    medea_density density; /* DBSCAN's, as points */
-    double *stabilities;   /* [0..k], or NULL */
-    medea_trait *traits;   /* [0..k][variable] */
+    medea_choice choice;       /* without candidates if k was not chosen */
+    medea_groups_apart groups; /* of a k that was asked for; all 0 if it was not judged */
+    medea_tree tree;           /* without merges unless the method is Ward's */
+    medea_density density;     /* DBSCAN's, as points */
+    double *stabilities;       /* [0..k], or NULL */
+    medea_trait *traits;       /* [0..k][variable] */
     medea_pool pool;
 } medea_cluster_work;
+
+/** Chooses the frame, and takes room for `points` and `labels`. */
+MEDEA_MUST_USE medea_status medea_cluster_frame(medea_cluster_work *work, medea_error *err);
+
+typedef enum {
+    MEDEA_POINTS_ALL,
+    MEDEA_POINTS_USED,   /* without the variables that are noise */
+    MEDEA_POINTS_BLURRED /* the same, with values that come in steps spread over them */
+} medea_point_form;
+
+/** Writes `points` anew. They are large, so there is one copy. */
+void medea_cluster_place(medea_cluster_work *work, medea_point_form form);
 
 /** Runs the method, which sets `labels` below `*k` or to MEDEA_NOISE. */
 MEDEA_MUST_USE medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result,
@@ -43,6 +57,9 @@ bool medea_cluster_measure(medea_cluster_work *work, size_t k);
 
 MEDEA_MUST_USE medea_status medea_cluster_find_stabilities(medea_cluster_work *work,
                                                            medea_error *err);
+
+/** Fills in `groups`. False without memory. */
+bool medea_cluster_judge_gaps(medea_cluster_work *work);
 
 /** Fills in `traits`. False without memory. */
 bool medea_cluster_find_traits(medea_cluster_work *work);

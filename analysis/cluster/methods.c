@@ -1,9 +1,7 @@
-/* Running the method that was asked for: on all rows, and on halves of them to judge stability. */
+/* Running the method that was asked for. */
 #include "analysis/cluster/internal.h"
 #include "stats/cluster/kmeans.h"
 #include "stats/random.h"
-
-enum { RESAMPLES = 20, FIRST_STREAM = 6000 };
 
 static size_t most_clusters(const medea_cluster_work *work)
 {
@@ -11,27 +9,43 @@ static size_t most_clusters(const medea_cluster_work *work)
     return work->options->max_k ? work->options->max_k : usual;
 }
 
-static medea_status choose_k(medea_cluster_work *work, size_t *k, medea_error *err)
+/* Leaves the points that k is to be chosen on. */
+static medea_status drop_noise(medea_cluster_work *work, medea_error *err)
 {
-    /* Where several k are nearly as good, the user's seed should not pick among them. */
-    const uint64_t seed = 0;
-    medea_choice *choice = &work->choice;
-    if (!medea_choice_start(choice, &work->points, most_clusters(work), &work->pool))
-        return medea_fail_memory(err);
-    medea_status status = work->tree.merges
-                              ? medea_choice_try_tree(choice, &work->tree, err)
-                              : medea_choice_try_kmeans(choice, &work->points, seed, err);
+    bool is_noise[MEDEA_MAX_VARIABLES], has_noise = false;
+    medea_cluster_place(work, MEDEA_POINTS_BLURRED);
+    const medea_status status =
+        medea_find_noise_dimensions(&work->points, most_clusters(work), is_noise, err);
+    for (size_t j = 0; status == MEDEA_OK && j < work->points.dimensions; j++)
+        has_noise |= is_noise[j];
+    if (!has_noise)
+        return status;
+    work->is_noise =
+        medea_pool_copy(&work->pool, is_noise, work->points.dimensions, sizeof *is_noise);
+    medea_cluster_place(work, MEDEA_POINTS_BLURRED);
+    return work->is_noise ? MEDEA_OK : medea_fail_memory(err);
+}
+
+static medea_status choose_k(medea_cluster_work *work, medea_error *err)
+{
+    const bool by_tree = work->options->method == MEDEA_WARD;
+    medea_pool pool = {0};
+    medea_tree tree;
+    medea_status status = drop_noise(work, err);
+    if (status == MEDEA_OK && by_tree)
+        status = medea_ward(&work->points, 0, 0, &pool, &tree, err);
     if (status == MEDEA_OK)
-        status = medea_choice_make(choice, &work->points, seed, err);
-    *k = choice->k;
+        status = medea_choose_k(&work->points, by_tree ? &tree : NULL, most_clusters(work),
+                                &work->pool, &work->choice, err);
+    medea_pool_release(&pool);
     return status;
 }
 
-/* The k that was asked for, or as many as there can be. */
+/* The k that was asked for or chosen, or as many as there can be. */
 static medea_status take_k(const medea_cluster_work *work, medea_result *result, size_t *k,
                            medea_error *err)
 {
-    *k = medea_points_distinct(&work->points, work->options->k);
+    *k = medea_points_distinct(&work->points, work->options->k ? work->options->k : work->choice.k);
     if (*k == 0)
         return medea_fail_memory(err);
     if (*k < work->options->k)
@@ -44,7 +58,7 @@ static medea_status run_kmeans(medea_cluster_work *work, medea_result *result, s
                                medea_error *err)
 {
     const medea_cluster_options *options = work->options;
-    const medea_status status = options->k ? take_k(work, result, k, err) : choose_k(work, k, err);
+    const medea_status status = take_k(work, result, k, err);
     if (status != MEDEA_OK)
         return status;
     const double *hint = options->k ? NULL : work->choice.candidates[*k].centres;
@@ -58,7 +72,7 @@ static medea_status run_ward(medea_cluster_work *work, medea_result *result, siz
     medea_status status =
         medea_ward(&work->points, options->k, options->seed, &work->pool, &work->tree, err);
     if (status == MEDEA_OK)
-        status = options->k ? take_k(work, result, k, err) : choose_k(work, k, err);
+        status = take_k(work, result, k, err);
     if (status != MEDEA_OK)
         return status;
     if (work->tree.cells)
@@ -86,6 +100,17 @@ static medea_status run_dbscan(medea_cluster_work *work, size_t *k, medea_error 
 medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result, size_t *k,
                                  medea_error *err)
 {
+    const bool chooses = work->options->k == 0 && work->options->method != MEDEA_DBSCAN;
+    const medea_status status = chooses ? choose_k(work, err) : MEDEA_OK;
+    if (status != MEDEA_OK)
+        return status;
+    medea_cluster_place(work, MEDEA_POINTS_USED);
+    if (work->options->labels) {
+        for (size_t i = 0; i < work->points.count; i++)
+            work->labels[i] = work->options->labels[medea_prepared_row(&work->found.prepared, i)];
+        *k = work->options->k;
+        return MEDEA_OK;
+    }
     switch (work->options->method) {
     case MEDEA_WARD:
         return run_ward(work, result, k, err);
@@ -96,97 +121,18 @@ medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result,
     }
 }
 
-/* Clusters half of the points as all of them were. */
-static medea_status label_half(const medea_cluster_work *work, const medea_points *half,
-                               uint64_t seed, uint32_t *labels, medea_pool *pool, medea_error *err)
+bool medea_cluster_judge_gaps(medea_cluster_work *work)
 {
-    size_t k;
-    if (work->options->method == MEDEA_DBSCAN) {
-        medea_density density = {work->density.radius, work->density.min_points / 2 + 1};
-        return medea_dbscan(half, &density, labels, &k, err);
-    }
-    k = medea_points_distinct(half, work->found.k);
-    if (k == 0)
-        return medea_fail_memory(err);
-    if (work->options->method == MEDEA_KMEANS)
-        return medea_kmeans(half, k, NULL, seed, labels, err);
-    medea_tree tree;
-    const medea_status status = medea_ward(half, k, seed, pool, &tree, err);
-    if (status == MEDEA_OK)
-        medea_tree_cut(&tree, k, labels);
-    return status;
-}
-
-/* Adds to each cluster's `stabilities` the Jaccard index of its closest match among the new labels,
- * and 1 to its `trials`, unless the half has none of its points. */
-static bool add_matches(medea_cluster_work *work, const uint32_t *origins, const uint32_t *labels,
-                        size_t count, double *trials, medea_pool *pool)
-{
-    const size_t k = work->found.k;
-    double *old_sizes = medea_pool_take(pool, k + 1, sizeof *old_sizes);
-    double *best = medea_pool_take(pool, k + 1, sizeof *best);
-    uint32_t *new_sizes = medea_pool_take(pool, count, sizeof *new_sizes);
-    medea_map overlaps = {0};
-    bool done = !pool->failed;
-    for (size_t i = 0; done && i < count; i++) {
-        const uint32_t old = work->labels[origins[i]];
-        old_sizes[old]++;
-        if (labels[i] == MEDEA_NOISE)
-            continue;
-        new_sizes[labels[i]]++;
-        uint64_t *overlap = medea_map_insert(&overlaps, medea_pair_key(old, labels[i]), 0);
-        if ((done = overlap != NULL))
-            ++*overlap;
-    }
-    for (size_t i = 0; done && i < overlaps.capacity; i++) {
-        const medea_map_slot *slot = &overlaps.slots[i];
-        if (!slot->used)
-            continue;
-        const size_t old = slot->key >> 32;
-        const double both = (double)slot->value;
-        best[old] =
-            fmax(best[old], both / (old_sizes[old] + new_sizes[(uint32_t)slot->key] - both));
-    }
-    for (size_t cluster = 1; done && cluster <= k; cluster++) {
-        work->stabilities[cluster] += best[cluster];
-        trials[cluster] += old_sizes[cluster] > 0;
-    }
-    medea_map_release(&overlaps);
-    return done;
-}
-
-static medea_status resample(medea_cluster_work *work, size_t number, double *trials,
-                             medea_error *err)
-{
-    const size_t count = (work->points.count + 1) / 2;
+    if (work->found.k > MEDEA_MAX_AUTOMATIC_CLUSTERS)
+        return true;
     medea_pool pool = {0};
     medea_random stream;
-    gsl_rng *random = medea_random_start(&stream, work->options->seed, FIRST_STREAM + number);
-    uint32_t *origins = medea_pool_take(&pool, count, sizeof *origins);
-    uint32_t *labels = medea_pool_take(&pool, count, sizeof *labels);
-    const medea_points half = medea_points_draw(&work->points, count, random, origins, &pool);
-    medea_status status = pool.failed
-                              ? medea_fail_memory(err)
-                              : label_half(work, &half, gsl_rng_get(random), labels, &pool, err);
-    if (status == MEDEA_OK && !add_matches(work, origins, labels, count, trials, &pool))
-        status = medea_fail_memory(err);
+    medea_cluster_place(work, MEDEA_POINTS_BLURRED);
+    const medea_points sample = medea_points_draw(&work->points, MEDEA_JUDGED_POINTS,
+                                                  medea_random_start(&stream, 0, 0), NULL, &pool);
+    medea_cluster_place(work, MEDEA_POINTS_ALL);
+    const bool done = !pool.failed && medea_valleys_find(&sample, work->centres + sample.dimensions,
+                                                         work->found.k, &work->groups);
     medea_pool_release(&pool);
-    return status;
-}
-
-/* Hennig (2007): a cluster is stable if clustering a resample finds nearly the same rows again. */
-medea_status medea_cluster_find_stabilities(medea_cluster_work *work, medea_error *err)
-{
-    const size_t k = work->found.k;
-    double *trials = medea_pool_take(&work->pool, k + 1, sizeof *trials);
-    work->stabilities = medea_pool_take(&work->pool, k + 1, sizeof *work->stabilities);
-    if (work->pool.failed)
-        return medea_fail_memory(err);
-    medea_status status = MEDEA_OK;
-    for (size_t number = 0; status == MEDEA_OK && number < RESAMPLES; number++)
-        status = resample(work, number, trials, err);
-    for (size_t cluster = 0; cluster <= k; cluster++)
-        work->stabilities[cluster] =
-            trials[cluster] > 0 ? work->stabilities[cluster] / trials[cluster] : NAN;
-    return status;
+    return done;
 }

@@ -1,11 +1,17 @@
 #include "analysis/cluster/phases.h"
 #include "base/text.h"
+#include "stats/dynamics/outliers.h"
+#include "stats/dynamics/phases.h"
 #include <string.h>
 
-enum { MOST_POINTS = 600, MOST_SERIES = 8, LEAST_FLEETING_CHANGES = 10 };
+enum { MOST_POINTS = 600, MOST_SERIES = 8 };
 
 /* A drift follows time this closely, and makes no jump of this share of its range. */
 static const double least_drift_correlation = 0.9, least_jump = 0.15;
+
+/* Phases differ by this share of a series' high values. In a percentage those count as 50 or more,
+ * since an idle machine's 1% and 2% are no phases. */
+static const double least_difference = 0.2, least_high_percentage = 50;
 
 typedef struct {
     const medea_clustering *clustering;
@@ -35,27 +41,6 @@ static void find_times(timeline *self, const medea_column *column)
                            : (medea_axis){"sample", .whole = true};
 }
 
-/* Whether the phase changes nearly as often as it would if the intervals were shuffled. */
-static bool is_fleeting(const timeline *self)
-{
-    const uint32_t *labels = self->clustering->labels;
-    double pairs = 0, changes = 0, same_by_chance = 0, count = 0;
-    for (size_t row = 0; row < self->count; row++) {
-        count += labels[row] != MEDEA_NONE;
-        if (row > 0 && labels[row] != MEDEA_NONE && labels[row - 1] != MEDEA_NONE) {
-            pairs++;
-            changes += labels[row] != labels[row - 1];
-        }
-    }
-    for (uint32_t phase = 1; phase <= self->clustering->k; phase++) {
-        double size = 0;
-        for (size_t row = 0; row < self->count; row++)
-            size += labels[row] == phase;
-        same_by_chance += size * size / (count * count);
-    }
-    return changes >= LEAST_FLEETING_CHANGES && changes > 0.8 * pairs * (1 - same_by_chance);
-}
-
 static void list_stretches(const timeline *self, medea_result *result)
 {
     const uint32_t *labels = self->clustering->labels;
@@ -80,12 +65,8 @@ static void list_stretches(const timeline *self, medea_result *result)
         }
     }
     if (self->clustering->k < 2 || longest == 0)
-        medea_finding(result, "The series stays in one phase.");
-    else if (is_fleeting(self))
-        medea_headline(result,
-                       "The series has no lasting phases: its %zu kinds of interval take turns "
-                       "about as often as chance would make them.",
-                       self->clustering->k);
+        medea_finding(result, "The series has no lasting phases: no stretch of it differs from the "
+                              "rest by enough to matter.");
     else
         medea_headline(
             result,
@@ -182,27 +163,58 @@ static bool drifts(const double *values, size_t count)
            jump < least_jump * (high - low);
 }
 
-medea_dataset medea_phase_features(const medea_dataset *intervals, medea_pool *pool,
-                                   medea_result *result)
+static bool is_percentage(const char *name)
 {
-    medea_dataset features = *intervals;
-    const char **names = medea_pool_take(pool, intervals->chosen_count, sizeof *names);
-    features.chosen = medea_pool_take(pool, intervals->chosen_count, sizeof(medea_column *));
-    features.chosen_count = 0;
-    size_t drifting = 0;
-    for (size_t i = 0; !pool->failed && i < intervals->chosen_count; i++) {
+    static const char *const of_cpus[] = {"us",  "sy",  "id",  "wa",  "st",  "usr",
+                                          "sys", "idl", "wai", "hiq", "siq", "stl"};
+    const char *space = strrchr(name, ' ');
+    for (size_t i = 0; i < MEDEA_COUNT(of_cpus); i++)
+        if (strcmp(space ? space + 1 : name, of_cpus[i]) == 0)
+            return true;
+    return strchr(name, '%') != NULL;
+}
+
+/* A series that only drifts, as free memory does, would cut each phase into an early and a late
+ * one. */
+static size_t choose_series(const medea_dataset *intervals, medea_phase_series *out,
+                            medea_result *result)
+{
+    const size_t rows = intervals->table->row_count;
+    const char *drifting[MEDEA_MOST_PHASE_SERIES] = {0};
+    size_t count = 0, drifting_count = 0;
+    for (size_t i = 0; i < MEDEA_MIN(intervals->chosen_count, (size_t)MEDEA_MOST_PHASE_SERIES);
+         i++) {
         const medea_column *column = intervals->chosen[i];
-        if (drifts(column->reals, intervals->table->row_count))
-            names[drifting++] = column->name;
-        else
-            features.chosen[features.chosen_count++] = column;
+        double high;
+        medea_rough_quantiles(column->reals, rows, true, &(double){0.98}, 1, &high);
+        high = fmax(high, is_percentage(column->name) ? least_high_percentage : 0);
+        if (drifts(column->reals, rows))
+            drifting[drifting_count++] = column->name;
+        else if (high > 0)
+            out[count++] = (medea_phase_series){column->reals, least_difference * high};
     }
-    if (features.chosen_count == 0 || drifting == 0)
-        return *intervals;
     medea_text text = {0};
-    medea_text_add_some(&text, names, drifting, MOST_SERIES);
-    medea_note(result, "The classes leave out what only drifts over time: %s.",
-               medea_text_string(&text));
+    medea_text_add_some(&text, drifting, drifting_count, MOST_SERIES);
+    if (drifting_count > 0)
+        medea_note(result, "The phases leave out what only drifts over time: %s.",
+                   medea_text_string(&text));
     medea_text_release(&text);
-    return features;
+    return count;
+}
+
+medea_status medea_phase_classes(const medea_dataset *intervals, medea_result *result,
+                                 medea_clustering *out, medea_error *err)
+{
+    medea_phase_series series[MEDEA_MOST_PHASE_SERIES];
+    const size_t count = choose_series(intervals, series, result);
+    medea_pool pool = {0};
+    medea_phasing found;
+    const medea_status status =
+        medea_phases_find(series, count, intervals->table->row_count, &pool, &found)
+            ? medea_cluster(intervals,
+                            &(medea_cluster_options){.k = found.count, .labels = found.labels},
+                            result, out, err)
+            : medea_fail_memory(err);
+    medea_pool_release(&pool);
+    return status;
 }

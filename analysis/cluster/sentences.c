@@ -14,23 +14,66 @@ static const double STABLE = 0.75;
 static void tell_evidence(const medea_choice *choice, medea_result *result)
 {
     const medea_candidate *chosen = &choice->candidates[choice->k];
-    medea_text text = {0};
     if (choice->structure == MEDEA_STRUCTURE_WEAK)
-        medea_text_format(&text,
-                          "The structure is weak: no number of clusters up to %zu is natural. "
-                          "These %zu are parts of one uneven cloud, chosen %s",
-                          choice->max_k, choice->k,
-                          choice->by_gap ? "by the gap statistic"
-                                         : "because it thins out between some");
+        medea_finding(
+            result,
+            "The structure is weak: no number of clusters up to %zu is natural. These %zu "
+            "are the fewest that show the %zu groups with clear gaps between them.",
+            choice->max_k, choice->k, chosen->groups.certain);
+    else if (choice->k != choice->best_scored)
+        medea_finding(result,
+                      "%zu clusters stand apart best, but %zu are shown, because their "
+                      "Calinski-Harabasz index is higher. Some of them overlap (silhouette %.2f).",
+                      choice->best_scored, choice->k, chosen->silhouette);
+    else if (chosen->groups.likely == choice->k)
+        medea_finding(result,
+                      "Of 1 to %zu clusters, %zu fit best, and all stand apart (silhouette %.2f).",
+                      choice->max_k, choice->k, chosen->silhouette);
     else
-        medea_text_format(&text, "Of 1 to %zu clusters, %zu fit best", choice->max_k, choice->k);
-    if (choice->structure == MEDEA_STRUCTURE_CLEAR && chosen->groups == choice->k)
-        medea_text_add(&text, ", and all stand apart");
-    else if (choice->structure == MEDEA_STRUCTURE_CLEAR)
-        medea_text_format(&text, "; some adjoin, so that %zu groups stand apart", chosen->groups);
-    if (chosen->silhouette > 0)
-        medea_text_format(&text, " (silhouette %.2f)", chosen->silhouette);
-    medea_finding(result, "%s.", medea_text_string(&text));
+        medea_finding(result,
+                      "Of 1 to %zu clusters, %zu fit best; some adjoin, so that %zu groups stand "
+                      "apart (silhouette %.2f).",
+                      choice->max_k, choice->k, chosen->groups.likely, chosen->silhouette);
+}
+
+static bool is_mere_cut(const medea_cluster_work *work)
+{
+    return work->options->k && !work->options->labels && !medea_groups_are_sure(&work->groups);
+}
+
+/* Of a k that was given. */
+static void tell_gaps(const medea_cluster_work *work, medea_result *result)
+{
+    const size_t k = work->found.k;
+    if (is_mere_cut(work))
+        medea_finding(result,
+                      "No clear gap was found between these %zu classes. They are a convenience "
+                      "that sums up the %ss, not natural groups.",
+                      k, work->found.prepared.data->noun);
+    else if (work->groups.likely < k)
+        medea_finding(result,
+                      "Gaps divide these %zu classes into only %zu groups. The other borders are a "
+                      "convenience.",
+                      k, work->groups.likely);
+    else
+        medea_finding(result, "All %zu clusters stand apart.", k);
+}
+
+static void tell_noise(const medea_cluster_work *work, medea_result *result)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    const char *names[MEDEA_MAX_VARIABLES] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < prepared->variable_count; i++)
+        if (work->is_noise[i])
+            names[count++] = prepared->variables[i].column->name;
+    medea_text text = {0};
+    medea_text_add_some(&text, names, count, MOST_TOLD);
+    medea_finding(result,
+                  "The distances leave out %s, which %s no clusters and %s not depend on the other "
+                  "columns.",
+                  medea_text_string(&text), count == 1 ? "has" : "have",
+                  count == 1 ? "does" : "do");
     medea_text_release(&text);
 }
 
@@ -143,9 +186,9 @@ static void tell_classes(const medea_cluster_work *work, const medea_text *phras
 {
     const medea_clustering *found = &work->found;
     medea_text text = {0};
-    medea_text_format(&text, "The %s %ss fall into %s clusters, which explain %s of the variance.",
+    medea_text_format(&text, "The %s %ss %s into %s clusters, which explain %s of the variance.",
                       medea_show_number(work->points.count), found->prepared.data->noun,
-                      medea_show_number(found->k),
+                      is_mere_cut(work) ? "are cut" : "fall", medea_show_number(found->k),
                       medea_show_share(1 - found->sse / found->total_sse));
     weight heaviest = {0};
     for (size_t cluster = 1; cluster <= found->k; cluster++)
@@ -243,6 +286,10 @@ bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result)
     tell_outcome(work, phrases, result);
     if (work->choice.candidates && work->choice.k > 1)
         tell_evidence(&work->choice, result);
+    if (work->options->k && !work->options->labels && k > 1)
+        tell_gaps(work, result);
+    if (work->is_noise)
+        tell_noise(work, result);
     if (work->stabilities && told > 0)
         tell_stability(work, result);
     for (size_t cluster = 1; cluster <= told; cluster++) {

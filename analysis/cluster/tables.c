@@ -119,13 +119,15 @@ static void add_evidence(const medea_cluster_work *work, medea_result *result)
     medea_table *table = medea_result_table(
         result, "evidence", "Evidence for the number of clusters",
         work->choice.max_k <= MOST_SHOWN_CLUSTERS ? MEDEA_SHOW_ALL : MEDEA_SHOW_DETAIL,
-        "k:int sse:real calinski_harabasz:real silhouette:real omsr:real groups:int gap:real");
+        "k:int sse:real calinski_harabasz:real silhouette:real omsr:real groups:int score:int "
+        "gap:real");
     for (size_t k = 1; k <= work->choice.max_k; k++) {
         const medea_candidate *candidate = &work->choice.candidates[k];
         MEDEA_ROW(table, medea_integer(k), medea_real(candidate->sse * work->unit * work->unit),
                   finite_or_null(candidate->calinski_harabasz),
                   finite_or_null(candidate->silhouette), finite_or_null(candidate->omsr),
-                  candidate->groups ? medea_integer(candidate->groups) : medea_null(),
+                  candidate->groups.likely ? medea_integer(candidate->groups.likely) : medea_null(),
+                  isnan(candidate->score) ? medea_null() : medea_integer(candidate->score),
                   finite_or_null(candidate->gap));
     }
 }

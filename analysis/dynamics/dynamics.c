@@ -8,12 +8,11 @@ static medea_status add_details(medea_review *review, size_t count,
     medea_result_value(result, "iterations", medea_integer(count), MEDEA_UNIT_NONE);
     medea_result_value(result, "series", medea_integer(review->examined), MEDEA_UNIT_NONE);
     medea_tabulate_review(review, result);
-    const medea_status status = review->history || !options->in_report
-                                    ? medea_tell_phases(review, options->seed, result, err)
-                                    : MEDEA_OK;
+    if (review->history || !options->in_report)
+        medea_tell_phases(review, options->lists_all, result);
     medea_tell_scales(review, result);
     medea_draw_review(review, result);
-    return status == MEDEA_OK && review->pool.failed ? medea_fail_memory(err) : status;
+    return review->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
 static medea_status say_too_little(const medea_stored_run *stored, size_t count, bool in_report,

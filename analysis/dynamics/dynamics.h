@@ -10,10 +10,11 @@ typedef struct {
     bool in_report; /* too little to go on is MEDEA_ERR_DATA, not a finding; phases are left to
                        `analyze` for columns */
     uint64_t seed;
+    bool lists_all; /* the table `iterations` is filled however long it is */
 } medea_dynamics_options;
 
-/* Both add the summary (iterations, series), the tables `changes`, `properties`, `phases`, `scales`
- * and `shapes`, findings and figures. */
+/* Both add the summary (iterations, series), the tables `changes`, `properties`, `phases`,
+ * `iterations`, `scales` and `shapes`, findings and figures. */
 
 /** `stored` is a trace or a profile. */
 MEDEA_MUST_USE medea_status medea_dynamics_of_run(const medea_stored_run *stored,

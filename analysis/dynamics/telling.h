@@ -31,9 +31,8 @@ size_t medea_leading_courses(medea_review *review, medea_course **out);
 /** Adds the tables `scales` and `shapes` of the leading courses, and a sentence on the first. */
 void medea_tell_scales(medea_review *review, medea_result *result);
 
-/** Clusters the iterations, and adds the table `phases` and a sentence. */
-MEDEA_MUST_USE medea_status medea_tell_phases(medea_review *review, uint64_t seed,
-                                              medea_result *result, medea_error *err);
+/** Adds the tables `phases` and `iterations`, and a sentence. */
+void medea_tell_phases(medea_review *review, bool lists_all, medea_result *result);
 
 void medea_draw_review(medea_review *review, medea_result *result);
 

@@ -56,18 +56,7 @@ static medea_status find_classes(const medea_dataset *data, bool cuts_anyway, ui
         return status;
     medea_clustering_release(out);
     medea_result_truncate(result, start);
-    medea_finding(
-        result,
-        "No clear gap divides the %ss, so these classes are a summary of them, not natural groups.",
-        data->noun);
     return medea_cluster(data, &options, result, out, err);
-}
-
-static medea_status find_phases(const medea_dataset *intervals, uint64_t seed, medea_result *result,
-                                medea_clustering *out, medea_error *err)
-{
-    const medea_dataset features = medea_phase_features(intervals, &result->pool, result);
-    return find_classes(&features, false, seed, result, out, err);
 }
 
 void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t seed,
@@ -87,7 +76,7 @@ void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t
         medea_outline_demote(outline);
     medea_clustering classes = {0};
     if (MEDEA_STEP(outline, "clusters", "Workload classes",
-                   is_series ? find_phases(data, seed, result, &classes, err)
+                   is_series ? medea_phase_classes(data, result, &classes, err)
                              : find_classes(data, !is_table, seed, result, &classes, err)) &&
         is_series)
         (void)MEDEA_STEP(outline, "phases", "Phases", medea_phases(data, &classes, result, err));

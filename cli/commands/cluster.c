@@ -13,7 +13,8 @@ static const medea_option options[] = {
     {"min-points", MEDEA_OPTION_INTEGER, "N|auto",
      "the rows within that radius that make a place dense (default: auto)", .min = 1,
      .max = MEDEA_MAX_MIN_POINTS},
-    {"stability", .help = "test whether random halves of the rows give the same clusters"},
+    {"stability",
+     .help = "give the stability even for over 100 clusters, or DBSCAN of over 20,000 rows"},
     {0}};
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
@@ -42,7 +43,7 @@ const medea_command medea_cluster_command = {
                    "clusters.",
     .examples = "cluster jobs --columns run_time,processors --scale log\n"
                 "cluster melt --from burst --method dbscan --scale auto --report bursts\n"
-                "cluster timings.csv --k 4 --stability --save classes",
+                "cluster timings.csv --k 4 --save classes",
     .topic = MEDEA_TOPIC_STATISTICS,
     .min_arguments = 1,
     .max_arguments = 1,

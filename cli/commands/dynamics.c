@@ -1,6 +1,7 @@
 #include "study/dynamics.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include <string.h>
 
 static const medea_option options[] = {
     {"iteration", MEDEA_OPTION_TEXT, "REGION",
@@ -52,7 +53,7 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     const medea_dynamics_options wanted = {
         {medea_call_rules(call), .iteration = medea_call_text(call, "iteration", NULL)},
         medea_call_text(call, "by", NULL),
-        .seed = call->seed};
+        .lists_all = strcmp(medea_call_text(call, "table", ""), "iterations") == 0};
     return medea_study_dynamics(call->study, medea_call_source(call), &wanted, result, err);
 }
 

@@ -1,25 +1,32 @@
 #include "stats/cluster/choice.h"
 #include "base/progress.h"
+#include "stats/cluster/blocks.h"
 #include "stats/cluster/kmeans.h"
+#include "stats/cluster/null.h"
 #include "stats/cluster/search.h"
-#include "stats/cluster/separation.h"
+#include "stats/cluster/silhouette.h"
 #include "stats/random.h"
-#include <gsl/gsl_randist.h>
+#include "stats/summary.h"
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <string.h>
 
-/* A thread takes CHAIN consecutive k, and finds each from the one before. Up to SMALL_K, every k
- * is examined closely; beyond, only those that stand out. */
-enum { CHAIN = 6, SMALL_K = 10, CLOUD_SIZE = 3000, FIRST_STREAM = 3000 };
+/* A thread takes CHAIN consecutive k, and finds each from the one before. */
+enum { CHAIN = 6, CLOUDS = 20, CLOUD_POINTS = 2000 };
 
-/* In standard errors: a valley that supports other evidence, and one that is evidence by itself. */
-static const double LIKELY = 2, CERTAIN = 4;
+/* Where several k are nearly as good, the user's seed should not pick among them. */
+enum { SEED = 0, SAMPLE_STREAM = 2000, FIRST_CLOUD_STREAM = 2100, FIRST_STREAM = 3000 };
+
+/* That a cloud without clusters passes the comparison with others like it. Each k has the share
+ * 1 / (k (k - 1)) of this, which sums to 1. */
+static const double FALSE_ALARM_CHANCE = 0.02;
 
 /* Kaufman and Rousseeuw call a structure strong from this silhouette on. */
 static const double STRONG = 0.7;
 
-bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t max_k,
-                        medea_pool *pool)
+static const double BEND = 1.5;
+
+static bool start(medea_choice *choice, const medea_points *points, size_t max_k, medea_pool *pool)
 {
     /* With fewer than two points to a cluster, the indices measure chance. */
     max_k = MEDEA_MIN(max_k, (points->count + 1) / 2);
@@ -27,12 +34,13 @@ bool medea_choice_start(medea_choice *choice, const medea_points *points, size_t
     *choice = (medea_choice){medea_pool_take(pool, max_k + 2, sizeof(medea_candidate)),
                              MEDEA_MIN(max_k, distinct), .count = distinct};
     for (size_t k = 1; choice->candidates && k <= choice->count; k++)
-        choice->candidates[k] = (medea_candidate){
-            medea_pool_take(pool, k * points->dimensions, sizeof(double)), .gap = NAN};
+        choice->candidates[k] =
+            (medea_candidate){medea_pool_take(pool, k * points->dimensions, sizeof(double)),
+                              .score = NAN, .gap = NAN};
     return distinct > 0 && !pool->failed;
 }
 
-static bool try_chain(medea_choice *choice, const medea_points *sample, size_t first, uint64_t seed)
+static bool try_chain(medea_choice *choice, const medea_points *sample, size_t first)
 {
     const size_t last = MEDEA_MIN(first + CHAIN - 1, choice->count);
     medea_pool pool = {0};
@@ -40,13 +48,13 @@ static bool try_chain(medea_choice *choice, const medea_points *sample, size_t f
     medea_search search;
     const bool started =
         medea_search_start(&search, sample, last, 3e-4,
-                           medea_random_start(&stream, seed, FIRST_STREAM + first), &pool);
+                           medea_random_start(&stream, SEED, FIRST_STREAM + first), &pool);
     for (size_t k = first; started && k <= last; k++) {
         if (k == first)
             medea_search_seed(&search, k);
         else
             medea_search_split(&search);
-        medea_search_relocate(&search, k == first ? k : 1, k <= SMALL_K ? 2 : 1);
+        medea_search_relocate(&search, k == first ? k : 1, k <= MEDEA_SMALL_K ? 2 : 1);
         medea_candidate *candidate = &choice->candidates[k];
         candidate->sse = search.lloyd.sse;
         for (size_t cluster = 0; cluster < k; cluster++) /* a sample may hold fewer than k values */
@@ -58,23 +66,22 @@ static bool try_chain(medea_choice *choice, const medea_points *sample, size_t f
     return started;
 }
 
-medea_status medea_choice_try_kmeans(medea_choice *choice, const medea_points *points,
-                                     uint64_t seed, medea_error *err)
+static medea_status try_kmeans(medea_choice *choice, const medea_points *points, medea_error *err)
 {
     medea_pool pool = {0};
     const medea_points sample =
-        medea_kmeans_sample(points, choice->count, 4000 + 20 * choice->count, seed, &pool);
+        medea_kmeans_sample(points, choice->count, 4000 + 20 * choice->count, SEED, &pool);
     const size_t chains = pool.failed ? 0 : (choice->count + CHAIN - 1) / CHAIN;
     bool done = !pool.failed;
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) if (sample.count > 500)
     for (size_t i = 0; i < chains; i++) /* the costliest first */
         if (medea_progress("choosing k", (double)i / (double)chains, NULL) == MEDEA_OK)
-            done = try_chain(choice, &sample, 1 + (chains - 1 - i) * CHAIN, seed) && done;
+            done = try_chain(choice, &sample, 1 + (chains - 1 - i) * CHAIN) && done;
     medea_pool_release(&pool);
     return done ? medea_progress("choosing k", 1, err) : medea_fail_memory(err);
 }
 
-medea_status medea_choice_try_tree(medea_choice *choice, const medea_tree *tree, medea_error *err)
+static medea_status try_tree(medea_choice *choice, const medea_tree *tree, medea_error *err)
 {
     const size_t leaves = tree->leaves.count;
     choice->count = MEDEA_MIN(choice->count, leaves);
@@ -111,175 +118,210 @@ static void compute_ratios(medea_choice *choice, size_t rows)
     }
 }
 
-/* Whether the SSE falls much less after k than up to it. */
+/* Whether the SSE falls much less after k than up to it: Medea's rule for the OMSR. */
 static bool is_bend(const medea_choice *choice, size_t k)
 {
     const medea_candidate *all = choice->candidates;
-    return all[k].omsr > 10 && (k == choice->count || !(all[k].omsr <= 1.5 * all[k + 1].omsr));
+    return k == choice->count || !(all[k].omsr <= BEND * all[k + 1].omsr);
 }
 
-/* Whether the Calinski-Harabasz index stays lower for a while after k. */
-static bool is_peak(const medea_choice *choice, size_t k)
+static bool examine(medea_choice *choice, const medea_points *judged)
+{
+    choice->candidates[1].groups = (medea_groups_apart){.likely = 1, .certain = 1};
+    bool done = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (judged->count > 500)
+    for (size_t k = 2; k <= choice->max_k; k++) {
+        medea_candidate *candidate = &choice->candidates[k];
+        if (k <= MEDEA_SMALL_K || is_bend(choice, k))
+            done = medea_valleys_find(judged, candidate->centres, k, &candidate->groups) && done;
+        const double apart = (double)candidate->groups.likely, adjoining = (double)k - apart;
+        if (is_bend(choice, k) && apart > adjoining)
+            candidate->score = apart - 2 * adjoining;
+    }
+    return done;
+}
+
+static bool find_silhouettes(medea_choice *choice, const medea_points *judged, gsl_rng *random,
+                             medea_pool *pool)
+{
+    const medea_silhouette_sample sample = medea_silhouette_draw(judged, random, pool);
+    bool done = !pool->failed;
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (judged->count > 500)
+    for (size_t k = 2; k <= choice->max_k; k++) {
+        medea_candidate *candidate = &choice->candidates[k];
+        done = done && medea_silhouette(&sample, candidate->centres, k, &candidate->silhouette);
+    }
+    return done;
+}
+
+/* The fewest clusters that have the best score. Overlapping clusters have no valley to score by, so
+ * where the structure is not strong the Calinski-Harabasz index may ask for up to twice as many. */
+static void choose_by_score(medea_choice *choice)
 {
     const medea_candidate *all = choice->candidates;
-    for (size_t later = k + 1; later <= MEDEA_MIN(k + 1 + k / 4, choice->count); later++)
-        if (all[later].calinski_harabasz > all[k].calinski_harabasz)
-            return false;
-    return true;
-}
-
-static bool examine(medea_choice *choice, const medea_separation *separation, size_t k)
-{
-    medea_candidate *candidate = &choice->candidates[k];
-    if (!medea_silhouette(separation, candidate->centres, k, &candidate->silhouette))
-        return false;
-    if (k > SMALL_K && !is_bend(choice, k))
-        return true;
-    candidate->groups = medea_distinct_groups(separation, candidate->centres, k, LIKELY);
-    return candidate->groups > 0;
-}
-
-/* Where some clusters adjoin, most must not, and the SSE must bend and the index peak. */
-static bool is_natural(const medea_choice *choice, size_t k)
-{
-    const size_t groups = choice->candidates[k].groups;
-    return groups == k || (2 * groups > k && is_bend(choice, k) && is_peak(choice, k));
-}
-
-/* The Calinski-Harabasz index decides, but for its two known faults. In many dimensions it falls
- * from the start, so it cannot veto clusters that all stand apart. In few it goes on rising as true
- * clusters are cut up, so a cut must show a new group, or else improve on a middling structure. */
-static bool is_better(const medea_choice *choice, size_t k, size_t smaller)
-{
-    const medea_candidate *new = &choice->candidates[k], *old = &choice->candidates[smaller];
-    if (new->groups == k && is_bend(choice, k))
-        return true;
-    return new->calinski_harabasz > old->calinski_harabasz &&
-           (new->groups > old->groups || old->silhouette < STRONG);
-}
-
-static size_t best_natural(const medea_choice *choice)
-{
     size_t best = 1;
     for (size_t k = 2; k <= choice->max_k; k++)
-        if (is_natural(choice, k) && (best == 1 || is_better(choice, k, best)))
+        if (!isnan(all[k].score) && !(all[k].score <= all[best].score))
+            best = k;
+    choice->k = choice->best_scored = best;
+    for (size_t k = best + 1;
+         all[best].silhouette < STRONG && k <= MEDEA_MIN(2 * best, choice->max_k); k++)
+        if (!isnan(all[k].score) && all[k].calinski_harabasz > all[choice->k].calinski_harabasz)
+            choice->k = k;
+}
+
+/* log(W(k) / W(1)); NaN without memory. */
+static double log_unexplained(const medea_points *points, size_t k, gsl_rng *random)
+{
+    medea_pool pool = {0};
+    medea_search search;
+    double share = NAN;
+    if (points->values && medea_search_start(&search, points, k, 1e-3, random, &pool)) {
+        medea_search_seed(&search, 1);
+        const double total = search.lloyd.sse;
+        medea_search_seed(&search, k);
+        medea_search_relocate(&search, k, 1);
+        share = log(search.lloyd.sse / total + 1e-26);
+    }
+    medea_pool_release(&pool);
+    return share;
+}
+
+/* The gap statistic (Tibshirani, Walther and Hastie, 2001) of the chosen k. Leaves k = 1 unless the
+ * points divide better than such clouds do but for `chance`. */
+static medea_status compare_with_clouds(medea_choice *choice, const medea_points *judged,
+                                        double chance, gsl_rng *random, medea_pool *pool,
+                                        medea_error *err)
+{
+    const medea_points points = medea_points_draw(judged, CLOUD_POINTS, random, NULL, pool);
+    medea_null_cloud cloud;
+    const medea_status status =
+        pool->failed ? medea_fail_memory(err) : medea_null_cloud_fit(&points, pool, &cloud, err);
+    if (status != MEDEA_OK)
+        return status;
+    const double own = log_unexplained(&points, choice->k, random);
+    double others[CLOUDS];
+    bool done = !isnan(own);
+#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (points.count > 200)
+    for (size_t i = 0; i < CLOUDS; i++) {
+        medea_pool scratch = {0};
+        medea_random stream;
+        gsl_rng *draws = medea_random_start(&stream, SEED, FIRST_CLOUD_STREAM + i);
+        const medea_points drawn = medea_null_cloud_draw(&cloud, draws, &scratch);
+        others[i] = log_unexplained(&drawn, choice->k, draws);
+        done = done && !isnan(others[i]);
+        medea_pool_release(&scratch);
+    }
+    if (!done)
+        return medea_fail_memory(err);
+    const medea_moments usual = medea_moments_of(others, CLOUDS);
+    const double gap = choice->candidates[choice->k].gap = usual.mean - own;
+    const double share = chance / (double)(choice->k * (choice->k - 1));
+    if (!(gap > gsl_cdf_tdist_Qinv(share, CLOUDS - 1) * usual.sd * sqrt(1 + 1.0 / CLOUDS)))
+        choice->k = 1;
+    return MEDEA_OK;
+}
+
+/* The fewest clusters that show the most groups beyond doubt. */
+static size_t fewest_with_certain_groups(const medea_choice *choice)
+{
+    size_t best = 1;
+    for (size_t k = 2; k <= MEDEA_MIN(choice->max_k, (size_t)MEDEA_SMALL_K); k++)
+        if (choice->candidates[k].groups.certain > choice->candidates[best].groups.certain)
             best = k;
     return best;
 }
 
-/* A normal or a uniform cloud with the variances of `axes`. */
-static medea_points make_cloud(const medea_principal_axes *axes, size_t count, bool is_normal,
-                               gsl_rng *random, medea_pool *pool)
-{
-    double *values = medea_pool_take(pool, count * axes->count, sizeof *values);
-    for (size_t at = 0; values && at < count * axes->count; at++)
-        values[at] = sqrt(axes->eigenvalues[at % axes->count]) *
-                     (is_normal ? gsl_ran_gaussian_ziggurat(random, 1)
-                                : sqrt(12) * (gsl_rng_uniform(random) - 0.5));
-    return (medea_points){values, count, axes->count, NULL};
-}
-
-/* The gap statistic (after Tibshirani, Walther and Hastie, 2001): log(W(k) / W(1)) of a cloud less
- * that of the points. Each k keeps the smaller of its gaps. */
-static medea_status compare_with_cloud(medea_choice *choice, const medea_separation *separation,
-                                       bool is_normal, uint64_t seed, medea_error *err)
+static medea_status decide(medea_choice *choice, const medea_points *points, double chance,
+                           medea_error *err)
 {
     medea_pool pool = {0};
     medea_random stream;
-    const medea_points cloud = make_cloud(
-        &separation->axes, MEDEA_MIN(separation->many.count, (size_t)CLOUD_SIZE), is_normal,
-        medea_random_start(&stream, seed, FIRST_STREAM - 1 - is_normal), &pool);
-    medea_choice plain = {0};
-    const medea_status status =
-        !pool.failed &&
-                medea_choice_start(&plain, &cloud, MEDEA_MIN(choice->max_k, (size_t)SMALL_K), &pool)
-            ? medea_choice_try_kmeans(&plain, &cloud, seed, err)
+    gsl_rng *random = medea_random_start(&stream, SEED, SAMPLE_STREAM);
+    const medea_points judged = medea_points_draw(points, MEDEA_JUDGED_POINTS, random, NULL, &pool);
+    compute_ratios(choice, points->count);
+    medea_status status =
+        !pool.failed && examine(choice, &judged) && find_silhouettes(choice, &judged, random, &pool)
+            ? MEDEA_OK
             : medea_fail_memory(err);
-    medea_candidate *own = choice->candidates;
-    for (size_t k = 2; status == MEDEA_OK && k <= plain.max_k; k++)
-        own[k].gap = fmin(own[k].gap, log(plain.candidates[k].sse / plain.candidates[1].sse) -
-                                          log(own[k].sse / own[1].sse));
+    choose_by_score(choice);
+    const medea_groups_apart *groups = &choice->candidates[choice->k].groups;
+    if (status == MEDEA_OK && choice->k > 1 && !medea_groups_are_sure(groups))
+        status = compare_with_clouds(choice, &judged, chance, random, &pool, err);
+    choice->structure = MEDEA_STRUCTURE_CLEAR;
+    if (choice->k == 1) {
+        choice->k = fewest_with_certain_groups(choice);
+        choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
+    }
     medea_pool_release(&pool);
     return status;
 }
 
-/* How many dimensions the points really spread in: (sum of variances)^2 / sum of their squares. */
-static double effective_dimensions(const medea_principal_axes *axes)
+static medea_status choose(const medea_points *points, const medea_tree *tree, size_t max_k,
+                           double chance, medea_pool *pool, medea_choice *out, medea_error *err)
 {
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < axes->count; i++) {
-        sum += axes->eigenvalues[i];
-        squares += axes->eigenvalues[i] * axes->eigenvalues[i];
-    }
-    return squares > 0 ? sum * sum / squares : 1;
+    if (!start(out, points, max_k, pool))
+        return medea_fail_memory(err);
+    const medea_status status = tree ? try_tree(out, tree, err) : try_kmeans(out, points, err);
+    return status == MEDEA_OK ? decide(out, points, chance, err) : status;
 }
 
-/* The least k that has most of the widest gap; 1 if chance could explain that. */
-static size_t best_by_gap(const medea_choice *choice, const medea_separation *separation)
+medea_status medea_choose_k(const medea_points *points, const medea_tree *tree, size_t max_k,
+                            medea_pool *pool, medea_choice *out, medea_error *err)
 {
-    double widest = 0;
-    for (size_t k = 2; k <= choice->max_k; k++)
-        widest = fmax(widest, choice->candidates[k].gap);
-    const double values = (double)separation->many.count * effective_dimensions(&separation->axes);
-    if (widest < 0.08 + 4 / sqrt(values))
-        return 1;
-    size_t k = 2;
-    while (!(choice->candidates[k].gap >= 0.85 * widest))
-        k++;
-    return k;
+    return choose(points, tree, max_k, FALSE_ALARM_CHANCE, pool, out, err);
 }
 
-/* The small k of highest index among those that have a valley beyond doubt; else 1. */
-static size_t best_with_valley(const medea_choice *choice, const medea_separation *separation)
+/* Marks the dimensions of `block` as noise if they have no clusters by themselves. */
+static medea_status judge_block(const medea_points *points, const size_t *blocks, size_t block,
+                                size_t max_k, double chance, bool *is_noise, medea_error *err)
 {
-    const medea_candidate *all = choice->candidates;
-    size_t best = 1;
-    for (size_t k = 2; k <= MEDEA_MIN(choice->max_k, (size_t)SMALL_K); k++)
-        if (all[k].groups > 1 && !(all[k].calinski_harabasz <= all[best].calinski_harabasz) &&
-            medea_distinct_groups(separation, all[k].centres, k, CERTAIN) > 1)
-            best = k;
-    return best;
-}
-
-/* Workloads seldom fall into natural kinds, and yet a few classes sum them up well. */
-static medea_status choose_in_doubt(medea_choice *choice, const medea_separation *separation,
-                                    uint64_t seed, medea_error *err)
-{
-    medea_status status = compare_with_cloud(choice, separation, true, seed, err);
-    if (status == MEDEA_OK)
-        status = compare_with_cloud(choice, separation, false, seed, err);
-    choice->k = best_by_gap(choice, separation);
-    choice->by_gap = choice->k > 1;
-    if (!choice->by_gap)
-        choice->k = best_with_valley(choice, separation);
-    choice->structure = choice->k > 1 ? MEDEA_STRUCTURE_WEAK : MEDEA_STRUCTURE_NONE;
+    medea_pool pool = {0};
+    medea_points part = {.count = points->count};
+    for (size_t j = 0; j < points->dimensions; j++)
+        part.dimensions += blocks[j] == block;
+    double *values = medea_pool_take(&pool, part.count * part.dimensions, sizeof *values);
+    part.values = values;
+    for (size_t i = 0; values && i < part.count; i++)
+        for (size_t j = block; j < points->dimensions; j++)
+            if (blocks[j] == block)
+                *values++ = medea_point(points, i)[j];
+    medea_choice choice = {0};
+    const medea_status status =
+        values ? choose(&part, NULL,
+                        part.dimensions > 1 ? max_k : MEDEA_MIN(max_k, (size_t)MEDEA_SMALL_K),
+                        chance, &pool, &choice, err)
+               : medea_fail_memory(err);
+    for (size_t j = 0; j < points->dimensions; j++)
+        is_noise[j] |= blocks[j] == block && choice.k == 1;
+    medea_pool_release(&pool);
     return status;
 }
 
-static bool examine_all(medea_choice *choice, const medea_separation *separation)
+/* The density is a product over independent blocks, so one with a single peak adds no cluster. */
+medea_status medea_find_noise_dimensions(const medea_points *points, size_t max_k, bool *is_noise,
+                                         medea_error *err)
 {
-    choice->candidates[1].groups = 1;
-    bool done = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : done) if (separation->many.count > 500)
-    for (size_t k = 2; k <= choice->max_k; k++)
-        done = examine(choice, separation, k) && done;
-    return done;
-}
-
-medea_status medea_choice_make(medea_choice *choice, const medea_points *points, uint64_t seed,
-                               medea_error *err)
-{
+    const size_t dimensions = points->dimensions;
     medea_pool pool = {0};
-    medea_separation separation;
-    compute_ratios(choice, points->count);
-    medea_status status =
-        medea_separation_start(&separation, points, choice->max_k, seed, &pool, err);
-    if (status == MEDEA_OK && !examine_all(choice, &separation))
-        status = medea_fail_memory(err);
-    choice->k = best_natural(choice);
-    choice->structure = MEDEA_STRUCTURE_CLEAR;
-    if (status == MEDEA_OK && choice->k == 1)
-        status = choose_in_doubt(choice, &separation, seed, err);
+    medea_random stream;
+    const medea_points sample = medea_points_draw(
+        points, MEDEA_JUDGED_POINTS, medea_random_start(&stream, SEED, SAMPLE_STREAM), NULL, &pool);
+    size_t *blocks = medea_pool_take(&pool, dimensions, sizeof *blocks), count = 0, noisy = 0;
+    medea_status status = !pool.failed && medea_independent_blocks(&sample, blocks)
+                              ? MEDEA_OK
+                              : medea_fail_memory(err);
+    memset(is_noise, 0, dimensions * sizeof *is_noise);
+    for (size_t j = 0; status == MEDEA_OK && j < dimensions; j++)
+        count += blocks[j] == j;
+    for (size_t j = 0; status == MEDEA_OK && count > 1 && j < dimensions; j++) {
+        if (blocks[j] == j)
+            status = judge_block(&sample, blocks, j, max_k, FALSE_ALARM_CHANCE / (double)count,
+                                 is_noise, err);
+        noisy += is_noise[j];
+    }
+    if (noisy == dimensions) /* clusters may yet show in all of them together */
+        memset(is_noise, 0, dimensions * sizeof *is_noise);
     medea_pool_release(&pool);
     return status;
 }

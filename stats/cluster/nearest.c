@@ -68,3 +68,14 @@ void medea_nearest_from(const medea_points *points, size_t from, size_t to, cons
         batch->indices[i] = (uint32_t)(from + i);
     medea_nearest(points, centres, k, batch);
 }
+
+void medea_nearest_label(const medea_points *points, const double *centres, size_t k,
+                         uint32_t *labels)
+{
+    medea_batch batch;
+    for (size_t from = 0; from < points->count; from += MEDEA_BATCH) {
+        medea_nearest_from(points, from, points->count, centres, k, &batch);
+        for (size_t at = 0; at < batch.count; at++)
+            labels[from + at] = batch.labels[at];
+    }
+}

@@ -27,4 +27,8 @@ medea_nearest_kernel medea_nearest;
 void medea_nearest_from(const medea_points *points, size_t from, size_t to, const double *centres,
                         size_t k, medea_batch *batch);
 
+/** Gives each point the label of its nearest centre. */
+void medea_nearest_label(const medea_points *points, const double *centres, size_t k,
+                         uint32_t *labels);
+
 #endif

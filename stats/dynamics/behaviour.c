@@ -73,7 +73,7 @@ bool medea_parts_find_levels(medea_series_parts *parts)
 {
     const medea_levels_options options = {medea_widest_peak(parts->count) + 1,
                                           .series_count = parts->series_count};
-    medea_tame_outliers(parts->values, parts->count, parts->tamed);
+    medea_tame_outliers(parts->values, parts->count, options.shortest - 1, parts->tamed);
     if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels))
         return false;
     find_rest(parts);

@@ -82,9 +82,9 @@ static double spread_of(const double *values, size_t count)
     return decile / 1.645;
 }
 
-void medea_tame_outliers(const double *values, size_t count, double *out)
+void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out)
 {
-    const size_t reach = medea_widest_peak(count), last = count - 1 - reach;
+    const size_t last = count - 1 - reach;
     for (size_t t = 1; t < count; t++)
         out[t] = values[t] - values[t - 1];
     const double margin = 3 * spread_of(out + 1, count - 1) / M_SQRT2;

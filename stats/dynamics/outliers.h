@@ -7,8 +7,8 @@
 size_t medea_widest_peak(size_t count);
 
 /** Copies finite values to `out`, another array, pulling each to within three standard deviations
- * of the median of its neighbours. Steps and trends pass unchanged. */
-void medea_tame_outliers(const double *values, size_t count, double *out);
+ * of the median of its `reach` neighbours on either side. Steps and trends pass unchanged. */
+void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out);
 
 /** The quantiles at `shares` of an even sample of at most a few thousand of the finite `values`,
  * or of their sizes. */

@@ -116,7 +116,7 @@ static void make_outline(const double *values, size_t count, outline *out)
         double *mean = &means[i < out->count ? i : 2 * out->count - 1 - i];
         last = *mean = isnan(*mean) ? last : *mean;
     }
-    medea_tame_outliers(means, out->count, out->means);
+    medea_tame_outliers(means, out->count, medea_widest_peak(out->count), out->means);
     for (size_t i = 0; i < out->count; i++) {
 
         low = fmin(low, out->means[i]);

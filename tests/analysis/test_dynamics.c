@@ -77,6 +77,8 @@ static void a_step_is_traced_to_its_rank_however_iterations_show(void **state)
                         "the other ranks wait for it in MPI_Allreduce");
         assert_int_equal(json_length(found, "phases"), 2);
         assert_near(json_number(found, "phases/1/iterations"), 87, 0);
+        assert_near(json_number(found, "iterations/312/phase"), 1, 0);
+        assert_near(json_number(found, "iterations/313/phase"), 2, 0);
         assert_true(json_number(found, "phases/1/representative") >= 313);
     }
     assert_string_equal(shell_ok("medea dynamics slow0 --json --threads 1"),

@@ -1,9 +1,11 @@
 """k-means beside scikit-learn and faiss, its growth with the rows, and its quality."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import classes
 import numpy
 import pandas
 from harness import MEDEA, SHARED, WORK, Measurement, helper, measure, python, report
@@ -92,9 +94,15 @@ def one_iteration() -> None:
     )
 
 
+def chosen_k(table: numpy.ndarray, scale: str) -> int:
+    path = WORK / "classes.csv"
+    pandas.DataFrame(table).add_prefix("column ").to_csv(path, index=False)
+    return int(summary(measure([MEDEA, "cluster", path, "--scale", scale, "--json"], 1))["k"])
+
+
 def quality(folder: Path) -> None:
     sets = json.loads((folder / "expected.json").read_text())["sets"]
-    worst, missed = 0.0, []
+    worst, missed, missed_in_noise = 0.0, [], []
     for name, expected in sets.items():
         path = folder / f"{name}.csv"
         columns = ["--columns", ",".join(pandas.read_csv(path).columns.drop("label"))]
@@ -104,17 +112,35 @@ def quality(folder: Path) -> None:
             worst = max(worst, sse / expected["best_sse"] - 1)
         if summary(cluster(path, *columns, repeats=1))["k"] != expected["true_k"]:
             missed.append(name)
+        table = pandas.read_csv(path).drop(columns="label").to_numpy()
+        noise = classes.noise(numpy.random.default_rng(1), len(table), 3)
+        if chosen_k(numpy.column_stack([table, noise]), "zscore") != expected["true_k"]:
+            missed_in_noise.append(name)
     report(
         "reference sets: worst SSE above the best known, in percent",
         100 * worst,
         f"{len(sets)} sets, {SEEDS} seeds each",
         at_most=0.1,
     )
-    detail = f"not {', '.join(missed)}" if missed else ""
-    report("  sets whose true k is found", len(sets) - len(missed), detail, at_least=11)
+    for what, names in ("", missed), (", beside 3 columns of noise", missed_in_noise):
+        detail = f"not {', '.join(names)}" if names else ""
+        report(f"  sets whose true k is found{what}", len(sets) - len(names), detail, at_least=11)
+
+
+def share_right(cases: Iterable[tuple[str, numpy.ndarray, int]], scales: list[str]) -> float:
+    right = [chosen_k(table, scales[i % 2]) == k for i, (_, table, k) in enumerate(cases)]
+    return 100 * sum(right) / len(right)
+
+
+def unseen_tables() -> None:
+    clouds = share_right(classes.clouds(unseen=True, trials=40), ["zscore", "auto"])
+    report("tables without clusters that get k = 1, %", clouds, "of 320", at_least=95)
+    mixtures = share_right(classes.mixtures(unseen=True, trials=45), ["none", "zscore"])
+    report("mixtures that get their true k, %", mixtures, "of 180")
 
 
 speed()
 one_iteration()
+unseen_tables()
 if (SHARED / "reference/clustering").exists():
     quality(SHARED / "reference/clustering")

@@ -56,6 +56,61 @@ static void one_cloud_has_no_structure(void **state)
     assert_string_equal(json_string(out, "summary/structure"), "none");
 }
 
+/* Each column is exp(spread x a normal score), and the scores share a part. */
+static void write_skewed_cloud(size_t rows, double spread, double shared, bool is_whole,
+                               uint64_t seed)
+{
+    medea_text text = {0};
+    medea_text_add(&text, "x,y,z\n");
+    for (size_t i = 0; i < rows; i++) {
+        const double common = shared * test_normal(&seed);
+        for (size_t j = 0; j < 3; j++)
+            medea_text_format(&text, is_whole ? "%.0f%c" : "%g%c",
+                              exp(1 + spread * (common + test_normal(&seed))), j < 2 ? ',' : '\n');
+    }
+    scratch_file("skewed.csv", medea_text_string(&text));
+    medea_text_release(&text);
+}
+
+static void skewed_noise_is_one_cluster(void **state)
+{
+    (void)state;
+    size_t alarms = 0;
+    for (size_t trial = 0; trial < 40; trial++) {
+        write_skewed_cloud(40 + 15 * trial, trial % 2 ? 1 : 0.4, (double)(trial % 3),
+                           trial % 5 == 0, trial + 1);
+        alarms += json_number(medea_json("cluster skewed.csv --max-k 12"), "summary/k") > 1;
+    }
+    assert_true(alarms <= 2);
+    assert_near(json_number(medea_json("analyze skewed.csv -o skewed"), "summary/k"), 1, 0);
+    const yajl_val cut = medea_json("cluster skewed.csv --k 4");
+    assert_near(json_number(cut, "summary/k"), 4, 0);
+    assert_contains(json_lines(cut, "findings"), "convenience");
+}
+
+static void columns_of_noise_do_not_hide_clusters(void **state)
+{
+    (void)state;
+    write_clouds("noisy.csv", 5, 60); /* y is noise, and by z-scores as wide as x */
+    const yajl_val out = medea_json("cluster noisy.csv");
+    assert_near(json_number(out, "summary/k"), 5, 0);
+    assert_near(json_number(out, "clusters/4/size"), 60, 0);
+    assert_near(json_number(out, "clusters/4/stability"), 1, 1e-9);
+    assert_near(json_number(out, "centres/1/value"), 5, 0.3);
+    assert_contains(json_lines(out, "findings"), "leave out y");
+    for (size_t k = 1; k < json_length(out, "evidence"); k++)
+        assert_false(json_number(out, test_format("evidence/%zu/score", k)) > 5);
+    assert_contains(json_lines(medea_json("cluster noisy.csv --k 5 --scale none"), "findings"),
+                    "All 5 clusters stand apart");
+}
+
+static void one_far_row_among_few_is_a_cluster(void **state)
+{
+    (void)state;
+    scratch_file("ranks.csv", "x\n25\n10.1\n9.9\n10.05\n9.97\n10.02\n9.93\n10.08\n");
+    assert_near(json_number(medea_json("cluster ranks.csv"), "clusters/1/size"), 1, 0);
+}
+
 static void only_true_clusters_are_stable(void **state)
 {
     (void)state;
@@ -103,6 +158,9 @@ int main(void)
         cmocka_unit_test(reference_sets_reach_their_best_sse),
         cmocka_unit_test(every_method_finds_planted_clouds),
         cmocka_unit_test(one_cloud_has_no_structure),
+        cmocka_unit_test(skewed_noise_is_one_cluster),
+        cmocka_unit_test(columns_of_noise_do_not_hide_clusters),
+        cmocka_unit_test(one_far_row_among_few_is_a_cluster),
         cmocka_unit_test(only_true_clusters_are_stable),
         cmocka_unit_test(assignments_join_in_sql),
         cmocka_unit_test(threads_do_not_change_the_answer),
