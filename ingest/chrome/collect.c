@@ -148,7 +148,7 @@ static const char *add_span(chrome_trace *trace, const chrome_event *event, int6
         return "its dur is not a duration";
     medea_span_kind kind;
     chrome_lane *lane = medea_chrome_place(trace, event, &kind);
-    medea_span *span =
+    medea_raw_span *span =
         lane ? medea_span_add(&trace->book, &lane->spans, start_ns, start_ns + duration_ns) : NULL;
     if (!span)
         return NULL;

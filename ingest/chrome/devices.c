@@ -205,7 +205,7 @@ static uint32_t communicator_of(chrome_trace *trace, const chrome_event *event)
 }
 
 void medea_chrome_describe(chrome_trace *trace, const chrome_event *event, medea_span_kind kind,
-                           medea_span *span)
+                           medea_raw_span *span)
 {
     span->call = id_of(event, "correlation");
     medea_event activity = MEDEA_PLAIN_ACTIVITY;
@@ -229,7 +229,7 @@ void medea_chrome_size_copies(chrome_trace *trace, const chrome_lane *lane)
 {
     for (size_t i = 0; lane->spans.is_stream && trace->copy_bytes.count && i < lane->spans.count;
          i++) {
-        medea_span *span = &lane->spans.items[i];
+        medea_raw_span *span = &lane->spans.items[i];
         const uint64_t *bytes = medea_map_find(&trace->copy_bytes, span->call);
         if (!bytes || span->detail != MEDEA_NONE)
             continue;

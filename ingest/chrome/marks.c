@@ -29,9 +29,9 @@ typedef struct {
     uint32_t newest;
 } open_spans;
 
-static medea_span *close_newest(open_spans *open)
+static medea_raw_span *close_newest(open_spans *open)
 {
-    medea_span *span = &open->spans->items[open->newest];
+    medea_raw_span *span = &open->spans->items[open->newest];
     open->newest = span->call;
     span->call = MEDEA_NONE;
     return span;
@@ -40,7 +40,7 @@ static medea_span *close_newest(open_spans *open)
 static void report_open(chrome_trace *trace, open_spans *open)
 {
     uint64_t count = 0;
-    const medea_span *oldest = NULL;
+    const medea_raw_span *oldest = NULL;
     for (; open->newest != MEDEA_NONE; count++)
         oldest = close_newest(open);
     if (oldest)
@@ -51,7 +51,7 @@ static void report_open(chrome_trace *trace, open_spans *open)
 
 static void begin(chrome_trace *trace, const chrome_mark *mark, open_spans *open)
 {
-    medea_span *span =
+    medea_raw_span *span =
         medea_span_add(&trace->book, open->spans, mark->time_ns, trace->files[trace->file].last_ns);
     if (!span)
         return;

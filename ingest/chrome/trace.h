@@ -137,7 +137,7 @@ chrome_lane *medea_chrome_place(chrome_trace *trace, const chrome_event *event,
 
 /** Gives a call or an activity what its args tell. */
 void medea_chrome_describe(chrome_trace *trace, const chrome_event *event, medea_span_kind kind,
-                           medea_span *span);
+                           medea_raw_span *span);
 
 /** Gives the copies of a stream the sizes that only their calls have stated. */
 void medea_chrome_size_copies(chrome_trace *trace, const chrome_lane *lane);

@@ -18,8 +18,8 @@ uint32_t medea_capture_process_of(medea_capture *capture, uint64_t key,
     return index ? (uint32_t)*index : MEDEA_NONE;
 }
 
-static medea_span *add_span(medea_capture *capture, uint32_t process, bool is_stream,
-                            uint64_t place, int64_t start_ns, int64_t end_ns)
+static medea_raw_span *add_span(medea_capture *capture, uint32_t process, bool is_stream,
+                                uint64_t place, int64_t start_ns, int64_t end_ns)
 {
     medea_run *run = capture->book.run;
     if (end_ns < start_ns || start_ns <= INT64_MIN / 2 || end_ns >= INT64_MAX / 2) {
@@ -48,14 +48,14 @@ static medea_span *add_span(medea_capture *capture, uint32_t process, bool is_st
     return medea_span_add(&capture->book, &capture->lanes[*index].spans, start_ns, end_ns);
 }
 
-medea_span *medea_capture_on_thread(medea_capture *capture, uint32_t process, uint64_t thread,
-                                    int64_t start_ns, int64_t end_ns)
+medea_raw_span *medea_capture_on_thread(medea_capture *capture, uint32_t process, uint64_t thread,
+                                        int64_t start_ns, int64_t end_ns)
 {
     return add_span(capture, process, false, thread, start_ns, end_ns);
 }
 
-medea_span *medea_capture_on_stream(medea_capture *capture, uint32_t process, uint32_t device,
-                                    uint32_t stream, int64_t start_ns, int64_t end_ns)
+medea_raw_span *medea_capture_on_stream(medea_capture *capture, uint32_t process, uint32_t device,
+                                        uint32_t stream, int64_t start_ns, int64_t end_ns)
 {
     return add_span(capture, process, true, medea_pair_key(device, stream), start_ns, end_ns);
 }

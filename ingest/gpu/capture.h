@@ -34,10 +34,10 @@ uint32_t medea_capture_process_of(medea_capture *capture, uint64_t key,
 
 /* Each adds a span without a name, valid until the next. NULL if memory runs out, or if the times
  * make no sense, which is counted. The scope of a call's id is its process. */
-medea_span *medea_capture_on_thread(medea_capture *capture, uint32_t process, uint64_t thread,
-                                    int64_t start_ns, int64_t end_ns);
-medea_span *medea_capture_on_stream(medea_capture *capture, uint32_t process, uint32_t device,
-                                    uint32_t stream, int64_t start_ns, int64_t end_ns);
+medea_raw_span *medea_capture_on_thread(medea_capture *capture, uint32_t process, uint64_t thread,
+                                        int64_t start_ns, int64_t end_ns);
+medea_raw_span *medea_capture_on_stream(medea_capture *capture, uint32_t process, uint32_t device,
+                                        uint32_t stream, int64_t start_ns, int64_t end_ns);
 
 /** Defines the regions and locations. Processes are in the order of their ranks, else of their
  * pids. Fails if there is no span; `name` is the input's. */

@@ -145,7 +145,7 @@ static void add_activity(reader *self, uint32_t process, const record *from)
         return; /* between two of the host's memories */
     /* Without a trace of HIP's calls, streams are 0 or made up, and only queues are real. */
     const int64_t stream = notes->has_streams && notes->has_calls ? from->stream : from->queue;
-    medea_span *span = medea_capture_on_stream(
+    medea_raw_span *span = medea_capture_on_stream(
         &self->capture, process, (uint32_t)(device ? *device : (uint64_t)from->agent),
         (uint32_t)MEDEA_MAX(stream, 0), from->start_ns, from->end_ns);
     if (!span)
@@ -170,8 +170,8 @@ static void add_call(reader *self, uint32_t process, const record *from)
     if (!name)
         name = text_of(notes, &notes->operations, medea_pair_key(from->kind, from->operation));
     name = name ? name : "";
-    medea_span *span = medea_capture_on_thread(&self->capture, process, (uint64_t)from->thread,
-                                               from->start_ns, from->end_ns);
+    medea_raw_span *span = medea_capture_on_thread(&self->capture, process, (uint64_t)from->thread,
+                                                   from->start_ns, from->end_ns);
     if (span && (from->list == MARKERS || from->list == RCCL)) {
         medea_span_name_range(book, span, name, strlen(name), true);
     } else if (span) {

@@ -17,9 +17,9 @@ static uint32_t number_of(int64_t value)
     return value < 0 ? 0 : (uint32_t)value;
 }
 
-static medea_span *on_stream(nsight_export *self, const nsight_row *row)
+static medea_raw_span *on_stream(nsight_export *self, const nsight_row *row)
 {
-    medea_span *span = medea_capture_on_stream(
+    medea_raw_span *span = medea_capture_on_stream(
         &self->capture, medea_nsight_process(self, row->at[OWNER]), number_of(row->at[DEVICE]),
         number_of(row->at[STREAM]), medea_nsight_time(self, row->at[START]),
         medea_nsight_time(self, row->at[END]));
@@ -31,7 +31,7 @@ static medea_span *on_stream(nsight_export *self, const nsight_row *row)
 static void read_kernel(void *context, const nsight_row *row)
 {
     enum { DEMANGLED = FIRST_OWN, SHORT };
-    medea_span *span = on_stream(context, row);
+    medea_raw_span *span = on_stream(context, row);
     if (span)
         span->name = medea_nsight_name(
             context, row->at[row->at[DEMANGLED] == NSIGHT_NULL ? SHORT : DEMANGLED],
@@ -41,7 +41,7 @@ static void read_kernel(void *context, const nsight_row *row)
 static void add_activity(nsight_export *self, const nsight_row *row, medea_span_kind kind,
                          const char *name, int64_t bytes)
 {
-    medea_span *span = on_stream(self, row);
+    medea_raw_span *span = on_stream(self, row);
     if (!span)
         return;
     span->name = medea_span_name(&self->capture.book, kind, name, strlen(name));
@@ -92,7 +92,8 @@ static void read_call(void *context, const nsight_row *row)
         CLASS,
         BACKTRACE = 67 /* a second row for a call whose stack was taken */
     };
-    medea_span *span = row->at[CLASS] == BACKTRACE ? NULL : medea_nsight_on_thread(context, row);
+    medea_raw_span *span =
+        row->at[CLASS] == BACKTRACE ? NULL : medea_nsight_on_thread(context, row);
     if (!span)
         return;
     span->name = medea_nsight_name(context, row->at[NAME], MEDEA_SPAN_CALL);
@@ -131,7 +132,7 @@ static void read_range(void *context, const nsight_row *row)
                          "'%.100s' begins and never ends; it is taken to last until the trace ends",
                          medea_text_string(&self->scratch));
     }
-    medea_span *span = medea_nsight_on_thread(self, &ended);
+    medea_raw_span *span = medea_nsight_on_thread(self, &ended);
     if (span)
         medea_span_name_range(&self->capture.book, span, medea_text_string(&self->scratch),
                               self->scratch.length, true);

@@ -68,7 +68,7 @@ uint32_t medea_nsight_process(nsight_export *self, int64_t global_id);
 int64_t medea_nsight_time(nsight_export *self, int64_t time_ns);
 
 /** Adds a span of the row's first three columns: start, end and globalTid. May give NULL. */
-medea_span *medea_nsight_on_thread(nsight_export *self, const nsight_row *row);
+medea_raw_span *medea_nsight_on_thread(nsight_export *self, const nsight_row *row);
 
 MEDEA_MUST_USE medea_status medea_nsight_read_cuda(nsight_export *self, medea_error *err);
 MEDEA_MUST_USE medea_status medea_nsight_read_mpi(nsight_export *self, medea_error *err);

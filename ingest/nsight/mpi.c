@@ -29,7 +29,7 @@ struct nsight_mpi {
     size_t request_count, request_capacity;
     /* A call with several messages or requests has a row for each. */
     int64_t last_call[NAME + 1];
-    medea_span *last_span;
+    medea_raw_span *last_span;
 };
 
 static handle *handle_of(nsight_export *self, uint32_t process, int64_t value)
@@ -82,7 +82,7 @@ static void read_communicator(void *context, const nsight_row *row)
 }
 
 /* Returns the call's span, and whether the row before was of the same call. */
-static medea_span *call_of(nsight_export *self, const nsight_row *row, bool *is_repeated)
+static medea_raw_span *call_of(nsight_export *self, const nsight_row *row, bool *is_repeated)
 {
     struct nsight_mpi *mpi = self->mpi;
     *is_repeated = mpi->last_span && memcmp(mpi->last_call, row->at, sizeof mpi->last_call) == 0;
@@ -117,7 +117,7 @@ static uint64_t request_key(nsight_export *self, const nsight_row *row, int64_t 
     return medea_mix((uint64_t)request) + medea_nsight_process(self, row->at[THREAD]);
 }
 
-static void start_request(nsight_export *self, const nsight_row *row, medea_span *span,
+static void start_request(nsight_export *self, const nsight_row *row, medea_raw_span *span,
                           medea_event start, medea_event completion)
 {
     struct nsight_mpi *mpi = self->mpi;
@@ -134,7 +134,7 @@ static void read_message(void *context, const nsight_row *row)
 {
     nsight_export *self = context;
     bool is_repeated;
-    medea_span *span = call_of(self, row, &is_repeated);
+    medea_raw_span *span = call_of(self, row, &is_repeated);
     const char *name = medea_nsight_string(self, row->at[NAME]);
     if (!span || !name || row->at[PEER] == NSIGHT_NULL || strstr(name, "_init") ||
         strcasestr(name, "probe"))
@@ -154,7 +154,7 @@ static void read_collective(void *context, const nsight_row *row)
 {
     nsight_export *self = context;
     bool is_repeated;
-    medea_span *span = call_of(self, row, &is_repeated);
+    medea_raw_span *span = call_of(self, row, &is_repeated);
     const char *name = medea_nsight_string(self, row->at[NAME]);
     const medea_mpi_call call = medea_mpi_call_named(name ? name : "");
     if (!span || is_repeated || call.operation == MEDEA_OPERATION_OTHER)
@@ -184,7 +184,7 @@ static void read_wait(void *context, const nsight_row *row)
     nsight_export *self = context;
     struct nsight_mpi *mpi = self->mpi;
     bool is_repeated;
-    medea_span *span = call_of(self, row, &is_repeated);
+    medea_raw_span *span = call_of(self, row, &is_repeated);
     const char *name = medea_nsight_string(self, row->at[NAME]);
     if (!span || !name || medea_starts_with(name, "MPI_Start"))
         return;

@@ -52,7 +52,7 @@ int64_t medea_nsight_time(nsight_export *self, int64_t time_ns)
     return self->origin_ns + time_ns;
 }
 
-medea_span *medea_nsight_on_thread(nsight_export *self, const nsight_row *row)
+medea_raw_span *medea_nsight_on_thread(nsight_export *self, const nsight_row *row)
 {
     return medea_capture_on_thread(
         &self->capture, medea_nsight_process(self, row->at[2]), (uint64_t)row->at[2] & ID_MASK,

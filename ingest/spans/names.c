@@ -37,8 +37,8 @@ const char *medea_span_name_text(const medea_span_book *book, uint32_t name)
     return book->sides[name % 2].names.strings[name / 2];
 }
 
-void medea_span_name_range(medea_span_book *book, medea_span *span, const char *text, size_t length,
-                           bool any_step)
+void medea_span_name_range(medea_span_book *book, medea_raw_span *span, const char *text,
+                           size_t length, bool any_step)
 {
     size_t digits = length;
     while (digits > 0 && medea_is_digit(text[digits - 1]))

@@ -14,15 +14,15 @@ static bool push(index_stack *stack, size_t index)
     return true;
 }
 
-medea_span *medea_span_add(medea_span_book *book, medea_span_lane *lane, int64_t start_ns,
-                           int64_t end_ns)
+medea_raw_span *medea_span_add(medea_span_book *book, medea_span_lane *lane, int64_t start_ns,
+                               int64_t end_ns)
 {
     if (!medea_reserve(lane->items, lane->capacity, lane->count + 1)) {
         book->run->pool.failed = true;
         return NULL;
     }
     lane->items[lane->count] =
-        (medea_span){start_ns, end_ns, MEDEA_NONE, book->order++, MEDEA_NONE, MEDEA_NONE};
+        (medea_raw_span){start_ns, end_ns, MEDEA_NONE, book->order++, MEDEA_NONE, MEDEA_NONE};
     return &lane->items[lane->count++];
 }
 
@@ -36,7 +36,7 @@ static uint32_t add_detail(medea_span_book *book, medea_event event, uint32_t ea
     return (uint32_t)book->detail_count++;
 }
 
-void medea_span_attach(medea_span_book *book, medea_span *span, medea_event event)
+void medea_span_attach(medea_span_book *book, medea_raw_span *span, medea_event event)
 {
     span->detail = add_detail(book, event, span->detail);
 }
@@ -48,14 +48,14 @@ void medea_span_attach_wait(medea_span_book *book, uint32_t scope, uint32_t call
 }
 
 /* A parent comes before its children. */
-static inline bool precedes(const medea_span *a, const medea_span *b)
+static inline bool precedes(const medea_raw_span *a, const medea_raw_span *b)
 {
     if (a->start_ns != b->start_ns)
         return a->start_ns < b->start_ns;
     return a->end_ns != b->end_ns ? a->end_ns > b->end_ns : a->order <= b->order;
 }
 
-static size_t end_of_ascent(const medea_span *spans, size_t from, size_t count)
+static size_t end_of_ascent(const medea_raw_span *spans, size_t from, size_t count)
 {
     if (from == count)
         return count;
@@ -69,7 +69,7 @@ static size_t end_of_ascent(const medea_span *spans, size_t from, size_t count)
 static bool sort_spans(medea_span_lane *lane)
 {
     const size_t count = lane->count;
-    medea_span *from = lane->items, *to = NULL;
+    medea_raw_span *from = lane->items, *to = NULL;
     while (end_of_ascent(from, 0, count) < count) {
         if (!to && !(to = malloc(count * sizeof *to)))
             return false;
@@ -91,7 +91,7 @@ static bool sort_spans(medea_span_lane *lane)
 }
 
 /* Closes what ended before `span`, and tells whether it then fits inside what is still open. */
-static bool fits(const medea_span_lane *lane, index_stack *open, const medea_span *span)
+static bool fits(const medea_span_lane *lane, index_stack *open, const medea_raw_span *span)
 {
     while (open->count > 0 && lane->items[open->items[open->count - 1]].end_ns <= span->start_ns)
         open->count--;
@@ -99,7 +99,7 @@ static bool fits(const medea_span_lane *lane, index_stack *open, const medea_spa
            (!lane->is_stream && lane->items[open->items[open->count - 1]].end_ns >= span->end_ns);
 }
 
-static bool is_frame(const medea_span_book *book, const medea_span *span)
+static bool is_frame(const medea_span_book *book, const medea_raw_span *span)
 {
     return medea_span_meaning_of(book, span->name)->kind == MEDEA_SPAN_FRAME;
 }
@@ -111,7 +111,7 @@ static bool make_frames_give_way(const medea_span_book *book, medea_span_lane *l
     index_stack open = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < lane->count; i++) {
-        medea_span *span = &lane->items[i];
+        medea_raw_span *span = &lane->items[i];
         span->order = 0;
         while (!fits(lane, &open, span) && !is_frame(book, span) &&
                is_frame(book, &lane->items[open.items[open.count - 1]]))
@@ -128,7 +128,7 @@ bool medea_span_nest(const medea_span_book *book, medea_span_lane *lane)
     int64_t covered_ns = INT64_MIN;
     bool ok = sort_spans(lane) && (!book->has_frames || make_frames_give_way(book, lane));
     for (size_t i = 0; ok && i < lane->count; i++) {
-        medea_span *span = &lane->items[i];
+        medea_raw_span *span = &lane->items[i];
         if (span->end_ns > covered_ns)
             lane->busy_s += ((double)(span->end_ns - MEDEA_MAX(covered_ns, span->start_ns))) / 1e9;
         covered_ns = MEDEA_MAX(covered_ns, span->end_ns);
@@ -193,7 +193,7 @@ static bool completes(const medea_event *event)
            event->kind == MEDEA_EVENT_COLLECTIVE;
 }
 
-static void put_details(delivery *self, const medea_span *span, bool at_end)
+static void put_details(delivery *self, const medea_raw_span *span, bool at_end)
 {
     for (uint32_t i = span->detail; i != MEDEA_NONE; i = self->book->details[i].earlier) {
         medea_event event = self->book->details[i].event;
@@ -206,7 +206,7 @@ static void put_details(delivery *self, const medea_span *span, bool at_end)
     }
 }
 
-static void put_call(delivery *self, const medea_span *span, const medea_span_meaning *meaning)
+static void put_call(delivery *self, const medea_raw_span *span, const medea_span_meaning *meaning)
 {
     medea_event event = {.kind = MEDEA_EVENT_LAUNCH};
     uint64_t call = span->call;
@@ -231,7 +231,7 @@ static void advance(delivery *self, int64_t time_ns)
     const medea_span_lane *lane = self->lane;
     index_stack *open = &self->open;
     while (open->count > 0 && lane->items[open->items[open->count - 1]].end_ns <= time_ns) {
-        const medea_span *span = &lane->items[open->items[--open->count]];
+        const medea_raw_span *span = &lane->items[open->items[--open->count]];
         put_details(self, span, true);
         medea_batch_add(
             &self->batch,
@@ -255,7 +255,7 @@ static medea_status deliver_level(delivery *self, uint32_t level)
 {
     const medea_span_lane *lane = self->lane;
     for (size_t i = 0; i < lane->count && self->batch.status == MEDEA_OK; i++) {
-        const medea_span *span = &lane->items[i];
+        const medea_raw_span *span = &lane->items[i];
         if (span->order != level)
             continue;
         advance(self, span->start_ns);

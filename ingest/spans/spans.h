@@ -23,7 +23,7 @@ typedef struct {
     uint32_t order;  /* in the file; after nesting, its level */
     uint32_t call;   /* the monitor's id of this call, or of an activity's launch; or MEDEA_NONE */
     uint32_t detail; /* the latest that was added, or MEDEA_NONE */
-} medea_span;
+} medea_raw_span;
 
 /** An event inside a span. It stands at the span's end if it completes something. */
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
 
 /** Starts as {0}. */
 typedef struct {
-    medea_span *items;
+    medea_raw_span *items;
     size_t count, capacity;
     bool is_stream; /* its spans are activities, which never nest */
     /* Spans that overlap without nesting go to further levels, each a location. */
@@ -93,14 +93,14 @@ void medea_span_define_regions(medea_span_book *book);
 
 /** Names a range of the host. PyTorch's "ProfilerStep#12" becomes iteration 12 of "ProfilerStep",
  * and with `any_step`, "step 12" and its like do the same. */
-void medea_span_name_range(medea_span_book *book, medea_span *span, const char *text, size_t length,
-                           bool any_step);
+void medea_span_name_range(medea_span_book *book, medea_raw_span *span, const char *text,
+                           size_t length, bool any_step);
 
 /** Adds a span without a name, which is valid until the next. NULL if memory runs out. */
-medea_span *medea_span_add(medea_span_book *book, medea_span_lane *lane, int64_t start_ns,
-                           int64_t end_ns);
+medea_raw_span *medea_span_add(medea_span_book *book, medea_span_lane *lane, int64_t start_ns,
+                               int64_t end_ns);
 
-void medea_span_attach(medea_span_book *book, medea_span *span, medea_event event);
+void medea_span_attach(medea_span_book *book, medea_raw_span *span, medea_event event);
 
 /** An activity's event where nothing is known. Its `request` comes from the span. */
 #define MEDEA_PLAIN_ACTIVITY                                                                       \
