@@ -20,7 +20,7 @@ struct medea_store {
     medea_store *root;    /* itself, or the store that a reader was opened on */
     pthread_mutex_t lock; /* recursive; of the root, around its use by cursors and readers */
     int depth;            /* of transactions */
-    bool created, committed, read_only_seen;
+    bool created, committed, read_only_seen, lacks_locks;
     bool is_outdated; /* it was opened in an older format */
     bool
         is_guest; /* `db` is another program's: no statement may outlast a call, no thread use it */

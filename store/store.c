@@ -27,6 +27,15 @@ static medea_status fail_on_file(medea_store *store, int code, medea_error *err)
                       cause ? strerror(cause) : sqlite3_errstr(code));
 }
 
+static bool lacks_locks(const medea_store *store, int code)
+{
+    const int detail = sqlite3_extended_errcode(store->db);
+    return code == SQLITE_BUSY ? store->lacks_locks
+                               : code == SQLITE_IOERR && (detail == SQLITE_IOERR_LOCK ||
+                                                          detail == SQLITE_IOERR_RDLOCK ||
+                                                          detail == SQLITE_IOERR_CHECKRESERVEDLOCK);
+}
+
 /* SQLite itself rolls everything back after some errors, such as a full disk. */
 static medea_status check_not_lost(const medea_store *store, medea_error *err)
 {
@@ -47,6 +56,12 @@ medea_status medea_store_fail(medea_store *store, int code, medea_error *err)
         return medea_fail(err, MEDEA_ERR_INTERRUPTED, "interrupted");
     if (code == SQLITE_CONSTRAINT && check_not_lost(store, err) != MEDEA_OK)
         return MEDEA_ERR_STORE;
+    if (lacks_locks(store, code))
+        return medea_fail(err, MEDEA_ERR_IO,
+                          "cannot use %s: its file system has no working locks (Lustre needs the "
+                          "mount option flock, NFS its lock service); keep the store on another, "
+                          "such as a local disk",
+                          store->path);
     switch (code) {
     case SQLITE_NOMEM:
         return medea_fail_memory(err);
@@ -76,10 +91,11 @@ medea_status medea_store_fail(medea_store *store, int code, medea_error *err)
     }
 }
 
-static int keep_waiting(void *unused, int tries)
+static int keep_waiting(void *store, int tries)
 {
-    (void)unused;
-    if (tries * BUSY_PAUSE_MS >= BUSY_LIMIT_SECONDS * 1000 ||
+    /* SQLite takes NFS's "no locks available" for a lock that someone else holds. */
+    ((medea_store *)store)->lacks_locks = errno == ENOLCK;
+    if (errno == ENOLCK || tries * BUSY_PAUSE_MS >= BUSY_LIMIT_SECONDS * 1000 ||
         medea_progress("waiting for another program to release the store", -1, NULL) != MEDEA_OK)
         return 0;
     sqlite3_sleep(BUSY_PAUSE_MS);
@@ -113,7 +129,7 @@ static void harden(medea_store *store)
     sqlite3_drop_modules(store->db, (const char *[]){"json_each", "json_tree", NULL});
     sqlite3_set_authorizer(store->db, medea_guard_authorize, store);
     sqlite3_progress_handler(store->db, STEPS_BETWEEN_CHECKS, should_stop, NULL);
-    sqlite3_busy_handler(store->db, keep_waiting, NULL);
+    sqlite3_busy_handler(store->db, keep_waiting, store);
     sqlite3_commit_hook(store->db, forbids_commit, store);
 }
 

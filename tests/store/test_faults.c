@@ -2,6 +2,7 @@
 #include "study_steps.h"
 #include "trace_builder.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <omp.h>
 #include <signal.h>
 #include <sqlite3.h>
@@ -124,6 +125,34 @@ static void a_file_size_limit_is_reported(void **state)
     assert_string_equal(shell_ok("find . -name 'first.db*' -o -name '*-journal'"), "");
 }
 
+static int lock_failure;
+
+static int faulty_control(int file, int command, void *argument)
+{
+    if (command != F_SETLK && command != F_GETLK)
+        return fcntl(file, command, argument);
+    errno = lock_failure;
+    return -1;
+}
+
+/* NFS without its lock service, and Lustre without the option flock. */
+static void a_file_system_without_locks_is_named(void **state)
+{
+    (void)state;
+    static const int causes[] = {ENOLCK, ENOSYS, EOPNOTSUPP};
+    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+    files->xSetSystemCall(files, "fcntl", (sqlite3_syscall_ptr)faulty_control);
+    for (size_t i = 0; i < MEDEA_COUNT(causes); i++) {
+        medea_store *store = NULL;
+        lock_failure = causes[i];
+        assert_fails(
+            medea_store_open(scratch_path("no-locks.db"), MEDEA_STORE_CREATE, &store, &test_error),
+            "no working locks");
+        assert_int_not_equal(access(scratch_path("no-locks.db"), F_OK), 0);
+    }
+    files->xSetSystemCall(files, "fcntl", NULL);
+}
+
 static void writers_at_once_all_succeed(void **state)
 {
     (void)state;
@@ -222,6 +251,7 @@ int main(void)
         cmocka_unit_test(a_disk_that_fills_at_any_write_leaves_it_too),
         cmocka_unit_test(no_write_outlives_an_undone_transaction),
         cmocka_unit_test(a_file_size_limit_is_reported),
+        cmocka_unit_test(a_file_system_without_locks_is_named),
         cmocka_unit_test(writers_at_once_all_succeed),
         cmocka_unit_test(a_reader_beside_a_writer_sees_only_whole_runs),
         cmocka_unit_test(a_read_only_store_can_be_analysed),
