@@ -81,6 +81,7 @@ typedef struct {
     bool is_partial; /* it lists some measurements, and says nothing of the rest */
     uint32_t *callpaths, *metrics;
     bool *has_callees;
+    bool *is_inclusive; /* by metric: asked for, or what the run's file states */
     share *shares;
     size_t count, capacity;
     medea_pool pool;
@@ -99,6 +100,11 @@ static void align(intake *self, bool *implies_zero)
             (medea_callpath){path.parent == MEDEA_NONE ? MEDEA_NONE : self->callpaths[path.parent],
                              medea_run_add_region(merged, &run->regions[path.region]), 0});
     }
+    for (size_t i = 0; i < run->metric_count; i++)
+        self->is_inclusive[i] =
+            self->inclusive ||
+            medea_facts_find(&run->metadata,
+                             medea_pool_format(&self->pool, "stated:%s", run->metrics[i].name));
     for (size_t i = 0; i < run->metric_count; i++)
         if ((self->metrics[i] = medea_run_find_metric(merged, run->metrics[i].name)) != MEDEA_NONE)
             implies_zero[self->metrics[i]] =
@@ -123,12 +129,13 @@ static void add_cell(intake *self, const medea_profile_cell *cell)
 {
     const medea_run *run = self->run;
     const medea_metric *metric = &run->metrics[cell->metric];
+    const bool inclusive = self->is_inclusive[cell->metric];
     if (self->metrics[cell->metric] == MEDEA_NONE ||
-        (self->is_partial && !self->inclusive && cell->exclusive == 0 &&
+        (self->is_partial && !inclusive && cell->exclusive == 0 &&
          self->has_callees[cell->callpath]))
         return;
     add_share(self, cell, self->callpaths[cell->callpath],
-              self->inclusive ? cell->inclusive : cell->exclusive);
+              inclusive ? cell->inclusive : cell->exclusive);
     const bool is_beside = strcmp(metric->unit, "s") == 0 &&
                            run->locations[cell->location].kind != MEDEA_LOCATION_THREAD;
     if (!self->is_partial && !is_beside && run->callpaths[cell->callpath].parent == MEDEA_NONE &&
@@ -204,6 +211,7 @@ static medea_status load_run(medea_measured *measured, size_t number, bool inclu
     self.callpaths = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.callpaths);
     self.has_callees = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.has_callees);
     self.metrics = medea_pool_take(&self.pool, run->metric_count, sizeof *self.metrics);
+    self.is_inclusive = medea_pool_take(&self.pool, run->metric_count, sizeof(bool));
     bool *implies_zero =
         medea_pool_take(&measured->pool, measured->merged->metric_count, sizeof *implies_zero);
     measured->implies_zero[number] = implies_zero;

@@ -100,6 +100,8 @@ static medea_status read_members(medea_cube *cube, const tar_members *members, m
                           "anchor.xml, without which the values mean nothing, is missing; the "
                           "file is cut off, or is no Cube 4 profile");
     medea_status status = medea_cube_read_anchor(cube, *anchor, err);
+    if (status == MEDEA_OK)
+        status = medea_cube_find_tasks(cube, err);
     for (size_t i = 0; status == MEDEA_OK && i < cube->metric_count; i++)
         status = read_metric(cube, &cube->metrics[i], members, sink, err);
     if (members->cut_off)
@@ -141,6 +143,7 @@ static medea_status read_cubex(medea_input *input, medea_sink *sink, medea_error
     free(members.contents);
     free(cube.metrics);
     free(cube.nodes);
+    medea_map_release(&cube.tasks.copies);
     medea_pool_release(&cube.pool);
     return status;
 }

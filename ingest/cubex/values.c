@@ -238,6 +238,11 @@ medea_status medea_cube_read_values(medea_cube *cube, const medea_cube_metric *m
         reader.values[i] = NAN;
     medea_status status = !reader.unpacked || !reader.values ? medea_fail_memory(err)
                                                              : read_rows(&reader, index, data, err);
+    for (size_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
+        medea_cube_move_tasks(
+            &cube->tasks, (medea_cube_column){
+                              reader.values + i, run->location_count, metric->inclusive,
+                              reader.type->kind == MEDEA_METRIC_TOTAL, reader.type->form != REAL});
     const medea_metric defined = {metric->name, metric->unit, reader.type->kind};
     if (status == MEDEA_OK)
         status = give_cells(&reader, medea_run_add_metric(run, &defined), sink, err);

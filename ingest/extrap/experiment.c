@@ -1,6 +1,7 @@
 #include "ingest/extrap/experiment.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "ingest/extrap/nesting.h"
 #include "ingest/profile/sums.h"
 #include <stdlib.h>
 
@@ -172,10 +173,63 @@ static void mark_incomplete(medea_run *run, value_counts own, value_counts first
         medea_run_set(run, &run->metadata, "incomplete_repetition", "yes");
 }
 
-/* Gives the run that begins at `*next`, and moves that past it. */
-static medea_status give_run(const medea_experiment *experiment, const medea_measurement **next,
-                             value_counts *of_point, medea_sink *sink, medea_error *err)
+/* What giving the runs needs. The arrays are by region, and only there if regions nest. */
+typedef struct {
+    const medea_experiment *experiment;
+    medea_nesting nesting;
+    uint32_t *callpaths;
+    double *inclusive, *exclusive;
+    value_counts of_point;
+} run_giver;
+
+/* A region that is not measured has no call path, unless it is around one that is. */
+static uint32_t add_nested(run_giver *self, medea_run *run, uint32_t region)
 {
+    if (region == MEDEA_NONE || self->callpaths[region] != MEDEA_NONE)
+        return region == MEDEA_NONE ? MEDEA_NONE : self->callpaths[region];
+    const char *name = self->experiment->callpaths.strings[region];
+    const uint32_t outer = add_nested(self, run, self->nesting.parents[region]);
+    return self->callpaths[region] = medea_profile_call(
+               run, outer, medea_profile_region(run, medea_field_of(*name ? name : "<root>")));
+}
+
+/* The cells so far have the file's values as exclusive ones. */
+static void divide_metric(run_giver *self, medea_run *run, medea_sums *sums,
+                          const medea_measurement *first, uint32_t metric)
+{
+    const medea_names *regions = &self->experiment->callpaths;
+    for (size_t i = 0; i < regions->count; i++)
+        self->inclusive[i] = NAN;
+    for (size_t i = 0; i < sums->count; i++)
+        if (first[i].metric == metric)
+            self->inclusive[first[i].callpath] = first[i].value;
+    uint32_t own = MEDEA_NONE; /* the metric's number in the run */
+    const uint32_t overlapping =
+        medea_nesting_divide(&self->nesting, regions->count, self->inclusive, self->exclusive);
+    for (size_t i = 0; i < sums->count; i++) {
+        if (first[i].metric != metric)
+            continue;
+        own = sums->cells[i].metric;
+        sums->cells[i].inclusive = first[i].value;
+        sums->cells[i].exclusive = self->exclusive[first[i].callpath];
+    }
+    if (own != MEDEA_NONE)
+        medea_run_set(run, &run->metadata,
+                      medea_pool_format(&run->pool, "stated:%s", run->metrics[own].name),
+                      "inclusive");
+    if (overlapping != MEDEA_NONE)
+        medea_run_repair(run, "overlap", 1,
+                         "%s overlaps the regions listed before it, so its exclusive value is only "
+                         "what they leave; the inclusive values are the file's",
+                         regions->strings[overlapping]);
+}
+
+/* Gives the run that begins at `*next`, and moves that past it. */
+static medea_status give_run(run_giver *self, const medea_measurement **next, medea_sink *sink,
+                             medea_error *err)
+{
+    const medea_experiment *experiment = self->experiment;
+    const bool nests = self->nesting.parents != NULL;
     const medea_measurement *first = *next, *at = first;
     const medea_measurement *end = experiment->measurements + experiment->count;
     medea_run *run;
@@ -187,9 +241,12 @@ static medea_status give_run(const medea_experiment *experiment, const medea_mea
     medea_sums sums = {0};
     value_counts counts = {0};
     uint32_t callpath = MEDEA_NONE;
+    for (size_t i = 0; nests && i < experiment->callpaths.count; i++)
+        self->callpaths[i] = MEDEA_NONE;
     for (; at < end && at->point == first->point && at->repetition == first->repetition; at++) {
         if (at == first || at->callpath != at[-1].callpath)
-            callpath = add_callpath(run, experiment->callpaths.strings[at->callpath]);
+            callpath = nests ? add_nested(self, run, at->callpath)
+                             : add_callpath(run, experiment->callpaths.strings[at->callpath]);
         const char *metric = experiment->metrics.strings[at->metric];
         const bool is_time = strcasecmp(metric, "time") == 0;
         medea_sums_add(&sums, 0, callpath, add_metric(run, metric, is_time), NAN, at->value);
@@ -197,8 +254,12 @@ static medea_status give_run(const medea_experiment *experiment, const medea_mea
         counts.all++;
     }
     if (first->repetition == 0)
-        *of_point = counts;
-    mark_incomplete(run, counts, *of_point);
+        self->of_point = counts;
+    mark_incomplete(run, counts, self->of_point);
+    /* There is a cell for each value, unless two names differ only in letter case. */
+    for (uint32_t i = 0; nests && sums.count == counts.all && i < experiment->metrics.count; i++)
+        if (self->nesting.is_inclusive[i])
+            divide_metric(self, run, &sums, first, i);
     *next = at;
     status = medea_sums_end_run(&sums, sink, err);
     medea_sums_release(&sums);
@@ -221,12 +282,18 @@ medea_status medea_experiment_give(medea_experiment *experiment, const char *nam
                             name, runs, MOST_RUNS);
     else if (runs == 0 || !sort_by_run(experiment, first_run, runs, &pool))
         status = medea_fail_memory(err);
-    medea_pool_release(&pool);
     const medea_measurement *next = experiment->measurements;
-    value_counts of_point = {0};
+    const size_t count = experiment->callpaths.count;
+    run_giver giver = {
+        experiment, status == MEDEA_OK ? medea_nesting_find(experiment, &pool) : (medea_nesting){0},
+        .callpaths = medea_pool_take(&pool, count, sizeof(uint32_t)),
+        .inclusive = medea_pool_take(&pool, count, sizeof(double)),
+        .exclusive = medea_pool_take(&pool, count, sizeof(double))};
+    status = status == MEDEA_OK && pool.failed ? medea_fail_memory(err) : status;
     for (size_t run = 0; status == MEDEA_OK && run < runs; run++)
         if ((status = medea_progress("storing runs", (double)run / (double)runs, err)) == MEDEA_OK)
-            status = give_run(experiment, &next, &of_point, sink, err);
+            status = give_run(&giver, &next, sink, err);
+    medea_pool_release(&pool);
     return status;
 }
 
@@ -236,6 +303,7 @@ void medea_experiment_release(medea_experiment *experiment)
     medea_names_release(&experiment->callpaths);
     medea_names_release(&experiment->metrics);
     medea_map_release(&experiment->point_hashes);
+    medea_map_release(&experiment->indents);
     free(experiment->points);
     free(experiment->measurements);
 }

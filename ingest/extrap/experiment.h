@@ -25,7 +25,8 @@ typedef struct {
     medea_measurement *measurements;
     size_t point_count, point_capacity, count, capacity;
     medea_map point_hashes;
-    size_t cut_line; /* where the file breaks off; 0 if it is whole */
+    medea_map indents; /* by call path: the blanks before its name, in the text form */
+    size_t cut_line;   /* where the file breaks off; 0 if it is whole */
     size_t unknown_values;
     bool failed; /* memory ran out */
 } medea_experiment;

@@ -16,6 +16,7 @@ typedef struct {
     size_t data_lines;    /* since the last REGION or METRIC */
     size_t fewest_values; /* in one of those lines */
     medea_fields words;
+    size_t indent; /* of the current line */
 } text_reader;
 
 static medea_status read_parameters(text_reader *reader, medea_error *err)
@@ -132,8 +133,14 @@ static medea_status read_line(text_reader *reader, medea_field line, medea_error
         medea_field_trim(medea_field_between(key.text + key.length, line.text + line.length));
     if (medea_field_is(key, "DATA"))
         return read_data(reader, err);
-    if (medea_field_is(key, "REGION"))
-        return begin_series(reader, &experiment->callpaths, &reader->callpath, rest, err);
+    if (medea_field_is(key, "REGION")) {
+        const medea_status status =
+            begin_series(reader, &experiment->callpaths, &reader->callpath, rest, err);
+        experiment->failed |= status == MEDEA_OK &&
+                              !medea_map_insert(&experiment->indents, reader->callpath,
+                                                (uint64_t)(rest.text - key.text) + reader->indent);
+        return status;
+    }
     if (medea_field_is(key, "METRIC"))
         return begin_series(reader, &experiment->metrics, &reader->metric, rest, err);
     if (medea_field_is(key, "POINTS"))
@@ -157,6 +164,7 @@ medea_status medea_experiment_read_text(medea_experiment *experiment, medea_inpu
     medea_status status;
     while ((status = medea_input_line(input, &text, &length, err)) == MEDEA_OK && text) {
         const medea_field line = medea_field_trim((medea_field){text, length});
+        reader.indent = (size_t)(line.text - text);
         const size_t count_before = experiment->count;
         if (line.length && *line.text != '#')
             status = read_line(&reader, line, err);

@@ -56,7 +56,8 @@ static medea_status add_process(paraver_trace *trace, uint32_t thread_count, uin
 static medea_status add_application(paraver_trace *trace, const char **cursor, medea_error *err)
 {
     uint32_t task_count, thread_count, node, communicator_count;
-    if (!take(cursor, ':') || !take_count(cursor, &task_count) || task_count == 0)
+    if (!(take(cursor, ':') || take(cursor, ',')) || !take_count(cursor, &task_count) ||
+        task_count == 0)
         return malformed(err, "number of tasks");
     if (!medea_reserve(trace->applications, trace->application_capacity,
                        trace->application_count + 1))
@@ -74,8 +75,13 @@ static medea_status add_application(paraver_trace *trace, const char **cursor, m
     }
     if (!take(cursor, ')'))
         return malformed(err, "list of tasks");
-    if (take(cursor, ','))
-        take_count(cursor, &communicator_count);
+    /* After a comma comes the number of communicators, or the next application. */
+    const char *after = *cursor;
+    if (take(&after, ',') && take_count(&after, &communicator_count)) {
+        const char *next = after;
+        take(&next, ':');
+        *cursor = take(&next, '(') ? *cursor : after;
+    }
     return MEDEA_OK;
 }
 

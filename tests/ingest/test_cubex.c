@@ -112,6 +112,34 @@ static void every_encoding_gives_the_same_profile(void **state)
                         "rank 1n1");
 }
 
+/* A task runs in a barrier for 30 s and in a taskwait for 10, and spends 3/4 of that in work. */
+static void tasks_count_once(void **state)
+{
+    (void)state;
+    const char *metrics_end = strstr(anchor, "<program>");
+    scratch_file(
+        "anchor.xml",
+        test_format("%.*s<program><region id='0'><name>main</name></region><region id='1'><name>"
+                    "barrier</name></region><region id='2'><name>taskwait</name></region><region "
+                    "id='3'><name>task</name></region><region id='4'><name>work</name></region>"
+                    "<region id='5'><name>TASKS</name></region><cnode calleeId='0'><cnode "
+                    "calleeId='1'><cnode calleeId='3'/></cnode><cnode calleeId='2'><cnode "
+                    "calleeId='3'/></cnode></cnode><cnode calleeId='5'><cnode calleeId='3'><cnode "
+                    "calleeId='4'/></cnode></cnode></program>%s",
+                    (int)(metrics_end - anchor), anchor, strstr(anchor, "<system>")));
+    save_metric(0, (double[]){100, 35, 12, 30, 10, 40, 40, 30}, NULL, 8, false, false);
+    save_metric(1, (double[]){1, 1, 6, 1, 3, 0, 6, 12}, NULL, 8, false, false);
+    shell_ok("tar cf tasks.cubex 0.data 0.index 1.data 1.index anchor.xml");
+    import_anew("tasks.cubex");
+    assert_string_equal(
+        sql_text("SELECT group_concat(x, ' ') FROM (SELECT printf('%s=%g', callpath, exclusive) x "
+                 "FROM profile WHERE location = 1 ORDER BY metric, callpath)"),
+        "main=53 main/barrier=5 main/barrier/task=7.5 main/barrier/task/work=22.5 main/taskwait=2 "
+        "main/taskwait/task=2.5 main/taskwait/task/work=7.5 "
+        "main=1 main/barrier=1 main/barrier/task=4 main/barrier/task/work=8 main/taskwait=1 "
+        "main/taskwait/task=2 main/taskwait/task/work=4");
+}
+
 static void damage_is_named(void **state)
 {
     (void)state;
@@ -205,6 +233,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_encoding_gives_the_same_profile),
                                        cmocka_unit_test(damage_is_named),
+                                       cmocka_unit_test(tasks_count_once),
                                        cmocka_unit_test(values_equal_those_of_cube),
                                        cmocka_unit_test(wrong_checksums_do_not_matter),
                                        cmocka_unit_test(a_profile_agrees_with_its_trace),
