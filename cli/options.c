@@ -23,6 +23,8 @@ static const medea_option file_options[] = {
     {"separator", MEDEA_OPTION_TEXT, "C", .help = "the character between a table's fields, or tab"},
     {"decimal", MEDEA_OPTION_CHOICE, "point|comma", .help = "its decimal mark"},
     {"dates", MEDEA_OPTION_CHOICE, "day-first|month-first", .help = "how to read 01/02/2024"},
+    {"time-zone", MEDEA_OPTION_TEXT, "ZONE",
+     .help = "of its local times, such as Europe/Rome (default: this machine's; for a table, UTC)"},
     {"header", MEDEA_OPTION_INTEGER, "LINE|none", "the line that names its columns", .min = 1,
      .max = 1e6},
     {0}};
@@ -273,7 +275,8 @@ medea_read_options medea_call_read_options(const medea_call *call)
                                 .separator = medea_call_text(call, "separator", NULL),
                                 .decimal = medea_call_text(call, "decimal", NULL),
                                 .dates = medea_call_text(call, "dates", NULL),
-                                .header = medea_call_text(call, "header", NULL)};
+                                .header = medea_call_text(call, "header", NULL),
+                                .zone = medea_call_text(call, "time-zone", NULL)};
 }
 
 const char *medea_call_rules(const medea_call *call)

@@ -87,6 +87,29 @@ void medea_log_fact(medea_log *log, const char *name, medea_field value)
     free(copy);
 }
 
+double medea_log_instant(medea_log *log, medea_date date, double since)
+{
+    const double seconds = medea_date_seconds(date, log->order);
+    log->has_local_times |= !date.has_zone;
+    return date.has_zone ? seconds : medea_zone_instant(&log->zone, seconds, since);
+}
+
+medea_status medea_log_stamp(medea_log *log, medea_field stamp, double since, double *out,
+                             medea_error *err)
+{
+    /* A zone whose abbreviation is not known, or not unique, is taken for the local one. */
+    const char *blank = memrchr(stamp.text, ' ', stamp.length);
+    medea_date date;
+    const bool is_date = medea_parse_date(stamp, &date) ||
+                         (blank && blank + 1 < stamp.text + stamp.length && blank[1] >= 'A' &&
+                          medea_parse_date(medea_field_between(stamp.text, blank), &date));
+    *out = is_date ? medea_log_instant(log, date, since) : NAN;
+    if (isnan(*out))
+        return medea_input_fail(log->input, err, "'%.*s' is not a %s", MEDEA_QUOTE(stamp),
+                                is_date ? "clear date; see --dates" : "date and time");
+    return MEDEA_OK;
+}
+
 /* Of the number that ends `line`. */
 static size_t count_decimals(medea_field line)
 {
@@ -146,6 +169,8 @@ static medea_status end_log(medea_log *log, const char *name, medea_status statu
         status = medea_fail(err, log->status, "%s", log->error.message);
     if (status == MEDEA_OK && log->row_count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no whole %s", name, log->noun);
+    if (status == MEDEA_OK && log->has_local_times)
+        medea_log_fact(log, "time_zone", medea_field_of(log->zone.name));
     medea_table_destroy(log->batch);
     free(log->fields.items);
     return status == MEDEA_OK ? log->sink->end_run(log->sink, err) : status;
@@ -158,10 +183,19 @@ static medea_status read_input(medea_log *log, medea_input *input, medea_error *
     return status == MEDEA_OK && log->finish ? log->finish(log, err) : status;
 }
 
-medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink, medea_error *err)
+static medea_status begin_log(medea_log *log, const medea_read_options *options, medea_sink *sink,
+                              medea_error *err)
 {
     log->sink = sink;
-    medea_status status = sink->begin_run(sink, NULL, &log->run, err);
+    medea_status status = medea_date_order_asked(options, &log->order, err);
+    if (status == MEDEA_OK)
+        status = medea_zone_load(options->zone, &log->zone, err);
+    return status == MEDEA_OK ? sink->begin_run(sink, NULL, &log->run, err) : status;
+}
+
+medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink, medea_error *err)
+{
+    medea_status status = begin_log(log, input->options, sink, err);
     if (status == MEDEA_OK)
         status = read_input(log, input, err);
     return end_log(log, input->name, status, err);
@@ -171,8 +205,7 @@ medea_status medea_log_read_together(medea_log *log, const char *const *paths, s
                                      const medea_read_options *options, medea_sink *sink,
                                      medea_error *err)
 {
-    log->sink = sink;
-    medea_status status = sink->begin_run(sink, NULL, &log->run, err);
+    medea_status status = begin_log(log, options, sink, err);
     for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
         medea_input *input = NULL;
         status = medea_input_open(paths[i], options, &input, err);

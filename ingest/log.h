@@ -1,7 +1,8 @@
 /* What job logs and time series share: one run, read line by line into batches of rows. */
 #ifndef MEDEA_INGEST_LOG_H
 #define MEDEA_INGEST_LOG_H
-#include "ingest/field.h"
+#include "base/zone.h"
+#include "ingest/dates.h"
 #include "ingest/format.h"
 #include <pthread.h>
 
@@ -31,6 +32,9 @@ struct medea_log {
     medea_input *input;
     medea_sink *sink;
     medea_run *run;
+    medea_date_order order; /* by --dates */
+    medea_zone zone;        /* of the monitor's local times */
+    bool has_local_times;
     medea_table *batch;
     medea_log_delivery delivery;
     size_t row_count;
@@ -57,6 +61,14 @@ MEDEA_MUST_USE medea_status medea_log_split(medea_log *log, medea_field line, ch
 /** Ends a field of the current line with a NUL, over its separator, and returns it; NULL if it is
  * empty. */
 const char *medea_log_string(medea_field field);
+
+/** The Unix time of `date`, which is local unless it names its zone; NaN if its order is unclear.
+ * `since`, which may be NaN, is that of the record before: see medea_zone_instant. */
+double medea_log_instant(medea_log *log, medea_date date, double since);
+
+/** The same for the text of a stamp, or an error that says what is wrong with it. */
+MEDEA_MUST_USE medea_status medea_log_stamp(medea_log *log, medea_field stamp, double since,
+                                            double *out, medea_error *err);
 
 /** Sets metadata of the run. */
 void medea_log_fact(medea_log *log, const char *name, medea_field value);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "store/runs.h"
 #include "study/internal.h"
+#include "study/sql_dates.h"
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,8 +119,13 @@ medea_status medea_study_sql(medea_study *study, const char *sql, const medea_im
         status = medea_intake_read(&intake, store, inputs, result, err);
     /* A change to the empty stand-in would seem to succeed, and be lost. */
     const bool read_only = store == study->temporary && !inputs->path_count;
+    medea_text dated = {0};
     if (status == MEDEA_OK)
-        status = medea_store_query(store, sql, read_only, &rows, err);
+        status =
+            medea_sql_with_dates(sql, (medea_sql_context){store, NULL, &inputs->read}, &dated, err);
+    if (status == MEDEA_OK)
+        status = medea_store_query(store, medea_text_string(&dated), read_only, &rows, err);
+    medea_text_release(&dated);
     if (status == MEDEA_OK)
         medea_result_adopt_rows(result, "rows", NULL, MEDEA_SHOW_EXACT, rows);
     medea_intake_release(&intake);

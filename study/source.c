@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "store/runs.h"
 #include "study/internal.h"
+#include "study/sql_dates.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     medea_table *table;
     const char *name, *noun;
     const medea_run *run;
+    const medea_read_options *read;
     medea_stored_run trace; /* if the rows are of one trace */
 } origin;
 
@@ -208,17 +210,22 @@ static medea_status open_origin(origin *from, medea_study *study, const medea_so
 
 static medea_status run_query(origin *from, const char *where, medea_error *err)
 {
-    medea_text sql = {0};
+    medea_text sql = {0}, dated = {0};
+    /* For a bare condition on a log, SQLite builds an index and gives the rows out of order. */
+    const bool is_log = from->noun && (!strcmp(from->noun, "job") || !strcmp(from->noun, "sample"));
     if (where)
-        medea_text_format(&sql, "SELECT * FROM (%s\n) WHERE (%s\n)",
-                          medea_text_string(&from->query), where);
+        medea_text_format(&sql, "SELECT * FROM (%s\n) WHERE (%s\n)%s",
+                          medea_text_string(&from->query), where, is_log ? " IS TRUE" : "");
     else
         medea_text_add(&sql, medea_text_string(&from->query));
-    const medea_status status =
-        sql.failed || from->query.failed
-            ? medea_fail_memory(err)
-            : medea_store_query(from->store, sql.data, true, &from->rows, err);
+    const medea_sql_context context = {from->store, from->run, from->read};
+    medea_status status = sql.failed || from->query.failed
+                              ? medea_fail_memory(err)
+                              : medea_sql_with_dates(sql.data, context, &dated, err);
+    if (status == MEDEA_OK)
+        status = medea_store_query(from->store, dated.data, true, &from->rows, err);
     medea_text_release(&sql);
+    medea_text_release(&dated);
     return status;
 }
 
@@ -231,10 +238,10 @@ static medea_status collect(origin *from, medea_error *err)
     return status;
 }
 
-medea_status medea_study_matching_rows(medea_study *study, medea_table *table, const char *where,
-                                       size_t **out, size_t *count, medea_error *err)
+/* `kept` says what is known of the table's origin. */
+static medea_status match_rows(origin kept, medea_study *study, medea_table *table,
+                               const char *where, size_t **out, size_t *count, medea_error *err)
 {
-    origin kept = {0};
     medea_status status = medea_study_store(
         study, study->store ? MEDEA_STORE_EXISTING : MEDEA_STORE_TEMPORARY, &kept.store, err);
     if (status == MEDEA_OK)
@@ -267,11 +274,17 @@ medea_status medea_study_matching_rows(medea_study *study, medea_table *table, c
     return status;
 }
 
+medea_status medea_study_matching_rows(medea_study *study, medea_table *table, const char *where,
+                                       size_t **out, size_t *count, medea_error *err)
+{
+    return match_rows((origin){0}, study, table, where, out, count, err);
+}
+
 static medea_status filter(origin *from, medea_study *study, const char *where, medea_error *err)
 {
     size_t *rows = NULL, count = 0;
-    const medea_status status =
-        medea_study_matching_rows(study, from->table, where, &rows, &count, err);
+    const medea_status status = match_rows((origin){.run = from->run, .read = from->read}, study,
+                                           from->table, where, &rows, &count, err);
     if (status != MEDEA_OK)
         return status;
     medea_table *all = from->table;
@@ -285,6 +298,7 @@ static medea_status resolve(origin *from, medea_study *study, const medea_source
                             medea_result *result, medea_error *err)
 {
     medea_status status = open_origin(from, study, source, result, err);
+    from->read = &source->read;
     if (status != MEDEA_OK || from->store)
         return status == MEDEA_OK ? run_query(from, source->where, err) : status;
     if (source->where)

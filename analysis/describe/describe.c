@@ -3,8 +3,9 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "stats/correlation.h"
-#include "stats/summary.h"
+#include "stats/weighted.h"
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CORRELATED = 1000, MOST_DRAWN = 30, MOST_SHOWN_GROUPS = 60 };
 enum { P5, Q1, MEDIAN, Q3, P95, P99, QUANTILES };
@@ -13,16 +14,43 @@ static const double SHARES[QUANTILES] = {0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
 /* One column in one group of rows. */
 typedef struct {
     const medea_column *column;
-    const medea_group *group; /* without a list of rows, it has them all */
+    const medea_group *group;      /* without a list of rows, it has them all */
+    const medea_column *intervals; /* of a time series, or NULL */
     size_t count, infinite;
+    bool is_weighted;
     medea_moments moments;
     double quantiles[QUANTILES];
 } summary;
 
+/* The length of each finite value's interval; one that is not known counts as the others' mean.
+ * False if they are all the same. */
+static bool find_weights(const summary *self, double *weights)
+{
+    const medea_group *group = self->group;
+    double total = 0, least = INFINITY, most = 0;
+    size_t count = 0, known = 0;
+    for (size_t i = 0; i < group->row_count; i++) {
+        const size_t row = group->rows ? group->rows[i] : i;
+        const double length = medea_column_number(self->intervals, row);
+        if (!isfinite(self->column->reals[row]))
+            continue;
+        weights[count++] = length > 0 && isfinite(length) ? length : NAN;
+        if (isnan(weights[count - 1]))
+            continue;
+        total += length;
+        known++;
+        least = fmin(least, length);
+        most = fmax(most, length);
+    }
+    for (size_t i = 0; known > 0 && i < count; i++)
+        weights[i] = isnan(weights[i]) ? total / (double)known : weights[i];
+    return most > least;
+}
+
 static bool summarise(summary *self)
 {
     const medea_group *group = self->group;
-    double *values = malloc((group->row_count + 1) * sizeof *values);
+    double *values = malloc((group->row_count + 1) * (self->intervals ? 2 : 1) * sizeof *values);
     if (!values)
         return false;
     size_t count = 0, infinite = 0;
@@ -35,9 +63,24 @@ static bool summarise(summary *self)
     self->count = count;
     self->infinite = infinite;
     self->moments = medea_moments_of(values, count);
-    medea_select_quantiles(values, count, SHARES, QUANTILES, self->quantiles);
+    double *weights = values + group->row_count + 1;
+    self->is_weighted = self->intervals && find_weights(self, weights);
+    const bool done = !self->is_weighted || medea_weigh(values, weights, count, SHARES, QUANTILES,
+                                                        &self->moments, self->quantiles);
+    if (!self->is_weighted)
+        medea_select_quantiles(values, count, SHARES, QUANTILES, self->quantiles);
     free(values);
-    return true;
+    return done;
+}
+
+/* A monitor's rates and levels hold for their whole interval. perf's counts are sums over it, which
+ * a longer interval has made larger already. */
+static const medea_column *intervals_of(const medea_dataset *data)
+{
+    const bool is_series = strcmp(data->noun, "interval") == 0 || strcmp(data->noun, "sample") == 0;
+    return is_series && !(data->run && strcmp(data->run->format, "perf-stat") == 0)
+               ? medea_table_find(data->table, "interval")
+               : NULL;
 }
 
 /* A summary for each column and group, the groups of a column together. NULL without memory. */
@@ -48,11 +91,13 @@ static summary *summarise_all(const medea_dataset *data, const medea_groups *gro
     summary *all = medea_pool_take(pool, count, sizeof *all);
     if (pool->failed)
         return NULL;
+    const medea_column *intervals = intervals_of(data);
     bool done = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) if (data->table->row_count > 10000)
     for (size_t i = 0; i < count; i++) {
         all[i].column = data->chosen[i / groups->count];
         all[i].group = &groups->items[i % groups->count];
+        all[i].intervals = all[i].column == intervals ? NULL : intervals;
         done = summarise(&all[i]) && done;
     }
     return done ? all : NULL;
@@ -278,6 +323,12 @@ medea_status medea_describe(const medea_dataset *data, const medea_describe_opti
     if (status == MEDEA_OK) {
         const size_t count = data->chosen_count * groups.count;
         warn_of_infinities(all, data->chosen_count, groups.count, result);
+        bool is_weighted = false;
+        for (size_t i = 0; i < count; i++)
+            is_weighted |= all[i].is_weighted;
+        if (is_weighted)
+            medea_note(result,
+                       "The intervals differ in length, so each value is weighted by its own.");
         if (!options->by)
             tell_shapes(all, count, result);
         add_exact_table(all, count, options->by != NULL, result);

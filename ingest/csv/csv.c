@@ -5,7 +5,7 @@
 #include "ingest/format.h"
 #include <stdlib.h>
 
-enum { PIECE_COUNT = 16, PIECE_BYTES = 256 * 1024, LONGEST_RECORD = 64 * 1024 * 1024 };
+enum { PIECE_COUNT = 16, PIECE_BYTES = 256 * 1024 };
 
 typedef struct {
     medea_input *input;
@@ -141,6 +141,10 @@ static medea_status fail_ragged(const csv_reader *reader, const medea_csv_oddity
 {
     const medea_csv_layout *layout = &reader->layout;
     reader->input->line_number = oddity->line;
+    if (oddity->kind == MEDEA_CSV_OVERLONG)
+        return medea_input_fail(reader->input, err,
+                                "the row is longer than the limit of %d MiB; is a quote left open?",
+                                MEDEA_CSV_LONGEST_RECORD >> 20);
     if (oddity->kind == MEDEA_CSV_MISQUOTED)
         return medea_input_fail(reader->input, err, "a quote opens and is not properly closed");
     return medea_input_fail(
@@ -253,12 +257,9 @@ static medea_status read_rows(csv_reader *reader, medea_error *err)
             return status;
         if (used == 0 && reader->at_end && piece_bytes >= text.length)
             return end_in_quotes(reader, text, err);
-        reader->input->line_number = reader->line;
-        if (used == 0 && piece_bytes >= LONGEST_RECORD)
-            return medea_input_fail(
-                reader->input, err,
-                "the row is longer than the limit of %d MiB; is a quote left open?",
-                LONGEST_RECORD >> 20);
+        if (used == 0 && piece_bytes >= MEDEA_CSV_LONGEST_RECORD)
+            return fail_ragged(reader,
+                               &(medea_csv_oddity){MEDEA_CSV_OVERLONG, .line = reader->line}, err);
         piece_bytes = used == 0 ? 2 * piece_bytes : PIECE_BYTES;
         consume(reader, used);
     }

@@ -1,5 +1,6 @@
 #include "ingest/csv/layout.h"
 #include "ingest/csv/sample.h"
+#include "ingest/csv/versions.h"
 #include <math.h>
 
 enum { LONGEST_PREAMBLE = 30 };
@@ -260,6 +261,7 @@ static void plan_column(const layout_search *search, size_t index, char mark,
     }
     plan->has_values = values > 0 && values >= words;
     plan->plain_mark = (char)(unusual * 50 <= values ? mark : '\0');
+    plan->may_be_versions = medea_csv_may_be_versions(plan->name, search->first, index);
 }
 
 static void name_columns(const layout_search *search, medea_csv_layout *layout)

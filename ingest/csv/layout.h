@@ -5,9 +5,10 @@
 #include "ingest/input.h"
 
 typedef struct {
-    medea_field name; /* as written; empty without a header */
-    bool has_values;  /* its first cells are mostly numbers or dates */
-    char plain_mark;  /* the decimal mark if they are all plain numbers; else NUL */
+    medea_field name;     /* as written; empty without a header */
+    bool has_values;      /* its first cells are mostly numbers or dates */
+    char plain_mark;      /* the decimal mark if they are all plain numbers; else NUL */
+    bool may_be_versions; /* so 1.10 must keep its spelling until that is settled */
 } medea_csv_column_plan;
 
 typedef struct {

@@ -42,6 +42,9 @@ static void add_row(medea_csv_piece *piece, const medea_csv_layout *layout)
         } else if (mark && medea_cell_plain(fields->items[i], mark, &value, &whole)) {
             memcpy(&cells[i], &value, sizeof value);
             piece->has_fraction[i] |= !whole;
+            if (layout->columns[i].may_be_versions && !whole &&
+                medea_field_ends(fields->items[i], "0"))
+                cells[i] = keep_word(piece, fields->items[i]);
         } else {
             cells[i] = keep_word(piece, fields->items[i]);
         }
@@ -146,7 +149,12 @@ void medea_csv_piece_parse(medea_csv_piece *piece, const medea_csv_layout *layou
     if (piece->has_fraction)
         memset(piece->has_fraction, 0, layout->width);
     while (piece->rest.length > 0 && !piece->failed) {
+        const size_t unread = piece->rest.length;
         const medea_csv_outcome outcome = medea_csv_record_read(&piece->record, &piece->rest);
+        if (unread - piece->rest.length > MEDEA_CSV_LONGEST_RECORD) {
+            note(piece, MEDEA_CSV_OVERLONG);
+            break;
+        }
         piece->failed |= outcome == MEDEA_CSV_NO_MEMORY;
         if (outcome == MEDEA_CSV_BAD_QUOTES)
             note(piece, MEDEA_CSV_MISQUOTED);

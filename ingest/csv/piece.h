@@ -4,6 +4,8 @@
 #include "ingest/csv/layout.h"
 #include "ingest/csv/record.h"
 
+enum { MEDEA_CSV_LONGEST_RECORD = 64 * 1024 * 1024 };
+
 /* Until a column's type is known, each cell is 64 bits: a double's, or those of a NaN that carries
  * the number of a word. */
 #define MEDEA_CSV_EMPTY UINT64_C(0x7FF8000000000000)
@@ -31,6 +33,7 @@ typedef enum {
     MEDEA_CSV_GAP,       /* an empty line in a table of one column; not among the rows */
     MEDEA_CSV_RAGGED,    /* the wrong number of fields; ends the piece */
     MEDEA_CSV_MISQUOTED, /* ends the piece */
+    MEDEA_CSV_OVERLONG,  /* the same */
 } medea_csv_oddity_kind;
 
 typedef struct {

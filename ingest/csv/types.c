@@ -1,9 +1,11 @@
 /* A column's type is decided once all its cells are known. Each distinct word is read twice: for a
  * census of the column, and then for its value. */
 #include "base/text.h"
+#include "base/zone.h"
 #include "ingest/csv/cell.h"
 #include "ingest/csv/columns.h"
 #include "ingest/csv/piece.h"
+#include "ingest/csv/versions.h"
 #include <stdlib.h>
 
 enum { MOST_GROUPS = 8, STRAY_ONE_IN = 20, MOST_WARNINGS = 40 };
@@ -26,6 +28,7 @@ typedef struct {
     value_group groups[MOST_GROUPS], main; /* the first is that of bare numbers */
     size_t group_count;
     bool has_code, has_point, is_text;
+    uint32_t version_proof;
     /* The first word of each sort, or MEDEA_NONE. */
     uint32_t point_proof, comma_proof, mark_matters, day_proof, month_proof, order_matters, stray;
 } column_census;
@@ -37,6 +40,7 @@ typedef struct {
     size_t row_count;
     char proven_mark; /* by the columns together; NUL if by none, or if they disagree */
     medea_date_order asked_order, proven_order;
+    medea_zone zone; /* of dates that name none */
 } table_facts;
 
 static uint64_t cell_at(const medea_column *column, size_t row)
@@ -306,6 +310,12 @@ static void warn_missing(const table_facts *facts, const column_census *census, 
             census->uses[word], problem);
 }
 
+static double instant_of(const table_facts *facts, medea_date date, medea_date_order order)
+{
+    const double seconds = medea_date_seconds(date, order);
+    return date.has_zone ? seconds : medea_zone_instant(&facts->zone, seconds, NAN);
+}
+
 /* The value of a word in a column of numbers. Whole numbers keep all their 64 bits. */
 static medea_value word_value(const table_facts *facts, const column_census *census, uint32_t word,
                               char mark, medea_date_order order)
@@ -314,7 +324,7 @@ static medea_value word_value(const table_facts *facts, const column_census *cen
     const medea_cell cell = medea_cell_read(text);
     if (census->uses[word] == 0 || cell.kind == MEDEA_CELL_MISSING)
         return medea_null();
-    const double value = cell.kind == MEDEA_CELL_DATE ? medea_date_seconds(cell.date, order)
+    const double value = cell.kind == MEDEA_CELL_DATE ? instant_of(facts, cell.date, order)
                          : mark == ','                ? cell.with_comma
                                                       : cell.with_point;
     if (!belongs(&cell, &census->main) || isnan(value)) {
@@ -390,8 +400,11 @@ static medea_status make_numbers(const table_facts *facts, column_census *census
 static medea_status make_text(const table_facts *facts, column_census *census, medea_error *err)
 {
     medea_column *column = census->column;
-    if (census->stray != MEDEA_NONE && census->value_count >= census->word_count &&
-        !medea_csv_names_identifier(column->name))
+    if (census->version_proof != MEDEA_NONE)
+        warn_at(facts, census, census->version_proof, "versions", 1,
+                "looks like a version, so the column is text");
+    else if (census->stray != MEDEA_NONE && census->value_count >= census->word_count &&
+             !medea_csv_names_identifier(column->name))
         warn_at(facts, census, census->stray, "kept_as_text", census->stray_count,
                 "is unlike the numbers or dates there, so the column is text");
     medea_names words = {0};
@@ -432,9 +445,18 @@ medea_status medea_csv_settle_types(medea_table *table, const medea_csv_draft *d
                                       .draft = &drafts[i],
                                       .plain_mark = layout->columns[i].plain_mark};
         fits = take_census(&censuses[i], table->row_count) && fits;
+        censuses[i].version_proof =
+            layout->columns[i].may_be_versions && !censuses[i].is_text
+                ? medea_csv_version_proof(&table->columns[i], table->row_count)
+                : MEDEA_NONE;
+        censuses[i].is_text |= censuses[i].version_proof != MEDEA_NONE;
     }
     medea_status status = fits ? medea_date_order_asked(input->options, &facts.asked_order, err)
                                : medea_fail_memory(err);
+    if (status == MEDEA_OK && input->options->zone) {
+        status = medea_zone_load(input->options->zone, &facts.zone, err);
+        medea_run_set(run, &run->metadata, "time_zone", facts.zone.name);
+    }
     gather_proofs(&facts, censuses);
     for (size_t i = 0; i < layout->width; i++) {
         if (status == MEDEA_OK)

@@ -122,7 +122,13 @@ static void read_comment(medea_run *run, const char *line)
             medea_run_set(run, &run->metadata, wanted[i].name, line + strlen(wanted[i].value));
 }
 
-/* Frames follow a tab; a header may follow blanks, and its command may look like an address. */
+/* Frames follow a tab, unless copying lost it. A header may follow blanks, and its command may look
+ * like an address. */
+static bool is_header(medea_field line, medea_perf_header *header)
+{
+    return *line.text != '\t' && medea_perf_header_read(line, header);
+}
+
 static medea_status read_line(perf_reader *reader, medea_field line, medea_error *err)
 {
     medea_perf_header header;
@@ -131,9 +137,9 @@ static medea_status read_line(perf_reader *reader, medea_field line, medea_error
         read_comment(reader->run, line.text);
     else if (medea_field_trim(line).length == 0)
         end_sample(reader);
-    else if (*line.text != '\t' && medea_perf_header_read(line, &header))
+    else if (is_header(line, &header))
         begin_sample(reader, &header);
-    else if (reader->open && medea_is_blank(*line.text) && medea_perf_frame_read(line, &frame))
+    else if (reader->open && medea_perf_frame_read(line, &frame))
         add_frame(reader, &frame);
     else if (!reader->open || !medea_starts_with(line.text, "  ")) /* -F +srcline adds these */
         return medea_input_fail(reader->input, err,
@@ -148,9 +154,8 @@ static bool is_broken_last_line(const perf_reader *reader, medea_field line)
     medea_perf_frame frame;
     if (reader->input->line_ended || *line.text == '#')
         return false;
-    const bool is_header = *line.text != '\t' && medea_perf_header_read(line, &header);
     return reader->input->cut_off ||
-           !medea_perf_frame_read(is_header ? header.rest : line, &frame) ||
+           !medea_perf_frame_read(is_header(line, &header) ? header.rest : line, &frame) ||
            (reader->has_modules && !frame.closed);
 }
 
@@ -269,7 +274,8 @@ static medea_match recognise_perf_script(const medea_input *input)
     if (!line.length || !medea_perf_header_read(line, &header))
         return MEDEA_MATCH_NONE;
     const bool has_stack = medea_field_next_line(&rest, &line) && line.length &&
-                           medea_is_blank(*line.text) && medea_perf_frame_read(line, &frame);
+                           medea_perf_frame_read(line, &frame) &&
+                           (medea_is_blank(*line.text) || frame.closed);
     const bool has_frame = medea_perf_frame_read(header.rest, &frame) && frame.closed;
     return has_stack || has_frame || (header.has_time && header.event.length && header.thread >= 0)
                ? MEDEA_MATCH_SURE

@@ -39,6 +39,7 @@ static const medea_sacct_column columns[] = {
     {"QOS", WORD, MEDEA_SACCT_QOS, false},
     {"QOSRAW", WORD, MEDEA_SACCT_QOS, true},
     {"Partition", WORD, MEDEA_SACCT_PARTITION, false},
+    {"NodeList", WORD, MEDEA_SACCT_NODE_LIST, false},
     {"Submit", STAMP, MEDEA_SACCT_SUBMIT, false},
     {"Eligible", STAMP, MEDEA_SACCT_ELIGIBLE, false},
     {"Start", STAMP, MEDEA_SACCT_START, false},
@@ -46,6 +47,7 @@ static const medea_sacct_column columns[] = {
     {"Elapsed", DURATION, MEDEA_SACCT_ELAPSED, false},
     {"ElapsedRaw", SECONDS, MEDEA_SACCT_ELAPSED, false},
     {"Planned|Reserved", DURATION, MEDEA_SACCT_PLANNED, false},
+    {"Suspended", DURATION, MEDEA_SACCT_SUSPENDED, false},
     {"Timelimit", DURATION, MEDEA_SACCT_LIMIT, false},
     {"TimelimitRaw", MINUTES, MEDEA_SACCT_LIMIT, false},
     {"CPUTime", DURATION, MEDEA_SACCT_ALLOCATED_TIME, false},
@@ -71,8 +73,8 @@ static const medea_sacct_column columns[] = {
     {"Comment|AdminComment|SystemComment|Extra|Constraints|SubmitLine|WorkDir|StdOut|StdErr|StdIn|"
      "Container|Licenses",
      FREE_TEXT, MEDEA_SACCT_UNUSED, false},
-    {"Cluster|NodeList|Priority|Reason|Flags|Layout|AssocID|DBIndex|BlockID|WCKey|WCKeyID|McsLabel|"
-     "Reservation|ReservationId|Restarts|Suspended|FailedNode|SLUID|QOSREQ|ReqGRES|"
+    {"Cluster|Priority|Reason|Flags|Layout|AssocID|DBIndex|BlockID|WCKey|WCKeyID|McsLabel|"
+     "Reservation|ReservationId|Restarts|FailedNode|SLUID|QOSREQ|ReqGRES|"
      "PlannedCPU|PlannedCPURAW|ResvCPU|ResvCPURAW|AveCPU|MinCPU|"
      "MinCPUNode|MinCPUTask|AveCPUFreq|ReqCPUFreq|ReqCPUFreqMin|ReqCPUFreqMax|ReqCPUFreqGov|"
      "MaxRSSNode|MaxRSSTask|MaxVMSize|MaxVMSizeNode|MaxVMSizeTask|AveVMSize|MaxPages|MaxPagesNode|"
@@ -231,17 +233,20 @@ static bool read_resources(medea_field list, medea_sacct_item item, medea_sacct_
     return true;
 }
 
-static const char *read_stamp(medea_field value, medea_date_order order, double *out)
+static const char *read_stamp(medea_field value, medea_date_order order, medea_sacct_record *record,
+                              double *out)
 {
     medea_date date;
     int64_t unix_time;
     if (medea_parse_integer(value.text, value.length, &unix_time) && unix_time > 100000000) {
         *out = (double)unix_time;
+        record->has_zone = true;
         return NULL;
     }
     if (!medea_parse_date(value, &date))
         return "a whole date (run sacct without SLURM_TIME_FORMAT)";
     *out = medea_date_seconds(date, order);
+    record->has_zone = date.has_zone;
     return isnan(*out) ? "a clear date; say --dates day-first or --dates month-first" : NULL;
 }
 
@@ -250,7 +255,7 @@ static const char *read_number(const medea_sacct_column *column, medea_field val
 {
     switch (column->spelling) {
     case STAMP:
-        return read_stamp(value, order, out);
+        return read_stamp(value, order, record, out);
     case DURATION:
         return medea_parse_duration(value, out) ? NULL : "a duration";
     case MEGABYTES:
@@ -295,6 +300,8 @@ const char *medea_sacct_read(const medea_sacct_column *column, medea_field value
             *medea_sacct_text(record, column->item) = value;
         return check_text(column->spelling, value);
     }
+    if (value.length == 0 && column->spelling == GENERIC_RESOURCES)
+        value = medea_field_of("gpu:0");
     if (value.length == 0 ||
         (!medea_is_digit(*value.text) &&
          medea_field_is(value,

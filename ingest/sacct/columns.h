@@ -4,13 +4,14 @@
 #include "ingest/dates.h"
 
 typedef enum {
-    /* numbers */
+    /* numbers, from the four stamps in their order on */
     MEDEA_SACCT_SUBMIT,
     MEDEA_SACCT_ELIGIBLE,
     MEDEA_SACCT_START,
     MEDEA_SACCT_END,
     MEDEA_SACCT_ELAPSED,
     MEDEA_SACCT_PLANNED,
+    MEDEA_SACCT_SUSPENDED,
     MEDEA_SACCT_LIMIT,
     MEDEA_SACCT_ALLOCATED_TIME,
     MEDEA_SACCT_TOTAL_CPU,
@@ -36,6 +37,7 @@ typedef enum {
     MEDEA_SACCT_ACCOUNT,
     MEDEA_SACCT_QOS,
     MEDEA_SACCT_PARTITION,
+    MEDEA_SACCT_NODE_LIST,
     MEDEA_SACCT_UNUSED
 } medea_sacct_item;
 
@@ -51,6 +53,7 @@ typedef struct {
     char memory_per;    /* the memory asked for is per 'c'pu or 'n'ode; NUL: for the whole job */
     bool never_started; /* Start is there, and is no time */
     bool id_is_cut;
+    bool has_zone; /* its stamps are Unix times, and not local ones */
 } medea_sacct_record;
 
 typedef struct medea_sacct_column medea_sacct_column;

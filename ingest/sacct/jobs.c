@@ -1,4 +1,6 @@
 #include "ingest/sacct/jobs.h"
+#include "ingest/sacct/ids.h"
+#include "ingest/sacct/times.h"
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -85,33 +87,32 @@ static void add_step(sacct_job *job, const medea_sacct_record *record, medea_log
 
 static void set_times(sacct_job *job, const medea_sacct_record *record, medea_log *log)
 {
-    const double *numbers = record->numbers, start = numbers[MEDEA_SACCT_START];
-    job->start = start;
-    job->eligible = numbers[MEDEA_SACCT_ELIGIBLE];
-    job->submit = either(numbers[MEDEA_SACCT_SUBMIT], either(numbers[MEDEA_SACCT_ELIGIBLE],
-                                                             start - numbers[MEDEA_SACCT_PLANNED]));
-    job->wait =
-        record->never_started ? NAN : either(start - job->submit, numbers[MEDEA_SACCT_PLANNED]);
-    if (isnan(job->submit) && !isnan(start)) {
-        job->submit = start;
-        medea_run_repair(log->run, "no_submit_time", 1,
-                         "line %zu: without Submit, a job's submit_time is when it started",
-                         log->input->line_number);
-    }
-    job->run = either(numbers[MEDEA_SACCT_ELAPSED], numbers[MEDEA_SACCT_END] - start);
-    if (isnan(job->run) && numbers[MEDEA_SACCT_CPUS] > 0)
-        job->run = numbers[MEDEA_SACCT_ALLOCATED_TIME] / numbers[MEDEA_SACCT_CPUS];
-    if (job->wait < 0 || job->run < 0)
-        medea_run_repair(
-            log->run, "negative_time", 1,
-            "line %zu: the job's times run backwards, as when the clocks change, so its "
-            "wait or run time is unknown",
-            log->input->line_number);
-    job->wait = job->wait < 0 ? NAN : job->wait;
-    job->run = job->run < 0 ? NAN : job->run;
+    const medea_sacct_times times = medea_sacct_times_of(record, log);
+    job->submit = times.submit;
+    job->eligible = times.eligible;
+    job->start = times.start;
+    job->wait = times.wait;
+    job->run = times.run;
+    if (isnan(job->run) && record->numbers[MEDEA_SACCT_CPUS] > 0)
+        job->run = record->numbers[MEDEA_SACCT_ALLOCATED_TIME] / record->numbers[MEDEA_SACCT_CPUS];
 }
 
-static void set_resources(sacct_job *job, const medea_sacct_record *record, medea_log *log)
+/* A job that is cancelled in the queue gets that moment as its Start and End. */
+static bool never_started(const sacct_job *job, medea_sacct_record *record)
+{
+    const medea_field nodes = *medea_sacct_text(record, MEDEA_SACCT_NODE_LIST);
+    const medea_field status = medea_field_of(job->status ? job->status : "");
+    if (record->never_started || medea_field_is(status, "pending"))
+        return true;
+    if (job->run > 0)
+        return false;
+    if (nodes.length > 0)
+        return medea_field_starts(nodes, "None ") || medea_field_is(nodes, "None|(null)");
+    return job->run == 0 && (medea_field_is(status, "cancelled|deadline|revoked") ||
+                             record->numbers[MEDEA_SACCT_CPUS] == 0);
+}
+
+static void set_resources(sacct_job *job, medea_sacct_record *record, medea_log *log)
 {
     const double *numbers = record->numbers;
     job->cpus = either(numbers[MEDEA_SACCT_CPUS],
@@ -132,8 +133,11 @@ static void set_resources(sacct_job *job, const medea_sacct_record *record, mede
         medea_run_repair(log->run, "memory_per_unit", 1,
                          "line %zu: ReqMem is per %s, whose number is not given, so it is unknown",
                          log->input->line_number, record->memory_per == 'c' ? "CPU" : "node");
-    if (record->never_started || (job->status && strcmp(job->status, "pending") == 0))
-        job->wait = job->run = job->cpus = job->nodes = job->gpus = job->cpu_time = NAN;
+    if (!never_started(job, record))
+        return;
+    /* Until a job starts, sacct gives its request in the columns of its allocation. */
+    job->asked_cpus = either(job->asked_cpus, job->cpus > 0 ? job->cpus : NAN);
+    job->wait = job->run = job->cpus = job->nodes = job->gpus = job->cpu_time = NAN;
 }
 
 static sacct_job make_job(medea_sacct_jobs *jobs, medea_sacct_record *record, medea_log *log)
@@ -151,13 +155,23 @@ static sacct_job make_job(medea_sacct_jobs *jobs, medea_sacct_record *record, me
     return job;
 }
 
-/* Without a whole id, a step shows by its name, or by having no user and no partition. */
+/* Without a whole id, a step shows by its name, or by having no user and no partition. Without
+ * those, a cut id that starts like the last job's is a step, unless that job's was cut too and the
+ * line has its name, as the next task of an array does. */
 static bool looks_like_step(const medea_sacct_jobs *jobs, medea_sacct_record *record)
 {
-    return medea_field_is(*medea_sacct_text(record, MEDEA_SACCT_NAME),
-                          "batch|extern|interactive") ||
-           (jobs->has_owners && medea_sacct_text(record, MEDEA_SACCT_USER)->length == 0 &&
-            medea_sacct_text(record, MEDEA_SACCT_PARTITION)->length == 0);
+    const sacct_job *last = jobs->count ? &jobs->items[jobs->count - 1] : NULL;
+    const medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
+    const medea_field name = *medea_sacct_text(record, MEDEA_SACCT_NAME);
+    if (medea_field_is(name, "batch|extern|interactive"))
+        return true;
+    if (jobs->has_owners)
+        return medea_sacct_text(record, MEDEA_SACCT_USER)->length == 0 &&
+               medea_sacct_text(record, MEDEA_SACCT_PARTITION)->length == 0;
+    if (!record->id_is_cut || !last || !last->id || strncmp(last->id, id.text, id.length - 1) != 0)
+        return false;
+    return !last->id_is_cut ||
+           (last->has_steps && last->name && !medea_field_equal(name, medea_field_of(last->name)));
 }
 
 /* An id comes again after a requeue, in queries that overlap, or once Slurm's counter has wrapped.
@@ -183,21 +197,8 @@ static size_t place_repeat(const medea_sacct_jobs *jobs, size_t before, sacct_jo
     return jobs->count;
 }
 
-bool medea_sacct_jobs_add(medea_sacct_jobs *jobs, medea_sacct_record *record, medea_log *log)
+static bool add_job(medea_sacct_jobs *jobs, sacct_job job, medea_field id, medea_log *log)
 {
-    const medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
-    const char *dot = memchr(id.text, '.', id.length);
-    sacct_job *last = jobs->count ? &jobs->items[jobs->count - 1] : NULL;
-    if (dot) {
-        const uint32_t known = medea_names_find(&jobs->ids, id.text, (size_t)(dot - id.text));
-        add_step(known == MEDEA_NONE ? NULL : &jobs->items[jobs->latest[known]], record, log);
-        return true;
-    }
-    if ((!jobs->has_ids || record->id_is_cut) && looks_like_step(jobs, record)) {
-        add_step(last, record, log);
-        return true;
-    }
-    sacct_job job = make_job(jobs, record, log);
     size_t place = jobs->count;
     if (jobs->has_ids) {
         const size_t id_count = jobs->ids.count;
@@ -214,6 +215,50 @@ bool medea_sacct_jobs_add(medea_sacct_jobs *jobs, medea_sacct_record *record, me
     jobs->items[place] = job;
     jobs->count += place == jobs->count;
     return true;
+}
+
+/* One line stands for all the tasks of an array that have not started. */
+static bool add_tasks(medea_sacct_jobs *jobs, const sacct_job *job, medea_field id, medea_log *log)
+{
+    medea_sacct_array array;
+    const size_t count = medea_sacct_array_open(&array, id);
+    if (count == 0 || jobs->task_count + count > MEDEA_SACCT_MOST_TASKS) {
+        if (memchr(id.text, '[', id.length))
+            medea_run_repair(log->run, "array_as_one", 1,
+                             "line %zu: the waiting tasks of '%.*s' count as one job, because %s",
+                             log->input->line_number, MEDEA_QUOTE(id),
+                             count ? "the log has too many"
+                                   : "their list is cut short; set SLURM_BITSTR_LEN=0 for sacct");
+        return add_job(jobs, *job, id, log);
+    }
+    jobs->task_count += count;
+    bool fits = true;
+    for (medea_label task; fits && medea_sacct_array_next(&array, &task);)
+        fits = add_job(jobs, *job, medea_field_of(task.text), log);
+    return fits;
+}
+
+bool medea_sacct_jobs_add(medea_sacct_jobs *jobs, medea_sacct_record *record, medea_log *log)
+{
+    const medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
+    const bool is_array = memchr(id.text, '[', id.length) != NULL;
+    const char *dot = is_array ? NULL : memchr(id.text, '.', id.length);
+    sacct_job *last = jobs->count ? &jobs->items[jobs->count - 1] : NULL;
+    if (dot) {
+        const uint32_t known = medea_names_find(&jobs->ids, id.text, (size_t)(dot - id.text));
+        add_step(known == MEDEA_NONE ? NULL : &jobs->items[jobs->latest[known]], record, log);
+        return true;
+    }
+    if (!is_array && (!jobs->has_ids || record->id_is_cut) && looks_like_step(jobs, record)) {
+        add_step(last, record, log);
+        return true;
+    }
+    if (record->id_is_cut)
+        medea_run_repair(log->run, "cut_text", 1,
+                         "line %zu: sacct cut '%.*s' short; sacct -P prints whole values",
+                         log->input->line_number, MEDEA_QUOTE(id));
+    const sacct_job job = make_job(jobs, record, log);
+    return is_array ? add_tasks(jobs, &job, id, log) : add_job(jobs, job, id, log);
 }
 
 /* A job's own line sums its steps, unless sacct -X left them out and printed zero. */

@@ -12,6 +12,7 @@ typedef struct {
     medea_names ids, words;
     size_t *latest; /* for each id, the index of its last attempt */
     size_t latest_capacity;
+    size_t task_count;        /* the jobs made from lists of an array's tasks */
     bool has_ids, has_owners; /* there is a column of ids; of users or partitions */
 } medea_sacct_jobs;
 

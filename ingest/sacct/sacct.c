@@ -20,7 +20,6 @@ typedef struct {
     sacct_header header;
     const char *header_line;
     bool awaits_rule;
-    medea_date_order order;
     medea_csv_record quoted; /* for a file that went through a spreadsheet */
     medea_text joined;       /* the lines so far of a record that has a line break */
     size_t joined_line;
@@ -97,8 +96,8 @@ static medea_status read_rule(sacct_reader *reader, medea_field line, medea_erro
 static void read_value(const sacct_reader *reader, size_t column, medea_field value,
                        sacct_reading *reading)
 {
-    const char *expected =
-        medea_sacct_read(reader->header.columns[column], value, reader->order, &reading->record);
+    const char *expected = medea_sacct_read(reader->header.columns[column], value,
+                                            reader->log.order, &reading->record);
     if (expected && !reading->expected) {
         reading->expected = expected;
         reading->value = value;
@@ -124,8 +123,8 @@ static medea_field repair_cut(sacct_reader *reader, size_t column, medea_field v
     const medea_sacct_item item = medea_sacct_column_item(reader->header.columns[column]);
     const bool is_step = item == MEDEA_SACCT_ID && memchr(value.text, '.', value.length);
     record->id_is_cut |= item == MEDEA_SACCT_ID && !is_step;
-    if (!is_step && item != MEDEA_SACCT_UNUSED && item != MEDEA_SACCT_STATE &&
-        !medea_field_starts(value, "Partition"))
+    if (item != MEDEA_SACCT_ID && item != MEDEA_SACCT_UNUSED && item != MEDEA_SACCT_STATE &&
+        item != MEDEA_SACCT_NODE_LIST && !medea_field_starts(value, "Partition"))
         medea_run_repair(reader->log.run, item < MEDEA_SACCT_ID ? "cut_number" : "cut_text", 1,
                          "line %zu: sacct cut '%.*s' short%s; sacct -P prints whole values",
                          reader->log.input->line_number, MEDEA_QUOTE(value),
@@ -325,7 +324,7 @@ static medea_status start_section(sacct_reader *reader, medea_field line, medea_
         medea_run_repair(
             log->run, "no_job_id", 1,
             "without JobID, steps may be counted as jobs; ask sacct for it, or use -X");
-    return medea_date_order_asked(log->input->options, &reader->order, err);
+    return MEDEA_OK;
 }
 
 static medea_status read_line(medea_log *log, medea_field line, medea_error *err)

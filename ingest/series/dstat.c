@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { HALF_YEAR = 183 * 86400 };
+enum { DAY = 86400, HALF_YEAR = 183 * DAY };
 
 typedef enum { IN_PREAMBLE, AFTER_GROUPS, IN_SAMPLES } dstat_stage;
 
@@ -16,7 +16,8 @@ typedef struct {
     dstat_stage stage;
     char separator;
     const char *host;
-    double started, zone_offset;       /* by the preamble's date */
+    double started;     /* by the preamble's date */
+    double zone_offset; /* the same; NaN unless it names a zone other than the log's */
     size_t epoch_column, clock_column; /* from 1; 0 for none */
     size_t sample_count, untimed_count;
     double last_time;
@@ -55,8 +56,9 @@ static bool read_preamble(dstat_reader *reader, medea_field line)
         reader->host =
             medea_pool_format(&reader->log.run->pool, "%.*s", (int)host.length, host.text);
     if (zone && medea_parse_date(medea_field_between(stamp.text, zone), &local)) {
-        reader->started = medea_parse_date(stamp, &exact) ? exact.day_first : local.day_first;
-        reader->zone_offset = local.day_first - reader->started;
+        const double as_local = medea_zone_instant(&reader->log.zone, local.day_first, NAN);
+        reader->started = medea_parse_date(stamp, &exact) ? exact.day_first : as_local;
+        reader->zone_offset = reader->started == as_local ? NAN : local.day_first - reader->started;
     }
     reader->separator = (char)(strchr(line.text, '\t')   ? '\t'
                                : strstr(line.text, ";;") ? ';'
@@ -125,18 +127,24 @@ static medea_status read_names(dstat_reader *reader, medea_error *err)
     return MEDEA_OK;
 }
 
+static double instant_of(dstat_reader *reader, medea_date date)
+{
+    return date.has_zone || isnan(reader->zone_offset)
+               ? medea_log_instant(&reader->log, date, reader->last_time)
+               : medea_date_seconds(date, reader->log.order) - reader->zone_offset;
+}
+
 /* "09-12 15:12:54" or "Dec-09 15:12:54" has no year: it is that of the sample before, or the next.
  */
-static double read_clock(const dstat_reader *reader, medea_field cell)
+static double read_clock(dstat_reader *reader, medea_field cell)
 {
     const double since = isnan(reader->last_time) ? reader->started : reader->last_time;
-    const time_t local = (time_t)(since + reader->zone_offset);
+    const time_t local = (time_t)(since - DAY);
     const char *blank = memchr(cell.text, ' ', cell.length);
     struct tm parts;
     medea_date date;
     if (medea_parse_date(cell, &date))
-        return medea_date_seconds(date, MEDEA_ORDER_UNKNOWN) -
-               (date.has_zone ? 0 : reader->zone_offset);
+        return instant_of(reader, date);
     if (!blank || cell.length > 40 || !gmtime_r(&local, &parts))
         return NAN;
     for (int year = parts.tm_year + 1900; year <= parts.tm_year + 1901; year++) {
@@ -144,7 +152,7 @@ static double read_clock(const dstat_reader *reader, medea_field cell)
         snprintf(stamp, sizeof stamp, "%.*s-%d%.*s", (int)(blank - cell.text), cell.text, year,
                  (int)(cell.text + cell.length - blank), blank);
         if (medea_parse_date(medea_field_of(stamp), &date) && date.day_first > since - HALF_YEAR)
-            return date.day_first - reader->zone_offset;
+            return instant_of(reader, (medea_date){date.day_first, date.day_first, false});
     }
     return NAN;
 }
@@ -211,7 +219,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 static medea_status read_dstat(medea_input *input, medea_sink *sink, medea_error *err)
 {
     dstat_reader reader = {
-        .log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of dstat"}};
+        .log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample below a header of dstat"},
+        .zone_offset = NAN};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_sheet_release(&reader.sheet);
     return status;

@@ -1,6 +1,5 @@
 /* nvidia-smi --query-gpu=... --format=csv: a line for each GPU and sample. Units stand in brackets
  * after the names, and after each value too unless `nounits` was asked for. */
-#include "ingest/dates.h"
 #include "ingest/series/sheet.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@ typedef struct {
     bool spaced; /* fields are parted by ", ", so that a bare comma is a decimal one */
     size_t time_column, entity_column; /* from 1; 0 for none */
     const char *entity_prefix;
-    medea_date_order order;
+    double last_time;
     medea_names entities;
     double *last_times; /* of each entity */
     size_t time_capacity;
@@ -124,9 +123,7 @@ static medea_status read_header(smi_reader *reader, medea_field line, medea_erro
             reader->time_column = i + 1;
     }
     choose_entity(reader, names);
-    return status == MEDEA_OK
-               ? medea_date_order_asked(reader->log.input->options, &reader->order, err)
-               : status;
+    return status;
 }
 
 static medea_field bare_value(const medea_sheet_column *column, medea_field cell)
@@ -140,18 +137,6 @@ static medea_field bare_value(const medea_sheet_column *column, medea_field cell
     if (column->unit && medea_field_ends(cell, column->unit))
         cell.length -= strlen(column->unit);
     return medea_field_trim(cell);
-}
-
-static medea_status read_time(const smi_reader *reader, medea_field cell, double *out,
-                              medea_error *err)
-{
-    medea_date date;
-    const bool good = medea_parse_date(cell, &date);
-    *out = good ? medea_date_seconds(date, reader->order) : NAN;
-    if (isnan(*out))
-        return medea_input_fail(reader->log.input, err, "'%.*s' is not a %s", MEDEA_QUOTE(cell),
-                                good ? "clear date; see --dates" : "date and time");
-    return MEDEA_OK;
 }
 
 static medea_status add_sample(smi_reader *reader, const medea_field *cells, double time,
@@ -206,7 +191,9 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
         status = medea_sheet_set(&sheet->columns[i], log,
                                  bare_value(&sheet->columns[i], cells->items[i]), err);
     if (status == MEDEA_OK && reader->time_column)
-        status = read_time(reader, cells->items[reader->time_column - 1], &time, err);
+        status = medea_log_stamp(log, cells->items[reader->time_column - 1], reader->last_time,
+                                 &time, err);
+    reader->last_time = time;
     return status == MEDEA_OK ? add_sample(reader, cells->items, time, err) : status;
 }
 

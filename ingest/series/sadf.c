@@ -1,10 +1,11 @@
 /* sadf -d: host, interval and time, then the columns that the last header named. With -h one line
  * holds all activities, and a group of columns marked [...] repeats for each CPU or device. */
-#include "ingest/dates.h"
 #include "ingest/series/sysstat.h"
 #include <stdlib.h>
 
-enum { HOST, INTERVAL, STAMP, FIRST_CELL, MOST_GROUPS = 128 };
+#define ENTITIES "CPU|INTR|TTY|DEV|IFACE|FCHOST|FILESYSTEM|MOUNTPOINT|FAN|TEMP|IN|BAT"
+
+enum { HOST, INTERVAL, STAMP, FIRST_CELL, MOST_GROUPS = 128, LINES_ABOVE = 50 };
 
 typedef struct {
     size_t first, end; /* columns */
@@ -16,6 +17,8 @@ typedef struct {
     medea_log log;
     medea_sysstat_header header;
     char separator;
+    size_t places[FIRST_CELL]; /* of the leading columns */
+    bool is_reordered;
     column_group groups[MOST_GROUPS];
     size_t group_count;
     unsigned char *ways; /* see count_ways */
@@ -24,16 +27,38 @@ typedef struct {
     double last_time;
 } sadf_reader;
 
-static char header_separator(medea_field line)
+/* The place among `names` of each of the leading columns; false unless all are there. */
+static bool find_leading(const medea_fields *names, size_t *places)
 {
-    static const char start[] = "# hostname";
-    const size_t quote = medea_field_starts(line, "\"");
-    if (!medea_field_starts((medea_field){line.text + quote, line.length - quote}, start))
-        return '\0';
-    const char *separator = line.text + quote + strlen(start), *end = line.text + line.length;
-    while (separator < end && (*separator == ' ' || *separator == '"'))
-        separator++;
-    return (char)(separator < end && strchr(";,\t|", *separator) ? *separator : '\0');
+    static const char *const leading[] = {"# hostname|#hostname|hostname", "interval", "timestamp"};
+    bool is_marked = false;
+    for (size_t which = 0; which < FIRST_CELL; which++) {
+        size_t i = 0;
+        while (i < names->count &&
+               !medea_field_is(medea_field_unquote(names->items[i]), leading[which]))
+            i++;
+        if (i == names->count)
+            return false;
+        places[which] = i;
+    }
+    /* Without its #, only sysstat's own names tell the header from any table's. */
+    for (size_t i = 0; i < names->count; i++) {
+        const medea_field name = medea_field_unquote(names->items[i]);
+        is_marked |= medea_field_starts(name, "#") ||
+                     medea_field_is(name, "%idle|kbmemfree|%util|rxpck/s|runq-sz|cswch/s");
+    }
+    return is_marked;
+}
+
+/* The separator if `line` is a header, whose names `names` then holds; else NUL. */
+static char header_separator(medea_field line, medea_fields *names)
+{
+    size_t places[FIRST_CELL];
+    for (const char *mark = ";,\t|"; *mark; mark++)
+        if (memchr(line.text, *mark, line.length) && medea_fields_split(names, line, *mark) &&
+            find_leading(names, places))
+            return *mark;
+    return '\0';
 }
 
 /* A file that went through a spreadsheet may have quotes, and empty fields at the end. */
@@ -47,24 +72,54 @@ static medea_status split(sadf_reader *reader, medea_field line, medea_error *er
     return status;
 }
 
+/* It may also have its columns in another order. This moves the leading ones back to the front. */
+static void restore_order(const sadf_reader *reader, medea_fields *fields)
+{
+    const size_t *places = reader->places;
+    const size_t last = MEDEA_MAX(places[HOST], MEDEA_MAX(places[INTERVAL], places[STAMP]));
+    if (!reader->is_reordered || last >= fields->count)
+        return;
+    const medea_field leading[] = {fields->items[places[HOST]], fields->items[places[INTERVAL]],
+                                   fields->items[places[STAMP]]};
+    for (size_t from = last + 1, to = last; from-- > 0;)
+        if (from != places[HOST] && from != places[INTERVAL] && from != places[STAMP])
+            fields->items[to--] = fields->items[from];
+    memcpy(fields->items, leading, sizeof leading);
+}
+
+/* With -h the CPUs always repeat, and no activity ends in its entity. */
+static bool is_one_activity(const sadf_reader *reader, const medea_field *names, size_t count)
+{
+    bool is_one = reader->is_reordered || medea_field_is(names[count - 1], ENTITIES);
+    for (size_t i = 0; i < count; i++) {
+        if (medea_field_ends(names[i], "[...]") || medea_field_is(names[i], "CPU*"))
+            return false;
+        is_one |= medea_field_is(names[i], "CPU");
+    }
+    return is_one;
+}
+
 static medea_status read_header(sadf_reader *reader, medea_field line, medea_error *err)
 {
     medea_log *log = &reader->log;
-    reader->separator = header_separator(line);
     medea_status status = split(reader, line, err);
+    find_leading(&log->fields, reader->places);
+    reader->is_reordered = reader->places[HOST] != HOST || reader->places[INTERVAL] != INTERVAL ||
+                           reader->places[STAMP] != STAMP;
+    restore_order(reader, &log->fields);
     if (status == MEDEA_OK && log->fields.count <= FIRST_CELL)
         return medea_input_fail(log->input, err, "the header names no measurement");
     medea_field *names = log->fields.items + FIRST_CELL;
     const size_t count = log->fields.count - FIRST_CELL;
+    const bool is_one = status == MEDEA_OK && is_one_activity(reader, names, count);
     reader->group_count = 0;
     for (size_t i = 0, first = 0; status == MEDEA_OK && i < count; i++) {
         const bool repeats = medea_field_ends(names[i], "[...]");
         names[i].length -= repeats ? strlen("[...]") : 0;
         const bool open_ended = medea_field_is(names[i], "CPU*");
         if (!repeats && !open_ended && i + 1 < count &&
-            !medea_field_is(names[i], "%idle|%util|%ifutil") &&
-            !medea_field_is(names[i + 1],
-                            "CPU|INTR|TTY|DEV|IFACE|FCHOST|FILESYSTEM|MOUNTPOINT|FAN|TEMP|IN|BAT"))
+            (is_one || (!medea_field_is(names[i], "%idle|%util|%ifutil") &&
+                        !medea_field_is(names[i + 1], ENTITIES))))
             continue;
         if (reader->group_count == MOST_GROUPS)
             return medea_input_fail(log->input, err, "more activities than the limit of %d",
@@ -165,27 +220,16 @@ static medea_status read_horizontal(sadf_reader *reader, const medea_field *cell
 /* Many lines in a row have the same stamp. */
 static medea_status read_time(sadf_reader *reader, medea_field stamp, double *out, medea_error *err)
 {
-    medea_date date;
-    medea_date_order order;
     if (stamp.length > 0 && medea_field_equal(stamp, medea_field_of(reader->last_stamp))) {
         *out = reader->last_time;
         return MEDEA_OK;
     }
-    const medea_status status = medea_date_order_asked(reader->log.input->options, &order, err);
+    const medea_status status =
+        medea_parse_real(stamp.text, stamp.length, out)
+            ? MEDEA_OK
+            : medea_log_stamp(&reader->log, stamp, reader->last_time, out, err);
     if (status != MEDEA_OK)
         return status;
-    if (!medea_parse_real(stamp.text, stamp.length, out)) {
-        /* sadf -T names the local zone; one that is not known is left out. */
-        const char *blank = memrchr(stamp.text, ' ', stamp.length);
-        const bool good = medea_parse_date(stamp, &date) ||
-                          (blank && blank[1] >= 'A' &&
-                           medea_parse_date(medea_field_between(stamp.text, blank), &date));
-        *out = good ? medea_date_seconds(date, order) : NAN;
-        if (isnan(*out))
-            return medea_input_fail(reader->log.input, err, "'%.*s' is not a %s",
-                                    MEDEA_QUOTE(stamp),
-                                    good ? "clear date; see --dates" : "date and time");
-    }
     const size_t length = stamp.length < sizeof reader->last_stamp ? stamp.length : 0;
     memcpy(reader->last_stamp, stamp.text, length);
     reader->last_stamp[length] = '\0';
@@ -218,15 +262,24 @@ static medea_status read_record(sadf_reader *reader, medea_error *err)
 static medea_status read_line(medea_log *log, medea_field line, medea_error *err)
 {
     sadf_reader *reader = (sadf_reader *)log;
+    const char separator =
+        (char)(strcasestr(line.text, "hostname") ? header_separator(line, &log->fields) : '\0');
+    if (separator) {
+        reader->separator = separator;
+        return read_header(reader, line, err);
+    }
     if (line.text[*line.text == '"'] == '#')
-        return header_separator(line) ? read_header(reader, line, err) : MEDEA_OK;
+        return MEDEA_OK;
     if (!reader->group_count)
         reader->separator = memchr(line.text, ';', line.length) ? ';' : ',';
     const medea_status status = split(reader, line, err);
     const medea_fields *fields = &log->fields;
     if (status != MEDEA_OK)
         return status;
-
+    for (size_t i = 0; reader->is_reordered && i < fields->count; i++)
+        if (medea_sysstat_note(log, fields->items[i]))
+            return MEDEA_OK;
+    restore_order(reader, &log->fields);
     if (fields->count > FIRST_CELL && *fields->items[INTERVAL].text == '-' &&
         medea_sysstat_note(
             log, medea_field_between(fields->items[FIRST_CELL].text, line.text + line.length)))
@@ -267,33 +320,22 @@ static medea_status read_together(const char *const *paths, size_t count,
     return status;
 }
 
-/* Empty if there is none. */
-static medea_field first_header(const medea_input *input)
+/* The first column after the leading ones tells the activity: CPU, DEV, kbmemfree. Its text is NULL
+ * if there is no header. */
+static medea_field first_activity(const medea_input *input)
 {
-    medea_field rest = {input->head, input->head_length}, line;
-    for (size_t i = 0; i < 50 && medea_field_next_line(&rest, &line); i++)
-        if (header_separator(line))
-            return line;
-    return medea_field_of("");
+    medea_field rest = {input->head, input->head_length}, line, name = {0};
+    medea_fields names = {0};
+    for (size_t i = 0; !name.text && i < LINES_ABOVE && medea_field_next_line(&rest, &line); i++)
+        if (header_separator(line, &names))
+            name = names.count > FIRST_CELL ? medea_field_unquote(names.items[FIRST_CELL]) : line;
+    free(names.items);
+    return name;
 }
 
 static medea_match recognise_sadf(const medea_input *input)
 {
-    return first_header(input).length ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
-}
-
-/* The first column after the time tells the activity: CPU, DEV, kbmemfree. */
-static medea_field first_activity(const medea_input *input)
-{
-    const medea_field header = first_header(input);
-    medea_fields names = {0};
-    const medea_field name = header.length &&
-                                     medea_fields_split(&names, header, header_separator(header)) &&
-                                     names.count > FIRST_CELL
-                                 ? medea_field_unquote(names.items[FIRST_CELL])
-                                 : header;
-    free(names.items);
-    return name;
+    return first_activity(input).text ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
 }
 
 const medea_format medea_sadf_format = {.name = "sadf",

@@ -1,6 +1,5 @@
-/* vmstat, narrow or wide. Time stamps are those of -t at the end of a line, or ones that a script
- * put at its start. */
-#include "ingest/dates.h"
+/* vmstat of Linux, narrow or wide, and of the BSDs, Solaris and AIX. Time stamps are those of -t at
+ * the end of a line, or ones that a script put at its start. */
 #include "ingest/series/sheet.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@ typedef struct {
     medea_log log;
     medea_sheet sheet;
     const char *zone; /* named by the header of -t */
+    bool is_local;    /* that is the log's own zone */
     size_t sample_count;
     double last_time;
 } vmstat_reader;
@@ -18,19 +18,43 @@ static size_t find_names(const medea_fields *words)
 {
     for (size_t i = 0; i + 2 < words->count; i++)
         if (words->items[i].length == 1 && medea_field_is(words->items[i], "r") &&
-            medea_field_is(words->items[i + 1], "b") &&
-            medea_field_is(words->items[i + 2], "swpd|w"))
+            medea_field_is(words->items[i + 1], "b|s") &&
+            medea_field_is(words->items[i + 2], "swpd|w|avm"))
             return i;
     return words->count;
 }
 
 static const char *unit_of(medea_field name)
 {
-    return medea_field_is(name, "swpd|free|buff|cache|inact|active") ? "KiB"
-           : medea_field_is(name, "si|so|bi|bo")                     ? "KiB/s"
-           : medea_field_is(name, "in|cs")                           ? "1/s"
-           : medea_field_is(name, "us|sy|id|wa|st|gu")               ? "%"
-                                                                     : NULL;
+    return medea_field_is(name, "swpd|free|buff|cache|inact|active|avm|fre|swap") ? "KiB"
+           : medea_field_is(name, "si|so|bi|bo")                                  ? "KiB/s"
+           : medea_field_is(name, "in|int|cs")                                    ? "1/s"
+           : medea_field_is(name, "us|sy|id|wa|st|gu|ec")                         ? "%"
+                                                                                  : NULL;
+}
+
+/* Outside Linux, all between the free memory and the CPU's shares are rates, of which one is also
+ * called sy. AIX counts memory in pages. */
+static void describe_rates(medea_sheet *sheet)
+{
+    bool is_rate = false, is_aix = false;
+    for (medea_sheet_column *column = sheet->columns; column < sheet->columns + sheet->count;
+         column++) {
+        const medea_field name = medea_field_of(column->metric);
+        is_rate &= !medea_field_is(name, "us");
+        is_aix |= medea_field_is(name, "cy");
+        if (is_rate && medea_field_is(name, "sy|sys"))
+            *column = (medea_sheet_column){.metric = "syscalls"};
+        if (is_rate && !column->unit)
+            *column =
+                (medea_sheet_column){.metric = column->metric, .unit = "1/s", .is_rate = true};
+        if (medea_field_is(name, "--"))
+            column->metric = NULL;
+        is_rate |= medea_field_is(name, "fre|free");
+    }
+    for (size_t i = 0; is_aix && i < sheet->count; i++)
+        if (sheet->columns[i].unit && !sheet->columns[i].is_rate)
+            sheet->columns[i].unit = "pages";
 }
 
 static medea_status read_names(vmstat_reader *reader, const medea_field *names, size_t count,
@@ -46,25 +70,46 @@ static medea_status read_names(vmstat_reader *reader, const medea_field *names, 
                                  .unit = unit,
                                  .is_rate = unit && strcmp(unit, "KiB") != 0};
     }
+    describe_rates(&reader->sheet);
     return status;
 }
 
-static double read_stamp(const vmstat_reader *reader, const medea_field *words, size_t count)
+/* The BSDs write 812M and 3.1G. */
+static medea_status read_value(medea_sheet_column *column, const medea_log *log, medea_field cell,
+                               medea_error *err)
+{
+    static const char sizes[] = "BKMGT";
+    const char *size = strchr(sizes, cell.text[cell.length - 1]);
+    const bool is_size = size && column->unit && strcmp(column->unit, "KiB") == 0;
+    cell.length -= is_size;
+    const medea_status status = medea_sheet_set(column, log, cell, err);
+    column->value = ldexp(column->value, is_size ? 10 * (int)(size - sizes - 1) : 0);
+    return status;
+}
+
+/* The header names the zone only as it was at the start, so where it agrees with the log's zone,
+ * that one is taken, with its clock changes. */
+static double read_stamp(vmstat_reader *reader, const medea_field *words, size_t count)
 {
     const medea_field stamp =
         medea_field_between(words->text, words[count - 1].text + words[count - 1].length);
-    char zoned[100];
-    medea_date date;
-    medea_date_order order;
+    medea_log *log = &reader->log;
+    char text[100];
+    medea_date date, zoned;
     double seconds;
-    snprintf(zoned, sizeof zoned, "%.*s %s", MEDEA_QUOTE(stamp), reader->zone);
-    if (medea_parse_date(medea_field_of(zoned), &date) || medea_parse_date(stamp, &date))
-        return medea_date_order_asked(reader->log.input->options, &order, NULL) == MEDEA_OK
-                   ? medea_date_seconds(date, order)
+    if (!medea_parse_date(stamp, &date))
+        return medea_parse_real(stamp.text, stamp.length, &seconds) && seconds > 1e9 &&
+                       seconds < 4e9
+                   ? seconds
                    : NAN;
-    return medea_parse_real(stamp.text, stamp.length, &seconds) && seconds > 1e9 && seconds < 4e9
-               ? seconds
-               : NAN;
+    snprintf(text, sizeof text, "%.*s %s", MEDEA_QUOTE(stamp), reader->zone);
+    if (!medea_parse_date(medea_field_of(text), &zoned))
+        zoned = date;
+    seconds = medea_date_seconds(zoned, log->order);
+    if (reader->sample_count == 0)
+        reader->is_local = medea_date_seconds(date, log->order) - seconds ==
+                           medea_zone_offset(&log->zone, seconds);
+    return medea_log_instant(log, reader->is_local ? date : zoned, reader->last_time);
 }
 
 static medea_status read_sample(vmstat_reader *reader, medea_error *err)
@@ -84,7 +129,7 @@ static medea_status read_sample(vmstat_reader *reader, medea_error *err)
     if (status == MEDEA_OK && isnan(time) && (*reader->zone || !isnan(reader->last_time)))
         status = medea_input_fail(log->input, err, "the time stamp is missing");
     for (size_t i = 0; status == MEDEA_OK && i < count; i++)
-        status = medea_sheet_set(&sheet->columns[i], log, cells[i], err);
+        status = read_value(&sheet->columns[i], log, cells[i], err);
     if (status != MEDEA_OK)
         return status;
     if (isnan(time))
@@ -101,7 +146,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 {
     vmstat_reader *reader = (vmstat_reader *)log;
     const medea_status status = medea_log_split(log, line, ' ', err);
-    if (status != MEDEA_OK || *line.text == '#' || strstr(line.text, "-memory-"))
+    if (status != MEDEA_OK || *line.text == '#' || strstr(line.text, "memory") ||
+        strspn(line.text, "- ") == line.length)
         return status;
     const size_t first = find_names(&log->fields);
     if (first < log->fields.count)
