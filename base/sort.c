@@ -87,3 +87,56 @@ double medea_quantile(const double *sorted, size_t count, double share)
         return sorted[below];
     return (1 - past) * sorted[below] + past * sorted[below + 1];
 }
+
+/* Where the stretch that begins at `from` stops ascending. */
+static const char *end_of_stretch(const char *from, const char *end, size_t size,
+                                  int (*compare)(const void *, const void *))
+{
+    if (from == end)
+        return end;
+    while (from + size < end && compare(from, from + size) <= 0)
+        from += size;
+    return from + size;
+}
+
+/* Merges each two stretches into one. Returns how many that leaves. */
+static size_t merge_stretches(const char *from, const char *end, char *to, size_t size,
+                              int (*compare)(const void *, const void *))
+{
+    size_t count = 0;
+    for (; from < end; count++) {
+        const char *const middle = end_of_stretch(from, end, size, compare);
+        const char *const stop = end_of_stretch(middle, end, size, compare), *right = middle;
+        while (from < middle && right < stop) {
+            const char **least = compare(from, right) <= 0 ? &from : &right;
+            to = mempcpy(to, *least, size);
+            *least += size;
+        }
+        to = mempcpy(to, from, (size_t)(middle - from));
+        to = mempcpy(to, right, (size_t)(stop - right));
+        from = stop;
+    }
+    return count;
+}
+
+void medea_sort_stretches(void *items, size_t count, size_t size,
+                          int (*compare)(const void *, const void *))
+{
+    const size_t bytes = count * size;
+    char *from = items;
+    if (count < 2 || end_of_stretch(from, from + bytes, size, compare) == from + bytes)
+        return;
+    char *const spare = malloc(bytes), *to = spare;
+    if (!spare) {
+        qsort(items, count, size, compare);
+        return;
+    }
+    while (merge_stretches(from, from + bytes, to, size, compare) > 1) {
+        char *const filled = to;
+        to = from;
+        from = filled;
+    }
+    if (to == spare)
+        memcpy(items, spare, bytes);
+    free(spare);
+}

@@ -1,4 +1,4 @@
-/* Ordering doubles. None of these takes NaN. */
+/* Ordering doubles, none of which may be NaN, and records. */
 #ifndef MEDEA_BASE_SORT_H
 #define MEDEA_BASE_SORT_H
 #include <stddef.h>
@@ -12,5 +12,10 @@ void medea_order_descending(const double *values, size_t count, size_t *order);
 
 /** The quantile at `share` (0 to 1) of sorted values, interpolated like R's type 7; NaN of none. */
 double medea_quantile(const double *sorted, size_t count, double share);
+
+/** As qsort, for what is mostly a few lists that are each in order. It takes a pass for each
+ * doubling of their number, and room for a second copy. */
+void medea_sort_stretches(void *items, size_t count, size_t size,
+                          int (*compare)(const void *, const void *));
 
 #endif

@@ -1,4 +1,5 @@
 /* From begins and ends in any order to spans. */
+#include "base/sort.h"
 #include "ingest/chrome/trace.h"
 #include <stdlib.h>
 
@@ -10,17 +11,6 @@ static int compare_marks(const void *left, const void *right)
     if (a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
-}
-
-/* Saves qsort's time and its second copy where the file was in order. */
-static void sort_marks(chrome_lane *lane)
-{
-    for (size_t i = 1; i < lane->mark_count; i++) {
-        if (compare_marks(&lane->marks[i - 1], &lane->marks[i]) > 0) {
-            qsort(lane->marks, lane->mark_count, sizeof *lane->marks, compare_marks);
-            return;
-        }
-    }
 }
 
 /* The spans that have begun. Until it ends, each holds the one begun before it in `call`. */
@@ -65,7 +55,7 @@ static void begin(chrome_trace *trace, const chrome_mark *mark, open_spans *open
  * that names something else is taken to be such a spare. */
 void medea_chrome_pair_marks(chrome_trace *trace, chrome_lane *lane)
 {
-    sort_marks(lane);
+    medea_sort_stretches(lane->marks, lane->mark_count, sizeof *lane->marks, compare_marks);
     int64_t spare_ends = 0;
     for (size_t i = 0; i < lane->mark_count; i++)
         spare_ends += lane->marks[i].is_end ? 1 : -1;

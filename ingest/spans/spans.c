@@ -1,4 +1,5 @@
 #include "ingest/spans/spans.h"
+#include "base/sort.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -48,46 +49,14 @@ void medea_span_attach_wait(medea_span_book *book, uint32_t scope, uint32_t call
 }
 
 /* A parent comes before its children. */
-static inline bool precedes(const medea_raw_span *a, const medea_raw_span *b)
+static int compare_spans(const void *left, const void *right)
 {
+    const medea_raw_span *a = left, *b = right;
     if (a->start_ns != b->start_ns)
-        return a->start_ns < b->start_ns;
-    return a->end_ns != b->end_ns ? a->end_ns > b->end_ns : a->order <= b->order;
-}
-
-static size_t end_of_ascent(const medea_raw_span *spans, size_t from, size_t count)
-{
-    if (from == count)
-        return count;
-    while (from + 1 < count && precedes(&spans[from], &spans[from + 1]))
-        from++;
-    return from + 1;
-}
-
-/* Monitors write a few lists that are each in order, such as operators and then calls. Merging the
- * stretches that ascend takes a pass or two there, and qsort twenty. */
-static bool sort_spans(medea_span_lane *lane)
-{
-    const size_t count = lane->count;
-    medea_raw_span *from = lane->items, *to = NULL;
-    while (end_of_ascent(from, 0, count) < count) {
-        if (!to && !(to = malloc(count * sizeof *to)))
-            return false;
-        for (size_t out = 0; out < count;) {
-            const size_t middle = end_of_ascent(from, out, count);
-            const size_t end = end_of_ascent(from, middle, count);
-            for (size_t left = out, right = middle; out < end; out++)
-                to[out] = right == end || (left < middle && precedes(&from[left], &from[right]))
-                              ? from[left++]
-                              : from[right++];
-        }
-        lane->items = to;
-        lane->capacity = count;
-        to = from;
-        from = lane->items;
-    }
-    free(to);
-    return true;
+        return a->start_ns < b->start_ns ? -1 : 1;
+    if (a->end_ns != b->end_ns)
+        return a->end_ns > b->end_ns ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
 /* Closes what ended before `span`, and tells whether it then fits inside what is still open. */
@@ -126,7 +95,8 @@ bool medea_span_nest(const medea_span_book *book, medea_span_lane *lane)
 {
     index_stack levels[MEDEA_MOST_SPAN_LEVELS] = {{0}};
     int64_t covered_ns = INT64_MIN;
-    bool ok = sort_spans(lane) && (!book->has_frames || make_frames_give_way(book, lane));
+    medea_sort_stretches(lane->items, lane->count, sizeof *lane->items, compare_spans);
+    bool ok = !book->has_frames || make_frames_give_way(book, lane);
     for (size_t i = 0; ok && i < lane->count; i++) {
         medea_raw_span *span = &lane->items[i];
         if (span->end_ns > covered_ns)
