@@ -32,6 +32,8 @@ void medea_outline_demote(medea_outline *outline)
     for (medea_item *item = result->items + outline->step_start;
          item < result->items + result->item_count; item++) {
         item->headline = false;
+        if (item->kind == MEDEA_ITEM_SECTION)
+            item->show = MEDEA_SHOW_DETAIL;
         if (item->kind == MEDEA_ITEM_WARNING)
             *item = (medea_item){MEDEA_ITEM_NOTE,
                                  .text = medea_pool_format(&result->pool, "%s.", item->text)};
@@ -47,8 +49,11 @@ medea_status medea_outline_finish(medea_outline *outline, medea_error *err)
     if (outline->status != MEDEA_OK || outline->answered == 0)
         return medea_fail(err, outline->status == MEDEA_OK ? MEDEA_ERR_DATA : outline->status, "%s",
                           outline->error.message);
-    if (count > 0)
+    if (count > 0) {
+        outline->step_start = result->item_count;
         medea_result_section(result, "left_out", "What this data cannot tell");
+        medea_outline_demote(outline);
+    }
     for (size_t i = 0; i < count; i++)
         medea_note(result, "%s", reasons[i]);
     return MEDEA_OK;

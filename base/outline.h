@@ -24,7 +24,8 @@ bool medea_outline_end(medea_outline *outline, medea_status status);
 #define MEDEA_STEP(outline, name, title, analysis)                                                 \
     (medea_outline_begin(outline, name, title) && medea_outline_end(outline, analysis))
 
-/** Makes the last step background: it gives no headline, and its warnings become notes. */
+/** Makes the last step background: it stands at the end of the page and gives no headline, and its
+ * warnings become notes. */
 void medea_outline_demote(medea_outline *outline);
 
 /** Says what was left out, and frees the outline. It fails if a step did, or if none answered. */

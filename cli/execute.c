@@ -101,7 +101,7 @@ static medea_status render(const medea_call *call, medea_result *result, medea_e
                                            : medea_render_table(stdout, item, SIZE_MAX, err);
     }
     if (call->report_folder && !medea_call_has(call, "all")) {
-        medea_render_headlines(stdout, result);
+        medea_render_first_screen(stdout, result);
         return MEDEA_OK;
     }
     const medea_text_style style = {.all_rows = medea_call_has(call, "all"),

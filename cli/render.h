@@ -11,8 +11,8 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_render_text(FILE *stream, medea_result *result,
                                               medea_text_style style, medea_error *err);
 
-/** Prints a report's title, its headlines, and its last note, which says where it is. */
-void medea_render_headlines(FILE *stream, const medea_result *result);
+/** Prints a report's title, its first screen, and its last note, which says where it is. */
+void medea_render_first_screen(FILE *stream, const medea_result *result);
 
 /** Prints at most `row_limit` rows of a table item, aligned. */
 MEDEA_MUST_USE medea_status medea_render_table(FILE *stream, medea_item *item, size_t row_limit,

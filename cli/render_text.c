@@ -42,16 +42,21 @@ static void print_sentences(writer *self, medea_item_kind kind)
     }
 }
 
+static bool is_shown_value(const medea_item *item)
+{
+    return item->kind == MEDEA_ITEM_SUMMARY && item->show != MEDEA_SHOW_NONE;
+}
+
 static void print_summary(writer *self)
 {
     int width = 0;
     for (const medea_item *item = self->first; item < self->end; item++)
-        if (item->kind == MEDEA_ITEM_SUMMARY)
+        if (is_shown_value(item))
             width = MEDEA_MAX(width, (int)strlen(item->name) + 2);
     if (width > 0)
         start_block(self);
     for (const medea_item *item = self->first; item < self->end; item++) {
-        if (item->kind != MEDEA_ITEM_SUMMARY)
+        if (!is_shown_value(item))
             continue;
         medea_label buffer;
         fprintf(self->stream, "%-*s", width, item->name);
@@ -100,7 +105,8 @@ static medea_status print_section(writer *self, medea_error *err)
 {
     medea_status status = MEDEA_OK;
     medea_text unprinted = {0};
-    if (self->first->kind == MEDEA_ITEM_SECTION) {
+    const size_t unseen = count_items(self, MEDEA_ITEM_VIEW_DATA);
+    if (self->first->kind == MEDEA_ITEM_SECTION && self->first + 1 + unseen < self->end) {
         start_block(self);
         medea_print_heading(self->stream, self->first->text);
     }
@@ -137,16 +143,40 @@ medea_status medea_render_text(FILE *stream, medea_result *result, medea_text_st
     return status;
 }
 
-void medea_render_headlines(FILE *stream, const medea_result *result)
+static void print_fact(FILE *stream, const char *label, const char *text)
 {
-    const char *last_note = "";
-    medea_print_heading(stream, result->title);
-    for (const medea_item *item = result->items; item < result->items + result->item_count;
-         item++) {
-        if (item->kind == MEDEA_ITEM_NOTE)
-            last_note = item->text;
-        if (item->kind == MEDEA_ITEM_FINDING && item->headline)
-            medea_print_wrapped(stream, item->text, fprintf(stream, "- "), 2);
+    if (text && *text) {
+        const int indent = fprintf(stream, "  %-8s", label);
+        medea_print_wrapped(stream, text, indent, indent);
     }
+}
+
+static void print_lead(FILE *stream, const medea_item *item)
+{
+    const medea_lead_facts *facts = item->lead;
+    medea_print_wrapped(stream, facts ? facts->sentence : item->text, fprintf(stream, "- "), 2);
+    if (!facts)
+        return;
+    medea_pool pool = {0};
+    print_fact(stream, "Loss:", medea_show_amount(&pool, facts->loss_seconds, facts->loss_share));
+    print_fact(stream, "Where:", facts->place);
+    print_fact(stream, "Remedy:", facts->remedy);
+    print_fact(stream, "Gain:", medea_show_amount(&pool, facts->gain_seconds, facts->gain_share));
+    medea_pool_release(&pool);
+}
+
+void medea_render_first_screen(FILE *stream, const medea_result *result)
+{
+    medea_print_heading(stream, result->title);
+    if (result->introduction)
+        medea_print_wrapped(stream, result->introduction, 0, 0);
+    const medea_item *leads[MEDEA_MOST_LEADS];
+    const size_t count = medea_result_leads(result, leads);
+    for (size_t i = 0; i < count; i++)
+        print_lead(stream, leads[i]);
+    const char *last_note = "";
+    for (size_t i = 0; i < result->item_count; i++)
+        if (result->items[i].kind == MEDEA_ITEM_NOTE)
+            last_note = result->items[i].text;
     medea_print_wrapped(stream, last_note, 0, 0);
 }

@@ -99,13 +99,33 @@ const char *medea_clause_colour(medea_drawing *drawing, int colour, double opaci
     return medea_pool_format(&drawing->pool, "linecolor rgb \"#%0*X\"", rgb >> 24 ? 8 : 6, rgb);
 }
 
+/* Left to itself, gnuplot starts a new column where it sees too little room, off the picture. */
+static const char *legend_place(medea_drawing *drawing, size_t entry)
+{
+    const double sample_width = 5 * drawing->character_width, line = drawing->line_height;
+    const size_t rows = drawing->legend_rows, column = entry / rows;
+    const size_t columns = (drawing->legend_count + rows - 1) / rows;
+    const double all_width = (double)columns * drawing->legend_entry_width;
+    const double left = drawing->legend_below ? fmax(drawing->canvas.width - all_width, 0) / 2
+                                              : drawing->canvas.width - all_width;
+    const double top = drawing->legend_below ? drawing->legend_height - 0.2 * line
+                                             : drawing->bottom_margin + drawing->plot_height;
+    return medea_pool_format(&drawing->pool, " at screen %.4f, %.4f",
+                             (left + (double)column * drawing->legend_entry_width + sample_width) /
+                                 drawing->canvas.width,
+                             (top - ((double)(entry % rows) + 0.5) * line) /
+                                 drawing->canvas.height);
+}
+
 const char *medea_clause_title(medea_drawing *drawing, const char *label)
 {
     medea_pool *pool = &drawing->pool;
-    if (!label || drawing->block_points == 0 || drawing->legend_used++ >= drawing->legend_count)
+    if (!label || drawing->block_points == 0)
         return "notitle";
     label = medea_shorten(pool, label, drawing->legend_limit);
     if (medea_in_characters(drawing))
-        label = medea_pool_format(pool, " %s", label);
-    return medea_pool_format(pool, "title %s", medea_gnuplot_string(pool, label));
+        return medea_pool_format(pool, "title %s",
+                                 medea_gnuplot_string(pool, medea_pool_format(pool, " %s", label)));
+    return medea_pool_format(pool, "title %s%s", medea_gnuplot_string(pool, label),
+                             legend_place(drawing, drawing->legend_used++));
 }

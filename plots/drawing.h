@@ -13,6 +13,7 @@ typedef struct {
     double plot_width, plot_height;
     double character_width, line_height;
     double left_margin, bottom_margin;
+    double legend_entry_width;
     double legend_height;                           /* of one below the plot */
     bool slanted;                                   /* the names along the x axis */
     size_t legend_count, legend_rows, legend_limit; /* the limit is of an entry's characters */

@@ -10,6 +10,8 @@
 /* Starting gnuplot costs as much as drawing several figures, so each one gets many. */
 enum { PROCESSES = 2, FIGURES_PER_PROCESS = 4 };
 
+enum { BESIDE_FINDINGS = 620, ON_A_PHONE = 400 }; /* widths in pixels */
+
 typedef struct {
     const char **names;
     size_t count;
@@ -37,14 +39,30 @@ static bool is_taken(const char *folder, const char *name)
            lstat(medea_figure_path(folder, name, "svg").text, &found) == 0;
 }
 
+/* A name that is numbered, or made of a call path, tells less than the title does. */
+static const char *telling_name(const medea_item *item)
+{
+    const char *last = strrchr(item->name, '_');
+    const bool is_numbered = last && last[1] && strspn(last + 1, "0123456789") == strlen(last + 1);
+    return (is_numbered || strstr(item->name, "__")) && item->text && *item->text ? item->text
+                                                                                  : item->name;
+}
+
 static const char *free_name(const char *draft, const char *final, const char *wanted,
                              medea_pool *pool)
 {
-    char stem[80];
-    snprintf(stem, sizeof stem, "%s", wanted && *wanted ? wanted : "figure");
-    for (char *at = stem; *at; at++)
-        if (!isascii(*at) || !isalnum((unsigned char)*at))
-            *at = '_';
+    char stem[72] = "";
+    size_t length = 0;
+    for (const char *at = wanted; *at && length + 1 < sizeof stem; at++) {
+        if (isascii(*at) && isalnum((unsigned char)*at))
+            stem[length++] = (char)tolower((unsigned char)*at);
+        else if (length > 0 && stem[length - 1] != '_')
+            stem[length++] = '_';
+    }
+    if (length > 0 && stem[length - 1] == '_')
+        stem[length - 1] = '\0';
+    if (length == 0)
+        snprintf(stem, sizeof stem, "figure");
     const char *name = medea_pool_text(pool, stem);
     for (int number = 2;
          !pool->failed &&
@@ -112,31 +130,46 @@ static medea_status finish(batch *work, const char *folder, medea_result *result
     return MEDEA_OK;
 }
 
-static medea_status draw_all(medea_result *result, const char *folder, medea_picture *pictures,
-                             size_t figure_count, medea_pool *pool, medea_error *err)
+static medea_status draw_all(medea_result *result, const char *folder, medea_rendering **renderings,
+                             size_t count, medea_pool *pool, medea_error *err)
 {
-    const size_t item_count = result->item_count; /* warnings will follow */
-    const size_t processes = figure_count > FIGURES_PER_PROCESS ? PROCESSES : 1;
+    const size_t processes = count > FIGURES_PER_PROCESS ? PROCESSES : 1;
     batch batches[PROCESSES] = {0};
     for (size_t i = 0; i < processes; i++)
-        if (!(batches[i].names = medea_pool_take(pool, figure_count, sizeof(const char *))))
+        if (!(batches[i].names = medea_pool_take(pool, count, sizeof(const char *))))
             return medea_fail_memory(err);
-    for (size_t i = 0, turn = 0; i < item_count; i++)
-        if (pictures[i].name) {
-            batch *work = &batches[turn++ % processes];
-            work->names[work->count++] = pictures[i].name;
-        }
+    for (size_t i = 0; i < count; i++) {
+        batch *work = &batches[i % processes];
+        work->names[work->count++] = renderings[i]->name;
+    }
     medea_status status = MEDEA_OK;
     for (size_t i = 0; i < processes; i++)
         start(&batches[i], folder, result);
     for (size_t i = 0; i < processes; i++)
         if (finish(&batches[i], folder, result, err) != MEDEA_OK)
             status = MEDEA_ERR_INTERRUPTED;
-    for (size_t i = 0; i < item_count; i++) {
-        pictures[i].drawn = pictures[i].name && is_drawn(folder, pictures[i].name);
-        if (pictures[i].drawn)
-            medea_figure_sharpen(folder, pictures[i].name);
+    for (size_t i = 0; i < count; i++) {
+        renderings[i]->drawn = is_drawn(folder, renderings[i]->name);
+        if (renderings[i]->drawn)
+            medea_figure_sharpen(folder, renderings[i]->name);
     }
+    return status;
+}
+
+const medea_item *medea_gallery_lead(const medea_result *result)
+{
+    for (size_t i = 0; i < result->item_count; i++)
+        if (result->items[i].figure && result->items[i].figure->leads)
+            return &result->items[i];
+    return medea_result_find(result, MEDEA_ITEM_FIGURE, NULL);
+}
+
+static medea_status write_script(const medea_figure *figure, const char *folder, const char *name,
+                                 int width, medea_rendering *out, medea_error *err)
+{
+    medea_canvas canvas = {.medium = MEDEA_SVG, .width = width};
+    const medea_status status = medea_script_write(figure, &canvas, folder, name, err);
+    *out = (medea_rendering){name, canvas.width, canvas.height, false};
     return status;
 }
 
@@ -145,22 +178,30 @@ medea_status medea_gallery_write(medea_result *result, const medea_staging *stag
 {
     const char *folder = medea_pool_format(pool, "%s/" MEDEA_GALLERY_FOLDER, staging->draft);
     const char *final = medea_pool_format(pool, "%s/" MEDEA_GALLERY_FOLDER, staging->folder);
+    medea_rendering **renderings =
+        medea_pool_take(pool, 2 * result->item_count, sizeof(medea_rendering *));
     if (pool->failed)
         return medea_fail_memory(err);
-    if (!medea_result_find(result, MEDEA_ITEM_FIGURE, NULL))
+    const medea_item *lead = medea_gallery_lead(result);
+    if (!lead)
         return MEDEA_OK;
     medea_status status = medea_folder_make(folder, err);
-    size_t figure_count = 0;
+    size_t count = 0;
     for (size_t i = 0; status == MEDEA_OK && i < result->item_count; i++) {
         const medea_item *item = &result->items[i];
         if (item->kind != MEDEA_ITEM_FIGURE)
             continue;
-        medea_canvas canvas = {.medium = MEDEA_SVG};
-        const char *name = free_name(folder, final, item->name, pool);
-        status = medea_script_write(item->figure, &canvas, folder, name, err);
-        pictures[i] = (medea_picture){name, canvas.width, canvas.height, false};
-        figure_count++;
+        const char *name = free_name(folder, final, telling_name(item), pool);
+        const int width = item == lead && medea_result_find(result, MEDEA_ITEM_FINDING, NULL)
+                              ? BESIDE_FINDINGS
+                              : 0;
+        renderings[count++] = &pictures[i].usual;
+        status = write_script(item->figure, folder, name, width, &pictures[i].usual, err);
+        if (status != MEDEA_OK || pictures[i].usual.width < BESIDE_FINDINGS)
+            continue;
+        name = free_name(folder, final, medea_pool_format(pool, "narrow_%s", name), pool);
+        renderings[count++] = &pictures[i].narrow;
+        status = write_script(item->figure, folder, name, ON_A_PHONE, &pictures[i].narrow, err);
     }
-    return status == MEDEA_OK ? draw_all(result, folder, pictures, figure_count, pool, err)
-                              : status;
+    return status == MEDEA_OK ? draw_all(result, folder, renderings, count, pool, err) : status;
 }

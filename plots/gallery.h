@@ -10,7 +10,15 @@ typedef struct {
     const char *name; /* of its files; only letters, digits and underscores */
     int width, height;
     bool drawn;
+} medea_rendering;
+
+typedef struct {
+    medea_rendering usual;
+    medea_rendering narrow; /* for a phone, if the usual one is too wide to read there */
 } medea_picture;
+
+/** The figure of a report's first screen: the first that asks to be, or else the first; or NULL. */
+const medea_item *medea_gallery_lead(const medea_result *result);
 
 /**
  * Draws the figures of `result` in the draft, under names that no user's file in the report has.

@@ -4,7 +4,7 @@
 #include "plots/escape.h"
 #include <math.h>
 
-enum { WIDE = 900, NARROW = 440, TALLEST_PLOT = 720, LEGEND_ENTRIES = 32, LISTED_LINES = 48 };
+enum { WIDE = 900, NARROW = 440, TALLEST_PLOT = 720, LISTED_LINES = 48 };
 
 static void include_all(medea_scale *scale, const double *values, size_t count)
 {
@@ -32,6 +32,16 @@ static void count_slots(medea_drawing *drawing)
     }
 }
 
+/* As counts of processors often are. Two values could be so by chance. */
+static bool are_powers_of_two(const double *values, size_t count)
+{
+    int exponent;
+    for (size_t i = 0; values && i < count; i++)
+        if (values[i] < 1 || frexp(values[i], &exponent) != 0.5)
+            return false;
+    return values && count > 2;
+}
+
 static void include_layer(medea_drawing *drawing, const medea_layer *layer)
 {
     size_t count = 0;
@@ -44,6 +54,8 @@ static void include_layer(medea_drawing *drawing, const medea_layer *layer)
         include_all(&drawing->colour, layer->y, layer->count);
     } else if (!boxes) {
         include_all(&drawing->x, layer->x, layer->count);
+        if (layer->mark == MEDEA_MARK_POINTS || layer->mark == MEDEA_MARK_LINE_POINTS)
+            drawing->x.doubles |= are_powers_of_two(layer->x, layer->count);
         include_all(&drawing->x, layer->x2, layer->count);
         include_all(&drawing->y, layer->y, layer->count);
         include_all(&drawing->y, layer->y2, layer->count);
@@ -83,24 +95,27 @@ static double place_legend(medea_drawing *drawing)
 {
     const double columns = drawing->canvas.width / drawing->character_width;
     size_t longest = 0;
-    drawing->legend_below = columns < 70;
-    drawing->legend_limit = (size_t)(drawing->legend_below ? columns * 0.6 : columns / 4);
+    drawing->legend_below = columns < (medea_in_characters(drawing) ? 70 : 100);
+    drawing->legend_limit = (size_t)(drawing->legend_below ? columns * 0.8 - 6 : columns / 4);
     for (size_t i = 0; i < drawing->figure->layer_count; i++) {
         const char *label = drawing->figure->layers[i].label;
-        drawing->legend_count += label && drawing->legend_count < LEGEND_ENTRIES;
+        drawing->legend_count += label != NULL;
         longest = MEDEA_MAX(longest, medea_character_count(label));
     }
     if (medea_in_characters(drawing) && medea_layer_find(drawing->figure, MEDEA_MARK_HEAT)) {
         drawing->legend_count = 4;
         longest = 14;
     }
-    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + 9;
-    const double abreast = drawing->legend_below ? fmax(floor(0.75 * columns / entry), 1) : 1;
+    const bool characters = medea_in_characters(drawing);
+    const double entry = (double)MEDEA_MIN(longest, drawing->legend_limit) + (characters ? 9 : 7);
+    const double abreast =
+        drawing->legend_below ? fmax(floor((characters ? 0.75 : 1) * columns / entry), 1) : 1;
+    drawing->legend_entry_width = entry * drawing->character_width;
     drawing->legend_rows = (size_t)ceil((double)drawing->legend_count / abreast);
     if (drawing->legend_below && drawing->legend_rows > 0)
-        drawing->legend_height = drawing->line_height * ((double)drawing->legend_rows +
-                                                         (medea_in_characters(drawing) ? 1 : 0.4));
-    return drawing->legend_count > 0 && !drawing->legend_below ? entry : 0;
+        drawing->legend_height =
+            drawing->line_height * ((double)drawing->legend_rows + (characters ? 1 : 0.4));
+    return drawing->legend_count > 0 && !drawing->legend_below ? entry + (characters ? 0 : 1.5) : 0;
 }
 
 static double bars_abreast(const medea_figure *figure)
@@ -114,16 +129,18 @@ static double bars_abreast(const medea_figure *figure)
 static double wanted_plot_height(const medea_drawing *drawing)
 {
     const medea_figure *figure = drawing->figure;
-    double height = drawing->canvas.width == NARROW ? 230 : 310;
+    double height = drawing->canvas.width <= NARROW ? 230 : 310;
     if (medea_layer_find(figure, MEDEA_MARK_KIVIAT))
-        height = drawing->canvas.width == NARROW ? 280 : 400;
+        height = drawing->canvas.width <= NARROW ? 280 : 400;
     if (medea_lies_flat(drawing)) {
         const bool heat = medea_layer_find(figure, MEDEA_MARK_HEAT);
         const double slots = (double)drawing->y.slots;
         const double slot = fmax(slots <= 12 ? (heat ? 36 : 28) : 20, 12 * bars_abreast(figure));
         height = slots > 64 ? 480 : fmin(fmax(slot * slots, heat ? 130 : 56), TALLEST_PLOT);
     }
-    return drawing->legend_below ? height : fmax(height, 19.0 * (double)drawing->legend_count);
+    return drawing->legend_below
+               ? height
+               : fmax(height, drawing->line_height * (double)drawing->legend_count);
 }
 
 /* Each category gets its own lines, with one to spare at each end, even if the terminal scrolls. */
@@ -167,8 +184,10 @@ static void place_upright_ticks(medea_drawing *drawing, bool kiviat)
     const double line = drawing->line_height,
                  columns = drawing->canvas.width / drawing->character_width;
     const double gap = line * (medea_in_characters(drawing) ? 2 : 1.9);
-    medea_room room = {drawing->plot_height / (kiviat ? 2.5 : 1),
-                       medea_lies_flat(drawing) ? 0.9 * line : gap, 0, (size_t)(0.3 * columns)};
+    medea_room room = {
+        drawing->plot_height / (kiviat ? 2.5 : 1), medea_lies_flat(drawing) ? 0.9 * line : gap, 0,
+        (size_t)((drawing->canvas.width <= NARROW && !medea_in_characters(drawing) ? 0.36 : 0.3) *
+                 columns)};
     medea_scale_place_ticks(&drawing->y, room, &drawing->pool);
     room.gap = gap;
     medea_scale_place_ticks(&drawing->colour, room, &drawing->pool);
@@ -206,7 +225,7 @@ void medea_lay_out(medea_drawing *drawing)
     const bool kiviat = medea_layer_find(drawing->figure, MEDEA_MARK_KIVIAT);
     drawing->character_width = characters ? 1 : 6.8;
     drawing->line_height = characters ? 1 : 18;
-    if (!characters)
+    if (drawing->canvas.width == 0)
         drawing->canvas.width = drawing->figure->small && !drawing->canvas.titled ? NARROW : WIDE;
     settle_scales(drawing);
     const double legend = place_legend(drawing);

@@ -5,6 +5,7 @@
 
 enum {
     SEPARATE_BARS = 80, /* more are drawn as one outline, which keeps an SVG file small */
+    FEW_POINTS = 12,    /* so few are drawn large even in a crowd, where they would be lost */
     LABEL_LIMIT = 28
 };
 
@@ -28,9 +29,10 @@ static const char *point_style(medea_drawing *drawing, const medea_layer *layer)
             crowd += drawing->figure->layers[i].count;
     return medea_pool_format(&drawing->pool, "pointtype %d pointsize %g",
                              shapes[(size_t)MEDEA_MAX(layer->colour, 0) / 4 % MEDEA_COUNT(shapes)],
-                             crowd > 500  ? 0.45
-                             : crowd > 60 ? 0.6
-                                          : 0.85);
+                             layer->count <= FEW_POINTS ? 0.85
+                             : crowd > 500              ? 0.5
+                             : crowd > 60               ? 0.65
+                                                        : 0.85);
 }
 
 static const char *line_style(medea_drawing *drawing, const medea_layer *layer)
@@ -51,6 +53,24 @@ static void add_points(medea_drawing *drawing, const medea_layer *layer)
         medea_block_point(drawing, layer->x[i], layer->y[i]);
 }
 
+static bool has_place(const medea_drawing *drawing, const medea_layer *layer, size_t index)
+{
+    return index < layer->count && medea_scale_holds(&drawing->x, layer->x[index]) &&
+           medea_scale_holds(&drawing->y, layer->y[index]);
+}
+
+/* A value between two gaps has no line to show it. */
+static void draw_lone_points(medea_drawing *drawing, const medea_layer *layer)
+{
+    medea_block_begin(drawing, "x y, of values between gaps");
+    for (size_t i = 0; i < layer->count; i++)
+        if (has_place(drawing, layer, i) && !has_place(drawing, layer, i + 1) &&
+            (i == 0 || !has_place(drawing, layer, i - 1)))
+            MEDEA_BLOCK_ROW(drawing, layer->x[i], layer->y[i]);
+    medea_block_end(drawing, "with points %s %s notitle", point_style(drawing, layer),
+                    medea_clause_colour(drawing, layer->colour, 1));
+}
+
 static void draw_line(medea_drawing *drawing, const medea_layer *layer)
 {
     add_points(drawing, layer);
@@ -58,6 +78,8 @@ static void draw_line(medea_drawing *drawing, const medea_layer *layer)
     medea_block_end(drawing, "with %s %s %s %s", dotted ? "linespoints" : "lines",
                     line_style(drawing, layer), dotted ? point_style(drawing, layer) : "",
                     medea_clause_title(drawing, layer->label));
+    if (!dotted)
+        draw_lone_points(drawing, layer);
 }
 
 /* With its own corners, so that the step before a gap is drawn. */
@@ -75,9 +97,11 @@ static void draw_steps(medea_drawing *drawing, const medea_layer *layer)
 
 static void draw_points(medea_drawing *drawing, const medea_layer *layer)
 {
+    /* The light grey suits areas; a point in it cannot be told from the grid. */
+    const int colour = layer->colour == MEDEA_COLOUR_LIGHT ? MEDEA_COLOUR_GREY : layer->colour;
     add_points(drawing, layer);
     medea_block_end(drawing, "with points %s %s %s", point_style(drawing, layer),
-                    medea_clause_colour(drawing, layer->colour, layer->count > 60 ? 0.65 : 1),
+                    medea_clause_colour(drawing, colour, layer->count > 60 ? 0.7 : 1),
                     medea_clause_title(drawing, layer->label));
 }
 

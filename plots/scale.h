@@ -15,6 +15,7 @@ typedef struct {
     const medea_axis *axis;
     size_t slots;      /* positions 0, 1, 2... that each hold a bar or a cell; 0 if continuous */
     bool tight;        /* the range ends where the data end */
+    bool doubles;      /* a logarithmic axis has its ticks at powers of two */
     bool seen;         /* some value was included */
     double min, max;   /* min < max once settled */
     const char *label; /* with the unit */

@@ -102,7 +102,8 @@ static void add_axis(medea_drawing *drawing, const medea_scale *scale, const cha
     const bool down = scale == &drawing->y && (scale->axis->reversed || scale->slots > 0);
     if (medea_scale_is_log(scale))
         medea_text_format(out, "set logscale %s\n", name);
-    medea_text_format(out, "set %srange [%.15g:%.15g]\n", name, down ? scale->max : scale->min,
+    /* With the digits of the data, so that a point on the edge is not rounded out of range. */
+    medea_text_format(out, "set %srange [%.14g:%.14g]\n", name, down ? scale->max : scale->min,
                       down ? scale->min : scale->max);
     if (!across)
         add_upright_label(drawing, scale->label,
@@ -112,7 +113,7 @@ static void add_axis(medea_drawing *drawing, const medea_scale *scale, const cha
     medea_text_format(out, "set %stics %s%s(", name, scale->slots > 0 ? "scale 0 " : "",
                       across && drawing->slanted ? "rotate by 45 right " : "");
     for (size_t i = 0; i < scale->tick_count; i++)
-        medea_text_format(out, "%s%s %.15g",
+        medea_text_format(out, "%s%s %.14g",
                           i == 0  ? ""
                           : i % 4 ? ", "
                                   : ", \\\n    ",
@@ -153,6 +154,8 @@ static void add_margins(medea_drawing *drawing, medea_text *out)
             drawing->bottom_margin / canvas->height);
     if (drawing->legend_count == 0)
         medea_text_add(out, "unset key\n");
+    else if (!medea_in_characters(drawing))
+        medea_text_add(out, "set key inside # each title below says where its entry stands\n");
     else if (drawing->legend_below)
         medea_text_format(out, "set key at screen 0.5, 0.005 center bottom vertical maxrows %zu\n",
                           drawing->legend_rows);
@@ -163,9 +166,6 @@ static void add_margins(medea_drawing *drawing, medea_text *out)
 static void add_plot(medea_drawing *drawing, medea_text *out)
 {
     medea_text_add(out, medea_text_string(&drawing->settings));
-    if (drawing->legend_used > drawing->legend_count)
-        medea_text_format(out, "set key title \"%zu of %zu\"\n", drawing->legend_count,
-                          drawing->legend_used);
     if (drawing->clauses.length > 0)
         medea_text_format(out, "\nplot %s\n", medea_text_string(&drawing->clauses));
     else if (drawing->settings.length > 0)

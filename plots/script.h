@@ -10,7 +10,8 @@ typedef struct {
     medea_medium medium;
     bool titled; /* a report has the title in its page instead */
     bool colour; /* of characters */
-    /* In characters, and then given; or else in pixels, and chosen to suit the figure. */
+    /* In characters, and then given; or else in pixels, and chosen to suit the figure, but for a
+     * width that is given. */
     int width, height;
 } medea_canvas;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MINUTE = 60, HOUR = 3600, DAY = 86400 };
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MONTH = 30 * DAY, YEAR = 365 * DAY };
 
 typedef struct {
     double from, size; /* for axes that reach `from` */
@@ -25,11 +25,15 @@ static handy_unit choose_unit(const medea_scale *scale)
     static const handy_unit sizes[] = {{0x2p50, 0x1p50, "PiB"}, {0x2p40, 0x1p40, "TiB"},
                                        {0x2p30, 0x1p30, "GiB"}, {0x2p20, 0x1p20, "MiB"},
                                        {0x2p10, 0x1p10, "KiB"}, {0, 1, "bytes"}};
+    static const handy_unit counts[] = {
+        {1e15, 1, NULL}, {2e9, 1e9, "billions"}, {2e6, 1e6, "millions"}, {0, 1, NULL}};
     if (scale->axis->unit == MEDEA_UNIT_SHARE)
         return (handy_unit){0, 0.01, NULL};
-    if (!is_time(scale) && scale->axis->unit != MEDEA_UNIT_BYTES)
+    if (scale->axis->unit == MEDEA_UNIT_IDENTIFIER)
         return (handy_unit){0, 1, NULL};
-    const handy_unit *unit = is_time(scale) ? times : sizes;
+    const handy_unit *unit = is_time(scale)                          ? times
+                             : scale->axis->unit == MEDEA_UNIT_BYTES ? sizes
+                                                                     : counts;
     while (fmax(fabs(scale->min), fabs(scale->max)) < unit->from)
         unit++;
     return *unit;
@@ -86,21 +90,28 @@ static const char *label_with(const medea_scale *scale, const char *unit, medea_
     return medea_pool_format(pool, "%s (%s)", scale->label, unit);
 }
 
+static void add_multiples(medea_scale *scale, double step, double unit_size, medea_pool *pool)
+{
+    const double first = floor(scale->min / unit_size / step);
+    scale->tick_count = 0;
+    for (int i = 0; i < MEDEA_MAX_TICKS && (first + i - 1) * step < scale->max / unit_size; i++) {
+        const double value = (first + i) * step + 0.0;
+        add_tick(scale, value * unit_size, number_text(scale, value, step, pool));
+    }
+}
+
 static void place_linear(medea_scale *scale, medea_room room, medea_pool *pool)
 {
     const handy_unit unit = choose_unit(scale);
-    const double min = scale->min / unit.size, max = scale->max / unit.size;
-    int rung = (int)floor(3 * log10((max - min) / 10));
-    if (scale->axis->whole || scale->axis->unit == MEDEA_UNIT_IDENTIFIER)
+    int rung = (int)floor(3 * log10((scale->max / unit.size - scale->min / unit.size) / 10));
+    if ((scale->axis->whole && unit.size <= 1) || scale->axis->unit == MEDEA_UNIT_IDENTIFIER)
         rung = MEDEA_MAX(rung, 0);
-    do {
-        const double step = round_number(rung++), first = floor(min / step);
-        scale->tick_count = 0;
-        for (int i = 0; i < MEDEA_MAX_TICKS && (first + i - 1) * step < max; i++) {
-            const double value = (first + i) * step + 0.0;
-            add_tick(scale, value * unit.size, number_text(scale, value, step, pool));
-        }
-    } while (scale->tick_count > 11 || (scale->tick_count > 2 && !ticks_fit(scale, room)));
+    const int finest = rung;
+    do
+        add_multiples(scale, round_number(rung++), unit.size, pool);
+    while (scale->tick_count > 11 || (scale->tick_count > 2 && !ticks_fit(scale, room)));
+    if (scale->tick_count < 2) /* one tick gives no scale: crowded ones are better */
+        add_multiples(scale, round_number(MEDEA_MAX(rung - 2, finest)), unit.size, pool);
     scale->label = label_with(scale, unit.name, pool);
 }
 
@@ -110,30 +121,55 @@ static bool is_calendar(const medea_scale *scale)
     return scale->axis->unit == MEDEA_UNIT_INSTANT && scale->min > 4.7e8 && scale->max < 4.1e9;
 }
 
+static void add_date(medea_scale *scale, time_t at, time_t step, medea_pool *pool)
+{
+    struct tm date;
+    char text[32] = "";
+    if (gmtime_r(&at, &date))
+        strftime(text, sizeof text,
+                 step < MINUTE       ? "%T"
+                 : step < DAY        ? "%b %d %R"
+                 : step < MONTH      ? "%F"
+                 : step < 12 * MONTH ? "%b %Y"
+                                     : "%Y",
+                 &date);
+    add_tick(scale, (double)at, medea_pool_text(pool, text));
+}
+
+/* Steps of weeks fall on Mondays. Unix time began on a Thursday. */
+static void add_days(medea_scale *scale, time_t step, medea_pool *pool)
+{
+    time_t at = (time_t)scale->min / step * step - (step >= 7 * DAY ? 3 * DAY : 0);
+    for (; (double)at <= scale->max && scale->tick_count < MEDEA_MAX_TICKS; at += step)
+        add_date(scale, at, step, pool);
+}
+
+static void add_months(medea_scale *scale, int step, medea_pool *pool)
+{
+    for (int month = 0; scale->tick_count < MEDEA_MAX_TICKS; month += step) {
+        const time_t at = timegm(&(struct tm){.tm_year = 80, .tm_mon = month, .tm_mday = 1});
+        if ((double)at > scale->max)
+            return;
+        if ((double)at >= scale->min)
+            add_date(scale, at, (time_t)step * MONTH, pool);
+    }
+}
+
 static void place_dates(medea_scale *scale, medea_room room, medea_pool *pool)
 {
-    static const int steps[] = {1,    5,        15,       MINUTE,    5 * MINUTE, 15 * MINUTE,
-                                HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY,        2 * DAY};
-    size_t rung = 0;
-    time_t step = 0;
-    do {
-        step = rung < MEDEA_COUNT(steps) ? steps[rung]
-                                         : (time_t)7 * DAY << (rung - MEDEA_COUNT(steps));
-        rung++;
+    static const int seconds[] = {1,           5,           15,      MINUTE,   5 * MINUTE,
+                                  15 * MINUTE, 30 * MINUTE, HOUR,    3 * HOUR, 6 * HOUR,
+                                  12 * HOUR,   DAY,         2 * DAY, 7 * DAY,  14 * DAY};
+    static const int months[] = {1, 2, 3, 6, 12, 24, 60, 120, 240, 600};
+    for (size_t i = 0; i < MEDEA_COUNT(seconds) + MEDEA_COUNT(months); i++) {
         scale->tick_count = 0;
-        time_t at = (time_t)scale->min / step * step;
-        for (; (double)at <= scale->max && scale->tick_count < MEDEA_MAX_TICKS; at += step) {
-            struct tm date;
-            char text[32] = "";
-            if (gmtime_r(&at, &date))
-                strftime(text, sizeof text,
-                         step < MINUTE ? "%T"
-                         : step < DAY  ? "%b %d %R"
-                                       : "%F",
-                         &date);
-            add_tick(scale, (double)at, medea_pool_text(pool, text));
-        }
-    } while (!ticks_fit(scale, room));
+        if (i < MEDEA_COUNT(seconds))
+            add_days(scale, seconds[i], pool);
+        else
+            add_months(scale, months[i - MEDEA_COUNT(seconds)], pool);
+        if (ticks_fit(scale, room))
+            break;
+    }
     scale->label = label_with(scale, "UTC", pool);
 }
 
@@ -146,21 +182,30 @@ static void add_log_tick(medea_scale *scale, double at, medea_pool *pool)
     const char *text = NULL;
     if (unit == MEDEA_UNIT_SHARE)
         text = medea_pool_format(pool, "%g%%", 100 * at);
-    else if (unit == MEDEA_UNIT_SECONDS && at >= MINUTE && at < 1e5 * DAY)
-        text = at >= DAY    ? medea_pool_format(pool, "%g d", at / DAY)
+    else if (unit == MEDEA_UNIT_SECONDS && at >= MINUTE)
+        text = at >= YEAR   ? medea_pool_format(pool, "%g y", at / YEAR)
+               : at >= DAY  ? medea_pool_format(pool, "%g d", at / DAY)
                : at >= HOUR ? medea_pool_format(pool, "%g h", at / HOUR)
                             : medea_pool_format(pool, "%g min", at / MINUTE);
-    else if (unit == MEDEA_UNIT_NONE && at > 1e6)
-        text = medea_pool_format(pool, "%g", at);
+    else if (unit == MEDEA_UNIT_NONE && at > 1e6 && !scale->doubles)
+        text = at < 1e9    ? medea_pool_format(pool, "%gM", at / 1e6)
+               : at < 1e12 ? medea_pool_format(pool, "%gG", at / 1e9)
+                           : medea_pool_format(pool, "%g", at);
     else
         text = medea_pool_text(pool, medea_show(at, unit).text);
     add_tick(scale, at, text);
 }
 
-/* Every `stride`th of 1, 2, 5, 10...; of the powers of two for sizes. */
+static bool is_binary(const medea_scale *scale)
+{
+    return scale->axis->unit == MEDEA_UNIT_BYTES ||
+           (scale->doubles && !is_time(scale) && scale->axis->unit != MEDEA_UNIT_SHARE);
+}
+
+/* Every `stride`th of 1, 2, 5, 10..., or of the powers of two. */
 static void add_powers(medea_scale *scale, int stride, double below, medea_pool *pool)
 {
-    const bool binary = scale->axis->unit == MEDEA_UNIT_BYTES;
+    const bool binary = is_binary(scale);
     const double lowest = binary ? log2(scale->min) : 3 * log10(scale->min);
     for (int rung = (int)floor(lowest / stride) * stride;; rung += stride) {
         const double at = binary ? ldexp(1, rung) : round_number(rung);
@@ -170,34 +215,44 @@ static void add_powers(medea_scale *scale, int stride, double below, medea_pool 
     }
 }
 
-/* Above a second, people count in minutes, hours and days. */
+/* Above a second, people count in minutes, hours, days and years. */
 static void add_times(medea_scale *scale, int stride, medea_pool *pool)
 {
     static const struct {
         int seconds, up_to_stride;
     } times[] = {{MINUTE, 6},  {2 * MINUTE, 1}, {5 * MINUTE, 1}, {10 * MINUTE, 3}, {30 * MINUTE, 1},
                  {HOUR, 12},   {2 * HOUR, 1},   {6 * HOUR, 3},   {12 * HOUR, 1},   {DAY, 6},
-                 {2 * DAY, 1}, {7 * DAY, 3},    {30 * DAY, 6},   {365 * DAY, 12}};
+                 {2 * DAY, 1}, {7 * DAY, 3},    {30 * DAY, 6}};
     add_powers(scale, stride, stride <= 3 ? 30 : 2, pool);
     for (size_t i = 0; i < MEDEA_COUNT(times); i++)
         if (stride <= times[i].up_to_stride)
             add_log_tick(scale, times[i].seconds, pool);
+    for (int rung = 0; round_number(rung) <= scale->max / YEAR; rung += stride)
+        add_log_tick(scale, round_number(rung) * YEAR, pool);
+}
+
+static void add_strides(medea_scale *scale, int stride, medea_pool *pool)
+{
+    scale->tick_count = 0;
+    if (is_time(scale))
+        add_times(scale, stride, pool);
+    else
+        add_powers(scale, stride, INFINITY, pool);
 }
 
 static void place_logarithmic(medea_scale *scale, medea_room room, medea_pool *pool)
 {
     static const int decimal[] = {1, 3, 6, 9, 18, 30, 60, 150, 300, 900};
     static const int binary[] = {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000};
-    const int *strides = scale->axis->unit == MEDEA_UNIT_BYTES ? binary : decimal;
-    for (size_t i = 0; i < MEDEA_COUNT(decimal); i++) {
-        scale->tick_count = 0;
-        if (is_time(scale) && scale->max < 1e4 * DAY)
-            add_times(scale, strides[i], pool);
-        else
-            add_powers(scale, strides[i], INFINITY, pool);
-        if (scale->tick_count <= 12 && ticks_fit(scale, room))
-            return;
-    }
+    const int *strides = is_binary(scale) ? binary : decimal;
+    size_t tried = 0;
+    do
+        add_strides(scale, strides[tried++], pool);
+    while (tried < MEDEA_COUNT(decimal) && (scale->tick_count > 12 || !ticks_fit(scale, room)));
+    if (scale->tick_count < 2 && tried > 1)
+        add_strides(scale, strides[tried - 2], pool);
+    if (scale->tick_count < 2)
+        place_linear(scale, room, pool);
 }
 
 static void place_categories(medea_scale *scale, medea_room room, medea_pool *pool)

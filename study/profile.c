@@ -1,4 +1,5 @@
 #include "study/profile.h"
+#include "analysis/calls/calls.h"
 
 medea_status medea_study_profile(medea_study *study, const char *text,
                                  const medea_read_options *read,
@@ -6,7 +7,13 @@ medea_status medea_study_profile(medea_study *study, const char *text,
                                  medea_error *err)
 {
     medea_stored_run stored;
-    const medea_status status = medea_study_run(study, text, read, result, &stored, err);
-    return status == MEDEA_OK ? medea_profile(stored.store, stored.run, options, result, err)
-                              : status;
+    medea_status status = medea_study_run(study, text, read, result, &stored, err);
+    if (status == MEDEA_OK)
+        status = medea_profile(stored.store, stored.run, options, result, err);
+    if (status != MEDEA_OK)
+        return status;
+    /* A metric that does not add up has a profile, but no flame graph. */
+    status = medea_call_view(&stored, &(medea_side){stored.run->name, 0, 1}, 1, options->metric,
+                             result, err);
+    return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
 }

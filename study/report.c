@@ -1,4 +1,5 @@
 #include "study/report.h"
+#include "analysis/calls/calls.h"
 #include "analysis/components/components.h"
 #include "analysis/describe/means.h"
 #include "analysis/dynamics/dynamics.h"
@@ -16,32 +17,24 @@
 
 enum { MOST_REGIONS = 100 };
 
-static void add_job_steps(const medea_dataset *jobs, medea_outline *outline)
-{
-    static const struct {
-        const char *name, *title;
-        medea_job_analysis *run;
-    } steps[] = {{"overview", "Overview", medea_jobs_totals},
-                 {"utilisation", "Utilisation", medea_jobs_utilisation},
-                 {"arrivals", "Arrivals", medea_jobs_arrivals},
-                 {"waits", "Waits and slowdown", medea_jobs_waits},
-                 {"requests", "Requests", medea_jobs_requests}};
-    for (size_t i = 0; i < MEDEA_COUNT(steps); i++)
-        (void)MEDEA_STEP(outline, steps[i].name, steps[i].title,
-                         steps[i].run(jobs, outline->result, &outline->error));
-}
-
 static void add_title(const medea_stored_run *stored, medea_result *result)
 {
     const medea_run *run = stored->run;
     medea_text subtitle = {0};
-    medea_text_format(&subtitle, "Workload characterization of %s (%s)",
-                      medea_kind_phrase(stored->kind), run->format);
+    medea_text_format(&subtitle, "%s (%s)", medea_kind_phrase(stored->kind), run->format);
     for (size_t i = 0; i < run->parameters.count; i++)
         medea_text_format(&subtitle, "%s%s=%s", i ? ", " : ": ", run->parameters.items[i].name,
                           run->parameters.items[i].value);
     medea_result_title(result, run->name, medea_text_string(&subtitle));
     medea_text_release(&subtitle);
+}
+
+/* Statistics of the workload answer none of a reader's first questions, except about a table. */
+static void put_in_background(medea_result *result, size_t first_item)
+{
+    for (size_t i = first_item; i < result->item_count; i++)
+        if (result->items[i].kind == MEDEA_ITEM_SECTION)
+            result->items[i].show = MEDEA_SHOW_DETAIL;
 }
 
 static void report_run(const medea_stored_run *stored, const medea_report_options *options,
@@ -69,9 +62,12 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(
-            outline, "overview", "Where the time goes",
+            outline, "overview", "Where does the time go?",
             medea_overview(stored->store, stored->run, stored->kind, options->rules, result, err));
-        (void)MEDEA_STEP(outline, "dynamics", "Over time",
+        (void)MEDEA_STEP(
+            outline, "calls", "Which calls take the time?",
+            medea_call_view(stored, &(medea_side){stored->run->name, 0, 1}, 1, NULL, result, err));
+        (void)MEDEA_STEP(outline, "dynamics", "What changes over time?",
                          medea_dynamics_of_run(stored, &over_time, result, err));
     }
     medea_dataset data = {0};
@@ -80,12 +76,15 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
     if (outline->status != MEDEA_OK)
         return;
     if (strcmp(stored->kind, "jobs") == 0)
-        add_job_steps(&data, outline);
+        medea_jobs_report(&data, outline);
     if (strcmp(stored->kind, "series") == 0 &&
         medea_workload_choose(&data, stored->kind, NULL, NULL) == MEDEA_OK)
-        (void)MEDEA_STEP(outline, "dynamics", "Over time",
+        (void)MEDEA_STEP(outline, "dynamics", "What changes over time?",
                          medea_dynamics_of_columns(&data, &over_time, result, err));
+    const size_t first_statistic = result->item_count;
     medea_workload_characterize(&data, stored->kind, options->seed, outline);
+    if (strcmp(stored->kind, "table") != 0)
+        put_in_background(result, first_statistic);
     medea_dataset_release(&data);
     if (!is_trace)
         return;

@@ -1,4 +1,5 @@
 #include "analysis/compare/compare.h"
+#include "analysis/calls/calls.h"
 #include "analysis/compare/sections.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -152,6 +153,18 @@ static void compare_waits(medea_comparison *self)
     medea_changes_table(self, &waits, "waits", "pattern", "Wait states", MEDEA_SHOW_DETAIL);
 }
 
+/* Runs that have nothing to draw can still be compared. */
+static medea_status compare_calls(const medea_lineup *lineup, medea_result *result,
+                                  medea_error *err)
+{
+    if (!result->wants_figures)
+        return MEDEA_OK;
+    medea_result_section(result, "calls", "Which calls changed?");
+    const medea_status status = medea_call_view(lineup->runs, lineup->sides, lineup->side_count,
+                                                lineup->counted, result, err);
+    return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
+}
+
 medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, medea_result *result,
                                 medea_error *err)
 {
@@ -161,6 +174,7 @@ medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, medea
     if (status == MEDEA_OK) {
         medea_compare_totals(&self);
         compare_regions(&self);
+        status = compare_calls(lineup, result, err);
     }
     if (status == MEDEA_OK && !lineup->counted) {
         compare_activities(&self);

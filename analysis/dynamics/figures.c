@@ -116,7 +116,19 @@ static const medea_course *mapped_course(const medea_review *review)
     return NULL;
 }
 
-/* A row stands for `group` locations, and shows the busiest. */
+/* By region, since a team's workers reach it by another call path than their master. */
+static bool is_mapped(const medea_history *history, const medea_course *mapped, uint32_t callpath)
+{
+    const medea_callpath *paths = history->run->callpaths;
+    if (!mapped)
+        return !medea_history_waits_in(history, callpath);
+    if (callpath == MEDEA_NONE || mapped->callpath == MEDEA_NONE)
+        return callpath == mapped->callpath;
+    return paths[callpath].region == paths[mapped->callpath].region;
+}
+
+/* A row stands for `group` locations, and shows the busiest. It is blank if none runs the region.
+ */
 static void fill_map(medea_review *review, const medea_course *mapped, size_t group, size_t columns,
                      double *cells)
 {
@@ -124,18 +136,21 @@ static void fill_map(medea_review *review, const medea_course *mapped, size_t gr
     const size_t locations = history->run->location_count;
     double *sums = medea_pool_take(&review->pool, locations * columns, sizeof *sums),
            means[MOST_COLUMNS];
+    bool *runs_it = medea_pool_take(&review->pool, locations, sizeof *runs_it);
+    if (!sums || !runs_it)
+        return;
     for (const medea_history_series *at = history->series;
-         sums && at < history->series + history->series_count; at++) {
-        if (at->metric != history->time || (mapped ? at->callpath != mapped->callpath
-                                                   : medea_history_waits_in(history, at->callpath)))
+         at < history->series + history->series_count; at++) {
+        if (at->metric != history->time || !is_mapped(history, mapped, at->callpath))
             continue;
+        runs_it[at->location] = true;
         medea_bin_means(at->values, history->count, means, columns);
         for (size_t column = 0; column < columns; column++)
             sums[at->location * columns + column] += means[column];
     }
-    for (size_t i = 0; sums && i < locations * columns; i++) {
+    for (size_t i = 0; i < locations * columns; i++) {
         double *cell = &cells[i / columns / group * columns + i % columns];
-        *cell = fmax(*cell, sums[i]);
+        *cell = fmax(i / columns % group ? *cell : NAN, runs_it[i / columns] ? sums[i] : NAN);
     }
 }
 

@@ -191,8 +191,9 @@ static void draw_scree(const analysis *self, medea_result *result)
                         .y = {"share of the variance", MEDEA_UNIT_SHARE, .max = 1.05}});
     medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "this component", 0,
                                             .count = count, .x = numbers, .y = shares});
-    medea_figure_add(figure, &(medea_layer){MEDEA_MARK_LINE_POINTS, "with those before", 1, true,
-                                            count, .x = numbers, .y = cumulative});
+    medea_figure_add(figure,
+                     &(medea_layer){MEDEA_MARK_LINE_POINTS, "with those before", 1, .dashed = true,
+                                    .count = count, .x = numbers, .y = cumulative});
 }
 
 static void draw_loadings(const analysis *self, medea_result *result)

@@ -3,6 +3,7 @@
 #include "samples.h"
 #include "shell.h"
 #include <expat.h>
+#include <glob.h>
 
 static void keep_text(void *text, const char *bytes, int length)
 {
@@ -34,8 +35,15 @@ static void draw_all(medea_result *result, const char *folder)
     const medea_item *warning = medea_result_find(result, MEDEA_ITEM_WARNING, NULL);
     if (warning)
         fail_now("%s", warning->text);
-    for (size_t i = 0; i < result->item_count; i++)
-        svg_words(folder, result->items[i].name);
+    glob_t found;
+    assert_int_equal(glob(scratch_path(test_format("%s/figures/*.svg", folder)), 0, NULL, &found),
+                     0);
+    assert_true(found.gl_pathc >= result->item_count);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = basename(found.gl_pathv[i]);
+        svg_words(folder, test_format("%.*s", (int)strlen(name) - 4, name));
+    }
+    globfree(&found);
 }
 
 static void every_mark_is_drawn_and_can_be_redrawn(void **state)
@@ -149,6 +157,64 @@ static void degenerate_data_still_draw(void **state)
     medea_result_release(&result);
 }
 
+/* Where the drawing puts the text `label`, as shares of its width and height. */
+static void find_text(const char *svg, const char *label, double place[2])
+{
+    const char *at = strstr(svg, test_format(">%s</text>", label));
+    if (!at)
+        fail_now("the drawing lacks %s", label);
+    while (!medea_starts_with(at, "translate("))
+        at--;
+    char *end;
+    place[0] = strtod(at + strlen("translate("), &end) / strtod(strstr(svg, " width=") + 8, NULL);
+    place[1] = strtod(end + 1, NULL) / strtod(strstr(svg, " height=") + 9, NULL);
+}
+
+static void a_legend_shows_every_layer(void **state)
+{
+    (void)state;
+    medea_result result = {.wants_figures = true};
+    const int counts[] = {3, 9, 40};
+    for (size_t i = 0; i < MEDEA_COUNT(counts); i++) {
+        medea_figure *figure = sample(&result, test_format("layers%d", counts[i]), (medea_axis){0},
+                                      (medea_axis){.categories = regions, .category_count = 2});
+        for (int layer = 0; layer < counts[i]; layer++)
+            medea_figure_add(figure,
+                             &(medea_layer){MEDEA_MARK_STACKED_BARS, test_format("part %d", layer),
+                                            layer, .count = 2, .y = (const double[]){1, 2}});
+    }
+    draw_all(&result, "legends");
+    for (size_t i = 0; i < 2 * MEDEA_COUNT(counts); i++) {
+        const char *svg =
+            read_file(scratch_path(test_format("legends/figures/%slayers%d.svg",
+                                               i % 2 ? "narrow_" : "", counts[i / 2])),
+                      NULL);
+        for (int layer = 0; layer < counts[i / 2]; layer++) {
+            double place[2];
+            find_text(svg, test_format("part %d", layer), place);
+            assert_true(place[0] > 0 && place[0] < 0.95 && place[1] > 0 && place[1] < 1);
+        }
+    }
+    medea_result_release(&result);
+}
+
+static void a_value_between_gaps_is_a_point(void **state)
+{
+    (void)state;
+    medea_result result = {.wants_figures = true};
+    medea_figure_add(sample(&result, "gaps", (medea_axis){.log = true}, (medea_axis){0}),
+                     &(medea_layer){MEDEA_MARK_LINE, .count = 4, .x = (const double[]){1, 2, 4, 8},
+                                    .y = (const double[]){5, 6, NAN, 7}});
+    medea_figure_add(result.items[0].figure,
+                     &(medea_layer){MEDEA_MARK_POINTS, .count = 3, .x = (const double[]){4, 16, 64},
+                                    .y = (const double[]){5, 6, 7}});
+    draw_all(&result, "gaps");
+    assert_contains(read_file(scratch_path("gaps/figures/gaps.dat"), NULL),
+                    "between gaps\n8 7\n\n");
+    assert_contains(read_file(scratch_path("gaps/figures/gaps.gp"), NULL), "\"32\" 32");
+    medea_result_release(&result);
+}
+
 static const char *ticks(medea_axis axis, double length)
 {
     medea_pool pool = {0};
@@ -177,6 +243,23 @@ static void ticks_are_round_in_a_handy_unit(void **state)
     assert_string_equal(ticks((medea_axis){"n", .whole = true, .max = 2}, 800), "n|0|1|2");
     assert_string_equal(ticks((medea_axis){"x", .min = 1000.001, .max = 1000.003}, 200),
                         "x|1000.001|1000.002|1000.003");
+    assert_string_equal(
+        ticks((medea_axis){"t", MEDEA_UNIT_SECONDS, true, .min = 1, .max = 4e10}, 250),
+        "t|1 s|1 h|1 y|1000 y");
+    assert_string_equal(ticks((medea_axis){"n", .min = 2.2e7, .max = 2.4e7}, 120),
+                        "n (millions)|22|23|24");
+    assert_string_equal(
+        ticks((medea_axis){"d", MEDEA_UNIT_INSTANT, .min = 8.43e8, .max = 8.72e8}, 400),
+        "d (UTC)|Nov 1996|Jan 1997|Mar 1997|May 1997|Jul 1997");
+    uint64_t seed = 1;
+    for (int i = 0; i < 500; i++) {
+        const double min = pow(10, 12 * test_uniform(&seed) - 6);
+        const char *text = ticks((medea_axis){"", (medea_unit)(i % 4), i % 3 == 0, .min = min,
+                                              .max = min * pow(1e6, 0.01 + test_uniform(&seed))},
+                                 300);
+        if (strchr(text, '|') == strrchr(text, '|'))
+            fail_now("fewer than two ticks: %s", text);
+    }
 }
 
 int main(void)
@@ -185,6 +268,8 @@ int main(void)
                                        cmocka_unit_test(every_medium_is_drawn),
                                        cmocka_unit_test(names_stay_text),
                                        cmocka_unit_test(degenerate_data_still_draw),
+                                       cmocka_unit_test(a_legend_shows_every_layer),
+                                       cmocka_unit_test(a_value_between_gaps_is_a_point),
                                        cmocka_unit_test(ticks_are_round_in_a_handy_unit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

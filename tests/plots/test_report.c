@@ -38,27 +38,68 @@ static void the_page_opens_with_its_findings(void **state)
     medea_finding(&result, "A detail.");
     medea_headline(&result, "The answer.");
     medea_warn(&result, "a doubt");
+    medea_result_section(&result, "empty", "Nothing to say");
+    add_table(&result, "no_rows", MEDEA_SHOW_HEAD, 0);
     const char *const in_order[] = {"<h1>A &lt;run&gt;</h1>",
-                                    "<li>The answer. <a href=\"#time\">",
-                                    "a doubt",
-                                    "<nav",
-                                    "<section id=\"time\">",
-                                    "A detail.",
-                                    "<dt>load balance</dt><dd>50%</dd>",
                                     "src=\"figures/line.svg\"",
+                                    "The answer.",
+                                    "href=\"#figure-line\"",
+                                    "a doubt",
+                                    "<details class=\"section\" id=\"time\">",
+                                    "A detail.",
+                                    "<figure id=\"figure-line\"",
+                                    "<dt>load balance</dt><dd>50%</dd>",
                                     "&lt;a &amp; b&gt;\xEF\xBF\xBD",
                                     "data-value=\"0.0015\">1.5 ms",
                                     "missing",
                                     "The first 25 of 5,000 rows",
-                                    "<details class=\"table\"><summary>folded"};
+                                    "<summary>folded"};
     const char *page = write_page(&result, "a/b"), *rest = strstr(page, "<body>");
     for (size_t i = 0; i < MEDEA_COUNT(in_order); i++) {
         assert_contains(rest, in_order[i]);
         rest = strstr(rest, in_order[i]);
     }
-    assert_null(strstr(page, "<li>A detail."));
+    assert_null(strstr(page, "Nothing to say"));
     assert_null(strstr(page, "for_programs"));
     assert_null(strstr(page, "://"));
+}
+
+static void the_three_largest_losses_lead(void **state)
+{
+    (void)state;
+    medea_result result = {.wants_figures = true};
+    medea_result_section(&result, "first", "First");
+    medea_introduce(&result, "It is a run.");
+    medea_headline(&result, "A headline.");
+    add_figure(&result, "By rank");
+    medea_result_section(&result, "second", "Second");
+    add_figure(&result, "other");
+    add_figure(&result, "By rank");
+    const double shares[] = {0.1, 0.4, 0.05, 0.2, 0.4};
+    for (size_t i = 0; i < MEDEA_COUNT(shares); i++)
+        medea_lead(&result,
+                   &(medea_lead_facts){10 * shares[i], shares[i], "solve.c:<4>", "Try `this`.",
+                                       .gain_seconds = 1, .figure = "By rank"},
+                   "Loss %zu.", i);
+    assert_string_equal(result.items[result.item_count - 1].text,
+                        "Loss 4. Where: solve.c:<4>. Try `this`. Expected gain: 1 s.");
+    const char *const in_order[] = {"It is a run.",
+                                    "Loss 1.",
+                                    "4 s (40%)",
+                                    "solve.c:&lt;4&gt;",
+                                    "<code>this</code>",
+                                    "1 s",
+                                    "#figure-second_by_rank",
+                                    "Loss 4.",
+                                    "Loss 3.",
+                                    "</ol>"};
+    const char *rest = strstr(write_page(&result, "leads"), "<body>");
+    assert_true(strstr(rest, "Loss 0.") > strstr(rest, "<main>"));
+    assert_true(strstr(rest, "A headline.") > strstr(rest, "<main>"));
+    for (size_t i = 0; i < MEDEA_COUNT(in_order); i++) {
+        assert_contains(rest, in_order[i]);
+        rest = strstr(rest, in_order[i]);
+    }
 }
 
 static void rewriting_removes_only_our_figures(void **state)
@@ -71,8 +112,9 @@ static void rewriting_removes_only_our_figures(void **state)
     result.wants_figures = true;
     add_figure(&result, "new");
     assert_contains(write_page(&result, "again"), "figures/new_2.svg");
-    assert_string_equal(shell_ok("cd again/figures && LC_ALL=C ls && cat new.svg"),
-                        "new.svg\nnew_2.dat\nnew_2.gp\nnew_2.svg\npaper.gp\nmine\n");
+    assert_string_equal(
+        shell_ok("cd again/figures && LC_ALL=C ls | grep -v narrow_new && cat new.svg"),
+        "new.svg\nnew_2.dat\nnew_2.gp\nnew_2.svg\npaper.gp\nmine\n");
 
     shell_ok("mkdir site && echo home > site/index.html");
     assert_fails(medea_report_write(&result, scratch_path("site"), &test_error), "is not a report");
@@ -124,6 +166,7 @@ static void a_bad_figure_does_not_lose_the_others(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_page_opens_with_its_findings),
+                                       cmocka_unit_test(the_three_largest_losses_lead),
                                        cmocka_unit_test(rewriting_removes_only_our_figures),
                                        cmocka_unit_test(tables_come_without_gnuplot),
                                        cmocka_unit_test(a_bad_figure_does_not_lose_the_others)};

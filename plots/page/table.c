@@ -1,5 +1,5 @@
-#include "plots/html_table.h"
-#include "plots/escape.h"
+/* A table as HTML. */
+#include "plots/page/parts.h"
 
 /* The limits keep a page's size from growing with the input. */
 enum { HEAD_ROWS = 25, DETAIL_ROWS = 200, MOST_ROWS = 1000, MOST_COLUMNS = 60, CELL_LIMIT = 400 };
@@ -35,7 +35,7 @@ static void add_grid(medea_text *out, const medea_table *table, size_t rows, siz
     for (size_t i = 0; i < columns; i++)
         if (exact || i == 0 || !medea_column_is_blank(table, &table->columns[i]))
             shown[count++] = &table->columns[i];
-    medea_text_add(out, "<div class=\"scroll\"><table>\n<thead><tr>");
+    medea_text_add(out, "<div class=\"frame\"><table>\n<thead><tr>");
     for (size_t i = 0; i < count; i++)
         medea_html_add(out,
                        shown[i]->type == MEDEA_TEXT ? "<th scope=\"col\">"
@@ -75,30 +75,14 @@ static void add_bounded(medea_text *out, const medea_item *item)
     medea_html_add(out, "<code>--csv --table ", item->name, "</code> gives all.</p>\n");
 }
 
-medea_status medea_html_table(medea_text *out, medea_item *item, medea_error *err)
+void medea_page_table(medea_page *page, const medea_item *item, bool open)
 {
-    if (item->show == MEDEA_SHOW_NONE)
-        return MEDEA_OK;
-    if (item->rows) {
-        medea_rows *rows = medea_item_rows(item);
-        const medea_status status = medea_rows_collect(rows, &item->table, err);
-        medea_rows_close(rows);
-        if (status != MEDEA_OK)
-            return status;
-    }
-    if (!item->table)
-        return MEDEA_OK;
-    const char *title = item->text ? item->text : item->name;
     const size_t count = item->table->row_count;
-    const bool folded = item->show == MEDEA_SHOW_DETAIL;
-    if (folded) {
-        medea_html_add(out, "<details class=\"table\"><summary>", title, "");
-        medea_text_format(out, " <span>%s row%s</span></summary>\n", medea_show_number(count),
-                          medea_plural(count));
-    } else {
-        medea_html_add(out, "<div class=\"table\"><h3>", title, "</h3>\n");
-    }
-    add_bounded(out, item);
-    medea_text_add(out, folded ? "</details>\n" : "</div>\n");
-    return MEDEA_OK;
+    medea_text_format(page->out, "<details class=\"table%s\"%s><summary>",
+                      item->show == MEDEA_SHOW_DETAIL ? " detail" : "", open ? " open" : "");
+    medea_html_add(page->out, "", item->text ? item->text : item->name, "");
+    medea_text_format(page->out, " <span>%s row%s</span></summary>\n", medea_show_number(count),
+                      medea_plural(count));
+    add_bounded(page->out, item);
+    medea_text_add(page->out, "</details>\n");
 }
