@@ -158,7 +158,7 @@ static void complete_lead(medea_result *result, medea_item *item, const medea_le
     if (facts->remedy)
         medea_text_format(&text, " %s", facts->remedy);
     if (*gain)
-        medea_text_format(&text, " Expected gain: %s.", gain);
+        medea_text_format(&text, " %s: %s.", facts->remedy ? "Expected gain" : "Gain", gain);
     item->text = medea_pool_text(pool, medea_text_string(&text));
     item->lead = kept;
     pool->failed |= text.failed;
@@ -193,9 +193,11 @@ void medea_introduce(medea_result *result, const char *format, ...)
         result->introduction = item->text;
 }
 
+/* In a comparison, what got faster has a gain and no loss. */
 static double loss_of(const medea_item *item)
 {
-    return item->lead && item->lead->loss_share > 0 ? item->lead->loss_share : 0;
+    const medea_lead_facts *lead = item->lead;
+    return !lead ? 0 : lead->loss_share > 0 ? lead->loss_share : fmax(lead->gain_share, 0);
 }
 
 /* Leads if there are any, else headlines, else any findings. */

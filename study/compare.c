@@ -94,7 +94,7 @@ static medea_status compare_sides(const medea_selection *selection,
     if (status == MEDEA_OK && options->has_gate)
         status = medea_compare_gate(&lineup, options->gate_percent, result, err);
     if (status == MEDEA_OK)
-        status = medea_compare_runs(&lineup, options->seed, result, err);
+        status = medea_compare_runs(&lineup, options->seed, false, result, err);
     medea_lineup_release(&lineup);
     return status;
 }
@@ -170,7 +170,7 @@ static medea_status add_reasons(const medea_grid *grid, const medea_lineup *line
     }
     medea_result_section(result, "totals",
                          medea_pool_format(&result->pool, "Against %s", sides[0].name));
-    return medea_compare_runs(&chosen, seed, result, err);
+    return medea_compare_runs(&chosen, seed, true, result, err);
 }
 
 static medea_status analyse_grid(const medea_grid *grid, const medea_compare_options *options,

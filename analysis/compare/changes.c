@@ -190,6 +190,7 @@ void medea_changes_draw(medea_comparison *comparison, const medea_changes *chang
                   &(medea_figure){.name = name,
                                   .title = title,
                                   .caption = "The largest change is on top.",
+                                  .leads = comparison->opens_report,
                                   .x = {counted ? counted : "mean time per location",
                                         medea_lineup_unit(comparison->lineup), .from_zero = true},
                                   .y = {.categories = names, .category_count = count}});

@@ -93,7 +93,7 @@ static bool tells_more(const medea_comparison *self, const medea_changes *paths,
 
 static void compare_regions(medea_comparison *self)
 {
-    medea_result_section(self->result, "regions", "Regions");
+    medea_result_section(self->result, "regions", "Which regions changed?");
     const medea_changes regions = medea_changes_find(self, MEDEA_LINEUP_REGIONS);
     say_changes(self, &regions, "By region", true);
     if (!self->lineup->counted)
@@ -105,12 +105,14 @@ static void compare_regions(medea_comparison *self)
     const medea_changes paths = medea_changes_find(self, MEDEA_LINEUP_CALLPATHS);
     if (tells_more(self, &paths, &regions))
         say_changes(self, &paths, "By call path", false);
+    if (self->opens_report)
+        medea_compare_leads(self, &regions, &paths);
     medea_changes_table(self, &paths, "callpaths", "callpath", "Call paths", MEDEA_SHOW_DETAIL);
 }
 
 static void compare_activities(medea_comparison *self)
 {
-    medea_result_section(self->result, "activities", "Activities and load balance");
+    medea_result_section(self->result, "activities", "Did the kind of work or its balance change?");
     const medea_changes activities = medea_changes_find(self, MEDEA_LINEUP_ACTIVITIES);
     say_changes(self, &activities, "By activity", false);
     medea_changes_stack(self, &activities, "activities", "Time by activity",
@@ -141,7 +143,7 @@ static void compare_waits(medea_comparison *self)
                         waits = medea_changes_find(self, MEDEA_LINEUP_WAITS);
     if (losses.count + waits.count == 0)
         return;
-    medea_result_section(self->result, "waits", "Efficiency and wait states");
+    medea_result_section(self->result, "waits", "Did efficiency or waiting change?");
     say_changes(self, &losses, "By efficiency factor", true);
     say_changes(self, &waits, "By wait state", false);
     medea_changes_stack(self, &losses, "losses", "Useful work, and what each factor loses",
@@ -165,10 +167,13 @@ static medea_status compare_calls(const medea_lineup *lineup, medea_result *resu
     return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
 }
 
-medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, medea_result *result,
-                                medea_error *err)
+medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, bool is_aside,
+                                medea_result *result, medea_error *err)
 {
-    medea_comparison self = {lineup, result, .seed = seed};
+    medea_comparison self = {lineup, result, .seed = seed,
+                             .opens_report =
+                                 result->wants_figures && !is_aside && lineup->side_count == 2};
+    const size_t first_item = result->item_count;
     rank_sides(&self);
     medea_status status = self.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     if (status == MEDEA_OK) {
@@ -183,6 +188,8 @@ medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, medea
     }
     if (status == MEDEA_OK && !lineup->counted)
         status = medea_compare_classes(&self, err);
+    for (size_t i = first_item + 1; is_aside && i < result->item_count; i++)
+        result->items[i].headline = false;
     if (status == MEDEA_OK && self.pool.failed)
         status = medea_fail_memory(err);
     medea_pool_release(&self.pool);

@@ -4,9 +4,11 @@
 #include "analysis/compare/lineup.h"
 
 /** Adds a section each on the total, regions, activities and locations, waits and efficiency,
- * distributions, and classes, as far as the runs tell. `lineup` has two or more sides. */
+ * distributions, and classes, as far as the runs tell. `lineup` has two or more sides. As an
+ * aside to a series, only its first finding is a headline. */
 MEDEA_MUST_USE medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed,
-                                               medea_result *result, medea_error *err);
+                                               bool is_aside, medea_result *result,
+                                               medea_error *err);
 
 /**
  * Trips the result's gate if a side takes over `percent` longer than the baseline, unless

@@ -12,6 +12,7 @@ typedef struct {
     const medea_lineup *lineup;
     medea_result *result;
     uint64_t seed;
+    bool opens_report; /* two sides, and nothing else in the report, so they get its first screen */
     /* The sides after the baseline, those that differ most from it first. */
     const size_t *ranked;
     size_t discussed;
@@ -76,6 +77,8 @@ static inline const char *medea_side_name(const medea_comparison *comparison, si
 }
 
 void medea_compare_totals(medea_comparison *comparison);
+void medea_compare_leads(medea_comparison *comparison, const medea_changes *regions,
+                         const medea_changes *paths);
 void medea_compare_balance(medea_comparison *comparison);
 MEDEA_MUST_USE medea_status medea_compare_sketches(medea_comparison *comparison, medea_error *err);
 MEDEA_MUST_USE medea_status medea_compare_classes(medea_comparison *comparison, medea_error *err);

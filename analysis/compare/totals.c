@@ -32,7 +32,7 @@ static void say(medea_comparison *self, size_t side)
                                   total.count, baseline.count,
                                   ratio.p < MEDEA_SIGNIFICANCE ? "real" : "within their noise",
                                   medea_show_roughly(ratio.low), medea_show_roughly(ratio.high));
-    medea_headline(
+    (self->opens_report ? medea_introduce : medea_headline)(
         self->result, "%s takes %s, against %s for %s: %s.%s", medea_side_name(self, side),
         medea_lineup_show(self->lineup, total.mean, &self->pool),
         medea_lineup_show(self->lineup, baseline.mean, &self->pool), medea_side_name(self, 0),
