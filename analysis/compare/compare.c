@@ -170,9 +170,11 @@ static medea_status compare_calls(const medea_lineup *lineup, medea_result *resu
 medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, bool is_aside,
                                 medea_result *result, medea_error *err)
 {
+    for (size_t i = 0; i < result->item_count; i++)
+        is_aside |= result->items[i].headline && !result->gate_tripped;
     medea_comparison self = {lineup, result, .seed = seed,
-                             .opens_report =
-                                 result->wants_figures && !is_aside && lineup->side_count == 2};
+                             .opens_report = result->wants_figures && !is_aside &&
+                                             !result->gate_tripped && lineup->side_count == 2};
     const size_t first_item = result->item_count;
     rank_sides(&self);
     medea_status status = self.pool.failed ? medea_fail_memory(err) : MEDEA_OK;

@@ -35,7 +35,8 @@ static void lead_with(medea_comparison *self, const medea_changes *regions,
     const medea_change *change = medea_change_at(regions, 1, region);
     const char *name = regions->parts->parts.strings[region];
     const double seconds = lineup->counted ? 0 : fabs(change->change);
-    const double share = fabs(change->change) / medea_lineup_total(lineup, 0).mean;
+    const double share = fabs(change->change) / fmax(medea_lineup_total(lineup, 0).mean,
+                                                     medea_lineup_total(lineup, 1).mean);
     medea_lead_facts facts = {.place = main_path(self, paths, name), .figure = "calls"};
     if (change->change > 0) {
         facts.loss_seconds = seconds;
