@@ -2,6 +2,7 @@
  * is left, the bursts, is in the distribution of the gaps. */
 #include "analysis/model/parts.h"
 #include "base/sort.h"
+#include "base/zone.h"
 #include <string.h>
 
 enum { LEAST_ARRIVALS = 10, CYCLES_TO_BE_SEEN = 2, ARRIVALS_PER_HOUR_SLOT = 4 };
@@ -41,6 +42,31 @@ double medea_arrivals_time(const medea_arrivals *arrivals, double clock)
     const double *at = arrivals->elapsed + hour;
     const double part = at[1] > at[0] ? (within - at[0]) / (at[1] - at[0]) : 0;
     return fmax(0, weeks * WEEK + ((double)hour + part) * HOUR - arrivals->start);
+}
+
+void medea_arrivals_shift(const medea_arrivals *arrivals, int sign, double *times, size_t count)
+{
+    const double start = arrivals->unix_start;
+    medea_zone zone;
+    if (isnan(start) || !arrivals->time_zone ||
+        medea_zone_load(arrivals->time_zone, &zone, NULL) != MEDEA_OK)
+        return;
+    const double first_offset = medea_zone_offset(&zone, start);
+    for (size_t i = 0; i < count; i++) {
+        times[i] += sign * (medea_zone_offset(&zone, start + times[i]) - first_offset);
+        times[i] = i > 0 ? fmax(times[i], times[i - 1]) : times[i];
+    }
+}
+
+size_t medea_arrivals_hour(const medea_arrivals *arrivals, double time)
+{
+    const double days = (arrivals->start + time) / (MEDEA_DAY_HOURS * HOUR);
+    return (size_t)fmin((days - floor(days)) * MEDEA_DAY_HOURS, MEDEA_DAY_HOURS - 1);
+}
+
+double medea_arrivals_span(const medea_arrivals *arrivals, size_t count)
+{
+    return medea_arrivals_clock(arrivals, (double)(count - 1) / arrivals->per_hour * HOUR);
 }
 
 /* How long the hour `slot` of a cycle of `slots` hours has lasted, in all, up to `time`. */
@@ -108,6 +134,8 @@ medea_status medea_arrivals_fit(medea_model *model, const medea_run *run, double
         return medea_fail_memory(err);
     take_date(arrivals, run, &model->pool);
     const size_t slots = cycle_hours(span, count);
+    if (medea_model_is_of_jobs(model))
+        medea_arrivals_shift(arrivals, 1, times, count);
     if (slots < MEDEA_WEEK_HOURS)
         medea_warn(result,
                    "%s arrivals in %s are too few to show a %s cycle, so the model has none",

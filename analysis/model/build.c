@@ -1,4 +1,6 @@
 /* From rows to a model: clusters, then in each the marginals and the copula. */
+#include "analysis/jobs/replay.h"
+#include "analysis/model/jobs/habits.h"
 #include "analysis/model/source.h"
 #include "base/progress.h"
 #include "base/sort.h"
@@ -22,6 +24,7 @@ typedef struct {
     double **values; /* of each column, in the partition's order */
     double *
         *ranks; /* among all rows, so that the clusters add up to the whole's rank correlation */
+    medea_job_sequence jobs; /* of a job log */
     medea_pool pool;
 } builder;
 
@@ -181,22 +184,75 @@ static medea_status fit_arrivals(builder *self, medea_result *result, medea_erro
     return medea_arrivals_fit(model, self->data->run, times, count, result, err);
 }
 
-static void find_machine(const builder *self, medea_result *result)
+static void find_machine(builder *self, medea_result *result)
 {
     medea_model *model = self->model;
-    const size_t c = medea_model_find(model, "processors");
-    const medea_run *run = self->data->run;
-    const char *stated = run ? medea_facts_find(&run->metadata, "processors") : NULL;
-    if (!model->arrivals || c == MEDEA_NO_COLUMN ||
-        (stated && medea_parse_real(stated, strlen(stated), &model->processors)))
+    if (!model->arrivals || medea_model_find(model, "processors") == MEDEA_NO_COLUMN)
         return;
-    model->processors = 1;
-    for (size_t i = 0; i < model->rows; i++)
-        model->processors = fmax(model->processors, self->values[c][i]);
-    medea_warn(result,
-               "the machine's size is not known, so loads are for the widest job's %s "
-               "processors",
-               medea_show_number(model->processors));
+    medea_pool pool = {0};
+    const medea_job_stream stream = medea_job_stream_of(self->data->table, &pool);
+    const medea_job_machine machine = medea_job_machine_of(self->data, &stream, &pool);
+    model->processors = machine.processors;
+    medea_warn_of_machine(machine, result);
+    model->pool.failed |= pool.failed;
+    medea_pool_release(&pool);
+}
+
+static double value_at(const builder *self, const char *name, size_t index)
+{
+    const size_t c = medea_model_find(self->model, name);
+    return c == MEDEA_NO_COLUMN ? NAN : self->values[c][index];
+}
+
+/* The partition's rows that have a submit time, in that order and else in the table's. */
+static medea_job_sequence list_jobs(builder *self)
+{
+    const medea_table *table = self->data->table;
+    const medea_partition *partition = &self->partition;
+    const medea_job_classes users = medea_job_classes_by(table, "user", &self->pool);
+    const medea_column *submitted = medea_table_find(table, "submit_time");
+    medea_pool *pool = &self->pool;
+    const size_t rows = table->row_count, count = partition->row_count;
+    double *keys = medea_pool_take(pool, rows, sizeof *keys);
+    size_t *order = medea_pool_take(pool, rows, sizeof *order);
+    size_t *indices = medea_pool_take(pool, rows, sizeof *indices);
+    medea_job_sequence jobs = {0,
+                               medea_pool_take(pool, count, sizeof(double)),
+                               medea_pool_take(pool, count, sizeof(double)),
+                               medea_pool_take(pool, count, sizeof(double)),
+                               medea_pool_take(pool, count, sizeof(double)),
+                               medea_pool_take(pool, count, sizeof(uint32_t)),
+                               medea_pool_take(pool, count, sizeof(uint32_t)),
+                               users.count};
+    if (pool->failed)
+        return jobs;
+    for (size_t row = 0; row < rows; row++)
+        keys[row] = NAN;
+    for (size_t i = 0; i < count; i++) {
+        indices[partition->rows[i]] = i;
+        keys[partition->rows[i]] = -medea_job_number(submitted, partition->rows[i]);
+    }
+    medea_order_descending(keys, rows, order);
+    for (; jobs.count < count && !isnan(keys[order[jobs.count]]); jobs.count++) {
+        const size_t at = jobs.count, row = order[at], index = indices[row];
+        jobs.times[at] = -keys[row];
+        jobs.runs[at] = value_at(self, "run_time", index);
+        jobs.widths[at] = value_at(self, "processors", index);
+        jobs.limits[at] = value_at(self, "requested_time", index);
+        jobs.users[at] = users.count ? users.of[row] : MEDEA_NONE;
+        while (partition->starts[jobs.clusters[at] + 1] <= index)
+            jobs.clusters[at]++;
+    }
+    return jobs;
+}
+
+static medea_status measure_habits(builder *self, medea_error *err)
+{
+    if (!self->model->arrivals || !medea_model_is_of_jobs(self->model))
+        return MEDEA_OK;
+    self->jobs = list_jobs(self);
+    return self->pool.failed ? medea_fail_memory(err)
+                             : medea_habits_measure(self->model, &self->jobs, err);
 }
 
 static medea_status build(builder *self, medea_result *result, medea_error *err)
@@ -214,6 +270,8 @@ static medea_status build(builder *self, medea_result *result, medea_error *err)
         status = fit_arrivals(self, result, err);
     if (status == MEDEA_OK)
         find_machine(self, result);
+    if (status == MEDEA_OK)
+        status = measure_habits(self, err);
     return status == MEDEA_OK && model->pool.failed ? medea_fail_memory(err) : status;
 }
 
@@ -232,6 +290,8 @@ medea_status medea_model_build(const medea_dataset *data, const medea_model_opti
     if (status == MEDEA_OK)
         status = medea_model_judge(self.model, (const double *const *)self.values, data->noun,
                                    options->seed, result, err);
+    if (status == MEDEA_OK && self.model->habits)
+        status = medea_habits_calibrate(self.model, &self.jobs, options->seed, result, err);
     if (status == MEDEA_OK) {
         medea_model_describe(self.model, result);
         *out = self.model;

@@ -1,7 +1,7 @@
 /* Each cluster gets its share of a block's rows. Correlated normal scores then only order them:
  * the row of rank r among n takes a quantile between r / n and (r + 1) / n (Latin hypercube
  * sampling), so every marginal is met as closely as n rows can meet it. */
-#include "analysis/model/parts.h"
+#include "analysis/model/jobs/habits.h"
 #include "base/sort.h"
 #include "stats/random.h"
 #include <gsl/gsl_randist.h>
@@ -10,7 +10,7 @@ typedef struct {
     const medea_model *model;
     gsl_rng *random;
     double *const *columns;
-    size_t *places; /* the block's rows, shuffled */
+    size_t *places; /* the block's rows, shuffled unless habits will order them */
     size_t *order;
     double *normals, *scores;
 } drawing;
@@ -43,7 +43,7 @@ static void draw_cluster(const drawing *self, const medea_model_cluster *cluster
     }
 }
 
-static void draw_clusters(const drawing *self, size_t count)
+static void draw_clusters(const drawing *self, size_t count, size_t *starts)
 {
     const medea_model *model = self->model;
     const double offset = gsl_rng_uniform(self->random);
@@ -54,14 +54,16 @@ static void draw_clusters(const drawing *self, size_t count)
         sum += model->clusters[i].weight;
         end = MEDEA_MIN(count, (size_t)(sum / total * (double)count + offset));
         draw_cluster(self, &model->clusters[i], self->places + first, end - first);
+        starts[i + 1] = end;
     }
 }
 
-static void finish_columns(const medea_model *model, double *const *columns, size_t count)
+static void finish_columns(const medea_model *model, double *const *columns, size_t count,
+                           bool ratios)
 {
     for (size_t c = 0; c < model->column_count; c++) {
         const medea_model_column *column = &model->columns[c];
-        for (size_t row = 0; row < count; row++) {
+        for (size_t row = 0; (column->factor_count > 0) == ratios && row < count; row++) {
             double value = columns[c][row];
             for (size_t i = 0; i < column->factor_count; i++)
                 value *= columns[column->factors[i]][row];
@@ -88,29 +90,46 @@ static void draw_gaps(const drawing *self, double *gaps, size_t count)
     gsl_ran_shuffle(self->random, gaps, count, sizeof *gaps);
 }
 
-medea_status medea_model_draw(const medea_model *model, uint64_t seed, size_t block, size_t count,
-                              double *const *columns, double *gaps, medea_error *err)
+static medea_status draw_block(const drawing *self, const medea_model_block *block,
+                               medea_error *err)
+{
+    const medea_model *model = self->model;
+    const size_t count = block->count;
+    size_t own_starts[MEDEA_MOST_MODEL_CLUSTERS + 1] = {0};
+    size_t *starts = block->starts ? block->starts : own_starts;
+    for (size_t i = 0; i < count; i++)
+        self->places[i] = i;
+    if (!model->habits)
+        gsl_ran_shuffle(self->random, self->places, count, sizeof *self->places);
+    draw_clusters(self, count, starts);
+    finish_columns(model, block->columns, count, false);
+    const medea_status status =
+        model->habits ? medea_habits_mend(model, block->columns, starts, self->random, err)
+                      : MEDEA_OK;
+    finish_columns(model, block->columns, count, true);
+    if (!model->habits)
+        respect_time_limits(model, block->columns, count);
+    if (block->gaps && model->arrivals)
+        draw_gaps(self, block->gaps, count);
+    return status;
+}
+
+medea_status medea_model_draw(const medea_model *model, const medea_model_block *block,
+                              medea_error *err)
 {
     medea_pool pool = {0};
     medea_random random;
+    const size_t count = block->count;
     const drawing self = {model,
-                          medea_random_start(&random, seed, block),
-                          columns,
+                          medea_random_start(&random, block->seed, block->number),
+                          block->columns,
                           medea_pool_take(&pool, count, sizeof *self.places),
                           medea_pool_take(&pool, count, sizeof *self.order),
                           medea_pool_take(&pool, count * model->column_count, sizeof *self.normals),
                           medea_pool_take(&pool, count, sizeof *self.scores)};
-    const bool has_room = self.places && self.order && self.normals && self.scores;
-    if (has_room) {
-        for (size_t i = 0; i < count; i++)
-            self.places[i] = i;
-        gsl_ran_shuffle(self.random, self.places, count, sizeof *self.places);
-        draw_clusters(&self, count);
-        finish_columns(model, columns, count);
-        respect_time_limits(model, columns, count);
-    }
-    if (has_room && gaps && model->arrivals)
-        draw_gaps(&self, gaps, count);
+    const medea_status status = self.places && self.order && self.normals && self.scores
+                                    ? draw_block(&self, block, err)
+                                    : medea_fail_memory(err);
     medea_pool_release(&pool);
-    return has_room ? MEDEA_OK : medea_fail_memory(err);
+    return status;
 }

@@ -175,9 +175,11 @@ medea_status medea_model_judge(medea_model *model, const double *const *original
     self.sorted_drawn = medea_pool_take(&self.pool, DRAWN_ROWS, sizeof(double));
     for (size_t c = 0; c < model->column_count; c++)
         self.drawn[c] = medea_pool_take(&self.pool, DRAWN_ROWS, sizeof(double));
-    medea_status status = self.pool.failed
-                              ? medea_fail_memory(err)
-                              : medea_model_draw(model, seed, 0, DRAWN_ROWS, self.drawn, NULL, err);
+    medea_status status =
+        self.pool.failed
+            ? medea_fail_memory(err)
+            : medea_model_draw(
+                  model, &(medea_model_block){seed, 0, DRAWN_ROWS, .columns = self.drawn}, err);
     if (status == MEDEA_OK) {
         compare_columns(&self, result);
         status = compare_pairs(&self, result, err);

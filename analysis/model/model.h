@@ -53,7 +53,8 @@ typedef struct {
 } medea_synth_options;
 
 /**
- * Draws rows into `stream`, in constant memory, and adds what it drew to `result`.
+ * Draws rows into `stream`, in memory that does not grow past the source's size, and adds what it
+ * drew to `result`.
  *
  * @retval MEDEA_ERR_DATA SWF or a load is wanted, but the model is not of jobs
  */

@@ -1,4 +1,5 @@
 #include "analysis/model/output.h"
+#include "analysis/model/jobs/habits.h"
 #include <csv.h>
 #include <ctype.h>
 #include <string.h>
@@ -59,8 +60,9 @@ void medea_synth_output_start(medea_synth_output *output, const medea_model *mod
     fputs(model->arrivals ? "submit_time," : "", output->stream);
     for (size_t c = 0; c < model->column_count; c++) {
         put_name(output->stream, model->columns[c].name);
-        fputc(c + 1 < model->column_count ? ',' : '\n', output->stream);
+        fputs(c + 1 < model->column_count ? "," : "", output->stream);
     }
+    fputs(model->habits && model->habits->has_users ? ",user\n" : "\n", output->stream);
 }
 
 static void put_number(FILE *stream, double value, const char *missing, char after)
@@ -70,7 +72,8 @@ static void put_number(FILE *stream, double value, const char *missing, char aft
 }
 
 /* SWF has CPU time and memory per processor. Every job counts as completed. */
-static void add_swf(const medea_synth_output *output, double time, const double *values)
+static void add_swf(const medea_synth_output *output, double time, const double *values,
+                    size_t user)
 {
     double fields[MEDEA_SWF_MEASURES];
     for (size_t i = 0; i < MEDEA_SWF_MEASURES; i++)
@@ -84,19 +87,25 @@ static void add_swf(const medea_synth_output *output, double time, const double 
     fprintf(output->stream, "%zu %s -1 ", output->row_count, medea_real_text(round(time)).text);
     for (size_t i = 0; i < MEDEA_SWF_MEASURES; i++)
         put_number(output->stream, fields[i], "-1", ' ');
-    fputs_unlocked("1 -1 -1 -1 -1 -1 -1 -1\n", output->stream);
+    fputs_unlocked("1 ", output->stream);
+    put_number(output->stream, user ? (double)user : NAN, "-1", ' ');
+    fputs_unlocked("-1 -1 -1 -1 -1 -1\n", output->stream);
 }
 
-void medea_synth_output_add(medea_synth_output *output, double time, const double *values)
+void medea_synth_output_add(medea_synth_output *output, double time, const double *values,
+                            size_t user)
 {
     const size_t width = output->model->column_count;
     output->row_count++;
     if (output->swf) {
-        add_swf(output, time, values);
+        add_swf(output, time, values, user);
         return;
     }
     if (output->model->arrivals)
         put_number(output->stream, medea_round_to(time, 1e-3), "", ',');
     for (size_t c = 0; c < width; c++) /* readers skip an empty line */
-        put_number(output->stream, values[c], width > 1 ? "" : "\"\"", c + 1 < width ? ',' : '\n');
+        put_number(output->stream, values[c], width > 1 ? "" : "\"\"",
+                   c + 1 < width || user ? ',' : '\n');
+    if (user)
+        fprintf(output->stream, "user%zu\n", user);
 }

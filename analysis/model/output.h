@@ -17,7 +17,9 @@ typedef struct {
 void medea_synth_output_start(medea_synth_output *output, const medea_model *model,
                               const medea_synth_options *options);
 
-/** Writes a row: when it arrives, if the model has arrivals, and a value for each column. */
-void medea_synth_output_add(medea_synth_output *output, double time, const double *values);
+/** Writes a row: when it arrives, if the model has arrivals, a value for each column, and its user,
+ * from 1, or 0 if the model has none. */
+void medea_synth_output_add(medea_synth_output *output, double time, const double *values,
+                            size_t user);
 
 #endif

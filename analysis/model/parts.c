@@ -40,6 +40,12 @@ size_t medea_model_find(const medea_model *model, const char *name)
     return MEDEA_NO_COLUMN;
 }
 
+bool medea_model_is_of_jobs(const medea_model *model)
+{
+    return medea_model_find(model, "run_time") != MEDEA_NO_COLUMN &&
+           medea_model_find(model, "processors") != MEDEA_NO_COLUMN;
+}
+
 double medea_round_to(double value, double step)
 {
     if (step == 0 || !isfinite(value / step))

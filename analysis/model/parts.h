@@ -4,11 +4,12 @@
 #include "analysis/model/model.h"
 #include "base/week.h"
 #include "stats/fit/marginal.h"
+#include <gsl/gsl_rng.h>
 
 #define MEDEA_MODEL_FORMAT "medea-workload-model"
 #define MEDEA_NO_COLUMN SIZE_MAX
 
-enum { MEDEA_MODEL_VERSION = 1, MEDEA_MOST_FACTORS = 2, MEDEA_DAY_HOURS = 24, MEDEA_WEEK_DAYS = 7 };
+enum { MEDEA_MODEL_VERSION = 2, MEDEA_MOST_FACTORS = 2, MEDEA_DAY_HOURS = 24, MEDEA_WEEK_DAYS = 7 };
 
 extern const char *const medea_day_names[MEDEA_WEEK_DAYS];
 
@@ -38,6 +39,8 @@ typedef struct {
     double elapsed[MEDEA_WEEK_HOURS + 1]; /* on that clock at each hour, with a mean speed of 1 */
 } medea_arrivals;
 
+typedef struct medea_job_habits medea_job_habits;
+
 struct medea_model {
     const char *source;
     size_t rows; /* that it was made from */
@@ -46,6 +49,7 @@ struct medea_model {
     medea_model_cluster *clusters;
     size_t cluster_count;
     medea_arrivals *arrivals; /* or NULL */
+    medea_job_habits *habits; /* or NULL; only with arrivals */
     double processors;        /* of the machine, or NaN */
     double correlation_error; /* the largest in a rank correlation; NaN with one column */
     medea_pool pool;
@@ -56,6 +60,9 @@ medea_model *medea_model_create(size_t column_count, size_t cluster_count);
 
 /** The index of the column called `name`, or MEDEA_NO_COLUMN. */
 size_t medea_model_find(const medea_model *model, const char *name);
+
+/** Whether it has the columns run_time and processors. With arrivals, it then gets habits. */
+bool medea_model_is_of_jobs(const medea_model *model);
 
 /** The nearest multiple of `step`, or `value` itself for a step of 0. */
 double medea_round_to(double value, double step);
@@ -75,13 +82,29 @@ void medea_arrivals_prepare(medea_arrivals *arrivals);
 double medea_arrivals_clock(const medea_arrivals *arrivals, double time);
 double medea_arrivals_time(const medea_arrivals *arrivals, double clock);
 
-/**
- * Draws block number `block` of a workload into columns[c][0..count), and the gap before each row
- * into `gaps`, which may be NULL. A block is a stratified sample, so even a small one is typical.
+/** In a model with habits, times are those of a wall clock, so that daylight saving time does not
+ * blur the day. A `sign` of 1 turns a log's times into those, and -1 back. Not for several threads.
  */
-MEDEA_MUST_USE medea_status medea_model_draw(const medea_model *model, uint64_t seed, size_t block,
-                                             size_t count, double *const *columns, double *gaps,
-                                             medea_error *err);
+void medea_arrivals_shift(const medea_arrivals *arrivals, int sign, double *times, size_t count);
+
+/** The hour of the day, from 0, at so many seconds since time 0. */
+size_t medea_arrivals_hour(const medea_arrivals *arrivals, double time);
+
+/** How long so many arrivals take at the mean rate. */
+double medea_arrivals_span(const medea_arrivals *arrivals, size_t count);
+
+/** A block of a workload. It is a stratified sample, so even a small one is typical. */
+typedef struct {
+    uint64_t seed;
+    size_t number, count;
+    double *const *columns; /* room for `count` values of each */
+    double *gaps;           /* room for the gap before each row, or NULL */
+    size_t *starts; /* in a model with habits, rows come by cluster: room for where each begins, and
+                       the last ends */
+} medea_model_block;
+
+MEDEA_MUST_USE medea_status medea_model_draw(const medea_model *model,
+                                             const medea_model_block *block, medea_error *err);
 
 /** Compares the model with `originals`, which has model->rows values for each of its columns.
  * Keeps the distances in the model, and adds findings, tables and figures. */

@@ -1,7 +1,7 @@
 /* Reading a model, which people may have edited. The first fault is kept, with its place; after it
  * every step yields something harmless, so that only the end needs a check. */
 #include "analysis/json.h"
-#include "analysis/model/parts.h"
+#include "analysis/model/jobs/habits.h"
 #include "stats/fit/copula.h"
 #include <float.h>
 #include <string.h>
@@ -239,7 +239,92 @@ static void read_arrivals(reader *self, yajl_val object)
            "gaps", "be neither missing nor negative");
 }
 
-static void read_parts(reader *self, yajl_val root)
+static void read_cluster_habits(reader *self, yajl_val object, medea_cluster_habits *out)
+{
+    static const range length = {1, 1e9, "be a number from 1 to 1e9"},
+                       spread = {0, 100, "be a number from 0 to 100"},
+                       odds = {0, 1e9, "list 24 numbers from 0 up"};
+    yajl_val hours = member(object, "hours");
+    out->run_length = optional_number(self, object, "run_length", length, 1);
+    out->spread = optional_number(self, object, "spread", spread, 0);
+    out->reached = optional_number(self, object, "reached", share, 0);
+    demand(self, !hours || length_of(hours) == MEDEA_DAY_HOURS, "hours", odds.wanted);
+    for (size_t hour = 0; hour < MEDEA_DAY_HOURS; hour++)
+        out->hours[hour] = hours ? number_in(self, item(hours, hour), "hours", odds) : 1;
+}
+
+/* Returns its number of jobs. */
+static double read_period(reader *self, yajl_val row, medea_model_period *out)
+{
+    static const range hours = {0, 1e15, "be a number from 0 up"},
+                       users = {0, MEDEA_MOST_PERIOD_USERS, "be a number from 0 to 1,000,000"},
+                       jobs = {0, 1e9, "list a number from 0 up for each cluster"};
+    double total = 0;
+    out->seconds = MEDEA_HOUR_SECONDS * number_in(self, item(row, 0), "hours", hours);
+    out->work = MEDEA_HOUR_SECONDS * number_in(self, item(row, 1), "processor hours", hours);
+    out->users = floor(number_in(self, item(row, 2), "users", users));
+    out->new_users = floor(number_in(self, item(row, 3), "new users", users));
+    demand(self, length_of(item(row, 4)) == self->model->cluster_count, "jobs", jobs.wanted);
+    for (size_t k = 0; k < self->model->cluster_count; k++)
+        total += out->jobs[k] = floor(number_in(self, item(item(row, 4), k), "jobs", jobs));
+    demand(self, total > 0, "jobs", "not all be 0");
+    return total;
+}
+
+static void read_limits(reader *self, yajl_val limits, medea_job_habits *out)
+{
+    static const range limit = {DBL_MIN, 1e15, "list up to 256 rising numbers above 0"};
+    demand(self, !limits || (YAJL_IS_ARRAY(limits) && length_of(limits) <= MEDEA_MOST_LIMITS),
+           "limits", limit.wanted);
+    demand(self, length_of(limits) == 0 || out->limit_column != MEDEA_NO_COLUMN, "limits",
+           "go with a column requested_time");
+    out->limit_count = self->failed ? 0 : length_of(limits);
+    for (size_t i = 0; i < out->limit_count; i++) {
+        out->limits[i] = number_in(self, item(limits, i), "limits", limit);
+        demand(self, i == 0 || out->limits[i] > out->limits[i - 1], "limits", limit.wanted);
+    }
+}
+
+static void read_habits(reader *self, yajl_val object, yajl_val clusters)
+{
+    static const range repeats = {0, 1e6, "be a number from 0 to 1e6"},
+                       restraint = {-100, 100, "be a number from -100 to 100"},
+                       patience = {-100, 1, "be a number from -100 to 1"};
+    medea_model *model = self->model;
+    yajl_val periods = member(object, "periods");
+    const size_t count = length_of(periods);
+    demand(self, count > 0 && count <= MEDEA_MOST_PERIODS, "periods", "list 1 to 20,000");
+    if (self->failed || !medea_habits_create(model, count))
+        return;
+    medea_job_habits *out = model->habits;
+    demand(self,
+           model->arrivals && !isnan(model->processors) && out->run_column != MEDEA_NO_COLUMN &&
+               out->width_column != MEDEA_NO_COLUMN,
+           "jobs", "go with arrivals, processors, and the columns run_time and processors");
+    snprintf(self->place, sizeof self->place, "jobs: ");
+    out->repeats = optional_number(self, object, "repeats", repeats, 1);
+    out->restraint = optional_number(self, object, "restraint", restraint, 0);
+    out->patience = optional_number(self, object, "patience", patience, 0);
+    out->haste = optional_number(self, object, "haste", share, 0);
+    out->overrun = optional_number(self, object, "overrun", from_zero, 0);
+    out->same_user = optional_number(self, object, "same_user", share, 0);
+    read_limits(self, member(object, "limits"), out);
+    out->has_users = member(object, "user_jobs") != NULL;
+    if (out->has_users)
+        read_marginal(self, member(object, "user_jobs"), "user_jobs", &out->user_jobs);
+    double jobs = 0;
+    for (size_t i = 0; i < count; i++) {
+        snprintf(self->place, sizeof self->place, "period %zu: ", i + 1);
+        jobs += read_period(self, item(periods, i), &out->periods[i]);
+        demand(self, jobs <= 1e9, "jobs", "add up to at most 1e9 over the periods");
+    }
+    for (size_t k = 0; k < model->cluster_count; k++) {
+        snprintf(self->place, sizeof self->place, "cluster %zu: ", k + 1);
+        read_cluster_habits(self, item(clusters, k), &out->clusters[k]);
+    }
+}
+
+static void read_parts(reader *self, yajl_val root, double version)
 {
     medea_model *model = self->model;
     const char *source = string_of(member(root, "source"));
@@ -257,6 +342,8 @@ static void read_parts(reader *self, yajl_val root)
     }
     self->place[0] = '\0';
     demand(self, total > 0, "weight", "be above 0 in some cluster");
+    if (version >= 2 && member(root, "jobs"))
+        read_habits(self, member(root, "jobs"), member(root, "clusters"));
 }
 
 static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err)
@@ -266,13 +353,14 @@ static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err
     if (!format || strcmp(format, MEDEA_MODEL_FORMAT) != 0)
         return medea_fail(err, MEDEA_ERR_DATA, "this is no workload model; `model` makes one");
     if (version > MEDEA_MODEL_VERSION)
-        return medea_fail(err, MEDEA_ERR_DATA,
-                          "the model has version %g and needs a newer medea; this one reads %d",
-                          version, MEDEA_MODEL_VERSION);
+        return medea_fail(
+            err, MEDEA_ERR_DATA,
+            "the model has version %g and needs a newer medea; this one reads up to %d", version,
+            MEDEA_MODEL_VERSION);
     const size_t columns = length_of(member(root, "columns"));
     const size_t clusters = length_of(member(root, "clusters"));
     reader self = {.err = err};
-    demand(&self, version == MEDEA_MODEL_VERSION, "version", "be 1");
+    demand(&self, version == 1 || version == 2, "version", "be 1 or 2");
     demand(&self, columns > 0 && columns <= MEDEA_MOST_MODEL_COLUMNS, "columns", "list 1 to 100");
     demand(&self, clusters > 0 && clusters <= MEDEA_MOST_MODEL_CLUSTERS, "clusters",
            "list 1 to 100");
@@ -280,7 +368,7 @@ static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err
         return MEDEA_ERR_DATA;
     self.model = medea_model_create(columns, clusters);
     if (self.model)
-        read_parts(&self, root);
+        read_parts(&self, root, version);
     const medea_status status = !self.model || self.model->pool.failed ? medea_fail_memory(err)
                                 : self.failed                          ? MEDEA_ERR_DATA
                                                                        : MEDEA_OK;

@@ -1,8 +1,14 @@
 #include "analysis/model/source.h"
 #include "analysis/cluster/cluster.h"
+#include "analysis/model/jobs/split.h"
 #include <string.h>
 
-enum { LEAST_CLUSTER = 10, MOST_AUTOMATIC_CLUSTERS = 8, ROWS_PER_AUTOMATIC_CLUSTER = 50 };
+enum {
+    LEAST_CLUSTER = 10,
+    MOST_AUTOMATIC_CLUSTERS = 8,
+    ROWS_PER_AUTOMATIC_CLUSTER = 50,
+    MOST_SPLITS = 4
+};
 
 /* What users ask for and use. How long a job waits is the scheduler's doing. */
 static const char *const job_columns[] = {
@@ -133,10 +139,15 @@ medea_status medea_model_partition(const medea_dataset *data, const medea_model_
                                           .seed = options->seed};
     medea_clustering clustering = {0};
     *out = (medea_partition){.rows = medea_pool_take(pool, usable, sizeof *out->rows)};
-    const medea_status status =
+    medea_status status =
         out->rows ? medea_cluster(&part, &wanted, NULL, &clustering, err) : medea_fail_memory(err);
     if (status == MEDEA_OK)
         divide(&part, is_job, &clustering, out);
+    if (status == MEDEA_OK && is_job && options->k == 0) {
+        const bool starts_with_runs = strcmp(pair[0]->name, "run_time") == 0;
+        status = medea_partition_split(out, pair[!starts_with_runs]->reals,
+                                       pair[starts_with_runs]->reals, MOST_SPLITS, err);
+    }
     if (status == MEDEA_OK && out->cluster_count < options->k)
         medea_warn(result, "the model has %zu cluster%s, not %zu, as each needs %d %ss of its own",
                    out->cluster_count, medea_plural(out->cluster_count), options->k, LEAST_CLUSTER,

@@ -4,7 +4,7 @@
 #include "analysis/model/parts.h"
 
 typedef struct {
-    size_t *rows; /* of the table, a cluster after another, the largest first */
+    size_t *rows; /* of the table, a cluster after another */
     size_t row_count;
     size_t starts[MEDEA_MOST_MODEL_CLUSTERS + 1]; /* of each cluster in `rows` */
     size_t cluster_count;

@@ -1,7 +1,7 @@
 /* Writing a workload. With arrivals it is drawn twice: first only to add up its work and its gaps,
  * which are then stretched so that this very workload has the rate or the load that is wanted. */
+#include "analysis/model/jobs/batch.h"
 #include "analysis/model/output.h"
-#include "analysis/model/parts.h"
 #include "base/progress.h"
 
 enum { BLOCK_ROWS = 16384 };
@@ -14,8 +14,9 @@ typedef struct {
     size_t time, processors; /* the columns, if the model has them */
     double *columns[MEDEA_MOST_MODEL_COLUMNS], *gaps;
     double work, gap_sum;
-    double span;  /* of all arrivals, on their own clock */
-    double clock; /* the sum of the gaps so far */
+    double span;      /* of all arrivals, on their own clock */
+    double clock;     /* the sum of the gaps so far */
+    double last_time; /* written, in a log with habits */
     medea_synth_output output;
 } synthesis;
 
@@ -44,7 +45,7 @@ static void write_row(synthesis *self, size_t row)
             medea_arrivals_time(self->model->arrivals,
                                 self->gap_sum > 0 ? self->clock / self->gap_sum * self->span : 0);
     }
-    medea_synth_output_add(&self->output, time, values);
+    medea_synth_output_add(&self->output, time, values, 0);
 }
 
 static medea_status visit_rows(synthesis *self, void (*visit)(synthesis *, size_t),
@@ -57,8 +58,11 @@ static medea_status visit_rows(synthesis *self, void (*visit)(synthesis *, size_
         const size_t count = MEDEA_MIN(rows - done, (size_t)BLOCK_ROWS);
         status = medea_progress("drawing rows", (double)done / (double)rows, err);
         if (status == MEDEA_OK)
-            status = medea_model_draw(self->model, self->options->seed, done / BLOCK_ROWS, count,
-                                      self->columns, self->gaps, err);
+            status =
+                medea_model_draw(self->model,
+                                 &(medea_model_block){self->options->seed, done / BLOCK_ROWS, count,
+                                                      self->columns, .gaps = self->gaps},
+                                 err);
         if (done == 0)
             self->gaps[0] = 0;
         for (size_t row = 0; status == MEDEA_OK && row < count; row++)
@@ -67,15 +71,64 @@ static medea_status visit_rows(synthesis *self, void (*visit)(synthesis *, size_
     return status;
 }
 
+/* `done` jobs came before the batch. */
+static medea_status write_batch(synthesis *self, medea_job_batch *batch, size_t done,
+                                medea_error *err)
+{
+    const medea_model *model = self->model;
+    const double each = self->span / (double)self->options->rows;
+    medea_status status =
+        medea_job_batch_arrange(batch, each * (double)done, each * (double)batch->count, err);
+    if (status == MEDEA_OK && model->habits->has_users)
+        status = medea_job_batch_cast(batch, err);
+    if (status == MEDEA_OK)
+        medea_arrivals_shift(model->arrivals, -1, batch->times, batch->count);
+    for (size_t i = 0; status == MEDEA_OK && i < batch->count; i++) {
+        double values[MEDEA_MOST_MODEL_COLUMNS];
+        for (size_t c = 0; c < model->column_count; c++)
+            values[c] = batch->columns[c][batch->rows[i]];
+        self->last_time = fmax(self->last_time, batch->times[i]);
+        medea_synth_output_add(&self->output, self->last_time, values,
+                               batch->users ? batch->users[i] + 1 : 0);
+    }
+    return status;
+}
+
+/* Adds up the work of a log with habits, and writes it if its span is known. */
+static medea_status visit_batches(synthesis *self, bool writes, medea_error *err)
+{
+    const size_t rows = self->options->rows, most = medea_habits_job_count(self->model);
+    medea_status status = MEDEA_OK;
+    self->work = 0;
+    for (size_t done = 0; status == MEDEA_OK && done < rows && !ferror(self->output.stream);
+         done += most) {
+        medea_job_batch batch = {self->model, self->options->seed, done / most,
+                                 .count = MEDEA_MIN(rows - done, most)};
+        status = medea_progress("drawing jobs", (double)done / (double)rows, err);
+        if (status == MEDEA_OK)
+            status = medea_job_batch_draw(&batch, err);
+        for (size_t row = 0; status == MEDEA_OK && row < batch.count; row++)
+            self->work +=
+                fmax(0, batch.columns[self->time][row] * batch.columns[self->processors][row]);
+        if (status == MEDEA_OK && writes)
+            status = write_batch(self, &batch, done, err);
+        medea_pool_release(&batch.pool);
+    }
+    return status;
+}
+
 static medea_status plan_arrivals(synthesis *self, medea_error *err)
 {
     const medea_model *model = self->model;
-    const medea_status status = visit_rows(self, add_up, err);
-    self->span =
-        self->options->load > 0
-            ? medea_arrivals_clock(model->arrivals,
-                                   self->work / (self->options->load * model->processors))
-            : (double)(self->options->rows - 1) / model->arrivals->per_hour * MEDEA_HOUR_SECONDS;
+    const medea_status status = !model->habits            ? visit_rows(self, add_up, err)
+                                : self->options->load > 0 ? visit_batches(self, false, err)
+                                                          : MEDEA_OK;
+    self->span = self->options->load > 0
+                     ? medea_arrivals_clock(model->arrivals,
+                                            self->work / (self->options->load * model->processors))
+                 : model->habits ? medea_arrivals_span(model->arrivals, self->options->rows)
+                                 : (double)(self->options->rows - 1) / model->arrivals->per_hour *
+                                       MEDEA_HOUR_SECONDS;
     if (status == MEDEA_OK && !(self->span < LONGEST_SPAN && isfinite(self->gap_sum)))
         return medea_fail(err, MEDEA_ERR_DATA, "the arrivals would take more than %g seconds",
                           LONGEST_SPAN);
@@ -86,7 +139,8 @@ static void conclude(const synthesis *self, medea_result *result)
 {
     const medea_model *model = self->model;
     const size_t rows = self->options->rows;
-    const double span = model->arrivals && self->gap_sum > 0
+    const double span = model->habits ? self->last_time
+                        : model->arrivals && self->gap_sum > 0
                             ? medea_arrivals_time(model->arrivals, self->span)
                             : NAN;
     const double load = is_of_jobs(self) ? self->work / (span * model->processors) : NAN;
@@ -131,7 +185,8 @@ medea_status medea_synth(const medea_model *model, const medea_synth_options *op
         status = plan_arrivals(&self, err);
     if (status == MEDEA_OK) {
         medea_synth_output_start(&self.output, model, &wanted);
-        status = visit_rows(&self, write_row, err);
+        status =
+            model->habits ? visit_batches(&self, true, err) : visit_rows(&self, write_row, err);
     }
     if (status == MEDEA_OK)
         conclude(&self, result);

@@ -1,9 +1,9 @@
 /* A model as JSON, in which a marginal, a day or a row of a matrix takes a line. */
-#include "analysis/model/parts.h"
+#include "analysis/model/jobs/habits.h"
 #include "base/json_writer.h"
 #include <string.h>
 
-enum { DIGITS = 6, EXACT = 17, KNOTS_PER_LINE = 5 };
+enum { DIGITS = 6, HABIT_DIGITS = 4, WORK_DIGITS = 3, EXACT = 17, KNOTS_PER_LINE = 5 };
 
 const char *const medea_day_names[] = {"monday", "tuesday",  "wednesday", "thursday",
                                        "friday", "saturday", "sunday"};
@@ -106,12 +106,59 @@ static void put_fidelity(medea_json_writer *json, const medea_model *model)
     medea_json_close(json);
 }
 
-static void put_cluster(medea_json_writer *json, const medea_model *model,
-                        const medea_model_cluster *cluster)
+static void put_cluster_habits(medea_json_writer *json, const medea_cluster_habits *habits)
 {
+    put_rounded(json, "run_length", habits->run_length, HABIT_DIGITS);
+    put_rounded(json, "spread", habits->spread, HABIT_DIGITS);
+    put_rounded(json, "reached", habits->reached, HABIT_DIGITS);
+    put_numbers(json, "hours", habits->hours, MEDEA_DAY_HOURS, 1e-2);
+}
+
+static void put_periods(medea_json_writer *json, const medea_model *model)
+{
+    medea_json_open(json, "periods", MEDEA_JSON_ARRAY_LINES);
+    for (size_t i = 0; i < model->habits->period_count; i++) {
+        const medea_model_period *period = &model->habits->periods[i];
+        medea_json_open(json, NULL, MEDEA_JSON_ARRAY);
+        json->is_tight = true;
+        put_rounded(json, NULL, period->seconds / MEDEA_HOUR_SECONDS, HABIT_DIGITS);
+        put_rounded(json, NULL, period->work / MEDEA_HOUR_SECONDS, WORK_DIGITS);
+        medea_json_number(json, NULL, period->users);
+        medea_json_number(json, NULL, period->new_users);
+        put_numbers(json, NULL, period->jobs, model->cluster_count, 1);
+        medea_json_close(json);
+        json->is_tight = false;
+    }
+    medea_json_close(json);
+}
+
+static void put_habits(medea_json_writer *json, const medea_model *model)
+{
+    const medea_job_habits *habits = model->habits;
+    medea_json_open(json, "jobs", MEDEA_JSON_OBJECT_LINES);
+    put_rounded(json, "repeats", habits->repeats, HABIT_DIGITS);
+    put_rounded(json, "restraint", habits->restraint, HABIT_DIGITS);
+    put_rounded(json, "patience", habits->patience, HABIT_DIGITS);
+    put_rounded(json, "haste", habits->haste, HABIT_DIGITS);
+    if (habits->limit_count > 0)
+        put_numbers(json, "limits", habits->limits, habits->limit_count, 0);
+    medea_json_number(json, "overrun", habits->overrun);
+    if (habits->has_users) {
+        put_rounded(json, "same_user", habits->same_user, HABIT_DIGITS);
+        put_marginal(json, "user_jobs", &habits->user_jobs);
+    }
+    put_periods(json, model);
+    medea_json_close(json);
+}
+
+static void put_cluster(medea_json_writer *json, const medea_model *model, size_t index)
+{
+    const medea_model_cluster *cluster = &model->clusters[index];
     const size_t width = model->column_count;
     medea_json_open(json, NULL, MEDEA_JSON_OBJECT_LINES);
     put_rounded(json, "weight", cluster->weight, DIGITS);
+    if (model->habits)
+        put_cluster_habits(json, &model->habits->clusters[index]);
     medea_json_open(json, "marginals", MEDEA_JSON_OBJECT_LINES);
     for (size_t c = 0; c < width; c++)
         put_marginal(json, model->columns[c].name, &cluster->marginals[c]);
@@ -157,8 +204,10 @@ void medea_model_write(const medea_model *model, medea_text *json)
         put_arrivals(&writer, model->arrivals);
     medea_json_open(&writer, "clusters", MEDEA_JSON_ARRAY_LINES);
     for (size_t k = 0; k < model->cluster_count; k++)
-        put_cluster(&writer, model, &model->clusters[k]);
+        put_cluster(&writer, model, k);
     medea_json_close(&writer);
+    if (model->habits)
+        put_habits(&writer, model);
     medea_json_close(&writer);
     *json = writer.text;
 }

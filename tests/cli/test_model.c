@@ -57,7 +57,7 @@ static void assert_faithful(const char *log)
                 rank_correlation(log, "run_time,processors"), 0.03);
     size_t size;
     read_file(scratch_path("log.json"), &size);
-    assert_true(size < 40000);
+    assert_true(size < 50000);
 }
 
 static void a_model_of_a_drawn_log_is_faithful(void **state)
@@ -119,7 +119,7 @@ static void a_damaged_model_is_refused_and_the_output_kept(void **state)
 {
     (void)state;
     static const char *const damages[][2] = {
-        {"s/\"version\": 1/\"version\": 2/", "needs a newer medea"},
+        {"s/\"version\": 1/\"version\": 3/", "needs a newer medea"},
         {"s/medea-workload/other/", "no workload model"},
         {"40,$d", "cut off"},
         {"d", "empty"},
