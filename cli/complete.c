@@ -132,6 +132,8 @@ size_t medea_complete(medea_study *study, const char *line, medea_names *out)
 
     if (count == 0) {
         offer_commands(&self);
+        for (size_t i = 0; self.word[0] == '.' && medea_dot_command_name(i); i++)
+            offer(&self, medea_dot_command_name(i));
         offer(&self, "quit");
         offer(&self, "select");
     } else {
@@ -139,6 +141,10 @@ size_t medea_complete(medea_study *study, const char *line, medea_names *out)
             self.runs = self.catalogue = NULL;
         if (is_sql && self.word[0] != '-')
             offer_for_sql(&self, words[count - 1]);
+        else if (medea_starts_with(".schema", words[0]))
+            offer_names(&self, self.catalogue);
+        else if (medea_is_dot_command(words[0]))
+            offer_files(&self);
         else if (command)
             offer_for_command(&self, command, words[count - 1]);
     }

@@ -4,10 +4,12 @@
 #include "cli/complete.h"
 #include "cli/lines.h"
 #include "cli/terminal.h"
+#include <fcntl.h>
 #include <histedit.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { HISTORY_LINES = 2000, MOST_LISTED = 200 };
 
@@ -25,28 +27,29 @@ static medea_lines *lines_of(EditLine *editor)
     return lines;
 }
 
-static const char *store_path(const medea_defaults *defaults)
-{
-    return medea_store_path(&(medea_call){.given = (struct medea_given *)defaults->options,
-                                          .given_count = defaults->option_count});
-}
-
 static const char *prompt(EditLine *editor)
 {
     return lines_of(editor)->pending.length ? "  ...> " : "medea> ";
 }
 
-static void list_candidates(const medea_names *candidates)
+static FILE *screen_of(EditLine *editor)
+{
+    FILE *screen = NULL;
+    el_get(editor, EL_GETFP, 1, &screen);
+    return screen;
+}
+
+static void list_candidates(FILE *screen, const medea_names *candidates)
 {
     const size_t count = MEDEA_MIN(candidates->count, MOST_LISTED);
     int widest = 0;
     for (size_t i = 0; i < count; i++)
         widest = MEDEA_MAX(widest, medea_text_width(candidates->strings[i]) + 2);
     const size_t per_line =
-        (size_t)MEDEA_MAX(medea_terminal_width(stdout) / MEDEA_MAX(widest, 1), 1);
+        (size_t)MEDEA_MAX(medea_terminal_width(screen) / MEDEA_MAX(widest, 1), 1);
     for (size_t i = 0; i < count; i++)
-        printf("%s%-*s", i % per_line ? "" : "\n", widest, candidates->strings[i]);
-    puts(count < candidates->count ? "..." : "");
+        fprintf(screen, "%s%-*s", i % per_line ? "" : "\n", widest, candidates->strings[i]);
+    fputs(count < candidates->count ? "...\n" : "\n", screen);
 }
 
 /* Puts in what all candidates start with, or lists them if that adds nothing. */
@@ -60,7 +63,7 @@ static void apply_candidates(EditLine *editor, const char *typed, const medea_na
                (first[shared] & 0xC0) == 0x80)
             shared--;
     if (candidates->count > 1 && shared <= strlen(typed)) {
-        list_candidates(candidates);
+        list_candidates(screen_of(editor), candidates);
         return;
     }
     medea_text word = {0};
@@ -86,7 +89,8 @@ static unsigned char complete(EditLine *editor, int key)
     for (char *end = line.data; end && (end = strchr(end, '\n')) != NULL;)
         *end = ' ';
     medea_names candidates = {0};
-    medea_study *study = line.failed ? NULL : medea_study_create(store_path(&lines->defaults));
+    medea_study *study =
+        line.failed ? NULL : medea_study_create(medea_session_store(&lines->session));
     const size_t typed = study ? medea_complete(study, line.data, &candidates) : 0;
     const bool has_any = line.data && candidates.count > 0;
     if (has_any) /* a list of columns goes on with a comma, like SQL */
@@ -100,14 +104,14 @@ static unsigned char complete(EditLine *editor, int key)
 
 static void read_lines(EditLine *editor, History *past, medea_lines *lines)
 {
-    while (!lines->ended) {
+    while (!lines->session.has_ended) {
         int length;
         const char *typed = el_gets(editor, &length);
         if (!typed && medea_interrupted()) { /* Ctrl-C drops what was typed */
             medea_text_release(&lines->pending);
-            puts("");
+            fputs("\n", screen_of(editor));
         } else if (!typed) {
-            puts("");
+            fputs("\n", screen_of(editor));
             return;
         } else {
             char *line = strndup(typed, strcspn(typed, "\n"));
@@ -123,11 +127,12 @@ static void read_lines(EditLine *editor, History *past, medea_lines *lines)
 
 int medea_repl_run(const medea_defaults *defaults)
 {
-    medea_lines lines = {.defaults = *defaults};
+    medea_lines lines = {.session.defaults = *defaults};
     medea_text history_path = {0};
     if (getenv("HOME"))
         medea_text_format(&history_path, "%s/.medea_history", getenv("HOME"));
-    EditLine *editor = el_init("medea", stdin, stdout, stderr);
+    FILE *screen = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"); /* also under .output */
+    EditLine *editor = screen ? el_init("medea", stdin, screen, stderr) : NULL;
     History *past = history_init();
     if (editor && past) {
         HistEvent event;
@@ -147,7 +152,7 @@ int medea_repl_run(const medea_defaults *defaults)
         el_source(editor, NULL);
         printf("medea " MEDEA_VERSION ", on the store %s. Type a command, SQL with its `;`, `help` "
                "or `quit`.\n",
-               store_path(defaults));
+               medea_session_store(&lines.session));
         is_open = true;
         read_lines(editor, past, &lines);
         history(past, &event, H_SAVE, medea_text_string(&history_path));
@@ -155,9 +160,11 @@ int medea_repl_run(const medea_defaults *defaults)
     const int status = is_open ? MEDEA_EXIT_DONE : MEDEA_EXIT_FAILED;
     if (editor)
         el_end(editor);
+    if (screen)
+        fclose(screen);
     if (past)
         history_end(past);
-    medea_text_release(&lines.pending);
+    medea_lines_finish(&lines);
     medea_text_release(&history_path);
     return status;
 }

@@ -30,6 +30,36 @@ static void a_script_goes_on_after_an_error_and_ends_with_1(void **state)
     assert_contains(shell_ok("echo 'select 42' | medea"), "42");
 }
 
+static void the_habits_of_sqlite3_work(void **state)
+{
+    (void)state;
+    scratch_file("sizes.csv", "size,my name\n1,a\n5,b\n");
+    scratch_file("more.sql", "select count(*) as n from t;\n");
+    scratch_file("habits",
+                 ".open habits.db\n.import --csv sizes.csv t\n.databases\n.tables vis%\n"
+                 ".sch t\n.headers on\n.mode csv\n.once out.csv\nselect max(size) as most from t;\n"
+                 ".read more.sql\n.mode json\n.output out.json\nselect 7 as x\n.output\n"
+                 ".mode column\n.quit\nnonsense\n");
+    assert_contains(shell_ok("medea <habits"), "main: habits.db\nvisits\nCREATE TABLE t (\n");
+    assert_contains(shell_ok("echo .schema t | medea --db habits.db"),
+                    "  size INTEGER,\n  \"my name\" TEXT\n);\n");
+    assert_contains(shell_ok("echo .schema | medea --db habits.db"),
+                    "CREATE TABLE messages (\n  run");
+    assert_string_equal(
+        shell_ok("printf '.mode csv\\n.read more.sql' | medea --db habits.db --json"), "n\n2\n");
+    assert_string_equal(read_file(scratch_path("out.csv"), NULL), "most\n5\n");
+    assert_contains(read_file(scratch_path("out.json"), NULL), "\"x\":7");
+
+    scratch_file("slips", ".once habits.db\n.once sizes.csv\ndescribe sizes.csv\n.once "
+                          "out.csv\nselect nothing from t;\n.dump\n");
+    const shell_result slips = shell("medea --db habits.db <slips");
+    assert_int_equal(slips.status, 1);
+    assert_contains(slips.err, "line 1: ");
+    assert_contains(slips.err, "line 3: the output would replace an input");
+    assert_contains(slips.err, "line 6: medea has no .dump");
+    assert_string_equal(shell_ok("cat sizes.csv out.csv"), "size,my name\n1,a\n5,b\nmost\n5\n");
+}
+
 /* Types `keys`, and reads until `awaited` appears. */
 static void type(int terminal, const char *keys, const char *awaited)
 {
@@ -71,6 +101,10 @@ static void the_repl_completes_remembers_and_survives_ctrl_c(void **state)
          "n;\r\n");
     usleep(200000);
     type(terminal, "\003", "medea> ");
+    type(terminal, ".sch\tlat\t\n", "microseconds INTEGER\r\n);\r\nmedea> ");
+    type(terminal, ".once typed.txt\n", "\nmedea> ");
+    type(terminal, "select 'kept';\n", "\nmedea> ");
+    assert_null(strstr(read_file(scratch_path("typed.txt"), NULL), "medea>"));
     type(terminal, "select 6 * 7;\n", "42\r\nmedea> ");
     type(terminal, "\020\n", "42\r\nmedea> ");
     assert_int_equal(write(terminal, "quit\n", 5), 5);
@@ -86,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_goes_on_after_an_error_and_ends_with_1),
+        cmocka_unit_test(the_habits_of_sqlite3_work),
         cmocka_unit_test(the_repl_completes_remembers_and_survives_ctrl_c),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
