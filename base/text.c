@@ -2,6 +2,7 @@
 #include "base/unit.h"
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -163,8 +164,13 @@ size_t medea_utf8_length(const char *bytes, size_t length)
 
 void medea_text_add_utf8(medea_text *text, const char *bytes, size_t length)
 {
-    size_t copied = 0;
-    for (size_t at = 0, size; at < length; at += MEDEA_MAX(size, 1)) {
+    size_t copied = 0, at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    for (size_t size; at < length; at += MEDEA_MAX(size, 1)) {
         size = (unsigned char)bytes[at] < 0x80 ? 1 : medea_utf8_length(bytes + at, length - at);
         if (size == 0) {
             medea_text_add_bytes(text, bytes + copied, at - copied);

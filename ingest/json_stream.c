@@ -1,5 +1,6 @@
 #include "ingest/json_stream.h"
 #include "ingest/field.h"
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,45 +133,67 @@ static size_t non_number_length(const char *value, const char *end)
     for (size_t i = 0; i < MEDEA_COUNT(words); i++) {
         const size_t length = strlen(words[i]);
         if ((size_t)(end - word) > length && memcmp(word, words[i], length) == 0 &&
-            strchr(",} \r\n", word[length]))
+            strchr(",}] \r\n", word[length]))
             return (size_t)(word - value) + length;
     }
     return 0;
 }
 
-/* Whether a byte can end a string, or needs mending in one. */
-static inline bool is_special(char byte)
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
+/* A 1 in each byte of `word` that is below `limit`, which is at most 128. */
+static inline uint64_t bytes_below(uint64_t word, unsigned limit)
 {
-    return byte == '"' || byte == '\\' || (unsigned char)byte < ' ';
+    return ~(((word & 0x7F * EACH_BYTE) + (0x80 - limit) * EACH_BYTE) | word) >> 7 & EACH_BYTE;
 }
 
-/* The next byte from `at` on that JSON does not allow and that can be mended; or `end`. */
-static const char *find_fault(medea_json_stream *json, const char *at, const char *end)
+static inline uint64_t bytes_equal(uint64_t word, unsigned char byte)
 {
-    for (; at < end; at++) {
+    return bytes_below(word ^ byte * EACH_BYTE, 1);
+}
+
+/* Skips eight bytes at a time while they hold no backslash, no control character in a string, and
+ * outside strings no letter that begins a NaN or an infinity. A product adds up the quotes. */
+static const char *skip_sound_words(medea_json_stream *json, const char *at, const char *end)
+{
+    uint64_t inside = json->in_string;
+    for (uint64_t word; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word);
+        const uint64_t quoted = (bytes_equal(word, '"') + inside) * EACH_BYTE & EACH_BYTE;
+        const uint64_t lower = word | ' ' * EACH_BYTE;
+        if (bytes_equal(word, '\\') | (bytes_below(word, ' ') & quoted) |
+            ((bytes_equal(lower, 'n') | bytes_equal(lower, 'i')) & ~quoted))
+            break;
+        inside = quoted >> 56;
+    }
+    json->in_string = inside;
+    return at;
+}
+
+/* The next byte from `from` on that JSON does not allow and that can be mended; or `end`. */
+static const char *find_fault(medea_json_stream *json, const char *from, const char *end)
+{
+    for (const char *at = from; at < end; at++) {
         if (json->in_escape) {
             if (json->run && (!*at || !strchr("\"\\/bfnrtu", *at)))
                 return at;
             json->in_escape = false;
-        } else if (json->in_string) {
-            while (at < end && !is_special(*at))
-                at++;
-            if (at == end || (json->run && (unsigned char)*at < ' '))
-                return at;
-            json->in_escape = *at == '\\';
-            json->in_string = *at != '"';
-        } else if (*at == '"') {
-            json->in_string = true;
-        } else if (*at == ':' && end - at > 2) {
-            const char *value = at + 1 + (at[1] == ' ');
-            if (non_number_length(value, end))
-                return value;
+            continue;
         }
+        if ((at = skip_sound_words(json, at, end)) == end)
+            break;
+        if (json->in_string && json->run && (unsigned char)*at < ' ')
+            return at;
+        if (!json->in_string && *at != '-' && non_number_length(at, end))
+            return at > from && at[-1] == '-' ? at - 1 : at;
+        json->in_escape = json->in_string && *at == '\\';
+        json->in_string ^= *at == '"';
     }
     return end;
 }
 
-/* JSON has no NaN, but profilers write it as the value of a key: yajl gets null in its place. They
+/* JSON has no NaN, but profilers write it: yajl gets null in its place. They
  * also put names between quotes as they are: yajl gets them escaped. */
 static medea_status parse_mended(medea_json_stream *json, const char *bytes, size_t length,
                                  medea_error *err)

@@ -135,6 +135,29 @@ static void bad_bytes_in_names_are_mended_and_counted(void **state)
     assert_int_equal(repair_count(kept, "bad_text"), 1);
 }
 
+/* A fault may stand anywhere in a word of eight bytes, and in the blocks that are read. */
+static void bad_bytes_are_mended_wherever_they_stand(void **state)
+{
+    (void)state;
+    static const char *const faults[][2] = {
+        {"\t", "\t"}, {"\\q", "\\q"}, {"\\'", "\""}, {"\\\\", "\\"}, {": nan,", ": nan,"}};
+    uint64_t seed = 11;
+    medea_text text = {0};
+    int64_t counts[MEDEA_COUNT(faults)] = {0};
+    for (int i = 0; i < 30000; i++) {
+        const size_t fault = (size_t)(test_uniform(&seed) * (double)MEDEA_COUNT(faults));
+        counts[fault]++;
+        medea_text_format(&text, "%c%*s{'ph':'X','name':'a%s','ts':%d,'dur':1,'args':{'x':[%s]}}",
+                          i ? ',' : '[', (int)(9 * test_uniform(&seed)), "", faults[fault][0], i,
+                          i % 3 ? "-inf" : "null,NaN");
+    }
+    const memory_run *kept = chrome(medea_text_string(&text));
+    medea_text_release(&text);
+    for (size_t i = 0; i < MEDEA_COUNT(faults); i++)
+        assert_int_equal(totals_of(kept, test_format("a%s", faults[i][1])).visits, counts[i]);
+    assert_int_equal(repair_count(kept, "bad_text"), counts[0] + counts[1]);
+}
+
 static void async_spans_match_by_scope_and_across_processes(void **state)
 {
     (void)state;
@@ -299,6 +322,7 @@ int main(void)
         cmocka_unit_test(ids_counters_and_async_spans_keep_apart),
         cmocka_unit_test(a_name_that_is_not_utf8_is_mended),
         cmocka_unit_test(bad_bytes_in_names_are_mended_and_counted),
+        cmocka_unit_test(bad_bytes_are_mended_wherever_they_stand),
         cmocka_unit_test(async_spans_match_by_scope_and_across_processes),
         cmocka_unit_test(files_are_one_run_only_if_they_show_it),
         cmocka_unit_test(profiling_windows_are_one_process_with_a_pause),
