@@ -2,6 +2,8 @@
 #include "ingest/nsight/export.h"
 #include <sys/stat.h>
 
+#define TAKE_ROW "medea_take_row"
+
 enum {
     LONGEST_VALUE = 16 << 20,
     LEAST_ROW_BYTES = 4, /* a damaged file can list the same pages again and again */
@@ -20,9 +22,11 @@ static medea_status fail(const nsight_database *database, const char *table, med
 static int only_reads(void *context, int action, const char *first, const char *second,
                       const char *schema, const char *view)
 {
-    (void)context, (void)second, (void)schema;
+    (void)context, (void)schema;
+    const bool takes_rows = action == SQLITE_FUNCTION && strcmp(second, TAKE_ROW) == 0;
     const bool lists_columns = action == SQLITE_PRAGMA && strcmp(first, "table_xinfo") == 0;
-    return !view && (action == SQLITE_SELECT || action == SQLITE_READ || lists_columns)
+    return !view &&
+                   (action == SQLITE_SELECT || action == SQLITE_READ || lists_columns || takes_rows)
                ? SQLITE_OK
                : SQLITE_DENY;
 }
@@ -101,6 +105,13 @@ static bool list_columns(const nsight_database *database, const char *table, med
 typedef struct {
     sqlite3_stmt *statement;
     int count, text_column;
+    const nsight_database *database;
+    const char *table;
+    nsight_row_reader *read;
+    void *context;
+    int64_t row_count;
+    medea_status status;
+    medea_error *err;
 } selection;
 
 static medea_status prepare(const nsight_database *database, const char *table, const char *columns,
@@ -118,10 +129,10 @@ static medea_status prepare(const nsight_database *database, const char *table, 
                                 database->name, table, MEDEA_QUOTE(name));
         if (*at == '$')
             out->text_column = out->count;
-        medea_text_add(&sql, out->count++ ? ", " : "SELECT ");
+        medea_text_add(&sql, out->count++ ? ", " : "SELECT " TAKE_ROW "(");
         medea_text_format(&sql, has ? "[%.*s]" : "NULL", MEDEA_QUOTE(name));
     }
-    medea_text_format(&sql, " FROM %s NOT INDEXED", table);
+    medea_text_format(&sql, ") FROM %s NOT INDEXED", table);
     if (status == MEDEA_OK && (sql.failed || present.failed))
         status = medea_fail_memory(err);
     if (status == MEDEA_OK &&
@@ -132,17 +143,35 @@ static medea_status prepare(const nsight_database *database, const char *table, 
     return status;
 }
 
-static void take_row(const selection *from, nsight_row *row)
+/* Rows come as the arguments of an aggregate, which takes half the time of stepping through them.
+ */
+static void take_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
-    for (int i = 0; i < from->count; i++) {
-        sqlite3_value *value = sqlite3_column_value(from->statement, i);
-        const int type = sqlite3_value_type(value);
-        row->at[i] = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : NSIGHT_NULL;
-        if (i != from->text_column)
-            continue;
-        row->text.text = type == SQLITE_TEXT ? (const char *)sqlite3_value_text(value) : NULL;
-        row->text.length = row->text.text ? strlen(row->text.text) : 0;
+    selection *self = sqlite3_user_data(call);
+    nsight_row row;
+    row.text = (medea_field){NULL, 0};
+    for (int i = 0; i < count; i++) {
+        const int type = sqlite3_value_type(values[i]);
+        row.at[i] = type == SQLITE_INTEGER ? sqlite3_value_int64(values[i]) : NSIGHT_NULL;
+        const unsigned char *text =
+            i == self->text_column && type == SQLITE_TEXT ? sqlite3_value_text(values[i]) : NULL;
+        if (text)
+            row.text = medea_field_of((const char *)text);
     }
+    self->read(self->context, &row);
+    if (++self->row_count > self->database->most_rows)
+        self->status =
+            medea_fail(self->err, MEDEA_ERR_DATA, "%s is damaged: the table %s has no end",
+                       self->database->name, self->table);
+    else if (self->row_count % ROWS_BETWEEN_CHECKS == 0)
+        self->status = medea_progress("reading the export", -1, self->err);
+    if (self->status != MEDEA_OK)
+        sqlite3_result_error_code(call, SQLITE_ABORT);
+}
+
+static void end_rows(sqlite3_context *call)
+{
+    (void)call;
 }
 
 medea_status medea_nsight_scan(const nsight_database *database, const char *table,
@@ -151,22 +180,14 @@ medea_status medea_nsight_scan(const nsight_database *database, const char *tabl
 {
     if (!medea_nsight_has(database, table))
         return MEDEA_OK;
-    selection rows = {.text_column = -1};
-    medea_status status = prepare(database, table, columns, &rows, err);
-    nsight_row row = {0};
-    int code = SQLITE_DONE;
-    for (int64_t count = 1;
-         status == MEDEA_OK && (code = sqlite3_step(rows.statement)) == SQLITE_ROW; count++) {
-        take_row(&rows, &row);
-        read(context, &row);
-        if (count > database->most_rows)
-            status = medea_fail(err, MEDEA_ERR_DATA, "%s is damaged: the table %s has no end",
-                                database->name, table);
-        else if (count % ROWS_BETWEEN_CHECKS == 0)
-            status = medea_progress("reading the export", -1, err);
-    }
-    if (status == MEDEA_OK && code != SQLITE_DONE)
-        status = fail(database, table, err);
+    selection rows = {NULL, 0, -1, database, table, read, context, .err = err};
+    if (sqlite3_create_function(database->handle, TAKE_ROW, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                &rows, NULL, take_row, end_rows) != SQLITE_OK)
+        return fail(database, table, err);
+    rows.status = prepare(database, table, columns, &rows, err);
+    if (rows.status == MEDEA_OK && sqlite3_step(rows.statement) != SQLITE_ROW &&
+        rows.status == MEDEA_OK)
+        rows.status = fail(database, table, err);
     sqlite3_finalize(rows.statement);
-    return status;
+    return rows.status;
 }

@@ -9,7 +9,7 @@
 #include <sqlite3.h>
 
 #define NSIGHT_NULL INT64_MIN
-enum { NSIGHT_MOST_COLUMNS = 12 };
+enum { NSIGHT_MOST_COLUMNS = 10 };
 
 typedef struct {
     sqlite3 *handle;
