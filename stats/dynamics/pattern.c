@@ -2,7 +2,9 @@
 #include "stats/dynamics/levels.h"
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/period.h"
+#include "stats/gsl_setup.h"
 #include "stats/summary.h"
+#include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,27 +21,32 @@ static wave_fit fit_wave(const double *values, size_t count, double frequency)
 {
     enum { ONE, TIME, COSINE, SINE, VALUE, TERMS };
     const double turn_x = cos(2 * M_PI * frequency), turn_y = sin(2 * M_PI * frequency);
-    double sums[TERMS][TERMS] = {{0}}, x = 1, y = 0;
+    double sums[TERMS][VALUE] = {{0}}, x = 1, y = 0;
     for (size_t t = 0; t < count; t++) {
         const double row[TERMS] = {1, (double)t, x, y, values[t]};
         for (size_t i = 0; i < VALUE && !isnan(values[t]); i++)
             for (size_t j = i; j < TERMS; j++)
-                sums[i][j] += row[i] * row[j];
+                sums[j][i] += row[i] * row[j];
         x = row[COSINE] * turn_x - row[SINE] * turn_y;
         y = row[COSINE] * turn_y + row[SINE] * turn_x;
     }
-    for (size_t pivot = 0; pivot < SINE; pivot++) {
-        if (sums[pivot][pivot] < 1e-6)
-            return (wave_fit){0};
-        for (size_t i = pivot + 1; i < VALUE; i++)
-            for (size_t j = i; j < TERMS; j++)
-                sums[i][j] -= sums[pivot][i] * sums[pivot][j] / sums[pivot][pivot];
+    medea_gsl_setup();
+    /* At a period of 2 the sine is 0 throughout, and is left out. */
+    for (size_t terms = VALUE; terms >= SINE; terms--) {
+        double root[TERMS][VALUE], *solved = root[VALUE];
+        memcpy(root, sums, sizeof root);
+        gsl_matrix_view matrix = gsl_matrix_view_array_with_tda(*root, terms, terms, VALUE);
+        gsl_vector_view vector = gsl_vector_view_array(solved, terms);
+        if (gsl_linalg_cholesky_decomp1(&matrix.matrix) != 0 || root[TIME][TIME] < 1e-3 ||
+            root[COSINE][COSINE] < 1e-3 || (terms > SINE && root[SINE][SINE] < 0.03))
+            continue;
+        solved[SINE] = terms > SINE ? solved[SINE] : 0;
+        gsl_blas_dtrsv(CblasLower, CblasNoTrans, CblasNonUnit, &matrix.matrix, &vector.vector);
+        const double gain = solved[COSINE] * solved[COSINE] + solved[SINE] * solved[SINE];
+        gsl_blas_dtrsv(CblasLower, CblasTrans, CblasNonUnit, &matrix.matrix, &vector.vector);
+        return (wave_fit){solved[COSINE], solved[SINE], gain};
     }
-    const double sine = sums[SINE][SINE] > 1e-3 ? sums[SINE][VALUE] / sums[SINE][SINE] : 0;
-    return (wave_fit){(sums[COSINE][VALUE] - sine * sums[COSINE][SINE]) / sums[COSINE][COSINE],
-                      sine,
-                      sums[COSINE][VALUE] * sums[COSINE][VALUE] / sums[COSINE][COSINE] +
-                          sine * sums[SINE][VALUE]};
+    return (wave_fit){0};
 }
 
 static double wave_size(const double *values, size_t count, double frequency)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "stats/gsl_setup.h"
+#include <gsl/gsl_blas.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_fft_real.h>
 #include <gsl/gsl_min.h>
@@ -102,11 +103,10 @@ static bool has_full_rank(const triangle *self)
 
 static void substitute(const triangle *self, double *values)
 {
-    for (size_t i = self->size; i-- > 0;) {
-        for (size_t j = i + 1; j < self->size; j++)
-            values[i] -= self->cells[i][j] * values[j];
-        values[i] /= self->cells[i][i];
-    }
+    gsl_matrix_const_view matrix =
+        gsl_matrix_const_view_array_with_tda(*self->cells, self->size, self->size, MOST + 1);
+    gsl_vector_view vector = gsl_vector_view_array(values, self->size);
+    gsl_blas_dtrsv(CblasUpper, CblasNoTrans, CblasNonUnit, &matrix.matrix, &vector.vector);
 }
 
 /* Sets the linear parameters from every `stride`th point, and returns the squared residuals. */
