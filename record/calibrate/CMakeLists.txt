@@ -25,9 +25,12 @@ install(TARGETS ${programs} DESTINATION ${destination})
 find_program(MEDEA_SMPICC smpicc)
 if(MEDEA_SMPICC)
     set(simulated ${CMAKE_CURRENT_BINARY_DIR}/../medea-calibrate-smpi)
+    # smpirun has loaded SimGrid before it loads this, so neither it nor a package needs the library.
     add_custom_command(OUTPUT ${simulated}
-        COMMAND ${MEDEA_SMPICC} -O2 network.c processor.c -o ${simulated}
-        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DEPENDS network.c processor.c measure.h VERBATIM)
+        COMMAND ${MEDEA_SMPICC} -O2 -c ${CMAKE_CURRENT_SOURCE_DIR}/network.c -o simulated_network.o
+        COMMAND ${MEDEA_SMPICC} -O2 -c ${CMAKE_CURRENT_SOURCE_DIR}/processor.c -o simulated_processor.o
+        COMMAND ${CMAKE_C_COMPILER} -shared simulated_network.o simulated_processor.o -lm -o ${simulated}
+        DEPENDS network.c processor.c measure.h VERBATIM)
     add_custom_target(calibrate_smpi ALL DEPENDS ${simulated})
     add_dependencies(medea-calibrate calibrate_smpi)
     install(PROGRAMS ${simulated} DESTINATION ${destination})
