@@ -46,6 +46,31 @@ bool medea_field_number(medea_field field, double *out)
     return medea_parse_real(copy, field.length, out);
 }
 
+size_t medea_unstyle(char *text, size_t length)
+{
+    if (!memchr(text, '\033', length) && !memchr(text, '\xA0', length))
+        return length;
+    size_t kept = 0;
+    for (size_t at = 0; at < length; at++) {
+        const size_t code = text[at] == '\033' && text[at + 1] == '['
+                                ? 2 + strspn(text + at + 2, "0123456789;")
+                                : 0;
+        const bool is_space = text[at] == '\xC2' && text[at + 1] == '\xA0';
+        /* Some locales put that space between thousands. */
+        if (is_space && !(kept > 0 && medea_is_digit(text[kept - 1]) &&
+                          strspn(text + at + 2, "0123456789") == 3)) {
+            text[kept++] = ' ';
+            at++;
+        } else if (code && (text[at + code] == 'm' || text[at + code] == 'K')) {
+            at += code;
+        } else {
+            text[kept++] = text[at];
+        }
+    }
+    text[kept] = '\0';
+    return kept;
+}
+
 bool medea_field_next_line(medea_field *rest, medea_field *line)
 {
     if (rest->length == 0)

@@ -64,6 +64,10 @@ bool medea_field_ends(medea_field field, const char *suffix);
 /** A number as a monitor prints it in any locale: with a decimal point or comma. */
 bool medea_field_number(medea_field field, double *out);
 
+/** Takes out of `text[0..length)` what a terminal or a web page added: colour codes, and no-break
+ * spaces in place of plain ones. Returns the new length, and puts a NUL there. */
+size_t medea_unstyle(char *text, size_t length);
+
 /** Takes the next line off `*rest`, without its end. False when nothing is left. */
 bool medea_field_next_line(medea_field *rest, medea_field *line);
 

@@ -1,6 +1,7 @@
 #include "ingest/input.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "ingest/field.h"
 #include "ingest/unpack.h"
 #include <dirent.h>
 #include <errno.h>
@@ -117,6 +118,8 @@ static medea_status keep_head(input_state *state, medea_error *err)
     if (!head)
         return medea_fail_memory(err);
     input->head = memcpy(head, state->buffer + state->start, input->head_length);
+    if (!medea_input_is_binary(input))
+        input->head_length = medea_unstyle(head, input->head_length);
     const char *first_return = strchr(head, '\r'), *first_feed = strchr(head, '\n');
     state->line_end = first_return && first_return[1] && !first_feed ? '\r' : '\n';
     return MEDEA_OK;

@@ -16,7 +16,8 @@ typedef struct {
     const char *const *entries; /* a folder's names, sorted, without hidden ones */
     size_t entry_count;
 
-    /* A file's first 64 KiB, less any byte-order mark, followed by a NUL. Reading starts there. */
+    /* A file's first 64 KiB, less any byte-order mark and, in text, a terminal's colours, followed
+     * by a NUL. Reading starts after the mark. */
     const char *head;
     size_t head_length;
 

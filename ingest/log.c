@@ -148,7 +148,7 @@ static medea_status read_lines(medea_log *log, medea_error *err)
         status = medea_input_line(log->input, &text, &length, err);
         if (status != MEDEA_OK || !text)
             break;
-        const medea_field line = {text, length};
+        const medea_field line = {text, log->keeps_styles ? length : medea_unstyle(text, length)};
         /* Text copied from a page or a chat keeps its code fence. */
         if (medea_field_trim(line).length == 0 || (*text == '`' && medea_field_starts(line, "```")))
             continue;
@@ -176,9 +176,23 @@ static medea_status end_log(medea_log *log, const char *name, medea_status statu
     return status == MEDEA_OK ? log->sink->end_run(log->sink, err) : status;
 }
 
+/* The order of day and month that the first date to prove one does, among those in the head. */
+static medea_date_order find_order(const char *head)
+{
+    for (const char *at = head; *(at += strcspn(at, "0123456789"));) {
+        const medea_field word = {at, strspn(at, "0123456789/")};
+        medea_date date;
+        if (word.length >= 6 && medea_parse_date(word, &date) && medea_date_proof(date))
+            return medea_date_proof(date);
+        at += word.length;
+    }
+    return MEDEA_ORDER_UNKNOWN;
+}
+
 static medea_status read_input(medea_log *log, medea_input *input, medea_error *err)
 {
     log->input = input;
+    log->order = input->options->dates ? log->order : find_order(input->head);
     const medea_status status = read_lines(log, err);
     return status == MEDEA_OK && log->finish ? log->finish(log, err) : status;
 }

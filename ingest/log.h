@@ -14,7 +14,7 @@ typedef struct {
     medea_status status;
 } medea_log_delivery;
 
-/** The first member of a format's own reader, which sets the first four fields. */
+/** The first member of a format's own reader, which sets the first five fields. */
 typedef struct medea_log medea_log;
 struct medea_log {
     medea_table_kind kind;
@@ -29,10 +29,13 @@ struct medea_log {
     /* What to say if the input gives no row: "job", "sample". */
     const char *noun;
 
+    /* Optional: blanks are data, as in fixed widths, so medea_unstyle must not touch a line. */
+    bool keeps_styles;
+
     medea_input *input;
     medea_sink *sink;
     medea_run *run;
-    medea_date_order order; /* by --dates */
+    medea_date_order order; /* by --dates, or as the first dates prove */
     medea_zone zone;        /* of the monitor's local times */
     bool has_local_times;
     medea_table *batch;

@@ -108,7 +108,8 @@ static bool is_units(const layout_search *search, const medea_csv_row *row)
         units += search->numeric[i] && row->kinds[i] == MEDEA_CELL_TEXT &&
                  medea_cell_is_unit(row->fields[i]);
     }
-    return dashes == row->filled || (units > 0 && 2 * units >= count_names(search, row, &numeric));
+    return dashes == row->filled ||
+           (units > 0 && 2 * units + dashes > count_names(search, row, &numeric));
 }
 
 static bool repeats_a_name(const medea_csv_row *row)

@@ -240,7 +240,11 @@ static bool add_tasks(medea_sacct_jobs *jobs, const sacct_job *job, medea_field 
 
 bool medea_sacct_jobs_add(medea_sacct_jobs *jobs, medea_sacct_record *record, medea_log *log)
 {
-    const medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
+    medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
+    /* pandas writes whole numbers as 7.0, and no step has a user. */
+    if (medea_field_ends(id, ".0") && medea_sacct_text(record, MEDEA_SACCT_USER)->length > 0 &&
+        medea_names_find(&jobs->ids, id.text, id.length - 2) == MEDEA_NONE)
+        id.length -= 2;
     const bool is_array = memchr(id.text, '[', id.length) != NULL;
     const char *dot = is_array ? NULL : memchr(id.text, '.', id.length);
     sacct_job *last = jobs->count ? &jobs->items[jobs->count - 1] : NULL;

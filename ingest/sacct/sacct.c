@@ -361,7 +361,8 @@ static medea_status finish(medea_log *log, medea_error *err)
 
 static medea_status read_sacct(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    sacct_reader reader = {.log = {MEDEA_TABLE_JOBS, read_line, finish, .noun = "job"}};
+    sacct_reader reader = {
+        .log = {MEDEA_TABLE_JOBS, read_line, finish, .noun = "job", .keeps_styles = true}};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_csv_record_release(&reader.quoted);
     medea_text_release(&reader.joined);

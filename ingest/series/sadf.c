@@ -62,13 +62,17 @@ static char header_separator(medea_field line, medea_fields *names)
 }
 
 /* A file that went through a spreadsheet may have quotes, and empty fields at the end. */
-static medea_status split(sadf_reader *reader, medea_field line, medea_error *err)
+static medea_status split(sadf_reader *reader, medea_field line, bool is_header, medea_error *err)
 {
     medea_fields *fields = &reader->log.fields;
     const medea_status status = medea_log_split(&reader->log, line, reader->separator, err);
     for (size_t i = 0; i < fields->count; i++)
         fields->items[i] = medea_field_unquote(fields->items[i]);
+    const size_t all = fields->count, width = reader->header.count + FIRST_CELL;
     medea_fields_trim(fields, 0);
+    fields->count = fields->count > FIRST_CELL && !is_header && all >= width
+                        ? MEDEA_MAX(fields->count, width)
+                        : fields->count;
     return status;
 }
 
@@ -102,7 +106,7 @@ static bool is_one_activity(const sadf_reader *reader, const medea_field *names,
 static medea_status read_header(sadf_reader *reader, medea_field line, medea_error *err)
 {
     medea_log *log = &reader->log;
-    medea_status status = split(reader, line, err);
+    medea_status status = split(reader, line, true, err);
     find_leading(&log->fields, reader->places);
     reader->is_reordered = reader->places[HOST] != HOST || reader->places[INTERVAL] != INTERVAL ||
                            reader->places[STAMP] != STAMP;
@@ -272,7 +276,7 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
         return MEDEA_OK;
     if (!reader->group_count)
         reader->separator = memchr(line.text, ';', line.length) ? ';' : ',';
-    const medea_status status = split(reader, line, err);
+    const medea_status status = split(reader, line, false, err);
     const medea_fields *fields = &log->fields;
     if (status != MEDEA_OK)
         return status;

@@ -1,4 +1,5 @@
 #include "ingest/series/sysstat.h"
+#include <ctype.h>
 #include <stdio.h>
 
 static const char *unit_of(medea_field name)
@@ -117,10 +118,11 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
     char entity[1024];
     medea_field task = {"", 0};
     for (size_t i = first; i < end; i++) {
-        const medea_sysstat_column *column = &header->columns[i];
-        const medea_field cell = cells[i - first];
+        medea_sysstat_column *column = &header->columns[i];
+        medea_field cell = cells[i - first];
         if (column->role == MEDEA_SYSSTAT_ENTITY) {
             int64_t number;
+            cell.length -= *column->prefix && medea_field_ends(cell, ".0") ? 2 : 0;
             if (*column->prefix == 'c' && !medea_parse_integer(cell.text, cell.length, &number) &&
                 !medea_field_is(cell, "all"))
                 return medea_input_fail(log->input, err, "'%.*s' is not a CPU", MEDEA_QUOTE(cell));
@@ -132,8 +134,14 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
             task = medea_field_is(cell, "-") ? task : cell;
         } else if (column->role == MEDEA_SYSSTAT_METRIC &&
                    !read_value(cell, column->unit, &header->values[i])) {
-            return medea_input_fail(log->input, err, "'%.*s' under %s is not a number",
-                                    MEDEA_QUOTE(cell), column->name);
+            /* sysstat's own names with a capital have a unit, or are in capitals throughout. */
+            if (column->unit || !isupper((unsigned char)*column->name) ||
+                !islower((unsigned char)column->name[1]))
+                return medea_input_fail(log->input, err, "'%.*s' under %s is not a number",
+                                        MEDEA_QUOTE(cell), column->name);
+            column->role = MEDEA_SYSSTAT_LABEL;
+            medea_run_repair(log->run, "text_column", 1, "line %zu: %s holds text, and is left out",
+                             log->input->line_number, column->name);
         }
     }
     for (size_t i = first; i < end; i++) {

@@ -53,6 +53,23 @@ static void a_condition_keeps_the_order_of_time(void **state)
                         "10\n6\n");
 }
 
+static void colours_and_a_spreadsheet_change_nothing(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {
+        {BANNER "08:00:00 CPU %usr %iowait %irq\n08:00:02 \033[32;22mall\033[0m\xc2\xa0\033[34;1m "
+                "50.0\033[0m 0.0 0.0\n",
+         "entity, value" OF("%usr"), .answer = "all,50"},
+        {"# hostname,interval,timestamp,CPU,%user,Remarks\nn1,10.0,2024-03-14 "
+         "08:00:00,-1.0,40,seen\n"
+         "n1,10.0,2024-03-14 08:00:10,-1.0,30,\n",
+         "entity, value FROM samples", .answer = "all,40 all,30"},
+        {"JobID,User,Submit,State\n7.0,ann,02/04/2024 08:00,FAILED\n8.0,ann,13/04/2024 "
+         "08:00,FAILED\n",
+         "job, submit_time / 86400 FROM jobs", .answer = "7,0 8,11"}};
+    assert_answers(answers, MEDEA_COUNT(answers));
+}
+
 static void sadf_in_any_order_of_columns(void **state)
 {
     (void)state;
@@ -185,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mpstat_and_pidstat),
         cmocka_unit_test(iostat),
+        cmocka_unit_test(colours_and_a_spreadsheet_change_nothing),
         cmocka_unit_test(a_condition_keeps_the_order_of_time),
         cmocka_unit_test(sadf_in_any_order_of_columns),
         cmocka_unit_test(perf_in_its_three_forms),
