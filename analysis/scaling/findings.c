@@ -40,6 +40,11 @@ static void tell_whole(const teller *self, const medea_measured_series *series, 
     medea_finding(result,
                   "It follows %s, which misses a point left out of the fit by %s on average.",
                   series->formula, medea_show_share(series->error));
+    if (fabs(series->own_value - series->parts_value) > NOTABLE_SHARE * series->own_value)
+        medea_finding(result,
+                      "That formula gives %s, and those of the call paths add up to %s. The less "
+                      "certain values were moved until the whole and its parts agree.",
+                      shown(self, series->own_value), shown(self, series->parts_value));
     medea_result_value(result, "at", medea_string(self->target), MEDEA_UNIT_NONE);
     if (!self->ranking->total)
         return;
@@ -156,13 +161,18 @@ static void add_table(const teller *self)
         medea_pool_format(
             pool, "region:text value:%s low:%s high:%s share:share error:share formula:text", kind,
             kind, kind));
+    bool overlaps = false;
     for (size_t i = 0; i < ranking->count; i++) {
         const medea_measured_series *path = &ranking->paths[i];
+        overlaps |= path->is_beside;
         MEDEA_ROW(table, medea_string(ranking->names[i]), medea_real(path->estimate.value),
                   medea_real(path->estimate.low), medea_real(path->estimate.high),
-                  medea_real(path->estimate.value / ranking->predicted_sum),
+                  medea_real(path->is_beside ? NAN : path->estimate.value / ranking->predicted_sum),
                   medea_real(path->error), medea_string(path->formula));
     }
+    if (overlaps)
+        medea_note(self->result, "A call path without a share runs on another thread or a device, "
+                                 "beside the rest. It is no part of the whole.");
 }
 
 medea_status medea_ranking_tell(const medea_ranking *ranking, medea_result *result,

@@ -82,6 +82,7 @@ typedef struct {
     uint32_t *callpaths, *metrics;
     bool *has_callees;
     bool *is_inclusive; /* by metric: asked for, or what the run's file states */
+    bool *is_longest;   /* by location, among the threads of its process */
     share *shares;
     size_t count, capacity;
     medea_pool pool;
@@ -185,6 +186,30 @@ static double process_value(const share **next, const share *end, const medea_me
     return value;
 }
 
+static void find_longest(intake *self, const medea_profile_cell *cells, size_t count)
+{
+    const medea_run *run = self->run;
+    const uint32_t time = medea_run_find_metric(run, "time");
+    double *lengths = medea_pool_take(&self->pool, run->location_count, sizeof *lengths);
+    size_t *longest =
+        medea_pool_take(&self->pool, run->process_count, sizeof *longest); /* from 1 */
+    if (!lengths || !longest || self->is_partial || time == MEDEA_NONE)
+        return;
+    for (const medea_profile_cell *cell = cells; cell < cells + count; cell++)
+        if (cell->metric == time && run->callpaths[cell->callpath].parent == MEDEA_NONE)
+            lengths[cell->location] += cell->inclusive;
+    for (size_t i = 0; i < run->location_count; i++) {
+        size_t *known = &longest[run->locations[i].process];
+        if (run->locations[i].kind == MEDEA_LOCATION_THREAD &&
+            (!*known || lengths[i] > lengths[*known - 1]))
+            *known = i + 1;
+    }
+    for (size_t i = 0; i < run->process_count; i++)
+        if (longest[i])
+            self->is_longest[longest[i] - 1] = true;
+}
+
+/* Threads overlap, so only the times of one of them add up to their process's. */
 static void sum_shares(intake *self, size_t run)
 {
     const double processes = count_processes(self);
@@ -194,10 +219,18 @@ static void sum_shares(intake *self, size_t run)
     for (const share *at = self->shares, *end = at + self->count; at < end;) {
         const uint32_t number = at->series;
         medea_measured_series *series = &self->measured->series[number];
-        double sum = 0;
+        const medea_metric *metric = &self->measured->merged->metrics[series->metric];
+        const bool is_time = medea_metric_adds_up(metric) && strcmp(metric->unit, "s") == 0;
+        double sum = 0, of_longest = 0;
+        bool has_longest = false;
+        for (const share *own = at; is_time && own < end && own->series == number; own++) {
+            has_longest |= self->is_longest[own->location];
+            of_longest += self->is_longest[own->location] ? own->value : 0;
+        }
         while (at < end && at->series == number)
-            sum += process_value(&at, end, &self->measured->merged->metrics[series->metric]);
-        series->values[run] = sum / processes;
+            sum += process_value(&at, end, metric);
+        series->values[run] = (has_longest ? of_longest : sum) / processes;
+        series->is_beside |= is_time && !has_longest && !self->is_partial;
     }
 }
 
@@ -210,6 +243,7 @@ static medea_status load_run(medea_measured *measured, size_t number, bool inclu
                    .is_partial = medea_facts_find(&run->metadata, "partial_profile") != NULL};
     self.callpaths = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.callpaths);
     self.has_callees = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.has_callees);
+    self.is_longest = medea_pool_take(&self.pool, run->location_count, sizeof *self.is_longest);
     self.metrics = medea_pool_take(&self.pool, run->metric_count, sizeof *self.metrics);
     self.is_inclusive = medea_pool_take(&self.pool, run->metric_count, sizeof(bool));
     bool *implies_zero =
@@ -224,6 +258,7 @@ static medea_status load_run(medea_measured *measured, size_t number, bool inclu
         align(&self, implies_zero);
         for (size_t i = 0; i < count; i++)
             add_cell(&self, &cells[i]);
+        find_longest(&self, cells, count);
         sum_shares(&self, number);
     }
     if (status == MEDEA_OK && (self.pool.failed || measured->merged->pool.failed))

@@ -8,12 +8,15 @@ typedef struct {
     uint32_t callpath; /* MEDEA_NONE: the whole program */
     uint32_t metric;
     double *values; /* by run; NaN where a run has no cell */
+    bool is_beside; /* a time of other threads than the longest, and so no part of the whole */
 
     /* Its model, in short. */
     char *formula; /* malloc'd; NULL if there are too few points */
     double error, nearest;
     medea_scaling_estimate estimate;
     bool changes_regime;
+    double own_value,
+        parts_value; /* what a whole and its parts predicted before they were reconciled */
 } medea_measured_series;
 
 /** Starts as {0}. */
@@ -29,13 +32,16 @@ typedef struct {
 } medea_measured;
 
 /**
- * A value is a mean over processes. A process's time, or peak, is that of the thread with the most;
- * its counts are those of all its threads. Release even after a failure.
+ * A value is a mean over processes. A process's time is that of its longest thread, and its peak
+ * the highest; its counts are those of all its threads. Release even after a failure.
  */
 MEDEA_MUST_USE medea_status medea_measured_load(medea_measured *measured, const medea_space *space,
                                                 const medea_scaling_options *options,
                                                 medea_result *result, medea_error *err);
 void medea_measured_release(medea_measured *measured);
+
+/** Makes the predictions of exclusive values add up to those of the whole. */
+void medea_measured_reconcile(medea_measured *measured);
 
 /** NaN if it is unknown. */
 double medea_measured_value(const medea_measured *measured, const medea_measured_series *series,

@@ -124,8 +124,8 @@ static medea_ranking rank(medea_measured *measured, size_t modelled, bool inclus
     for (const medea_measured_series *at = ranking.paths; at < end && at->metric == first->metric;
          at++) {
         ranking.count++;
-        ranking.predicted_sum += fmax(at->estimate.value, 0);
-        ranking.nearest_sum += fmax(at->nearest, 0);
+        ranking.predicted_sum += at->is_beside ? 0 : fmax(at->estimate.value, 0);
+        ranking.nearest_sum += at->is_beside ? 0 : fmax(at->nearest, 0);
     }
     if (inclusive || !ranking.total) {
         ranking.predicted_sum = ranking.total ? ranking.total->estimate.value : NAN;
@@ -139,6 +139,8 @@ static medea_status present(medea_measured *measured, bool inclusive, medea_resu
                             medea_error *err)
 {
     size_t modelled = 0;
+    if (!inclusive)
+        medea_measured_reconcile(measured);
     if (measured->count > 0)
         qsort(measured->series, measured->count, sizeof *measured->series, by_rank);
     while (modelled < measured->count && measured->series[modelled].formula)

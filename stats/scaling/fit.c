@@ -225,7 +225,7 @@ static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, 
 }
 
 /* The mean squared relative miss of the points at the largest value of a parameter, when they are
- * left out, over that which the interval allows for. 0 unless they lie outside it on the whole. */
+ * left out, over that which the interval allows for. */
 static double unexpected_miss(const medea_scaling_point *sorted, size_t count, size_t parameter,
                               double largest, const medea_scaling_model *without)
 {
@@ -243,49 +243,102 @@ static double unexpected_miss(const medea_scaling_point *sorted, size_t count, s
         allowed += pow(((mean > guess.value ? guess.high : guess.low) - guess.value) / size, 2);
         places++;
     }
-    return missed > allowed ? (missed - allowed / pow(MEDEA_SCALING_Z, 2)) / places : 0;
+    return fmax(missed - allowed / pow(MEDEA_SCALING_Z, 2), 0) / fmax(places, 1);
 }
 
 /* Real programs follow no formula exactly, and the errors of neighbouring points go together. So
  * the fit is tried on a step beyond its data, and what it gets wrong there widens every later step.
  */
-static medea_status find_drift(const medea_scaling_point *sorted, size_t count, size_t parameter,
+static medea_status try_a_step(const medea_scaling_point *sorted, size_t count, size_t parameter,
                                medea_pool *pool, medea_scaling_model *model, medea_error *err)
 {
+    medea_scaling_drift *drift = &model->drifts[parameter];
     medea_scaling_point *rest = medea_pool_take(pool, count, sizeof *rest);
     if (!rest)
         return medea_fail_memory(err);
-    medea_scaling_drift drift = {INFINITY, -INFINITY, 0};
-    for (size_t i = 0; i < count; i++) {
-        drift.from = fmin(drift.from, sorted[i].at[parameter]);
-        drift.to = fmax(drift.to, sorted[i].at[parameter]);
-    }
-    double next = drift.from;
+    double next = drift->from;
     size_t rest_count = 0;
     for (size_t i = 0; i < count; i++)
-        if (sorted[i].at[parameter] < drift.to) {
+        if (sorted[i].at[parameter] < drift->to) {
             rest[rest_count++] = sorted[i];
             next = fmax(next, sorted[i].at[parameter]);
         }
     bool has_third = false;
     for (size_t i = 0; i < rest_count; i++)
-        has_third |= rest[i].at[parameter] > drift.from && rest[i].at[parameter] < next;
-    if (!has_third || drift.from <= 0)
+        has_third |= rest[i].at[parameter] > drift->from && rest[i].at[parameter] < next;
+    if (!has_third)
         return MEDEA_OK;
     medea_scaling_model without = {.parameter_count = model->parameter_count};
     const medea_status status = fit_sorted(rest, rest_count, pool, &without, err);
     if (status == MEDEA_OK)
-        drift.rate = sqrt(unexpected_miss(sorted, count, parameter, drift.to, &without)) /
-                     log(drift.to / next);
-    model->drifts[parameter] = drift;
+        drift->rate = hypot(drift->rate,
+                            sqrt(unexpected_miss(sorted, count, parameter, drift->to, &without)) /
+                                log(drift->to / next));
     return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
 }
 
-/* Not if the repetitions explain all that it misses, nor if a second regime does. */
-static bool may_drift(const medea_scaling_model *model)
+/* The slope of the formula in log-log, from `from` to `to` times the largest measured value. */
+static double exponent_between(const medea_scaling_model *model, size_t parameter, double from,
+                               double to)
 {
-    return model->regime_count == 1 && model->error > 0 &&
-           model->regimes[0].formulas[0].scatter > 0;
+    double first[MEDEA_SCALING_PARAMETERS] = {0}, second[MEDEA_SCALING_PARAMETERS] = {0};
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        first[j] = model->drifts[j].to * (j == parameter ? from : 1);
+        second[j] = model->drifts[j].to * (j == parameter ? to : 1);
+    }
+    const medea_scaling_formula *last = model->regimes[model->regime_count - 1].formulas;
+    return log(medea_scaling_formula_at(last, second) / medea_scaling_formula_at(last, first)) /
+           log(to / from);
+}
+
+static bool has_rare_factor(const medea_scaling_formula *formula, size_t parameter)
+{
+    for (size_t term = 1; term < formula->term_count; term++)
+        for (size_t choice = MEDEA_USUAL_CHOICES; choice < MEDEA_FACTOR_CHOICES; choice++)
+            if (memcmp(&formula->terms[term].factors[parameter],
+                       &medea_factor_choices[choice].factor, sizeof(medea_scaling_factor)) == 0)
+                return true;
+    return false;
+}
+
+/* A cost that has one of the formulas singles it out. One that has none leaves several about as
+ * likely, or takes a rare one. Its exponent is then in doubt: by how much the formula
+ * itself bends beyond the data, and by how loosely it fits within. The numbers are calibrated on
+ * half of the costs in tests/bench/costs.py. */
+static double exponent_doubt(const medea_scaling_model *model, size_t parameter)
+{
+    static const double sure = 0.97, unsure = 0.87, per_root_error = 1.3, most_by_error = 0.15,
+                        most_by_bend = 1;
+    const medea_scaling_formula *formula = model->regimes[model->regime_count - 1].formulas;
+    const double probability = has_rare_factor(formula, parameter) ? 0 : formula->probability;
+    const double bend =
+        exponent_between(model, parameter, 1, 4) - exponent_between(model, parameter, 0.5, 1);
+    return fmin(fmax((sure - probability) / (sure - unsure), 0), 1) *
+           hypot(fmin(per_root_error * sqrt(model->error), most_by_error),
+                 fmin(fabs(bend), most_by_bend));
+}
+
+static medea_status find_drifts(const medea_scaling_point *sorted, size_t count, medea_pool *pool,
+                                medea_scaling_model *model, medea_error *err)
+{
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        medea_scaling_drift *drift = &model->drifts[j];
+        *drift = (medea_scaling_drift){INFINITY, -INFINITY, 0};
+        for (size_t i = 0; i < count; i++) {
+            drift->from = fmin(drift->from, sorted[i].at[j]);
+            drift->to = fmax(drift->to, sorted[i].at[j]);
+        }
+    }
+    /* Not if the repetitions explain all that the formula misses, nor if a second regime does. */
+    const bool misses = model->regime_count == 1 && model->regimes[0].formulas[0].scatter > 0;
+    medea_status status = MEDEA_OK;
+    for (size_t j = 0; status == MEDEA_OK && model->error > 0 && j < model->parameter_count; j++) {
+        if (!(model->drifts[j].from > 0 && model->drifts[j].from < model->drifts[j].to))
+            continue;
+        model->drifts[j].rate = exponent_doubt(model, j);
+        status = misses ? try_a_step(sorted, count, j, pool, model, err) : MEDEA_OK;
+    }
+    return status;
 }
 
 medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
@@ -304,8 +357,8 @@ medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
         status = medea_fail(err, MEDEA_ERR_DATA, "a measurement or a parameter is not finite");
     else
         status = fit_sorted(sorted, count, &pool, &model, err);
-    for (size_t j = 0; status == MEDEA_OK && j < parameter_count && may_drift(&model); j++)
-        status = find_drift(sorted, count, j, &pool, &model, err);
+    if (status == MEDEA_OK)
+        status = find_drifts(sorted, count, &pool, &model, err);
     if (status == MEDEA_OK)
         *out = model;
     medea_pool_release(&pool);

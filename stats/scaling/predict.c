@@ -5,6 +5,7 @@
 
 #define TAIL 0.05
 #define WIDEST_QUANTILE 6.32 /* of t for that tail, at one degree of freedom */
+#define WIDEST_DRIFT 7       /* a factor of 1,000, which says no less than any larger one */
 
 typedef struct {
     struct {
@@ -92,7 +93,10 @@ static medea_scaling_estimate predict_in(const medea_scaling_regime *regime, con
         add_formula(&mix, &regime->formulas[i], at);
     if (isnan(value) || mix.count == 0)
         return (medea_scaling_estimate){NAN, NAN, NAN};
-    return (medea_scaling_estimate){value, find_end(&mix, value, -1), find_end(&mix, value, 1)};
+    /* Errors relative to the measurements favour the low ones, by twice their variance. */
+    const double bias = 2 * pow(fmin(regime->formulas->scatter, 1), 2) * fabs(value);
+    return (medea_scaling_estimate){value, find_end(&mix, value, -1),
+                                    find_end(&mix, value, 1) + bias};
 }
 
 static const medea_scaling_regime *regime_at(const medea_scaling_model *model, const double *at)
@@ -122,9 +126,12 @@ static void allow_for_drift(const medea_scaling_model *model, const double *at,
     }
     if (spread == 0)
         return;
-    const double value = estimate->value, growth = MEDEA_SCALING_Z * spread;
-    estimate->low = value - hypot(value - estimate->low, value * growth / (1 + growth));
-    estimate->high = value + hypot(estimate->high - value, value * growth);
+    const double value = estimate->value, growth = fmin(MEDEA_SCALING_Z * spread, WIDEST_DRIFT);
+    const double down = fabs(value * expm1(value > 0 ? -growth : growth));
+    const double up = fabs(value * expm1(value > 0 ? growth : -growth));
+    estimate->low = fmax(value - hypot(value - estimate->low, down),
+                         estimate->low > 0 ? estimate->low * exp(-growth) : -INFINITY);
+    estimate->high = value + hypot(estimate->high - value, up);
 }
 
 medea_scaling_estimate medea_scaling_predict(const medea_scaling_model *model, const double *at)

@@ -13,6 +13,7 @@
 #define FINEST_ERROR 1e-11  /* below it all fits are exact, and the simplest wins */
 #define FURTHER_TERM_COST 3 /* with one parameter */
 #define LACK_OF_FIT_LEVEL 0.01
+#define ENOUGH_REPETITIONS 3 /* fewer cannot show that a place has no offset of its own */
 
 static double *weights_of(const medea_regression *regression)
 {
@@ -198,10 +199,11 @@ medea_scaling_formula medea_regression_formula(const medea_regression *regressio
 {
     const bool exact = solution->variance <= FINEST_ERROR * FINEST_ERROR;
     const double deviation = sqrt(solution->variance);
+    const double repetitions = regression->observations / (double)regression->count;
     medea_scaling_formula formula = {
         .term_count = solution->term_count,
         .freedom = regression->observations - (double)solution->term_count,
-        .scatter = regression->by_repetition && !exact ? 0 : deviation};
+        .scatter = repetitions >= ENOUGH_REPETITIONS && !exact ? 0 : deviation / sqrt(repetitions)};
     for (size_t term = 0; term < solution->term_count; term++) {
         formula.terms[term].coefficient = solution->coefficients[term];
         for (size_t j = 0; term > 0 && j < regression->parameter_count; j++)

@@ -3,7 +3,7 @@
 #define MEDEA_STATS_SCALING_REGRESSION_H
 #include "stats/scaling/model.h"
 
-enum { MEDEA_FACTOR_CHOICES = 59 };
+enum { MEDEA_FACTOR_CHOICES = 59, MEDEA_USUAL_CHOICES = 23 /* the cheapest, which come first */ };
 
 /** The factors that terms are made of. The first is 1; `cost` is -log of a prior weight. */
 typedef struct {

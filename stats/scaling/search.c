@@ -2,13 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    TERMS = MEDEA_SCALING_TERMS - 1,
-    LINEAR = 1,
-    USUAL_CHOICES = 23, /* the cheapest, which come first */
-    NEAR_EVIDENCE = 5,
-    MOST_ROUNDS = 12
-};
+enum { TERMS = MEDEA_SCALING_TERMS - 1, LINEAR = 1, NEAR_EVIDENCE = 5, MOST_ROUNDS = 12 };
 
 typedef struct {
     const medea_regression *regression;
@@ -131,7 +125,7 @@ static void climb(search *self, medea_shape start)
 static void try_pairs(search *self, int from, int to)
 {
     for (int first = from; first < to; first++)
-        for (int second = 1; second < MEDEA_MIN(first, USUAL_CHOICES); second++)
+        for (int second = 1; second < MEDEA_MIN(first, MEDEA_USUAL_CHOICES); second++)
             try_shape(self, (medea_shape){{{(uint8_t)first}, {(uint8_t)second}}});
 }
 
@@ -144,9 +138,9 @@ static void search_one_parameter(search *self, bool one_term)
         return;
     const double single = self->summit.evidence;
     self->summit.evidence = -INFINITY;
-    try_pairs(self, 1, USUAL_CHOICES);
+    try_pairs(self, 1, MEDEA_USUAL_CHOICES);
     if (self->summit.evidence > single - NEAR_EVIDENCE)
-        try_pairs(self, USUAL_CHOICES, MEDEA_FACTOR_CHOICES);
+        try_pairs(self, MEDEA_USUAL_CHOICES, MEDEA_FACTOR_CHOICES);
 }
 
 void medea_scaling_search(const medea_regression *regression, bool one_term, medea_shortlist *out)

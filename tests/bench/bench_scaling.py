@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
+from costs import costs
 from harness import MEDEA, SHARED, WORK, measure, report
 
 STORE = WORK / "scaling.db"
@@ -34,9 +35,15 @@ def one_term(number: int, constant: float, factor: float) -> Callable[[int], flo
 
 
 def synthetic(count: int, noise: float) -> tuple[Path, list[float]]:
-    """A file of one-term functions with uniform noise, and their true values at the target."""
     draw = random.Random(count + round(100 * noise))
     functions = [one_term(i, draw.uniform(1, 100), draw.uniform(1, 100)) for i in range(count)]
+    return measured_file(functions, noise, draw)
+
+
+def measured_file(
+    functions: list[Callable[[int], float]], noise: float, draw: random.Random
+) -> tuple[Path, list[float]]:
+    """A file of the functions with uniform noise, and their true values at the target."""
     lines = ["PARAMETER p", f"POINTS {' '.join(map(str, SIZES))}", "METRIC time"]
     for number, function in enumerate(functions):
         lines.append(f"REGION {number}")
@@ -54,12 +61,28 @@ def judge(pairs: list[tuple[Row, float]]) -> tuple[list[float], float]:
     return errors, 100 * mean(row["low"] <= truth <= row["high"] for row, truth in pairs)
 
 
+def width(pairs: list[tuple[Row, float]]) -> str:
+    share = median((row["high"] - row["low"]) / truth for row, truth in pairs)
+    return f"median width {share:.1%}"
+
+
+def bench_without_formula(noise: float) -> None:
+    functions = [function for _, function in costs(unseen=True, count=40)]
+    path, truths = measured_file(functions, noise, random.Random(1))
+    rows = medea("scaling", path, "--at", f"p={TARGET}")["predictions"]
+    pairs = [(row, truths[int(row["region"])]) for row in rows]
+    errors, coverage = judge(pairs)
+    detail = f"median error {median(errors):.1f}%, {width(pairs)}"
+    report(f"no formula, {noise:.1%} noise: inside the interval, %", coverage, detail, at_least=80)
+
+
 def bench_synthetic(noise: float, limit: float) -> None:
     path, truths = synthetic(2000, noise)
     rows = medea("scaling", path, "--at", f"p={TARGET}")["predictions"]
-    errors, coverage = judge([(row, truths[int(row["region"])]) for row in rows])
+    pairs = [(row, truths[int(row["region"])]) for row in rows]
+    errors, coverage = judge(pairs)
     report(f"{noise:.0%} noise: mean error at 4 times the largest p, %", mean(errors), "", limit)
-    report(f"{noise:.0%} noise: true values inside the interval, %", coverage, at_least=85)
+    report(f"{noise:.0%} noise: true values inside the interval, %", coverage, width(pairs), at_least=85)
     report(f"{noise:.0%} noise: the same", coverage, at_most=95)
 
 
@@ -83,7 +106,7 @@ def bench_held_out(name: str, parameter: str, other: str) -> None:
     for what, pairs, average in (("whole program, mean", totals, mean), ("call paths, median", paths, median)):
         if pairs:
             errors, coverage = judge(pairs)
-            detail = f"{coverage:.0f}% of {len(pairs)} inside the interval"
+            detail = f"{coverage:.0f}% of {len(pairs)} inside the interval, {width(pairs)}"
             report(f"{name} without {parameter}={largest:g}: {what} error, %", average(errors), detail)
 
 
@@ -108,6 +131,8 @@ def bench_speed() -> None:
 remove_store()
 for level_of_noise, most_error in ((0.02, 0.7), (0.05, 2.2), (0.1, 4.5)):
     bench_synthetic(level_of_noise, most_error)
+for level_of_noise in 0.005, 0.02, 0.05:
+    bench_without_formula(level_of_noise)
 bench_real(SHARED / "public/cube/lulesh-scaling", "p", "size")
 bench_real(SHARED / "public/extrap/relearn_data.txt", "p", "n")
 bench_speed()

@@ -39,6 +39,40 @@ static void the_region_that_grows_faster_will_dominate(void **state)
     assert_string_equal(json_lines(found, "warnings"), "");
 }
 
+static void assert_parts_add_up(yajl_val found)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_length(found, "ranking"); i++)
+        sum += json_number(found, test_format("ranking/%zu/value", i));
+    assert_close(sum, json_number(found, "summary/value"), 1e-9);
+    assert_true(json_number(found, "summary/low") <= sum * (1 + 1e-9) &&
+                sum <= json_number(found, "summary/high") * (1 + 1e-9));
+}
+
+static void the_whole_is_the_sum_of_its_noisy_parts(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (int n = 1; n <= 5; n++) {
+        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("noisy-%d", n), 1);
+        medea_run_set(trace->run, &trace->run->parameters, "n", test_format("%d", n));
+        double now = 0;
+        for (int part = 0; part < 4; part++) {
+            const double seconds = pow(n, part) / pow(8, part) * exp(0.2 * test_normal(&seed));
+            trace_visit(trace, 0, now, now + seconds, test_format("part %d", part));
+            now += seconds;
+        }
+        trace_end(trace);
+        trace_destroy(trace);
+    }
+    assert_parts_add_up(medea_json("scaling 'noisy-*' --at n=20"));
+    const char *threaded = shared_path("public/cube/simple-threaded");
+    shell_ok(
+        "for f in 1 2 3 4 5; do medea import %s/example.f$f --run threads-$f --param f=$f; done",
+        threaded);
+    assert_parts_add_up(medea_json("scaling 'threads-*' --at f=20"));
+}
+
 static void shrinking_terms_and_regimes_need_no_flag(void **state)
 {
     (void)state;
@@ -123,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_region_that_grows_faster_will_dominate),
+        cmocka_unit_test(the_whole_is_the_sum_of_its_noisy_parts),
         cmocka_unit_test(shrinking_terms_and_regimes_need_no_flag),
         cmocka_unit_test(the_models_of_extra_p_are_recovered),
         cmocka_unit_test(doubts_say_what_to_measure),

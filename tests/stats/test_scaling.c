@@ -123,12 +123,35 @@ static void a_formula_that_strays_gets_a_wider_interval(void **state)
     (void)state;
     FIT(2, 5, n * p * (1 + 0.1 * sin(2.5 * log(p))));
     assert_true(model.drifts[0].rate > 0.02);
-    assert_near(model.drifts[1].rate, 0, 0);
     const double far = 4 * model.drifts[0].to, truth = 30 * far * (1 + 0.1 * sin(2.5 * log(far)));
     const medea_scaling_estimate estimate = medea_scaling_predict(&model, (double[]){far, 30});
     assert_true(estimate.low < truth && truth < estimate.high);
     FIT(2, 5, n * p);
     assert_near(model.drifts[0].rate, 0, 0);
+}
+
+/* p / (p + c) is no formula, and looks like one within the data. */
+static void intervals_allow_for_costs_without_a_formula(void **state)
+{
+    (void)state;
+    enum { TRIALS = 100 };
+    uint64_t seed = 8;
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const double half = 10 + 100 * test_uniform(&seed);
+        for (int i = 0; i < 25; i++) {
+            const double p = 4 << i % 5;
+            points[i] = (medea_scaling_point){
+                {p}, (1 + 10 * p / (p + half)) * (1 + 0.005 * test_normal(&seed))};
+        }
+        assert_ok(medea_scaling_fit(points, 25, 1, &model, &test_error));
+        const double truth = 1 + 10 * 256 / (256 + half);
+        const medea_scaling_estimate near = medea_scaling_predict(&model, (double[]){80}),
+                                     far = medea_scaling_predict(&model, (double[]){256});
+        covered += far.low <= truth && truth <= far.high;
+        assert_true(near.high * far.low <= far.high * near.low);
+    }
+    assert_true(covered >= 80);
 }
 
 static void what_cannot_be_known_is_refused(void **state)
@@ -172,6 +195,7 @@ int main(void)
         cmocka_unit_test(intervals_cover_nine_in_ten),
         cmocka_unit_test(noise_is_no_change_of_regime),
         cmocka_unit_test(a_formula_that_strays_gets_a_wider_interval),
+        cmocka_unit_test(intervals_allow_for_costs_without_a_formula),
         cmocka_unit_test(what_cannot_be_known_is_refused),
         cmocka_unit_test(a_model_reads_back_exactly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
