@@ -43,15 +43,16 @@ function(medea_folder_files variable)
 endfunction()
 
 # Schemas, patterns, rules, styles and gnuplot templates become strings (base/embedded.h).
-medea_folder_files(texts store/*.sql analysis/*.sql analysis/*.pattern analysis/*.rules
+medea_folder_files(texts store/*.sql trace/*.pattern trace/*.rules
                    plots/*.css plots/*.js plots/*.gp)
 add_custom_command(OUTPUT embedded_files.c
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${texts}"
             -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/.cmake/embed.cmake
     DEPENDS ${texts} .cmake/embed.cmake VERBATIM)
 
-medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c)
-list(FILTER sources EXCLUDE REGEX "/store/extension\\.c$")
+medea_folder_files(sources analysis/*.c base/*.c ingest/*.c plots/*.c stats/*.c store/*.c study/*.c
+                   trace/*.c)
+list(FILTER sources EXCLUDE REGEX "/trace/extension\\.c$")
 add_library(medea_core STATIC ${sources} embedded_files.c)
 set_target_properties(medea_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(medea_core PUBLIC . include)
@@ -92,7 +93,8 @@ elseif(MEDEA_MPI)
 endif()
 
 # The store's virtual tables for other programs' SQLite, which it must not link a second copy of.
-medea_folder_files(sources base/*.c store/*.c)
+medea_folder_files(sources base/*.c store/*.c trace/extension.c trace/match/*.c trace/regions/*.c
+                   trace/sql/*.c trace/walk/*.c)
 add_library(medea_sqlite MODULE ${sources} embedded_files.c)
 add_dependencies(medea_sqlite medea_core)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)

@@ -1,5 +1,5 @@
 /* The text files that the build puts into the program, by their path from the project's root:
- * .sql under store/; .sql, .pattern and .rules under analysis/; .css, .js and .gp under plots/. */
+ * .sql under store/; .pattern and .rules under trace/; .css, .js and .gp under plots/. */
 #ifndef MEDEA_BASE_EMBEDDED_H
 #define MEDEA_BASE_EMBEDDED_H
 

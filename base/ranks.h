@@ -17,8 +17,7 @@
 typedef enum {
     MEDEA_JOB_NONE, /* the leader is done */
     MEDEA_JOB_IMPORT,
-    MEDEA_JOB_WAITS,
-    MEDEA_JOB_EFFICIENCY
+    MEDEA_JOB_TOTALS
 } medea_job;
 
 /** Both functions are collective, take an item for each rank, and leave out none but their own. */

@@ -122,6 +122,8 @@ typedef struct {
         metric_count, repair_count;
     size_t process_count;
 
+    const struct medea_window *window; /* if this is a part of a run (store/window.h); else NULL */
+
     /* While the run is divided among the ranks of medea-mpi: the rank that keeps each process's
      * events, in ascending order, and this rank. Else NULL. */
     const uint32_t *keepers;

@@ -1,4 +1,4 @@
-/* What the files of store/ share. Nothing outside store/ and its tests includes this. */
+/* What the files of store/ share. Outside it, only the SQLite extension and tests include this. */
 #ifndef MEDEA_STORE_INTERNAL_H
 #define MEDEA_STORE_INTERNAL_H
 #include "base/text.h"
@@ -34,6 +34,7 @@ struct medea_store {
     sqlite3_stmt *read_blob, *write_blob;
     medea_error write_failure; /* of a blob, for the other threads that write */
     struct medea_shared_run *shared_runs;
+    medea_trace_hook *on_new_trace;
     medea_pool pool;
 };
 
@@ -63,16 +64,6 @@ MEDEA_MUST_USE medea_status medea_store_insert(medea_store *store, const char *n
                                                const medea_value *first, const medea_table *rows,
                                                medea_error *err);
 
-/**
- * Opens a connection for one more thread, on any store, even in a transaction. It has the SQL
- * functions and the virtual tables, but no ordinary table: a query that names one fails to compile
- * there, and must run on `store` itself. Events, blobs and shared runs can be read through it.
- * While readers work, `store` is used only by event cursors. Close them first, with
- * medea_store_close.
- */
-MEDEA_MUST_USE medea_status medea_store_open_reader(medea_store *store, medea_store **out,
-                                                    medea_error *err);
-
 /** Makes a guest of the open connection `db`, whose settings stay as they are. */
 MEDEA_MUST_USE medea_status medea_store_join(sqlite3 *db, medea_store **out, medea_error *err);
 
@@ -95,10 +86,7 @@ const char *medea_sql_type(medea_type type);
 /* Parts of opening a connection. */
 MEDEA_MUST_USE medea_status medea_schema_prepare(medea_store *store, bool may_create,
                                                  medea_error *err);
-MEDEA_MUST_USE medea_status medea_store_extend_sql(medea_store *store, medea_error *err);
 MEDEA_MUST_USE medea_status medea_functions_register(medea_store *store, medea_error *err);
-MEDEA_MUST_USE medea_status medea_visits_register(medea_store *store, medea_error *err);
-MEDEA_MUST_USE medea_status medea_readings_register(medea_store *store, medea_error *err);
 int medea_guard_authorize(void *context, int action, const char *first, const char *second,
                           const char *database, const char *view);
 

@@ -2,6 +2,7 @@
 #include "store/cells.h"
 #include "store/internal.h"
 #include "store/runs.h"
+#include "store/window.h"
 
 static bool is_index(medea_value value, size_t count)
 {
@@ -58,6 +59,15 @@ static medea_status scan(medea_store *store, const medea_run *run, const char *s
 medea_status medea_store_scan_profile(medea_store *store, const medea_run *run,
                                       medea_profile_visitor *visit, void *context, medea_error *err)
 {
+    if (run->window) {
+        const medea_profile_cell *cells = run->window->cells;
+        for (size_t first = 0, end = 0; first < run->window->cell_count; first = end) {
+            while (end < run->window->cell_count && cells[end].location == cells[first].location)
+                end++;
+            visit(context, cells + first, end - first);
+        }
+        return MEDEA_OK;
+    }
     return scan(store, run,
                 SELECT_CELLS "AND iteration = -1 ORDER BY location, callpath_id, metric_id", visit,
                 context, err);

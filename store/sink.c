@@ -3,7 +3,6 @@
 #include "store/cells.h"
 #include "store/definitions.h"
 #include "store/internal.h"
-#include "store/matching/matching.h"
 #include "store/runs.h"
 #include "store/shared_run.h"
 #include "store/tables.h"
@@ -241,11 +240,13 @@ static medea_status check_name(medea_store *store, const medea_run *run, medea_e
     return status;
 }
 
-static medea_status prepare_matching(medea_store *store, medea_run *run, medea_error *err)
+static medea_status announce_trace(medea_store *store, medea_run *run, medea_error *err)
 {
+    if (!store->on_new_trace)
+        return MEDEA_OK;
     const int threads = omp_get_max_threads();
     omp_set_num_threads(medea_is_worth_threads(run) ? threads : 1);
-    const medea_status status = medea_matching_prepare(store, run, err);
+    const medea_status status = store->on_new_trace(store, run, err);
     omp_set_num_threads(threads);
     return status;
 }
@@ -263,11 +264,11 @@ static medea_status save_run(store_sink *self, medea_error *err)
         status = medea_definitions_save(self->store, run, err);
     if (status == MEDEA_OK)
         status = save_listing(self, &entry, err);
-    self->now.run = NULL; /* it stays lent, while the memory of all else goes to the matching */
+    self->now.run = NULL; /* it stays lent, while the memory of all else goes to the hook */
     release_state(&self->now);
     self->now.run = run;
     if (status == MEDEA_OK && entry.events > 0)
-        status = prepare_matching(self->store, run, err);
+        status = announce_trace(self->store, run, err);
     if (status == MEDEA_OK)
         status =
             run->pool.failed ? medea_fail_memory(err) : medea_facts_save(self->store, run, err);
@@ -286,7 +287,7 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     if (status == MEDEA_OK && run->own_rank == 0)
         status = save_run(self, err);
     else if (status == MEDEA_OK && has_events)
-        status = medea_matching_prepare(self->store, run, err);
+        status = announce_trace(self->store, run, err);
     run->keepers = NULL;
     return status;
 }

@@ -146,7 +146,7 @@ medea_status medea_sketches_load(medea_store *store, const medea_run *run, medea
     if (!medea_sketches_create(&sketches, run->callpath_count))
         return medea_fail_memory(err);
     medea_bytes bytes = {0};
-    medea_status status = medea_blob_read(store, key_of(run), &bytes, err);
+    medea_status status = run->window ? MEDEA_OK : medea_blob_read(store, key_of(run), &bytes, err);
     medea_varint_reader in = medea_varint_open(&bytes);
     for (size_t i = 0; status == MEDEA_OK && bytes.size && i < 2 * sketches.count; i++)
         if (!read_sketch(&in, &sketches.visit_ns[i]))

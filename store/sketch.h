@@ -37,7 +37,7 @@ typedef struct {
 bool medea_sketches_create(medea_sketches *sketches, size_t count);
 void medea_sketches_release(medea_sketches *sketches);
 
-/** Those of a run that is no trace are empty. */
+/** Those of a run that is no trace, or a part of one, are empty. */
 MEDEA_MUST_USE medea_status medea_sketches_load(medea_store *store, const medea_run *run,
                                                 medea_sketches *out, medea_error *err);
 MEDEA_MUST_USE medea_status medea_sketches_save(medea_store *store, const medea_run *run,

@@ -2,7 +2,6 @@
 #include "base/draft.h"
 #include "base/progress.h"
 #include "store/internal.h"
-#include "store/matching/matching.h"
 #include "store/shared_run.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -148,14 +147,14 @@ static medea_store *create_store(const char *path)
     return store;
 }
 
-medea_status medea_store_extend_sql(medea_store *store, medea_error *err)
+void medea_store_on_new_trace(medea_store *store, medea_trace_hook *hook)
 {
-    medea_status status = medea_functions_register(store, err);
-    if (status == MEDEA_OK)
-        status = medea_visits_register(store, err);
-    if (status == MEDEA_OK)
-        status = medea_readings_register(store, err);
-    return status == MEDEA_OK ? medea_matching_register(store, err) : status;
+    store->on_new_trace = hook;
+}
+
+const medea_store *medea_store_root(const medea_store *store)
+{
+    return store->root;
 }
 
 static medea_status connect(medea_store *store, const char *file, int flags, medea_error *err)
@@ -167,7 +166,7 @@ static medea_status connect(medea_store *store, const char *file, int flags, med
     if (code != SQLITE_OK)
         return medea_store_fail(store, code, err);
     harden(store);
-    return medea_store_extend_sql(store, err);
+    return medea_functions_register(store, err);
 }
 
 static medea_status connect_to_file(medea_store *store, bool may_create, medea_error *err)

@@ -16,6 +16,28 @@ MEDEA_MUST_USE medea_status medea_store_open(const char *path, medea_store_mode 
                                              medea_store **out, medea_error *err);
 void medea_store_close(medea_store *store);
 
+/** Called within an import's transaction, once a trace's events are stored. */
+typedef medea_status medea_trace_hook(medea_store *store, medea_run *run, medea_error *err);
+void medea_store_on_new_trace(medea_store *store, medea_trace_hook *hook);
+
+/**
+ * Opens a connection for one more thread, on any store, even in a transaction. It has the SQL
+ * functions, but no ordinary table: a query that names one fails to compile
+ * there, and must run on `store` itself. Events, blobs and shared runs can be read through it.
+ * While readers work, `store` is used only by event cursors. Close them first, with
+ * medea_store_close.
+ */
+MEDEA_MUST_USE medea_status medea_store_open_reader(medea_store *store, medea_store **out,
+                                                    medea_error *err);
+
+/** The store that a reader was opened on, or else `store` itself. */
+const medea_store *medea_store_root(const medea_store *store);
+
+/** Compiles a query whose first 16 columns are numbers. Restarting it gives ?1 a value. */
+MEDEA_MUST_USE medea_status medea_number_rows_open(medea_store *reader, const char *sql,
+                                                   medea_rows **out, medea_error *err);
+void medea_number_rows_restart(medea_rows *rows, int64_t parameter);
+
 /** Transactions nest. medea_store_end commits if `status` is MEDEA_OK and rolls back otherwise;
  * it returns `status`, or the commit's failure. */
 MEDEA_MUST_USE medea_status medea_store_begin(medea_store *store, medea_error *err);
@@ -48,12 +70,12 @@ MEDEA_MUST_USE medea_status medea_store_save(medea_store *store, const char *nam
                                              medea_error *err);
 
 /**
- * Results about one run, kept in the table `name` behind a column `run`. Saving replaces that run's
+ * Results about one run, kept in tables of their names behind a column `run`. Saving all or none replaces that run's
  * rows, and removing the run removes them. Loading gives NULL if nothing was saved for the run.
- * Saving into a read-only store does nothing.
+ * Saving into a read-only store does nothing, and nothing is kept for a part of a run.
  */
-MEDEA_MUST_USE medea_status medea_store_save_result(medea_store *store, const medea_run *run,
-                                                    const char *name, const medea_table *table,
+MEDEA_MUST_USE medea_status medea_store_save_results(medea_store *store, const medea_run *run,
+                                                     medea_table *const *tables, size_t count,
                                                     medea_error *err);
 MEDEA_MUST_USE medea_status medea_store_load_result(medea_store *store, const medea_run *run,
                                                     const char *name, medea_table **out,

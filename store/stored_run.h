@@ -7,7 +7,8 @@
 typedef struct {
     medea_store *store;
     const medea_run *run;
-    const char *kind; /* "trace", "profile", "series", "jobs" or "table" */
+    const char *kind;              /* "trace", "profile", "series", "jobs" or "table" */
+    struct medea_inquiry *inquiry; /* if several analyses share what is derived from it; or NULL */
 } medea_stored_run;
 
 static inline bool medea_is_trace(const medea_stored_run *run)

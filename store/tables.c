@@ -188,19 +188,31 @@ static medea_status replace_result(medea_store *store, const medea_run *run, con
                               : status;
 }
 
-medea_status medea_store_save_result(medea_store *store, const medea_run *run, const char *name,
-                                     const medea_table *table, medea_error *err)
+static medea_status save_result(medea_store *store, const medea_run *run, const medea_table *table,
+                                medea_error *err)
 {
-    if (sqlite3_db_readonly(store->db, "main"))
-        return MEDEA_OK;
-    table_plan plan = {.name = name, .role = RESULT, .rows = table};
+    if (!table || table->failed)
+        return medea_fail_memory(err);
+    table_plan plan = {.name = table->name, .role = RESULT, .rows = table};
     medea_status status = make_plan(store, &plan, err);
-    store->read_only_seen = false;
     if (status == MEDEA_OK)
-        status = medea_store_begin(store, err);
-    if (status == MEDEA_OK)
-        status = medea_store_end(store, replace_result(store, run, &plan, err), err);
+        status = replace_result(store, run, &plan, err);
     release_plan(&plan);
+    return status;
+}
+
+medea_status medea_store_save_results(medea_store *store, const medea_run *run,
+                                      medea_table *const *tables, size_t count, medea_error *err)
+{
+    if (run->window || sqlite3_db_readonly(store->db, "main"))
+        return MEDEA_OK;
+    store->read_only_seen = false;
+    medea_status status = medea_store_begin(store, err);
+    const bool has_begun = status == MEDEA_OK;
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++)
+        status = save_result(store, run, tables[i], err);
+    if (has_begun)
+        status = medea_store_end(store, status, err);
     return store->read_only_seen ? MEDEA_OK : status; /* a read-only folder shows only now */
 }
 
@@ -213,7 +225,7 @@ medea_status medea_store_load_result(medea_store *store, const medea_run *run, c
         (long long)run->id, name);
     if (status == MEDEA_OK)
         *out = NULL;
-    if (status != MEDEA_OK || !saved)
+    if (status != MEDEA_OK || !saved || run->window)
         return status;
     char *sql = sqlite3_mprintf("SELECT * FROM main.\"%w\" WHERE run = %Q ORDER BY _rowid_", name,
                                 run->name);

@@ -19,7 +19,7 @@ MEDEA_MUST_USE medea_status medea_study_whatif(medea_study *study, const medea_s
                                                medea_error *err);
 
 /** Adds a report's sections on efficiency, waits and their causes, as far as the trace or profile
- * has any. The trace is matched and searched once for all of them. */
+ * has any. */
 void medea_report_causes(const medea_stored_run *stored, const char *rules, medea_outline *outline);
 
 #endif

@@ -61,9 +61,8 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
                                        &(medea_profile_options){.top = MOST_REGIONS}, result, err));
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
-        (void)MEDEA_STEP(
-            outline, "overview", "Where does the time go?",
-            medea_overview(stored->store, stored->run, stored->kind, options->rules, result, err));
+        (void)MEDEA_STEP(outline, "overview", "Where does the time go?",
+                         medea_overview(stored, options->rules, result, err));
         (void)MEDEA_STEP(
             outline, "calls", "Which calls take the time?",
             medea_call_view(stored, &(medea_side){stored->run->name, 0, 1}, 1, NULL, result, err));
@@ -110,7 +109,11 @@ static medea_status report_runs(const medea_selection *selection,
                                  result, err);
     medea_outline outline = {.result = result};
     add_title(selection->runs, result);
-    report_run(selection->runs, options, &outline);
+    medea_stored_run stored = *selection->runs;
+    medea_inquiry inquiry = {stored.store, stored.run, .rules = options->rules};
+    stored.inquiry = &inquiry;
+    report_run(&stored, options, &outline);
+    medea_inquiry_release(&inquiry);
     return medea_outline_finish(&outline, err);
 }
 

@@ -25,8 +25,8 @@ static medea_status load_listed(medea_study *study, medea_store *store, const me
     if (!run)
         return medea_fail(err, MEDEA_ERR_STORE, "the run '%s' has just been removed", name);
     study->runs[study->run_count++] = run;
-    *out =
-        (medea_stored_run){store, run, medea_pool_text(&study->pool, listed(listing, "kind", row))};
+    *out = (medea_stored_run){store, run,
+                              .kind = medea_pool_text(&study->pool, listed(listing, "kind", row))};
     return study->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 

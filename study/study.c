@@ -1,4 +1,5 @@
 #include "study/internal.h"
+#include "trace/open.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,7 +52,8 @@ medea_status medea_study_store(medea_study *study, medea_store_mode mode, medea_
         return medea_fail(err, MEDEA_ERR_IO,
                           "there is no store at %s; `import` makes one, and --db names another",
                           study->path);
-    const medea_status status = *store ? MEDEA_OK : medea_store_open(study->path, mode, store, err);
+    const medea_status status =
+        *store ? MEDEA_OK : medea_trace_store_open(study->path, mode, store, err);
     if (status == MEDEA_OK)
         *out = *store;
     return status;

@@ -1,6 +1,6 @@
 #include "study/waits.h"
 #include "analysis/check/check.h"
-#include "analysis/patterns/listing.h"
+#include "analysis/waits/listing.h"
 #include "analysis/waits/waits.h"
 #include <string.h>
 
@@ -16,19 +16,24 @@ static medea_status need_trace(const medea_stored_run *stored, const char *comma
 medea_status medea_study_waits(const medea_stored_run *stored, const char *const *files,
                                size_t file_count, medea_result *result, medea_error *err)
 {
-    const medea_waits_options options = {.pattern_files = files, .pattern_file_count = file_count};
-    const medea_status status = need_trace(stored, "waits", err);
-    return status == MEDEA_OK ? medea_waits(stored->store, stored->run, &options, result, err)
-                              : status;
+    medea_inquiry inquiry = {stored->store, stored->run, .pattern_files = files,
+                             .pattern_file_count = file_count};
+    medea_status status = need_trace(stored, "waits", err);
+    if (status == MEDEA_OK)
+        status = medea_waits(&inquiry, result, err);
+    medea_inquiry_release(&inquiry);
+    return status;
 }
 
 medea_status medea_study_check(const medea_stored_run *stored, medea_result *result,
                                medea_error *err)
 {
-    const medea_check_options options = {0};
-    const medea_status status = need_trace(stored, "check", err);
-    return status == MEDEA_OK ? medea_check(stored->store, stored->run, &options, result, err)
-                              : status;
+    medea_inquiry inquiry = {.store = stored->store, .run = stored->run};
+    medea_status status = need_trace(stored, "check", err);
+    if (status == MEDEA_OK)
+        status = medea_check(&inquiry, result, err);
+    medea_inquiry_release(&inquiry);
+    return status;
 }
 
 medea_status medea_study_patterns(const char *name, const char *const *files, size_t file_count,

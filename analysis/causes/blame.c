@@ -8,12 +8,18 @@ static void sum_path(medea_blames *self, medea_blame *by_place)
     const medea_pieces *pieces = &self->inquiry->pieces;
     for (size_t i = 0; i < path->count; i++) {
         const medea_lane *lane = &pieces->lanes[path->legs[i].location];
-        const int64_t from_ns = path->legs[i].start_ns;
-        const int64_t to_ns = i + 1 < path->count ? path->legs[i + 1].start_ns : pieces->length_ns;
+        const medea_span leg = medea_span_common(
+            pieces->span,
+            (medea_span){path->legs[i].start_ns,
+                         i + 1 < path->count ? path->legs[i + 1].start_ns : INT64_MAX});
+        const int64_t from_ns = leg.start_ns, to_ns = leg.end_ns;
         for (size_t j = medea_lane_find(lane, from_ns);
-             j < lane->count && medea_lane_start(lane, j) < to_ns; j++)
-            by_place[lane->pieces[j].place].on_path +=
-                (double)medea_lane_overlap(lane, j, from_ns, to_ns);
+             j < lane->count && medea_lane_start(lane, j) < to_ns; j++) {
+            const double inside_ns = (double)medea_lane_overlap(lane, j, from_ns, to_ns);
+            by_place[lane->pieces[j].place].on_path += inside_ns;
+            self->unknown_on_path +=
+                lane->pieces[j].kind == MEDEA_TIME_UNKNOWN ? inside_ns / 1e9 : 0;
+        }
         self->by_location[path->legs[i].location].on_path += (double)(to_ns - from_ns) / 1e9;
     }
 }
@@ -27,9 +33,9 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
          lane < inquiry->pieces.lanes + inquiry->pieces.lane_count; lane++) {
         threads += lane->count > 0;
         for (size_t j = 0; j < lane->count; j++)
-            if (!lane->pieces[j].waits)
-                by_place[lane->pieces[j].place].mean +=
-                    (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j));
+            if (lane->pieces[j].kind != MEDEA_TIME_WAITING)
+                by_place[lane->pieces[j].place].mean += (double)medea_lane_overlap(
+                    lane, j, inquiry->pieces.span.start_ns, inquiry->pieces.span.end_ns);
     }
     for (size_t i = 0; i < inquiry->places.count; i++)
         by_place[i].mean /= (double)threads;
@@ -39,7 +45,9 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
         self->by_location[cost->location].cost += (cost->direct_ns + cost->indirect_ns) / 1e9;
         self->explained += (cost->direct_ns + cost->indirect_ns) / 1e9;
     }
-    self->waiting = (double)inquiry->stalls.waiting_ns / 1e9;
+    const medea_times total = medea_account_total(&inquiry->account, inquiry->run);
+    self->waiting = total.ns[MEDEA_TIME_WAITING] / 1e9;
+    self->thread_seconds = medea_times_sum_ns(&total) / 1e9;
     self->explained = fmin(self->explained, self->waiting); /* but for rounding, it is no more */
     sum_path(self, by_place);
 }
@@ -70,9 +78,7 @@ static bool group(medea_blames *self, const char *const *names, const medea_blam
 medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_error *err)
 {
     *out = (medea_blames){.inquiry = inquiry};
-    medea_status status = medea_inquire(inquiry, MEDEA_PART_PATH, err);
-    if (status == MEDEA_OK)
-        status = medea_inquire(inquiry, MEDEA_PART_COSTS, err);
+    const medea_status status = medea_inquire(inquiry, MEDEA_PART_PATH | MEDEA_PART_COSTS, err);
     if (status != MEDEA_OK)
         return status;
     const medea_places *places = &inquiry->places;

@@ -1,12 +1,12 @@
 #include "analysis/causes/critical_path.h"
 #include "analysis/causes/blame.h"
-#include "analysis/patterns/gaps.h"
+#include "analysis/waits/gaps.h"
 
 enum { MOST_BARS = 10 };
 
 static double length_of(const medea_blames *blames)
 {
-    return (double)blames->inquiry->pieces.length_ns / 1e9;
+    return medea_pieces_seconds(&blames->inquiry->pieces);
 }
 
 static void add_findings(const medea_blames *blames, medea_result *result)
@@ -37,23 +37,25 @@ static void add_findings(const medea_blames *blames, medea_result *result)
                       medea_show_share(imbalance / length));
 }
 
-static void add_warnings(const medea_inquiry *inquiry, medea_result *result)
+static void add_warnings(const medea_blames *blames, medea_result *result)
 {
-    const medea_stalls *stalls = &inquiry->stalls;
-    const size_t gaps = medea_warn_of_gaps(inquiry->blocks, result);
-    if (stalls->presumed_ns > 0)
+    static const double least_unknown = 0.01; /* of the path, to be worth a warning */
+    const medea_inquiry *inquiry = blames->inquiry;
+    medea_warn_of_gaps(inquiry->blocks, result);
+    if (inquiry->stalls.presumed_ns > 0)
         medea_warn(result,
-                   "%s of the waiting behind the causes is presumed: a call that was blocked while "
-                   "a partner "
-                   "sent, posted a receive or ended is taken to have waited for that",
-                   medea_show_share((double)stalls->presumed_ns / (double)stalls->waiting_ns));
-    if (gaps > 0)
+                   "the path also follows %s of presumed waiting, which has no delay cost: a call "
+                   "that was blocked while a partner sent, posted a receive or ended is taken to "
+                   "have waited for that",
+                   medea_show_seconds((double)inquiry->stalls.presumed_ns / 1e9));
+    if (blames->unknown_on_path >= least_unknown * length_of(blames))
         medea_warn(result,
-                   "the critical path and the delay costs take waiting that is unknown for work");
+                   "%s of the critical path is unknown time, where it may really run elsewhere",
+                   medea_show_share(blames->unknown_on_path / length_of(blames)));
     size_t threads = 0;
     for (size_t i = 0; i < inquiry->pieces.lane_count; i++)
         threads += inquiry->pieces.lanes[i].count > 0;
-    if (threads > 1 && inquiry->path.count == 1 && stalls->waiting_ns == 0)
+    if (threads > 1 && inquiry->path.count == 1 && blames->waiting == 0)
         medea_finding(
             result,
             "No thread is known to wait for another, so the path is the one that ends last.");
@@ -124,7 +126,7 @@ static void draw_path(const medea_blames *blames, medea_result *result)
                                                 .count = count, .y = seconds[i]});
 }
 
-static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_error *err)
+medea_status medea_critical_path(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
     medea_blames blames;
     medea_status status = medea_blames_sum(inquiry, &blames, err);
@@ -133,7 +135,7 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
             blames.waiting == 0 && medea_warn_of_gaps(inquiry->blocks, NULL) > 0;
         medea_delays_add_findings(&blames, result);
         add_findings(&blames, result);
-        add_warnings(inquiry, result);
+        add_warnings(&blames, result);
         medea_result_value(result, "seconds", medea_real(length_of(&blames)), MEDEA_UNIT_SECONDS);
         medea_result_value(result, "waiting", medea_real(is_unknown ? NAN : blames.waiting),
                            MEDEA_UNIT_SECONDS);
@@ -145,15 +147,5 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
         status = blames.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     }
     medea_blames_release(&blames);
-    return status;
-}
-
-medea_status medea_critical_path(medea_store *store, const medea_run *run,
-                                 const medea_cause_options *options, medea_result *result,
-                                 medea_error *err)
-{
-    medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
-    const medea_status status = report(options->shared ? options->shared : &own, result, err);
-    medea_inquiry_release(&own);
     return status;
 }

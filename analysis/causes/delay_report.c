@@ -55,8 +55,13 @@ static void add_culprits(const medea_blames *self, const culprits *all, medea_te
                           medea_plural(all->main_count - named));
 }
 
-/* A sentence but for its first words. */
-static const char *sentence_on(medea_blames *self, uint32_t subject)
+uint32_t medea_delay_culprit(medea_blames *self, uint32_t subject)
+{
+    const culprits all = find_culprits(self, subject);
+    return all.main_count == 1 ? (uint32_t)all.order[0] : MEDEA_NONE;
+}
+
+const char *medea_delay_sentence(medea_blames *self, uint32_t subject)
 {
     const medea_places *places = &self->inquiry->places;
     const medea_place *place = first_place(self, subject);
@@ -70,9 +75,9 @@ static const char *sentence_on(medea_blames *self, uint32_t subject)
         medea_text_add(&text, "starting late");
     else
         medea_text_format(&text, "extra time in %s", self->subjects.names.strings[subject]);
-    medea_text_format(&text, " causes %s of all waiting%s (%s)%s",
+    medea_text_format(&text, " causes %s of all %swaiting (%s)%s",
                       medea_show_share(cost / self->waiting),
-                      self->inquiry->stalls.presumed_ns > 0 ? ", known and presumed" : "",
+                      medea_inquiry_blind_spot(self->inquiry) ? "known " : "",
                       medea_show_seconds(cost), is_one ? "" : ": ");
     if (!is_one)
         add_culprits(self, &all, &text);
@@ -86,28 +91,21 @@ static const char *sentence_on(medea_blames *self, uint32_t subject)
     return sentence;
 }
 
-static double thread_seconds(const medea_pieces *pieces)
-{
-    double seconds = 0;
-    for (size_t i = 0; i < pieces->lane_count; i++)
-        seconds += pieces->lanes[i].count > 0 ? (double)pieces->length_ns / 1e9 : 0;
-    return seconds;
-}
-
 void medea_delays_add_findings(medea_blames *self, medea_result *result)
 {
     const size_t *order = medea_blames_by_cost(self, &self->subjects);
     if (!order || self->explained == 0)
         return;
-    const double weight = self->waiting / thread_seconds(&self->inquiry->pieces);
+    const double weight = self->waiting / self->thread_seconds;
     if (weight >= least_waiting)
-        medea_headline(result, "Traced to its cause, %s", sentence_on(self, (uint32_t)order[0]));
+        medea_headline(result, "Traced to its cause, %s",
+                       medea_delay_sentence(self, (uint32_t)order[0]));
     else
         medea_finding(result, "Waiting takes only %s of the threads' time, and %s",
-                      medea_show_share(weight), sentence_on(self, (uint32_t)order[0]));
+                      medea_show_share(weight), medea_delay_sentence(self, (uint32_t)order[0]));
     for (size_t i = 1; weight >= least_waiting && i < MOST_NAMED; i++)
         if (self->subjects.sums[order[i]].cost >= least_share * self->waiting)
-            medea_finding(result, "Next, %s", sentence_on(self, (uint32_t)order[i]));
+            medea_finding(result, "Next, %s", medea_delay_sentence(self, (uint32_t)order[i]));
 }
 
 void medea_delays_add_table(medea_blames *self, medea_result *result)

@@ -1,9 +1,8 @@
 #include "analysis/check/check.h"
-#include "analysis/patterns/gaps.h"
+#include "analysis/waits/gaps.h"
 #include "base/text.h"
-#include "store/matching/clocks/order.h"
-#include "store/matching/matching.h"
 #include "store/runs.h"
+#include "trace/clocks/clocks.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +18,7 @@ typedef struct {
     const medea_blocks *blocks;
     uint64_t violations, remaining, unbalanced;
     size_t missing, cut_off;
+    bool has_unknown;       /* time in calls, enough to be told */
     double seconds, events; /* over the threads */
     double probe_share;     /* NaN if unknown */
     medea_result gaps;      /* as warnings */
@@ -35,8 +35,7 @@ static uint64_t repair_count(const medea_run *run, const char *kind)
 static void count_faults(inspection *self)
 {
     const medea_run *run = self->run;
-    const medea_violations left = medea_blocks_violations(self->blocks);
-    self->remaining = left.messages + left.collectives;
+    self->remaining = self->blocks->stock.early_messages + self->blocks->stock.early_collectives;
     self->violations = MEDEA_MAX(repair_count(run, MEDEA_CLOCK_VIOLATIONS), self->remaining);
     self->unbalanced = repair_count(run, "unbalanced_visits") + repair_count(run, "unmatched_end");
     for (size_t i = 0; i < run->location_count; i++) {
@@ -88,7 +87,7 @@ static void add_verdict(const inspection *self, medea_result *result)
     size_t count = 0;
     if (self->missing + self->cut_off > 0 || repair_count(self->run, "unfinished") > 0)
         faults[count++] = "some events are lost";
-    else if (self->gaps.item_count > 0)
+    else if (self->gaps.item_count > 0 || self->has_unknown)
         faults[count++] = "it does not tell all the waiting";
     if (self->remaining > 0)
         faults[count++] = "its clocks still disagree";
@@ -191,9 +190,9 @@ static void add_summary(const inspection *self, medea_result *result)
         uint64_t count;
     } counts[] = {{"clock_violations", self->violations},
                   {"remaining_violations", self->remaining},
-                  {"unmatched_sends", self->blocks->unmatched_sends},
-                  {"unmatched_receives", self->blocks->unmatched_receives},
-                  {"unfinished_receives", self->blocks->unfinished_receives},
+                  {"unmatched_sends", self->blocks->stock.unmatched_sends},
+                  {"unmatched_receives", self->blocks->stock.unmatched_receives},
+                  {"unfinished_receives", self->blocks->stock.unfinished_receives},
                   {"unbalanced_visits", self->unbalanced},
                   {"missing_locations", self->missing},
                   {"cut_off_locations", self->cut_off}};
@@ -237,25 +236,24 @@ static medea_status add_tables(const inspection *self, medea_store *store, medea
     return MEDEA_OK;
 }
 
-medea_status medea_check(medea_store *store, const medea_run *run,
-                         const medea_check_options *options, medea_result *result, medea_error *err)
+medea_status medea_check(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
-    medea_blocks *own_blocks = NULL;
-    medea_status status =
-        options->blocks ? MEDEA_OK : medea_blocks_create(store, run, &own_blocks, err);
+    medea_store *store = inquiry->store;
+    medea_status status = medea_inquire(inquiry, MEDEA_PART_ACCOUNT, err);
     if (status != MEDEA_OK)
         return status;
-    inspection self = {.run = run, .blocks = options->blocks ? options->blocks : own_blocks};
+    inspection self = {.run = inquiry->run, .blocks = inquiry->blocks};
     count_faults(&self);
+    self.has_unknown = medea_tell_unknown(inquiry, NULL);
     status = medea_result_check(&self.gaps, err);
     if (status == MEDEA_OK)
         status = weigh_probes(&self, store, err);
     if (status == MEDEA_OK) {
         add_findings(&self, result);
+        medea_tell_unknown(inquiry, result);
         add_summary(&self, result);
         status = add_tables(&self, store, result, err);
     }
     medea_result_release(&self.gaps);
-    medea_blocks_destroy(own_blocks);
     return status;
 }

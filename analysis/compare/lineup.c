@@ -17,7 +17,7 @@ typedef struct {
     size_t index;
     const medea_run *run;
     double weight; /* of one location in a mean */
-    medea_activities activities;
+    medea_regions activities;
     uint32_t *regions, *paths; /* by call path: its parts */
     bool *is_recursive;        /* by call path: its region is also one of its callers */
     double *busy, *computing;  /* by location */
@@ -167,7 +167,7 @@ static medea_status load_profile(medea_lineup *lineup, size_t index, medea_error
     size_t count = 0;
     medea_status status = self.pool.failed
                               ? medea_fail_memory(err)
-                              : medea_activities_assign(run, lineup->rules, &self.activities, err);
+                              : medea_regions_classify(run, lineup->rules, &self.activities, err);
     if (status == MEDEA_OK)
         status = medea_store_load_profile(lineup->runs[index].store, run, &cells, &count, err);
     if (status == MEDEA_OK) {
@@ -181,7 +181,7 @@ static medea_status load_profile(medea_lineup *lineup, size_t index, medea_error
                                 run->name, lineup->counted ? lineup->counted : "time");
     }
     free(cells);
-    medea_activities_release(&self.activities);
+    medea_regions_release(&self.activities);
     medea_pool_release(&self.pool);
     return status;
 }

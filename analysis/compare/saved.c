@@ -1,6 +1,6 @@
 /* The views of a lineup that come from saved results. */
 #include "analysis/compare/lineup.h"
-#include "analysis/efficiency/efficiency.h"
+#include "analysis/efficiency/factors.h"
 #include "analysis/waits/waits.h"
 
 static medea_status add_waits(medea_lineup *lineup, size_t index, medea_result *result,

@@ -4,7 +4,7 @@
 
 typedef struct {
     double *tally;
-    bool is_open, is_paused;
+    bool is_open;
     int64_t start_ns, longest_ns;
     uint32_t longest; /* the call path of its longest piece, which names it */
     medea_value after;
@@ -39,8 +39,9 @@ static uint32_t callpath_after(const medea_stream *stream, const medea_event *ev
     if (event->kind == MEDEA_EVENT_ENTER)
         return event->callpath;
     if (event->kind == MEDEA_EVENT_LEAVE)
-        return stream->depth > 1 ? stream->stack[stream->depth - 2].callpath : MEDEA_NONE;
-    return medea_stream_callpath(stream);
+        return stream->walk.depth > 1 ? stream->walk.stack[stream->walk.depth - 2].callpath
+                                      : MEDEA_NONE;
+    return stream->walk.callpath;
 }
 
 static medea_value call_name(const medea_stream *stream, uint32_t callpath)
@@ -52,24 +53,24 @@ static void take(medea_stream *stream, const medea_event *event)
 {
     burst *self = stream->state;
     if (!event) {
-        end(stream, self, stream->previous_ns, medea_null());
+        end(stream, self, stream->walk.previous_ns, medea_null());
         return;
     }
     if (!self->tally && !(self->tally = calloc(medea_tally_size(stream->run), sizeof(double)))) {
         stream->pool.failed = true;
         return;
     }
-    const uint32_t current = medea_stream_callpath(stream), next = callpath_after(stream, event);
+    const uint32_t current = stream->walk.callpath, next = callpath_after(stream, event);
     if (self->is_open) {
         medea_stream_count(stream, event, self->tally);
-        if (event->time_ns - stream->previous_ns >= self->longest_ns) {
-            self->longest_ns = event->time_ns - stream->previous_ns;
+        if (event->time_ns - stream->walk.previous_ns >= self->longest_ns) {
+            self->longest_ns = event->time_ns - stream->walk.previous_ns;
             self->longest = current;
         }
     }
-    if (event->kind == MEDEA_EVENT_PAUSE || event->kind == MEDEA_EVENT_RESUME)
-        self->is_paused = event->kind == MEDEA_EVENT_PAUSE;
-    if (self->is_paused || !computes(stream, next))
+    const bool is_paused = event->kind == MEDEA_EVENT_PAUSE ||
+                           (stream->walk.is_paused && event->kind != MEDEA_EVENT_RESUME);
+    if (is_paused || !computes(stream, next))
         end(stream, self, event->time_ns, next == current ? medea_null() : call_name(stream, next));
     else if (!self->is_open)
         begin(stream, self, event->time_ns,

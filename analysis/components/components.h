@@ -1,8 +1,8 @@
 /* Components: the rows of a run's workload, at a granularity, with their parameters. */
 #ifndef MEDEA_ANALYSIS_COMPONENTS_COMPONENTS_H
 #define MEDEA_ANALYSIS_COMPONENTS_COMPONENTS_H
-#include "analysis/activity.h"
 #include "store/stored_run.h"
+#include "trace/regions/regions.h"
 
 #define MEDEA_GRANULARITIES                                                                        \
     "run|location|region|callpath|region-location|routine|routine-location|visit|burst|message|"   \
@@ -15,7 +15,7 @@ typedef struct {
     medea_store *store;
     const medea_run *run;
     const medea_granularity *granularity;
-    medea_activities *activities; /* a stream takes them over, and leaves {0} */
+    medea_regions *activities; /* a stream takes them over, and leaves {0} */
 } medea_component_source;
 
 enum { MEDEA_BY_LOCATION = 1, MEDEA_BY_REGION = 2, MEDEA_BY_CALLPATH = 4, MEDEA_BY_ROUTINE = 8 };

@@ -85,12 +85,12 @@ medea_status medea_components_open(medea_store *store, const medea_run *run, con
 {
     if (!strstr(granularity->kinds, kind))
         return refuse(run, kind, granularity, err);
-    medea_activities activities = {0};
-    medea_status status = medea_activities_assign(run, rules, &activities, err);
+    medea_regions activities = {0};
+    medea_status status = medea_regions_classify(run, rules, &activities, err);
     if (status == MEDEA_OK)
         status = granularity->open(&(medea_component_source){store, run, granularity, &activities},
                                    out, err);
-    medea_activities_release(&activities);
+    medea_regions_release(&activities);
     return status;
 }
 

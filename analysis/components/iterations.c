@@ -2,6 +2,7 @@
 #include "analysis/components/internal.h"
 #include "analysis/dynamics/history.h"
 #include "analysis/profile/sums.h"
+#include "trace/walk/walk.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,10 +10,8 @@ enum { MOST_COLUMNS = 1500 };
 
 static medea_status load(const medea_component_source *source, medea_history *out, medea_error *err)
 {
-    bool has_events = false;
-    for (size_t i = 0; i < source->run->location_count; i++)
-        has_events |= source->run->locations[i].event_count > 0;
-    const medea_stored_run stored = {source->store, source->run, has_events ? "trace" : "profile"};
+    const medea_stored_run stored = {source->store, source->run,
+                                     .kind = medea_has_events(source->run) ? "trace" : "profile"};
     const medea_status status =
         medea_history_load(&stored, &(medea_history_options){0}, NULL, out, err);
     if (status == MEDEA_OK && out->count == 0)

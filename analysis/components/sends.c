@@ -9,7 +9,7 @@ typedef struct {
 
 static void emit(medea_stream *stream, const medea_event *send, int64_t enter_ns, double seconds)
 {
-    const uint32_t callpath = medea_stream_callpath(stream);
+    const uint32_t callpath = stream->walk.callpath;
     const medea_value values[] = {
         send->peer == MEDEA_NONE ? medea_null() : medea_integer(send->peer),
         medea_string(callpath == MEDEA_NONE ? MEDEA_OUTSIDE : stream->paths[callpath]),
@@ -24,20 +24,20 @@ static void emit(medea_stream *stream, const medea_event *send, int64_t enter_ns
 static void take(medea_stream *stream, const medea_event *event)
 {
     sends *self = stream->state;
-    const uint32_t callpath = medea_stream_callpath(stream);
+    const uint32_t callpath = stream->walk.callpath;
     if (event && event->kind == MEDEA_EVENT_SEND) {
         /* Without a call around it, the time that a send took is unknown. */
         if (callpath == MEDEA_NONE || stream->activities.of_callpath[callpath] == MEDEA_COMPUTATION)
             emit(stream, event, event->time_ns, NAN);
         else if (medea_reserve(self->events, self->capacity, self->count + 1)) {
             self->events[self->count] = *event;
-            self->events[self->count++].sequence = stream->depth;
+            self->events[self->count++].sequence = stream->walk.depth;
         } else
             stream->pool.failed = true;
     } else if (event && event->kind == MEDEA_EVENT_LEAVE) {
-        const int64_t enter_ns = stream->stack[stream->depth - 1].enter_ns;
+        const int64_t enter_ns = stream->walk.stack[stream->walk.depth - 1].enter_ns;
         size_t first = self->count;
-        while (first > 0 && self->events[first - 1].sequence == stream->depth)
+        while (first > 0 && self->events[first - 1].sequence == stream->walk.depth)
             first--;
         for (size_t i = first; i < self->count; i++) /* they share the call's time */
             emit(stream, &self->events[i], enter_ns,

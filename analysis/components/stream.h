@@ -2,12 +2,7 @@
 #ifndef MEDEA_ANALYSIS_COMPONENTS_STREAM_H
 #define MEDEA_ANALYSIS_COMPONENTS_STREAM_H
 #include "analysis/components/internal.h"
-#include "store/events.h"
-
-typedef struct {
-    uint32_t callpath;
-    int64_t enter_ns;
-} medea_open_visit;
+#include "trace/walk/amounts.h"
 
 typedef struct medea_stream medea_stream;
 
@@ -26,18 +21,13 @@ struct medea_stream {
     const medea_stream_kind *kind;
     medea_store *store;
     const medea_run *run;
-    medea_activities activities;
+    medea_regions activities;
     const char **paths;
     void *state;
 
-    uint32_t location;
-    int64_t previous_ns; /* of the event before this one */
-    medea_open_visit *stack;
-    size_t depth, stack_capacity;
-    double *readings; /* by metric: its last sample, or NaN */
-
-    medea_events *cursor;
-    uint32_t traffic[6], visits; /* the metrics that the store derives, or MEDEA_NONE */
+    uint32_t location; /* being walked, or next to be */
+    medea_walk walk;
+    medea_trace_metrics metrics;
     medea_table *batch;
     size_t next_row;
     medea_value *values;
@@ -60,10 +50,5 @@ void medea_stream_emit(medea_stream *stream, const medea_value *values, size_t c
 
 /** The name of a call path's region; MEDEA_OUTSIDE for MEDEA_NONE. */
 medea_value medea_stream_region(const medea_stream *stream, uint32_t callpath);
-
-static inline uint32_t medea_stream_callpath(const medea_stream *stream)
-{
-    return stream->depth ? stream->stack[stream->depth - 1].callpath : MEDEA_NONE;
-}
 
 #endif

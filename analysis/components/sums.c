@@ -24,7 +24,7 @@ typedef struct {
 
 static bool is_construct(const medea_run *run, const medea_callpath *path)
 {
-    return strcmp(run->regions[path->region].paradigm, "openmp") == 0;
+    return medea_region_role(&run->regions[path->region]).openmp;
 }
 
 /* A routine is a region of the user's, with the communication and such that it calls itself.
@@ -139,7 +139,7 @@ static medea_value *put_names(const sums *self, uint64_t key, const char *const 
                               medea_value *value)
 {
     const medea_run *run = self->run;
-    const medea_activities *activities = self->source->activities;
+    const medea_regions *activities = self->source->activities;
     const uint32_t subject = (uint32_t)(key >> 32), location = (uint32_t)key;
     const bool is_outside = subject == MEDEA_NONE, is_path = self->by & MEDEA_BY_CALLPATH;
     *value++ = medea_string(run->name);
@@ -154,9 +154,10 @@ static medea_value *put_names(const sums *self, uint64_t key, const char *const 
             is_outside ? MEDEA_OUTSIDE
                        : run->regions[is_path ? run->callpaths[subject].region : subject].name);
     if (self->by & (MEDEA_BY_REGION | MEDEA_BY_CALLPATH))
-        *value++ = medea_string(medea_activity_name(
-            is_outside ? MEDEA_COMPUTATION
-                       : (is_path ? activities->of_callpath : activities->of_region)[subject]));
+        *value++ =
+            medea_string(medea_activity_name(is_outside ? MEDEA_COMPUTATION
+                                             : is_path  ? activities->of_callpath[subject]
+                                                        : activities->roles[subject].activity));
     return value;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
 
 static void emit(medea_stream *stream, int64_t leave_ns, const double *tally)
 {
-    const medea_open_visit *visit = &stream->stack[stream->depth - 1];
+    const medea_open_visit *visit = &stream->walk.stack[stream->walk.depth - 1];
     const medea_value values[] = {
         medea_string(stream->paths[visit->callpath]), medea_stream_region(stream, visit->callpath),
         medea_string(medea_activity_name(stream->activities.of_callpath[visit->callpath])),
@@ -21,11 +21,11 @@ static void emit(medea_stream *stream, int64_t leave_ns, const double *tally)
 static void take(medea_stream *stream, const medea_event *event)
 {
     visits *self = stream->state;
-    const size_t size = medea_tally_size(stream->run), depth = stream->depth;
+    const size_t size = medea_tally_size(stream->run), depth = stream->walk.depth;
     if (event && depth > 0) {
         double *tally = self->tallies + (depth - 1) * size;
-        tally[stream->activities.of_callpath[medea_stream_callpath(stream)]] +=
-            (double)(event->time_ns - stream->previous_ns) / 1e9;
+        tally[stream->activities.of_callpath[stream->walk.callpath]] +=
+            (double)(event->time_ns - stream->walk.previous_ns) / 1e9;
         medea_stream_count(stream, event, tally);
         if (event->kind == MEDEA_EVENT_LEAVE)
             emit(stream, event->time_ns, tally);

@@ -29,7 +29,7 @@ medea_status medea_history_start(medea_history *history, const char *rules, mede
         return medea_fail_memory(err);
     for (size_t i = 0; i < run->metric_count; i++)
         history->metrics[history->metric_count++] = run->metrics[i];
-    return medea_activities_assign(run, rules, &history->activities, err);
+    return medea_regions_classify(run, rules, &history->activities, err);
 }
 
 void medea_history_resize(medea_history *history, size_t count)
@@ -128,9 +128,8 @@ medea_status medea_history_load(const medea_stored_run *stored,
                           stored->run->name);
     medea_status status = medea_history_start(out, options->rules, err);
     if (status == MEDEA_OK && out->time != MEDEA_NONE)
-        status = medea_is_trace(stored)
-                     ? medea_history_of_trace(out, stored->store, options, result, err)
-                     : medea_history_of_profile(out, stored->store, result, err);
+        status = medea_is_trace(stored) ? medea_history_of_trace(out, stored, options, result, err)
+                                        : medea_history_of_profile(out, stored->store, result, err);
     if (status != MEDEA_OK)
         return status;
     warn_of_gaps(out, result);
@@ -139,7 +138,7 @@ medea_status medea_history_load(const medea_stored_run *stored,
 
 void medea_history_release(medea_history *history)
 {
-    medea_activities_release(&history->activities);
+    medea_regions_release(&history->activities);
     medea_map_release(&history->index);
     free(history->metrics);
     free(history->series);

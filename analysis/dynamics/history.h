@@ -1,10 +1,10 @@
 /* A run's history: a value per iteration for each call path, location and metric. */
 #ifndef MEDEA_ANALYSIS_DYNAMICS_HISTORY_H
 #define MEDEA_ANALYSIS_DYNAMICS_HISTORY_H
-#include "analysis/activity.h"
 #include "base/result.h"
 #include "base/sink.h"
 #include "store/stored_run.h"
+#include "trace/regions/regions.h"
 
 #define MEDEA_MOST_HISTORY_VALUES ((size_t)1 << 27)
 
@@ -23,7 +23,7 @@ typedef struct {
     const char *origin; /* how they were found, as a phrase: "marked as step" */
     double run_seconds; /* of the whole run; 0 if unknown */
 
-    medea_activities activities;
+    medea_regions activities;
     const char **paths;    /* by call path, as text */
     uint32_t *alike;       /* by call path: the first that reads the same, which stands for all */
     medea_metric *metrics; /* the run's, then the wait states */
@@ -76,7 +76,8 @@ void medea_history_add(medea_history *history, const medea_profile_cell *cell, s
 /** Says whether everything that was added found room. */
 MEDEA_MUST_USE medea_status medea_history_check(const medea_history *history, medea_error *err);
 
-MEDEA_MUST_USE medea_status medea_history_of_trace(medea_history *history, medea_store *store,
+MEDEA_MUST_USE medea_status medea_history_of_trace(medea_history *history,
+                                                   const medea_stored_run *stored,
                                                    const medea_history_options *options,
                                                    medea_result *result, medea_error *err);
 MEDEA_MUST_USE medea_status medea_history_of_profile(medea_history *history, medea_store *store,

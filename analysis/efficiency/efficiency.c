@@ -1,20 +1,19 @@
-#include "analysis/causes/factors.h"
-#include "analysis/patterns/gaps.h"
+#include "analysis/efficiency/efficiency.h"
+#include "analysis/waits/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "store/spread/share.h"
-#include <stdlib.h>
 #include <string.h>
 
-static const double good = 0.8; /* POP's rule of thumb */
+static const double good = 0.8;      /* POP's rule of thumb */
+static const double flawless = 0.95; /* a factor from here on is not worth a sentence */
 
 enum { MOST_NODES = 10, MOST_NAMED = 3 };
 
 typedef struct {
     const char *key, *title;
     int depth;
-    double value;
-    const char *meaning;
+    double value, low, high;
+    const char *cause; /* what wastes time where it is low, as the subject of a sentence */
 } node;
 
 /* The factors in the order of a walk through their tree. */
@@ -23,62 +22,80 @@ typedef struct {
     size_t count;
 } tree;
 
-static void add_node(tree *all, node added)
+#define WHOLE(factors, name) (factors)->whole.name, (factors)->low.name, (factors)->high.name
+#define EXACTLY(value) value, value, value
+
+static const char serialising[] = "Waiting that would remain on a perfect network",
+                  transferring[] = "Moving data through the network and the MPI library";
+
+static void add_nodes(tree *all, const node *nodes, size_t count)
 {
-    all->nodes[all->count++] = added;
+    for (size_t i = 0; i < count; i++)
+        all->nodes[all->count++] = nodes[i];
 }
 
-static void add_branch(tree *all, const medea_factor_tree *factors, bool has_mpi)
+static void add_branch(tree *all, const medea_factors *factors, bool has_mpi)
 {
-    add_node(all, (node){"load_balance", "Load balance", 1, factors->load_balance,
-                         "some locations have more work than others"});
-    add_node(all, (node){"communication", "Communication", 1, factors->communication,
-                         has_mpi ? "even the busiest location spends time in MPI"
-                                 : "even the busiest thread waits, idles or is in the runtime"});
-    if (!has_mpi)
-        return;
-    add_node(all, (node){"serialisation", "Serialisation", 2, factors->serialisation,
-                         "ranks take turns waiting for each other, even on a perfect network"});
-    add_node(all, (node){"transfer", "Transfer", 2, factors->transfer,
-                         "the network and the MPI library take time"});
+    const node nodes[] = {
+        {"load_balance", "load balance", 1, WHOLE(factors, load_balance),
+         has_mpi ? "Uneven work between ranks" : "Uneven work between threads"},
+        {"communication", "communication efficiency", 1, WHOLE(factors, communication),
+         has_mpi ? "The busiest rank's time in MPI"
+                 : "The busiest thread's waiting, idling and time in the runtime"},
+        {"serialisation", "serialisation efficiency", 2, WHOLE(factors, serialisation),
+         serialising},
+        {"transfer", "transfer efficiency", 2, WHOLE(factors, transfer), transferring}};
+    add_nodes(all, nodes, has_mpi ? 4 : 2);
 }
 
 static void add_hybrid_branches(tree *all, const medea_factors *factors, bool is_openmp)
 {
-    static const char *const keys[] = {"mpi_load_balance", "mpi_communication", "mpi_serialisation",
-                                       "mpi_transfer"};
-    static const char *const titles[] = {"MPI load balance", "MPI communication",
-                                         "MPI serialisation", "MPI transfer"};
-    add_node(all, (node){"mpi_parallel", "MPI efficiency", 1, factors->mpi.parallel,
-                         "ranks spend time in MPI"});
-    node *branch = &all->nodes[all->count];
-    add_branch(all, &factors->mpi, true);
-    for (size_t i = 0; i < MEDEA_COUNT(keys); i++)
-        branch[i] =
-            (node){keys[i], titles[i], branch[i].depth + 1, branch[i].value, branch[i].meaning};
-    branch->meaning = "some ranks have more work than others";
-    add_node(all, (node){"openmp_parallel", is_openmp ? "OpenMP efficiency" : "Thread efficiency",
-                         1, factors->openmp.parallel, "threads wait or idle outside MPI"});
-    add_node(all, (node){"openmp_load_balance",
-                         is_openmp ? "OpenMP load balance" : "Thread load balance", 2,
-                         factors->openmp.load_balance,
-                         "some threads have more work than others, or idle through serial code"});
-    add_node(all, (node){"openmp_communication",
-                         is_openmp ? "OpenMP communication" : "Thread communication", 2,
-                         factors->openmp.communication,
-                         "even the busiest thread waits or is in the runtime"});
+    const medea_factor_tree *mpi = &factors->mpi, *threads = &factors->openmp;
+    const node nodes[] = {
+        {"mpi_parallel", "MPI efficiency", 1, EXACTLY(mpi->parallel), "Time in MPI"},
+        {"mpi_load_balance", "MPI load balance", 2, EXACTLY(mpi->load_balance),
+         "Uneven work between ranks"},
+        {"mpi_communication", "MPI communication efficiency", 2, EXACTLY(mpi->communication),
+         "The busiest rank's time in MPI"},
+        {"mpi_serialisation", "MPI serialisation efficiency", 3, mpi->serialisation,
+         mpi->communication / factors->high.transfer,
+         MEDEA_MIN(1, mpi->communication / factors->low.transfer), serialising},
+        {"mpi_transfer", "MPI transfer efficiency", 3, WHOLE(factors, transfer), transferring},
+        {"openmp_parallel", is_openmp ? "OpenMP efficiency" : "thread efficiency", 1,
+         EXACTLY(threads->parallel), "The threads' waiting and idling outside MPI"},
+        {"openmp_load_balance", is_openmp ? "OpenMP load balance" : "thread load balance", 2,
+         EXACTLY(threads->load_balance), "Uneven work between threads, serial code included,"},
+        {"openmp_communication",
+         is_openmp ? "OpenMP communication efficiency" : "thread communication efficiency", 2,
+         EXACTLY(threads->communication), "The busiest thread's waiting and time in the runtime"}};
+    add_nodes(all, nodes, MEDEA_COUNT(nodes));
 }
 
-static tree grow_tree(const medea_usage *usage)
+static tree grow_tree(const medea_inquiry *inquiry, const medea_factors *factors)
 {
-    tree all = {0};
-    add_node(&all, (node){"parallel", "Parallel efficiency", 0, usage->factors.whole.parallel,
-                          "not all time is useful computation"});
-    if (isnan(usage->factors.mpi.parallel))
-        add_branch(&all, &usage->factors.whole, usage->has_mpi);
+    tree all = {{{"parallel", "parallel efficiency", 0, WHOLE(factors, parallel),
+                  "All that is not useful work"}},
+                1};
+    bool has_teams = false;
+    for (size_t i = 0; i < inquiry->places.count; i++)
+        has_teams |= inquiry->places.items[i].is_parallel;
+    if (isnan(factors->mpi.parallel))
+        add_branch(&all, factors, medea_inquiry_communicates(inquiry));
     else
-        add_hybrid_branches(&all, &usage->factors, usage->has_openmp);
+        add_hybrid_branches(&all, factors, has_teams);
     return all;
+}
+
+static bool is_range(const node *factor)
+{
+    return factor->high - factor->low > MEDEA_WIDEST_RANGE;
+}
+
+static const char *show_factor(const node *factor, medea_pool *pool)
+{
+    return is_range(factor) ? medea_pool_format(pool, "%s to %s", medea_show_share(factor->low),
+                                                medea_show_share(factor->high))
+                            : medea_pool_text(pool, medea_show_share(factor->value));
 }
 
 /* The least of the factors that are not split into known ones. */
@@ -86,8 +103,8 @@ static const node *weakest(const tree *all)
 {
     const node *least = NULL, *end = all->nodes + all->count;
     for (const node *at = all->nodes; at < end; at++) {
-        const bool is_split = at + 1 < end && at[1].depth > at->depth && !isnan(at[1].value);
-        if (!is_split && !isnan(at->value) && (!least || at->value < least->value))
+        const bool is_split = at + 1 < end && at[1].depth > at->depth && !isnan(at[1].value) && !is_range(at + 1);
+        if (!is_split && !isnan(at->value) && !is_range(at) && (!least || at->value < least->value))
             least = at;
     }
     return least;
@@ -100,7 +117,7 @@ static void name_the_loaded(const medea_run *run, const medea_factors *factors,
     const double mean = factors->useful_seconds / factors->threads;
     const size_t least = order[(size_t)factors->threads - 1];
     size_t count = 1;
-    while (useful[order[count]] > (useful[order[0]] + mean) / 2)
+    while (count < (size_t)factors->threads && useful[order[count]] > (useful[order[0]] + mean) / 2)
         count++;
     medea_text names = {0};
     for (size_t i = 0; i < MEDEA_MIN(count, MOST_NAMED); i++) {
@@ -120,53 +137,95 @@ static void name_the_loaded(const medea_run *run, const medea_factors *factors,
     medea_text_release(&names);
 }
 
-static void add_extremes(const medea_run *run, const medea_usage *usage, medea_result *result)
+static void add_extremes(const medea_inquiry *inquiry, const medea_factors *factors,
+                         medea_result *result)
 {
-    if (!(usage->factors.whole.load_balance < 0.95))
+    const medea_run *run = inquiry->run;
+    const medea_location_account *accounts = inquiry->account.locations;
+    if (!(factors->whole.load_balance < flawless))
         return;
     double *useful = medea_pool_take(&result->pool, run->location_count, sizeof *useful);
     size_t *order = medea_pool_take(&result->pool, run->location_count, sizeof *order);
     if (!useful || !order)
         return;
     for (size_t i = 0; i < run->location_count; i++)
-        useful[i] = usage->uses[i].counts ? usage->uses[i].seconds[MEDEA_USE_WORK] : NAN;
+        useful[i] = accounts[i].counts ? accounts[i].use_ns[MEDEA_USE_WORK] / 1e9 : NAN;
     medea_order_descending(useful, run->location_count, order);
-    name_the_loaded(run, &usage->factors, useful, order, result);
+    name_the_loaded(run, factors, useful, order, result);
 }
 
-static void add_findings(const medea_run *run, const medea_usage *usage, const tree *all,
-                         medea_result *result)
+static void add_headline(const medea_factors *factors, const tree *all, medea_result *result)
 {
-    const medea_factors *factors = &usage->factors;
     const node *least = weakest(all);
+    const char *parallel = show_factor(all->nodes, &result->pool);
     if (factors->threads == 1)
-        medea_headline(result, "The run has one thread, and %s of its time is useful.",
-                       medea_show_share(factors->whole.parallel));
-    else if (!least || least->value >= 0.95)
-        medea_headline(result, "Parallel efficiency is %s, and no factor is below 95%%.",
-                       medea_show_share(factors->whole.parallel));
+        medea_headline(result, "The run has one thread, and %s of its time is useful.", parallel);
+    else if (!least)
+        medea_headline(result, "Parallel efficiency is %s.", parallel);
+    else if (least->value >= flawless)
+        medea_headline(result, "Parallel efficiency is %s, and no known factor is below %s.",
+                       parallel, medea_show_share(flawless));
     else
-        medea_headline(result, "Parallel efficiency is %s. %s loses most, at %s: %s.",
-                       medea_show_share(factors->whole.parallel), least->title,
-                       medea_show_share(least->value), least->meaning);
-    add_extremes(run, usage, result);
-    if (factors->whole.transfer < 0.95)
+        medea_headline(result, "Parallel efficiency is %s. %s wastes %s of the run (%s %s).",
+                       parallel, least->cause, medea_show_share(1 - least->value), least->title,
+                       medea_show_share(least->value));
+}
+
+static void add_findings(const medea_inquiry *inquiry, const medea_factors *factors,
+                         const tree *all, medea_result *result)
+{
+    add_headline(factors, all, result);
+    medea_tell_unknown(inquiry, result);
+    add_extremes(inquiry, factors, result);
+    if (factors->whole.transfer < flawless)
         medea_finding(result, "On a perfect network its %s would be %s.",
                       medea_show_seconds(factors->seconds),
                       medea_show_seconds(factors->ideal_seconds));
-    if (usage->blind_spot && usage->has_mpi)
-        medea_warn(result, "serialisation and transfer are unknown: %s", usage->blind_spot);
-    if (!usage->has_mpi && run->process_count > 1)
-        medea_warn(result, "the run shows no communication, so any waiting between its processes "
-                           "counts as useful");
-    for (size_t i = 0; i < run->location_count; i++)
-        if (run->locations[i].kind == MEDEA_LOCATION_DEVICE)
-            medea_warn(result, "the efficiency is that of the host's threads: devices are left "
-                               "out, and waiting for one counts as useful");
+    for (const node *at = all->nodes + 1; at < all->nodes + all->count; at++)
+        if (is_range(at))
+            medea_finding(result, "Since some time is unknown, %s is somewhere from %s.", at->title,
+                          show_factor(at, &result->pool));
     medea_note(result,
                "Useful time is time outside MPI and the threading runtime, %s. Each factor is the "
                "product of those below it.",
-               usage->has_window ? "between MPI_Init and MPI_Finalize" : "over the whole run");
+               inquiry->account.from_init && inquiry->account.to_finalize
+                   ? "between MPI_Init and MPI_Finalize"
+                   : "over all that was recorded");
+}
+
+static void add_warnings(const medea_inquiry *inquiry, const medea_factors *factors,
+                         medea_result *result)
+{
+    const medea_run *run = inquiry->run;
+    const bool has_mpi = medea_inquiry_communicates(inquiry);
+    const char *blind_spot = inquiry->blocks ? medea_inquiry_blind_spot(inquiry)
+                                             : "a profile does not tell the order of events";
+    size_t missing = 0;
+    for (const medea_location *at = run->locations; at < run->locations + run->location_count;
+         at++) {
+        missing += at->kind == MEDEA_LOCATION_THREAD && at->state == MEDEA_LOCATION_MISSING;
+        if (at->kind == MEDEA_LOCATION_DEVICE)
+            medea_warn(result,
+                       "the efficiency is that of the host's threads: devices are left out");
+    }
+    if (inquiry->account.is_cut)
+        medea_warn(
+            result,
+            "the factors cover only the first %s of the run, after which a location is cut off",
+            medea_show_seconds((double)inquiry->landmarks.cut_ns / 1e9));
+    if (factors->paused_seconds > 0)
+        medea_warn(result, "the factors leave out %s in which recording was paused",
+                   medea_show_seconds(factors->paused_seconds));
+    if (missing > 0)
+        medea_warn(result, "the factors leave out %zu missing location%s", missing,
+                   medea_plural(missing));
+    if (blind_spot && has_mpi && isnan(factors->whole.transfer))
+        medea_warn(result, "serialisation and transfer are unknown: %s", blind_spot);
+    else if (inquiry->blocks)
+        medea_warn_of_gaps(inquiry->blocks, result);
+    if (!has_mpi && run->process_count > 1)
+        medea_warn(result, "the run shows no communication, so any waiting between its processes "
+                           "counts as useful");
 }
 
 static void add_summary(const medea_factors *factors, const tree *all, medea_result *result)
@@ -180,10 +239,17 @@ static void add_summary(const medea_factors *factors, const tree *all, medea_res
     for (size_t i = 1; !isnan(factors->mpi.parallel) && i < all->count; i++)
         medea_result_value(result, all->nodes[i].key, medea_real(all->nodes[i].value),
                            MEDEA_UNIT_SHARE);
+    for (const node *at = all->nodes; at < all->nodes + all->count; at++)
+        for (int high = 0; is_range(at) && high <= 1; high++)
+            medea_result_value(
+                result, medea_pool_format(&result->pool, "%s_%s", at->key, high ? "high" : "low"),
+                medea_real(high ? at->high : at->low), MEDEA_UNIT_SHARE);
     medea_result_value(result, "seconds", medea_real(factors->seconds), MEDEA_UNIT_SECONDS);
     medea_result_value(result, "ideal_seconds", medea_real(factors->ideal_seconds),
                        MEDEA_UNIT_SECONDS);
     medea_result_value(result, "useful_seconds", medea_real(factors->useful_seconds),
+                       MEDEA_UNIT_SECONDS);
+    medea_result_value(result, "unknown_seconds", medea_real(factors->unknown_seconds),
                        MEDEA_UNIT_SECONDS);
 }
 
@@ -197,13 +263,14 @@ static size_t parent_of(const tree *all, size_t child)
 
 static void add_table(const tree *all, medea_result *result)
 {
-    medea_table *table =
-        medea_result_table(result, "factors", "Efficiency factors", MEDEA_SHOW_DETAIL,
-                           "factor:text part_of:text efficiency:share lost_when:text");
+    medea_table *table = medea_result_table(
+        result, "factors", "Efficiency factors", MEDEA_SHOW_DETAIL,
+        "factor:text part_of:text efficiency:share low:share high:share lost_to:text");
     for (size_t i = 0; i < all->count; i++)
         MEDEA_ROW(table, medea_string(all->nodes[i].key),
                   medea_string(i ? all->nodes[parent_of(all, i)].key : NULL),
-                  medea_real(all->nodes[i].value), medea_string(all->nodes[i].meaning));
+                  medea_real(all->nodes[i].value), medea_real(all->nodes[i].low),
+                  medea_real(all->nodes[i].high), medea_string(all->nodes[i].cause));
 }
 
 static void draw_tree(const tree *all, medea_result *result)
@@ -212,9 +279,9 @@ static void draw_tree(const tree *all, medea_result *result)
     double values[2][MOST_NODES] = {0};
     for (size_t i = 0; i < all->count; i++) {
         const node *at = &all->nodes[i];
-        names[i] =
-            medea_pool_format(&result->pool, "%s: %s%.*s", at->title, medea_show_share(at->value),
-                              (int)strlen(" ·") * at->depth, " · · ·");
+        names[i] = medea_pool_format(&result->pool, "%s: %s%.*s", at->title,
+                                     show_factor(at, &result->pool), (int)strlen(" ·") * at->depth,
+                                     " · · ·");
         values[at->value < good][i] = isnan(at->value) ? 0 : at->value;
     }
     medea_figure *figure = medea_result_figure(
@@ -231,39 +298,24 @@ static void draw_tree(const tree *all, medea_result *result)
                                         poor, .count = all->count, .y = values[poor]});
 }
 
-static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_error *err)
+medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
-    medea_usage usage = {0};
-    medea_status status = medea_usage_measure(inquiry, &usage, result, err);
-    if (status == MEDEA_OK) {
-        const tree all = grow_tree(&usage);
-        if (inquiry->blocks && !usage.blind_spot)
-            medea_warn_of_gaps(inquiry->blocks, result);
-        add_findings(inquiry->run, &usage, &all, result);
-        add_summary(&usage.factors, &all, result);
-        add_table(&all, result);
-        draw_tree(&all, result);
-        status = medea_dispersion(inquiry, &usage, result, err);
-    }
-    free(usage.uses);
-    return status;
-}
-
-medea_status medea_efficiency(medea_store *store, const medea_run *run,
-                              const medea_cause_options *options, medea_result *result,
-                              medea_error *err)
-{
-    if (options->shared)
-        return report(options->shared, result, err);
-    medea_share share = {0};
-    const bool divides = medea_ranks_are_idle() && medea_has_events(run);
-    medea_status status = divides ? medea_share_offer(MEDEA_JOB_EFFICIENCY, store, run,
-                                                      &options->rules, 1, &share, err)
-                                  : MEDEA_OK;
-    medea_inquiry own = {
-        .store = store, .run = divides ? &share.run : run, .rules = options->rules};
-    status = status == MEDEA_OK ? report(&own, result, err) : medea_ranks_finish(status, err);
-    medea_inquiry_release(&own);
-    medea_share_release(&share);
-    return status;
+    medea_factors factors = {0};
+    const medea_status status = medea_factors_find(inquiry, &factors, err);
+    if (status != MEDEA_OK)
+        return status;
+    medea_error why;
+    const medea_status saved = medea_factors_save(inquiry, &factors, &why);
+    if (saved == MEDEA_ERR_INTERRUPTED)
+        return medea_fail(err, saved, "%s", why.message);
+    if (saved != MEDEA_OK)
+        medea_warn(result, "the factors were not saved for SQL: %s", why.message);
+    const tree all = grow_tree(inquiry, &factors);
+    add_warnings(inquiry, &factors, result);
+    add_findings(inquiry, &factors, &all, result);
+    add_summary(&factors, &all, result);
+    add_table(&all, result);
+    medea_account_present(inquiry, result);
+    draw_tree(&all, result);
+    return medea_dispersion(inquiry, &factors, result, err);
 }

@@ -1,36 +1,22 @@
-/* How much of a run's time is useful, and what takes the rest: the POP model's factors. */
+/* How much of a run's time is useful, and what takes the rest. */
 #ifndef MEDEA_ANALYSIS_EFFICIENCY_EFFICIENCY_H
 #define MEDEA_ANALYSIS_EFFICIENCY_EFFICIENCY_H
-#include "analysis/causes/inquiry.h"
+#include "analysis/efficiency/factors.h"
+#include "base/result.h"
 
-/** Shares of 1. parallel = load_balance x communication, and that = serialisation x transfer. */
-typedef struct {
-    double parallel, load_balance, communication, serialisation, transfer;
-} medea_factor_tree;
+/** Adds the factors as summary values and a tree, the account, and the dispersion indices, with
+ * findings and figures. The run is a trace or profile. */
+MEDEA_MUST_USE medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result,
+                                             medea_error *err);
 
-/** What is unknown, or does not apply, is NaN. */
-typedef struct {
-    medea_factor_tree whole;
-    medea_factor_tree mpi, openmp; /* of a hybrid run; their product is the whole */
-    double seconds;                /* from MPI_Init to MPI_Finalize, or else of the run */
-    double ideal_seconds;          /* the same on a perfect network */
-    double useful_seconds;         /* summed over the threads */
-    double threads;
-} medea_factors;
+/* Its parts. The inquiry has its account. */
 
-/**
- * Loads a trace's or profile's saved factors, without reading events, or else computes and saves
- * them, in the SQL table `efficiency`.
- *
- * @retval MEDEA_ERR_DATA the run has no times of threads
- */
-MEDEA_MUST_USE medea_status medea_factors_load(medea_store *store, const medea_run *run,
-                                               medea_factors *out, medea_error *err);
+/** Adds the tables `account` and `account_callpaths`, a finding and the leading figure. */
+void medea_account_present(const medea_inquiry *inquiry, medea_result *result);
 
-/** Adds the factors as summary values and a tree, each location's useful time, and the dispersion
- * indices, with findings and figures. `run` is a trace or profile. */
-MEDEA_MUST_USE medea_status medea_efficiency(medea_store *store, const medea_run *run,
-                                             const medea_cause_options *options,
-                                             medea_result *result, medea_error *err);
+/** Adds the tables `regions`, `activities` and `locations`. */
+MEDEA_MUST_USE medea_status medea_dispersion(const medea_inquiry *inquiry,
+                                             const medea_factors *factors, medea_result *result,
+                                             medea_error *err);
 
 #endif

@@ -32,15 +32,18 @@ static void add_size(const overview *self, medea_text *text)
 {
     const medea_run *run = self->run;
     size_t threads = 0, devices = 0;
-    int64_t last_ns = 0;
+    int64_t first_ns = INT64_MAX, last_ns = 0;
     for (size_t i = 0; i < run->location_count; i++) {
         threads += run->locations[i].kind == MEDEA_LOCATION_THREAD;
         devices += run->locations[i].kind == MEDEA_LOCATION_DEVICE;
+        first_ns = MEDEA_MIN(first_ns, run->locations[i].first_ns);
         if (run->locations[i].kind != MEDEA_LOCATION_SENSOR)
             last_ns = MEDEA_MAX(last_ns, run->locations[i].last_ns);
     }
     if (self->is_trace)
-        medea_text_format(text, "The run took %s on ", medea_show_seconds((double)last_ns / 1e9));
+        medea_text_format(
+            text, "%s took %s on ", run->window ? "This part" : "The run",
+            medea_show_seconds((double)(last_ns - (run->window ? first_ns : 0)) / 1e9));
     else
         medea_text_format(text, "The profile holds %s of ", medea_show_seconds(self->total));
     medea_text_format(text, "%s process%s", medea_show_number(run->process_count),
@@ -227,19 +230,16 @@ static medea_status add_up(overview *self, medea_error *err)
                : medea_fail(err, MEDEA_ERR_DATA, "%s measures no time", self->run->name);
 }
 
-medea_status medea_overview(medea_store *store, const medea_run *run, const char *kind,
-                            const char *rules, medea_result *result, medea_error *err)
+medea_status medea_overview(const medea_stored_run *stored, const char *rules, medea_result *result,
+                            medea_error *err)
 {
-    overview self = {.run = run, .is_trace = strcmp(kind, "trace") == 0};
-    const medea_stored_run stored = {store, run, kind};
-    medea_activities activities = {0};
-    medea_status status = medea_components_load(&stored, "location", rules, &self.locations, err);
+    overview self = {.run = stored->run, .is_trace = medea_is_trace(stored)};
+    medea_inquiry own, *inquiry = medea_inquiry_for(stored, rules, &own);
+    medea_status status = medea_components_load(stored, "location", rules, &self.locations, err);
     if (status == MEDEA_OK)
-        status = medea_components_load(&stored, "routine", rules, &self.routines, err);
+        status = medea_components_load(stored, "routine", rules, &self.routines, err);
     if (status == MEDEA_OK)
         status = add_up(&self, err);
-    if (status == MEDEA_OK)
-        status = medea_activities_assign(run, rules, &activities, err);
     if (status != MEDEA_OK)
         goto done;
     report_activities(&self, result);
@@ -247,7 +247,7 @@ medea_status medea_overview(medea_store *store, const medea_run *run, const char
     draw_locations(&self, result);
     report_routines(&self, result);
     if (self.is_trace)
-        status = medea_parallelism(store, run, &activities, result, err);
+        status = medea_parallelism(inquiry, result, err);
     medea_result_adopt_table(result, "locations", "Locations", MEDEA_SHOW_DETAIL, self.locations);
     medea_result_adopt_table(result, "routines", "Routines", MEDEA_SHOW_DETAIL, self.routines);
     self.locations = self.routines = NULL;
@@ -256,7 +256,7 @@ medea_status medea_overview(medea_store *store, const medea_run *run, const char
 done:
     medea_table_destroy(self.locations);
     medea_table_destroy(self.routines);
-    medea_activities_release(&activities);
+    medea_inquiry_release(&own);
     medea_pool_release(&self.pool);
     return status;
 }

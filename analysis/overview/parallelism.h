@@ -2,13 +2,11 @@
  * shape, the share of the run in which exactly so many compute. */
 #ifndef MEDEA_ANALYSIS_OVERVIEW_PARALLELISM_H
 #define MEDEA_ANALYSIS_OVERVIEW_PARALLELISM_H
-#include "analysis/activity.h"
 #include "base/result.h"
-#include "store/store.h"
+#include "trace/inquiry.h"
 
-/** Adds the table `shape`, a finding and two figures for a trace. One pass; constant memory. */
-MEDEA_MUST_USE medea_status medea_parallelism(medea_store *store, const medea_run *run,
-                                              const medea_activities *activities,
-                                              medea_result *result, medea_error *err);
+/** Adds the table `shape`, a finding and two figures for a trace. */
+MEDEA_MUST_USE medea_status medea_parallelism(medea_inquiry *inquiry, medea_result *result,
+                                              medea_error *err);
 
 #endif

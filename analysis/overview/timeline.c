@@ -54,7 +54,8 @@ static void fill_row(view *self, size_t row)
             const medea_use use = self->inquiry->places.items[lane->pieces[j].place].use;
             if (use != MEDEA_USE_NONE)
                 spread(self, medea_lane_start(lane, j), medea_lane_start(lane, j + 1),
-                       sums + (lane->pieces[j].waits ? WAITING : use), STATE_COUNT);
+                       sums + (lane->pieces[j].kind == MEDEA_TIME_WAITING ? WAITING : use),
+                       STATE_COUNT);
         }
     }
     for (size_t i = 0; i < self->columns * STATE_COUNT; i++)
@@ -176,7 +177,7 @@ static void draw(view *self, medea_figure description, medea_result *result)
     medea_figure *figure = medea_result_figure(result, &description);
     for (int state = 0; state < STATE_COUNT; state++)
         draw_state(self, state, figure);
-    if (self->inquiry->path.count > 1 || self->inquiry->stalls.waiting_ns > 0)
+    if (self->inquiry->path.count > 1 || self->inquiry->found.worst_count > 0)
         draw_path(self, figure);
 }
 
@@ -204,7 +205,7 @@ static bool zoom(view *self)
     return true;
 }
 
-static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_error *err)
+medea_status medea_timeline(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
     const medea_status status = medea_inquire(inquiry, MEDEA_PART_PATH, err);
     if (status != MEDEA_OK)
@@ -216,7 +217,8 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
         view *whole = &views[0], *detail = &views[1];
         whole->inquiry = inquiry;
         whole->locations = locations;
-        whole->to_ns = inquiry->pieces.length_ns;
+        whole->from_ns = inquiry->pieces.span.start_ns;
+        whole->to_ns = inquiry->pieces.span.end_ns;
         for (size_t i = 0; i < inquiry->run->location_count; i++)
             if (inquiry->pieces.lanes[inquiry->blocks->by_process[i]].count > 0)
                 locations[whole->location_count++] = inquiry->blocks->by_process[i];
@@ -236,14 +238,4 @@ static medea_status report(medea_inquiry *inquiry, medea_result *result, medea_e
     }
     medea_pool_release(&pool);
     return locations && views ? MEDEA_OK : medea_fail_memory(err);
-}
-
-medea_status medea_timeline(medea_store *store, const medea_run *run,
-                            const medea_cause_options *options, medea_result *result,
-                            medea_error *err)
-{
-    medea_inquiry own = {.store = store, .run = run, .rules = options->rules};
-    const medea_status status = report(options->shared ? options->shared : &own, result, err);
-    medea_inquiry_release(&own);
-    return status;
 }

@@ -5,16 +5,16 @@
 enum { MOST_SIDE = 128, SIZE_CLASSES = 65 };
 
 /* Size class 0 is empty messages, and class k those from 2^(k-1) up to 2^k bytes. */
-typedef struct {
+struct medea_traffic {
     const medea_blocks *blocks;
     bool has_sizes;
     size_t width, side; /* the matrix has `side` rows of `width` ranks */
     double matrix[MOST_SIDE * MOST_SIDE];
     double counts[SIZE_CLASSES], bytes[SIZE_CLASSES];
     size_t pairs, most_partners;
-} traffic;
+};
 
-static void add_send(traffic *self, uint32_t sender, const medea_message_end *send,
+static void add_send(medea_traffic *self, uint32_t sender, const medea_message_end *send,
                      uint32_t *last_sender, size_t *partners)
 {
     if (send->cancelled)
@@ -33,7 +33,7 @@ static void add_send(traffic *self, uint32_t sender, const medea_message_end *se
 }
 
 /* `last_sender` is scratch, by process. */
-static void count_sends(traffic *self, uint32_t *last_sender)
+static void count_sends(medea_traffic *self, uint32_t *last_sender)
 {
     const medea_blocks *blocks = self->blocks;
     for (uint32_t sender = 0; sender < blocks->run->process_count; sender++) {
@@ -42,14 +42,16 @@ static void count_sends(traffic *self, uint32_t *last_sender)
              i++) {
             const medea_location_blocks *at = &blocks->locations[blocks->by_process[i]];
             for (size_t j = 0; j < at->send_count; j++)
-                add_send(self, sender, &at->sends[j], last_sender, &partners);
+                if (medea_span_holds(medea_window_at(blocks->window, blocks->by_process[i]),
+                                     at->calls[at->sends[j].start_call].enter_ns))
+                    add_send(self, sender, &at->sends[j], last_sender, &partners);
         }
         self->pairs += partners;
         self->most_partners = MEDEA_MAX(self->most_partners, partners);
     }
 }
 
-static void draw_matrix(traffic *self, medea_result *result)
+static void draw_matrix(medea_traffic *self, medea_result *result)
 {
     const char *names[MOST_SIDE];
     double least = INFINITY, most = 0;
@@ -91,11 +93,11 @@ static size_t largest(const double *values)
     return best;
 }
 
-static void add_size_finding(const traffic *self, medea_result *result)
+static void add_size_finding(const medea_traffic *self, medea_result *result)
 {
     const size_t common = largest(self->counts), heavy = largest(self->bytes);
-    const double count = (double)self->blocks->message_count,
-                 bytes = (double)self->blocks->message_bytes;
+    const double count = (double)self->blocks->stock.message_count,
+                 bytes = (double)self->blocks->stock.message_bytes;
     medea_finding(
         result, "The commonest messages (%s) have about %s.%s",
         medea_show_share(self->counts[common] / count),
@@ -107,18 +109,18 @@ static void add_size_finding(const traffic *self, medea_result *result)
                                 medea_show_bytes(self->bytes[heavy] / self->counts[heavy])));
 }
 
-static void add_sizes(const traffic *self, medea_result *result)
+static void add_sizes(const medea_traffic *self, medea_result *result)
 {
     const char *names[SIZE_CLASSES];
     double shares[2][SIZE_CLASSES], seen = 0;
     size_t count = 0;
-    for (size_t i = 0; i < SIZE_CLASSES && seen < (double)self->blocks->message_count; i++) {
+    for (size_t i = 0; i < SIZE_CLASSES && seen < (double)self->blocks->stock.message_count; i++) {
         seen += self->counts[i];
         if (seen == 0)
             continue;
         names[count] = medea_pool_text(&result->pool, medea_show_bytes(class_start(i)));
-        shares[0][count] = self->counts[i] / (double)self->blocks->message_count;
-        shares[1][count++] = self->bytes[i] / (double)self->blocks->message_bytes;
+        shares[0][count] = self->counts[i] / (double)self->blocks->stock.message_count;
+        shares[1][count++] = self->bytes[i] / (double)self->blocks->stock.message_bytes;
     }
     medea_figure *figure =
         count < 2
@@ -144,35 +146,40 @@ static void add_sizes(const traffic *self, medea_result *result)
                       medea_integer(self->counts[i]), medea_real(self->bytes[i]));
 }
 
-medea_status medea_traffic(const medea_blocks *blocks, medea_result *result, medea_error *err)
+medea_traffic *medea_traffic_count(const medea_blocks *blocks)
 {
     const size_t processes = blocks->run->process_count;
-    if (blocks->message_count == 0)
-        return medea_fail(err, MEDEA_ERR_DATA, "the trace records no point-to-point message");
-    traffic *self = calloc(1, sizeof *self);
-    uint32_t *last_sender = calloc(processes, sizeof *last_sender);
-    const medea_status status = self && last_sender ? MEDEA_OK : medea_fail_memory(err);
-    if (status == MEDEA_OK) {
+    uint32_t *last_sender = calloc(processes + 1, sizeof *last_sender);
+    medea_traffic *self = last_sender ? calloc(1, sizeof *self) : NULL;
+    if (self) {
         self->blocks = blocks;
-        self->has_sizes = blocks->message_bytes != MEDEA_UNKNOWN_BYTES && blocks->message_bytes > 0;
+        self->has_sizes = blocks->stock.unsized_messages == 0 && blocks->stock.message_bytes > 0;
         self->width = (processes + MOST_SIDE - 1) / MOST_SIDE;
         self->side = (processes + self->width - 1) / self->width;
         count_sends(self, last_sender);
-        medea_finding(result,
-                      "The ranks send %s message%s%s%s. A rank sends to %s others on average, "
-                      "and to %s at most.",
-                      medea_show_number(blocks->message_count), medea_plural(blocks->message_count),
-                      self->has_sizes ? " with " : "",
-                      self->has_sizes ? medea_show_bytes(blocks->message_bytes) : "",
-                      medea_show_roughly((double)self->pairs / (double)processes),
-                      medea_show_number(self->most_partners));
-        if (self->has_sizes)
-            add_size_finding(self, result);
-        draw_matrix(self, result);
-        if (self->has_sizes)
-            add_sizes(self, result);
     }
     free(last_sender);
-    free(self);
-    return status;
+    return self;
+}
+
+medea_status medea_traffic_present(medea_traffic *self, medea_result *result, medea_error *err)
+{
+    const medea_run *run = self->blocks->run;
+    const medea_stock *stock = &self->blocks->stock;
+    if (stock->message_count == 0)
+        return medea_fail(err, MEDEA_ERR_DATA, "the trace records no point-to-point message");
+    medea_finding(result,
+                  "The ranks send %s message%s%s%s. A rank sends to %s others on average, and to "
+                  "%s at most.",
+                  medea_show_number(stock->message_count), medea_plural(stock->message_count),
+                  self->has_sizes ? " with " : "",
+                  self->has_sizes ? medea_show_bytes(stock->message_bytes) : "",
+                  medea_show_roughly((double)self->pairs / (double)run->process_count),
+                  medea_show_number(self->most_partners));
+    if (self->has_sizes)
+        add_size_finding(self, result);
+    draw_matrix(self, result);
+    if (self->has_sizes)
+        add_sizes(self, result);
+    return MEDEA_OK;
 }

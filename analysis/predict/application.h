@@ -9,8 +9,8 @@
 #ifndef MEDEA_ANALYSIS_PREDICT_APPLICATION_H
 #define MEDEA_ANALYSIS_PREDICT_APPLICATION_H
 #include "analysis/predict/predict.h"
-#include "analysis/replay/machine.h"
 #include "analysis/scaling/space.h"
+#include "analysis/whatif/machine.h"
 
 enum { MEDEA_APPLICATION_VERSION = 1 };
 

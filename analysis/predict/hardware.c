@@ -1,5 +1,5 @@
 #include "analysis/predict/hardware.h"
-#include "store/matching/blocks.h"
+#include "trace/match/blocks.h"
 
 static void describe_processor(const medea_machine *machine, medea_result *result)
 {

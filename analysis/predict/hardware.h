@@ -1,7 +1,7 @@
 /* A hardware file, for people. */
 #ifndef MEDEA_ANALYSIS_PREDICT_HARDWARE_H
 #define MEDEA_ANALYSIS_PREDICT_HARDWARE_H
-#include "analysis/replay/machine.h"
+#include "analysis/whatif/machine.h"
 #include "base/result.h"
 
 /** Adds its rates as findings and summary, and the tables `messages`, `collectives` and `memory`.

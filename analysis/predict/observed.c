@@ -1,9 +1,9 @@
 #include "analysis/predict/observed.h"
 #include "analysis/predict/predict.h"
-#include "analysis/replay/pieces.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "store/runs.h"
+#include "trace/inquiry.h"
 #include <stdlib.h>
 
 /* How the recorder hands over gcov's counts: the metadata `executions:FILE:LINE` of the busiest
@@ -20,7 +20,7 @@ typedef struct {
     const medea_run *run;
     size_t number;
     bool is_trace;
-    medea_places places;
+    medea_inquiry inquiry;
     uint32_t *node_of; /* by place */
     uint32_t metrics[MEDEA_SEEN_COUNT];
     double (*sums)[MEDEA_SEEN_COUNT]; /* by node, of the process at hand */
@@ -63,7 +63,7 @@ static medea_node_kind kind_of(const medea_places *places, uint32_t index)
  * is folded, since a larger run goes to depths that no measured one has. */
 static uint32_t place_node(intake *self, uint32_t index)
 {
-    const medea_places *places = &self->places;
+    const medea_places *places = &self->inquiry.places;
     const medea_place *place = &places->items[index];
     const bool is_callpath = index < self->run->callpath_count;
     const uint32_t caller = is_callpath ? self->run->callpaths[index].parent : place->callpath;
@@ -108,30 +108,30 @@ static void add_cells(void *context, const medea_profile_cell *cells, size_t cou
              seen < MEDEA_SEEN_COUNT; seen++) {
             if (cell->metric != self->metrics[seen] || !(cell->exclusive > 0))
                 continue;
-            const uint32_t before = self->places.before[cell->callpath];
+            const uint32_t before = self->inquiry.places.before[cell->callpath];
             self->sums[self->node_of[cell->callpath]][seen] += cell->exclusive;
             if (self->is_trace && seen == MEDEA_SEEN_VISITS &&
-                self->places.items[before].next == cell->callpath)
+                self->inquiry.places.items[before].next == cell->callpath)
                 self->sums[self->node_of[before]][seen] += cell->exclusive;
         }
     end_process(self);
 }
 
 /* A trace also knows the time between its calls. */
-static medea_status add_pieces(intake *self, medea_store *store, medea_error *err)
+static medea_status add_pieces(intake *self, medea_error *err)
 {
-    medea_pieces pieces;
-    const medea_status status = medea_pieces_cut(store, &self->places, &pieces, err);
-    for (size_t i = 0; status == MEDEA_OK && i < pieces.lane_count; i++) {
-        const medea_lane *lane = &pieces.lanes[i];
+    const medea_pieces *pieces = &self->inquiry.pieces;
+    const medea_status status = medea_inquire(&self->inquiry, MEDEA_PART_CUT, err);
+    for (size_t i = 0; status == MEDEA_OK && i < pieces->lane_count; i++) {
+        const medea_lane *lane = &pieces->lanes[i];
         if (!is_master(&self->run->locations[i]))
             continue;
         for (size_t j = 0; j < lane->count; j++)
             self->sums[self->node_of[lane->pieces[j].place]][MEDEA_SEEN_TIME] +=
-                (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j)) / 1e9;
+                (double)medea_lane_overlap(lane, j, pieces->span.start_ns, pieces->span.end_ns) /
+                1e9;
         end_process(self);
     }
-    medea_pieces_release(&pieces);
     return status;
 }
 
@@ -157,8 +157,8 @@ static void describe_run(const medea_run *run, medea_observed_run *out)
 
 static medea_status add_places(intake *self, medea_store *store, medea_error *err)
 {
-    self->node_of = medea_pool_take(&self->pool, self->places.count, sizeof *self->node_of);
-    for (uint32_t i = 0; self->node_of && i < self->places.count; i++)
+    self->node_of = medea_pool_take(&self->pool, self->inquiry.places.count, sizeof *self->node_of);
+    for (uint32_t i = 0; self->node_of && i < self->inquiry.places.count; i++)
         self->node_of[i] = place_node(self, i);
     self->sums = medea_pool_take(&self->pool, self->all->node_count, sizeof *self->sums);
     if (self->pool.failed || self->all->pool.failed)
@@ -170,20 +170,21 @@ static medea_status add_places(intake *self, medea_store *store, medea_error *er
         return medea_fail(err, MEDEA_ERR_DATA, "%s has no times; `scaling` models other metrics",
                           self->run->name);
     const medea_status status = medea_store_scan_profile(store, self->run, add_cells, self, err);
-    return status == MEDEA_OK && self->is_trace ? add_pieces(self, store, err) : status;
+    return status == MEDEA_OK && self->is_trace ? add_pieces(self, err) : status;
 }
 
 static medea_status add_run(medea_observed *all, const medea_stored_run *stored, size_t number,
                             const char *rules, medea_error *err)
 {
-    intake self = {all, stored->run, number, .is_trace = medea_is_trace(stored)};
+    intake self = {all, stored->run, number, medea_is_trace(stored),
+                   .inquiry = {stored->store, stored->run, .rules = rules}};
     describe_run(stored->run, &all->runs[number]);
-    medea_status status = medea_places_assign(stored->run, rules, &self.places, err);
+    medea_status status = medea_inquire(&self.inquiry, MEDEA_PART_PLACES, err);
     if (status == MEDEA_OK)
         status = add_places(&self, stored->store, err);
     for (const medea_node *node = all->nodes; node < all->nodes + all->node_count; node++)
         all->runs[number].seconds[node->kind] += node->readings[number][MEDEA_SEEN_TIME].mean;
-    medea_places_release(&self.places);
+    medea_inquiry_release(&self.inquiry);
     medea_pool_release(&self.pool);
     return status;
 }

@@ -2,8 +2,8 @@
  * its master thread, whose time is the process's own. */
 #ifndef MEDEA_ANALYSIS_PREDICT_OBSERVED_H
 #define MEDEA_ANALYSIS_PREDICT_OBSERVED_H
-#include "analysis/replay/places.h"
 #include "analysis/series/grid.h"
+#include "trace/account/places.h"
 
 typedef enum {
     MEDEA_SEEN_TIME,

@@ -227,7 +227,7 @@ static medea_status open_space(medea_application *model, const char *const *at, 
     for (size_t i = 0; i < model->run_count; i++) {
         runs[i] = (medea_run){(int64_t)i, "a run of the model", "",
                               .parameters = model->runs[i].parameters};
-        stored[i] = (medea_stored_run){NULL, &runs[i], "profile"};
+        stored[i] = (medea_stored_run){.run = &runs[i], .kind = "profile"};
     }
     const medea_status status =
         medea_space_open(space, stored, model->run_count, at, at_count, result, err);

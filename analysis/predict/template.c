@@ -5,7 +5,7 @@
 #include "analysis/predict/builder.h"
 #include "base/sort.h"
 #include "stats/costs.h"
-#include "store/matching/roles.h"
+#include "trace/regions/regions.h"
 #include <strings.h>
 
 #define NOISE 0.02 /* of a run's time */

@@ -2,7 +2,7 @@
 #include "analysis/predict/application.h"
 #include "base/draft.h"
 #include "stats/scaling/json.h"
-#include "store/matching/roles.h"
+#include "trace/regions/regions.h"
 
 static void put_index(medea_json_writer *json, const char *key, uint32_t index)
 {

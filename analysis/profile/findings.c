@@ -1,7 +1,7 @@
 /* What a profile shows, in sentences. */
-#include "analysis/activity.h"
 #include "analysis/profile/ranked.h"
 #include "base/text.h"
+#include "trace/regions/regions.h"
 #include <string.h>
 
 enum { MOST_NAMED = 3, MANY_VISITS = 100000 };
@@ -65,8 +65,8 @@ static void report_heaviest(const medea_ranked_profile *self, medea_result *resu
  * passed over: uneven waiting is an effect, not a cause. */
 static void report_imbalance(const medea_ranked_profile *self, medea_result *result)
 {
-    medea_activities activities = {0};
-    if (medea_activities_assign(self->run, NULL, &activities, NULL) != MEDEA_OK) {
+    medea_regions activities = {0};
+    if (medea_regions_classify(self->run, NULL, &activities, NULL) != MEDEA_OK) {
         result->pool.failed = true;
         return;
     }
@@ -74,7 +74,7 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
     double worst_excess = 0;
     for (size_t rank = 0; rank < self->ranked_count; rank++) {
         const medea_profile_entry *entry = entry_at(self, rank);
-        const medea_activity activity = activities.of_region[self->ranking[rank]];
+        const medea_activity activity = activities.roles[self->ranking[rank]].activity;
         const double mean = entry->sum.exclusive / entry->visitor_count;
         const bool waits = self->unit == MEDEA_UNIT_SECONDS && activity != MEDEA_COMPUTATION &&
                            activity != MEDEA_IO;
@@ -84,7 +84,7 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
             worst_excess = entry->most - mean;
         }
     }
-    medea_activities_release(&activities);
+    medea_regions_release(&activities);
     if (worst == SIZE_MAX)
         return;
     const medea_profile_entry *entry = entry_at(self, worst);

@@ -1,7 +1,7 @@
 /* The figures of a scaling series. */
 #include "analysis/series/curves.h"
-#include "analysis/activity.h"
 #include "base/sort.h"
+#include "trace/regions/regions.h"
 
 enum { MOST_CURVES = 8, MOST_REGIONS = 6 };
 

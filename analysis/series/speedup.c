@@ -1,6 +1,6 @@
-#include "analysis/activity.h"
 #include "analysis/series/curves.h"
 #include "base/sort.h"
+#include "trace/regions/regions.h"
 
 enum { MOST_DISCUSSED = 4 };
 

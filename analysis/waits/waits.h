@@ -1,28 +1,15 @@
 /* Where the ranks and threads of a trace wait, for how long, and what to do about it. */
 #ifndef MEDEA_ANALYSIS_WAITS_WAITS_H
 #define MEDEA_ANALYSIS_WAITS_WAITS_H
-#include "analysis/patterns/engine.h"
 #include "base/result.h"
-
-/** All zero is the default. */
-typedef struct {
-    const char *const *pattern_files; /* the user's own: files, or folders of *.pattern */
-    size_t pattern_file_count;
-    const medea_blocks *blocks; /* the run's, if the caller has matched it already */
-    const medea_found_waits
-        *found; /* in those blocks, if it has searched the built-in patterns too */
-} medea_waits_options;
+#include "trace/inquiry.h"
 
 /**
  * Adds the summary values messages and bytes, and the tables `patterns`, `ranking`, `callpaths`,
- * `locations` and `worst`, with findings and figures. Saves the totals below. `run` is a trace.
+ * `locations` and `worst`, with findings and figures. Saves the totals below. The run is a trace.
  */
-MEDEA_MUST_USE medea_status medea_waits(medea_store *store, const medea_run *run,
-                                        const medea_waits_options *options, medea_result *result,
+MEDEA_MUST_USE medea_status medea_waits(medea_inquiry *inquiry, medea_result *result,
                                         medea_error *err);
-
-/** The part of a rank other than the leader in MEDEA_JOB_WAITS. */
-MEDEA_MUST_USE medea_status medea_waits_serve(medea_error *err);
 
 /** Sums over rows with additive = 1 count no time twice: the others are refinements and users' own
  * patterns. `loss` is "waiting", "overhead" or "idling". */

@@ -1,7 +1,7 @@
-#include "analysis/causes/changes.h"
-#include "analysis/causes/sweep.h"
-#include "analysis/patterns/gaps.h"
-#include "analysis/replay/save.h"
+#include "analysis/waits/gaps.h"
+#include "analysis/whatif/changes.h"
+#include "analysis/whatif/save.h"
+#include "analysis/whatif/sweep.h"
 #include "base/text.h"
 
 static const double longest_saved_ns = 0x1p62;
@@ -12,18 +12,13 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_changes *chan
     const char *blind_spot = medea_inquiry_blind_spot(inquiry);
     if (changes->phrase_count == 0)
         return;
-    if (!blind_spot)
-        medea_warn_of_gaps(inquiry->blocks, result);
-    else if (changes->options->ideal)
-        medea_warn(
-            result,
-            "%s: waiting for unknown partners was removed, so this time is only a lower bound",
-            blind_spot);
-    else
+    if (blind_spot)
         medea_warn(result,
-                   "%s: waiting for unknown partners was kept as measured, so the true change may "
-                   "be much larger",
+                   "%s: the time in calls with unknown partners was kept as measured, so the true "
+                   "change may be quite different",
                    blind_spot);
+    else
+        medea_warn_of_gaps(inquiry->blocks, result);
     for (size_t i = 0; i < inquiry->run->location_count; i++)
         if (inquiry->run->locations[i].kind == MEDEA_LOCATION_DEVICE)
             medea_warn(result,
@@ -66,10 +61,10 @@ static void mean_work(const medea_replay *replay, double seconds[2])
         threads += lane->count > 0;
         for (size_t j = 0; j < lane->count; j++) {
             const uint32_t place = lane->pieces[j].place;
-            const double work_ns =
-                replay->graph->places->items[place].use == MEDEA_USE_WORK
-                    ? (double)(medea_lane_start(lane, j + 1) - medea_lane_start(lane, j))
-                    : 0;
+            const double work_ns = replay->graph->places->items[place].use == MEDEA_USE_WORK
+                                       ? (double)medea_lane_overlap(lane, j, pieces->span.start_ns,
+                                                                    pieces->span.end_ns)
+                                       : 0;
             seconds[0] += work_ns;
             seconds[1] += work_ns * scenario->factors[place] *
                           (scenario->weights ? scenario->weights[i][j] : 1);
@@ -109,7 +104,7 @@ static medea_status report(const medea_inquiry *inquiry, const medea_changes *ch
                            const medea_replay *replay, medea_result *result, medea_error *err)
 {
     const medea_whatif_options *options = changes->options;
-    const double totals[2] = {(double)inquiry->pieces.length_ns / 1e9, replay->length_ns / 1e9};
+    const double totals[2] = {medea_pieces_seconds(&inquiry->pieces), replay->part_ns / 1e9};
     medea_text phrase = {0};
     for (size_t i = 0; i < changes->phrase_count; i++) {
         medea_text_add_separator(&phrase, i, changes->phrase_count);
@@ -141,21 +136,20 @@ medea_status medea_whatif(medea_store *store, const medea_run *run,
                           const medea_whatif_options *options, medea_result *result,
                           medea_error *err)
 {
-    medea_inquiry own = {.store = store, .run = run, .rules = options->common.rules};
-    medea_inquiry *inquiry = options->common.shared ? options->common.shared : &own;
+    medea_inquiry inquiry = {.store = store, .run = run, .rules = options->rules};
     medea_changes changes;
     medea_replay replay = {0};
     medea_status status = medea_changes_read(options, &changes, err);
     if (status == MEDEA_OK)
-        status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
+        status = medea_inquire(&inquiry, MEDEA_PART_ACCOUNT | MEDEA_PART_GRAPH, err);
     if (status == MEDEA_OK)
-        status = medea_changes_apply(&changes, &inquiry->graph, result, err);
+        status = medea_changes_apply(&changes, &inquiry.graph, result, err);
     if (status == MEDEA_OK)
-        status = medea_replay_run(&inquiry->graph, &changes.scenario, &replay, err);
+        status = medea_replay_run(&inquiry.graph, &changes.scenario, &replay, err);
     if (status == MEDEA_OK)
-        status = report(inquiry, &changes, &replay, result, err);
+        status = report(&inquiry, &changes, &replay, result, err);
     medea_replay_release(&replay);
     medea_changes_release(&changes);
-    medea_inquiry_release(&own);
+    medea_inquiry_release(&inquiry);
     return status;
 }

@@ -1,11 +1,12 @@
 /* How long a trace's run would take under other conditions. */
 #ifndef MEDEA_ANALYSIS_WHATIF_WHATIF_H
 #define MEDEA_ANALYSIS_WHATIF_WHATIF_H
-#include "analysis/causes/inquiry.h"
+#include "base/result.h"
+#include "trace/inquiry.h"
 
 /** All zero changes nothing. Texts are as the user types them, and a REGION may be a glob. */
 typedef struct {
-    medea_cause_options common;
+    const char *rules;         /* a file of activity rules */
     const char *const *scales; /* each "REGION=FACTOR" */
     size_t scale_count;
     const char *const *balanced; /* each a REGION */
@@ -29,8 +30,7 @@ MEDEA_MUST_USE medea_status medea_whatif(medea_store *store, const medea_run *ru
  *
  * @retval MEDEA_ERR_DATA the trace does not tell enough of its communication
  */
-MEDEA_MUST_USE medea_status medea_gains(medea_store *store, const medea_run *run,
-                                        const medea_cause_options *options, medea_result *result,
+MEDEA_MUST_USE medea_status medea_gains(medea_inquiry *inquiry, medea_result *result,
                                         medea_error *err);
 
 #endif

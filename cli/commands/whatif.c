@@ -61,7 +61,7 @@ static medea_status replay_jobs(medea_call *call, const medea_dataset *jobs, med
 static medea_status replay_trace(medea_call *call, const medea_stored_run *stored,
                                  medea_result *result, medea_error *err)
 {
-    medea_whatif_options changes = {.common.rules = medea_call_rules(call),
+    medea_whatif_options changes = {.rules = medea_call_rules(call),
                                     .speed = medea_call_real(call, "speed", 0),
                                     .ideal = medea_call_has(call, "ideal"),
                                     .latency = medea_call_text(call, "latency", NULL),

@@ -1,10 +1,10 @@
 /* A trace as Chrome trace-event JSON, an event a line. See ingest/chrome/exported.h. */
 #include "analysis/components/components.h"
-#include "analysis/patterns/engine.h"
 #include "base/json_writer.h"
 #include "ingest/chrome/exported.h"
-#include "store/events.h"
 #include "study/export.h"
+#include "trace/inquiry.h"
+#include "trace/patterns/engine.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -175,16 +175,12 @@ static void put_event(writer *self, uint32_t location, const medea_event *event)
 static medea_status put_events(writer *self, medea_store *store, uint32_t location,
                                medea_error *err)
 {
-    medea_events *cursor = NULL;
-    medea_status status = medea_events_open(store, self->run, location, &cursor, err);
-    for (size_t count = 1; status == MEDEA_OK && count > 0 && !ferror(self->stream);) {
-        const medea_event *events = NULL;
-        status = medea_events_next(cursor, &events, &count, err);
-        for (size_t i = 0; status == MEDEA_OK && i < count; i++)
-            put_event(self, location, &events[i]);
-    }
-    medea_events_close(cursor);
-    return status;
+    medea_walk walk;
+    medea_walk_open(&walk, store, self->run, location);
+    for (const medea_event *event;
+         !ferror_unlocked(self->stream) && (event = medea_walk_next(&walk));)
+        put_event(self, location, event);
+    return medea_walk_close(&walk, err);
 }
 
 /* An arrow's end belongs to the span around it, so it must lie before its call is left. */
@@ -204,6 +200,10 @@ static void put_flows(writer *self, const medea_blocks *blocks, uint32_t locatio
         const medea_message_end *receive = medea_blocks_at(blocks, receives, send->partner);
         const medea_block_call *call =
             medea_blocks_call(blocks, receive->end_location, receive->end_call);
+        if (!medea_span_holds(medea_window_at(blocks->window, location), send->time_ns) ||
+            !medea_span_holds(medea_window_at(blocks->window, receive->end_location),
+                              receive->time_ns))
+            continue;
         begin(self, 's', location, false,
               within(medea_blocks_call(blocks, location, send->start_call), send->time_ns));
         fprintf(self->stream, "%s%" PRIu64 "}", rest, ++self->flow_count);
@@ -221,8 +221,13 @@ static void put_waits(writer *self, const medea_catalogue *catalogue,
                                                     self->run->locations[location].name)));
     for (size_t i = 0; i < found->wait_count; i++) {
         const medea_wait *wait = &found->waits[i];
-        const int64_t length_ns = wait->end_ns - wait->start_ns;
-        begin(self, 'X', location, true, wait->start_ns);
+        const medea_span part = medea_span_common(medea_window_at(self->run->window, location),
+                                                  (medea_span){wait->start_ns, wait->end_ns});
+        const int64_t length_ns = part.end_ns - part.start_ns;
+        if (length_ns == 0)
+            continue;
+        self->wait_count++;
+        begin(self, 'X', location, true, part.start_ns);
         fprintf(self->stream,
                 ",\"dur\":%" PRId64 ".%03d,\"cat\":\"" MEDEA_CHROME_WAIT "\",\"name\":\"%s\"",
                 length_ns / 1000, (int)(length_ns % 1000), catalogue->patterns[wait->pattern].name);
@@ -232,26 +237,17 @@ static void put_waits(writer *self, const medea_catalogue *catalogue,
                     self->run->locations[wait->cause_location].thread);
         fputc_unlocked('}', self->stream);
     }
-    self->wait_count += found->wait_count;
 }
 
 static medea_status put_findings(writer *self, medea_store *store, medea_error *err)
 {
-    medea_catalogue catalogue = {0};
-    medea_blocks *blocks = NULL;
-    medea_found_waits found = {0};
-    medea_status status = medea_catalogue_load(NULL, 0, &catalogue, err);
-    if (status == MEDEA_OK)
-        status = medea_blocks_create(store, self->run, &blocks, err);
-    if (status == MEDEA_OK)
-        status = medea_patterns_search(store, blocks, &catalogue, true, &found, err);
-    for (uint32_t i = 0; status == MEDEA_OK && i < found.location_count; i++) {
-        put_flows(self, blocks, i);
-        put_waits(self, &catalogue, &found.locations[i], i);
+    medea_inquiry inquiry = {.store = store, .run = self->run};
+    const medea_status status = medea_inquire(&inquiry, MEDEA_PART_WAITS, err);
+    for (uint32_t i = 0; status == MEDEA_OK && i < inquiry.found.location_count; i++) {
+        put_flows(self, inquiry.blocks, i);
+        put_waits(self, &inquiry.catalogue, &inquiry.found.locations[i], i);
     }
-    medea_found_waits_release(&found);
-    medea_blocks_destroy(blocks);
-    medea_catalogue_release(&catalogue);
+    medea_inquiry_release(&inquiry);
     return status;
 }
 

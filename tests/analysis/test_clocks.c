@@ -1,8 +1,8 @@
 /* Seeded programs are recorded by good and by bad clocks, and their waits compared. */
-#include "analysis/patterns/engine.h"
 #include "call_builder.h"
-#include "store/matching/clocks/correction.h"
-#include "store/matching/matching.h"
+#include "trace/clocks/clocks.h"
+#include "trace/clocks/correction.h"
+#include "trace/inquiry.h"
 
 enum { RANKS = 6, STEPS = 120, SEEDS = 6 };
 static const double latency = 2e-6, longest_work = 1e-3;
@@ -130,23 +130,18 @@ static void check_run(uint64_t seed, const clocks *bad, const char *means, doubl
         assert_contains(correction, means);
     else
         assert_null(correction);
-    medea_blocks *blocks = NULL;
-    medea_catalogue catalogue;
-    medea_found_waits found;
+    medea_inquiry inquiry = {.store = done.trace->store, .run = run};
     bool suspect = true;
-    assert_ok(medea_blocks_create(done.trace->store, run, &blocks, &test_error));
-    assert_int_equal(medea_blocks_violations(blocks).largest_ns, 0);
+    assert_ok(medea_inquire(&inquiry, MEDEA_PART_WAITS, &test_error));
+    assert_int_equal(inquiry.blocks->stock.early_messages, 0);
+    assert_int_equal(inquiry.blocks->stock.early_collectives, 0);
     assert_ok(medea_clocks_screen(done.trace->store, run, &suspect, &test_error));
     assert_false(suspect);
-    assert_ok(medea_catalogue_load(NULL, 0, &catalogue, &test_error));
-    assert_ok(
-        medea_patterns_search(done.trace->store, blocks, &catalogue, true, &found, &test_error));
     for (uint32_t rank = 0; rank < RANKS; rank++)
-        assert_near(check_waits(&found.locations[rank], &blocks->locations[rank], &catalogue),
+        assert_near(check_waits(&inquiry.found.locations[rank], &inquiry.blocks->locations[rank],
+                                &inquiry.catalogue),
                     done.waited[rank], STEPS * error);
-    medea_found_waits_release(&found);
-    medea_catalogue_release(&catalogue);
-    medea_blocks_destroy(blocks);
+    medea_inquiry_release(&inquiry);
     trace_destroy(done.trace);
 }
 

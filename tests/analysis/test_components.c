@@ -89,11 +89,11 @@ static void names_and_roles_give_activities(void **state)
     medea_run *run = medea_run_create();
     for (size_t i = 0; i < MEDEA_COUNT(cases); i++)
         medea_run_add_region(run, &(medea_region){cases[i][0], cases[i][1], .role = cases[i][2]});
-    medea_activities activities;
-    assert_ok(medea_activities_assign(run, NULL, &activities, &test_error));
+    medea_regions activities;
+    assert_ok(medea_regions_classify(run, NULL, &activities, &test_error));
     for (size_t i = 0; i < MEDEA_COUNT(cases); i++)
-        assert_string_equal(medea_activity_name(activities.of_region[i]), cases[i][3]);
-    medea_activities_release(&activities);
+        assert_string_equal(medea_activity_name(activities.roles[i].activity), cases[i][3]);
+    medea_regions_release(&activities);
     medea_run_destroy(run);
 }
 

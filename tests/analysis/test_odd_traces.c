@@ -61,10 +61,10 @@ static void no_location_waits_for_longer_than_it_runs(void **state)
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         test_trace *trace = random_trace(seed);
         medea_result result = {.wants_figures = true};
-        assert_ok(
-            medea_check(trace->store, trace->run, &(medea_check_options){0}, &result, &test_error));
-        assert_ok(
-            medea_waits(trace->store, trace->run, &(medea_waits_options){0}, &result, &test_error));
+        medea_inquiry inquiry = {.store = trace->store, .run = trace->run};
+        assert_ok(medea_check(&inquiry, &result, &test_error));
+        assert_ok(medea_waits(&inquiry, &result, &test_error));
+        medea_inquiry_release(&inquiry);
         assert_ok(medea_result_check(&result, &test_error));
         assert_near(
             trace_number(

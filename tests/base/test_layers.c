@@ -11,8 +11,9 @@ static const struct {
     {"store", "base"},
     {"stats", "base"},
     {"plots", "base"},
-    {"analysis", "base store stats"},
-    {"study", "base ingest store stats plots analysis"},
+    {"trace", "base store"},
+    {"analysis", "base store trace stats"},
+    {"study", "base ingest store trace stats plots analysis"},
     {"cli", "base study"},
     {"record", ""},
 };

@@ -1,5 +1,5 @@
 /* calibrate, and the hardware file. */
-#include "analysis/replay/machine.h"
+#include "analysis/whatif/machine.h"
 #include "shell.h"
 #include <unistd.h>
 

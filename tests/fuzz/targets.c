@@ -1,12 +1,12 @@
 #include "targets.h"
-#include "analysis/activity.h"
 #include "analysis/model/model.h"
-#include "analysis/patterns/catalogue.h"
 #include "ingest/format.h"
 #include "ingest/ingest.h"
 #include "ingest/otf2/files.h"
 #include "plots/files.h"
 #include "study/export.h"
+#include "trace/patterns/catalogue.h"
+#include "trace/regions/regions.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -136,11 +136,11 @@ static void feed_pattern(const char *path)
 static void feed_rules(const char *path)
 {
     medea_run *run = medea_run_create();
-    medea_activities activities = {0};
+    medea_regions activities = {0};
     medea_error err;
     medea_run_add_region(run, &(medea_region){.name = "xfer_halo"});
-    (void)!medea_activities_assign(run, path, &activities, &err);
-    medea_activities_release(&activities);
+    (void)!medea_regions_classify(run, path, &activities, &err);
+    medea_regions_release(&activities);
     medea_run_destroy(run);
 }
 

@@ -1,5 +1,6 @@
 #include "trace_builder.h"
 #include "base/text.h"
+#include "trace/open.h"
 
 test_trace *trace_begin(const char *path, const char *name, uint32_t ranks)
 {
@@ -7,8 +8,8 @@ test_trace *trace_begin(const char *path, const char *name, uint32_t ranks)
     uint32_t *members = calloc(ranks + 1, sizeof *members);
     assert_non_null(trace);
     assert_non_null(members);
-    assert_ok(medea_store_open(path, path ? MEDEA_STORE_CREATE : MEDEA_STORE_TEMPORARY,
-                               &trace->store, &test_error));
+    assert_ok(medea_trace_store_open(path, path ? MEDEA_STORE_CREATE : MEDEA_STORE_TEMPORARY,
+                                     &trace->store, &test_error));
     assert_ok(medea_store_begin(trace->store, &test_error));
     assert_ok(medea_store_sink_open(trace->store, &trace->sink, &test_error));
     assert_ok(trace->sink->begin_run(trace->sink, name, &trace->run, &test_error));

@@ -1,0 +1,193 @@
+#include "trace/account/account.h"
+#include "store/runs.h"
+#include <math.h>
+
+static void find_waits(const medea_lane *lane, medea_landmarks *all)
+{
+    size_t first = 0, end = lane->count;
+    while (first < end && lane->pieces[first].kind != MEDEA_TIME_WAITING)
+        first++;
+    while (first < end && lane->pieces[end - 1].kind != MEDEA_TIME_WAITING)
+        end--;
+    if (first < end) {
+        all->waiting_ns = MEDEA_MIN(all->waiting_ns, medea_lane_start(lane, first));
+        all->minus_waited_ns = MEDEA_MIN(all->minus_waited_ns, -medea_lane_start(lane, end));
+    }
+}
+
+medea_landmarks medea_landmarks_find(const medea_pieces *pieces)
+{
+    const medea_run *run = medea_whole_run(pieces->places->run);
+    medea_landmarks all = {INT64_MAX, 1, pieces->length_ns, INT64_MAX, 0};
+    for (size_t i = 0; i < pieces->lane_count; i++) {
+        const medea_lane *lane = &pieces->lanes[i];
+        if (lane->count == 0)
+            continue;
+        if (lane->initialised_ns >= 0)
+            all.initialised_ns = MEDEA_MIN(all.initialised_ns, lane->initialised_ns);
+        all.minus_finalising_ns = MEDEA_MIN(all.minus_finalising_ns, -lane->finalising_ns);
+        if (run->locations[i].state == MEDEA_LOCATION_CUT_OFF)
+            all.cut_ns = MEDEA_MIN(all.cut_ns, run->locations[i].last_ns);
+        find_waits(lane, &all);
+    }
+    return all;
+}
+
+static void set_spans(const medea_pieces *pieces, const medea_landmarks *landmarks,
+                      medea_account *out)
+{
+    const bool initialises = landmarks->initialised_ns != INT64_MAX;
+    const bool finalises = landmarks->minus_finalising_ns <= 0;
+    const int64_t start_ns = initialises ? landmarks->initialised_ns : 0;
+    const int64_t end_ns = finalises ? -landmarks->minus_finalising_ns : pieces->length_ns;
+    out->is_cut = landmarks->cut_ns < MEDEA_MIN(end_ns, pieces->span.end_ns);
+    out->from_init = initialises && start_ns >= pieces->span.start_ns;
+    out->to_finalize = finalises && !out->is_cut && end_ns <= pieces->span.end_ns;
+    out->factor_span = (medea_span){start_ns, MEDEA_MIN(end_ns, landmarks->cut_ns)};
+    out->span = (medea_span){MEDEA_MIN(start_ns, landmarks->waiting_ns),
+                             MEDEA_MAX(out->factor_span.end_ns, -landmarks->minus_waited_ns)};
+}
+
+static void add_lane(const medea_pieces *pieces, uint32_t location, medea_account *account,
+                     medea_times *by_place)
+{
+    const medea_places *places = pieces->places;
+    const medea_lane *lane = &pieces->lanes[location];
+    const medea_span own = medea_pieces_span_at(pieces, location);
+    const medea_span span = medea_span_common(account->span, own);
+    const medea_span factor_span = medea_span_common(account->factor_span, own);
+    medea_location_account *out = &account->locations[location];
+    double use_ns[MEDEA_USE_NONE + 1] = {0};
+    size_t i = medea_lane_find(lane, span.start_ns);
+    for (int64_t start_ns = medea_lane_start(lane, i), end_ns;
+         i < lane->count && start_ns < span.end_ns; i++, start_ns = end_ns) {
+        const medea_piece piece = lane->pieces[i];
+        end_ns = medea_lane_start(lane, i + 1);
+        const double inside_ns = (double)medea_span_overlap(span, start_ns, end_ns);
+        const double factor_ns = (double)medea_span_overlap(factor_span, start_ns, end_ns);
+        out->times.ns[piece.kind] += inside_ns;
+        by_place[piece.place].ns[piece.kind] += inside_ns;
+        use_ns[places->items[piece.place].use] += factor_ns;
+        out->paused_ns += piece.place == places->paused ? factor_ns : 0;
+    }
+    for (size_t use = 0; use < MEDEA_USE_NONE; use++)
+        out->use_ns[use] = use_ns[use];
+    out->length_ns = (double)(factor_span.end_ns - factor_span.start_ns);
+    out->counts = true;
+}
+
+static bool allocate(const medea_places *places, medea_account *out)
+{
+    *out = (medea_account){0};
+    out->locations =
+        medea_pool_take(&out->pool, places->run->location_count, sizeof *out->locations);
+    out->places = medea_pool_take(&out->pool, places->count, sizeof *out->places);
+    return !out->pool.failed;
+}
+
+bool medea_account_of_pieces(const medea_pieces *pieces, const medea_landmarks *landmarks,
+                             medea_account *out)
+{
+    const medea_run *run = medea_whole_run(pieces->places->run);
+    if (!allocate(pieces->places, out))
+        return false;
+    set_spans(pieces, landmarks, out);
+    for (uint32_t i = 0; i < pieces->lane_count; i++) {
+        const medea_span span = medea_span_common(out->span, medea_pieces_span_at(pieces, i));
+        const bool is_lost = run->locations[i].kind == MEDEA_LOCATION_THREAD &&
+                             run->locations[i].state == MEDEA_LOCATION_MISSING;
+        if (pieces->lanes[i].count > 0) {
+            add_lane(pieces, i, out, out->places);
+        } else if (is_lost && medea_is_kept(run, i)) {
+            out->locations[i].times.ns[MEDEA_TIME_UNKNOWN] = (double)(span.end_ns - span.start_ns);
+            out->places[pieces->places->paused].ns[MEDEA_TIME_UNKNOWN] +=
+                (double)(span.end_ns - span.start_ns);
+        }
+    }
+    out->span = medea_span_common(out->span, pieces->span);
+    out->factor_span = medea_span_common(out->factor_span, pieces->span);
+    return true;
+}
+
+typedef struct {
+    const medea_places *places;
+    medea_account *account;
+    uint32_t time; /* the metric */
+} profile_reader;
+
+static void add_cells(void *context, const medea_profile_cell *cells, size_t count)
+{
+    const profile_reader *self = context;
+    medea_location_account *out = &self->account->locations[cells->location];
+    if (!medea_is_present_thread(&self->places->run->locations[cells->location]))
+        return;
+    for (const medea_profile_cell *cell = cells; cell < cells + count; cell++) {
+        const medea_place *place = &self->places->items[cell->callpath];
+        const medea_time_kind kind = place->may_wait ? MEDEA_TIME_UNKNOWN : place->kind;
+        if (cell->metric != self->time)
+            continue;
+        out->counts = true;
+        self->account->from_init |= place->initialises;
+        if (place->initialises || place->finalises)
+            continue;
+        out->times.ns[kind] += 1e9 * cell->exclusive;
+        out->use_ns[place->use] += 1e9 * cell->exclusive;
+        self->account->places[cell->callpath].ns[kind] += 1e9 * cell->exclusive;
+    }
+}
+
+medea_status medea_account_of_profile(medea_store *store, const medea_places *places,
+                                      medea_account *out, medea_error *err)
+{
+    const medea_run *run = places->run;
+    profile_reader reader = {places, out, medea_run_find_metric(run, "time")};
+    if (!allocate(places, out))
+        return medea_fail_memory(err);
+    const medea_status status = medea_store_scan_profile(store, run, add_cells, &reader, err);
+    double longest_ns = 0;
+    for (size_t i = 0; i < run->location_count; i++)
+        longest_ns = fmax(longest_ns, medea_times_sum_ns(&out->locations[i].times));
+    for (medea_location_account *at = out->locations; at < out->locations + run->location_count;
+         at++) {
+        if (!at->counts)
+            continue;
+        at->length_ns = longest_ns;
+        at->times.ns[MEDEA_TIME_IDLE] = longest_ns - medea_times_sum_ns(&at->times);
+        out->places[places->idle].ns[MEDEA_TIME_IDLE] += at->times.ns[MEDEA_TIME_IDLE];
+    }
+    out->to_finalize = out->from_init;
+    return status;
+}
+
+void medea_account_release(medea_account *account)
+{
+    medea_pool_release(&account->pool);
+    *account = (medea_account){0};
+}
+
+medea_times medea_account_total(const medea_account *account, const medea_run *run)
+{
+    medea_times total = {0};
+    for (size_t i = 0; i < run->location_count; i++)
+        for (size_t kind = 0; kind < MEDEA_TIME_KIND_COUNT; kind++)
+            total.ns[kind] += account->locations[i].times.ns[kind];
+    return total;
+}
+
+double medea_account_blind_ns(const medea_account *account, const medea_places *places)
+{
+    double blind_ns = 0;
+    for (size_t i = 0; i < places->count; i++)
+        blind_ns += i == places->paused ? 0 : account->places[i].ns[MEDEA_TIME_UNKNOWN];
+    return blind_ns;
+}
+
+medea_times medea_lane_times(const medea_lane *lane, medea_span span)
+{
+    medea_times times = {0};
+    for (size_t i = medea_lane_find(lane, span.start_ns);
+         i < lane->count && medea_lane_start(lane, i) < span.end_ns; i++)
+        times.ns[lane->pieces[i].kind] +=
+            (double)medea_lane_overlap(lane, i, span.start_ns, span.end_ns);
+    return times;
+}

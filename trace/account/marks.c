@@ -1,0 +1,147 @@
+#include "trace/account/marks.h"
+#include <stdlib.h>
+
+typedef struct {
+    medea_span *items;
+    size_t count, capacity;
+    bool failed;
+} marks;
+
+#define BIT(kind) (1U << MEDEA_TIME_##kind)
+
+static void add(marks *list, int64_t start_ns, int64_t end_ns)
+{
+    list->failed |= !medea_reserve(list->items, list->capacity, list->count + 1);
+    if (!list->failed && end_ns > start_ns)
+        list->items[list->count++] = (medea_span){start_ns, end_ns};
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const medea_span *a = left, *b = right;
+    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+static void copy_marked(const medea_lane *lane, const marks *list, unsigned replaced,
+                        medea_time_kind kind, medea_lane *marked)
+{
+    const medea_span *mark = list->items, *end = list->items + list->count;
+    for (size_t i = 0; i < lane->count; i++) {
+        const medea_piece piece = lane->pieces[i];
+        const int64_t end_ns = medea_lane_start(lane, i + 1);
+        for (int64_t at_ns = medea_lane_start(lane, i); at_ns < end_ns;) {
+            while (mark < end && mark->end_ns <= at_ns)
+                mark++;
+            const bool may_change = mark < end && replaced >> piece.kind & 1;
+            const bool changes = may_change && mark->start_ns <= at_ns;
+            medea_lane_add(marked, at_ns, piece.place, changes ? kind : piece.kind);
+            at_ns = !may_change ? end_ns : changes ? mark->end_ns : mark->start_ns;
+        }
+    }
+}
+
+/* Within the marks, time of the `replaced` kinds becomes `kind`. The list is left empty. */
+static void apply(medea_lane *lane, marks *list, unsigned replaced, medea_time_kind kind)
+{
+    if (list->count == 0 || list->failed)
+        return;
+    size_t sorted = 1;
+    while (sorted < list->count && by_start(&list->items[sorted - 1], &list->items[sorted]) <= 0)
+        sorted++;
+    if (sorted < list->count)
+        qsort(list->items, list->count, sizeof *list->items, by_start);
+    medea_lane marked = {.initialised_ns = lane->initialised_ns,
+                         .finalising_ns = lane->finalising_ns};
+    marked.failed =
+        !medea_reserve(marked.pieces, marked.capacity, lane->count + 2 * list->count + 1);
+    copy_marked(lane, list, replaced, kind, &marked);
+    list->failed = !medea_lane_close(&marked, medea_lane_start(lane, lane->count));
+    medea_lane_release(list->failed ? &marked : lane);
+    if (!list->failed)
+        *lane = marked;
+    list->count = 0;
+}
+
+/* Polls whose end is never recorded wait for someone too, as far as anyone can tell. */
+static void mark_polls(const medea_blocks *blocks, const medea_places *places, medea_lane *lane)
+{
+    for (size_t i = 0; i < lane->count; i++) {
+        const medea_place *place = &places->items[lane->pieces[i].place];
+        const uint32_t region =
+            place->may_wait ? blocks->run->callpaths[place->callpath].region : MEDEA_NONE;
+        if (region != MEDEA_NONE && blocks->roles[region].polls &&
+            blocks->uses[region].recorded_visits == 0)
+            lane->pieces[i].kind = MEDEA_TIME_UNKNOWN;
+    }
+}
+
+bool medea_mark_unknown(const medea_blocks *blocks, medea_pieces *pieces)
+{
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(blocks->run))
+    for (uint32_t i = 0; i < pieces->lane_count; i++) {
+        const medea_location_blocks *at = &blocks->locations[i];
+        medea_lane *lane = &pieces->lanes[i];
+        marks list = {0};
+        for (size_t j = 0; lane->count > 0 && j < at->call_count; j++)
+            if (at->calls[j].is_blind)
+                add(&list, at->calls[j].enter_ns, at->calls[j].leave_ns);
+        apply(lane, &list, BIT(TRANSFER) | BIT(OVERHEAD), MEDEA_TIME_UNKNOWN);
+        if (blocks->stock.coverage[MEDEA_EVIDENCE_MESSAGES].unknown > 0)
+            mark_polls(blocks, pieces->places, lane);
+        ok = ok && !list.failed;
+        free(list.items);
+    }
+    return ok;
+}
+
+/* A thread that runs tasks in a barrier waits between them: from the wait's end backwards, in the
+ * time that is neither work nor another wait. */
+static void scatter(medea_lane *lane, const medea_wait *wait, marks *parts)
+{
+    int64_t left_ns = wait->end_ns - wait->start_ns;
+    for (size_t i = medea_lane_find(lane, wait->end_ns - 1) + 1; left_ns > 0 && i-- > 0;) {
+        if ((BIT(USEFUL) | BIT(WAITING)) >> lane->pieces[i].kind & 1)
+            continue;
+        const int64_t end_ns = MEDEA_MIN(medea_lane_start(lane, i + 1), wait->end_ns);
+        const int64_t start_ns = MEDEA_MAX(medea_lane_start(lane, i), end_ns - left_ns);
+        if (start_ns == medea_lane_start(lane, i) && end_ns == medea_lane_start(lane, i + 1))
+            lane->pieces[i].kind = MEDEA_TIME_WAITING;
+        else
+            add(parts, start_ns, end_ns);
+        left_ns -= end_ns - start_ns;
+    }
+}
+
+static bool mark_lane(const medea_catalogue *catalogue, const medea_location_waits *found,
+                      medea_lane *lane)
+{
+    const medea_wait *end = found->waits + found->wait_count;
+    marks list = {0};
+    for (const medea_wait *wait = found->waits; wait < end; wait++)
+        if (catalogue->patterns[wait->pattern].loss == MEDEA_LOSS_WAITING && !wait->is_scattered)
+            add(&list, wait->start_ns, wait->end_ns);
+    apply(lane, &list, ~0U, MEDEA_TIME_WAITING);
+    for (const medea_wait *wait = found->waits; wait < end; wait++)
+        if (catalogue->patterns[wait->pattern].loss == MEDEA_LOSS_WAITING && wait->is_scattered)
+            scatter(lane, wait, &list);
+    apply(lane, &list, ~0U, MEDEA_TIME_WAITING);
+    for (const medea_wait *wait = found->waits; wait < end; wait++)
+        if (catalogue->patterns[wait->pattern].needs == MEDEA_EVIDENCE_TEAMS)
+            add(&list, wait->start_ns, wait->end_ns);
+    apply(lane, &list, BIT(IDLE), MEDEA_TIME_OVERHEAD);
+    free(list.items);
+    return !list.failed;
+}
+
+bool medea_mark_waits(const medea_catalogue *catalogue, const medea_found_waits *found,
+                      medea_pieces *pieces)
+{
+    bool ok = true;
+    const medea_run *run = medea_whole_run(pieces->places->run);
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(run))
+    for (uint32_t i = 0; i < pieces->lane_count; i++)
+        if (pieces->lanes[i].count > 0 && found->locations[i].wait_count > 0)
+            ok = ok && mark_lane(catalogue, &found->locations[i], &pieces->lanes[i]);
+    return ok;
+}

@@ -1,0 +1,112 @@
+#include "trace/causes/path.h"
+#include <stdlib.h>
+
+static medea_stall_kind kind_of(const medea_pattern *pattern)
+{
+    return pattern->needs == MEDEA_SHAPE_BARRIER || pattern->needs == MEDEA_SHAPE_ALL_TO_ALL ||
+                   pattern->needs == MEDEA_EVIDENCE_BARRIERS
+               ? MEDEA_STALL_MEETING
+               : MEDEA_STALL_PAIR;
+}
+
+/* Of those that start together, a proven wait comes first, and then the longest. */
+static int by_start(const void *left, const void *right)
+{
+    const medea_stall *a = left, *b = right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->end_ns != b->end_ns)
+        return a->end_ns > b->end_ns ? -1 : 1;
+    return (a->cause > b->cause) - (a->cause < b->cause);
+}
+
+/* Of a wait that begins within another, the rest is kept. */
+static void drop_overlaps(medea_location_stalls *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        medea_stall stall = list->items[i];
+        const int64_t free_ns = kept > 0 ? list->items[kept - 1].end_ns : stall.start_ns;
+        if (stall.start_ns < free_ns && stall.kind >= MEDEA_STALL_PRESUMED)
+            continue;
+        stall.start_ns = MEDEA_MAX(stall.start_ns, free_ns);
+        if (stall.start_ns < stall.end_ns)
+            list->items[kept++] = stall;
+    }
+    list->count = kept;
+}
+
+static void add(const medea_pieces *pieces, uint32_t location, medea_stall stall,
+                medea_location_stalls *list)
+{
+    if (stall.cause < pieces->lane_count && stall.cause != location &&
+        pieces->lanes[stall.cause].count > 0 && stall.end_ns > stall.start_ns)
+        list->items[list->count++] = stall;
+}
+
+/* The patterns have found the stalls that are waiting, and the edges tell the others. */
+static bool collect(const medea_blocks *blocks, const medea_catalogue *catalogue,
+                    const medea_location_waits *found, const medea_pieces *pieces,
+                    uint32_t location, medea_location_stalls *list)
+{
+    const medea_location_blocks *at = &blocks->locations[location];
+    size_t others = 0;
+    for (size_t i = 0; i < at->edges.count; i++)
+        others += medea_edge_kinds[at->edges.items[i].kind].hold != MEDEA_HOLD_WAITING;
+    list->items = calloc(found->wait_count + others + 1, sizeof *list->items);
+    if (!list->items)
+        return false;
+    for (size_t i = 0; i < found->wait_count; i++) {
+        const medea_wait *wait = &found->waits[i];
+        const medea_pattern *pattern = &catalogue->patterns[wait->pattern];
+        if (pattern->loss == MEDEA_LOSS_WAITING)
+            add(pieces, location,
+                (medea_stall){wait->start_ns, wait->end_ns, wait->cause_location, kind_of(pattern)},
+                list);
+    }
+    for (size_t i = 0; others > 0 && i < at->edges.count; i++) {
+        const medea_edge *edge = &at->edges.items[i];
+        const medea_hold hold = medea_edge_kinds[edge->kind].hold;
+        const medea_block_call *call = &at->calls[edge->call];
+        if (hold != MEDEA_HOLD_WAITING)
+            add(pieces, location,
+                (medea_stall){call->enter_ns,
+                              MEDEA_MIN(medea_blocks_at(blocks, calls, edge->cause)->enter_ns,
+                                        call->leave_ns),
+                              edge->cause.location,
+                              hold == MEDEA_HOLD_IDLE ? MEDEA_STALL_IDLE : MEDEA_STALL_PRESUMED},
+                list);
+    }
+    if (others > 0)
+        qsort(list->items, list->count, sizeof *list->items, by_start);
+    drop_overlaps(list);
+    return true;
+}
+
+bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *catalogue,
+                          const medea_found_waits *found, const medea_pieces *pieces,
+                          medea_stalls *out)
+{
+    *out = (medea_stalls){.locations = calloc(pieces->lane_count + 1, sizeof *out->locations)};
+    out->location_count = out->locations ? pieces->lane_count : 0;
+    for (uint32_t i = 0; i < out->location_count; i++) {
+        const medea_location_stalls *list = &out->locations[i];
+        if (!collect(blocks, catalogue, &found->locations[i], pieces, i, &out->locations[i]))
+            return false;
+        for (const medea_stall *stall = list->items; stall < list->items + list->count; stall++)
+            if (stall->kind == MEDEA_STALL_PRESUMED)
+                out->presumed_ns += medea_span_overlap(medea_pieces_span_at(pieces, i),
+                                                       stall->start_ns, stall->end_ns);
+    }
+    return out->locations != NULL;
+}
+
+void medea_stalls_release(medea_stalls *stalls)
+{
+    for (size_t i = 0; i < stalls->location_count; i++)
+        free(stalls->locations[i].items);
+    free(stalls->locations);
+    *stalls = (medea_stalls){0};
+}

@@ -1,0 +1,169 @@
+/* A constant offset o for each process. A cause at time c on p and its effect at e on q demand
+ * o(p) - o(q) <= e - c: a system of difference constraints. Shortest paths give its largest and its
+ * smallest solution, and their mean is a solution too. */
+#include "trace/clocks/correction.h"
+#include <stdlib.h>
+
+#define UNBOUNDED INT64_MAX
+
+/* Bellman-Ford needs a round for each turn that a shortest path takes against the sweep. Past
+ * these many, the constraints are taken to contradict each other. */
+enum { MOST_PAIR_ROUNDS = 1000, MOST_MEETING_ROUNDS = 32 };
+
+/* The tightest of all messages from one process to another. */
+typedef struct {
+    uint32_t processes[2]; /* of the cause, and of the effect */
+    int64_t slack_ns;
+} pair;
+
+typedef struct {
+    const medea_order *order;
+    const medea_clock_line *lines;
+    pair *pairs;
+    size_t pair_count;
+    int64_t *bounds[2]; /* by process: the largest offset, and minus the smallest */
+} system_of_offsets;
+
+enum { UPPER, LOWER };
+
+static bool is_pair(const medea_link *link)
+{
+    return link->end - link->first == 2;
+}
+
+static bool gather_pairs(system_of_offsets *self)
+{
+    const medea_order *order = self->order;
+    medea_map indices = {0};
+    size_t capacity = 0;
+    bool ok = true;
+    for (size_t i = 0; i < order->link_count; i++) {
+        if (!is_pair(&order->links[i]))
+            continue;
+        const medea_moment *cause = &order->moments[order->links[i].first], *effect = cause + 1;
+        const uint64_t *index = medea_map_insert(
+            &indices, medea_pair_key(cause->process, effect->process), self->pair_count);
+        ok = index && medea_reserve(self->pairs, capacity, self->pair_count + 1);
+        if (!ok)
+            break;
+        if (*index == self->pair_count)
+            self->pairs[self->pair_count++] = (pair){{cause->process, effect->process}, INT64_MAX};
+        const int64_t slack_ns =
+            medea_moment_time(effect, self->lines) - medea_moment_time(cause, self->lines);
+        self->pairs[*index].slack_ns = MEDEA_MIN(self->pairs[*index].slack_ns, slack_ns);
+    }
+    medea_map_release(&indices);
+    return ok;
+}
+
+/* A contradiction lowers bounds for ever; the floor keeps them from overflowing meanwhile. */
+static bool tighten(int64_t *bound, int64_t from, int64_t slack_ns)
+{
+    if (from == UNBOUNDED || from + slack_ns >= *bound)
+        return false;
+    *bound = MEDEA_MAX(from + slack_ns, -(INT64_C(1) << 61));
+    return true;
+}
+
+static bool settle_pairs(const system_of_offsets *self, int side)
+{
+    int64_t *bounds = self->bounds[side];
+    const size_t rounds = MEDEA_MIN(self->order->process_count + 1, MOST_PAIR_ROUNDS);
+    for (size_t round = 0; round < rounds; round++) {
+        bool changed = false;
+        for (size_t i = 0; i < self->pair_count; i++) {
+            const pair *edge = &self->pairs[round % 2 ? self->pair_count - 1 - i : i];
+            changed |= tighten(&bounds[edge->processes[side]], bounds[edge->processes[!side]],
+                               edge->slack_ns);
+        }
+        if (!changed)
+            return true;
+    }
+    return false;
+}
+
+/* One moment between a meeting's causes and its effects stands for all their pairs. */
+static bool tighten_meeting(const system_of_offsets *self, const medea_link *link, int side)
+{
+    const uint32_t edges[] = {link->first, link->effects, link->end};
+    const medea_moment *moments = self->order->moments;
+    const int64_t sign = side == UPPER ? 1 : -1;
+    int64_t *bounds = self->bounds[side], between = UNBOUNDED;
+    for (uint32_t i = edges[!side]; i < edges[!side + 1]; i++)
+        tighten(&between, bounds[moments[i].process],
+                sign * medea_moment_time(&moments[i], self->lines));
+    bool changed = false;
+    for (uint32_t i = edges[side]; i < edges[side + 1]; i++)
+        changed |= tighten(&bounds[moments[i].process], between,
+                           -sign * medea_moment_time(&moments[i], self->lines));
+    return changed;
+}
+
+static bool settle(const system_of_offsets *self, int side)
+{
+    for (int round = 0; round < MOST_MEETING_ROUNDS && settle_pairs(self, side); round++) {
+        bool changed = false;
+        for (size_t i = 0; i < self->order->link_count; i++)
+            if (!is_pair(&self->order->links[i]))
+                changed |= tighten_meeting(self, &self->order->links[i], side);
+        if (!changed)
+            return true;
+    }
+    return false;
+}
+
+static void pin(const system_of_offsets *self, size_t process, int64_t offset_ns)
+{
+    self->bounds[UPPER][process] = offset_ns;
+    self->bounds[LOWER][process] = offset_ns == UNBOUNDED ? UNBOUNDED : -offset_ns;
+}
+
+/* Of a range that is open at one end, the point nearest to 0. Rounding down keeps a solution one.
+ */
+static int64_t middle(const system_of_offsets *self, size_t process)
+{
+    const int64_t upper = self->bounds[UPPER][process], lower = -self->bounds[LOWER][process];
+    if (upper == UNBOUNDED || lower == -UNBOUNDED)
+        return MEDEA_MIN(MEDEA_MAX(0, lower), upper);
+    return (upper + lower - ((upper + lower) & 1)) / 2;
+}
+
+/* First, which clocks can agree with the reference: they stay as they are, since the middle of a
+ * wide range may be far from the truth. Then the ranges that those leave for the others. Last, the
+ * solution nearest to their middles, which differs only where a range is open. */
+static bool solve(const system_of_offsets *self, uint32_t reference)
+{
+    const size_t count = self->order->process_count;
+    for (size_t process = 0; process < count; process++)
+        pin(self, process, process == reference ? 0 : UNBOUNDED);
+    if (!settle(self, UPPER) || !settle(self, LOWER))
+        return false;
+    for (size_t process = 0; process < count; process++)
+        pin(self, process,
+            self->bounds[UPPER][process] >= 0 && self->bounds[LOWER][process] >= 0 ? 0 : UNBOUNDED);
+    if (!settle(self, UPPER) || !settle(self, LOWER))
+        return false;
+    for (size_t process = 0; process < count; process++)
+        pin(self, process, middle(self, process));
+    return settle(self, UPPER) && settle(self, LOWER);
+}
+
+bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference,
+                               medea_clock_line *lines, bool *solved)
+{
+    int64_t *bounds = calloc(2 * order->process_count, sizeof *bounds);
+    system_of_offsets self = {.order = order, .lines = lines};
+    const bool ok = bounds && gather_pairs(&self);
+    if (ok) {
+        self.bounds[UPPER] = bounds;
+        self.bounds[LOWER] = bounds + order->process_count;
+    }
+    *solved = ok && solve(&self, reference);
+    for (size_t process = 0; *solved && process < order->process_count; process++) {
+        lines[process].ends[0].shift_ns += middle(&self, process);
+        lines[process].ends[1].shift_ns += middle(&self, process);
+    }
+    free(self.pairs);
+    free(bounds);
+    return ok;
+}

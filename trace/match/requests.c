@@ -1,0 +1,185 @@
+/* Turns MPI events into message ends and collectives, joining the two halves of each request.
+ *
+ * A block takes its place when it is posted, since that order decides what matches what. An id
+ * that is posted again while open has lost its completion. */
+#include "trace/match/scanner.h"
+#include <stdlib.h>
+
+static const medea_message_end open_end = {.time_ns = MEDEA_NEVER,
+                                           .bytes = MEDEA_UNKNOWN_BYTES,
+                                           .start_call = MEDEA_NONE,
+                                           .end_call = MEDEA_NONE,
+                                           .peer = MEDEA_NONE,
+                                           .communicator = MEDEA_NONE,
+                                           .partner = {MEDEA_NONE, MEDEA_NONE}};
+
+static const medea_collective open_collective = {.start_call = MEDEA_NONE,
+                                                 .end_call = MEDEA_NONE,
+                                                 .communicator = MEDEA_NONE,
+                                                 .root = MEDEA_NONE,
+                                                 .meeting = MEDEA_NONE,
+                                                 .awaited = {MEDEA_NONE, MEDEA_NONE}};
+
+static void describe_end(medea_message_end *end, const medea_event *event)
+{
+    end->time_ns = event->time_ns;
+    end->bytes = event->bytes;
+    end->peer = event->peer;
+    end->communicator = event->communicator;
+    end->tag = event->tag;
+}
+
+/* Ends the block `ref`, which an event of the kind `opener` started. */
+static void complete(medea_blocks *blocks, uint8_t opener, medea_ref ref,
+                     const medea_request_step *step)
+{
+    const medea_event *event = &step->event;
+    if (ref.location != step->location)
+        blocks->locations[step->location].shares_requests = true;
+    if (opener == MEDEA_EVENT_COLLECTIVE_POST) {
+        medea_collective *member = medea_blocks_at(blocks, collectives, ref);
+        member->end_call = step->call;
+        member->end_location = step->location;
+        member->operation = event->operation;
+        member->shape = (uint8_t)medea_operation_shape(event->operation);
+        member->communicator = event->communicator;
+        member->root = event->peer;
+        member->bytes_sent = event->bytes;
+        member->bytes_received = event->bytes_received;
+        return;
+    }
+    medea_message_end *end = opener == MEDEA_EVENT_SEND ? medea_blocks_at(blocks, sends, ref)
+                                                        : medea_blocks_at(blocks, receives, ref);
+    end->end_call = step->call;
+    end->end_location = step->location;
+    end->cancelled = event->kind == MEDEA_EVENT_CANCEL;
+    if (event->kind == MEDEA_EVENT_RECEIVE)
+        describe_end(end, event);
+}
+
+/* The kind of event that starts what an event of `kind` is about. */
+static uint8_t opener_of(uint8_t kind)
+{
+    return kind == MEDEA_EVENT_SEND_COMPLETE ? MEDEA_EVENT_SEND
+           : kind == MEDEA_EVENT_RECEIVE     ? MEDEA_EVENT_RECEIVE_POST
+           : kind == MEDEA_EVENT_COLLECTIVE  ? MEDEA_EVENT_COLLECTIVE_POST
+                                             : kind;
+}
+
+/* Adds a block to the step's location, started by `call`. Returns its index. */
+static uint32_t start(medea_scanner *scanner, const medea_request_step *step, uint32_t call)
+{
+    const uint8_t opener = opener_of(step->event.kind);
+    if (opener == MEDEA_EVENT_COLLECTIVE_POST) {
+        medea_collective *member = medea_scanner_add(scanner, collectives, collective_count);
+        if (!member)
+            return MEDEA_NONE;
+        *member = open_collective;
+        member->start_call = call;
+        member->end_location = step->location;
+        return (uint32_t)(member - scanner->at->collectives);
+    }
+    const bool sends = opener == MEDEA_EVENT_SEND;
+    medea_message_end *end = sends ? medea_scanner_add(scanner, sends, send_count)
+                                   : medea_scanner_add(scanner, receives, receive_count);
+    if (!end)
+        return MEDEA_NONE;
+    *end = open_end;
+    end->start_call = call;
+    end->end_location = step->location;
+    if (sends)
+        describe_end(end, &step->event);
+    return (uint32_t)(end - (sends ? scanner->at->sends : scanner->at->receives));
+}
+
+/* A receive or collective whose posting was not recorded goes last among its location's. */
+static void complete_unposted(medea_scanner *scanner, const medea_request_step *step)
+{
+    if (scanner->defers) {
+        scanner->at = &scanner->blocks->locations[step->location];
+        scanner->capacity.receives = scanner->at->receive_count;
+        scanner->capacity.collectives = scanner->at->collective_count;
+    }
+    const bool receives = step->event.kind == MEDEA_EVENT_RECEIVE;
+    const uint32_t index = start(scanner, step, receives ? MEDEA_NONE : step->call);
+    if (index != MEDEA_NONE)
+        complete(scanner->blocks, opener_of(step->event.kind), (medea_ref){step->location, index},
+                 step);
+}
+
+enum { LOCATION_BITS = 28 };
+
+static void follow(medea_scanner *scanner, const medea_request_step *step)
+{
+    const uint8_t kind = step->event.kind;
+    const uint64_t request = step->event.request;
+    if (step->index != MEDEA_NONE) {
+        uint64_t *open = medea_map_insert(&scanner->requests, request, 0);
+        if (open)
+            *open = medea_pair_key((uint32_t)kind << LOCATION_BITS | step->location, step->index);
+        scanner->failed |= !open;
+        return;
+    }
+    const uint64_t *open = medea_map_find(&scanner->requests, request);
+    const uint8_t opener = open ? (uint8_t)(*open >> (32 + LOCATION_BITS)) : 0;
+    const bool cancels = kind == MEDEA_EVENT_CANCEL && opener != MEDEA_EVENT_COLLECTIVE_POST;
+    if (open && (cancels || opener == opener_of(kind))) {
+        const uint32_t location = (uint32_t)(*open >> 32) & ((1U << LOCATION_BITS) - 1);
+        complete(scanner->blocks, opener, (medea_ref){location, (uint32_t)*open}, step);
+        medea_map_remove(&scanner->requests, request);
+    } else if (kind == MEDEA_EVENT_RECEIVE || kind == MEDEA_EVENT_COLLECTIVE) {
+        complete_unposted(scanner, step);
+    }
+}
+
+void medea_requests_take(medea_scanner *scanner, const medea_event *event)
+{
+    medea_frame *frame = medea_scanner_top(scanner);
+    const medea_role *role = frame ? &scanner->blocks->roles[frame->region] : NULL;
+    const bool in_call =
+        role && (role->mpi || medea_is_communication(role->activity)) && !role->sampled;
+    if (in_call)
+        frame->recorded = true;
+    medea_request_step step = {.event = *event,
+                               .location = scanner->location,
+                               .call = medea_scanner_call(scanner, in_call, event->time_ns),
+                               .index = MEDEA_NONE,
+                               .order = scanner->step_count};
+    const uint8_t opener = opener_of(event->kind);
+    const bool blocks = event->request == MEDEA_NO_REQUEST;
+    const bool whole = event->kind == MEDEA_EVENT_SEND || event->kind == MEDEA_EVENT_RECEIVE ||
+                       event->kind == MEDEA_EVENT_COLLECTIVE;
+    if (blocks ? whole : event->kind == opener && opener != MEDEA_EVENT_CANCEL)
+        step.index = start(scanner, &step, step.call);
+    if (scanner->failed)
+        return;
+    if (blocks) {
+        if (whole)
+            complete(scanner->blocks, opener, (medea_ref){step.location, step.index}, &step);
+    } else if (!scanner->defers) {
+        follow(scanner, &step);
+    } else if (medea_reserve(scanner->steps, scanner->step_capacity, scanner->step_count + 1)) {
+        scanner->steps[scanner->step_count++] = step;
+    } else {
+        scanner->failed = true;
+    }
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const medea_request_step *a = left, *b = right;
+    if (a->event.time_ns != b->event.time_ns)
+        return a->event.time_ns < b->event.time_ns ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+void medea_requests_finish(medea_scanner *scanner)
+{
+    const size_t count = scanner->step_count;
+    if (count > 0 && scanner->steps[0].location != scanner->steps[count - 1].location)
+        qsort(scanner->steps, count, sizeof *scanner->steps, by_time);
+    for (size_t i = 0; i < count && !scanner->failed; i++)
+        follow(scanner, &scanner->steps[i]);
+    free(scanner->steps);
+    medea_map_release(&scanner->requests);
+}

@@ -1,0 +1,196 @@
+#include "trace/regions/regions.h"
+#include "base/embedded.h"
+#include "base/text.h"
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_RULE_FILE = 1 << 20 };
+
+typedef struct {
+    medea_activity activity;
+    const char *paradigm, *role, *name; /* globs; NULL matches all */
+} rule;
+
+typedef struct {
+    rule *items;
+    size_t count, capacity;
+    medea_pool pool;
+} rule_list;
+
+static const char *const names[MEDEA_ACTIVITY_COUNT] = {
+    "computation",     "send", "receive",   "collective", "exchange",
+    "synchronization", "io",   "management"};
+
+const char *medea_activity_name(medea_activity activity)
+{
+    return names[activity];
+}
+
+static medea_activity activity_named(const char *word)
+{
+    if (strcasecmp(word, "communication") == 0)
+        return MEDEA_EXCHANGE;
+    if (strcasecmp(word, "synchronisation") == 0)
+        return MEDEA_SYNCHRONIZATION;
+    medea_activity activity = 0;
+    while (activity < MEDEA_ACTIVITY_COUNT && strcasecmp(word, names[activity]) != 0)
+        activity++;
+    return activity;
+}
+
+static char *take_word(char **line)
+{
+    char *word = *line, *end = word + strcspn(word, " \t");
+    *line = end + strspn(end, " \t");
+    *end = '\0';
+    return word;
+}
+
+static medea_status parse_rule(char *line, rule *out, medea_error *err)
+{
+    const char *word = take_word(&line);
+    *out = (rule){.activity = activity_named(word)};
+    if (out->activity == MEDEA_ACTIVITY_COUNT)
+        return medea_fail(
+            err, MEDEA_ERR_DATA,
+            "'%.60s' is no activity; a rule starts with computation, send, receive, "
+            "collective, exchange (or communication), synchronization, io or management",
+            word);
+    if (!*line)
+        return medea_fail(err, MEDEA_ERR_DATA, "the rule names no region, as in '%s xfer_*'", word);
+    while (*line && !out->name) {
+        if (medea_starts_with(line, "paradigm="))
+            out->paradigm = strchr(take_word(&line), '=') + 1;
+        else if (medea_starts_with(line, "role="))
+            out->role = strchr(take_word(&line), '=') + 1;
+        else
+            out->name = line;
+    }
+    return MEDEA_OK;
+}
+
+static medea_status parse_rules(rule_list *rules, const char *text, const char *path,
+                                medea_error *err)
+{
+    text = medea_skip_bom(text);
+    char *rest = medea_pool_copy(&rules->pool, text, strlen(text) + 1, 1);
+    for (size_t number = 1; rest; number++) {
+        char *line = strsep(&rest, "\n");
+        line += strspn(line, " \t");
+        for (size_t length = strlen(line); length > 0 && strchr(" \t\r", line[length - 1]);)
+            line[--length] = '\0';
+        if (!*line || *line == '#')
+            continue;
+        if (!medea_reserve(rules->items, rules->capacity, rules->count + 1))
+            return medea_fail_memory(err);
+        const medea_status status = parse_rule(line, &rules->items[rules->count++], err);
+        if (status != MEDEA_OK) {
+            medea_error_prefix(err, "%s: line %zu", path, number);
+            return status;
+        }
+    }
+    return rules->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
+}
+
+static medea_status read_rules(rule_list *rules, const char *path, medea_error *err)
+{
+    char *text = medea_pool_take(&rules->pool, LARGEST_RULE_FILE + 2, 1);
+    if (!text)
+        return medea_fail_memory(err);
+    FILE *file = fopen(path, "re");
+    const size_t length = file ? fread(text, 1, LARGEST_RULE_FILE + 1, file) : 0;
+    medea_status status = MEDEA_OK;
+    if (!file || ferror(file))
+        status = medea_fail(err, MEDEA_ERR_IO, "%s: %s", path, strerror(errno));
+    else if (length > LARGEST_RULE_FILE || strlen(text) < length)
+        status = medea_fail(err, MEDEA_ERR_DATA, "%s: rules are UTF-8 text of at most 1 MiB", path);
+    if (file)
+        fclose(file);
+    return status == MEDEA_OK ? parse_rules(rules, text, path, err) : status;
+}
+
+static bool matches(const char *glob, const char *text)
+{
+    return !glob || fnmatch(glob, text, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+static medea_activity apply(const rule_list *rules, const medea_region *region)
+{
+    const char *name = region->name + (strncasecmp(region->name, "PMPI_", 5) == 0);
+    for (const rule *item = rules->items; item < rules->items + rules->count; item++)
+        if (matches(item->paradigm, region->paradigm) && matches(item->role, region->role) &&
+            (matches(item->name, name) || strcmp(item->name, region->name) == 0))
+            return item->activity;
+    return MEDEA_ACTIVITY_COUNT;
+}
+
+/* These only give something up or pass something on. */
+static const char never_blocking[] =
+    "*@(unset_|unlock|_signal|_broadcast|_post|trylock|trywait|_init|_destroy|_end|atomic|flush)*";
+
+/* MPI's standard says which of its calls block. Elsewhere all that meets others may. */
+static bool can_block(const medea_region *region, const medea_role *role)
+{
+    const bool meets =
+        medea_is_communication(role->activity) || role->activity == MEDEA_SYNCHRONIZATION;
+    if (role->can_block || role->polls || !meets)
+        return role->can_block;
+    if (role->mpi)
+        return !role->transfers && !strcasestr(region->name, "MPI_");
+    return !matches(never_blocking, region->name) && !matches("@(atomic|flush)", region->role);
+}
+
+static void assign(const medea_run *run, const rule_list *rules, medea_regions *out)
+{
+    for (size_t i = 0; i < run->region_count; i++) {
+        out->roles[i] = medea_region_role(&run->regions[i]);
+        out->roles[i].activity = apply(rules, &run->regions[i]);
+    }
+    for (size_t i = 0; i < run->callpath_count; i++) {
+        const medea_callpath *path = &run->callpaths[i];
+        const medea_role *role = &out->roles[path->region];
+        const bool inherits = path->parent != MEDEA_NONE && role->sampled;
+        out->of_callpath[i] = role->activity != MEDEA_ACTIVITY_COUNT ? role->activity
+                              : inherits ? out->of_callpath[path->parent]
+                                         : MEDEA_COMPUTATION;
+    }
+    for (size_t i = 0; i < run->region_count; i++) {
+        if (out->roles[i].activity == MEDEA_ACTIVITY_COUNT)
+            out->roles[i].activity = MEDEA_COMPUTATION;
+        out->roles[i].can_block = can_block(&run->regions[i], &out->roles[i]);
+    }
+}
+
+medea_status medea_regions_classify(const medea_run *run, const char *rules, medea_regions *out,
+                                    medea_error *err)
+{
+    static const char built_in[] = "trace/regions/activities.rules";
+    rule_list list = {0};
+    medea_regions assigned = {0};
+    assigned.roles = medea_pool_take(&assigned.pool, run->region_count, sizeof *assigned.roles);
+    assigned.of_callpath =
+        medea_pool_take(&assigned.pool, run->callpath_count, sizeof(medea_activity));
+    medea_status status = assigned.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
+    if (status == MEDEA_OK && rules)
+        status = read_rules(&list, rules, err);
+    if (status == MEDEA_OK)
+        status = parse_rules(&list, medea_embedded(built_in), built_in, err);
+    if (status == MEDEA_OK) {
+        assign(run, &list, &assigned);
+        *out = assigned;
+    } else {
+        medea_regions_release(&assigned);
+    }
+    free(list.items);
+    medea_pool_release(&list.pool);
+    return status;
+}
+
+void medea_regions_release(medea_regions *regions)
+{
+    medea_pool_release(&regions->pool);
+    *regions = (medea_regions){0};
+}

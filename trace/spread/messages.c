@@ -1,0 +1,109 @@
+/* A send goes to the rank that keeps its receiver, and is matched there like any other. The
+ * receives come back in the order in which the sends went out. */
+#include "trace/spread/border.h"
+
+/* The rank that matches a send of this rank's, if that is another; else MEDEA_NONE. */
+static uint32_t matcher_of(const medea_blocks *blocks, const medea_message_end *send)
+{
+    if (send->cancelled || medea_blocks_master(blocks, send->peer) == MEDEA_NONE ||
+        medea_keeps_process(blocks->run, send->peer))
+        return MEDEA_NONE;
+    return blocks->run->keepers[send->peer];
+}
+
+static void put_end(const medea_blocks *blocks, uint32_t location, const medea_message_end *end,
+                    medea_parcel *parcel)
+{
+    medea_span_put(blocks, MEDEA_SPAN(location, end), parcel);
+    MEDEA_PUT(parcel, *end);
+}
+
+/* Returns the ghost, or MEDEA_NO_REF if memory runs out. */
+static medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
+                          medea_parcel *parcel)
+{
+    medea_block_span span;
+    if (!medea_span_take(blocks, parcel, &span))
+        return MEDEA_NO_REF;
+    medea_location_blocks *at = &blocks->locations[span.location];
+    medea_message_end **ends = is_send ? &at->sends : &at->receives;
+    size_t *count = is_send ? &at->send_count : &at->receive_count;
+    if (!medea_ghosts_reserve(*ends, *count))
+        return MEDEA_NO_REF;
+    medea_message_end *end = &(*ends)[*count];
+    MEDEA_TAKE(parcel, *end);
+    end->start_call = span.start_call;
+    end->end_call = span.end_call;
+    end->partner = partner;
+    return (medea_ref){span.location, (uint32_t)(*count)++};
+}
+
+static void put_sends(const medea_blocks *blocks, uint32_t location)
+{
+    const medea_location_blocks *at = &blocks->locations[location];
+    for (size_t i = 0; i < at->send_count; i++) {
+        const uint32_t rank = matcher_of(blocks, &at->sends[i]);
+        if (rank != MEDEA_NONE)
+            put_end(blocks, location, &at->sends[i], medea_ranks_to(rank));
+    }
+}
+
+static bool take_sends(medea_blocks *blocks)
+{
+    for (uint32_t rank = 0; rank < medea_rank_count(); rank++)
+        while (medea_parcel_has_more(medea_ranks_from(rank)))
+            if (take_end(blocks, true, MEDEA_NO_REF, medea_ranks_from(rank)).index == MEDEA_NONE)
+                return false;
+    medea_ranks_discard();
+    return true;
+}
+
+static void put_receives(const medea_blocks *blocks, uint32_t sender)
+{
+    const medea_location_blocks *at = &blocks->locations[sender];
+    medea_parcel *parcel = medea_ranks_to(medea_keeper(blocks->run, sender));
+    for (size_t i = 0; i < at->send_count; i++) {
+        const medea_ref partner = at->sends[i].partner;
+        const bool is_matched = partner.index != MEDEA_NONE;
+        MEDEA_PUT(parcel, is_matched);
+        if (is_matched)
+            put_end(blocks, partner.location, medea_blocks_at(blocks, receives, partner), parcel);
+    }
+}
+
+static bool take_receives(medea_blocks *blocks, uint32_t sender)
+{
+    const medea_location_blocks *at = &blocks->locations[sender];
+    for (uint32_t i = 0; i < at->send_count; i++) {
+        const uint32_t rank = matcher_of(blocks, &at->sends[i]);
+        bool is_matched = false;
+        if (rank != MEDEA_NONE)
+            MEDEA_TAKE(medea_ranks_from(rank), is_matched);
+        if (!is_matched)
+            continue;
+        at->sends[i].partner =
+            take_end(blocks, false, (medea_ref){sender, i}, medea_ranks_from(rank));
+        if (at->sends[i].partner.index == MEDEA_NONE)
+            return false;
+    }
+    return true;
+}
+
+medea_status medea_border_match_messages(medea_blocks *blocks, medea_error *err)
+{
+    const medea_run *run = blocks->run;
+    for (uint32_t i = 0; i < run->location_count; i++)
+        if (medea_is_kept(run, i))
+            put_sends(blocks, i);
+    medea_status status = medea_ranks_exchange(MEDEA_OK, err);
+    if (status == MEDEA_OK && !(take_sends(blocks) && medea_messages_pair(blocks)))
+        status = medea_fail_memory(err);
+    for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
+        if (!medea_is_kept(run, i))
+            put_receives(blocks, i);
+    status = medea_ranks_exchange(status, err);
+    for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
+        if (medea_is_kept(run, i) && !take_receives(blocks, i))
+            status = medea_fail_memory(err);
+    return status;
+}
