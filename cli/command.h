@@ -25,8 +25,9 @@ typedef struct {
 
 /** Groups of options that several commands take. */
 enum {
-    MEDEA_TAKES_FILES = 1, /* --format, --encoding and the like */
-    MEDEA_TAKES_RULES = 2, /* --rules */
+    MEDEA_TAKES_FORMATS = 1,                      /* --format, --encoding and the like */
+    MEDEA_TAKES_FILES = 16 | MEDEA_TAKES_FORMATS, /* and of a trace, --window and --iterations */
+    MEDEA_TAKES_RULES = 2,                        /* --rules */
     MEDEA_TAKES_SOURCE = 4 | MEDEA_TAKES_FILES | MEDEA_TAKES_RULES, /* --columns, --where, --from */
     MEDEA_TAKES_ANYTHING = 8 /* nothing is parsed: all words are arguments */
 };
@@ -94,6 +95,8 @@ const char **medea_call_texts(medea_call *call, const char *name, size_t *count)
 
 medea_read_options medea_call_read_options(const medea_call *call);
 const char *medea_call_rules(const medea_call *call); /* the file of activity rules, or NULL */
+
+medea_part_choice medea_call_part(const medea_call *call);
 
 /** The first argument as a SOURCE, with its options. */
 medea_source medea_call_source(const medea_call *call);

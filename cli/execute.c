@@ -150,6 +150,8 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     if (status == MEDEA_OK)
         status = guard_output(call, err);
     if (status == MEDEA_OK)
+        medea_study_choose_part(call->study, medea_call_part(call));
+    if (status == MEDEA_OK)
         status = call->command->run(call, result, err);
     if (status == MEDEA_OK)
         status = call->pool.failed ? medea_fail_memory(err) : medea_result_check(result, err);

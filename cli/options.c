@@ -16,6 +16,15 @@ static const medea_option rule_options[] = {
      .help = "your own rules from regions to activities (default: $MEDEA_RULES)"},
     {0}};
 
+static const medea_option part_options[] = {
+    {"window", MEDEA_OPTION_TEXT, "A:B",
+     .help = "only that part of a trace, in seconds from its start"},
+    {"iterations", MEDEA_OPTION_TEXT, "A:B",
+     .help = "only those of its iterations, from 0 and without B"},
+    {"iteration", MEDEA_OPTION_TEXT, "REGION",
+     .help = "the region whose visits are its iterations (default: found)"},
+    {0}};
+
 static const medea_option file_options[] = {
     {"format", MEDEA_OPTION_TEXT, "NAME", .help = "the input's format (default: by its content)"},
     {"encoding", MEDEA_OPTION_TEXT, "NAME",
@@ -53,7 +62,8 @@ const medea_option *medea_option_at(const medea_command *command, size_t index)
         command ? command->options : NULL,
         (takes & MEDEA_TAKES_SOURCE) == MEDEA_TAKES_SOURCE ? source_options : NULL,
         takes & MEDEA_TAKES_RULES ? rule_options : NULL,
-        takes & MEDEA_TAKES_FILES ? file_options : NULL,
+        (takes & MEDEA_TAKES_FILES) == MEDEA_TAKES_FILES ? part_options : NULL,
+        takes & MEDEA_TAKES_FORMATS ? file_options : NULL,
         takes & MEDEA_TAKES_ANYTHING ? NULL : medea_common_options};
     for (size_t group = 0; group < MEDEA_COUNT(groups); group++)
         for (const medea_option *option = groups[group]; option && option->name; option++)
@@ -293,6 +303,13 @@ medea_source medea_call_source(const medea_call *call)
                           .where = medea_call_text(call, "where", NULL),
                           .rules = medea_call_rules(call),
                           .read = medea_call_read_options(call)};
+}
+
+medea_part_choice medea_call_part(const medea_call *call)
+{
+    return (medea_part_choice){medea_call_text(call, "window", NULL),
+                               medea_call_text(call, "iterations", NULL),
+                               medea_call_text(call, "iteration", NULL), medea_call_rules(call)};
 }
 
 medea_status medea_call_run(medea_call *call, medea_result *result, medea_stored_run *out,

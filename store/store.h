@@ -70,13 +70,14 @@ MEDEA_MUST_USE medea_status medea_store_save(medea_store *store, const char *nam
                                              medea_error *err);
 
 /**
- * Results about one run, kept in tables of their names behind a column `run`. Saving all or none replaces that run's
- * rows, and removing the run removes them. Loading gives NULL if nothing was saved for the run.
- * Saving into a read-only store does nothing, and nothing is kept for a part of a run.
+ * Results about one run, kept in tables of their names behind a column `run`. Saving all or none
+ * replaces that run's rows, and removing the run removes them. Loading gives NULL if nothing was
+ * saved for the run. Saving into a read-only store does nothing, and nothing is kept for a part of
+ * a run.
  */
 MEDEA_MUST_USE medea_status medea_store_save_results(medea_store *store, const medea_run *run,
                                                      medea_table *const *tables, size_t count,
-                                                    medea_error *err);
+                                                     medea_error *err);
 MEDEA_MUST_USE medea_status medea_store_load_result(medea_store *store, const medea_run *run,
                                                     const char *name, medea_table **out,
                                                     medea_error *err);

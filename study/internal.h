@@ -10,6 +10,7 @@ struct medea_study {
     medea_store *store, *temporary;
     medea_run **runs;
     size_t run_count, run_capacity;
+    medea_part_choice part;
     medea_pool pool;
 };
 
@@ -28,7 +29,7 @@ MEDEA_MUST_USE medea_status medea_study_read_runs(medea_study *study, const char
 
 /** Loads the runs that `intake` added to `store`. */
 MEDEA_MUST_USE medea_status medea_study_added_runs(medea_study *study, medea_store *store,
-                                                   const medea_intake *intake,
+                                                   const medea_intake *intake, medea_result *result,
                                                    const medea_stored_run **out, size_t *count,
                                                    medea_error *err);
 

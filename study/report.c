@@ -110,7 +110,8 @@ static medea_status report_runs(const medea_selection *selection,
     medea_outline outline = {.result = result};
     add_title(selection->runs, result);
     medea_stored_run stored = *selection->runs;
-    medea_inquiry inquiry = {stored.store, stored.run, .rules = options->rules};
+    medea_inquiry inquiry = {stored.store, stored.run, options->rules,
+                             .iteration = options->part.iteration};
     stored.inquiry = &inquiry;
     report_run(&stored, options, &outline);
     medea_inquiry_release(&inquiry);
@@ -148,7 +149,9 @@ medea_status medea_analyze(const medea_import *import, const medea_report_option
     if (status == MEDEA_OK)
         status = medea_intake_read(&intake, store, import, result, err);
     if (status == MEDEA_OK)
-        status = medea_study_added_runs(study, store, &intake, &runs, &count, err);
+        medea_study_choose_part(study, options->part);
+    if (status == MEDEA_OK)
+        status = medea_study_added_runs(study, store, &intake, result, &runs, &count, err);
     if (status == MEDEA_OK)
         status = count
                      ? report_runs(&(medea_selection){(medea_stored_run *)runs, .run_count = count},

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t seed;
     const char *where; /* selects among stored runs; or NULL */
     bool weak;         /* a series' work grows with its processors */
+    medea_part_choice part;
 } medea_report_options;
 
 /** Imports into FOLDER/medea.db, replacing runs of the same names, and reports on the new runs. */

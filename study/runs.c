@@ -30,10 +30,25 @@ static medea_status load_listed(medea_study *study, medea_store *store, const me
     return study->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
+/* A monitor's series may come with a trace, and stays whole. */
+static medea_status choose_parts(medea_study *study, medea_stored_run *runs, size_t count,
+                                 medea_result *result, medea_error *err)
+{
+    bool has_trace = false;
+    for (size_t i = 0; i < count; i++)
+        has_trace |= medea_is_trace(&runs[i]);
+    medea_status status = MEDEA_OK;
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++)
+        if (!has_trace || medea_has_profile(&runs[i]))
+            status = medea_part_choose(runs[i].store, runs[i].run, &study->part, &study->pool,
+                                       count == 1 ? result : NULL, &runs[i].run, err);
+    return status;
+}
+
 /* Loads the runs that are among `names`, or else whose name is `text` or matches it as a glob. */
 static medea_status load_matching(medea_study *study, medea_store *store, const medea_names *names,
-                                  const char *text, const medea_stored_run **out, size_t *count,
-                                  medea_error *err)
+                                  const char *text, medea_result *result,
+                                  const medea_stored_run **out, size_t *count, medea_error *err)
 {
     medea_table *listing = NULL;
     medea_status status = medea_store_list_runs(store, &listing, err);
@@ -53,6 +68,8 @@ static medea_status load_matching(medea_study *study, medea_store *store, const 
         if (wanted)
             status = load_listed(study, store, listing, row, &runs[(*count)++], err);
     }
+    if (status == MEDEA_OK && medea_part_is_chosen(&study->part))
+        status = choose_parts(study, runs, *count, result, err);
     *out = runs;
     medea_table_destroy(listing);
     return status;
@@ -65,7 +82,7 @@ medea_status medea_study_find_runs(medea_study *study, const char *text, medea_r
     *count = 0;
     medea_status status = medea_study_store_for(study, text, &store, err);
     if (status == MEDEA_OK && store)
-        status = load_matching(study, store, NULL, text, out, count, err);
+        status = load_matching(study, store, NULL, text, result, out, count, err);
     if (status != MEDEA_OK)
         return status;
     if (*count > 0 && medea_is_input(text))
@@ -76,10 +93,10 @@ medea_status medea_study_find_runs(medea_study *study, const char *text, medea_r
 }
 
 medea_status medea_study_added_runs(medea_study *study, medea_store *store,
-                                    const medea_intake *intake, const medea_stored_run **out,
-                                    size_t *count, medea_error *err)
+                                    const medea_intake *intake, medea_result *result,
+                                    const medea_stored_run **out, size_t *count, medea_error *err)
 {
-    return load_matching(study, store, &intake->names, NULL, out, count, err);
+    return load_matching(study, store, &intake->names, NULL, result, out, count, err);
 }
 
 medea_status medea_study_read_runs(medea_study *study, const char *text,
@@ -104,7 +121,7 @@ medea_status medea_study_read_runs(medea_study *study, const char *text,
     if (status == MEDEA_OK)
         status = medea_intake_read(intake, store, &import, result, err);
     if (status == MEDEA_OK)
-        status = medea_study_added_runs(study, store, intake, out, count, err);
+        status = medea_study_added_runs(study, store, intake, result, out, count, err);
     if (status == MEDEA_OK && *count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", text);
     globfree(&paths);

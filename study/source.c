@@ -4,6 +4,7 @@
 #include "store/runs.h"
 #include "study/internal.h"
 #include "study/sql_dates.h"
+#include "trace/sql/tables.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -83,6 +84,25 @@ static medea_status select_plain_table(origin *from, const medea_stored_run *run
     return status;
 }
 
+/* A row belongs to the part in which it begins. */
+static medea_status keep_parts(origin *from, const char *table, const medea_stored_run *runs,
+                               size_t count, medea_error *err)
+{
+    const char *time = medea_trace_table_time(table);
+    if (!time)
+        return medea_fail(
+            err, MEDEA_ERR_USAGE,
+            "the table %s is of whole runs, and does not go with --window or --iterations", table);
+    for (size_t i = 0; i < count; i++) {
+        const medea_span span = runs[i].run->window->span;
+        medea_text_add(&from->query, " AND (run <> ");
+        medea_text_add_quoted(&from->query, runs[i].run->name, '\'');
+        medea_text_format(&from->query, " OR %s >= %lld / 1e9 AND %s < %lld / 1e9)", time,
+                          (long long)span.start_ns, time, (long long)span.end_ns);
+    }
+    return MEDEA_OK;
+}
+
 static medea_status select_rows_of_runs(origin *from, const char *table,
                                         const medea_stored_run *runs, size_t count,
                                         medea_error *err)
@@ -99,7 +119,8 @@ static medea_status select_rows_of_runs(origin *from, const char *table,
         medea_text_add_quoted(&from->query, runs[i].run->name, '\'');
     }
     medea_text_add(&from->query, ")");
-    return status;
+    return status == MEDEA_OK && runs->run->window ? keep_parts(from, table, runs, count, err)
+                                                   : status;
 }
 
 /* The components of several runs, in one table whose columns are those of any. */
@@ -185,12 +206,20 @@ static medea_status open_query(origin *from, medea_study *study, const char *sql
         &from->store, err);
 }
 
+static medea_status refuse_part(const char *what, medea_error *err)
+{
+    return medea_fail(err, MEDEA_ERR_USAGE,
+                      "--window and --iterations need a trace; choose the rows of %s with --where",
+                      what);
+}
+
 static medea_status open_origin(origin *from, medea_study *study, const medea_source *source,
                                 medea_result *result, medea_error *err)
 {
     *from = (origin){.name = source->text, .noun = "row"};
     if (is_query(source->text) && !medea_is_input(source->text))
-        return open_query(from, study, source->text, err);
+        return medea_part_is_chosen(&study->part) ? refuse_part("a query", err)
+                                                  : open_query(from, study, source->text, err);
     const medea_stored_run *runs = NULL;
     size_t count = 0;
     medea_status status = medea_study_find_runs(study, source->text, result, &runs, &count, err);
@@ -201,6 +230,8 @@ static medea_status open_origin(origin *from, medea_study *study, const medea_so
         status = has_table(study->store, source->text, &is_table, err);
     if (status != MEDEA_OK || !is_table)
         return status == MEDEA_OK ? open_file(from, study, source, result, err) : status;
+    if (medea_part_is_chosen(&study->part))
+        return refuse_part("a table", err);
     if (medea_is_input(source->text))
         medea_warn(result, "'%s' is taken as the store's table; write ./%s for the path",
                    source->text, source->text);

@@ -22,6 +22,12 @@ void medea_study_tidy(medea_study *study)
     medea_store_close(study->temporary);
     medea_pool_release(&study->pool);
     study->store = study->temporary = NULL;
+    study->part = (medea_part_choice){0};
+}
+
+void medea_study_choose_part(medea_study *study, medea_part_choice part)
+{
+    study->part = part;
 }
 
 void medea_study_destroy(medea_study *study)

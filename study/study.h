@@ -5,10 +5,14 @@
 #include "base/read_options.h"
 #include "base/result.h"
 #include "store/stored_run.h"
+#include "trace/part.h"
 #include <medea/medea.h>
 
 /** Ends a command, after its result is released: frees its runs and closes the stores. */
 void medea_study_tidy(medea_study *study);
+
+/** Until it is tidied, the traces that the study loads are that part of themselves. */
+void medea_study_choose_part(medea_study *study, medea_part_choice part);
 
 const char *medea_study_path(const medea_study *study);
 bool medea_study_has_store(const medea_study *study);

@@ -12,6 +12,11 @@ typedef struct {
     const char *rules;
 } medea_part_choice;
 
+static inline bool medea_part_is_chosen(const medea_part_choice *choice)
+{
+    return choice->window || choice->iterations;
+}
+
 /**
  * Makes the view of `run` that store/window.h describes. `pool` owns it, and it borrows `run`.
  * `result` may be NULL; else it is told which part that is.

@@ -103,7 +103,8 @@ static const node *weakest(const tree *all)
 {
     const node *least = NULL, *end = all->nodes + all->count;
     for (const node *at = all->nodes; at < end; at++) {
-        const bool is_split = at + 1 < end && at[1].depth > at->depth && !isnan(at[1].value) && !is_range(at + 1);
+        const bool is_split =
+            at + 1 < end && at[1].depth > at->depth && !isnan(at[1].value) && !is_range(at + 1);
         if (!is_split && !isnan(at->value) && !is_range(at) && (!least || at->value < least->value))
             least = at;
     }

@@ -76,13 +76,9 @@ static void find_ranges(loads least, loads most, const double ideal[2], medea_fa
     const medea_factor_tree high = out->high = (medea_factor_tree){
         most.sum / most.count / seconds, MEDEA_MIN(1, most.sum / most.count / least.most),
         most.most / seconds, MEDEA_MIN(1, most.most / ideal[0]), ideal[1] / seconds};
-    out->whole =
-        (medea_factor_tree){if_narrow(low.parallel, low.parallel, high.parallel),
-                            if_narrow(mean / least.most, low.load_balance, high.load_balance),
-                            if_narrow(low.communication, low.communication, high.communication),
-                            if_narrow(least.most / ideal[0], low.serialisation, high.serialisation),
-                            if_narrow(low.transfer, low.transfer, high.transfer)};
-    out->ideal_seconds = isnan(out->whole.transfer) ? NAN : ideal[0];
+    out->ideal_seconds = high.transfer - low.transfer <= MEDEA_WIDEST_RANGE ? ideal[0] : NAN;
+    out->whole = (medea_factor_tree){low.parallel, mean / least.most, low.communication,
+                                     least.most / out->ideal_seconds, out->ideal_seconds / seconds};
 }
 
 static void compute(const medea_inquiry *inquiry, medea_factors *out)
@@ -113,8 +109,7 @@ static void compute(const medea_inquiry *inquiry, medea_factors *out)
     out->unknown_seconds = medea_account_total(&inquiry->account, run).ns[MEDEA_TIME_UNKNOWN] / 1e9;
     out->threads = useful.count;
     find_ranges(useful, with_paused, ideal, out);
-    const bool is_hybrid =
-        has_mpi && useful.count > outside_mpi.count;
+    const bool is_hybrid = has_mpi && useful.count > outside_mpi.count;
     out->mpi.load_balance =
         is_hybrid ? outside_mpi.sum / outside_mpi.count / outside_mpi.most : NAN;
     out->mpi.communication = is_hybrid ? outside_mpi.most / out->seconds : NAN;

@@ -21,7 +21,8 @@ static medea_status keep_totals(medea_store *store, const medea_ranking *ranking
         return medea_fail_memory(err);
     medea_error why;
     medea_table *const tables[] = {out->cells, out->patterns};
-    const medea_status status = medea_store_save_results(store, ranking->run, tables, MEDEA_COUNT(tables), &why);
+    const medea_status status =
+        medea_store_save_results(store, ranking->run, tables, MEDEA_COUNT(tables), &why);
     if (status == MEDEA_ERR_INTERRUPTED || status == MEDEA_ERR_NOMEM)
         return medea_fail(err, status, "%s", why.message);
     if (status != MEDEA_OK)

@@ -19,9 +19,12 @@ static const medea_option stored_options[] = {
 static medea_report_options report_options(medea_call *call)
 {
     call->report_folder = medea_call_text(call, "output", NULL);
-    return (medea_report_options){call->report_folder, medea_call_rules(call), call->seed,
+    return (medea_report_options){call->report_folder,
+                                  medea_call_rules(call),
+                                  call->seed,
                                   medea_call_text(call, "where", NULL),
-                                  medea_call_has(call, "weak")};
+                                  medea_call_has(call, "weak"),
+                                  medea_call_part(call)};
 }
 
 static medea_status analyze(medea_call *call, medea_result *result, medea_error *err)

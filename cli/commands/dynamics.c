@@ -4,8 +4,6 @@
 #include <string.h>
 
 static const medea_option options[] = {
-    {"iteration", MEDEA_OPTION_TEXT, "REGION",
-     .help = "the region whose visits are a trace's iterations (default: found)"},
     {"by", MEDEA_OPTION_COLUMN, "COLUMN",
      .help = "a series for each value of this column (default: host or run)"},
     {"follow", .help = "watch a running `record --profile`, and report each change as it happens"},
@@ -29,8 +27,8 @@ static void print_nothing(const char *sentence)
 
 static medea_status follow(medea_call *call, medea_result *result, medea_error *err)
 {
-    static const char *const others[] = {"iteration", "by",     "columns", "where",
-                                         "from",      "report", "plot"};
+    static const char *const others[] = {"iteration", "by",   "columns", "where",     "from",
+                                         "report",    "plot", "window",  "iterations"};
     for (size_t i = 0; i < MEDEA_COUNT(others); i++)
         if (medea_call_has(call, others[i]))
             return medea_fail(err, MEDEA_ERR_USAGE, "--follow does not go with --%s", others[i]);

@@ -33,6 +33,6 @@ const medea_command medea_import_command = {
     .min_arguments = 1,
     .max_arguments = MEDEA_MANY,
     .options = options,
-    .takes = MEDEA_TAKES_FILES,
+    .takes = MEDEA_TAKES_FORMATS,
     .run = run,
 };

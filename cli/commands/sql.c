@@ -21,6 +21,6 @@ const medea_command medea_sql_command = {
     .topic = MEDEA_TOPIC_STORE,
     .min_arguments = 1,
     .max_arguments = MEDEA_MANY,
-    .takes = MEDEA_TAKES_FILES,
+    .takes = MEDEA_TAKES_FORMATS,
     .run = run,
 };

@@ -139,7 +139,7 @@ static void rows_give_the_same_clusters(void **state)
                           test_normal(&seed) + 2 * (row % 2));
     scratch_file("rows.csv", table.data);
     medea_text_release(&table);
-    assert_string_equal(assert_same(3, "cluster ../rows.csv --k 6 --json --save classes\n"), "");
+    assert_contains(assert_same(3, "cluster ../rows.csv --k 6 --json --save classes\n"), "alone");
 }
 
 static void assert_one_error(shell_result failed, const char *message, const char *store)

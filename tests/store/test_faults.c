@@ -184,7 +184,7 @@ static medea_status cache_step(medea_study *study, const char *name, medea_resul
     medea_stored_run stored;
     medea_status status =
         medea_study_run(study, name, &(medea_read_options){0}, result, &stored, &test_error);
-    const medea_table *table = medea_result_table(result, "kept", NULL, MEDEA_SHOW_ALL, "x:int");
+    medea_table *table = medea_result_table(result, "kept", NULL, MEDEA_SHOW_ALL, "x:int");
     if (status == MEDEA_OK)
         status = medea_store_save_results(stored.store, stored.run, &table, 1, &test_error);
     return status;

@@ -46,9 +46,9 @@ static double share_of(const medea_account *account, const int64_t bounds_ns[2])
     return fmin((double)(-bounds_ns[1] - bounds_ns[0]) / (double)(span.end_ns - span.start_ns), 1);
 }
 
-medea_status medea_ideal_find(const medea_graph *graph,
-                              const medea_account *account, medea_span_replayer *replayer,
-                              void *context, medea_ideal *out, medea_error *err)
+medea_status medea_ideal_find(const medea_graph *graph, const medea_account *account,
+                              medea_span_replayer *replayer, void *context, medea_ideal *out,
+                              medea_error *err)
 {
     plain_replayer plain = {graph, account};
     context = replayer ? context : &plain;

@@ -22,8 +22,7 @@ void medea_replay_bounds(const medea_replay *replay, const medea_account *accoun
                          int64_t bounds_ns[2]);
 
 /** `replayer` may be NULL, for a replay in this process alone. */
-MEDEA_MUST_USE medea_status medea_ideal_find(const medea_graph *graph,
-                                             const medea_account *account,
+MEDEA_MUST_USE medea_status medea_ideal_find(const medea_graph *graph, const medea_account *account,
                                              medea_span_replayer *replayer, void *context,
                                              medea_ideal *out, medea_error *err);
 

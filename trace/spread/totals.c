@@ -85,10 +85,9 @@ static medea_status work(job *self, medea_error *err)
     if (medea_blocks_blind_spot(inquiry->blocks))
         return MEDEA_OK;
     status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
-    return status == MEDEA_OK
-               ? medea_ideal_find(&inquiry->graph, &inquiry->account, replay_apart,
-                                  self, &inquiry->ideal, err)
-               : status;
+    return status == MEDEA_OK ? medea_ideal_find(&inquiry->graph, &inquiry->account, replay_apart,
+                                                 self, &inquiry->ideal, err)
+                              : status;
 }
 
 medea_status medea_totals_serve(medea_error *err)

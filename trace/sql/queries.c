@@ -17,6 +17,14 @@ static const char *event_table(size_t index)
                                        : medea_visit_table.name;
 }
 
+const char *medea_trace_table_time(const char *table)
+{
+    for (size_t i = 0; i < EVENT_TABLE_COUNT; i++)
+        if (strcasecmp(table, event_table(i)) == 0 && i != MEDEA_ROWS_IDLINGS)
+            return i <= MEDEA_ROWS_SENDS ? "send_enter" : "enter";
+    return strcasecmp(table, medea_reading_table.name) == 0 ? "time" : NULL;
+}
+
 static void shadow(medea_text *sql, const char *table, const medea_run *run, bool copies,
                    const char *more)
 {

@@ -6,6 +6,9 @@
 /** Lets SQL on this connection name them. */
 MEDEA_MUST_USE medea_status medea_trace_tables_offer(medea_store *store, medea_error *err);
 
+/** The column that says when a row of such a table begins; NULL for any other table. */
+const char *medea_trace_table_time(const char *table);
+
 typedef struct medea_blocks_loan {
     const medea_store *store;
     const medea_blocks *blocks;
