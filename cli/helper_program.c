@@ -26,6 +26,21 @@ static void note_processors(void)
 __attribute__((section(".preinit_array"),
                used)) static void (*const at_start)(void) = note_processors;
 
+static const char *sole_command;
+
+void medea_helper_expect(const char *command)
+{
+    sole_command = command;
+}
+
+/* Returns only if it fails. */
+static int become(const char **words)
+{
+    sched_setaffinity(0, sizeof original_processors, &original_processors);
+    execv(words[0], (char *const *)words);
+    return errno;
+}
+
 static int spawn_unbound(pid_t *process, const char **words)
 {
     cpu_set_t own = {0};
@@ -75,8 +90,8 @@ static int wait_for(pid_t process)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-medea_status medea_helper_run(const char *name, const char *const *arguments, int *exit_status,
-                              medea_error *err)
+static medea_status run(const char *name, const char *const *arguments, bool replaces,
+                        int *exit_status, medea_error *err)
 {
     medea_pool pool = {0};
     size_t count = 0;
@@ -90,8 +105,8 @@ medea_status medea_helper_run(const char *name, const char *const *arguments, in
     if (status == MEDEA_OK) {
         memcpy(words + 1, arguments, count * sizeof *words);
         fflush(NULL);
-        pid_t process;
-        const int problem = spawn_unbound(&process, words);
+        pid_t process = 0;
+        const int problem = replaces ? become(words) : spawn_unbound(&process, words);
         if (problem)
             status =
                 medea_fail(err, MEDEA_ERR_IO, "cannot run %s: %s", words[0], strerror(problem));
@@ -100,4 +115,17 @@ medea_status medea_helper_run(const char *name, const char *const *arguments, in
     }
     medea_pool_release(&pool);
     return status;
+}
+
+medea_status medea_helper_run(const char *name, const char *const *arguments, int *exit_status,
+                              medea_error *err)
+{
+    return run(name, arguments, false, exit_status, err);
+}
+
+medea_status medea_helper_hand_over(const char *name, const char *const *arguments,
+                                    int *exit_status, medea_error *err)
+{
+    const bool replaces = sole_command && strcmp(sole_command, name + strlen("medea-")) == 0;
+    return run(name, arguments, replaces, exit_status, err);
 }

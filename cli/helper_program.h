@@ -11,4 +11,12 @@
 MEDEA_MUST_USE medea_status medea_helper_run(const char *name, const char *const *arguments,
                                              int *exit_status, medea_error *err);
 
+/** The same for the helper medea-COMMAND, which does all of that command's work. If medea was
+ * started for this command alone, the helper takes over the process, and so its signals. */
+MEDEA_MUST_USE medea_status medea_helper_hand_over(const char *name, const char *const *arguments,
+                                                   int *exit_status, medea_error *err);
+
+/** Says that medea was started for `command` alone. */
+void medea_helper_expect(const char *command);
+
 #endif

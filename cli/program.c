@@ -1,6 +1,7 @@
 #include "cli/program.h"
 #include "base/progress.h"
 #include "cli/execute.h"
+#include "cli/helper_program.h"
 #include "cli/options.h"
 #include "cli/repl.h"
 #include "cli/terminal.h"
@@ -27,7 +28,9 @@ static void carry_on(int number)
 
 void medea_survive_file_limit(void)
 {
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
+    struct sigaction before;
+    if (sigaction(SIGXFSZ, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
 }
 
 static void set_up_process(void)
@@ -68,6 +71,7 @@ int medea_program_run(int argc, char **argv)
     if (medea_call_parse(&leading, words, skipped, &err) == MEDEA_OK) {
         const medea_defaults defaults = {.options = leading.given,
                                          .option_count = leading.given_count};
+        medea_helper_expect(skipped < count ? words[skipped] : NULL);
         if (skipped < count)
             status = medea_execute(&defaults, words + skipped, count - skipped);
         else if (medea_call_has(&leading, "help"))

@@ -2,8 +2,7 @@
 #   medea-record                   runs the command and writes the trace
 #   medea-cc                       wraps a compiler, and instruments its source
 #   libmedea-record.so             is preloaded into every process of the command
-#   libmedea-record-gomp.so        is preloaded with libomp, for gcc's programs
-#   libmedea-record-{openmpi,mpich}.so   is loaded by that when the process starts MPI
+#   libmedea-record-{openmpi,mpich,abi}.so   is loaded by that when the process starts MPI
 cmake_minimum_required(VERSION 3.18)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     project(medea-record LANGUAGES C)
@@ -34,12 +33,11 @@ add_library(record_common OBJECT ${sources})
 set_target_properties(record_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c)
-list(FILTER sources EXCLUDE REGEX "/launcher/main\\.c$")
 add_library(record_support STATIC ${sources})
 target_include_directories(record_support SYSTEM PRIVATE ${RECORD_LIBRARIES_INCLUDE_DIRS})
 # For the names of C++ functions. The reference to it is weak, so the linker would drop it.
 set(demangler -Wl,--push-state,--no-as-needed -l:libstdc++.so.6 -Wl,--pop-state)
-add_executable(medea-record launcher/main.c)
+add_executable(medea-record main.c)
 target_link_libraries(medea-record PRIVATE record_support record_common PkgConfig::RECORD_LIBRARIES
                                            ${CMAKE_DL_LIBS} m ${demangler})
 
@@ -48,33 +46,26 @@ if(MEDEA_SANITIZE) # not the libraries, which run inside other people's programs
     target_link_options(record_support PUBLIC ${sanitizers})
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS probe/*.c)
-list(FILTER sources EXCLUDE REGEX "/openmp[a-z_]*\\.c$")
+file(GLOB sources CONFIGURE_DEPENDS probe/*.c openmp/*.c)
+list(FILTER sources EXCLUDE REGEX "/ompt\\.c$")
 add_library(record_probe MODULE ${sources})
 set_target_properties(record_probe PROPERTIES OUTPUT_NAME medea-record)
 target_link_libraries(record_probe PRIVATE record_common Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(record_probe PRIVATE
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/symbols.map")
 add_dependencies(medea-record record_probe)
 install(TARGETS medea-record record_probe DESTINATION ${destination})
 install(FILES include/medea/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/medea)
 
 file(GLOB llvm_headers /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)
-file(GLOB llvm_libraries /usr/lib/llvm-*/lib)
 find_path(MEDEA_OMPT_INCLUDE omp-tools.h PATHS ${llvm_headers})
-find_library(MEDEA_LIBOMP NAMES omp libomp.so.5 PATHS ${llvm_libraries})
-if(MEDEA_OMPT_INCLUDE AND MEDEA_LIBOMP)
+if(MEDEA_OMPT_INCLUDE)
     # A copy, because the rest of that folder is for clang alone.
     configure_file(${MEDEA_OMPT_INCLUDE}/omp-tools.h ompt/omp-tools.h COPYONLY)
-    file(GLOB sources CONFIGURE_DEPENDS probe/openmp*.c)
-    target_sources(record_probe PRIVATE ${sources})
+    target_sources(record_probe PRIVATE openmp/ompt.c)
     target_include_directories(record_probe SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ompt)
-    add_library(record_gomp MODULE gomp/parallel.c)
-    set_target_properties(record_gomp PROPERTIES OUTPUT_NAME medea-record-gomp)
-    target_link_libraries(record_gomp PRIVATE ${CMAKE_DL_LIBS})
-    add_dependencies(medea-record record_gomp)
-    install(TARGETS record_gomp DESTINATION ${destination})
-    target_compile_definitions(record_support PRIVATE MEDEA_LIBOMP="${MEDEA_LIBOMP}")
 else()
-    message(STATUS "The recorder will not see OpenMP: LLVM's libomp was not found")
+    message(STATUS "The recorder will see only gcc's OpenMP: LLVM's omp-tools.h was not found")
 endif()
 
 file(GLOB llvm_roots /usr/lib/llvm-*)
@@ -106,6 +97,8 @@ function(medea_record_mpi kind)
     endif()
 endfunction()
 
+medea_record_mpi(abi ${CMAKE_CURRENT_SOURCE_DIR}/mpi/abi)
+
 # The MPI that CMake finds, which is that of a loaded module, and then any other of the system.
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
@@ -128,7 +121,7 @@ foreach(kind_and_package openmpi:ompi-c mpich:mpich)
     endif()
 endforeach()
 if(NOT TARGET record_openmpi AND NOT TARGET record_mpich)
-    message(STATUS "The recorder will not see MPI: neither Open MPI nor MPICH was found")
+    message(STATUS "The recorder will see only MPI 5's standard ABI: neither Open MPI nor MPICH was found")
 endif()
 add_subdirectory(calibrate)
 if(TARGET medea)

@@ -5,7 +5,7 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
 {
     (void)result;
     call->given_count = 0; /* the output is the compiler's alone */
-    return medea_helper_run("medea-cc", call->arguments, &call->exit_status, err);
+    return medea_helper_hand_over("medea-cc", call->arguments, &call->exit_status, err);
 }
 
 const medea_command medea_cc_command = {

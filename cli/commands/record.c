@@ -21,7 +21,7 @@ static const medea_option options[] = {
      .help = "lines of `exclude PATTERN` and `include PATTERN`, for probes; default $MEDEA_FILTER"},
     {"param", MEDEA_OPTION_TEXT, "K=V", "a parameter of the run, such as size=100",
      .repeats = true},
-    {"no-openmp", .help = "leave OpenMP unrecorded, and gcc's programs on their own runtime"},
+    {"no-openmp", .help = "leave OpenMP unrecorded"},
     {"finish", MEDEA_OPTION_PATH, "DIR",
      .help = "run nothing, but write the trace from the logs that a killed job left"},
     {0}};
@@ -52,7 +52,7 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
     words[count] = "--";
     memcpy(words + count + 1, call->arguments, call->argument_count * sizeof *words);
     call->given_count = 0; /* the output is the program's alone, whatever a script's options say */
-    return medea_helper_run("medea-record", words, &call->exit_status, err);
+    return medea_helper_hand_over("medea-record", words, &call->exit_status, err);
 }
 
 const medea_command medea_record_command = {

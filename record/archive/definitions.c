@@ -109,7 +109,7 @@ OTF2_RegionRef medea_define_program(medea_definitions *definitions)
 OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_raw_event *event)
 {
     uint64_t site = event->kind == MEDEA_RAW_ENTER_OPENMP ? event->words[1] : 0;
-    uint64_t key = medea_hash_number(event->words[0], site << MEDEA_RAW_KIND_BITS | event->kind);
+    uint64_t key = medea_hash_number(medea_hash_number(event->words[0], site), event->kind);
     const medea_map_entry *known = medea_map_find(&definitions->process_regions, key);
     if (known)
         return (OTF2_RegionRef)known->number;
@@ -136,6 +136,18 @@ medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
     medea_entry(&definitions->process_sites, address)->number =
         medea_raw_pair(site.source, site.caller);
     return site;
+}
+
+OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_dependence kind)
+{
+    static const char *const names[] = {"depend(in)", "depend(out)", "depend(source)",
+                                        "depend(sink)"};
+    OTF2_ParameterRef parameter;
+    if (is_new(&definitions->parameters, kind, &parameter))
+        OTF2_GlobalDefWriter_WriteParameter(definitions->writer, parameter,
+                                            medea_define_string(definitions, names[kind]),
+                                            OTF2_PARAMETER_TYPE_UINT64);
+    return parameter;
 }
 
 OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name)

@@ -16,6 +16,14 @@ enum {
     MEDEA_ATTRIBUTE_COLLECTIVE_FILE,
 };
 
+/* OTF2 has no events for OpenMP's `depend` clauses, so each kind is a parameter. */
+typedef enum {
+    MEDEA_DEPEND_IN,
+    MEDEA_DEPEND_OUT,
+    MEDEA_DEPEND_SOURCE,
+    MEDEA_DEPEND_SINK
+} medea_dependence;
+
 typedef struct {
     OTF2_SourceCodeLocationRef source; /* undefined without debug information */
     OTF2_StringRef caller;
@@ -24,7 +32,7 @@ typedef struct {
 typedef struct {
     medea_recording *recording;
     OTF2_GlobalDefWriter *writer;
-    medea_map strings, regions, sources, metrics;
+    medea_map strings, regions, sources, metrics, parameters;
     const medea_recorded_process *process;
     medea_map process_regions, process_sites; /* by what the process's events hold */
 } medea_definitions;
@@ -39,6 +47,7 @@ void medea_definitions_select(medea_definitions *definitions,
 OTF2_StringRef medea_define_string(medea_definitions *definitions, const char *text);
 OTF2_RegionRef medea_define_program(medea_definitions *definitions);
 OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name);
+OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_dependence kind);
 medea_site medea_define_site(medea_definitions *definitions, uint64_t address);
 
 /** The region that an event enters. */

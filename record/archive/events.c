@@ -82,6 +82,16 @@ static void close_innermost(translation *state, scope_kind kind)
         close_scope(state);
 }
 
+/* The main thread's outermost region is the program, which has no event. */
+static void unwind(translation *state, uint64_t still_open)
+{
+    size_t open = 0;
+    for (size_t i = state->thread == state->process->threads; i < state->depth; i++)
+        open += state->scopes[i].kind == REGION;
+    for (; open > still_open; open--)
+        close_innermost(state, REGION);
+}
+
 static void enter_region(translation *state, OTF2_RegionRef region)
 {
     OTF2_EvtWriter_Enter(state->writer, state->attributes, state->time_ns, region);
@@ -90,7 +100,8 @@ static void enter_region(translation *state, OTF2_RegionRef region)
 
 static void enter(translation *state, const medea_raw_event *event)
 {
-    bool is_lock = event->kind == MEDEA_RAW_ENTER_OPENMP && event->words[0] >= MEDEA_OMP_SET_LOCK;
+    bool is_lock = event->kind == MEDEA_RAW_ENTER_OPENMP && event->words[0] >= MEDEA_OMP_SET_LOCK &&
+                   event->words[0] <= MEDEA_OMP_UNSET_NEST_LOCK;
     if (event->kind == MEDEA_RAW_ENTER_ITERATION) {
         OTF2_AttributeList_AddUint64(state->attributes, MEDEA_ATTRIBUTE_ITERATION, event->words[1]);
     } else if (event->words[1] && (event->kind != MEDEA_RAW_ENTER_OPENMP || is_lock)) {
@@ -184,6 +195,12 @@ static void write_task_event(translation *state, medea_raw_kind kind, uint64_t t
         state->writer, NULL, state->time_ns, state->team, high(task), low(task));
 }
 
+static void write_dependence(translation *state, medea_dependence kind, uint64_t what)
+{
+    OTF2_EvtWriter_ParameterUnsignedInt(state->writer, NULL, state->time_ns,
+                                        medea_define_dependence(state->definitions, kind), what);
+}
+
 static void translate(translation *state, const medea_raw_event *event)
 {
     OTF2_EvtWriter *writer = state->writer;
@@ -199,6 +216,9 @@ static void translate(translation *state, const medea_raw_event *event)
         break;
     case MEDEA_RAW_LEAVE:
         close_innermost(state, REGION);
+        break;
+    case MEDEA_RAW_UNWIND:
+        unwind(state, words[0]);
         break;
     case MEDEA_RAW_POLLS:
         write_polls(state, event);
@@ -233,6 +253,15 @@ static void translate(translation *state, const medea_raw_event *event)
     case MEDEA_RAW_TASK_SWITCH:
     case MEDEA_RAW_TASK_COMPLETE:
         write_task_event(state, event->kind, words[0]);
+        break;
+    case MEDEA_RAW_TASK_DEPEND:
+        write_dependence(state, words[1] ? MEDEA_DEPEND_OUT : MEDEA_DEPEND_IN, words[0]);
+        break;
+    case MEDEA_RAW_DOACROSS_POST:
+        write_dependence(state, MEDEA_DEPEND_SOURCE, words[0]);
+        break;
+    case MEDEA_RAW_DOACROSS_WAIT:
+        write_dependence(state, MEDEA_DEPEND_SINK, words[0]);
         break;
     default:
         medea_mpi_records_write(&state->mpi, event, time);

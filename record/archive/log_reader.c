@@ -28,7 +28,7 @@ bool medea_log_read_header(const char *path, medea_raw_header *header)
     bool is_log = file >= 0 && read_steady_header(file, header) && header->magic == MEDEA_RAW_MAGIC;
     if (file >= 0)
         close(file);
-    if (is_log && header->version != MEDEA_RAW_VERSION)
+    if (is_log && (header->version == 0 || header->version > MEDEA_RAW_VERSION))
         medea_die("%s has format %" PRIu64 ", not %d: finish it with the medea that recorded it",
                   path, header->version, MEDEA_RAW_VERSION);
     if (is_log && header->flushed_bytes <= header->total_bytes &&

@@ -198,8 +198,9 @@ static void read_launcher(medea_recording *recording, const char *raw_folder)
     for (int byte; (byte = getc(file)) != EOF;)
         *MEDEA_APPEND(launcher->notes, launcher->notes_size) = (char)byte;
     fclose(file);
-    if (!read_notes(recording, launcher) ||
-        medea_first_number(launcher, "version") != MEDEA_RAW_VERSION)
+    const uint64_t version =
+        read_notes(recording, launcher) ? medea_first_number(launcher, "version") : 0;
+    if (version == 0 || version > MEDEA_RAW_VERSION)
         medea_die("%s is damaged, or from another version of medea", path);
     free(path);
     recording->command = text_note(launcher, "command");

@@ -4,6 +4,7 @@
  *   raw/run                        notes by medea-record, as plain NUL-terminated texts
  *   raw/filter                     the rules of --filter, as in common/rules.h
  *   raw/profile                    asks for profiles, and holds the budget in millionths, or 0
+ *   raw/no-openmp                  asks that OpenMP be left unrecorded
  *   raw/journal                    asks instrumented code for its lines of common/journal.h
  *   raw/process-XXXXXX/notes       a log of notes about one process
  *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
@@ -18,7 +19,7 @@
  *   clock TICKS STEADY_NS WALL_NS     one reading of the clocks; event times count from the first
  *   offset STEADY_NS REFERENCE_NS     the same instant on this host and on the host of rank 0
  *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS
- *   module BIAS START END MTIME_NS PATH  loaded code
+ *   module BIAS START END MTIME_NS PATH  loaded code; the first three are tagged (probe/code.h)
  *   name ID TEXT                      of a user's region or counter
  *   probe ID KIND LINE NAME<tab>FUNCTION<tab>FILE     of instrumented source
  *   source_cost PICOSECONDS | count_cost PICOSECONDS | skip_cost PICOSECONDS
@@ -33,9 +34,10 @@
 #include <stdint.h>
 
 #define MEDEA_RAW_VARIABLE "MEDEA_RECORD_DIR"
-#define MEDEA_GOMP_LIBRARY "libmedea-record-gomp.so"
+#define MEDEA_RAW_NO_OPENMP "no-openmp"
 #define MEDEA_RAW_MAGIC UINT64_C(0x776172616564656d) /* "medearaw" */
-enum { MEDEA_RAW_VERSION = 1, MEDEA_RAW_HEADER_BYTES = 4096 };
+/* Version 2 only adds kinds of events and notes, so both are read alike. */
+enum { MEDEA_RAW_VERSION = 2, MEDEA_RAW_HEADER_BYTES = 4096 };
 
 typedef struct {
     uint64_t magic, version, buffer_bytes;
@@ -86,9 +88,13 @@ typedef enum {
     MEDEA_RAW_VALUE,  /* node, medea_value_kind, value */
     MEDEA_RAW_MARK,   /* medea_mark_kind, node, number, ticks spent on the slice before */
     /* A trace has these too. */
-    MEDEA_RAW_PROBED,       /* communicator, peer|tag, bytes: the message that a probe found */
-    MEDEA_RAW_FILE_MEETING, /* file: the call is collective, and moves no data */
-    MEDEA_RAW_WINDOW,       /* medea_window_step, window, and the step's words */
+    MEDEA_RAW_PROBED,        /* communicator, peer|tag, bytes: the message that a probe found */
+    MEDEA_RAW_FILE_MEETING,  /* file: the call is collective, and moves no data */
+    MEDEA_RAW_WINDOW,        /* medea_window_step, window, and the step's words */
+    MEDEA_RAW_UNWIND,        /* how many regions stay open after a jump */
+    MEDEA_RAW_TASK_DEPEND,   /* address, 1 if the task just created writes it */
+    MEDEA_RAW_DOACROSS_POST, /* a hash of the loop and the iteration */
+    MEDEA_RAW_DOACROSS_WAIT, /* the same, when the wait is over */
     MEDEA_RAW_KIND_END
 } medea_raw_kind;
 
@@ -170,7 +176,8 @@ static inline uint64_t medea_raw_pair(uint32_t high, uint32_t low)
     X(SET_LOCK, "omp_set_lock", WRAPPER)                                                           \
     X(UNSET_LOCK, "omp_unset_lock", WRAPPER)                                                       \
     X(SET_NEST_LOCK, "omp_set_nest_lock", WRAPPER)                                                 \
-    X(UNSET_NEST_LOCK, "omp_unset_nest_lock", WRAPPER)
+    X(UNSET_NEST_LOCK, "omp_unset_nest_lock", WRAPPER)                                             \
+    X(DOACROSS, "!$omp doacross", ORDERED)
 
 #define MEDEA_CONSTRUCT_ID(identifier, name, role) MEDEA_OMP_##identifier,
 typedef enum { MEDEA_CONSTRUCTS(MEDEA_CONSTRUCT_ID) MEDEA_CONSTRUCT_COUNT } medea_construct;

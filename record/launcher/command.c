@@ -1,5 +1,6 @@
 #include "record/launcher/command.h"
 #include "record/launcher/run_notes.h"
+#include "record/launcher/witness.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,20 +9,27 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int awaited_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                      SIGALRM, SIGUSR1, SIGUSR2, SIGCHLD};
-
 static sigset_t awaited, original_mask;
+static struct sigaction original_child_action;
 
+/* All but this process's own faults, and those by which a shell stops and continues a job. */
 static void hold_signals(void)
 {
+    static const int own[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP,
+                              SIGSYS,  SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     if (sigismember(&awaited, SIGCHLD))
         return;
-    sigemptyset(&awaited);
-    for (size_t i = 0; i < sizeof awaited_signals / sizeof *awaited_signals; i++)
-        sigaddset(&awaited, awaited_signals[i]);
-    signal(SIGCHLD, SIG_DFL);
+    sigfillset(&awaited);
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        sigdelset(&awaited, own[i]);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
+}
+
+void medea_command_expect_signals(void)
+{
+    hold_signals();
+    medea_witness_start();
 }
 
 void medea_command_redirect(const void *log)
@@ -44,6 +52,7 @@ int medea_command_start(char *const *command, medea_preparation *prepare, const 
     *child = fork();
     if (*child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+        sigaction(SIGCHLD, &original_child_action, NULL);
         sigprocmask(SIG_SETMASK, &original_mask, NULL);
         prepare(argument);
         execvp(command[0], command);
@@ -59,18 +68,41 @@ int medea_command_start(char *const *command, medea_preparation *prepare, const 
     return error;
 }
 
+/* `timeout`, and medea's own prompt, send a signal to this process and then to its group. Without
+ * the recorder the two would have merged. Real-time signals never do. */
+static void drop_repetition(int number)
+{
+    enum { MERGING_NS = 20 * 1000 * 1000 };
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    if (number < SIGRTMIN && sigtimedwait(&only, NULL, &(struct timespec){0, MERGING_NS}) > 0)
+        medea_witness_saw(number);
+}
+
+static void pass_signal(pid_t child, const siginfo_t *signalled)
+{
+    const int number = signalled->si_signo;
+    const bool was_for_all = medea_witness_saw(number);
+    if (was_for_all && getpgid(child) == getpgrp())
+        drop_repetition(number);
+    else if (signalled->si_code == SI_QUEUE)
+        sigqueue(child, number, signalled->si_value);
+    else
+        kill(child, number);
+}
+
 int medea_command_wait(pid_t child, FILE *notes)
 {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t signalled;
         int number = sigwaitinfo(&awaited, &signalled);
-        if (number < 0 || number == SIGCHLD)
+        if (number < 0 || number == SIGCHLD || signalled.si_pid == getpid()) /* as for SIGPIPE */
             continue;
         if (notes && (number == SIGTERM || number == SIGINT))
             medea_run_notes_signalled(notes);
-        if (signalled.si_code != SI_KERNEL) /* the terminal signals the command itself */
-            kill(child, number);
+        pass_signal(child, &signalled);
     }
     return status;
 }

@@ -10,6 +10,9 @@ typedef void medea_preparation(const void *argument);
 /** One that sends all output to the file `log`, unless that is NULL. */
 medea_preparation medea_command_redirect;
 
+/** To be called before a command starts that must get no signal twice. */
+void medea_command_expect_signals(void);
+
 /** Returns 0, or the errno that kept it from starting. The signals that are passed on stay blocked
  * from here on, so that the recording gets written. */
 int medea_command_start(char *const *command, medea_preparation *prepare, const void *argument,

@@ -1,6 +1,7 @@
 #include "record/launcher/session.h"
 #include "record/archive/finish.h"
 #include "record/archive/support.h"
+#include "record/common/raw.h"
 #include "record/launcher/command.h"
 #include "record/launcher/environment.h"
 #include "record/launcher/line_counts.h"
@@ -63,11 +64,13 @@ static void write_raw(const char *raw, const char *name, const char *bytes, size
 
 void medea_session_begin(medea_session *session)
 {
-    session->preload = medea_environment_preload(!session->options->without_openmp);
     session->is_new_folder = medea_session_make_folder(session->folder);
     session->raw = make_raw_folder(session->folder);
+    session->preload = medea_environment_preload("libmedea-record.so", session->raw);
     if (session->rules.size > 0)
         write_raw(session->raw, "filter", session->rules.bytes, session->rules.size);
+    if (session->options->without_openmp)
+        write_raw(session->raw, MEDEA_RAW_NO_OPENMP, "", 0);
     if (session->profiles) {
         char *budget = medea_text("%" PRIu64, session->budget_ppm);
         write_raw(session->raw, "profile", budget, strlen(budget));
@@ -81,8 +84,6 @@ static void enter_environment(const void *argument)
     const medea_session *session = argument;
     medea_line_counts_prepare(session->raw);
     medea_environment_set(session->preload, session->raw);
-    if (session->options->without_openmp)
-        setenv("OMP_TOOL", "disabled", 1);
 }
 
 pid_t medea_session_start(medea_session *session)

@@ -17,9 +17,7 @@ static uint64_t meet_name(medea_thread *thread, const char *name)
     if (*slot != id && *other_slot != id) {
         *(*slot ? other_slot : slot) = id;
         medea_note("name %" PRIu64 " %s", id, name);
-        const int saved_errno = errno;
         medea_filter_keeps(id, name, NULL); /* it may be the phase; it is kept in any case */
-        errno = saved_errno;
     }
     return id;
 }
@@ -30,7 +28,7 @@ static void enter_named(const char *name, medea_raw_kind kind, uint64_t number)
     if (!thread)
         return;
     const uint64_t words[] = {meet_name(thread, name), number};
-    if (medea_thread_push(thread, words[0], true))
+    if (medea_thread_push(thread, words[0], 0, true))
         medea_thread_write(thread, kind, medea_now(), words, kind == MEDEA_RAW_ENTER_NAMED ? 1 : 2);
     medea_thread_release();
 }

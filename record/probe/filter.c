@@ -3,6 +3,7 @@
 #include "record/probe/filter.h"
 #include "record/common/rules.h"
 #include "record/probe/process.h"
+#include "record/probe/shield.h"
 #include <elf.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -61,18 +62,22 @@ static void note_phase(uint64_t key)
 
 bool medea_filter_is_phase(uint64_t key)
 {
+    medea_shield_raise();
     pthread_mutex_lock(&phases_lock);
     const bool is_phase = medea_map_find(&phases, key);
     pthread_mutex_unlock(&phases_lock);
+    medea_shield_lower();
     return is_phase;
 }
 
 bool medea_filter_keeps(uint64_t key, const char *name, const char *function)
 {
+    medea_shield_raise();
     pthread_once(&rules_loaded, load_rules);
     const medea_verdict verdict = medea_rules_judge(rules, name, function);
     if (verdict.is_phase)
         note_phase(key);
+    medea_shield_lower();
     return !verdict.is_excluded;
 }
 

@@ -18,8 +18,9 @@ void __cyg_profile_func_enter(void *function, void *call_site)
     medea_thread *thread = medea_thread_claim();
     if (!thread)
         return;
-    uint64_t address = (uintptr_t)function;
-    const bool is_recorded = medea_thread_push(thread, address, medea_code_meet(thread, address));
+    const uint64_t address = medea_code_meet(thread, (uintptr_t)function);
+    const bool is_recorded =
+        medea_thread_push(thread, (uintptr_t)function, MEDEA_CALLERS_STACK(), address != 0);
     if (is_recorded && thread->profile)
         enter_in_profile(thread, address);
     else if (is_recorded)

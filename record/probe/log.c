@@ -4,10 +4,10 @@
  */
 #include "record/probe/log.h"
 #include "record/probe/process.h"
+#include "record/probe/shield.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -127,7 +127,7 @@ void medea_log_save(const medea_log *log)
 {
     if (!log->mapping)
         return;
-    int saved_errno = errno;
+    medea_shield_raise();
     int file = open(log->path, O_WRONLY | O_CLOEXEC);
     if (file >= 0) {
         medea_raw_header header = *(const medea_raw_header *)log->mapping;
@@ -138,7 +138,7 @@ void medea_log_save(const medea_log *log)
             write_at(file, &header, sizeof header, 0);
         close(file); /* which is what makes NFS send the mapped pages */
     }
-    errno = saved_errno;
+    medea_shield_lower();
 }
 
 static int write_buffer(medea_log *log)
@@ -163,8 +163,7 @@ void medea_log_flush(medea_log *log)
         log->next = log->buffer;
         return;
     }
-    int saved_errno = errno, cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    medea_shield_raise();
     uint64_t start = medea_clock_ticks();
     int error = write_buffer(log);
     medea_raw_header *header = log->header;
@@ -180,8 +179,7 @@ void medea_log_flush(medea_log *log)
     }
     if (!log->shared)
         medea_log_save(log);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
+    medea_shield_lower();
 }
 
 void medea_log_append(medea_log *log, const char *bytes, size_t size)
@@ -199,6 +197,12 @@ void medea_log_append(medea_log *log, const char *bytes, size_t size)
     }
     if (!log->shared)
         medea_log_save(log);
+}
+
+void medea_log_mend(medea_log *log)
+{
+    if (!is_discarding(log))
+        log->next = log->buffer + (log->header->total_bytes - log->header->flushed_bytes);
 }
 
 void medea_log_close(medea_log *log)

@@ -30,6 +30,9 @@ MEDEA_EXPORT void medea_log_flush(medea_log *log);
 /** Makes the file current for readers on other hosts. Any thread may call it. */
 void medea_log_save(const medea_log *log);
 
+/** Drops an event whose writing was cut short. */
+void medea_log_mend(medea_log *log);
+
 void medea_log_close(medea_log *log);
 void medea_log_append(medea_log *log, const char *bytes, size_t size);
 

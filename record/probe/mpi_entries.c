@@ -4,6 +4,7 @@
  * thread claimed and pass through.
  */
 #include "record/probe/code.h"
+#include "record/probe/jumps.h"
 #include "record/probe/mpi_call.h"
 #include "record/probe/mpi_library.h"
 #include <errno.h>
@@ -57,6 +58,18 @@ uint64_t medea_mpi_now(void)
     return medea_now();
 }
 
+/* An error handler may throw. */
+__attribute__((noinline)) static int run_and_release(medea_mpi_handler *handler,
+                                                     medea_mpi_call *call)
+{
+    MEDEA_RELEASE_IF_UNWOUND();
+    call->error_number = errno;
+    const int result = handler(call);
+    errno = call->error_number;
+    medea_thread_release();
+    return result;
+}
+
 __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_function function,
                                                spelling spelled, const void *site)
 {
@@ -77,14 +90,10 @@ __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_f
     }
     call->function = function;
     call->is_large = spelled >= LARGE;
-    call->site = (uintptr_t)(medea_current.fortran_site ? medea_current.fortran_site : site);
+    call->site = medea_code_meet(
+        call->thread, (uintptr_t)(medea_current.fortran_site ? medea_current.fortran_site : site));
     call->recorded = medea_process_is_recording();
-    medea_code_meet(call->thread, call->site);
-    call->error_number = errno;
-    int result = handlers[function](call);
-    errno = call->error_number;
-    medea_thread_release();
-    return result;
+    return run_and_release(handlers[function], call);
 }
 
 __attribute__((noinline)) static int pass_to_binding(medea_mpi_call *call,

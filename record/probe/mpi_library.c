@@ -1,7 +1,7 @@
 #include "record/probe/mpi_library.h"
+#include "record/probe/interface.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,40 +19,16 @@ static Dl_info own_library(void)
     return own;
 }
 
-/* Python and plug-ins load MPI privately, where RTLD_NEXT does not look. */
-static void *find_in_private_libraries(const char *name)
-{
-    const void *own_base = own_library().dli_fbase;
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
-        void *library = object->l_name[0] ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        if (!library)
-            continue;
-        void *address = dlsym(library, name);
-        Dl_info owner;
-        if (address && dladdr(address, &owner) && owner.dli_fbase != own_base)
-            return address; /* the library stays open, as the address is kept */
-        dlclose(library);
-    }
-    return NULL;
-}
-
 static void *find_symbol(const char *name)
 {
-    void *address = dlsym(RTLD_NEXT, name);
-    if (!address) {
-        address = find_in_private_libraries(name);
-        dlerror();
-    }
-    return address;
+    return medea_symbol_find((medea_symbol){.name = name});
 }
 
 medea_mpi_target *medea_mpi_library_find(const char *name)
 {
-    int saved_errno = errno;
     void *address = find_symbol(name);
     medea_mpi_target *target;
     memcpy(&target, &address, sizeof target);
-    errno = saved_errno;
     return target;
 }
 

@@ -1,6 +1,7 @@
 #include "record/probe/process.h"
 #include "record/common/host.h"
 #include "record/common/map.h"
+#include "record/probe/shield.h"
 #include "record/probe/thread.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -115,10 +116,20 @@ static void begin(void)
 
 const char *medea_process_begin(void)
 {
-    int saved_errno = errno;
+    medea_shield_raise();
     pthread_once(&begun, begin);
-    errno = saved_errno;
+    medea_shield_lower();
     return own_folder[0] ? own_folder : NULL;
+}
+
+bool medea_process_is_asked(const char *request)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/%s", raw_folder, request);
+    const int saved_errno = errno;
+    const bool is_there = access(path, F_OK) == 0;
+    errno = saved_errno;
+    return is_there;
 }
 
 void medea_process_stop(int error_number)
@@ -137,7 +148,7 @@ void medea_note(const char *format, ...)
 {
     if (!has_notes)
         return;
-    int saved_errno = errno;
+    medea_shield_raise();
     char *text;
     va_list arguments;
     va_start(arguments, format);
@@ -149,21 +160,21 @@ void medea_note(const char *format, ...)
         pthread_mutex_unlock(&notes_lock);
         free(text);
     }
-    errno = saved_errno;
+    medea_shield_lower();
 }
 
 void medea_note_warning(const char *text)
 {
     if (!has_notes)
         return;
-    int saved_errno = errno;
+    medea_shield_raise();
     pthread_mutex_lock(&notes_lock);
     medea_map_entry *seen = medea_map_insert(&warnings, medea_hash_text(text));
     bool is_new = seen && seen->number++ == 0;
     pthread_mutex_unlock(&notes_lock);
     if (is_new)
         medea_note("warning %s", text);
-    errno = saved_errno;
+    medea_shield_lower();
 }
 
 void medea_note_clock(void)

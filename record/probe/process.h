@@ -31,6 +31,9 @@ MEDEA_EXPORT const char *medea_process_raw_folder(void);
 /** Begins the recording if need be. Returns the folder for its logs, NULL if none can be made. */
 const char *medea_process_begin(void);
 
+/** Whether DIR/raw holds the file `request`. */
+bool medea_process_is_asked(const char *request);
+
 /** Ends the recording, but not the process, because of `error_number`. */
 void medea_process_stop(int error_number);
 

@@ -12,7 +12,7 @@ enum { SLICE_PERIOD_US = 250000, JOIN_SLOTS = 256, READING_MODE = 0 };
 
 _Atomic uint64_t medea_profile_epoch;
 
-/* When the latest OpenMP teams ended. libomp tells a worker only when it next has work. */
+/* When the latest OpenMP teams ended. A worker learns it only when it next has work. */
 static struct {
     _Atomic uint64_t fork, time;
 } joins[JOIN_SLOTS];
@@ -65,24 +65,45 @@ static void write_mark(medea_profile *profile, medea_mark_kind kind, uint64_t no
                     (uint64_t[]){kind, node, number, profile->slice_ticks}, 4);
 }
 
+/* Too frequent for a shield, so the owner notes that it may have the lock. */
+static void lock_as_owner(medea_profile *profile)
+{
+    profile->is_locked_by_owner = true;
+    pthread_mutex_lock(&profile->lock);
+}
+
+static void unlock_as_owner(medea_profile *profile)
+{
+    pthread_mutex_unlock(&profile->lock);
+    profile->is_locked_by_owner = false;
+}
+
+void medea_profile_mend(medea_profile *profile)
+{
+    if (profile && profile->is_locked_by_owner) {
+        pthread_mutex_init(&profile->lock, NULL);
+        profile->is_locked_by_owner = false;
+    }
+}
+
 /* The time that this takes goes to no node. */
 void medea_profile_mark(medea_profile *profile, medea_mark_kind kind, const medea_node *node,
                         uint64_t number)
 {
     const uint64_t start = medea_now();
-    pthread_mutex_lock(&profile->lock);
+    lock_as_owner(profile);
     if (profile->log) {
-        for (medea_node *listed = profile->listed; listed; listed = listed->next_listed) {
+        for (medea_node *listed; (listed = profile->listed);) {
+            profile->listed = listed->next_listed;
             hand_over(profile->log, listed);
             listed->is_listed = false;
         }
-        profile->listed = NULL;
         write_mark(profile, kind, node->id, number);
         if (profile->is_main && kind != MEDEA_MARK_PLAIN)
             atomic_store_explicit(&medea_profile_epoch, profile->epoch = profile->last,
                                   memory_order_relaxed);
     }
-    pthread_mutex_unlock(&profile->lock);
+    unlock_as_owner(profile);
     profile->slice_ticks = medea_now() - start;
     profile->last += profile->slice_ticks;
 }
@@ -195,10 +216,10 @@ static void take_team(medea_profile *profile, bool begins, uint64_t time, const 
     if (profile->has_team)
         return;
     profile->has_team = true; /* the first one gives the thread its number */
-    pthread_mutex_lock(&profile->lock);
+    lock_as_owner(profile);
     if (profile->log)
         medea_log_event(profile->log, MEDEA_RAW_TEAM_BEGIN, time, words, 2);
-    pthread_mutex_unlock(&profile->lock);
+    unlock_as_owner(profile);
 }
 
 static void add_here(medea_profile *profile, medea_value_kind kind, uint64_t amount)
@@ -250,6 +271,9 @@ void medea_profile_take(medea_profile *profile, medea_raw_kind kind, uint64_t ti
         take_counter(profile, words);
     } else if (kind == MEDEA_RAW_TEAM_BEGIN || kind == MEDEA_RAW_TEAM_END) {
         take_team(profile, kind == MEDEA_RAW_TEAM_BEGIN, time, words);
+    } else if (kind == MEDEA_RAW_UNWIND) {
+        while (profile->depth > words[0])
+            medea_profile_leave_any(profile, time);
     } else {
         take_amounts(profile, kind, words);
     }

@@ -49,6 +49,7 @@ typedef struct {
     uint64_t last_slice, slice_ticks;
     uint64_t last_judgement, judged_ns, spent_ps;
     bool is_main, has_phase, has_team;
+    bool is_locked_by_owner;
     medea_log *log;       /* NULL once it is closed */
     pthread_mutex_t lock; /* of the log, against the thread that ends the process */
     medea_node *newest, *spare, *spare_end, root, overflow;
@@ -66,6 +67,9 @@ void medea_profile_destroy(medea_profile *profile);
 
 /** Writes the last slice. Any thread may call it. Both accept NULL. */
 void medea_profile_close(medea_profile *profile);
+
+/** Lets the owner go on after it was cut short in any function here. Accepts NULL. */
+void medea_profile_mend(medea_profile *profile);
 
 /** Returns the node that is entered. */
 medea_node *medea_profile_enter(medea_profile *profile, medea_raw_kind kind, uint64_t what,

@@ -2,9 +2,9 @@
 #include "record/probe/source.h"
 #include "record/probe/filter.h"
 #include "record/probe/phase.h"
+#include "record/probe/shield.h"
 #include "record/probe/thread.h"
 #include "record/probe/throttle.h"
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -30,8 +30,8 @@ static void offer(medea_source_probe *probes, unsigned long count)
 {
     if (!medea_process_raw_folder())
         return;
-    const int saved_errno = errno;
-    const bool was_busy = medea_current.busy;
+    medea_shield_raise();
+    const uintptr_t was_busy = medea_current.busy;
     medea_current.busy = true; /* the filter allocates, and malloc may be instrumented */
     for (medea_source_probe *probe = probes; probe < probes + count; probe++)
         if (probe->kind == MEDEA_PROBE_ORIGIN)
@@ -39,7 +39,7 @@ static void offer(medea_source_probe *probes, unsigned long count)
         else
             probe->is_on = medea_filter_keeps(probe->id, probe->name, probe->function);
     medea_current.busy = was_busy;
-    errno = saved_errno;
+    medea_shield_lower();
 }
 
 static void make_known(medea_source_probe *probe)
@@ -75,7 +75,7 @@ static unsigned long enter(medea_source_probe *probe)
         return 0;
     make_known(probe);
     bool wants_trips = false;
-    if (medea_thread_push(thread, probe->id, true)) {
+    if (medea_thread_push(thread, probe->id, MEDEA_CALLERS_STACK(), true)) {
         if (thread->profile)
             wants_trips = enter_in_profile(thread->profile, probe);
         else

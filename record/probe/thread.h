@@ -10,43 +10,54 @@
  */
 #ifndef MEDEA_RECORD_THREAD_H
 #define MEDEA_RECORD_THREAD_H
+#include "record/common/map.h"
 #include "record/probe/process.h"
 #include "record/probe/profile.h"
 
-enum { MEDEA_CACHE_SLOTS = 1 << 12, MEDEA_MAX_POLL_SITES = 8 };
+enum { MEDEA_CACHE_SLOTS = 1 << 12 };
 
 typedef struct {
-    uint64_t key; /* a function's address, a name's id or a construct */
+    uint64_t key;    /* a function's address, a name's id or a construct */
+    uintptr_t stack; /* the stack pointer of the code that is visited, or 0 if there is none */
     bool recorded;
 } medea_frame;
-
-/* The failed polls at the end of the log, which later ones may still be added to. */
-typedef struct {
-    uint64_t log_bytes, last_leave;
-    size_t sites;
-} medea_poll_run;
 
 typedef struct medea_thread {
     medea_profile *profile; /* takes the events instead of the log; NULL while tracing */
     medea_log log;
-    medea_poll_run polls;
     size_t depth; /* may pass MEDEA_MAX_DEPTH; such frames are only counted */
     struct medea_thread *next;
     void *scratch; /* for the MPI handlers; from malloc */
     size_t scratch_bytes;
-    uint64_t known_code[MEDEA_CACHE_SLOTS], known_names[MEDEA_CACHE_SLOTS];
+    _Atomic uint64_t seat; /* see medea_thread_take_seat; 0 for other threads */
+    bool is_vacant;        /* it waits for the next thread in that seat */
+    medea_map met_code;    /* all addresses that it has met, as of that many unloads */
+    uint64_t met_unloads;
+    _Atomic uint64_t known_code[MEDEA_CACHE_SLOTS];
+    uint64_t known_names[MEDEA_CACHE_SLOTS];
     medea_frame frames[MEDEA_MAX_DEPTH];
 } medea_thread;
 
 typedef struct {
     medea_thread *thread;
     const void *fortran_site;
-    bool busy;
+    uintptr_t busy;  /* 0, or where on the stack it was claimed; with `true` no jump releases it */
+    bool is_forking; /* threads that it creates just now will take a seat */
 } medea_thread_slot;
+
+/** The stack pointer of the function that has called this one. */
+#define MEDEA_CALLERS_STACK() ((uintptr_t)__builtin_dwarf_cfa())
 
 extern _Thread_local medea_thread_slot medea_current __attribute__((tls_model("initial-exec")));
 
 medea_thread *medea_thread_begin(void);
+
+/** Says that this thread works at one place of a team. libgomp replaces such threads whenever teams
+ * shrink or nest, so a new thread goes on with the recording of the last one in its seat. */
+void medea_thread_take_seat(uint64_t seat);
+
+/** Calls `action` for every thread, none of which can end meanwhile. */
+void medea_thread_for_each(void (*action)(medea_thread *));
 
 /** Hands over what every thread holds, because the process ends. */
 void medea_thread_save_all(void);
@@ -59,7 +70,7 @@ static inline medea_thread *medea_thread_claim(void)
 {
     if (medea_current.busy)
         return NULL;
-    medea_current.busy = true;
+    medea_current.busy = MEDEA_CALLERS_STACK() - 1;
     atomic_signal_fence(memory_order_seq_cst);
     return medea_current.thread ? medea_current.thread : medea_thread_begin();
 }
@@ -91,19 +102,26 @@ static inline void medea_thread_mark(medea_thread *thread, medea_raw_kind kind, 
                        sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
 /** Opens a frame. Returns whether the caller is to write its enter event. */
-static inline bool medea_thread_push(medea_thread *thread, uint64_t key, bool wanted)
+static inline bool medea_thread_push(medea_thread *thread, uint64_t key, uintptr_t stack,
+                                     bool wanted)
 {
-    if (thread->depth++ >= MEDEA_MAX_DEPTH) {
-        medea_note_warning("regions nested over 65536 deep were not recorded");
+    if (thread->depth >= MEDEA_MAX_DEPTH) {
+        if (thread->depth++ == MEDEA_MAX_DEPTH)
+            medea_note_warning("regions nested over 65536 deep were not recorded");
         return false;
     }
     bool recorded = wanted && medea_process_is_recording();
-    thread->frames[thread->depth - 1] = (medea_frame){key, recorded};
+    thread->frames[thread->depth] = (medea_frame){key, stack, recorded};
+    atomic_signal_fence(memory_order_release);
+    thread->depth++;
     return recorded;
 }
 
 /** Leaves frames until `depth` are open. */
 void medea_thread_unwind(medea_thread *thread, size_t depth, uint64_t time);
+
+/** The same after a probe was cut short at any point. An MPI call that was open is left too. */
+void medea_thread_recover(medea_thread *thread, size_t depth);
 
 /** Leaves the innermost frame with `key` and all inside it. Returns false if there is none. */
 bool medea_thread_pop_at(medea_thread *thread, uint64_t key, uint64_t time);

@@ -37,7 +37,7 @@ class Program(unittest.TestCase):
         )
 
     def test_a_crash_loses_no_event(self):
-        trace = record("crash", f"{FUNCTIONS} 100 crash", status=128 + 11)
+        trace = record("crash", f"{FUNCTIONS} 100 crash", status=-11)
         self.assertEqual(len(trace.named("leaf")), 103)
         self.assertIn("killed by signal 11", " ".join(medea("components crash")["warnings"]))
 

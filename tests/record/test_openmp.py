@@ -83,11 +83,11 @@ class Runtimes(unittest.TestCase):
         trace = record("alone", program("openmp"), "--no-openmp")
         self.assertEqual((trace.out, len(trace.visits)), ("100\n", 1))
 
-    @unittest.skipUnless(VARIANT == "GNU", "clang's programs keep their runtime anyway")
-    def test_a_program_that_needs_libgomp_keeps_it(self):
+    @unittest.skipUnless(VARIANT == "GNU", "clang needs a library of its own for `target`")
+    def test_a_program_with_target_regions_is_recorded(self):
         trace = record("offload", program("offload"))
-        self.assertEqual(trace.out, "4950\n")
-        self.assertIn("OpenMP was not recorded: the program needs GOMP_", trace.err)
+        self.assertEqual((trace.out, trace.err), ("4950\n", ""))
+        self.assertTrue(trace.named("!$omp parallel"))
 
 
 unittest.main()

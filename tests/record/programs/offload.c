@@ -1,4 +1,4 @@
-/* Sums 0 to 99 in a target region, which with gcc needs libgomp itself. */
+/* Sums 0 to 99 in a target region, which runs on the host. */
 #include <stdio.h>
 
 int main(void)

@@ -58,9 +58,6 @@ static int fibonacci(int n)
 
 int main(void)
 {
-#ifndef __clang__
-    omp_set_nested(0); /* libomp would remark on this, and libgomp does not */
-#endif
     imbalance();
     exclusion();
 #pragma omp parallel for schedule(dynamic) num_threads(THREADS)

@@ -63,6 +63,7 @@ int main(int count, char **words)
     medea_record_options_parse(&options, count, words);
     if (options.finish_only)
         return finish_later(&options);
+    medea_command_expect_signals();
     return options.budget_percent > 0 ? medea_command_pass_on(medea_budget_record(&options))
                                       : record(&options);
 }
