@@ -4,7 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TIME, HOST, ENTITY, METRIC, VALUE, UNIT, LEADING_COLUMNS = 3, MOST_COLUMNS = 20000 };
+enum {
+    TIME,
+    HOST,
+    ENTITY,
+    METRIC,
+    VALUE,
+    UNIT,
+    INTERVAL,
+    LEADING_COLUMNS = 4,
+    MOST_COLUMNS = 20000
+};
 
 typedef struct {
     medea_table *table;
@@ -54,6 +64,8 @@ static medea_status add_sample(pivot *self, const char *run, const medea_value *
                           : is_new_interval(table, sample))
         MEDEA_ROW(table, medea_string(run), sample[TIME], sample[HOST]);
     self->filled[column] = table->row_count;
+    if (sample[INTERVAL].type != MEDEA_NULL)
+        medea_table_set(table, table->row_count - 1, LEADING_COLUMNS - 1, sample[INTERVAL]);
     if (is_new)
         medea_table_add_column(table, name, MEDEA_REAL,
                                is_text(sample[UNIT], "s")       ? MEDEA_UNIT_SECONDS
@@ -66,11 +78,15 @@ static medea_status add_sample(pivot *self, const char *run, const medea_value *
 medea_status medea_open_intervals(const medea_component_source *source, medea_rows **out,
                                   medea_error *err)
 {
-    pivot self = {.table = medea_table_create("components", "run:text time:instant host:text"),
+    /* The interval's length weighs the values, and as an instant it is not taken for one of them.
+     */
+    pivot self = {.table = medea_table_create("components",
+                                              "run:text time:instant host:text interval:instant"),
                   .takes_turns = strcmp(source->run->format, "nvidia-smi") == 0};
     medea_rows *samples = NULL;
-    medea_text_add(&self.name,
-                   "SELECT time, host, entity, metric, value, unit FROM samples WHERE run = ");
+    medea_text_add(
+        &self.name,
+        "SELECT time, host, entity, metric, value, unit, interval FROM samples WHERE run = ");
     medea_text_add_quoted(&self.name, source->run->name, '\'');
     medea_text_add(&self.name, " ORDER BY host, time");
     medea_status status =

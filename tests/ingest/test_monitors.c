@@ -70,6 +70,26 @@ static void colours_and_a_spreadsheet_change_nothing(void **state)
     assert_answers(answers, MEDEA_COUNT(answers));
 }
 
+static void a_description_weighs_by_interval(void **state)
+{
+    (void)state;
+    const char *path = project_path("tests/data/restart.sadf");
+    assert_near(json_number(medea_json("describe '%s' --columns %%user", path), "columns/0/mean"),
+                40, 1e-12);
+    scratch_file("uneven.sadf", "# hostname;interval;timestamp;CPU;%user\nn;10;1700000010;-1;90\n"
+                                "n;10;1700000020;-1;60\nn;80;1700000100;-1;10\n");
+    yajl_val json = medea_json("describe uneven.sadf");
+    assert_int_equal(json_length(json, "columns"), 1);
+    assert_near(json_number(json, "columns/0/mean"), 23, 1e-12);
+    assert_near(json_number(json, "columns/0/median"), 10, 0);
+    assert_near(json_number(json, "columns/0/p95"), 90, 0);
+    /* The weighted squares, 721, over 1 less the sum of the squared weights. */
+    assert_close(json_number(json, "columns/0/sd"), sqrt(721 / 0.34), 1e-12);
+    assert_near(json_number(medea_json("describe uneven.sadf --from samples --columns value"),
+                            "columns/0/mean"),
+                23, 1e-12);
+}
+
 static void sadf_in_any_order_of_columns(void **state)
 {
     (void)state;
@@ -202,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mpstat_and_pidstat),
         cmocka_unit_test(iostat),
+        cmocka_unit_test(a_description_weighs_by_interval),
         cmocka_unit_test(colours_and_a_spreadsheet_change_nothing),
         cmocka_unit_test(a_condition_keeps_the_order_of_time),
         cmocka_unit_test(sadf_in_any_order_of_columns),
