@@ -34,9 +34,12 @@ medea_status medea_tables_forget_dropped(medea_store *store, medea_error *err)
 
 static medea_status drop_table(medea_store *store, const char *name, medea_error *err)
 {
-    const medea_status status =
-        medea_store_scriptf(store, err, "DROP TABLE IF EXISTS main.\"%w\"", name);
-    return status == MEDEA_OK ? medea_tables_forget_dropped(store, err) : status;
+    return medea_store_scriptf(
+        store, err,
+        "DROP TABLE IF EXISTS main.\"%w\"; DELETE FROM medea_results WHERE table_name = %Q AND "
+        "EXISTS (SELECT * FROM medea_tables WHERE name = %Q AND role = 'result');"
+        "DELETE FROM medea_tables WHERE name = %Q; DELETE FROM medea_units WHERE table_name = %Q",
+        name, name, name, name, name);
 }
 
 /* A table to be made. */

@@ -74,18 +74,39 @@ medea_status medea_study_list(medea_study *study, const char *pattern, medea_res
     return status;
 }
 
-static medea_status remove_matching(medea_store *store, const char *pattern, medea_table *removed,
-                                    medea_error *err)
+/* Adds the runs that `pattern` stands for to `removed`, or else itself: a saved table, or an error.
+ */
+static void find_matching(const medea_names *runs, const char *pattern, medea_names *removed)
+{
+    const bool is_glob = medea_names_find(runs, pattern, strlen(pattern)) == MEDEA_NONE;
+    bool found = false;
+    for (size_t i = 0; is_glob && i < runs->count; i++) {
+        if (fnmatch(pattern, runs->strings[i], 0) != 0)
+            continue;
+        removed->pool.failed |=
+            medea_names_add(removed, runs->strings[i], strlen(runs->strings[i])) == MEDEA_NONE;
+        found = true;
+    }
+    removed->pool.failed |=
+        !found && medea_names_add(removed, pattern, strlen(pattern)) == MEDEA_NONE;
+}
+
+static medea_status remove_matching(medea_store *store, const char *const *patterns, size_t count,
+                                    medea_table *removed, medea_error *err)
 {
     medea_table *listing = NULL;
-    medea_status status = list_runs(store, NULL, pattern, &listing, err);
-    if (status == MEDEA_OK && listing->row_count == 0) /* a saved table, or an error */
-        MEDEA_ROW(listing, medea_string(pattern));
-    for (size_t row = 0; status == MEDEA_OK && row < listing->row_count; row++) {
-        const medea_value name = medea_column_value(&listing->columns[0], row);
-        status = medea_store_remove(store, name.text, err);
-        MEDEA_ROW(removed, name);
-    }
+    medea_names names = {0};
+    medea_status status = medea_store_list_runs(store, &listing, err);
+    for (size_t i = 0; status == MEDEA_OK && i < count; i++)
+        find_matching(&medea_table_find(listing, "name")->words, patterns[i], &names);
+    if (names.pool.failed)
+        status = medea_fail_memory(err);
+    /* The newest first: dropping an older table makes SQLite move the newest into its place. */
+    for (size_t i = names.count; status == MEDEA_OK && i-- > 0;)
+        status = medea_store_remove(store, names.strings[i], err);
+    for (size_t i = 0; i < names.count; i++)
+        MEDEA_ROW(removed, medea_string(names.strings[i]));
+    medea_names_release(&names);
     medea_table_destroy(listing);
     return status;
 }
@@ -101,9 +122,7 @@ medea_status medea_study_remove(medea_study *study, const char *const *names, si
         return status;
     medea_table *removed =
         medea_result_table(result, "removed", "Removed", MEDEA_SHOW_ALL, "removed:text");
-    for (size_t i = 0; status == MEDEA_OK && i < count; i++)
-        status = remove_matching(store, names[i], removed, err);
-    return medea_store_end(store, status, err);
+    return medea_store_end(store, remove_matching(store, names, count, removed, err), err);
 }
 
 medea_status medea_study_sql(medea_study *study, const char *sql, const medea_import *inputs,
