@@ -67,17 +67,18 @@ if(MEDEA_SANITIZE)
     target_link_options(medea_core PUBLIC ${sanitizers} LINKER:-u,__lsan_default_suppressions)
 endif()
 
-# The linker takes from the core what the public functions need.
-add_library(medea_library SHARED study/public.c)
-target_link_libraries(medea_library PRIVATE medea_core)
-set_target_properties(medea_library PROPERTIES OUTPUT_NAME medea VERSION ${PROJECT_VERSION} SOVERSION 0)
-
 medea_folder_files(sources cli/*.c)
-list(FILTER sources EXCLUDE REGEX "/cli/(main\\.c$|manual/|mpi/)")
+list(FILTER sources EXCLUDE REGEX "/cli/((main|library)\\.c$|manual/|mpi/)")
 add_library(medea_cli STATIC ${sources})
 target_link_libraries(medea_cli PUBLIC medea_core PkgConfig::LIBEDIT)
+set_target_properties(medea_cli PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_executable(medea cli/main.c)
 target_link_libraries(medea PRIVATE medea_cli)
+
+# The linker takes what the public functions need.
+add_library(medea_library SHARED cli/library.c)
+target_link_libraries(medea_library PRIVATE medea_cli)
+set_target_properties(medea_library PROPERTIES OUTPUT_NAME medea VERSION ${PROJECT_VERSION} SOVERSION 0)
 install(TARGETS medea medea_library)
 
 if(MEDEA_MPI)

@@ -49,6 +49,24 @@ medea_status medea_file_save(const char *path, const medea_text *text, medea_err
     return medea_draft_close(&draft, MEDEA_OK, err);
 }
 
+medea_status medea_folder_make(const char *path, medea_error *err)
+{
+    char above[PATH_MAX + 1];
+    snprintf(above, sizeof above, "%s", path);
+    for (char *at = above; *at && (at = strchr(at + 1, '/')) != NULL; *at = '/') {
+        *at = '\0';
+        mkdir(above, 0777); /* if this matters, the last one fails too */
+    }
+    struct stat found;
+    if (mkdir(path, 0777) == 0)
+        return MEDEA_OK;
+    const int cause = errno;
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return MEDEA_OK;
+    return medea_fail(err, MEDEA_ERR_IO, "cannot make the folder %s: %s", path,
+                      cause == EEXIST ? "a file has that name" : strerror(cause));
+}
+
 const char *medea_temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");

@@ -25,6 +25,9 @@ MEDEA_MUST_USE medea_status medea_draft_close(medea_draft *draft, medea_status s
 MEDEA_MUST_USE medea_status medea_file_save(const char *path, const medea_text *text,
                                             medea_error *err);
 
+/** Makes the folder `path`, and those above it, where they are missing. */
+MEDEA_MUST_USE medea_status medea_folder_make(const char *path, medea_error *err);
+
 /** $TMPDIR, else /tmp. */
 const char *medea_temporary_folder(void);
 

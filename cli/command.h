@@ -57,6 +57,7 @@ typedef struct {
     size_t given_count;
     const char *report_folder; /* set by a command whose result is a report: only its headlines are
                                   printed */
+    bool has_written_report;   /* the command wrote it there itself */
     bool draws; /* set by a command whose figures belong in the terminal even without --plot */
     const char *first_table; /* what --csv and --save take, if it is not the result's first */
     int exit_status;         /* of a program that the command ran, to be passed on */

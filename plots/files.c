@@ -1,9 +1,7 @@
 #include "plots/files.h"
-#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 medea_path medea_figure_path(const char *folder, const char *name, const char *ending)
@@ -49,22 +47,4 @@ void medea_figure_sharpen(const char *folder, const char *name)
     }
     medea_text_release(&drawn);
     medea_text_release(&sharp);
-}
-
-medea_status medea_folder_make(const char *path, medea_error *err)
-{
-    medea_path above;
-    snprintf(above.text, sizeof above.text, "%s", path);
-    for (char *at = above.text; *at && (at = strchr(at + 1, '/')) != NULL; *at = '/') {
-        *at = '\0';
-        mkdir(above.text, 0777); /* if this matters, the last one fails too */
-    }
-    struct stat found;
-    if (mkdir(path, 0777) == 0)
-        return MEDEA_OK;
-    const int cause = errno;
-    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
-        return MEDEA_OK;
-    return medea_fail(err, MEDEA_ERR_IO, "cannot make the folder %s: %s", path,
-                      cause == EEXIST ? "a file has that name" : strerror(cause));
 }

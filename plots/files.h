@@ -22,7 +22,4 @@ bool medea_file_load(const char *path, size_t limit, medea_text *out);
  * do. This tells them, as far as the file allows. */
 void medea_figure_sharpen(const char *folder, const char *name);
 
-/** Makes the folder `path`, and those above it, where they are missing. */
-MEDEA_MUST_USE medea_status medea_folder_make(const char *path, medea_error *err);
-
 #endif

@@ -7,12 +7,12 @@
 #include "analysis/overview/overview.h"
 #include "analysis/profile/profile.h"
 #include "analysis/workload/workload.h"
+#include "base/draft.h"
+#include "plots/plots.h"
 #include "study/causes.h"
 #include "study/compare.h"
 #include "study/internal.h"
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_REGIONS = 100 };
@@ -118,38 +118,16 @@ static medea_status report_runs(const medea_selection *selection,
     return medea_outline_finish(&outline, err);
 }
 
-/* Makes `folder` and its parents. `*is_new` tells whether the folder itself was made. */
-static medea_status make_folder(medea_pool *pool, const char *folder, bool *is_new,
-                                medea_error *err)
-{
-    for (const char *slash = folder; (slash = strchr(slash + 1, '/')) != NULL && slash[1];)
-        mkdir(medea_pool_format(pool, "%.*s", (int)(slash - folder), folder), 0777);
-    *is_new = mkdir(folder, 0777) == 0;
-    struct stat info;
-    if (*is_new || (errno == EEXIST && stat(folder, &info) == 0 && S_ISDIR(info.st_mode)))
-        return MEDEA_OK;
-    return medea_fail(err, MEDEA_ERR_IO, "cannot make the folder %s: %s", folder, strerror(errno));
-}
-
-medea_status medea_analyze(const medea_import *import, const medea_report_options *options,
-                           medea_result *result, medea_error *err)
+static medea_status import_and_report(medea_study *study, medea_store *store,
+                                      const medea_import *import,
+                                      const medea_report_options *options, medea_result *result,
+                                      medea_error *err)
 {
     medea_intake intake = {0};
-    medea_store *store = NULL;
     const medea_stored_run *runs = NULL;
     size_t count = 0;
-    bool is_new = false;
-    medea_study *study =
-        medea_study_create(medea_pool_format(&result->pool, "%s/medea.db", options->folder));
-    medea_status status = study && !result->pool.failed
-                              ? make_folder(&result->pool, options->folder, &is_new, err)
-                              : medea_fail_memory(err);
-    if (status == MEDEA_OK)
-        status = medea_study_store(study, MEDEA_STORE_CREATE, &store, err);
-    if (status == MEDEA_OK)
-        status = medea_intake_read(&intake, store, import, result, err);
-    if (status == MEDEA_OK)
-        medea_study_choose_part(study, options->part);
+    medea_status status = medea_intake_read(&intake, store, import, result, err);
+    medea_study_choose_part(study, options->part);
     if (status == MEDEA_OK)
         status = medea_study_added_runs(study, store, &intake, result, &runs, &count, err);
     if (status == MEDEA_OK)
@@ -157,10 +135,31 @@ medea_status medea_analyze(const medea_import *import, const medea_report_option
                      ? report_runs(&(medea_selection){(medea_stored_run *)runs, .run_count = count},
                                    options, result, err)
                      : medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", import->paths[0]);
-    for (size_t i = 0; status == MEDEA_OK && i < result->item_count;
-         i++) /* before the store closes */
+    for (size_t i = 0; status == MEDEA_OK && i < result->item_count; i++)
         status = medea_item_collect(&result->items[i], err);
     medea_intake_release(&intake);
+    if (status == MEDEA_OK)
+        status = medea_result_check(result, err);
+    return status == MEDEA_OK ? medea_report_write(result, options->folder, err) : status;
+}
+
+/* The store is part of the report, so it keeps the new runs only once their page is written. */
+medea_status medea_analyze(const medea_import *import, const medea_report_options *options,
+                           medea_result *result, medea_error *err)
+{
+    medea_store *store = NULL;
+    const bool is_new = access(options->folder, F_OK) != 0;
+    medea_study *study =
+        medea_study_create(medea_pool_format(&result->pool, "%s/medea.db", options->folder));
+    medea_status status = study && !result->pool.failed ? medea_folder_make(options->folder, err)
+                                                        : medea_fail_memory(err);
+    if (status == MEDEA_OK)
+        status = medea_study_store(study, MEDEA_STORE_CREATE, &store, err);
+    if (status == MEDEA_OK)
+        status = medea_store_begin(store, err);
+    if (status == MEDEA_OK)
+        status = medea_store_end(
+            store, import_and_report(study, store, import, options, result, err), err);
     medea_study_destroy(study);
     if (status != MEDEA_OK && is_new)
         rmdir(options->folder);

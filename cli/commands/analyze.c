@@ -35,6 +35,7 @@ static medea_status analyze(medea_call *call, medea_result *result, medea_error 
                                  .replace = true,
                                  .read = medea_call_read_options(call)};
     const medea_report_options options = report_options(call);
+    call->has_written_report = true;
     return medea_analyze(&import, &options, result, err);
 }
 

@@ -32,12 +32,19 @@ MEDEA_API MEDEA_MUST_USE medea_status medea_study_add(medea_study *study, const 
                                                       medea_error *err);
 
 /**
- * Answers as the command `question` does with its default options, under the names of its JSON.
- * For "profile", "waits", "check", "efficiency" and "critical-path", `subject` is a RUN; for
- * "describe", "pca", "cluster" and "fit", a SOURCE; for "sql", the query. On failure `*out` is
- * untouched.
+ * Runs a command on the study. `words` are those after `medea` on a command line, and end with
+ * NULL:
+ * {"cluster", "jobs", "--k", "3", NULL}. The answer has the names of the command's JSON. On failure
+ * `*out` is untouched.
  *
- * @retval MEDEA_ERR_USAGE `question` is none of those
+ * @retval MEDEA_ERR_USAGE the words are wrong, have --db or --csv, or name `help`, `script` or a
+ *                         command that starts other programs: `record`, `cc` and `calibrate`
+ */
+MEDEA_API MEDEA_MUST_USE medea_status medea_study_command(medea_study *study,
+                                                          const char *const *words,
+                                                          medea_answer **out, medea_error *err);
+
+/** The same for the command `question` with one argument, such as a RUN or a query, and no option.
  */
 MEDEA_API MEDEA_MUST_USE medea_status medea_study_ask(medea_study *study, const char *question,
                                                       const char *subject, medea_answer **out,
@@ -50,6 +57,9 @@ MEDEA_API void medea_answer_destroy(medea_answer *answer);
 /* The sentence numbered `index`, from 0; NULL past the last. */
 MEDEA_API const char *medea_answer_finding(const medea_answer *answer, size_t index);
 MEDEA_API const char *medea_answer_warning(const medea_answer *answer, size_t index);
+
+/** 1 if a gate such as `compare --fail-above` tripped, else 0. */
+MEDEA_API int medea_answer_gate_tripped(const medea_answer *answer);
 
 /** A number of the summary; NaN if it is unknown or not there. */
 MEDEA_API double medea_answer_summary(const medea_answer *answer, const char *name);

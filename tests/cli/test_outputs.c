@@ -71,6 +71,10 @@ static void a_report_that_fails_leaves_the_earlier_one(void **state)
     assert_int_equal(failed.status, 1);
     assert_contains(failed.err, "index.html");
     shell_ok("diff -r report earlier");
+
+    shell_ok("medea analyze t.csv -o whole && echo mine > whole/index.html && cp -r whole first");
+    assert_refused(1, "is not a report", "analyze kept/tables/b.folded --run t -o whole");
+    shell_ok("diff -r whole first");
 }
 
 int main(void)
