@@ -1,6 +1,6 @@
 #include "analysis/cluster/phases.h"
+#include "analysis/dynamics/magnitude.h"
 #include "base/text.h"
-#include "stats/dynamics/outliers.h"
 #include "stats/dynamics/phases.h"
 #include <string.h>
 
@@ -9,9 +9,8 @@ enum { MOST_POINTS = 600, MOST_SERIES = 8 };
 /* A drift follows time this closely, and makes no jump of this share of its range. */
 static const double least_drift_correlation = 0.9, least_jump = 0.15;
 
-/* Phases differ by this share of a series' high values. In a percentage those count as 50 or more,
- * since an idle machine's 1% and 2% are no phases. */
-static const double least_difference = 0.2, least_high_percentage = 50;
+/* Phases differ by this share of a series' magnitude. */
+static const double least_difference = 0.2;
 
 typedef struct {
     const medea_clustering *clustering;
@@ -163,17 +162,6 @@ static bool drifts(const double *values, size_t count)
            jump < least_jump * (high - low);
 }
 
-static bool is_percentage(const char *name)
-{
-    static const char *const of_cpus[] = {"us",  "sy",  "id",  "wa",  "st",  "usr",
-                                          "sys", "idl", "wai", "hiq", "siq", "stl"};
-    const char *space = strrchr(name, ' ');
-    for (size_t i = 0; i < MEDEA_COUNT(of_cpus); i++)
-        if (strcmp(space ? space + 1 : name, of_cpus[i]) == 0)
-            return true;
-    return strchr(name, '%') != NULL;
-}
-
 /* A series that only drifts, as free memory does, would cut each phase into an early and a late
  * one. */
 static size_t choose_series(const medea_dataset *intervals, medea_phase_series *out,
@@ -185,9 +173,7 @@ static size_t choose_series(const medea_dataset *intervals, medea_phase_series *
     for (size_t i = 0; i < MEDEA_MIN(intervals->chosen_count, (size_t)MEDEA_MOST_PHASE_SERIES);
          i++) {
         const medea_column *column = intervals->chosen[i];
-        double high;
-        medea_rough_quantiles(column->reals, rows, true, &(double){0.98}, 1, &high);
-        high = fmax(high, is_percentage(column->name) ? least_high_percentage : 0);
+        const double high = medea_series_magnitude(column->name, column->reals, rows);
         if (drifts(column->reals, rows))
             drifting[drifting_count++] = column->name;
         else if (high > 0)

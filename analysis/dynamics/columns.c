@@ -1,8 +1,13 @@
 /* A review of a table's columns, in the order of its rows. */
+#include "analysis/dynamics/magnitude.h"
 #include "analysis/dynamics/review.h"
 #include "base/groups.h"
 #include "stats/dynamics/outliers.h"
 #include <string.h>
+
+/* Of a series' magnitude: a smaller change does not matter on a monitor, or in a time. Any other
+ * column may count from anywhere, so there it must also be less than the noise. */
+static const double least_on_monitor = 0.08, least_change = 0.01;
 
 /* Some of a table's rows, in order. */
 typedef struct {
@@ -110,17 +115,47 @@ static void add_courses(medea_review *review, const medea_dataset *data, const p
     }
 }
 
-static void add_sightings(medea_review *review, size_t index)
+static double least_size(const medea_course *course, bool is_monitor)
 {
-    const medea_course *course = &review->courses[index];
-    const medea_behaviour *found = &course->behaviour;
+    const double magnitude =
+        medea_series_magnitude(is_monitor ? course->metric : NULL, course->values, course->count);
+    return is_monitor ? least_on_monitor * magnitude
+           : course->unit == MEDEA_UNIT_SECONDS
+               ? least_change * magnitude
+               : fmin(least_change * magnitude, course->behaviour.noise / 2);
+}
+
+/* A change stays if a property that matters begins there, ends there, or goes on through it. */
+static void add_sightings(medea_review *review, size_t index, bool is_monitor)
+{
+    medea_course *course = &review->courses[index];
+    medea_behaviour *found = &course->behaviour;
+    const double least = least_size(course, is_monitor);
+    const size_t first = review->sighting_count;
     double total = 0;
     for (size_t t = 0; t < course->count; t++)
-        total += isfinite(course->values[t]) ? fabs(course->values[t]) : 0;
+        total +=
+            isfinite(course->values[t]) ? fmax(fabs(course->values[t]), is_monitor ? least : 0) : 0;
     for (size_t i = 0; i < found->property_count; i++)
-        medea_review_add_sighting(review,
-                                  (medea_sighting){found->properties[i], index,
-                                                   .weight = found->properties[i].area / total});
+        if (fabs(medea_property_size(&found->properties[i])) >= least)
+            medea_review_add_sighting(
+                review, (medea_sighting){found->properties[i], index,
+                                         .weight = found->properties[i].area / total});
+    size_t kept = 0;
+    for (const medea_change_point *change = found->changes;
+         change < found->changes + found->change_count; change++) {
+        bool matters = review->sighting_count - first == found->property_count;
+        for (size_t i = first; !matters && i < review->sighting_count; i++) {
+            const medea_property *property = &review->sightings[i].property;
+            matters = property->from == change->index ||
+                      (property->kind != MEDEA_PROPERTY_STEP &&
+                       property->kind != MEDEA_PROPERTY_PERIODIC &&
+                       property->from < change->index && change->index <= property->to + 1);
+        }
+        found->changes[kept] = *change;
+        kept += matters;
+    }
+    found->change_count = kept;
 }
 
 static void warn_of_missing(const medea_review *review, medea_result *result)
@@ -181,7 +216,7 @@ medea_status medea_review_columns(medea_review *review, const medea_dataset *dat
     }
     status = medea_review_examine(review, 1, err);
     for (size_t i = 0; status == MEDEA_OK && i < review->course_count; i++)
-        add_sightings(review, i);
+        add_sightings(review, i, strcmp(data->noun, "interval") == 0);
     if (status == MEDEA_OK)
         warn_of_missing(review, result);
     medea_review_rank(review);

@@ -1,21 +1,19 @@
 /* The phases of a review's iterations or rows. */
 #include "stats/dynamics/phases.h"
+#include "analysis/dynamics/magnitude.h"
 #include "analysis/dynamics/telling.h"
-#include "stats/dynamics/outliers.h"
-#include <string.h>
 
 enum { MOST_LISTED = 10000 }; /* more would drown the rest of the JSON */
 
-/* Phases differ by this share of an iteration's time, or of a column's high values. */
+/* Phases differ by this share of an iteration's time, or of a column's magnitude. */
 static const double least_difference = 0.05;
 
 static double unit_of(const medea_review *review, const medea_course *course)
 {
-    double high;
-    if (review->history)
-        return least_difference * review->loop_seconds / (double)course->count;
-    medea_rough_quantiles(course->values, course->count, true, &(double){0.98}, 1, &high);
-    return least_difference * high;
+    return least_difference *
+           (review->history
+                ? review->loop_seconds / (double)course->count
+                : medea_series_magnitude(course->metric, course->values, course->count));
 }
 
 /* The series that lead a lasting change. Others would only divide the noise. */

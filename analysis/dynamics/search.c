@@ -190,16 +190,6 @@ static void offer_whole(search *self)
                              imbalance, .callpath = MEDEA_NONE, .metric = "imbalance"});
 }
 
-static bool comes_with_step(const medea_course *course, const medea_property *property)
-{
-    const medea_behaviour *all = &course->behaviour;
-    for (const medea_property *at = all->properties; at < all->properties + all->property_count;
-         at++)
-        if (at->kind == MEDEA_PROPERTY_STEP && at->from == property->from)
-            return true;
-    return false;
-}
-
 /* How much a property matters, beside the loop's time; 0 if too little to tell. */
 static double weigh(const medea_review *review, const medea_course *course,
                     const medea_property *property)
@@ -218,9 +208,7 @@ static double weigh(const medea_review *review, const medea_course *course,
     if (size < least_change * level)
         return 0;
     if (property->kind == MEDEA_PROPERTY_VARIABILITY)
-        return size > least_size * iteration && !comes_with_step(course, property)
-                   ? area / review->loop_seconds
-                   : 0;
+        return size > least_size * iteration ? area / review->loop_seconds : 0;
     /* The system's timer gives every short iteration a faint period. */
     if (property->kind == MEDEA_PROPERTY_PERIODIC && size < 3 * least_size * iteration &&
         area < 8 * least_cost * review->loop_seconds)

@@ -35,6 +35,20 @@ static void add_changes(const medea_course *course, const medea_property *proper
                changes);
 }
 
+static bool begins_with_step(const medea_review *review, const medea_sighting *sighting)
+{
+    for (size_t i = 0;
+         sighting->property.kind == MEDEA_PROPERTY_TREND && i < review->sighting_count; i++) {
+        const medea_sighting *other = &review->sightings[i];
+        if (other->property.kind == MEDEA_PROPERTY_STEP &&
+            other->property.from == sighting->property.from &&
+            strcmp(review->courses[other->course].name, review->courses[sighting->course].name) ==
+                0)
+            return true;
+    }
+    return false;
+}
+
 static void add_sighting(const medea_review *review, const medea_sighting *sighting, size_t offset,
                          medea_table *changes, medea_table *properties)
 {
@@ -50,7 +64,7 @@ static void add_sighting(const medea_review *review, const medea_sighting *sight
               medea_real(property->before), medea_real(property->after),
               medea_real(property->excess), medea_real(is_periodic ? property->period : NAN),
               medea_real(property->confidence));
-    if (review->history)
+    if (review->history && !begins_with_step(review, sighting))
         add_changes(course, property, offset, changes);
 }
 

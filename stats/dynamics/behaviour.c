@@ -1,7 +1,6 @@
 /* Levels and periods are taken out of a series; variability and peaks are read from the rest. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
-#include "stats/summary.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -19,13 +18,25 @@ static double area_of(const medea_property *property)
     return fabs(property->excess);
 }
 
+double medea_parts_within(const medea_series_parts *parts, double level, size_t from, size_t to)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t t = from; t < to && !(low <= level && level <= high); t++) {
+        low = fmin(low, parts->given[medea_parts_position(parts, t)] / parts->scale);
+        high = fmax(high, parts->given[medea_parts_position(parts, t)] / parts->scale);
+    }
+    return fmin(fmax(level, low), high);
+}
+
 void medea_parts_add_property(medea_series_parts *parts, medea_property property)
 {
     medea_behaviour *out = parts->out;
     property.area = area_of(&property);
-    if (property.kind != MEDEA_PROPERTY_VARIABILITY) { /* a fit may reach where no value does */
-        property.before = fmin(fmax(property.before, parts->low), parts->high);
-        property.after = fmin(fmax(property.after, parts->low), parts->high);
+    if (property.kind != MEDEA_PROPERTY_VARIABILITY && property.kind != MEDEA_PROPERTY_STEP) {
+        const bool is_peak = property.kind == MEDEA_PROPERTY_PEAK;
+        property.before = medea_parts_within(parts, property.before, is_peak ? 0 : property.from,
+                                             is_peak ? parts->count : property.to + 1);
+        property.after = medea_parts_within(parts, property.after, property.from, property.to + 1);
     }
     property.before = fabs(property.before) <= parts->rounding ? 0 : property.before;
     property.after = fabs(property.after) <= parts->rounding ? 0 : property.after;
@@ -61,14 +72,6 @@ double medea_parts_level(const medea_series_parts *parts, size_t index)
     return medea_stretch_at(stretch, (double)index);
 }
 
-static void find_rest(medea_series_parts *parts)
-{
-    medea_levels_subtract(&parts->levels, parts->values, parts->rest);
-    for (size_t t = 0; t < parts->count; t++)
-        if (fabs(parts->rest[t]) <= parts->rounding)
-            parts->rest[t] = 0;
-}
-
 bool medea_parts_find_levels(medea_series_parts *parts)
 {
     const medea_levels_options options = {medea_widest_peak(parts->count) + 1,
@@ -76,45 +79,11 @@ bool medea_parts_find_levels(medea_series_parts *parts)
     medea_tame_outliers(parts->values, parts->count, options.shortest - 1, parts->tamed);
     if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels))
         return false;
-    find_rest(parts);
+    medea_levels_subtract(&parts->levels, parts->values, parts->rest);
+    for (size_t t = 0; t < parts->count; t++)
+        if (fabs(parts->rest[t]) <= parts->rounding)
+            parts->rest[t] = 0;
     return true;
-}
-
-static double explained_share(const medea_series_parts *parts)
-{
-    const medea_moments all = medea_moments_of(parts->tamed, parts->count);
-    double squares = 0;
-    for (size_t i = 0; i < parts->levels.count; i++) {
-        const medea_stretch *at = &parts->levels.stretches[i];
-        squares += (at->mean - all.mean) * (at->mean - all.mean) * (double)(at->to - at->from);
-    }
-    return squares / (all.sd * all.sd * (double)parts->count);
-}
-
-/* In skewed noise the ranks have the last word on whether there is any change. They show a step
- * that the values' own tail hides, and do not take a burst of correlated noise for one. */
-static void look_at_ranks(medea_series_parts *parts)
-{
-    const bool is_flat = parts->levels.count == 1 && parts->levels.stretches->slope == 0;
-    const bool may_be_bursts =
-        parts->levels.count > 1 && parts->levels.correlation > 0.3 && explained_share(parts) < 0.5;
-    if (parts->levels.wanders || parts->count < 50 || !(is_flat || may_be_bursts) ||
-        fabs(medea_tails_fit(parts->rest, parts->count).skew) < (is_flat ? 0.4 : 0.25))
-        return;
-    const medea_levels_options options = {(is_flat ? 3 : 1) * (medea_widest_peak(parts->count) + 1),
-                                          (is_flat ? 4 : 1) * parts->series_count, is_flat};
-    medea_levels found;
-    medea_line_sums lines;
-    medea_grade(parts->values, parts->count, false, parts->rest);
-    if (medea_levels_find(parts->rest, parts->count, &options, &parts->pool, &found) &&
-        (is_flat ? found.count > 1 && found.correlation < 0.5
-                 : found.count == 1 && found.stretches->slope == 0) &&
-        medea_lines_start(&lines, parts->tamed, parts->count, &parts->pool)) {
-        for (medea_stretch *at = found.stretches; at < found.stretches + found.count; at++)
-            *at = medea_stretch_fit(&lines, at->from, at->to, INFINITY);
-        parts->levels = found;
-    }
-    find_rest(parts);
 }
 
 /* Copies the known values, scaled by a power of two so that their squares fit. Returns the scale,
@@ -136,16 +105,16 @@ static double take_values(medea_series_parts *parts, const double *values, size_
     const double scale = ldexp(1, ilogb(fmax(fabs(low), fabs(high))));
     for (size_t t = 0; t < parts->count; t++)
         parts->values[t] /= scale;
-    parts->low = low / scale;
-    parts->high = high / scale;
-    parts->rounding = fmax(1e-9 * (parts->high - parts->low), 1e-14);
-    return parts->high - parts->low > 1e-12 ? scale : 0;
+    const double range = high / scale - low / scale;
+    parts->rounding = fmax(1e-9 * range, 1e-14);
+    return range > 1e-12 ? scale : 0;
 }
 
 static void hand_over(medea_series_parts *parts)
 {
     const double scale = parts->scale;
     medea_behaviour *out = parts->out;
+    out->noise = medea_rough_spread(parts->rest, parts->count) * scale;
     out->wanders = parts->levels.wanders;
     out->correlation = parts->levels.correlation;
     out->stretches = calloc(parts->levels.count, sizeof *out->stretches);
@@ -183,8 +152,8 @@ bool medea_behaviour_find(const double *values, size_t count, size_t series_coun
     parts.rest = medea_pool_take(&parts.pool, parts.count, sizeof *parts.rest);
     parts.scale = parts.pool.failed ? 0 : take_values(&parts, values, count);
     static void (*const steps[])(medea_series_parts *) = {
-        medea_parts_take_periods, look_at_ranks, medea_parts_add_movements,
-        medea_parts_add_variability, medea_parts_add_peaks};
+        medea_parts_take_periods, medea_parts_add_movements, medea_parts_add_variability,
+        medea_parts_add_peaks};
     if (parts.scale > 0 && medea_parts_find_levels(&parts)) {
         for (size_t i = 0; i < MEDEA_COUNT(steps) && !parts.pool.failed; i++)
             steps[i](&parts);

@@ -39,6 +39,7 @@ typedef struct {
     medea_change_point *changes; /* in order */
     medea_property *properties;
     size_t stretch_count, change_count, property_count;
+    double noise; /* the standard deviation of what the levels leave, if its tails were normal */
     double correlation; /* of its noise, at lag 1 */
     bool wanders;       /* see medea_levels */
 } medea_behaviour;

@@ -4,32 +4,25 @@
 #include "stats/dynamics/period.h"
 #include <math.h>
 
-enum { MOST_PERIODS = 3, FEW_CYCLES = 8, MANY_CYCLES = 500 };
+enum { MOST_PERIODS = 3, FEW_CYCLES = 8 };
 
-/* What is taken from the values before a period is sought. */
-typedef enum { LEVELS, ONE_LINE, ONE_STEP } baseline;
+static const double about_as_good = 1.3; /* the ratio of two fits' errors that noise may make */
 
-/* Fills `spaced`, which has the gaps, with the values less a baseline. */
-static void lay_out(medea_series_parts *parts, baseline base, double *spaced, size_t length)
+/* Fills `spaced`, which has the gaps, with the values less their levels, or less one line. */
+static void lay_out(medea_series_parts *parts, bool by_line, double *spaced, size_t length)
 {
-    medea_stretch fits[2] = {0};
+    medea_stretch line = {0};
     medea_line_sums lines;
     medea_pool scratch = {0};
-    if (base != LEVELS && medea_lines_start(&lines, parts->tamed, parts->count, &scratch)) {
-        fits[0] = base == ONE_LINE
-                      ? medea_stretch_fit(&lines, 0, parts->count, 0)
-                      : medea_stretch_fit(&lines, 0, medea_best_step(&lines, NULL), INFINITY);
-        fits[1] = base == ONE_LINE ? fits[0]
-                                   : medea_stretch_fit(&lines, fits->to, parts->count, INFINITY);
-    }
+    if (by_line && medea_lines_start(&lines, parts->tamed, parts->count, &scratch))
+        line = medea_stretch_fit(&lines, 0, parts->count, 0);
     parts->pool.failed |= scratch.failed;
     medea_pool_release(&scratch);
     for (size_t t = 0; parts->positions && t < length; t++)
         spaced[t] = NAN;
     for (size_t t = 0; t < parts->count; t++)
         spaced[medea_parts_position(parts, t)] =
-            base == LEVELS ? parts->rest[t]
-                           : parts->values[t] - medea_stretch_at(&fits[t >= fits->to], (double)t);
+            by_line ? parts->values[t] - medea_stretch_at(&line, (double)t) : parts->rest[t];
 }
 
 /* A pattern that is mostly at one level has the others as its excess; a wave has its trough. */
@@ -64,21 +57,23 @@ static medea_property describe_pattern(const medea_series_parts *parts, const me
                             .period = period->period};
 }
 
-/* The error of levels without slopes over that of the pattern; infinite if any has a slope. */
+/* The error of the levels, without their slopes, over that of the pattern. */
 static double levels_against_pattern(const medea_series_parts *parts, const double *spaced,
                                      const double *pattern)
 {
     double by_levels = 0, by_pattern = 0, mean = 0;
     for (size_t t = 0; t < parts->count; t++) {
         const size_t at = medea_parts_position(parts, t);
-        by_levels += parts->rest[t] * parts->rest[t];
         by_pattern += (spaced[at] - pattern[at]) * (spaced[at] - pattern[at]);
         mean += (spaced[at] - pattern[at]) / (double)parts->count;
     }
-    for (size_t i = 0; i < parts->levels.count; i++)
-        if (parts->levels.stretches[i].slope != 0)
-            return INFINITY;
-    return by_levels > 0 ? by_levels / fabs(by_pattern - mean * mean * (double)parts->count) : 0;
+    for (const medea_stretch *at = parts->levels.stretches;
+         at < parts->levels.stretches + parts->levels.count; at++)
+        for (size_t t = at->from; t < at->to; t++)
+            by_levels += pow(parts->values[t] - at->mean, 2);
+    return by_levels > parts->rounding * parts->rounding
+               ? by_levels / fabs(by_pattern - mean * mean * (double)parts->count)
+               : 0;
 }
 
 /* The edges of clean steps have power at every frequency, which can pass for any period. */
@@ -104,36 +99,12 @@ static bool is_staircase(const medea_levels *levels)
     return rises == 0 || rises == levels->count - 1;
 }
 
-static bool shift_values(medea_series_parts *parts, const double *pattern, double sign)
-{
-    for (size_t t = 0; t < parts->count; t++)
-        parts->values[t] += sign * pattern[medea_parts_position(parts, t)];
-    return sign > 0 || medea_parts_find_levels(parts);
-}
-
-/* Takes the pattern out. It is fitted again beside the new levels, unless it has too many cycles
- * for them to matter. */
-static bool remove_pattern(medea_series_parts *parts, medea_period *period, double *spaced,
-                           double *pattern)
-{
-    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
-    if (!shift_values(parts, pattern, -1) || parts->levels.count == 1 ||
-        (double)parts->count > MANY_CYCLES * period->period)
-        return !parts->pool.failed;
-    lay_out(parts, LEVELS, spaced, length);
-    for (size_t t = 0; t < length; t++)
-        spaced[t] += pattern[t];
-    (void)shift_values(parts, pattern, 1);
-    parts->pool.failed |= !medea_period_fit(spaced, length, period, pattern);
-    return !parts->pool.failed && shift_values(parts, pattern, -1);
-}
-
-/* Finds a period in the values less a baseline, and takes its pattern out. */
-static bool take_period(medea_series_parts *parts, baseline base, double *spaced, double *pattern)
+/* Finds a period in the values less their levels or one line, and takes its pattern out. */
+static bool take_period(medea_series_parts *parts, bool by_line, double *spaced, double *pattern)
 {
     const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
     medea_period period = {0};
-    lay_out(parts, base, spaced, length);
+    lay_out(parts, by_line, spaced, length);
     parts->pool.failed |=
         !medea_period_find(spaced, length, parts->series_count, &period) ||
         (period.period > 0 && !medea_period_fit(spaced, length, &period, pattern));
@@ -147,7 +118,7 @@ static bool take_period(medea_series_parts *parts, baseline base, double *spaced
     if (!(found.after - found.before > parts->rounding))
         return false;
     /* Stairs, and a few long cycles of clean steps, are better told as steps. */
-    if (base == ONE_LINE && levels_against_pattern(parts, spaced, pattern) < 1.3) {
+    if (by_line && levels_against_pattern(parts, spaced, pattern) < about_as_good) {
         if (is_staircase(&parts->levels) || !explains_most(spaced, pattern, length))
             return false;
         if ((double)parts->count < FEW_CYCLES * period.period) {
@@ -155,7 +126,9 @@ static bool take_period(medea_series_parts *parts, baseline base, double *spaced
             return false;
         }
     }
-    if (!remove_pattern(parts, &period, spaced, pattern))
+    for (size_t t = 0; t < parts->count; t++)
+        parts->values[t] -= pattern[medea_parts_position(parts, t)];
+    if (!medea_parts_find_levels(parts))
         return false;
     found = describe_pattern(parts, &period, pattern);
     for (size_t i = 0; i < parts->out->property_count; i++) { /* a harmonic, sideband or remnant */
@@ -178,14 +151,9 @@ void medea_parts_take_periods(medea_series_parts *parts)
     for (size_t i = 0; i < MOST_PERIODS && !parts->pool.failed; i++) {
         const size_t known = parts->out->property_count;
         const bool may_hide_cycles = parts->levels.count >= MEDEA_LEAST_CYCLES;
-        if (may_hide_cycles && take_period(parts, ONE_LINE, spaced, pattern))
+        if (may_hide_cycles && take_period(parts, true, spaced, pattern))
             continue;
-        if (parts->out->property_count > known)
-            break;
-        /* A step and a slow wave together may have passed for correlated noise. */
-        const bool may_hide_step = parts->levels.count == 1 && parts->levels.correlation > 0.5;
-        if (!take_period(parts, LEVELS, spaced, pattern) &&
-            !(may_hide_step && take_period(parts, ONE_STEP, spaced, pattern)))
+        if (parts->out->property_count > known || !take_period(parts, false, spaced, pattern))
             break;
     }
 }

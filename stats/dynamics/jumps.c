@@ -1,12 +1,15 @@
 #include "stats/dynamics/jumps.h"
+#include "stats/dynamics/noise.h"
 #include <math.h>
 #include <string.h>
 
 enum { NEIGHBOURHOOD = 12 }; /* widths on either side */
 
-static const double least_contrast = 2.5;
+/* Over the largest other difference nearby; and in standard deviations beyond the largest that
+ * normal noise has in a series this long. */
+static const double least_contrast = 2.5, least_margin = 2.5;
 
-double medea_jump_at(const medea_line_sums *lines, size_t position, size_t width)
+static double jump_at(const medea_line_sums *lines, size_t position, size_t width)
 {
     const medea_running_sums *at = &lines->sums[position];
     return (at[width].values - 2 * at->values + (at - width)->values) / (double)width;
@@ -19,21 +22,20 @@ bool medea_jump_is_sudden(const medea_line_sums *lines, size_t position, size_t 
     const size_t last = MEDEA_MIN(position + reach, lines->count - width);
     if (last - first < reach)
         return false;
-    const double drift = medea_jump_at(
-        lines, position >= first + width ? position - width : position + width, width);
-    const double size = fabs(medea_jump_at(lines, position, width) - drift);
+    const double drift =
+        jump_at(lines, position >= first + width ? position - width : position + width, width);
+    const double size = fabs(jump_at(lines, position, width) - drift);
     double squares = 0, others = 0;
     for (size_t t = first; t <= last; t++) {
         const bool shares_values = t + width > position && t < position + width;
-        const double other = fabs(medea_jump_at(lines, t, width) - drift);
+        const double other = fabs(jump_at(lines, t, width) - drift);
         if (t != position && other * (shares_values ? 1 : least_contrast) >= size)
             return false;
         squares += shares_values ? 0 : other * other;
         others += !shares_values;
     }
-    /* The longer the series, the farther out its noise gets somewhere. */
-    return size > 1e-4 &&
-           size > (sqrt(2 * log((double)lines->count)) + 2.5) * sqrt(squares / others);
+    return size * size > MEDEA_LEAST_VARIANCE &&
+           size > (sqrt(2 * log((double)lines->count)) + least_margin) * sqrt(squares / others);
 }
 
 void medea_split_at_jumps(medea_segmenter *segmenter, double slope_penalty)

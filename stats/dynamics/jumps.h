@@ -3,10 +3,8 @@
 #define MEDEA_STATS_DYNAMICS_JUMPS_H
 #include "stats/dynamics/segment.h"
 
-/** The mean of the `width` values from `position` on, less that of as many before it. */
-double medea_jump_at(const medea_line_sums *lines, size_t position, size_t width);
-
-/** Whether that dwarfs every other such difference in the neighbourhood. */
+/** Whether the mean of the `width` values from `position` on, less that of as many before it,
+ * dwarfs every other such difference in the neighbourhood. */
 bool medea_jump_is_sudden(const medea_line_sums *lines, size_t position, size_t width);
 
 /** Divides the segmenter's stretches at each sudden jump within them. */

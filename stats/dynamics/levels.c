@@ -1,6 +1,7 @@
 /* The series is standardised, and segmented at ever smaller penalties. The segmentation that is
  * likeliest under correlated noise, less the penalty, gives the noise's long-run variance; the
- * answer is the segmentation whose penalty is in units of that. */
+ * answer is the segmentation whose penalty is in units of that. A series that never settles has no
+ * such variance, and its penalty is in units of its whole variance instead. */
 #include "stats/dynamics/levels.h"
 #include "base/map.h"
 #include "stats/dynamics/jumps.h"
@@ -9,12 +10,16 @@
 #include <math.h>
 #include <string.h>
 
-/* n (1 - correlation) stays below this in nine of ten random walks (Dickey and Fuller 1979). */
-static const double wandering_bar = 10;
+/* Added to Schwarz's penalties, it keeps each kind of false alarm under 1%. */
+static const double safety_margin = 4;
+
+/* Noise is slow from this correlation at lag 1 on, where its long-run variance is 3 times its own.
+ */
+static const double slow_correlation = 0.5, slow_inflation = 3;
 
 enum {
     REMEMBERED_FITS = 32,
-    KNOT_TRIES = 256,
+    MOST_BLOCKS = 80,
     LONG_SERIES = 50000 /* whose penalties go in larger strides */
 };
 
@@ -156,54 +161,62 @@ static double confidence_of(double gain, double tries)
     return fmax(1 - tries * erfc(sqrt(fmax(gain, 0) / 2)), 0);
 }
 
-/* Where two neighbours meet best without a jump. The error is smooth in that, so a long span is
- * searched from coarse to fine. */
-static size_t best_knot(const medea_line_sums *lines, const medea_stretch *left, size_t shortest)
+static double error_of(const medea_line_sums *lines, const medea_stretch *like, size_t from,
+                       size_t to)
 {
-    size_t first = left->from + shortest, last = left[1].to - shortest, best = left->to;
-    for (size_t stride = 0; stride != 1;) {
-        double least = INFINITY;
-        stride = (last - first) / KNOT_TRIES + 1;
-        for (size_t knot = first; knot <= last; knot += stride) {
-            const double error = medea_bend_error(lines, left, left + 1, knot);
-            best = error < least ? knot : best;
-            least = MEDEA_MIN(error, least);
-        }
-        first = best - MEDEA_MIN(stride, best - first);
-        last = MEDEA_MIN(best + stride, last);
-    }
-    return best;
+    return medea_stretch_cost(lines, from, to, like->slope == 0 ? INFINITY : 0);
 }
 
-/* Tells a jump from a bend, and moves a bend to where the two lines meet best. */
+/* A joint is a bend if the series can as well be divided where the two lines meet. It moves there.
+ */
 static medea_joint judge_joint(const search *self, medea_stretch *left, double unit)
 {
     const medea_line_sums *lines = self->segmenter.lines;
     medea_stretch *right = left + 1;
-    const size_t shortest = self->segmenter.shortest;
+    const size_t shortest = self->segmenter.shortest, at = left->to;
     const double gain = gain_of_change(lines, left, self->unit.slope * unit);
     medea_joint joint = {true, true, confidence_of(gain / unit, self->length * self->series_count)};
-    if ((left->slope == 0 && right->slope == 0) || medea_jump_is_sudden(lines, left->to, shortest))
+    if (left->slope == right->slope || medea_jump_is_sudden(lines, at, shortest))
         return joint;
-    const size_t best = best_knot(lines, left, shortest);
-    const double least = medea_bend_error(lines, left, right, best);
-    const double apart = medea_noise_variance(lines, left, 2) * (double)(right->to - left->from);
-    if (least - apart > self->unit.change * unit)
+    const double meeting = round(
+        (double)at + (medea_stretch_at(right, (double)at) - medea_stretch_at(left, (double)at)) /
+                         (left->slope - right->slope));
+    if (!(meeting >= (double)(left->from + shortest) && meeting <= (double)(right->to - shortest)))
+        return joint;
+    const size_t knot = (size_t)meeting;
+    if (error_of(lines, left, left->from, knot) + error_of(lines, right, knot, right->to) -
+            error_of(lines, left, left->from, at) - error_of(lines, right, at, right->to) >
+        self->unit.change * unit)
         return joint;
     joint.jumps = false;
     joint.stands_out = left->slope * right->slope <= 0 || gain > self->unit.slope;
-    *left = medea_stretch_fit(lines, left->from, best, left->slope == 0 ? INFINITY : 0);
-    *right = medea_stretch_fit(lines, best, right->to, right->slope == 0 ? INFINITY : 0);
+    *left = medea_stretch_fit(lines, left->from, knot, left->slope == 0 ? INFINITY : 0);
+    *right = medea_stretch_fit(lines, knot, right->to, right->slope == 0 ? INFINITY : 0);
     return joint;
 }
 
-/* Two rough fits to a curve differ where they meet, though the series does not jump there. */
-static bool jumps_there(const search *self, const medea_stretch *right)
+static void stretch_over(medea_stretch *stretch, size_t from, size_t to)
 {
-    const double at = (double)right->from;
-    const double fitted = medea_stretch_at(right, at) - medea_stretch_at(right - 1, at);
-    return medea_jump_at(self->segmenter.lines, right->from, self->segmenter.shortest) / fitted >
-           0.5;
+    *stretch = (medea_stretch){from, to, medea_stretch_at(stretch, (double)(from + to - 1) / 2),
+                               stretch->slope};
+}
+
+/* A step that takes a few values is one change. Its two sides share the stretch between them. */
+static void close_passages(medea_segmenter *found)
+{
+    for (size_t i = 1; i + 1 < found->count; i++) {
+        medea_stretch *at = &found->stretches[i], *left = at - 1, *right = at + 1;
+        const size_t length = at->to - at->from, middle = at->from + length / 2;
+        const double before = medea_stretch_at(left, (double)at->from),
+                     after = medea_stretch_at(right, (double)at->to);
+        if (length > MEDEA_MAX(found->shortest, (size_t)MEDEA_SHORTEST_LINE) + 1 ||
+            2 * length > MEDEA_MIN(left->to - left->from, right->to - right->from) ||
+            (at->mean - before) * (after - at->mean) <= 0)
+            continue;
+        stretch_over(left, left->from, middle);
+        stretch_over(right, middle, right->to);
+        memmove(at, right, (--found->count - i) * sizeof *at);
+    }
 }
 
 static void judge(search *self, double unit, medea_levels *out)
@@ -212,10 +225,6 @@ static void judge(search *self, double unit, medea_levels *out)
     for (size_t i = 1; i < out->count; i++) {
         out->joints[i] = judge_joint(self, &stretches[i - 1], unit);
         out->joints[i].stands_out |= out->wanders;
-        const bool is_rough =
-            out->wanders || stretches[i - 1].slope != 0 || stretches[i].slope != 0;
-        if (is_rough && out->correlation > 0.5 && out->joints[i].jumps)
-            out->joints[i].jumps = jumps_there(self, &stretches[i]);
         if (out->wanders || out->joints[i].confidence < 0.5)
             out->joints[i].confidence = NAN;
     }
@@ -227,34 +236,51 @@ static void judge(search *self, double unit, medea_levels *out)
     }
 }
 
-/* The series as a whole could be a random walk, and the stretches found are no long ones beside
- * the time that its noise takes to forget. */
-static bool wanders(search *self)
+/* How many times the series forgets its past: n (1 - correlation), taken of the means of blocks so
+ * that jitter does not hide a slow movement (after Sargan and Bhargava, 1983). */
+static double count_renewals(const medea_line_sums *lines)
 {
-    const medea_line_sums *lines = self->segmenter.lines;
-    const medea_stretch whole = medea_stretch_fit(lines, 0, lines->count, INFINITY);
-    const double bar = wandering_bar / (1 + log10(self->series_count)) / self->length;
-    const double left = current_noise(self).correlation;
-    return left > 0.5 && 1 - noise_around(self, &whole, 1).correlation < bar &&
-           1 - left < 2 * bar * (double)self->segmenter.count;
+    const size_t blocks = MEDEA_MIN(lines->count, (size_t)MOST_BLOCKS);
+    double jumps = 0, squares = 0, last = 0;
+    for (size_t i = 0; i < blocks; i++) {
+        const double mean = medea_stretch_fit(lines, i * lines->count / blocks,
+                                              (i + 1) * lines->count / blocks, INFINITY)
+                                .mean;
+        jumps += i ? (mean - last) * (mean - last) : 0;
+        squares += mean * mean;
+        last = mean;
+    }
+    return (double)blocks * jumps / (2 * squares);
 }
 
-/* No test has found a change, yet the series nearly always goes one way, or one step explains most
- * of it. */
-static bool is_lopsided(search *self)
+/* A smooth curve may be steep in one place only, and then passes that test. */
+static bool goes_one_way(const medea_line_sums *lines)
 {
-    double error;
-    if (self->segmenter.count > 1 || self->segmenter.stretches->slope != 0 || self->length < 50 ||
-        current_noise(self).correlation <= 0.5)
-        return false;
-    const medea_line_sums *lines = self->segmenter.lines;
-    double drift = 0;
+    double balance = 0;
     for (size_t t = 1; t < lines->count; t++)
-        drift +=
+        balance +=
             (lines->values[t] > lines->values[t - 1]) - (lines->values[t] < lines->values[t - 1]);
-    (void)medea_best_step(lines, &error);
-    return fabs(drift) > 0.8 * self->length ||
-           error < 0.4 * self->length / (1 + log10(self->series_count) / 4);
+    return fabs(balance) > 0.8 * (double)lines->count;
+}
+
+/* Whether the series is too slow for steady noise, and the stretches do not explain that: there is
+ * only one level, or their noise renews itself under ten times in each. */
+static bool wanders(search *self)
+{
+    /* Half of all random walks renew themselves under 5 times, and nine in ten under 11. A short
+     * series gets the lower bar, since steady noise with a correlation of 0.85 would pass the
+     * other. */
+    static const double lowest_bar = 5, highest_bar = 11, values_per_renewal = 9,
+                        renewals_per_stretch = 10;
+    const medea_segmenter *found = &self->segmenter;
+    const medea_noise left = current_noise(self);
+    const double bar = fmin(fmax(self->length / values_per_renewal, lowest_bar), highest_bar) /
+                       (1 + log10(self->series_count));
+    const double inflation = left.long_run_variance / left.variance;
+    if (found->count == 1 && found->stretches->slope == 0)
+        return count_renewals(found->lines) < bar || goes_one_way(found->lines);
+    return count_renewals(found->lines) < bar && inflation > slow_inflation &&
+           self->length / (2 * inflation) < renewals_per_stretch * (double)found->count;
 }
 
 /* Returns the unit of penalty that the stretches are to be judged by. */
@@ -264,12 +290,10 @@ static double choose_stretches(search *self, double least, bool may_wander, mede
     out->wanders = may_wander && wanders(self);
     if (!out->wanders) {
         drop_local_noise(self, unit);
-        out->wanders = may_wander && is_lopsided(self);
-    }
-    if (!out->wanders)
         return unit;
-    /* Schwarz's penalty, log n for each parameter, against the variance of the whole series. */
-    self->unit = (medea_penalty){3 * log(self->length), log(self->length)};
+    }
+    /* Schwarz's log n for each parameter: 2 or 3 for a change, and 1 for a slope. */
+    self->unit = (medea_penalty){2.5 * log(self->length), log(self->length)};
     medea_segment(&self->segmenter, self->unit);
     return current_noise(self).variance;
 }
@@ -279,8 +303,7 @@ bool medea_levels_find(const double *values, size_t count, const medea_levels_op
 {
     const medea_moments moments = medea_moments_of(values, count);
     const double spread = moments.sd > 0 ? moments.sd : 1, length = (double)count;
-    /* Schwarz's penalties, and a margin that keeps each kind of false alarm under 1%. */
-    const double margin = 4 + 2 * log(options->series_count);
+    const double margin = safety_margin + 2 * log(options->series_count);
     search self = {
         .unit = {2 * log(length) + margin, options->only_levels ? INFINITY : log(length) + margin},
         .length = length,
@@ -297,8 +320,9 @@ bool medea_levels_find(const double *values, size_t count, const medea_levels_op
                               &scratch)) {
         const double unit = choose_stretches(&self, least, !options->only_levels, out);
         out->correlation = current_noise(&self).correlation;
-        if (out->correlation > 0.5 && !options->only_levels)
+        if (out->correlation > slow_correlation && !options->only_levels)
             medea_split_at_jumps(&self.segmenter, self.unit.slope * unit);
+        close_passages(&self.segmenter);
         out->count = self.segmenter.count;
         out->joints = medea_pool_take(pool, out->count, sizeof *out->joints);
         out->slope_confidences = medea_pool_take(pool, out->count, sizeof(double));

@@ -56,13 +56,4 @@ static inline double medea_stretch_at(const medea_stretch *stretch, double posit
            stretch->slope * (position - (double)(stretch->from + stretch->to - 1) / 2);
 }
 
-/** Where a second level fits the whole series best. Their squared error goes to `error`, unless
- * NULL. */
-size_t medea_best_step(const medea_line_sums *lines, double *error);
-
-/** The squared error over two neighbours if they meet at `knot` without a jump. Each has a slope
- * only if it has one now. */
-double medea_bend_error(const medea_line_sums *lines, const medea_stretch *left,
-                        const medea_stretch *right, size_t knot);
-
 #endif

@@ -31,8 +31,10 @@ static void add_step(medea_series_parts *parts, size_t index, double *ended)
 {
     const medea_levels *levels = &parts->levels;
     const medea_stretch *first = &levels->stretches[index];
-    const double before = last_level(first - 1) + first[-1].slope;
-    const double jump = first_level(first) - before;
+    const double before = medea_parts_within(parts, last_level(first - 1) + first[-1].slope,
+                                             first[-1].from, first->from);
+    const double after = medea_parts_within(parts, first_level(first), first->from, first->to),
+                 jump = after - before;
     const bool returns = ended[index] > 0;
     bool comes_back = false;
     double excess = 0;
@@ -49,7 +51,7 @@ static void add_step(medea_series_parts *parts, size_t index, double *ended)
     }
     const size_t last = levels->stretches[MEDEA_MAX(end, index + 1) - 1].to - 1;
     medea_parts_add_property(parts, (medea_property){MEDEA_PROPERTY_STEP, first->from, last, before,
-                                                     before + jump, returns ? NAN : excess,
+                                                     after, returns ? NAN : excess,
                                                      levels->joints[index].confidence,
                                                      .returns = returns, .area = ended[index]});
     if (comes_back)

@@ -74,8 +74,7 @@ static void running_median(const double *values, size_t count, size_t reach, dou
     }
 }
 
-/* The standard deviation that a normal sample with the same ninth decile of sizes has. */
-static double spread_of(const double *values, size_t count)
+double medea_rough_spread(const double *values, size_t count)
 {
     double decile;
     medea_rough_quantiles(values, count, true, &(double){0.9}, 1, &decile);
@@ -87,7 +86,7 @@ void medea_tame_outliers(const double *values, size_t count, size_t reach, doubl
     const size_t last = count - 1 - reach;
     for (size_t t = 1; t < count; t++)
         out[t] = values[t] - values[t - 1];
-    const double margin = 3 * spread_of(out + 1, count - 1) / M_SQRT2;
+    const double margin = 3 * medea_rough_spread(out + 1, count - 1) / M_SQRT2;
     running_median(values, count, reach, out);
     /* A trend goes on to the ends, where the medians stand still. */
     const double first_slope = (out[2 * reach] - out[reach]) / (double)reach;

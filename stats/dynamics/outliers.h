@@ -15,6 +15,9 @@ void medea_tame_outliers(const double *values, size_t count, size_t reach, doubl
 void medea_rough_quantiles(const double *values, size_t count, bool of_sizes, const double *shares,
                            size_t share_count, double *out);
 
+/** The standard deviation that a normal sample with the same ninth decile of sizes has. */
+double medea_rough_spread(const double *values, size_t count);
+
 enum { MEDEA_GRADES = 32 };
 
 /** Fills `out`, which may be `values`, with the rank of each value or of its size, in MEDEA_GRADES

@@ -13,7 +13,6 @@ typedef struct {
     double *values;      /* less the patterns found so far */
     double *tamed;       /* the same without outliers */
     double *rest;        /* the values less the levels */
-    double low, high;    /* of the values as they were given */
     double rounding;     /* differences this small mean nothing */
     double series_count;
     medea_levels levels;
@@ -31,6 +30,10 @@ static inline size_t medea_parts_position(const medea_series_parts *parts, size_
 
 void medea_parts_add_property(medea_series_parts *parts, medea_property property);
 void medea_parts_add_change(medea_series_parts *parts, medea_change_point change);
+
+/** The nearest to `level` within the range of the given values in [from, to). A fit may reach where
+ * no value does. */
+double medea_parts_within(const medea_series_parts *parts, double level, size_t from, size_t to);
 
 /** The level or line at `index`. */
 double medea_parts_level(const medea_series_parts *parts, size_t index);

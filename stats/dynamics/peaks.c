@@ -32,6 +32,15 @@ static double clear_bar(const double *rest, size_t count, double side, double me
     return INFINITY;
 }
 
+/* A value on the way from one level to the next is part of that change. */
+static bool is_on_the_way(const medea_series_parts *parts, size_t at)
+{
+    const size_t reach = medea_widest_peak(parts->count) + 1;
+    const double before = medea_parts_level(parts, at - MEDEA_MIN(at, reach));
+    const double after = medea_parts_level(parts, MEDEA_MIN(at + reach, parts->count - 1));
+    return (parts->values[at] - before) * (after - parts->values[at]) >= 0;
+}
+
 static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch, double side)
 {
     const double *rest = parts->rest;
@@ -56,10 +65,12 @@ static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch
             top = side * rest[i] > side * rest[top] ? i : top;
         }
         const double value = parts->given[medea_parts_position(parts, top)] / parts->scale;
-        medea_parts_add_property(
-            parts, (medea_property){
-                       MEDEA_PROPERTY_PEAK, from, t, value - rest[top] + tails.median, value,
-                       excess, .confidence = 1 - tries * medea_tails_chance(&tails, rest[top])});
+        if (!is_on_the_way(parts, top))
+            medea_parts_add_property(
+                parts,
+                (medea_property){MEDEA_PROPERTY_PEAK, from, t, value - rest[top] + tails.median,
+                                 value, excess,
+                                 .confidence = 1 - tries * medea_tails_chance(&tails, rest[top])});
         free_from = t + 1;
     }
 }

@@ -26,16 +26,15 @@ static double middle_level(const medea_series_parts *parts, const medea_stretch 
     return medea_parts_level(parts, (stretch->from + stretch->to) / 2);
 }
 
-/* The start of a level near `index`, which is the better estimate of the moment; else 0. */
-static size_t level_change_near(const medea_series_parts *parts, size_t index)
+static bool level_changes_near(const medea_series_parts *parts, size_t index)
 {
     const size_t reach = MEDEA_MAX(SHORTEST, parts->count / 20);
     for (size_t i = 1; i < parts->levels.count; i++) {
         const size_t from = parts->levels.stretches[i].from;
         if (from + reach >= index && from <= index + reach)
-            return from;
+            return true;
     }
-    return 0;
+    return false;
 }
 
 static void add_change_of_spread(medea_series_parts *parts, size_t index)
@@ -44,16 +43,16 @@ static void add_change_of_spread(medea_series_parts *parts, size_t index)
     const double before = spread_in(parts, left), after = spread_in(parts, right);
     const double growth = middle_level(parts, right) / middle_level(parts, left);
     const double confidence = parts->spreads.joints[index].confidence;
-    /* Noise that keeps its proportion to the level, or its square root, is no news. */
+    /* Noise that keeps its proportion to the level, or its square root, is no news; nor is that a
+     * new level has its own noise. */
     const double ratio = after / before, expected = growth > 0 ? growth : 1;
-    if (!is_notable(ratio) || !is_notable(ratio / expected) || !is_notable(ratio / sqrt(expected)))
+    if (!is_notable(ratio) || !is_notable(ratio / expected) ||
+        !is_notable(ratio / sqrt(expected)) || level_changes_near(parts, right->from))
         return;
-    const size_t near = level_change_near(parts, right->from);
-    medea_parts_add_property(parts, (medea_property){MEDEA_PROPERTY_VARIABILITY,
-                                                     near && near < right->to ? near : right->from,
+    medea_parts_add_property(parts, (medea_property){MEDEA_PROPERTY_VARIABILITY, right->from,
                                                      right->to - 1, before, after, NAN,
                                                      .confidence = confidence});
-    if (!near && parts->levels.correlation < 0.5) /* else a drift may pass for it */
+    if (parts->levels.correlation < 0.5) /* else a drift may pass for it */
         medea_parts_add_change(
             parts, (medea_change_point){right->from, MEDEA_PROPERTY_VARIABILITY, confidence});
 }

@@ -179,6 +179,22 @@ static void columns_are_series_by_host_with_gaps_told(void **state)
     assert_contains(json_lines(found, "warnings"), "'timestamp' has 1 gap");
 }
 
+static void a_change_too_small_to_matter_is_not_told(void **state)
+{
+    (void)state;
+    medea_text csv = {0};
+    medea_text_add(&csv, "utilization.gpu [%], memory.used [MiB], power.draw [W]\n");
+    for (int t = 0; t < 100; t++)
+        medea_text_format(&csv, "%d, %d, %d\n", t < 30 ? 1 : 2, t < 50 ? 9000 : 9004,
+                          t < 70 ? 60 : 250);
+    scratch_file("gpu.csv", medea_text_string(&csv));
+    medea_text_release(&csv);
+    yajl_val found = medea_json("dynamics gpu.csv");
+    assert_int_equal(json_length(found, "changes"), 1);
+    assert_int_equal(json_length(found, "properties"), 1);
+    assert_near(json_number(found, "changes/0/index"), 70, 0);
+}
+
 /* In heat.c, rank 0's loop gets slower every 8 steps up to the 40th, and all meet every 4th. */
 static void a_staircase_is_one_finding_and_a_drifting_period_is_one(void **state)
 {
@@ -212,6 +228,7 @@ int main(void)
         cmocka_unit_test(steady_runs_have_no_change),
         cmocka_unit_test(too_little_is_said_plainly),
         cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
+        cmocka_unit_test(a_change_too_small_to_matter_is_not_told),
         cmocka_unit_test(a_staircase_is_one_finding_and_a_drifting_period_is_one),
         cmocka_unit_test(lammps_steps_are_found_from_its_calls),
     };

@@ -248,6 +248,69 @@ static void steady_noise_seldom_has_a_change(void **state)
     }
 }
 
+static void short_correlated_noise_seldom_has_a_change(void **state)
+{
+    (void)state;
+    enum { ROUNDS = 400 };
+    uint64_t seed = 11;
+    size_t alarms = 0;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        const double correlation = 0.6 + 0.25 * test_uniform(&seed);
+        values[0] = test_normal(&seed) / sqrt(1 - correlation * correlation);
+        for (size_t t = 1; t < 80; t++)
+            values[t] = correlation * values[t - 1] + test_normal(&seed);
+        alarms += count_changes(40 + round % 41) > 0;
+    }
+    assert_true(alarms <= ROUNDS * 8 / 100);
+}
+
+static void a_step_that_takes_a_few_values_is_one_change(void **state)
+{
+    (void)state;
+    for (size_t width = 1; width <= 6; width++) {
+        fill_with_noise(width);
+        for (size_t t = 200; t < COUNT; t++)
+            values[t] += 500 * fmin((double)(t - 199) / (double)width, 1);
+        medea_behaviour found = behaviour_of(COUNT);
+        assert_int_equal(found.change_count, 1);
+        assert_int_equal(found.property_count, 1);
+        assert_close(found.properties->after - found.properties->before, 500, 0.02);
+        medea_behaviour_release(&found);
+    }
+}
+
+static void assert_within(double level, size_t from, size_t to)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t t = from; t < to; t++) {
+        low = fmin(low, values[t]);
+        high = fmax(high, values[t]);
+    }
+    assert_true(low <= level && level <= high);
+}
+
+static void quoted_levels_lie_within_their_data(void **state)
+{
+    (void)state;
+    for (uint64_t round = 1; round <= 100; round++) {
+        uint64_t seed = round;
+        double walk = 0;
+        for (size_t t = 0; t < 100; t++)
+            values[t] = exp(walk += 0.3 * test_normal(&seed));
+        medea_behaviour found = behaviour_of(100);
+        for (const medea_property *at = found.properties;
+             at < found.properties + found.property_count; at++) {
+            if (at->kind != MEDEA_PROPERTY_VARIABILITY)
+                assert_within(at->after, at->from, at->to + 1);
+            if (at->kind == MEDEA_PROPERTY_STEP)
+                assert_within(at->before, 0, at->from);
+            if (at->kind == MEDEA_PROPERTY_TREND)
+                assert_within(at->before, at->from, at->to + 1);
+        }
+        medea_behaviour_release(&found);
+    }
+}
+
 static void any_series_gives_a_sound_answer(void **state)
 {
     (void)state;
@@ -339,6 +402,9 @@ int main(void)
         cmocka_unit_test(three_clean_cycles_are_steps_without_a_false_period),
         cmocka_unit_test(variability_changes),
         cmocka_unit_test(steady_noise_seldom_has_a_change),
+        cmocka_unit_test(short_correlated_noise_seldom_has_a_change),
+        cmocka_unit_test(a_step_that_takes_a_few_values_is_one_change),
+        cmocka_unit_test(quoted_levels_lie_within_their_data),
         cmocka_unit_test(any_series_gives_a_sound_answer),
         cmocka_unit_test(wavelet_energy_divides_the_variation),
         cmocka_unit_test(shapes_are_told),
