@@ -263,6 +263,15 @@ static bool goes_one_way(const medea_line_sums *lines)
     return fabs(balance) > 0.8 * (double)lines->count;
 }
 
+/* Levels alone leave under a hundredth of the variance, and not much more than with slopes. */
+static bool is_stepwise(const medea_segmenter *found, double variance)
+{
+    double error = 0;
+    for (const medea_stretch *at = found->stretches; at < found->stretches + found->count; at++)
+        error += medea_stretch_cost(found->lines, at->from, at->to, INFINITY);
+    return error / (double)found->lines->count < fmin(0.01, 4 * variance);
+}
+
 /* Whether the series is too slow for steady noise, and the stretches do not explain that: there is
  * only one level, or their noise renews itself under ten times in each. */
 static bool wanders(search *self)
@@ -280,6 +289,7 @@ static bool wanders(search *self)
     if (found->count == 1 && found->stretches->slope == 0)
         return count_renewals(found->lines) < bar || goes_one_way(found->lines);
     return count_renewals(found->lines) < bar && inflation > slow_inflation &&
+           !is_stepwise(found, left.variance) &&
            self->length / (2 * inflation) < renewals_per_stretch * (double)found->count;
 }
 

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 from harness import MEDEA, SHARED, WORK, made_trace, measure, report
-from scipy.signal import lfilter
+from series import annotated, is_found, planted, scores, short_and_correlated, steady, variants
 
 random = np.random.default_rng(1)
-Series = Callable[[int], np.ndarray]
 
 
 def dynamics(source: Path, *options: str) -> dict[str, Any]:
@@ -32,34 +31,6 @@ def written(name: str, values: np.ndarray) -> Path:
 def answers(inputs: list[np.ndarray]) -> list[dict[str, Any]]:
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(dynamics, [written(f"series-{i}", x) for i, x in enumerate(inputs)]))
-
-
-def matches(truth: set[int], found: set[int]) -> int:
-    unused = set(found)
-    for point in sorted(truth):
-        near = sorted((abs(point - x), x) for x in unused if abs(point - x) <= 5)
-        unused -= {x for _, x in near[:1]}
-    return len(found) - len(unused)
-
-
-def scores(annotations: list[list[int]], changes: list[int], count: int) -> tuple[float, float]:
-    """F1 and cover, as van den Burg and Williams (2020) define them."""
-
-    def stretches(points: set[int]) -> list[range]:
-        return list(map(range, sorted(points), [*sorted(points)[1:], count]))
-
-    def overlap(a: range, b: range) -> float:
-        shared = max(min(a.stop, b.stop) - max(a.start, b.start), 0)
-        return shared / (len(a) + len(b) - shared)
-
-    found, truths = {0, *changes}, [{0, *points} for points in annotations]
-    precision = matches(set().union(*truths), found) / len(found)
-    recall = mean(matches(truth, found) / len(truth) for truth in truths)
-    cover = mean(
-        sum(len(a) * max(overlap(a, b) for b in stretches(found)) for a in stretches(truth)) / count
-        for truth in truths
-    )
-    return 2 * precision * recall / (precision + recall), cover
 
 
 def score_turing_series(folder: Path) -> None:
@@ -86,38 +57,48 @@ def normal(count: int) -> np.ndarray:
     return random.normal(size=count)
 
 
-def correlated(correlation: float) -> Series:
-    return lambda count: lfilter([1], [1, -correlation], normal(count + 200))[200:]
+def changes_in(inputs: list[np.ndarray]) -> list[list[int]]:
+    return [[change["index"] for change in answer["changes"]] for answer in answers(inputs)]
+
+
+def score_variants(folder: Path) -> None:
+    names = json.loads((folder / "expected.json").read_text())["real_series"][1::2]
+    cases = [case for name in names for case in variants(*annotated(folder, name))]
+    found = changes_in([values for values, _ in cases])
+    f1, cover = np.mean([scores(m, f, len(x)) for (x, m), f in zip(cases, found)], axis=0)
+    report(f"F1 on {len(cases)} variants of {len(names)} of them", f1, f"cover {cover:.3f}")
 
 
 def count_false_alarms() -> None:
-    noises: dict[str, Series] = {
-        "normal": normal,
-        "lognormal": lambda count: np.exp(normal(count)),
-        "Pareto": lambda count: random.pareto(1.5, count),
-        "AR(1) 0.5": correlated(0.5),
-        "AR(1) 0.9": correlated(0.9),
-        "skewed AR(1) 0.7": lambda count: np.exp(correlated(0.7)(count) / 2),
-    }
-    for name, noise in noises.items():
-        found = answers([noise(count) for count in (200, 500, 2000) for _ in range(67)])
-        share = mean(bool(answer["changes"]) for answer in found)
-        report(f"steady {name} series with a change, %", 100 * share, f"of {len(found)}", at_most=5)
+    shares = {name: 100 * mean(map(bool, changes_in(cases))) for name, cases in steady(True, 120)}
+    detail = f"the worst kind {max(shares.values()):.1f}"
+    report("steady series with a change, %", mean(shares.values()), detail, at_most=5)
+    share = mean(map(bool, changes_in(short_and_correlated(True, 400))))
+    report("the same of 40 to 80 values, correlated by 0.6 to 0.85", 100 * share, at_most=8)
     found = answers([np.exp(normal(300 * 200).reshape(300, 200) / 2) for _ in range(40)])
     share = mean(bool(answer["changes"]) for answer in found)
     report("sets of 300 steady series with any change, %", 100 * share, "of 40", at_most=5)
 
 
+def find_changes() -> None:
+    hits = [
+        is_found(truth, found, len(values))
+        for _, cases, truth in planted(True, 80)
+        for values, found in zip(cases, changes_in(cases))
+    ]
+    report("series whose planted changes are all found, once, %", 100 * mean(hits))
+
+
 def find_planted() -> None:
     t = np.arange(500)
-    planted: dict[str, tuple[np.ndarray, str, Callable[[dict[str, Any]], bool]]] = {
+    kinds: dict[str, tuple[np.ndarray, str, Callable[[dict[str, Any]], bool]]] = {
         "step of 4 sd, to within 1": (4 * (t >= 313), "step", lambda p: abs(p["from"] - 313) <= 1),
         "trend of 3 sd": (3 * t / 500, "trend", lambda p: p["direction"] == "up"),
         "peak of 10 sd": (10 * (t == 200), "peak", lambda p: p["from"] <= 200 <= p["to"]),
         "wave of 1 sd": (np.sin(t / 6), "periodic", lambda p: abs(p["period"] - 12 * np.pi) < 1),
         "spike of 5 sd every 20": (5 * (t % 20 == 0), "periodic", lambda p: p["period"] == 20),
     }
-    for name, (signal, kind, is_right) in planted.items():
+    for name, (signal, kind, is_right) in kinds.items():
         found = answers([signal + normal(len(t)) for _ in range(100)])
         tables = [answer["properties"] for answer in found]
         hits = sum(any(p["property"] == kind and is_right(p) for p in table) for table in tables)
@@ -170,7 +151,9 @@ def follow_long_runs() -> None:
 
 if (SHARED / "reference/changepoint").exists():
     score_turing_series(SHARED / "reference/changepoint")
+    score_variants(SHARED / "reference/changepoint")
 count_false_alarms()
+find_changes()
 find_planted()
 time_long_series()
 follow_long_runs()
