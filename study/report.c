@@ -50,8 +50,7 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         outline->answered++;
         return;
     }
-    const medea_dynamics_options over_time = {
-        {options->rules, .skips_waits = true}, .in_report = true, .seed = options->seed};
+    const medea_dynamics_options over_time = {{.rules = options->rules}, .in_report = true};
     if (strcmp(stored->kind, "series") == 0)
         (void)MEDEA_STEP(outline, "overview", "Overview", medea_series_means(stored, result, err));
     if (strcmp(stored->kind, "profile") == 0 &&

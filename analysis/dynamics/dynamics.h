@@ -9,7 +9,6 @@ typedef struct {
     const char *by; /* a column whose values divide the rows into series, or NULL */
     bool in_report; /* too little to go on is MEDEA_ERR_DATA, not a finding; phases are left to
                        `analyze` for columns */
-    uint64_t seed;
     bool lists_all; /* the table `iterations` is filled however long it is */
 } medea_dynamics_options;
 

@@ -1,16 +1,31 @@
 #include "analysis/dynamics/history.h"
 #include "analysis/profile/sums.h"
+#include "base/sort.h"
 #include "store/callpaths.h"
+#include "store/runs.h"
+#include "store/window.h"
 #include <stdlib.h>
 #include <string.h>
+
+/* A region is rare if no location visits it in one of this many iterations. */
+enum { RARE_INTERVAL = 16, MOST_RARE_KEPT = 48 };
 
 static void find_alike(medea_history *self)
 {
     medea_map first = {0};
-    for (uint32_t i = 0; self->alike && i < self->run->callpath_count; i++) {
+    for (uint32_t i = 0; !self->pool.failed && i < self->run->callpath_count; i++) {
         const medea_callpath *path = &self->run->callpaths[i];
         const uint32_t parent = path->parent == MEDEA_NONE ? MEDEA_NONE : self->alike[path->parent];
+        if (self->is_folded[path->region]) {
+            self->alike[i] = parent;
+            continue;
+        }
         const uint64_t *found = medea_map_insert(&first, medea_pair_key(parent, path->region), i);
+        if (found && *found == i && path->parent != MEDEA_NONE &&
+            self->is_folded[self->run->callpaths[path->parent].region])
+            self->paths[i] = medea_pool_format(
+                &self->pool, "%s%s%s", parent == MEDEA_NONE ? "" : self->paths[parent],
+                parent == MEDEA_NONE ? "" : "/", self->run->regions[path->region].name);
         self->pool.failed |= !found;
         self->alike[i] = found ? (uint32_t)*found : i;
     }
@@ -22,6 +37,7 @@ medea_status medea_history_start(medea_history *history, const char *rules, mede
     const medea_run *run = history->run;
     history->paths = medea_callpath_texts(run, &history->pool);
     history->alike = medea_pool_take(&history->pool, run->callpath_count, sizeof *history->alike);
+    history->is_folded = medea_pool_take(&history->pool, run->region_count, sizeof(bool));
     history->time = medea_run_find_metric(run, "time");
     find_alike(history);
     if (!history->paths || history->pool.failed ||
@@ -30,6 +46,60 @@ medea_status medea_history_start(medea_history *history, const char *rules, mede
     for (size_t i = 0; i < run->metric_count; i++)
         history->metrics[history->metric_count++] = run->metrics[i];
     return medea_regions_classify(run, rules, &history->activities, err);
+}
+
+/* Fills `seconds` with the time of each rare region, and -1 for the others. The cells are in the
+ * order of their locations. */
+static void weigh_rare_regions(const medea_history *history, const medea_profile_cell *cells,
+                               size_t count, double *seconds, medea_pool *pool)
+{
+    const medea_run *run = history->run;
+    const uint32_t visits = medea_run_find_metric(run, "visits");
+    struct {
+        uint32_t location;
+        double visits;
+    } *latest = medea_pool_take(pool, run->region_count, sizeof *latest);
+    for (const medea_profile_cell *cell = cells; latest && cell < cells + count; cell++) {
+        const uint32_t region =
+            cell->callpath == MEDEA_NONE ? MEDEA_NONE : run->callpaths[cell->callpath].region;
+        if (region == MEDEA_NONE || seconds[region] < 0)
+            continue;
+        seconds[region] += cell->metric == history->time ? fmax(cell->inclusive, 0) : 0;
+        if (cell->metric != visits)
+            continue;
+        latest[region].visits =
+            cell->exclusive +
+            (latest[region].location == cell->location ? latest[region].visits : 0);
+        latest[region].location = cell->location;
+        if (latest[region].visits * RARE_INTERVAL >= (double)history->count)
+            seconds[region] = -1;
+    }
+}
+
+medea_status medea_history_fold(medea_history *history, medea_store *store, medea_error *err)
+{
+    const size_t regions = history->run->region_count;
+    if (regions <= MOST_RARE_KEPT)
+        return MEDEA_OK;
+    medea_pool pool = {0};
+    medea_profile_cell *cells = NULL;
+    size_t count = 0, *order = medea_pool_take(&pool, regions, sizeof *order);
+    double *seconds = medea_pool_take(&pool, regions, sizeof *seconds);
+    const medea_status status =
+        medea_store_load_profile(store, medea_whole_run(history->run), &cells, &count, err);
+    if (status == MEDEA_OK && order && seconds) {
+        weigh_rare_regions(history, cells, count, seconds, &pool);
+        medea_order_descending(seconds, regions, order);
+        /* Of many that are alike none is kept, or its iteration would look different. */
+        const double bar = 4 * seconds[order[MOST_RARE_KEPT]];
+        for (size_t i = 0; i < regions; i++)
+            history->is_folded[i] = seconds[i] >= 0 && seconds[i] <= bar;
+        find_alike(history);
+    }
+    history->pool.failed |= pool.failed;
+    free(cells);
+    medea_pool_release(&pool);
+    return status == MEDEA_OK ? medea_history_check(history, err) : status;
 }
 
 void medea_history_resize(medea_history *history, size_t count)
@@ -55,6 +125,9 @@ double *medea_history_values(medea_history *history, uint32_t location, uint32_t
                              uint32_t metric)
 {
     const bool adds_up = medea_metric_adds_up(&history->metrics[metric]);
+    if (callpath != MEDEA_NONE && history->is_folded[history->run->callpaths[callpath].region] &&
+        strcmp(history->metrics[metric].name, "visits") == 0)
+        return NULL;
     callpath = adds_up && callpath != MEDEA_NONE ? history->alike[callpath] : MEDEA_NONE;
     uint64_t *slot = find_slot(history, location, callpath, metric);
     if (slot && *slot != UINT64_MAX)

@@ -24,8 +24,10 @@ typedef struct {
     double run_seconds; /* of the whole run; 0 if unknown */
 
     medea_regions activities;
-    const char **paths;    /* by call path, as text */
-    uint32_t *alike;       /* by call path: the first that reads the same, which stands for all */
+    const char **paths; /* by call path, as text */
+    uint32_t *alike; /* by call path: the first that reads the same, which stands for all; for one
+                        that is folded, its caller's, which may be MEDEA_NONE */
+    bool *is_folded; /* by region: it has no series, and counts as its caller's own */
     medea_metric *metrics; /* the run's, then the wait states */
     size_t metric_count, metric_capacity;
     uint32_t time; /* the metric; MEDEA_NONE if the run has none */
@@ -40,7 +42,6 @@ typedef struct {
 typedef struct {
     const char *rules;     /* a file of activity rules, or NULL */
     const char *iteration; /* the region whose visits are a trace's iterations, or NULL */
-    bool skips_waits;      /* no series of wait states, which take matching the trace */
 } medea_history_options;
 
 /**
@@ -62,6 +63,11 @@ const char *medea_history_absence(const medea_stored_run *stored);
 
 MEDEA_MUST_USE medea_status medea_history_start(medea_history *history, const char *rules,
                                                 medea_error *err);
+
+/** Folds the regions that few iterations visit, but for the heaviest. Else a new name in each
+ * iteration would take quadratic memory. After the count is set, and before any series is added. */
+MEDEA_MUST_USE medea_status medea_history_fold(medea_history *history, medea_store *store,
+                                               medea_error *err);
 
 /** Sets the count, and numbers the iterations from 0. Before any series is added. */
 void medea_history_resize(medea_history *history, size_t count);

@@ -144,7 +144,9 @@ static void offer_callers(search *self)
     for (size_t path = paths; path-- > 0 && sums && own && !pool->failed;) {
         const uint32_t parent = history->run->callpaths[path].parent;
         const family *all = own[path];
-        double **above = parent == MEDEA_NONE ? NULL : &sums[history->alike[parent]];
+        double **above = parent == MEDEA_NONE || history->alike[parent] == MEDEA_NONE
+                             ? NULL
+                             : &sums[history->alike[parent]];
         if (above && !*above && (all || sums[path]))
             *above = medea_pool_take(pool, history->count, sizeof **above);
         for (size_t t = 0; t < history->count && (all || sums[path]); t++) {

@@ -188,15 +188,17 @@ medea_status medea_history_of_trace(medea_history *history, const medea_stored_r
                                     const medea_history_options *options, medea_result *result,
                                     medea_error *err)
 {
-    const bool wants_waits = history->run->location_count > 1 && !options->skips_waits;
+    const bool wants_waits = history->run->location_count > 1;
     medea_inquiry own, *inquiry = medea_inquiry_for(stored, options->rules, &own);
     own.iteration = options->iteration;
     medea_status status =
         medea_inquire(inquiry, MEDEA_PART_ITERATIONS | (wants_waits ? MEDEA_PART_WAITS : 0), err);
     if (status == MEDEA_OK && inquiry->iterations.loop.count > 0) {
         take_loop(history, &inquiry->iterations, result);
-        status = divide_events(history, inquiry, result, err);
+        status = medea_history_fold(history, inquiry->store, err);
     }
+    if (status == MEDEA_OK && history->count > 0)
+        status = divide_events(history, inquiry, result, err);
     if (status == MEDEA_OK && history->count > 0 && wants_waits)
         status = divide_waits(history, inquiry, err);
     medea_inquiry_release(&own);

@@ -118,6 +118,8 @@ static void series_are_a_source(void **state)
     assert_near(json_number(sums, "rows/0/visits"), 3 * RANKS * STEPS, 0);
     assert_near(json_number(medea_json("dynamics source --columns imbalance"), "changes/0/index"),
                 313, 0);
+    assert_non_null(
+        json_row(medea_json("report source -o waits"), "changes", "series", "wait_at_nxn"));
     shell_ok("medea report source -o report && grep -q 'Wavelet scalogram' report/index.html && "
              "grep -q 'by iteration and location' report/index.html");
 }
@@ -195,6 +197,63 @@ static void a_change_too_small_to_matter_is_not_told(void **state)
     assert_near(json_number(found, "changes/0/index"), 70, 0);
 }
 
+static double visit_loops(test_trace *trace, double now, const char *kind, int count,
+                          double seconds)
+{
+    for (int i = 0; i < count; i++)
+        trace_visit(trace, 0, now + i * seconds, now + (i + 0.9) * seconds,
+                    test_format("%s %d", kind, i));
+    return now + count * seconds;
+}
+
+/* The parallel loops of a hydrodynamics code: each step solves its materials' equation of state 35
+ * times in 11 groups, which makes most of its calls. */
+static void an_inner_loop_is_not_the_time_step(void **state)
+{
+    (void)state;
+    for (int steps = 5; steps <= 12; steps += 7) {
+        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("hydro%d", steps), 1);
+        double now = 0;
+        for (int step = 0; step < steps; step++) {
+            now = visit_loops(trace, now, "force", 14, 1e-3);
+            for (int material = 0; material < 11; material++) {
+                for (int i = 0; i < (material < 5 ? 1 : material < 10 ? 2 : 20); i++)
+                    now = visit_loops(trace, now, "energy", 8, 1e-4);
+                now = visit_loops(trace, now, "sound", 2, 1e-4);
+            }
+            now = visit_loops(trace, now, "constraint", 2, 1e-3);
+        }
+        trace_end(trace);
+        trace_destroy(trace);
+        assert_near(json_number(medea_json("dynamics hydro%d", steps), "summary/iterations"), steps,
+                    0);
+    }
+}
+
+static void a_new_name_in_each_step_counts_as_its_callers_time(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "named", 1);
+    for (int step = 0; step < 2000; step++) {
+        trace_enter(trace, 0, step, "step");
+        trace_enter(trace, 0, step, test_format("load %d", step));
+        trace_visit(trace, 0, step, step + (step < 1200 ? 0.1 : 0.4), "read");
+        trace_leave(trace, 0, step + 0.5);
+        trace_leave(trace, 0, step + 1);
+    }
+    trace_end(trace);
+    trace_destroy(trace);
+    shell_ok("medea components named --by series --save folded");
+    yajl_val sums = medea_json("sql \"SELECT count(DISTINCT callpath) AS paths, sum(value) AS "
+                               "seconds FROM folded WHERE metric = 'time'\"");
+    assert_true(json_number(sums, "rows/0/paths") < 100);
+    assert_close(json_number(sums, "rows/0/seconds"), 2000, 1e-9);
+    assert_near(
+        json_number(json_row(medea_json("dynamics named"), "changes", "series", "step/read"),
+                    "index"),
+        1200, 0);
+}
+
 /* In heat.c, rank 0's loop gets slower every 8 steps up to the 40th, and all meet every 4th. */
 static void a_staircase_is_one_finding_and_a_drifting_period_is_one(void **state)
 {
@@ -229,6 +288,8 @@ int main(void)
         cmocka_unit_test(too_little_is_said_plainly),
         cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
         cmocka_unit_test(a_change_too_small_to_matter_is_not_told),
+        cmocka_unit_test(an_inner_loop_is_not_the_time_step),
+        cmocka_unit_test(a_new_name_in_each_step_counts_as_its_callers_time),
         cmocka_unit_test(a_staircase_is_one_finding_and_a_drifting_period_is_one),
         cmocka_unit_test(lammps_steps_are_found_from_its_calls),
     };

@@ -6,6 +6,7 @@
 typedef struct {
     double visits, seconds;
     bool within_repeated;
+    bool holds_watched;
     bool is_watched; /* the outermost that repeat, or the region that the user named */
 } path;
 
@@ -42,6 +43,25 @@ static bool tells_structure(const reader *self, uint32_t callpath, double heavie
     return is_library_call(self, callpath) || self->paths[callpath].seconds >= heaviest / 100;
 }
 
+/* A loop of only a few turns must be seen too, or one within it would pass for the main loop. */
+static void watch_rare_paths(reader *self)
+{
+    enum { FEWEST_VISITS = 3 };
+    const medea_run *run = self->search->run;
+    for (size_t i = run->callpath_count; i-- > 0;)
+        if (run->callpaths[i].parent != MEDEA_NONE)
+            self->paths[run->callpaths[i].parent].holds_watched |=
+                self->paths[i].is_watched || self->paths[i].holds_watched;
+    for (size_t i = 0; i < run->callpath_count; i++) {
+        path *at = &self->paths[i];
+        const uint32_t parent = run->callpaths[i].parent;
+        at->within_repeated |= parent != MEDEA_NONE && self->paths[parent].within_repeated;
+        if (!at->within_repeated && !at->holds_watched && at->visits >= FEWEST_VISITS &&
+            !is_library_call(self, (uint32_t)i))
+            at->is_watched = at->within_repeated = true;
+    }
+}
+
 static void choose_paths(reader *self, uint32_t location)
 {
     const medea_loop_search *search = self->search;
@@ -70,6 +90,8 @@ static void choose_paths(reader *self, uint32_t location)
         at->within_repeated = repeats || is_within;
         heaviest = at->is_watched ? MEDEA_MAX(heaviest, at->seconds) : heaviest;
     }
+    if (search->named == MEDEA_NONE && heaviest > 0)
+        watch_rare_paths(self);
     for (uint32_t i = 0; i < run->callpath_count && search->named == MEDEA_NONE; i++)
         self->paths[i].is_watched = self->paths[i].is_watched && tells_structure(self, i, heaviest);
 }
@@ -166,7 +188,9 @@ static medea_loop heaviest_loop(const reader *self, medea_pool *pool)
 {
     uint32_t best = self->calls->callpath;
     for (size_t i = 0; i < self->call_count; i++)
-        if (self->paths[self->calls[i].callpath].seconds > self->paths[best].seconds)
+        if (self->paths[self->calls[i].callpath].visits >= MEDEA_FEWEST_ITERATIONS &&
+            (self->paths[best].visits < MEDEA_FEWEST_ITERATIONS ||
+             self->paths[self->calls[i].callpath].seconds > self->paths[best].seconds))
             best = self->calls[i].callpath;
     const medea_loop loop = visits_loop(self, best, pool);
     int64_t longest_ns = 0;
@@ -207,7 +231,7 @@ static void close_gaps(reader *self, medea_loop *loop, bool leads, int64_t room_
 static medea_loop repeated_loop(reader *self, const medea_location *location, medea_pool *pool)
 {
     const medea_repeats found = medea_repeats_find(self->calls, self->call_count, &self->pool);
-    if (found.count < MEDEA_FEWEST_ITERATIONS - 1)
+    if (found.count < 2)
         return heaviest_loop(self, pool);
     const uint32_t first = self->calls[found.firsts[found.count - 1]].callpath;
     const bool leads = is_library_call(self, first);

@@ -5,7 +5,7 @@
 #include "trace/iterations/iterations.h"
 #include <math.h>
 
-enum { MOST_SAMPLED = 16384 };
+enum { MOST_SAMPLED = 16384, FEWEST_OUTER_TURNS = 2, FEWEST_OUTER_PATHS = 4 };
 
 static const uint64_t hash_base = UINT64_C(0x9e3779b97f4a7c15);
 
@@ -28,10 +28,17 @@ typedef struct {
     double turns;         /* its occurrences, less twice those that come too early */
     double evenness;      /* the work of a short turn, over the mean */
     bool is_smooth;       /* most turns take about as much work as the one before */
+    bool is_frequent;     /* enough to be a loop by itself */
+    bool is_outer;        /* it was chosen over a loop within it */
+    size_t paths;         /* different ones in the usual turn */
+    double usual_share;   /* of the work, in turns that are like the usual one */
 } anchor;
 
 /* Below this, turns are parts of an iteration whose work lies in one of them. */
 static const double even_enough = 0.15;
+
+/* A loop whose usual turns have more of the work than this is the program's main one. */
+static const double main_share = 0.85;
 
 static uint64_t symbol(const sequence *self, size_t index)
 {
@@ -61,20 +68,35 @@ static size_t usual_turn(const sequence *self, size_t first)
     return usual;
 }
 
+static size_t count_paths(const medea_loop_call *calls, size_t count)
+{
+    bool seen[1024] = {0}; /* a rough count will do */
+    size_t paths = 0;
+    for (size_t i = 0; i < count; i++) {
+        paths += !seen[calls[i].callpath % MEDEA_COUNT(seen)];
+        seen[calls[i].callpath % MEDEA_COUNT(seen)] = true;
+    }
+    return paths;
+}
+
 static anchor judge(const sequence *self, size_t first, size_t width)
 {
     const medea_loop_call *calls = self->calls + self->from;
     const size_t usual = usual_turn(self, first), length = self->next[usual] - usual;
     size_t turns = 0, alike = 0, early = 0, smooth = 0, at = first;
+    double usual_work = 0;
     for (; self->next[at]; at = self->next[at]) {
-        alike += hash_of(self, at, self->next[at]) == hash_of(self, usual, usual + length);
+        const bool is_usual =
+            hash_of(self, at, self->next[at]) == hash_of(self, usual, usual + length);
+        alike += is_usual;
         early += self->next[at] - at < length;
         self->durations[turns++] = (double)(calls[self->next[at]].work_ns - calls[at].work_ns);
         const double *now = &self->durations[turns - 1];
+        usual_work += is_usual ? *now : 0;
         smooth += turns > 1 && *now < 2 * now[-1] && now[-1] < 2 * *now;
     }
     const double mean = (double)(calls[at].work_ns - calls[first].work_ns) / (double)turns;
-    if (turns + 1 < MEDEA_FEWEST_ITERATIONS || 2 * alike * length < at - first ||
+    if (alike < FEWEST_OUTER_TURNS || 2 * alike * length < at - first ||
         3 * (at - first) < self->to - self->from || mean <= 0)
         return (anchor){0};
     medea_sort(self->durations, turns);
@@ -83,7 +105,10 @@ static anchor judge(const sequence *self, size_t first, size_t width)
                     length,
                     (double)turns - 2 * (double)early,
                     medea_quantile(self->durations, turns, 1.0 / 3) / mean,
-                    2 * smooth > turns};
+                    2 * smooth > turns,
+                    .is_frequent = turns + 1 >= MEDEA_FEWEST_ITERATIONS,
+                    .paths = count_paths(calls + usual, length),
+                    .usual_share = usual_work / (mean * (double)turns)};
 }
 
 static bool is_better(const anchor *found, const anchor *best)
@@ -94,6 +119,16 @@ static bool is_better(const anchor *found, const anchor *best)
         (found->evenness < even_enough || best->evenness < even_enough))
         return found->evenness > best->evenness;
     return found->turns > best->turns;
+}
+
+/* A time step may hold an inner loop that makes most of its calls. But what it does besides goes
+ * through more call paths than that loop, and takes a fair share of the work. A rebuild or an
+ * output every so many steps adds only a few. */
+static bool holds_inner_loop(const anchor *outer, const anchor *inner)
+{
+    return inner->width > 0 && outer->length > inner->length && inner->usual_share < main_share &&
+           outer->paths >= inner->paths + MEDEA_MAX(inner->paths, (size_t)FEWEST_OUTER_PATHS) &&
+           outer->evenness >= even_enough;
 }
 
 /* Links the occurrences of each run of `width` calls. False if memory runs out. */
@@ -122,7 +157,7 @@ static anchor find_anchor(sequence *self, medea_pool *pool)
 {
     static const size_t widths[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128};
     const size_t size = self->to - self->from;
-    anchor best = {0};
+    anchor best = {0}, widest = {0};
     self->powers[0] = 1;
     for (size_t i = 0; i < size; i++) {
         self->hashes[i + 1] =
@@ -136,11 +171,17 @@ static anchor find_anchor(sequence *self, medea_pool *pool)
         for (size_t at = 0; at < size; at++) {
             const anchor found =
                 self->next[at] && !self->follows[at] ? judge(self, at, widths[i]) : (anchor){0};
+            if (found.paths > widest.paths ||
+                (found.paths == widest.paths && found.turns > widest.turns))
+                widest = found;
+            if (!found.is_frequent)
+                continue;
             best = is_better(&found, &best) ? found : best;
-            self->has_parts |= found.width > 0 && found.evenness < even_enough;
+            self->has_parts |= found.evenness < even_enough;
         }
     }
-    return best;
+    widest.is_outer = true;
+    return holds_inner_loop(&widest, &best) ? widest : best;
 }
 
 /* How many calls from `at` on go as the usual turn does from `phase` on, up to `most`. */
@@ -194,7 +235,7 @@ static bool is_loop(const anchor *found)
 static anchor choose_anchor(sequence *self, medea_pool *pool)
 {
     const anchor plain = find_anchor(self, pool);
-    if (self->has_parts) {
+    if (self->has_parts && !plain.is_outer) {
         self->long_work_ns =
             (double)(self->calls[self->to - 1].work_ns - self->calls[self->from].work_ns) /
             (double)(self->to - self->from);

@@ -20,7 +20,8 @@ typedef struct {
 /**
  * Finds the shortest sequence of calls that, over and over, makes up most of `calls` and takes a
  * fair share of the work at most of its turns. Iterations that differ from it, by a rebuild or an
- * output, count too. `pool` owns the array, and is marked if memory runs out.
+ * output, count too. If it is an inner loop, the one around it is given, however few its turns.
+ * `pool` owns the array, and is marked if memory runs out.
  */
 medea_repeats medea_repeats_find(const medea_loop_call *calls, size_t count, medea_pool *pool);
 
