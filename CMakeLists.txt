@@ -43,7 +43,7 @@ function(medea_folder_files variable)
 endfunction()
 
 # Schemas, patterns, rules, styles and gnuplot templates become strings (base/embedded.h).
-medea_folder_files(texts store/*.sql trace/*.pattern trace/*.rules
+medea_folder_files(texts store/*.sql analysis/*.sql trace/*.pattern trace/*.rules
                    plots/*.css plots/*.js plots/*.gp)
 add_custom_command(OUTPUT embedded_files.c
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${texts}"
