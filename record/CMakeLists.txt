@@ -17,8 +17,9 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RECORD_LIBRARIES QUIET IMPORTED_TARGET otf2 libdw yajl)
-if(NOT RECORD_LIBRARIES_FOUND OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-    message(STATUS "No recorder: it needs OTF2, libdw, yajl and a 64-bit machine")
+find_library(MEDEA_LIBPFM pfm)
+if(NOT RECORD_LIBRARIES_FOUND OR NOT MEDEA_LIBPFM OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+    message(STATUS "No recorder: it needs OTF2, libdw, libpfm, yajl and a 64-bit machine")
     return()
 endif()
 find_package(Threads REQUIRED)
@@ -32,27 +33,29 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(record_common OBJECT ${sources})
 set_target_properties(record_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c)
 add_library(record_support STATIC ${sources})
 target_include_directories(record_support SYSTEM PRIVATE ${RECORD_LIBRARIES_INCLUDE_DIRS})
 # For the names of C++ functions. The reference to it is weak, so the linker would drop it.
 set(demangler -Wl,--push-state,--no-as-needed -l:libstdc++.so.6 -Wl,--pop-state)
 add_executable(medea-record main.c)
 target_link_libraries(medea-record PRIVATE record_support record_common PkgConfig::RECORD_LIBRARIES
-                                           ${CMAKE_DL_LIBS} m ${demangler})
+                                           ${MEDEA_LIBPFM} ${CMAKE_DL_LIBS} m ${demangler})
 
 if(MEDEA_SANITIZE) # not the libraries, which run inside other people's programs
     target_compile_options(record_support PUBLIC ${sanitizers})
     target_link_options(record_support PUBLIC ${sanitizers})
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS probe/*.c openmp/*.c)
+file(GLOB sources CONFIGURE_DEPENDS probe/*.c openmp/*.c sample/*.c)
 list(FILTER sources EXCLUDE REGEX "/ompt\\.c$")
 add_library(record_probe MODULE ${sources})
 set_target_properties(record_probe PROPERTIES OUTPUT_NAME medea-record)
 target_link_libraries(record_probe PRIVATE record_common Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(record_probe PRIVATE
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/symbols.map")
+# A signal handler must not wait for the loader to find a function.
+target_link_options(record_probe PRIVATE "LINKER:-z,now")
 add_dependencies(medea-record record_probe)
 install(TARGETS medea-record record_probe DESTINATION ${destination})
 install(FILES include/medea/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/medea)

@@ -75,6 +75,14 @@ static medea_status read_lines(import *self, medea_input *input, medea_sink *sin
     return status;
 }
 
+static medea_status give(medea_sink *sink, medea_table_kind kind, medea_table **table,
+                         medea_error *err)
+{
+    medea_table *given = *table;
+    *table = NULL;
+    return given ? sink->table(sink, kind, given, err) : MEDEA_OK;
+}
+
 static medea_status end_run(import *self, const char *name, medea_sink *sink, medea_error *err)
 {
     if (self->totals.count == 0 && !self->totals.failed)
@@ -87,7 +95,10 @@ static medea_status end_run(import *self, const char *name, medea_sink *sink, me
                          "the probes took about %.0f%% of the measured time, which was taken off; "
                          "the times of short regions are rough, and `record --budget` avoids that",
                          100 * share);
-    return medea_sums_end_run(&self->totals, sink, err);
+    medea_status status = give(sink, MEDEA_TABLE_THREADS, &self->parser.threads, err);
+    if (status == MEDEA_OK)
+        status = give(sink, MEDEA_TABLE_LINES, &self->parser.lines, err);
+    return status == MEDEA_OK ? medea_sums_end_run(&self->totals, sink, err) : status;
 }
 
 static medea_status read_file(medea_input *input, medea_sink *sink, medea_error *err)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { VERSION = 1, MOST_FIELDS = MEDEA_BURSTS_COLUMNS + 1 };
+enum { VERSION = 2, MOST_FIELDS = MEDEA_BURSTS_COLUMNS + 1 };
 
 static const medea_metric columns[MEDEA_BURSTS_COLUMNS] = {
     {.name = "visits", .unit = ""},
@@ -194,7 +194,7 @@ static void read_row(medea_bursts_parser *parser, fields *line)
     }
 }
 
-static void read_peak(medea_bursts_parser *parser, fields *line)
+static void read_counter(medea_bursts_parser *parser, fields *line, medea_metric_kind kind)
 {
     const uint32_t path = index_at(line, 0, &parser->paths, "a defined path");
     const medea_field field = medea_field_of(line->texts[1]);
@@ -205,13 +205,60 @@ static void read_peak(medea_bursts_parser *parser, fields *line)
     if (line->status != MEDEA_OK)
         return;
     char renamed[32];
-    medea_metric metric = {line->texts[2], "", MEDEA_METRIC_LEVEL};
+    medea_metric metric = {line->texts[2], "", kind};
     for (size_t i = 0; i < MEDEA_BURSTS_COLUMNS; i++)
         if (strcmp(line->texts[2], columns[i].name) == 0) {
             snprintf(renamed, sizeof renamed, "%s counter", columns[i].name);
             metric.name = renamed;
         }
     add_cell(parser, line, path, medea_run_add_metric(parser->run, &metric), value);
+}
+
+static void read_peak(medea_bursts_parser *parser, fields *line)
+{
+    read_counter(parser, line, MEDEA_METRIC_LEVEL);
+}
+
+static void read_count(medea_bursts_parser *parser, fields *line)
+{
+    read_counter(parser, line, MEDEA_METRIC_TOTAL);
+}
+
+static void read_thread(medea_bursts_parser *parser, fields *line)
+{
+    const uint32_t location = location_at(line, parser);
+    if (!parser->threads)
+        parser->threads = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
+    medea_table *table = parser->threads;
+    while (table && !table->failed && table->row_count <= location)
+        MEDEA_ROW(table, medea_integer(table->row_count));
+    if (!table || table->failed)
+        line->status = medea_fail_memory(line->err);
+    const medea_column *column =
+        line->status == MEDEA_OK ? medea_table_find(table, line->texts[1]) : NULL;
+    if (!column || column == table->columns)
+        return;
+    const medea_field field = medea_field_of(line->texts[2]);
+    medea_value value = medea_string(line->texts[2]);
+    double real = 0;
+    if (column->type == MEDEA_INTEGER)
+        value = medea_integer(number_at(line, 2, 0, INT64_MAX, "a count"));
+    else if (column->type == MEDEA_REAL)
+        value = medea_real(medea_parse_real(field.text, field.length, &real) ? real : NAN);
+    medea_table_set(table, location, (size_t)(column - table->columns), value);
+}
+
+static void read_source_line(medea_bursts_parser *parser, fields *line)
+{
+    const uint32_t region = index_at(line, 0, &parser->regions, "a defined region");
+    const int64_t samples = number_at(line, 1, 0, UINT32_MAX, "a count");
+    const int64_t number = number_at(line, 2, 0, UINT32_MAX, "a line");
+    if (!parser->lines)
+        parser->lines = medea_table_create("lines", MEDEA_LINE_COLUMNS);
+    MEDEA_ROW(parser->lines, medea_integer(region), medea_string(line->texts[3]),
+              medea_integer(number), medea_integer(samples));
+    if (!parser->lines || parser->lines->failed)
+        line->status = medea_fail_memory(line->err);
 }
 
 static void read_version(medea_bursts_parser *parser, fields *line)
@@ -232,21 +279,15 @@ static const struct {
     size_t least_fields;
     void (*read)(medea_bursts_parser *parser, fields *line);
     medea_bursts_step step;
-} kinds[] = {{"iteration", 2, .read = read_iteration},
-             {"outside", 1, .read = read_outside},
-             {"peak", 3, .read = read_peak},
-             {"burst", .step = MEDEA_BURSTS_WHOLE},
-             {"path", 2, .read = read_path},
-             {"region", 5, .read = read_region},
-             {"location", 4, .read = read_location},
-             {"state", 2, .read = read_state},
-             {"parameter", 2, .read = read_parameter},
-             {"metadata", 2, .read = read_metadata},
-             {"warning", 1, .read = read_warning},
-             {"cut_off", 1, .read = read_cut},
-             {"restart", .step = MEDEA_BURSTS_RESTART},
-             {"end", .step = MEDEA_BURSTS_END},
-             {"medea-profile", 1, .read = read_version}};
+} kinds[] = {{"iteration", 2, .read = read_iteration}, {"outside", 1, .read = read_outside},
+             {"peak", 3, .read = read_peak},           {"count", 3, .read = read_count},
+             {"thread", 3, .read = read_thread},       {"line", 4, .read = read_source_line},
+             {"burst", .step = MEDEA_BURSTS_WHOLE},    {"path", 2, .read = read_path},
+             {"region", 5, .read = read_region},       {"location", 4, .read = read_location},
+             {"state", 2, .read = read_state},         {"parameter", 2, .read = read_parameter},
+             {"metadata", 2, .read = read_metadata},   {"warning", 1, .read = read_warning},
+             {"cut_off", 1, .read = read_cut},         {"restart", .step = MEDEA_BURSTS_RESTART},
+             {"end", .step = MEDEA_BURSTS_END},        {"medea-profile", 1, .read = read_version}};
 
 static void split(fields *line, char *rest)
 {
@@ -305,6 +346,8 @@ void medea_bursts_note_unfinished(medea_bursts_parser *parser)
 
 void medea_bursts_release(medea_bursts_parser *parser)
 {
+    medea_table_destroy(parser->threads);
+    medea_table_destroy(parser->lines);
     free(parser->cells);
     free(parser->regions.items);
     free(parser->paths.items);

@@ -33,6 +33,8 @@ typedef struct {
     medea_bursts_indices regions, paths;    /* the run's index for each of the file's */
     medea_bursts_indices next_iterations;   /* by location: the least that may still come */
     medea_names location_names;
+    medea_table *threads,
+        *lines; /* as in base/sink.h, or NULL; the first has a row for each location */
 } medea_bursts_parser;
 
 /** Reads one line, without its end, and may change it. An error gives just the cause. */

@@ -1,5 +1,4 @@
 #include "record/archive/definitions.h"
-#include "record/archive/regions.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +67,9 @@ void medea_definitions_begin(medea_definitions *definitions)
                     "The ranks that a neighbourhood collective receives from", OTF2_TYPE_GROUP);
     write_attribute(definitions, MEDEA_ATTRIBUTE_COLLECTIVE_FILE, "COLLECTIVE_FILE",
                     "The file of a collective call that moves no data", OTF2_TYPE_IO_HANDLE);
+    write_attribute(definitions, MEDEA_ATTRIBUTE_BLOCKED, "BLOCKED",
+                    "The nanoseconds for which the thread slept from this sample on",
+                    OTF2_TYPE_UINT64);
 }
 
 void medea_definitions_select(medea_definitions *definitions, const medea_recorded_process *process)
@@ -83,7 +85,7 @@ static uint64_t hash_source(const medea_place *place)
     return medea_hash_number(medea_hash_text(place->file ? place->file : ""), place->line);
 }
 
-static OTF2_RegionRef define(medea_definitions *definitions, medea_described_region what)
+OTF2_RegionRef medea_define_described(medea_definitions *definitions, medea_described_region what)
 {
     const medea_place *place = &what.place;
     uint64_t key =
@@ -103,7 +105,7 @@ static OTF2_RegionRef define(medea_definitions *definitions, medea_described_reg
 
 OTF2_RegionRef medea_define_program(medea_definitions *definitions)
 {
-    return define(definitions, medea_regions_program(definitions->process));
+    return medea_define_described(definitions, medea_regions_program(definitions->process));
 }
 
 OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_raw_event *event)
@@ -113,11 +115,22 @@ OTF2_RegionRef medea_define_region(medea_definitions *definitions, const medea_r
     const medea_map_entry *known = medea_map_find(&definitions->process_regions, key);
     if (known)
         return (OTF2_RegionRef)known->number;
-    OTF2_RegionRef region =
-        define(definitions, medea_regions_describe(definitions->recording, definitions->process,
-                                                   event->kind, event->words[0], site));
+    OTF2_RegionRef region = medea_define_described(
+        definitions, medea_regions_describe(definitions->recording, definitions->process,
+                                            event->kind, event->words[0], site));
     medea_entry(&definitions->process_regions, key)->number = region;
     return region;
+}
+
+OTF2_SourceCodeLocationRef medea_define_source(medea_definitions *definitions,
+                                               const medea_place *place)
+{
+    OTF2_SourceCodeLocationRef source = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    if (place->file && is_new(&definitions->sources, hash_source(place), &source))
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(definitions->writer, source,
+                                                     medea_define_string(definitions, place->file),
+                                                     place->line);
+    return source;
 }
 
 medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
@@ -127,12 +140,8 @@ medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
         return (medea_site){(uint32_t)(known->number >> 32), (uint32_t)known->number};
     const medea_place *place =
         medea_symbols_find(definitions->recording, definitions->process, address, true);
-    medea_site site = {OTF2_UNDEFINED_SOURCE_CODE_LOCATION,
-                       medea_define_string(definitions, place->function)};
-    if (place->file && is_new(&definitions->sources, hash_source(place), &site.source))
-        OTF2_GlobalDefWriter_WriteSourceCodeLocation(definitions->writer, site.source,
-                                                     medea_define_string(definitions, place->file),
-                                                     place->line);
+    const medea_site site = {medea_define_source(definitions, place),
+                             medea_define_string(definitions, place->function)};
     medea_entry(&definitions->process_sites, address)->number =
         medea_raw_pair(site.source, site.caller);
     return site;
@@ -150,17 +159,32 @@ OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_
     return parameter;
 }
 
+static void write_metric(medea_definitions *definitions, OTF2_MetricRef metric, const char *name,
+                         const char *unit, bool is_total)
+{
+    const OTF2_StringRef name_string = medea_define_string(definitions, name);
+    OTF2_GlobalDefWriter_WriteMetricMember(
+        definitions->writer, metric, name_string, medea_define_string(definitions, ""),
+        is_total ? OTF2_METRIC_TYPE_OTHER : OTF2_METRIC_TYPE_USER,
+        is_total ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE,
+        OTF2_BASE_DECIMAL, 0, medea_define_string(definitions, unit));
+    OTF2_GlobalDefWriter_WriteMetricClass(definitions->writer, metric, 1, &metric,
+                                          OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+}
+
 OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name)
 {
     OTF2_MetricRef metric;
-    if (is_new(&definitions->metrics, name, &metric)) {
-        OTF2_StringRef empty = medea_define_string(definitions, "");
-        OTF2_GlobalDefWriter_WriteMetricMember(
-            definitions->writer, metric, medea_define_string(definitions, medea_regions_name(name)),
-            empty, OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE,
-            OTF2_BASE_DECIMAL, 0, empty);
-        OTF2_GlobalDefWriter_WriteMetricClass(definitions->writer, metric, 1, &metric,
-                                              OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
-    }
+    if (is_new(&definitions->metrics, name, &metric))
+        write_metric(definitions, metric, medea_regions_name(name), "", false);
+    return metric;
+}
+
+OTF2_MetricRef medea_define_total(medea_definitions *definitions, const char *name,
+                                  const char *unit)
+{
+    OTF2_MetricRef metric;
+    if (is_new(&definitions->metrics, medea_hash_number(medea_hash_text(name), 1), &metric))
+        write_metric(definitions, metric, name, unit, true);
     return metric;
 }

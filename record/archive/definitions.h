@@ -1,7 +1,7 @@
 /* OTF2's strings, regions, call sites and metrics. Each is written when it is first asked for. */
 #ifndef MEDEA_RECORD_DEFINITIONS_H
 #define MEDEA_RECORD_DEFINITIONS_H
-#include "record/archive/recording.h"
+#include "record/archive/regions.h"
 #include <otf2/otf2.h>
 
 enum {
@@ -14,6 +14,7 @@ enum {
     MEDEA_ATTRIBUTE_PROBED_TAG,
     MEDEA_ATTRIBUTE_SOURCES,
     MEDEA_ATTRIBUTE_COLLECTIVE_FILE,
+    MEDEA_ATTRIBUTE_BLOCKED,
 };
 
 /* OTF2 has no events for OpenMP's `depend` clauses, so each kind is a parameter. */
@@ -48,6 +49,15 @@ OTF2_StringRef medea_define_string(medea_definitions *definitions, const char *t
 OTF2_RegionRef medea_define_program(medea_definitions *definitions);
 OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name);
 OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_dependence kind);
+OTF2_RegionRef medea_define_described(medea_definitions *definitions, medea_described_region what);
+
+/** A metric whose values count from the thread's start. */
+OTF2_MetricRef medea_define_total(medea_definitions *definitions, const char *name,
+                                  const char *unit);
+
+/** Undefined if the place has no file. */
+OTF2_SourceCodeLocationRef medea_define_source(medea_definitions *definitions,
+                                               const medea_place *place);
 medea_site medea_define_site(medea_definitions *definitions, uint64_t address);
 
 /** The region that an event enters. */

@@ -1,6 +1,7 @@
 #include "record/archive/events.h"
 #include "record/archive/clocks.h"
 #include "record/archive/mpi_records.h"
+#include "record/archive/samples/visits.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,7 @@ typedef struct {
     uint64_t limit_ns;
     medea_map held_locks;
     medea_mpi_records mpi;
+    medea_visit_writer visits;
 } translation;
 
 static uint32_t high(uint64_t pair)
@@ -64,7 +66,7 @@ static void close_scope(translation *state)
 {
     const scope *closed = &state->scopes[--state->depth];
     if (closed->kind == REGION)
-        OTF2_EvtWriter_Leave(state->writer, state->attributes, state->time_ns, closed->reference);
+        medea_visits_leave(&state->visits, state->attributes);
     else if (closed->kind == FORK)
         OTF2_EvtWriter_ThreadJoin(state->writer, NULL, state->time_ns, OTF2_PARADIGM_OPENMP);
     else
@@ -92,26 +94,10 @@ static void unwind(translation *state, uint64_t still_open)
         close_innermost(state, REGION);
 }
 
-static void enter_region(translation *state, OTF2_RegionRef region)
-{
-    OTF2_EvtWriter_Enter(state->writer, state->attributes, state->time_ns, region);
-    open_scope(state, REGION, region);
-}
-
 static void enter(translation *state, const medea_raw_event *event)
 {
-    bool is_lock = event->kind == MEDEA_RAW_ENTER_OPENMP && event->words[0] >= MEDEA_OMP_SET_LOCK &&
-                   event->words[0] <= MEDEA_OMP_UNSET_NEST_LOCK;
-    if (event->kind == MEDEA_RAW_ENTER_ITERATION) {
-        OTF2_AttributeList_AddUint64(state->attributes, MEDEA_ATTRIBUTE_ITERATION, event->words[1]);
-    } else if (event->words[1] && (event->kind != MEDEA_RAW_ENTER_OPENMP || is_lock)) {
-        medea_site site = medea_define_site(state->definitions, event->words[1]);
-        if (site.source != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
-            OTF2_AttributeList_AddSourceCodeLocationRef(state->attributes, MEDEA_ATTRIBUTE_SOURCE,
-                                                        site.source);
-        OTF2_AttributeList_AddStringRef(state->attributes, MEDEA_ATTRIBUTE_CALLER, site.caller);
-    }
-    enter_region(state, medea_define_region(state->definitions, event));
+    medea_visits_enter(&state->visits, state->attributes, event);
+    open_scope(state, REGION, 0);
 }
 
 /* The sites of a run took turns; here they follow one another, each with its own total. */
@@ -292,21 +278,30 @@ bool medea_events_write(OTF2_EvtWriter *writer, const medea_recorded_thread *thr
                          .limit_ns = definitions->recording->end_ns};
     state.mpi = (medea_mpi_records){
         .writer = writer, .leave_attributes = state.attributes, .topology = topology};
+    state.visits = (medea_visit_writer){writer, definitions,    topology,
+                                        thread, &state.time_ns, .limit_ns = &state.limit_ns};
+    medea_visits_begin(&state.visits);
     if (thread == state.process->threads && !state.process->is_missing) {
         advance(&state, medea_clocks_convert(state.process, 0));
-        enter_region(&state, medea_define_program(definitions));
+        medea_visits_enter_program(&state.visits);
+        open_scope(&state, REGION, 0);
     }
     medea_log_reader reader;
     medea_log_reader_open(&reader, thread->path, &thread->header);
     for (medea_raw_event event; medea_log_read_event(&reader, &event);) {
-        advance(&state, time_of(&state, &event));
+        const uint64_t time_ns = time_of(&state, &event);
+        medea_visits_catch_up(&state.visits, event.ticks, time_ns);
+        advance(&state, time_ns);
         translate(&state, &event);
     }
     medea_log_reader_close(&reader);
+    if (!reader.is_damaged)
+        medea_visits_catch_up(&state.visits, UINT64_MAX, 0);
     for (uint64_t end_ns = closing_time(&state, reader.is_damaged); state.depth > 0;) {
         advance(&state, end_ns);
         close_scope(&state);
     }
+    medea_visits_end(&state.visits);
     medea_map_clear(&state.held_locks);
     medea_mpi_records_release(&state.mpi);
     free(state.scopes);

@@ -4,6 +4,7 @@
 #include "record/archive/clocks.h"
 #include "record/archive/events.h"
 #include "record/archive/properties.h"
+#include "record/archive/samples/visits.h"
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
@@ -155,6 +156,7 @@ static void write_archive(medea_recording *recording, const medea_survey *survey
     OTF2_Archive_CloseDefFiles(archive);
     OTF2_Archive_CloseEvtFiles(archive);
     medea_topology_write(&topology, &definitions);
+    medea_visits_define(&definitions);
     medea_properties_write(archive, recording);
     OTF2_Archive_Close(archive);
 }

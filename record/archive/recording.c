@@ -1,5 +1,6 @@
 #include "record/archive/recording.h"
 #include "record/archive/clocks.h"
+#include "record/archive/samples/selection.h"
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -169,6 +170,20 @@ static void add_main_thread(medea_recorded_process *process)
     process->thread_count = 1;
 }
 
+medea_recorded_process *medea_recording_add_process(medea_recording *recording,
+                                                    medea_recorded_process process)
+{
+    if (!read_notes(recording, &process)) {
+        free(process.notes);
+        recording->damage = "a process could not write its log, perhaps because the disk was full";
+        return NULL;
+    }
+    add_main_thread(&process);
+    medea_recorded_process *added = MEDEA_APPEND(recording->processes, recording->process_count);
+    *added = process;
+    return added;
+}
+
 static void read_process(medea_recording *recording, const char *path)
 {
     medea_recorded_process process = {0};
@@ -177,15 +192,11 @@ static void read_process(medea_recording *recording, const char *path)
     if (medea_log_read_header(notes_path, &header))
         process.notes = medea_log_read_all(notes_path, &header, &process.notes_size);
     free(notes_path);
-    if (!read_notes(recording, &process)) {
-        free(process.notes);
-        recording->damage = "a process could not write its log, perhaps because the disk was full";
-        return;
+    medea_recorded_process *added = medea_recording_add_process(recording, process);
+    if (added) {
+        added->stop_errno = (int)header.stop_errno;
+        read_threads(added, path);
     }
-    process.stop_errno = (int)header.stop_errno;
-    add_main_thread(&process);
-    read_threads(&process, path);
-    *MEDEA_APPEND(recording->processes, recording->process_count) = process;
 }
 
 static void read_launcher(medea_recording *recording, const char *raw_folder)
@@ -277,11 +288,15 @@ void medea_recording_load(medea_recording *recording, const char *raw_folder)
             free(path);
         }
     closedir(folder);
+    medea_samples_join(recording, raw_folder);
     if (recording->process_count == 0) {
         if (!recording->damage && !medea_next_note(&recording->launcher, "fact", NULL))
             medea_recording_warn(
-                recording, "only the command's time was recorded: it made no calls to a shared "
-                           "MPI or OpenMP library and has no instrumented functions or regions");
+                recording,
+                "only the command's time was recorded: it made no calls to a shared "
+                "MPI or OpenMP library, has no instrumented functions or regions, and %s",
+                medea_sampling_asked.hz ? "ran too briefly to be sampled, or is linked statically"
+                                        : "was not sampled");
         medea_recorded_process *command =
             MEDEA_APPEND(recording->processes, recording->process_count);
         *command = recording->launcher;

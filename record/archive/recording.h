@@ -28,7 +28,8 @@ typedef struct {
     uint64_t number;      /* as in its file's name */
     uint64_t first_index; /* in the first team that it joined */
     uint64_t location, event_count;
-    uint32_t position; /* among all threads of the trace */
+    uint32_t position;                /* among all threads of the trace */
+    struct medea_sample_log *samples; /* the first of its logs of samples, or NULL */
 } medea_recorded_thread;
 
 typedef struct {
@@ -67,6 +68,10 @@ typedef struct {
 
 /** Reads the notes and headers. Ranks that left nothing get empty processes. */
 void medea_recording_load(medea_recording *recording, const char *raw_folder);
+
+/** Adds a process by its notes, which it takes. Returns NULL if they lack its start. */
+medea_recorded_process *medea_recording_add_process(medea_recording *recording,
+                                                    medea_recorded_process process);
 
 /** Frees all, so that a recording that is under way can be loaded again. */
 void medea_recording_release(medea_recording *recording);

@@ -1,4 +1,5 @@
 #include "record/archive/regions.h"
+#include "record/archive/samples/stacks.h"
 #include "record/common/mpi_functions.h"
 #include "record/common/source_probe.h"
 #include <inttypes.h>
@@ -25,15 +26,7 @@ static const fixed_region probe_regions[MEDEA_PROBE_KIND_COUNT] = {
     [MEDEA_PROBE_CALL] = {NULL, ROLE(WRAPPER)},
     [MEDEA_PROBE_BRANCH] = {NULL, OTF2_REGION_ROLE_CODE, "BRANCH"}};
 
-static medea_map texts, names, probes;
-
-static const char *lasting(const char *text)
-{
-    medea_map_entry *entry = medea_entry(&texts, medea_hash_text(text));
-    if (!entry->pointer)
-        entry->pointer = medea_text("%s", text);
-    return entry->pointer;
-}
+static medea_map names, probes;
 
 static medea_described_region plain(fixed_region what, OTF2_Paradigm paradigm)
 {
@@ -61,7 +54,7 @@ void medea_regions_learn(const medea_recorded_process *process)
 {
     for (const char *note = NULL; (note = medea_next_note(process, "name", note));) {
         const uint64_t id = medea_note_number(&note);
-        medea_entry(&names, id)->pointer = (char *)lasting(note);
+        medea_entry(&names, id)->pointer = (char *)medea_lasting(note);
     }
     for (const char *note = NULL; (note = medea_next_note(process, "probe", note));) {
         medea_map_entry *entry = medea_entry(&probes, medea_note_number(&note));
@@ -78,7 +71,8 @@ const char *medea_regions_name(uint64_t id)
 
 medea_described_region medea_regions_program(const medea_recorded_process *process)
 {
-    return plain((fixed_region){lasting(process->program), ROLE(FUNCTION)}, OTF2_PARADIGM_USER);
+    return plain((fixed_region){medea_lasting(process->program), ROLE(FUNCTION)},
+                 OTF2_PARADIGM_USER);
 }
 
 static medea_described_region placed_construct(fixed_region construct, const medea_place *place)
@@ -86,7 +80,7 @@ static medea_described_region placed_construct(fixed_region construct, const med
     char *name = place->file && place->line ? medea_text("%s @%s:%" PRIu32, construct.name,
                                                          basename(place->file), place->line)
                                             : medea_text("%s @%s", construct.name, place->function);
-    construct.name = lasting(name);
+    construct.name = medea_lasting(name);
     free(name);
     medea_described_region region = plain(construct, OTF2_PARADIGM_OPENMP);
     region.place.file = place->file;
@@ -98,6 +92,7 @@ medea_described_region medea_regions_describe(medea_recording *recording,
                                               const medea_recorded_process *process,
                                               medea_raw_kind kind, uint64_t what, uint64_t site)
 {
+    site = medea_stack_of_site(recording, site).address;
     if (kind == MEDEA_RAW_ENTER_FUNCTION) {
         const medea_place *place = medea_symbols_find(recording, process, what, false);
         return (medea_described_region){place->function, *place, OTF2_PARADIGM_COMPILER,

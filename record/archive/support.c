@@ -115,3 +115,12 @@ void medea_remove_tree(const char *path)
 {
     nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
+
+const char *medea_lasting(const char *text)
+{
+    static medea_map texts;
+    medea_map_entry *entry = medea_entry(&texts, medea_hash_text(text));
+    if (!entry->pointer)
+        entry->pointer = medea_text("%s", text);
+    return entry->pointer;
+}

@@ -18,6 +18,9 @@ MEDEA_FORMAT(1) char *medea_text(const char *format, ...);
 medea_map_entry *medea_entry(medea_map *map, uint64_t key);
 void *medea_make_room(void *items, size_t count, size_t size);
 
+/** A copy that is never freed. Equal texts get the same one. */
+const char *medea_lasting(const char *text);
+
 /** Adds a zeroed item to an array that only ever grew this way, and gives its address. */
 #define MEDEA_APPEND(items, count)                                                                 \
     ((items) = medea_make_room(items, count, sizeof *(items)), &(items)[(count)++])

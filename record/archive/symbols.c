@@ -1,4 +1,5 @@
 #include "record/archive/symbols.h"
+#include "record/archive/inlining.h"
 #include "record/common/demangle.h"
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -25,7 +26,8 @@ typedef struct {
     size_t range_count;
     function_symbol *functions;
     size_t function_count;
-    medea_map places[2];
+    bool has_units; /* they are read when first needed, which for the C library is never */
+    medea_map places[2], frames, unit_functions;
 } binary;
 
 static medea_map binaries;
@@ -55,6 +57,7 @@ static const void *last_starting_by(uint64_t address, const void *items, size_t 
 /* libdw finds a unit only through .debug_aranges, which clang does not write. */
 static void index_units(binary *file)
 {
+    file->has_units = true;
     for (Dwarf_Die *unit = NULL;
          (unit = dwfl_module_nextcu(file->module, unit, &file->debug_bias));) {
         Dwarf_Addr base, start, end;
@@ -63,6 +66,18 @@ static void index_units(binary *file)
     }
     if (file->ranges)
         qsort(file->ranges, file->range_count, sizeof *file->ranges, compare_starts);
+}
+
+/* Of the names at one address the last counts, which is to be "write" and not "__GI___write". */
+static int compare_symbols(const void *left, const void *right)
+{
+    const char *a = ((const function_symbol *)left)->name,
+               *b = ((const function_symbol *)right)->name;
+    const int order = compare_starts(left, right);
+    const size_t a_marks = strspn(a, "_"), b_marks = strspn(b, "_");
+    return order                ? order
+           : a_marks != b_marks ? (a_marks < b_marks) - (a_marks > b_marks)
+                                : strcmp(b, a);
 }
 
 /* libdw would search the whole table for each address. */
@@ -79,7 +94,7 @@ static void index_functions(binary *file)
                 (function_symbol){start, symbol.st_size, name};
     }
     if (file->functions)
-        qsort(file->functions, file->function_count, sizeof *file->functions, compare_starts);
+        qsort(file->functions, file->function_count, sizeof *file->functions, compare_symbols);
 }
 
 /* Debug information in a file of its own: the system's, or one beside the module. libdw's standard
@@ -119,7 +134,6 @@ static binary *open_binary(medea_recording *recording, const medea_module *modul
         dwfl_report_end(session, NULL, NULL);
     }
     if (file->module) {
-        index_units(file);
         index_functions(file);
     } else {
         medea_recording_warn(recording,
@@ -130,30 +144,16 @@ static binary *open_binary(medea_recording *recording, const medea_module *modul
     return file;
 }
 
-static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
+/* Sets the file and line, and returns the number of scopes, as medea_inlining_find. */
+static size_t find_source(binary *file, uint64_t address, medea_place *place, Dwarf_Die *scopes)
 {
-    Dwarf_Die *scopes = NULL;
-    int count = dwarf_getscopes(unit, address, &scopes);
-    const char *name = NULL;
-    for (int i = 0; !name && i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
-            Dwarf_Attribute attribute;
-            name =
-                dwarf_formstring(dwarf_attr_integrate(&scopes[i], DW_AT_linkage_name, &attribute));
-            if (!name)
-                name = dwarf_diename(&scopes[i]);
-        }
-    free(scopes);
-    return name;
-}
-
-static void add_source(const binary *file, uint64_t address, bool is_call, medea_place *place)
-{
+    if (file->module && !file->has_units)
+        index_units(file);
     address -= file->debug_bias;
     const unit_range *range =
         last_starting_by(address, file->ranges, file->range_count, sizeof *range);
     if (!range || address >= range->end)
-        return;
+        return 0;
     Dwarf_Die unit = range->unit;
     Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
     int number = 0;
@@ -161,23 +161,98 @@ static void add_source(const binary *file, uint64_t address, bool is_call, medea
         place->file = dwarf_linesrc(line, NULL, NULL);
         place->line = (uint32_t)number;
     }
-    const char *inlined = is_call ? inlined_function(&unit, address) : NULL;
-    if (inlined)
-        place->symbol = inlined;
+    return scopes ? medea_inlining_find(&file->unit_functions, &unit, address, scopes) : 0;
 }
 
-static void describe(const binary *file, const char *path, uint64_t address, bool is_call,
-                     medea_place *place)
+static const char *symbol_at(const binary *file, uint64_t address)
 {
     const function_symbol *function =
         last_starting_by(address, file->functions, file->function_count, sizeof *function);
-    if (function && address - function->start < function->size)
-        place->symbol = function->name;
-    add_source(file, address, is_call, place);
-    if (!place->symbol)
-        place->symbol = medea_text("%s+0x%" PRIx64, basename(path), address);
-    const char *readable = medea_demangle(place->symbol);
-    place->function = readable ? readable : place->symbol;
+    return function && address - function->start < function->size ? function->name : NULL;
+}
+
+static void set_name(medea_place *place, const char *symbol)
+{
+    const char *readable = medea_demangle(symbol);
+    place->symbol = symbol;
+    place->function = readable ? readable : symbol;
+}
+
+static const char *offset_name(const char *path, uint64_t address)
+{
+    return medea_text("%s+0x%" PRIx64, basename(path), address);
+}
+
+static void describe(binary *file, const char *path, uint64_t address, bool is_call,
+                     medea_place *place)
+{
+    Dwarf_Die scopes[MEDEA_DEEPEST_INLINING];
+    const size_t count = find_source(file, address, place, is_call ? scopes : NULL);
+    const char *symbol = count > 1 ? medea_inlining_name(&scopes[count - 1]) : NULL;
+    symbol = symbol ? symbol : symbol_at(file, address);
+    set_name(place, symbol ? symbol : offset_name(path, address));
+}
+
+/* Time in an inlined std::vector::operator[] is better known by the user's line that it serves. */
+static bool is_library_code(Dwarf_Die *scope)
+{
+    const char *file = dwarf_decl_file(scope);
+    return file && (strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
+                    strstr(file, "/lib/clang/") || strstr(file, "-linux-gnu/bits/") ||
+                    strstr(file, "medea/annotate.h"));
+}
+
+static void move_to_call(Dwarf_Die *scope, medea_place *place)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = 0, line = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    place->file = NULL;
+    if (dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &file) == 0 &&
+        dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &line) == 0 &&
+        dwarf_getsrcfiles(dwarf_diecu(scope, &unit, NULL, NULL), &files, NULL) == 0)
+        place->file = dwarf_filesrc(files, file, NULL, NULL);
+    place->line = (uint32_t)line;
+}
+
+/* Compilers put a dot before what they add to a name, as in solve.cold and solve._omp_fn.0. */
+static const char *whole_function(const char *symbol)
+{
+    const size_t length = strcspn(symbol, ".@");
+    return length > 0 && symbol[length] ? medea_text("%.*s", (int)length, symbol) : symbol;
+}
+
+const medea_frames *medea_symbols_frames(medea_recording *recording, const medea_module *module,
+                                         uint64_t offset, uint64_t start, bool wants_source)
+{
+    binary *file = open_binary(recording, module);
+    medea_map_entry *entry = medea_entry(&file->frames, offset);
+    if (entry->pointer)
+        return entry->pointer;
+    medea_frames *frames = entry->pointer = medea_zeroed(1, sizeof *frames);
+    Dwarf_Die scopes[MEDEA_DEEPEST_INLINING];
+    medea_place source = {0};
+    size_t count = wants_source ? find_source(file, offset, &source, scopes) : 0;
+    while (count > 1 && is_library_code(&scopes[count - 1]))
+        move_to_call(&scopes[--count], &source);
+    frames->count = count ? count : 1;
+    frames->functions = medea_zeroed(frames->count, sizeof *frames->functions);
+    frames->functions[frames->count - 1].place = source;
+    const char *symbol = symbol_at(file, offset);
+    frames->is_named = symbol;
+    set_name(&frames->functions[0].place,
+             symbol ? whole_function(symbol) : offset_name(module->path, start));
+    for (size_t i = 0; i < count; i++) {
+        int line = 0;
+        const char *name = medea_inlining_name(&scopes[i]);
+        dwarf_decl_line(&scopes[i], &line);
+        frames->functions[i].definition =
+            (medea_place){.file = dwarf_decl_file(&scopes[i]), .line = (uint32_t)line};
+        if (i > 0)
+            set_name(&frames->functions[i].place, name ? whole_function(name) : "(inlined)");
+    }
+    return frames;
 }
 
 const medea_place *medea_symbols_find(medea_recording *recording,

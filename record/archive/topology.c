@@ -58,6 +58,16 @@ static void read_windows_and_groups(medea_topology *topology, const medea_record
     }
 }
 
+OTF2_IoHandleRef medea_topology_posix_file(medea_topology *topology, const char *path)
+{
+    if (!medea_map_find(&topology->file_ids, (uintptr_t)path)) {
+        medea_entry(&topology->file_ids, (uintptr_t)path)->number = topology->file_count;
+        *MEDEA_APPEND(topology->files, topology->file_count) =
+            (medea_open_file){path, OTF2_UNDEFINED_COMM, true};
+    }
+    return reference_of(&topology->file_ids, (uintptr_t)path);
+}
+
 static void read_notes(medea_topology *topology, const medea_recorded_process *process)
 {
     const char *note = NULL;
@@ -81,7 +91,7 @@ static void read_notes(medea_topology *topology, const medea_recorded_process *p
         if (medea_map_find(&topology->file_ids, id))
             continue;
         medea_entry(&topology->file_ids, id)->number = topology->file_count;
-        *MEDEA_APPEND(topology->files, topology->file_count) = (medea_open_file){note, comm};
+        *MEDEA_APPEND(topology->files, topology->file_count) = (medea_open_file){note, comm, false};
     }
     read_windows_and_groups(topology, process);
 }
@@ -246,18 +256,28 @@ static void write_files(const medea_topology *topology, medea_definitions *defin
     OTF2_GlobalDefWriter_WriteIoParadigm(definitions->writer, 0, mpi_io, mpi_io,
                                          OTF2_IO_PARADIGM_CLASS_PARALLEL,
                                          OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    OTF2_StringRef posix = medea_define_string(definitions, "POSIX");
+    OTF2_GlobalDefWriter_WriteIoParadigm(definitions->writer, 1, posix, posix,
+                                         OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0,
+                                         NULL, NULL, NULL);
     medea_map by_path = {0};
     for (OTF2_IoHandleRef handle = 0; handle < topology->file_count; handle++) {
         OTF2_StringRef path = medea_define_string(definitions, topology->files[handle].path);
+        const bool is_posix = topology->files[handle].is_posix;
         OTF2_IoFileRef file = reference_of(&by_path, path);
         if (file == OTF2_UNDEFINED_IO_FILE) {
             file = (OTF2_IoFileRef)by_path.count;
             medea_entry(&by_path, path)->number = file;
             OTF2_GlobalDefWriter_WriteIoRegularFile(definitions->writer, file, path, 0);
         }
-        OTF2_GlobalDefWriter_WriteIoHandle(definitions->writer, handle, path, file, 0,
-                                           OTF2_IO_HANDLE_FLAG_NONE, topology->files[handle].comm,
-                                           OTF2_UNDEFINED_IO_HANDLE);
+        OTF2_GlobalDefWriter_WriteIoHandle(definitions->writer, handle, path, file, is_posix,
+                                           is_posix ? OTF2_IO_HANDLE_FLAG_PRE_CREATED
+                                                    : OTF2_IO_HANDLE_FLAG_NONE,
+                                           topology->files[handle].comm, OTF2_UNDEFINED_IO_HANDLE);
+        if (is_posix)
+            OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(definitions->writer, handle,
+                                                              OTF2_IO_ACCESS_MODE_READ_WRITE,
+                                                              OTF2_IO_STATUS_FLAG_NONE);
     }
     medea_map_clear(&by_path);
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const char *path;
     OTF2_CommRef comm;
+    bool is_posix;
 } medea_open_file;
 
 typedef struct {
@@ -44,6 +45,9 @@ OTF2_CommRef medea_topology_comm(const medea_topology *topology, uint64_t id);
 OTF2_IoHandleRef medea_topology_file(const medea_topology *topology, uint64_t id);
 OTF2_RmaWinRef medea_topology_window(const medea_topology *topology, uint64_t id);
 OTF2_GroupRef medea_topology_group(const medea_topology *topology, uint64_t id);
+
+/** One handle stands for all of a file's descriptors. The path must last. */
+OTF2_IoHandleRef medea_topology_posix_file(medea_topology *topology, const char *path);
 
 /** Puts a thread at `index` of the team that `key` stands for, and returns the team. */
 OTF2_CommRef medea_topology_join_team(medea_topology *topology, uint64_t key, size_t index,

@@ -64,7 +64,8 @@ static medea_cursor *make_plan(medea_collector *collector, size_t *count, uint64
                                      .costs = medea_visit_costs_of(process),
                                      .has_workers = j == 0 && process->thread_count > 1};
             *plan = medea_hash_number(
-                medea_hash_number(*plan, (uintptr_t)tally),
+                medea_hash_number(*plan, cursor->thread->path ? (uintptr_t)tally
+                                                              : (uintptr_t)cursor->thread->samples),
                 medea_raw_pair(cursor->phase, tally->nodes[cursor->phase].has_own_numbers));
         }
     }

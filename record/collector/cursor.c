@@ -9,39 +9,91 @@ typedef struct medea_node_path {
     uint32_t path;
     bool is_folded; /* into its caller, whose path it has */
     const char *counter;
+    const medea_anchor *anchor;
+    bool takes_samples;
 } node_path;
+
+static medea_sampled_node sampled_node(const node_path *node)
+{
+    return (medea_sampled_node){node->path, node->anchor, node->takes_samples};
+}
+
+/* What MPI or a waiting construct does inside is part of the call. */
+static bool takes_samples(const medea_described_region *region)
+{
+    const OTF2_RegionRole role = region->role;
+    return region->paradigm != OTF2_PARADIGM_MPI &&
+           !(region->paradigm == OTF2_PARADIGM_OPENMP &&
+             (role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ||
+              role == OTF2_REGION_ROLE_CRITICAL || role == OTF2_REGION_ROLE_ORDERED ||
+              role == OTF2_REGION_ROLE_TASK_WAIT || role == OTF2_REGION_ROLE_WRAPPER));
+}
 
 static node_path define_node(const medea_cursor *cursor, const medea_cursor_setting *setting,
                              const medea_tallied_node *node)
 {
-    const uint32_t parent = cursor->paths[node->parent].path;
-    if (node->kind == MEDEA_RAW_COUNTER)
-        return (node_path){parent, true, medea_regions_name(node->what)};
+    const node_path *parent = &cursor->paths[node->parent];
+    node_path folded = {parent->path, true, NULL, parent->anchor, parent->takes_samples};
+    if (node->kind == MEDEA_RAW_COUNTER) {
+        folded.counter = medea_regions_name(node->what);
+        return folded;
+    }
     const medea_described_region region = medea_regions_describe(
         setting->recording, cursor->process, node->kind, node->what, node->site);
     if (region.paradigm == OTF2_PARADIGM_COMPILER &&
         medea_map_find(setting->switched_off, medea_hash_text(region.name)))
-        return (node_path){parent, true, NULL};
-    const medea_place *site =
-        node->kind == MEDEA_RAW_ENTER_MPI
-            ? medea_symbols_find(setting->recording, cursor->process, node->site, true)
-            : NULL;
-    return (node_path){.path = medea_sheet_path(setting->sheet, parent, &region, site)};
+        return folded;
+    const medea_call_site call = medea_stack_of_site(setting->recording, node->site);
+    const medea_place *site = NULL;
+    if (node->kind == MEDEA_RAW_ENTER_MPI)
+        site = call.script
+                   ? call.script
+                   : medea_symbols_find(setting->recording, cursor->process, call.address, true);
+    medea_sheet_expect(setting->sheet, &region);
+    const uint32_t caller = medea_shares_path(setting->sheet, sampled_node(parent), call.stack);
+    return (node_path){.path = medea_sheet_path(setting->sheet, caller, &region, site),
+                       .anchor = medea_anchor_of(parent->anchor, &region, call),
+                       .takes_samples = takes_samples(&region)};
 }
 
 static void define_paths(medea_cursor *cursor, const medea_cursor_setting *setting)
 {
     if (cursor->path_count == 0) { /* only the main thread has the program as its root */
         const medea_described_region program = medea_regions_program(cursor->process);
-        MEDEA_APPEND(cursor->paths, cursor->path_count)->path =
-            cursor->main == cursor ? medea_sheet_path(setting->sheet, MEDEA_NO_PATH, &program, NULL)
-                                   : MEDEA_NO_PATH;
+        const bool is_main = cursor->main == cursor;
+        medea_sheet_expect(setting->sheet, &program);
+        *MEDEA_APPEND(cursor->paths, cursor->path_count) = (node_path){
+            .path = is_main ? medea_sheet_path(setting->sheet, MEDEA_NO_PATH, &program, NULL)
+                            : MEDEA_NO_PATH,
+            .takes_samples = is_main || !cursor->tally->has_team};
     }
     while (cursor->path_count < cursor->tally->node_count) {
         const node_path defined =
             define_node(cursor, setting, &cursor->tally->nodes[cursor->path_count]);
         *MEDEA_APPEND(cursor->paths, cursor->path_count) = defined;
     }
+}
+
+/* They belong to the slice that ends at `ticks`. */
+static void take_samples(medea_cursor *cursor, const medea_cursor_setting *setting, uint64_t ticks)
+{
+    medea_shares *shares = cursor->is_open ? &cursor->inside_shares : &cursor->outside_shares;
+    for (const medea_raw_event *record;
+         (record = medea_timeline_next(&cursor->sharing.timeline, ticks));) {
+        const uint64_t node = record->words[medea_samples_kind_of(record) != MEDEA_SAMPLES_COUNTS];
+        if (node < cursor->path_count)
+            medea_shares_take(&cursor->sharing, shares,
+                              cursor->is_open ? &cursor->inside : &cursor->outside, setting->sheet,
+                              setting->recording, sampled_node(&cursor->paths[node]), record);
+    }
+    medea_shares_advance(&cursor->sharing, shares, ticks);
+}
+
+static void divide(medea_cursor *cursor, medea_sheet *sheet, medea_sheet_rows *rows)
+{
+    medea_shares_divide(&cursor->sharing,
+                        rows == &cursor->inside ? &cursor->inside_shares : &cursor->outside_shares,
+                        rows, sheet);
 }
 
 static medea_sheet_row *row_of(medea_cursor *cursor, uint32_t path, const char *counter)
@@ -90,6 +142,7 @@ static void take_value(medea_cursor *cursor, const uint64_t *words)
 
 static void write_outside(medea_cursor *cursor, medea_sheet *sheet, medea_sheet_rows *rows)
 {
+    divide(cursor, sheet, rows);
     if (rows->count > 0)
         fprintf(sheet->file, "outside\t%zu\n", cursor->location);
     medea_sheet_write_rows(sheet, rows, cursor->costs.per_tick);
@@ -101,6 +154,7 @@ static void close_iteration(medea_cursor *cursor, medea_sheet *sheet, uint64_t e
         return;
     cursor->is_open = false;
     cursor->open.end = end;
+    divide(cursor, sheet, &cursor->inside);
     if (cursor->inside.count > 0)
         fprintf(sheet->file, "iteration\t%zu\t%" PRIu64 "\n", cursor->location,
                 cursor->open.number);
@@ -180,6 +234,7 @@ static bool take_mark(medea_cursor *cursor, const medea_cursor_setting *setting,
                       const medea_raw_event *mark)
 {
     bool is_taken = true;
+    take_samples(cursor, setting, mark->ticks);
     if (!cursor->phase)
         is_taken = follow_main(cursor, setting->sheet, mark);
     else if (cursor->tally->nodes[cursor->phase].is_marked)
@@ -215,17 +270,25 @@ static void read_some(medea_cursor *cursor, const medea_cursor_setting *setting)
     medea_log_reader_close(&reader);
 }
 
+/* A thread without events has no slices, so one is made of all that is new. */
+static bool read_unsliced(medea_cursor *cursor, const medea_cursor_setting *setting)
+{
+    const uint64_t from = cursor->sharing.ticks, to = cursor->process->last_ticks + 1;
+    if (cursor->thread->path || cursor->process->is_missing || to <= from)
+        return false;
+    medea_sheet_row *row = row_of(cursor, cursor->paths[0].path, NULL);
+    row->values[MEDEA_VALUE_VISITS] += from == 0;
+    row->values[MEDEA_VALUE_TICKS] += to - from;
+    take_samples(cursor, setting, to);
+    return true;
+}
+
 /* An iteration that was never finished counts for the totals alone. */
 static void end(medea_cursor *cursor, medea_sheet *sheet)
 {
     if (!cursor->phase)
         close_iteration(cursor, sheet, 0);
     write_outside(cursor, sheet, &cursor->inside);
-    if (!cursor->thread->path && !cursor->process->is_missing) { /* it had no event of its own */
-        medea_sheet_row *row = medea_sheet_row_of(&cursor->outside, cursor->paths[0].path, NULL);
-        row->values[MEDEA_VALUE_VISITS] = 1;
-        row->values[MEDEA_VALUE_TICKS] = cursor->process->last_ticks;
-    }
     cursor->is_over = true;
 }
 
@@ -235,18 +298,26 @@ bool medea_cursor_advance(medea_cursor *cursor, const medea_cursor_setting *sett
         return false;
     const uint64_t start = cursor->position;
     define_paths(cursor, setting);
+    medea_timeline_read(&cursor->sharing.timeline, cursor->thread, cursor->costs.per_tick);
+    if (cursor->thread->samples)
+        cursor->sharing.period_ticks =
+            (double)cursor->thread->samples->period_ns / cursor->costs.per_tick;
+    const bool has_unsliced = read_unsliced(cursor, setting);
     if (cursor->position < cursor->tally->position)
         read_some(cursor, setting);
     if (setting->is_final && cursor->position >= cursor->tally->position)
         end(cursor, setting->sheet);
     write_outside(cursor, setting->sheet, &cursor->outside);
-    return cursor->position > start || cursor->is_over;
+    return cursor->position > start || has_unsliced || cursor->is_over;
 }
 
 void medea_cursor_release(medea_cursor *cursor)
 {
     medea_sheet_rows_release(&cursor->inside);
     medea_sheet_rows_release(&cursor->outside);
+    medea_sharing_release(&cursor->sharing);
+    free(cursor->inside_shares.items);
+    free(cursor->outside_shares.items);
     free(cursor->paths);
     free(cursor->written);
 }

@@ -1,7 +1,7 @@
 /* The second reading of a thread's slices, which joins them into iterations and writes those. */
 #ifndef MEDEA_RECORD_CURSOR_H
 #define MEDEA_RECORD_CURSOR_H
-#include "record/collector/sheet.h"
+#include "record/collector/shares.h"
 #include "record/collector/tally.h"
 
 typedef struct {
@@ -22,6 +22,8 @@ typedef struct medea_cursor {
     struct medea_node_path *paths;
     size_t path_count;
     medea_sheet_rows inside, outside;
+    medea_sharing sharing;
+    medea_shares inside_shares, outside_shares;
     medea_iteration open;
     bool is_open, is_over;
     uint64_t begun, open_marks;

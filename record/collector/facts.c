@@ -1,5 +1,8 @@
 #include "record/collector/facts.h"
 #include "record/archive/properties.h"
+#include "record/archive/samples/selection.h"
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,6 +113,46 @@ static void write_states(medea_collector *collector)
     }
 }
 
+static void write_usage(medea_collector *collector)
+{
+    for (size_t i = 0; i < collector->cursor_count; i++) {
+        const medea_cursor *cursor = &collector->cursors[i];
+        medea_usage_fact facts[MEDEA_USAGE_FACTS];
+        const size_t count = medea_samples_facts(cursor->process, cursor->thread, facts);
+        for (const medea_usage_fact *fact = facts; fact < facts + count; fact++) {
+            char *start = medea_text("thread\t%zu\t%s", i, fact->name),
+                 *number = medea_text("%.15g", fact->value);
+            medea_sheet_line(&collector->sheet, start, fact->text ? fact->text : number, NULL);
+            free(start);
+            free(number);
+        }
+    }
+}
+
+/* A trace has its start among the properties of its clock. */
+static void write_start(medea_collector *collector)
+{
+    uint64_t start_ns = UINT64_MAX;
+    for (size_t i = 0; i < collector->recording.process_count; i++) {
+        const medea_recorded_process *process = &collector->recording.processes[i];
+        if (!process->is_missing && process->origin_wall_ns < start_ns)
+            start_ns = process->origin_wall_ns;
+    }
+    write_fact(collector, "metadata", medea_text("start_time=%.3f", (double)start_ns / 1e9));
+}
+
+static void write_resolution(medea_collector *collector)
+{
+    const medea_sheet *sheet = &collector->sheet;
+    if (sheet->sample_count == 0)
+        return;
+    const double periods = fmax(sheet->sampled_periods / (double)sheet->sample_count, 1);
+    write_fact(collector, "metadata", medea_text("samples=%" PRIu64, sheet->sample_count));
+    write_fact(collector, "metadata",
+               medea_text("sample_seconds=%.3g",
+                          periods * (double)medea_samples_period_ns(&collector->recording) / 1e9));
+}
+
 static void write_lines(medea_collector *collector, const char *keyword, medea_lines lines)
 {
     for (size_t i = 0; i < lines.count; i++)
@@ -131,7 +174,10 @@ void medea_facts_write(medea_collector *collector, bool is_final)
     write_lines(collector, "metadata", properties.metadata);
     write_lines(collector, "warning", properties.warnings);
     write_switched_off(collector);
+    write_start(collector);
+    write_resolution(collector);
     if (is_final) {
+        write_usage(collector);
         write_lines(collector, "cut_off", properties.cuts);
         write_states(collector);
         if (!collector->recording.is_quiet)

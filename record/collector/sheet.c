@@ -10,6 +10,12 @@
 
 enum { MAX_TEXT_BYTES = 64 * 1024, FIRST_COUNT = MEDEA_VALUE_TRIPS };
 
+typedef struct {
+    uint32_t region;
+    const medea_place *place;
+    uint64_t samples;
+} source_line;
+
 static _Noreturn void give_up(const medea_sheet *sheet)
 {
     medea_die("cannot write the profile: %s. The raw logs are kept; mend this, and run "
@@ -32,7 +38,14 @@ static void close_with(medea_sheet *sheet, const char *last_line)
     medea_map_clear(&sheet->regions);
     medea_map_clear(&sheet->paths);
     medea_map_clear(&sheet->lines);
-    sheet->file = NULL;
+    medea_map_clear(&sheet->measured_names);
+    medea_map_clear(&sheet->stack_paths);
+    for (size_t i = 0; i < sheet->source_lines.capacity; i++)
+        if (sheet->source_lines.entries[i].used)
+            free(sheet->source_lines.entries[i].pointer);
+    medea_map_clear(&sheet->source_lines);
+    free(sheet->path_regions);
+    *sheet = (medea_sheet){.folder = sheet->folder};
 }
 
 void medea_sheet_start(medea_sheet *sheet)
@@ -40,7 +53,7 @@ void medea_sheet_start(medea_sheet *sheet)
     char *draft = medea_text("%s/raw/draft", sheet->folder);
     char *path = medea_text("%s/" MEDEA_PROFILE_FILE, sheet->folder);
     FILE *file = fopen(draft, "we");
-    if (!file || fputs("medea-profile\t1\n", file) < 0 || fflush(file) != 0)
+    if (!file || fputs("medea-profile\t2\n", file) < 0 || fflush(file) != 0)
         give_up(sheet);
     flock(fileno(file), LOCK_EX | LOCK_NB);
     if (rename(draft, path) != 0)
@@ -87,6 +100,8 @@ static const char *paradigm_name(OTF2_Paradigm paradigm)
     return paradigm == OTF2_PARADIGM_MPI        ? "mpi"
            : paradigm == OTF2_PARADIGM_OPENMP   ? "openmp"
            : paradigm == OTF2_PARADIGM_COMPILER ? "compiler"
+           : paradigm == OTF2_PARADIGM_SAMPLING ? "sampling"
+           : paradigm == OTF2_PARADIGM_NONE     ? ""
                                                 : "user";
 }
 
@@ -116,6 +131,7 @@ uint32_t medea_sheet_path(medea_sheet *sheet, uint32_t parent, const medea_descr
     medea_map_entry *entry = medea_entry(&sheet->paths, key);
     if (!entry->number) {
         entry->number = sheet->paths.count;
+        *MEDEA_APPEND(sheet->path_regions, sheet->path_count) = number;
         char start[48], line_text[16];
         snprintf(start, sizeof start, "path\t%" PRId64 "\t%" PRIu32,
                  parent == MEDEA_NO_PATH ? -1 : (int64_t)parent, number);
@@ -123,6 +139,38 @@ uint32_t medea_sheet_path(medea_sheet *sheet, uint32_t parent, const medea_descr
         medea_sheet_line(sheet, start, site ? function : NULL, file, line_text, NULL);
     }
     return (uint32_t)entry->number - 1;
+}
+
+void medea_sheet_expect(medea_sheet *sheet, const medea_described_region *region)
+{
+    medea_entry(&sheet->measured_names, medea_hash_text(region->name))->number = region->paradigm;
+}
+
+bool medea_sheet_admits_sampled(const medea_sheet *sheet, medea_described_region *region)
+{
+    const medea_map_entry *measured =
+        medea_map_find(&sheet->measured_names, medea_hash_text(region->name));
+    if (!measured || measured->number != OTF2_PARADIGM_USER)
+        return !measured;
+    char *name = medea_text("%s()", region->name);
+    region->name = medea_lasting(name);
+    free(name);
+    return true;
+}
+
+void medea_sheet_count_sample(medea_sheet *sheet, uint32_t path, const medea_place *place)
+{
+    sheet->sample_count++;
+    if (!place)
+        return;
+    const uint32_t region = sheet->path_regions[path];
+    medea_map_entry *entry =
+        medea_entry(&sheet->source_lines, medea_hash_number(medea_hash_text(place->file),
+                                                            medea_raw_pair(region, place->line)));
+    if (!entry->pointer)
+        entry->pointer = medea_zeroed(1, sizeof(source_line));
+    source_line *line = entry->pointer;
+    *line = (source_line){region, place, line->samples + 1};
 }
 
 /* Counters' names are never freed, so that their addresses tell them apart. */
@@ -176,12 +224,15 @@ static void write_row(FILE *file, const medea_sheet_row *row, double ns_per_tick
     fwrite(line, 1, (size_t)(end - line), file);
 }
 
-static void write_peak(medea_sheet *sheet, const medea_sheet_row *row)
+static void write_counter(medea_sheet *sheet, const medea_sheet_row *row)
 {
     double peak;
     memcpy(&peak, &row->values[MEDEA_VALUE_PEAK], sizeof peak);
     char start[64];
-    snprintf(start, sizeof start, "peak\t%" PRIu32 "\t%.17g", row->path, peak);
+    if (row->gain)
+        snprintf(start, sizeof start, "count\t%" PRIu32 "\t%" PRIu64, row->path, row->gain);
+    else
+        snprintf(start, sizeof start, "peak\t%" PRIu32 "\t%.17g", row->path, peak);
     if (isfinite(peak))
         medea_sheet_line(sheet, start, row->counter, NULL);
     else
@@ -193,7 +244,7 @@ void medea_sheet_write_rows(medea_sheet *sheet, medea_sheet_rows *rows, double n
     for (size_t i = 0; i < rows->count; i++) {
         const medea_sheet_row *row = &rows->rows[i];
         if (row->counter)
-            write_peak(sheet, row);
+            write_counter(sheet, row);
         else
             write_row(sheet->file, row, ns_per_tick);
         medea_map_remove(&rows->places,
@@ -216,5 +267,14 @@ void medea_sheet_end_burst(medea_sheet *sheet)
 
 void medea_sheet_finish(medea_sheet *sheet)
 {
+    for (size_t i = 0; i < sheet->source_lines.capacity; i++) {
+        if (sheet->source_lines.entries[i].used) {
+            const source_line *line = sheet->source_lines.entries[i].pointer;
+            char start[80];
+            snprintf(start, sizeof start, "line\t%" PRIu32 "\t%" PRIu64 "\t%" PRIu32, line->region,
+                     line->samples, line->place->line);
+            medea_sheet_line(sheet, start, line->place->file, NULL);
+        }
+    }
     close_with(sheet, "burst\nend\n");
 }

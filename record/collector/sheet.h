@@ -11,12 +11,19 @@ typedef struct {
     const char *folder;
     FILE *file;
     medea_map regions, paths, lines;
+    medea_map measured_names; /* to their paradigms */
+    medea_map stack_paths, source_lines;
+    uint32_t *path_regions;
+    size_t path_count;
+    uint64_t sample_count;
+    double sampled_periods; /* the time that the samples have divided */
 } medea_sheet;
 
 /** What one call path has gained. */
 typedef struct {
     uint32_t path;
-    const char *counter; /* if the row is the peak of this counter instead */
+    const char *counter; /* if the row is the peak of this counter instead, or its `gain` */
+    uint64_t gain;
     uint64_t values[MEDEA_VALUE_COUNT];
     double cost_ns;     /* of the probes, as far as it lies in the path's time */
     double excluded_ns; /* of the recorder, in no path's time */
@@ -41,6 +48,16 @@ void medea_sheet_fact(medea_sheet *sheet, const char *keyword, const char *text)
 /** Returns the call path's number, defining it if it is new. `site` may be NULL. */
 uint32_t medea_sheet_path(medea_sheet *sheet, uint32_t parent, const medea_described_region *region,
                           const medea_place *site);
+
+/** Whether a sampled function may be a region. One that is also measured may not, since its times
+ * are exact. One that only has the name of a user's region, or of the program, is renamed. */
+bool medea_sheet_admits_sampled(const medea_sheet *sheet, medea_described_region *region);
+
+/** Notes that a region is measured, before any path to it is defined. */
+void medea_sheet_expect(medea_sheet *sheet, const medea_described_region *region);
+
+/** Counts a sample of a path, at a source line unless `place` is NULL. */
+void medea_sheet_count_sample(medea_sheet *sheet, uint32_t path, const medea_place *place);
 
 /** Finds or adds a row. It is valid until the next is asked for. */
 medea_sheet_row *medea_sheet_row_of(medea_sheet_rows *rows, uint32_t path, const char *counter);

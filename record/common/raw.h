@@ -8,6 +8,7 @@
  *   raw/journal                    asks instrumented code for its lines of common/journal.h
  *   raw/process-XXXXXX/notes       a log of notes about one process
  *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
+ *   raw/sampling, raw/samples-KEY  as in common/samples.h
  *
  * A log is a header, a buffer and everything flushed so far. The program has the first two mapped,
  * so the file is complete at every instant and no death of the program loses an event.
@@ -20,6 +21,7 @@
  *   offset STEADY_NS REFERENCE_NS     the same instant on this host and on the host of rank 0
  *   rank JOB RANK SIZE | finalized | exit | probe_cost PICOSECONDS | call_cost PICOSECONDS
  *   module BIAS START END MTIME_NS PATH  loaded code; the first three are tagged (probe/code.h)
+ *   samples KEY
  *   name ID TEXT                      of a user's region or counter
  *   probe ID KIND LINE NAME<tab>FUNCTION<tab>FILE     of instrumented source
  *   source_cost PICOSECONDS | count_cost PICOSECONDS | skip_cost PICOSECONDS
@@ -54,8 +56,8 @@ typedef enum {
     MEDEA_RAW_ENTER_FUNCTION = 1, /* address */
     MEDEA_RAW_ENTER_MPI,          /* medea_mpi_function, call site */
     MEDEA_RAW_ENTER_OPENMP,       /* medea_construct, call site */
-    MEDEA_RAW_ENTER_NAMED,        /* name */
-    MEDEA_RAW_ENTER_ITERATION,    /* name, number */
+    MEDEA_RAW_ENTER_NAMED,        /* name, call site */
+    MEDEA_RAW_ENTER_ITERATION,    /* name, number, call site */
     MEDEA_RAW_LEAVE,
     MEDEA_RAW_POLLS,          /* medea_mpi_function, call site, ticks, count, request, its handle */
     MEDEA_RAW_COUNTER,        /* name, the bits of a double */

@@ -1,13 +1,15 @@
 #include "record/launcher/options.h"
 #include "record/archive/support.h"
 #include "record/common/rules.h"
+#include "record/common/samples.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 static _Noreturn void refuse(const char *why)
 {
-    medea_say("%s\nusage: medea record -o DIR [--profile] [--filter FILE] [--param NAME=VALUE] "
+    medea_say("%s\nusage: medea record -o DIR [--sample HZ] [--counters A,B] [--profile] [--filter "
+              "FILE] [--param NAME=VALUE] "
               "[--no-openmp] "
               "-- COMMAND...\n       medea record -o DIR --budget PERCENT [--build COMMAND "
               "[--strategy S]] [--trace] -- COMMAND...\n       medea record --finish DIR",
@@ -22,6 +24,15 @@ static double read_budget(const char *text)
     if (!(percent >= 0.01 && percent <= 1000) || end[*end == '%'])
         refuse("--budget takes a percentage from 0.01 to 1000");
     return percent;
+}
+
+static unsigned read_rate(const char *text)
+{
+    char *end;
+    const long hz = strtol(text, &end, 10);
+    if (end == text || *end || hz < 0 || hz > MEDEA_HIGHEST_SAMPLE_HZ)
+        refuse("--sample takes a whole number of samples a second, from 0 to 10000");
+    return (unsigned)hz;
 }
 
 static medea_strategy read_strategy(const char *text)
@@ -55,6 +66,10 @@ static void take(medea_record_options *options, int letter)
         options->strategy = read_strategy(optarg);
     else if (letter == 't')
         options->traces = true;
+    else if (letter == 'S')
+        options->sample_hz = read_rate(optarg);
+    else if (letter == 'C')
+        options->counters = optarg;
     else if (letter == 'q')
         options->is_quiet = true;
     else
@@ -71,9 +86,11 @@ void medea_record_options_parse(medea_record_options *options, int count, char *
         {"no-openmp", no_argument, NULL, 'n'},      {"profile", no_argument, NULL, 'P'},
         {"budget", required_argument, NULL, 'b'},   {"build", required_argument, NULL, 'B'},
         {"strategy", required_argument, NULL, 's'}, {"trace", no_argument, NULL, 't'},
+        {"sample", required_argument, NULL, 'S'},   {"counters", required_argument, NULL, 'C'},
         {"quiet", no_argument, NULL, 'q'},          {0},
     };
     opterr = 0;
+    options->sample_hz = MEDEA_DEFAULT_SAMPLE_HZ;
     for (int letter; (letter = getopt_long(count, words, "+o:", known, NULL)) != -1;)
         take(options, letter);
     options->command = words + optind;

@@ -13,6 +13,8 @@ typedef struct {
     size_t parameter_count;
     bool profiles, finish_only, without_openmp, is_quiet;
     double budget_percent; /* 0 without a budget */
+    unsigned sample_hz;
+    const char *counters; /* between commas; NULL for the usual ones */
     const char *build;
     medea_strategy strategy;
     bool has_strategy, traces;

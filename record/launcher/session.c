@@ -1,11 +1,12 @@
 #include "record/launcher/session.h"
 #include "record/archive/finish.h"
 #include "record/archive/support.h"
-#include "record/common/raw.h"
+#include "record/common/samples.h"
 #include "record/launcher/command.h"
 #include "record/launcher/environment.h"
 #include "record/launcher/line_counts.h"
 #include "record/launcher/run_notes.h"
+#include "record/launcher/sampling.h"
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -64,9 +65,12 @@ static void write_raw(const char *raw, const char *name, const char *bytes, size
 
 void medea_session_begin(medea_session *session)
 {
+    char *sampling = medea_sampling_request(session->options);
     session->is_new_folder = medea_session_make_folder(session->folder);
     session->raw = make_raw_folder(session->folder);
     session->preload = medea_environment_preload("libmedea-record.so", session->raw);
+    write_raw(session->raw, MEDEA_SAMPLING_FILE, sampling, strlen(sampling));
+    free(sampling);
     if (session->rules.size > 0)
         write_raw(session->raw, "filter", session->rules.bytes, session->rules.size);
     if (session->options->without_openmp)

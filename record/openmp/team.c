@@ -1,5 +1,6 @@
 #include "record/openmp/team.h"
 #include "record/probe/code.h"
+#include "record/sample/sampler.h"
 
 _Thread_local medea_openmp_slot medea_openmp;
 
@@ -27,7 +28,7 @@ void medea_openmp_enter_at(medea_thread *thread, medea_construct construct, cons
 {
     const uint64_t address = site ? medea_code_meet(thread, (uintptr_t)site) : 0;
     if (medea_thread_push(thread, medea_openmp_key(construct), 0, true))
-        MEDEA_WRITE(thread, MEDEA_RAW_ENTER_OPENMP, time, construct, address);
+        MEDEA_WRITE(thread, MEDEA_RAW_ENTER_OPENMP, time, construct, medea_sampler_site(address));
 }
 
 void medea_openmp_enter(medea_construct construct, const void *site)

@@ -3,6 +3,7 @@
 #include "record/include/medea/annotate.h"
 #include "record/probe/filter.h"
 #include "record/probe/thread.h"
+#include "record/sample/sampler.h"
 #include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
@@ -27,9 +28,14 @@ static void enter_named(const char *name, medea_raw_kind kind, uint64_t number)
     medea_thread *thread = name ? medea_thread_claim() : NULL;
     if (!thread)
         return;
-    const uint64_t words[] = {meet_name(thread, name), number};
-    if (medea_thread_push(thread, words[0], 0, true))
-        medea_thread_write(thread, kind, medea_now(), words, kind == MEDEA_RAW_ENTER_NAMED ? 1 : 2);
+    const uint64_t id = meet_name(thread, name);
+    if (medea_thread_push(thread, id, 0, true)) {
+        const uint64_t site = medea_sampler_begin_region(id);
+        if (kind == MEDEA_RAW_ENTER_NAMED)
+            MEDEA_WRITE(thread, kind, medea_now(), id, site);
+        else
+            MEDEA_WRITE(thread, kind, medea_now(), id, number, site);
+    }
     medea_thread_release();
 }
 
@@ -48,7 +54,10 @@ static void end(const char *name)
     medea_thread *thread = name ? medea_thread_claim() : NULL;
     if (!thread)
         return;
-    if (!medea_thread_pop(thread, medea_hash_text(name))) {
+    const uint64_t id = medea_hash_text(name);
+    if (medea_thread_pop(thread, id)) {
+        medea_sampler_end_region(id);
+    } else {
         char text[256];
         snprintf(text, sizeof text, "the region \"%.100s\" was ended where it was not open", name);
         medea_note_warning(text);

@@ -7,6 +7,7 @@
 #include "record/probe/jumps.h"
 #include "record/probe/mpi_call.h"
 #include "record/probe/mpi_library.h"
+#include "record/sample/sampler.h"
 #include <errno.h>
 
 #if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -92,8 +93,14 @@ __attribute__((noinline)) static int intercept(medea_mpi_call *call, medea_mpi_f
     call->is_large = spelled >= LARGE;
     call->site = medea_code_meet(
         call->thread, (uintptr_t)(medea_current.fortran_site ? medea_current.fortran_site : site));
+    call->site = medea_sampler_site(call->site);
     call->recorded = medea_process_is_recording();
-    return run_and_release(handlers[function], call);
+    if (function == MEDEA_MPI_Finalize)
+        medea_sampler_read_usage();
+    const int result = run_and_release(handlers[function], call);
+    if (starts_mpi)
+        medea_sampler_read_usage();
+    return result;
 }
 
 __attribute__((noinline)) static int pass_to_binding(medea_mpi_call *call,

@@ -266,7 +266,8 @@ void medea_profile_take(medea_profile *profile, medea_raw_kind kind, uint64_t ti
         medea_profile_enter(profile, kind, words[0], words[1], time);
     } else if (kind == MEDEA_RAW_ENTER_NAMED || kind == MEDEA_RAW_ENTER_ITERATION) {
         profile->number = kind == MEDEA_RAW_ENTER_ITERATION ? words[1] : 0;
-        medea_profile_enter(profile, kind, words[0], 0, time);
+        medea_profile_enter(profile, kind, words[0], words[kind == MEDEA_RAW_ENTER_NAMED ? 1 : 2],
+                            time);
     } else if (kind == MEDEA_RAW_COUNTER) {
         take_counter(profile, words);
     } else if (kind == MEDEA_RAW_TEAM_BEGIN || kind == MEDEA_RAW_TEAM_END) {

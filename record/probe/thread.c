@@ -2,6 +2,7 @@
 #include "record/openmp/team.h"
 #include "record/probe/costs.h"
 #include "record/probe/shield.h"
+#include "record/sample/sampler.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -29,6 +30,7 @@ static void occupy(medea_thread *thread)
 {
     pthread_setspecific(ending, thread);
     medea_current.thread = thread;
+    medea_sampler_attach(thread->number);
 }
 
 /* The calling thread is ending, perhaps by a cancellation inside a probe. */
@@ -86,7 +88,8 @@ static void register_thread(medea_thread *thread, const char *folder)
         pthread_key_create(&ending, end_thread);
     char name[32];
     const bool is_main = gettid() == getpid(), profiles = medea_process_profiles;
-    snprintf(name, sizeof name, "thread-%u", is_main ? 0 : begun_count);
+    thread->number = is_main ? 0 : begun_count;
+    snprintf(name, sizeof name, "thread-%u", thread->number);
     medea_log_open(&thread->log, folder, name, profiles ? SLICE_BUFFER_BYTES : EVENT_BUFFER_BYTES);
     if (profiles)
         thread->profile = medea_profile_create(&thread->log, is_main);

@@ -29,6 +29,7 @@ typedef struct medea_thread {
     struct medea_thread *next;
     void *scratch; /* for the MPI handlers; from malloc */
     size_t scratch_bytes;
+    unsigned number;       /* of its log */
     _Atomic uint64_t seat; /* see medea_thread_take_seat; 0 for other threads */
     bool is_vacant;        /* it waits for the next thread in that seat */
     medea_map met_code;    /* all addresses that it has met, as of that many unloads */

@@ -68,7 +68,9 @@ static void mistakes_are_named_with_their_line(void **state)
         {"location\t2\t0\tfar\t\n", "\"2\" is not the next process"},
         {"region\tshort\n", "region needs 5 fields"},
         {"end\nburst\n", "goes on after its end"},
-        {"medea-profile\t2\n", "format 2, and this medea reads up to 1"}};
+        {"thread\t0\tpage_faults\tmany\n", "is not a count"},
+        {"line\t9\t1\t1\ta.c\n", "is not a defined region"},
+        {"medea-profile\t3\n", "format 3, and this medea reads up to 2"}};
     for (size_t i = 0; i < MEDEA_COUNT(cases); i++) {
         const char *text = test_format("medea-profile\t1\nlocation\t0\t0\tone\t\n"
                                        "region\tmain\t\t\t\t0\npath\t-1\t0\n%s",

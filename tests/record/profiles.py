@@ -4,6 +4,8 @@ import shlex
 
 from recording import medea, shell
 
+TIMED = ("time", "probe_time", "descheduled", "instructions", "cycles")
+
 
 def rows(run, query):
     """The rows of a query on the run, as tuples."""
@@ -49,7 +51,7 @@ class Profile:
         return {
             (location, path, metric): value
             for location, _, path, iteration, metric, value, _ in self.cells
-            if iteration is None and value and metric not in ("time", "probe_time")
+            if iteration is None and value and metric not in TIMED
         }
 
 

@@ -96,6 +96,13 @@ def _rank(location):
     return int(location.group.name.split()[-1])
 
 
+def _is_recorders_total(event):
+    return (
+        isinstance(event, otf2.events.Metric)
+        and event.metric.members[0].metric_type != otf2.MetricType.USER
+    )
+
+
 class Trace:
     """Reading one checks that otf2-print accepts it, and that its visits nest and end."""
 
@@ -104,7 +111,7 @@ class Trace:
         printed = shell(f"otf2-print -Werror --silent {anchor} && otf2-print -I {anchor}")
         assert printed.returncode == 0 and not printed.stderr, printed.stderr
         self.properties = printed.stdout
-        self.visits, self.events, stacks = [], [], {}
+        self.visits, self.events, self.sampled, stacks = [], [], [], {}
         with otf2.reader.open(anchor) as reader:
             self.definitions = reader.definitions
             for location, event in reader.events:
@@ -113,17 +120,21 @@ class Trace:
 
     def _add(self, location, event, stack):
         rank = _rank(location)
+        if isinstance(event, otf2.events.CallingContextSample) or _is_recorders_total(event):
+            self.sampled.append((rank, event))
+            return
         self.events.append((rank, event))
-        if isinstance(event, otf2.events.Enter):
+        region = getattr(event, "calling_context", event)
+        if isinstance(event, (otf2.events.Enter, otf2.events.CallingContextEnter)):
             path = tuple(visit.name for visit in stack[-8:])
             thread = location._ref >> 32
             stack.append(
-                Visit(event.region.name, rank, thread, path, event.time, _attributes(event))
+                Visit(region.region.name, rank, thread, path, event.time, _attributes(event))
             )
             self.visits.append(stack[-1])
-        elif isinstance(event, otf2.events.Leave):
+        elif isinstance(event, (otf2.events.Leave, otf2.events.CallingContextLeave)):
             visit = stack.pop()
-            assert visit.name == event.region.name and event.time >= visit.enter
+            assert visit.name == region.region.name and event.time >= visit.enter
             visit.leave = event.time
             visit.attributes.update(_attributes(event))
         elif stack:

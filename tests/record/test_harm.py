@@ -49,7 +49,7 @@ class Program(unittest.TestCase):
             self.assertEqual((done.returncode, done.stdout), (0, "out\n"))
             result = medea(f"components full{kilobytes}")
             self.assertIn("stopped recording: File too large", " ".join(result["warnings"]))
-            self.assertGreaterEqual(sum(row["visits"] for row in result["components"]), least)
+            self.assertGreaterEqual(sum(row["visits"] or 0 for row in result["components"]), least)
 
     def test_a_missing_command_leaves_no_folder(self):
         self.assertEqual(shell("medea record -o missing -- ./no-such-program").returncode, 127)

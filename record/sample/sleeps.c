@@ -1,0 +1,34 @@
+/* A sleeping thread uses no CPU time and gets no samples, so its sleeps are timed. */
+#include "record/sample/sampler.h"
+#include "record/sample/threads.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+static void note_sleep(uint64_t start)
+{
+    medea_sampler *sampler = medea_sampler_in_program();
+    if (!sampler || !medea_takes_stacks)
+        return;
+    const uint64_t ticks = medea_now() - start, site = medea_sampler_site(0);
+    if (medea_sampler_claim(sampler)) {
+        MEDEA_SAMPLES_WRITE(sampler, MEDEA_SAMPLES_SLEEP, start, site, medea_sampler_node(), ticks);
+        medea_sampler_release(sampler);
+    }
+}
+
+#define SLEEP(type, name, parameters, arguments)                                                   \
+    MEDEA_EXPORT type name parameters                                                              \
+    {                                                                                              \
+        const uint64_t start = medea_now();                                                        \
+        const type result = MEDEA_NEXT(name) arguments;                                            \
+        note_sleep(start);                                                                         \
+        return result;                                                                             \
+    }
+
+SLEEP(unsigned, sleep, (unsigned seconds), (seconds))
+SLEEP(int, usleep, (useconds_t microseconds), (microseconds))
+SLEEP(int, nanosleep, (const struct timespec *wanted, struct timespec *left), (wanted, left))
+SLEEP(int, clock_nanosleep,
+      (clockid_t clock, int flags, const struct timespec *wanted, struct timespec *left),
+      (clock, flags, wanted, left))
