@@ -1,6 +1,7 @@
 /* Levels and periods are taken out of a series; variability and peaks are read from the rest. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
+#include "stats/summary.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -72,12 +73,33 @@ double medea_parts_level(const medea_series_parts *parts, size_t index)
     return medea_stretch_at(stretch, (double)index);
 }
 
+/* Skewed, correlated noise comes in bursts, which look like levels. The ranks are not fooled. */
+static bool drop_bursts(medea_series_parts *parts, const medea_levels_options *options)
+{
+    static const double least_correlation = 0.3, least_skew = 0.25;
+    medea_levels_subtract(&parts->levels, parts->values, parts->rest);
+    if (parts->levels.count == 1 || parts->levels.wanders ||
+        parts->levels.correlation < least_correlation ||
+        fabs(medea_tails_fit(parts->rest, parts->count).skew) < least_skew)
+        return true;
+    medea_levels of_ranks;
+    medea_grade(parts->values, parts->count, false, parts->rest);
+    if (!medea_levels_find(parts->rest, parts->count, options, &parts->pool, &of_ranks))
+        return false;
+    if (of_ranks.count == 1 && of_ranks.stretches->slope == 0) {
+        parts->levels = of_ranks;
+        parts->levels.stretches->mean = medea_moments_of(parts->tamed, parts->count).mean;
+    }
+    return true;
+}
+
 bool medea_parts_find_levels(medea_series_parts *parts)
 {
     const medea_levels_options options = {medea_widest_peak(parts->count) + 1,
                                           .series_count = parts->series_count};
     medea_tame_outliers(parts->values, parts->count, options.shortest - 1, parts->tamed);
-    if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels))
+    if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels) ||
+        !drop_bursts(parts, &options))
         return false;
     medea_levels_subtract(&parts->levels, parts->values, parts->rest);
     for (size_t t = 0; t < parts->count; t++)

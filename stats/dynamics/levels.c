@@ -276,10 +276,10 @@ static bool is_stepwise(const medea_segmenter *found, double variance)
  * only one level, or their noise renews itself under ten times in each. */
 static bool wanders(search *self)
 {
-    /* Half of all random walks renew themselves under 5 times, and nine in ten under 11. A short
+    /* Half of all random walks renew themselves under 5 times, and most under 8.5. A short
      * series gets the lower bar, since steady noise with a correlation of 0.85 would pass the
      * other. */
-    static const double lowest_bar = 5, highest_bar = 11, values_per_renewal = 9,
+    static const double lowest_bar = 5, highest_bar = 8.5, values_per_renewal = 9,
                         renewals_per_stretch = 10;
     const medea_segmenter *found = &self->segmenter;
     const medea_noise left = current_noise(self);
