@@ -5,6 +5,8 @@
 #include "analysis/series/series.h"
 #include "base/outline.h"
 #include "base/text.h"
+#include "study/benchmarks.h"
+#include "study/distributions.h"
 #include "study/internal.h"
 #include "study/scaling.h"
 
@@ -42,6 +44,9 @@ static medea_status compare_rows(const medea_selection *selection,
                                  medea_error *err)
 {
     const medea_stored_run *first = selection->runs;
+    if (medea_are_benchmark_runs(first, selection->run_count) ||
+        (options->has_gate && strcmp(first->kind, "table") == 0))
+        return medea_compare_benchmarks(selection, options, result, err);
     if (options->has_gate)
         return medea_fail(err, MEDEA_ERR_DATA,
                           "--fail-above tests total time, and %s is %s, which has none",
@@ -53,8 +58,11 @@ static medea_status compare_rows(const medea_selection *selection,
         for (size_t i = side->first; status == MEDEA_OK && i < side->first + side->count; i++)
             status = add_rows(&selection->runs[i], side->name, options->rules, &all, err);
     if (status == MEDEA_OK)
-        status = medea_dataset_choose(&all, NULL, "run", err);
-    if (status == MEDEA_OK)
+        status = medea_dataset_choose(&all, options->columns, "run", err);
+    all.run = strcmp(first->kind, "jobs") == 0 ? first->run : NULL; /* for the machine's size */
+    if (status == MEDEA_OK && all.run)
+        status = medea_compare_job_groups(&all, "run", NULL, options->seed, result, err);
+    else if (status == MEDEA_OK)
         status = medea_distributions_compare(
             &all, &(medea_distribution_options){"run", NULL, options->seed}, result, err);
     medea_dataset_release(&all);
@@ -88,6 +96,9 @@ static medea_status compare_sides(const medea_selection *selection,
               result);
     if (!medea_has_profile(selection->runs))
         return compare_rows(selection, options, result, err);
+    if (options->columns)
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "--columns goes with --by, or with runs that are tables");
     medea_lineup lineup = {selection->runs,       selection->sides,        selection->run_count,
                            selection->side_count, .rules = options->rules, .takes_counts = true};
     status = medea_lineup_load(&lineup, result, err);

@@ -4,11 +4,21 @@
 #include "analysis/compare/breakdown.h"
 #include "study/study.h"
 
-/** The runs that some RUNs stand for, with a side for each RUN. Starts as {0}. */
+/** What a benchmark harness's results stand for. */
+typedef enum {
+    MEDEA_BENCHMARKS_AS_THEY_ARE,
+    MEDEA_BENCHMARKS_AS_REGIONS, /* a run for each value of the parameters, with a region for each
+                                    benchmark */
+    MEDEA_BENCHMARKS_AS_CONFIGURATIONS /* the same, but the benchmark is one more parameter */
+} medea_benchmark_use;
+
+/** The runs that some RUNs stand for, with a side for each RUN. Starts as {0}, or with
+ * `benchmarks`. */
 typedef struct {
     medea_stored_run *runs;
     medea_side *sides;
     size_t run_count, run_capacity, side_count;
+    medea_benchmark_use benchmarks;
     medea_pool pool;
 } medea_selection;
 
@@ -29,6 +39,7 @@ typedef struct {
     uint64_t seed;
     bool has_gate;
     double gate_percent;
+    const char *columns; /* to compare, of runs that are rows; of timings, the one with the times */
     const char *over, *choose; /* see analysis/series/ */
     bool weak;
 } medea_compare_options;

@@ -1,4 +1,5 @@
 #include "study/dynamics.h"
+#include "study/benchmarks.h"
 
 medea_status medea_study_dynamics(medea_study *study, medea_source source,
                                   const medea_dynamics_options *options, medea_result *result,
@@ -23,6 +24,8 @@ medea_status medea_study_dynamics(medea_study *study, medea_source source,
         status = stored.run ? medea_dynamics_of_run(&stored, options, result, err)
                             : medea_dynamics_of_columns(&data, options, result, err);
     }
+    if (status == MEDEA_OK && data.table && strcmp(data.noun, "result") == 0)
+        medea_benchmark_history_explain(data.table, result);
     medea_dataset_release(&data);
     return status;
 }

@@ -30,4 +30,9 @@ MEDEA_MUST_USE medea_status medea_export_folded(const medea_stored_run *stored, 
                                                 FILE *stream, medea_result *result,
                                                 medea_error *err);
 
+/** The jobs that `whatif` would replay, as a workload of delays for Batsim up to 4, or from 5. */
+MEDEA_MUST_USE medea_status medea_export_batsim(medea_study *study, medea_source source,
+                                                bool is_version_5, FILE *stream,
+                                                medea_result *result, medea_error *err);
+
 #endif

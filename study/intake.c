@@ -1,5 +1,6 @@
 /* A sink between the importers and the store's own. */
 #include "study/intake.h"
+#include "analysis/benchmarks/suite.h"
 #include "base/text.h"
 #include "ingest/ingest.h"
 #include "store/runs.h"
@@ -87,7 +88,8 @@ static medea_status take_table(medea_sink *sink, medea_table_kind kind, medea_ta
 {
     relay *self = (relay *)sink;
     medea_intake *intake = self->intake;
-    if (!intake->catches_tables || (kind != MEDEA_TABLE_PLAIN && kind != MEDEA_TABLE_JOBS))
+    if (!intake->catches_tables || (self->one_of_several && medea_is_benchmark_run(self->run)) ||
+        (kind != MEDEA_TABLE_PLAIN && kind != MEDEA_TABLE_JOBS))
         return self->inner->table(self->inner, kind, rows, err);
     intake->is_job_log = kind == MEDEA_TABLE_JOBS;
     if (intake->table) {

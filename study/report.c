@@ -1,4 +1,5 @@
 #include "study/report.h"
+#include "analysis/benchmarks/report.h"
 #include "analysis/calls/calls.h"
 #include "analysis/components/components.h"
 #include "analysis/describe/means.h"
@@ -73,6 +74,12 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         outline->status = medea_load_run_rows(stored, options->rules, &data, err);
     if (outline->status != MEDEA_OK)
         return;
+    if (medea_is_benchmark_run(stored->run)) {
+        (void)MEDEA_STEP(outline, "benchmarks", "Benchmarks",
+                         medea_suite_describe(data.table, result, err));
+        medea_dataset_release(&data);
+        return;
+    }
     if (strcmp(stored->kind, "jobs") == 0)
         medea_jobs_report(&data, outline);
     if (strcmp(stored->kind, "series") == 0 &&

@@ -7,7 +7,7 @@ medea_status medea_study_scaling(medea_study *study, const char *const *texts, s
                                  const medea_scaling_options *options, medea_result *result,
                                  medea_error *err)
 {
-    medea_selection selection = {0};
+    medea_selection selection = {.benchmarks = MEDEA_BENCHMARKS_AS_REGIONS};
     medea_status status =
         medea_study_select(study, texts, count, where, read, result, &selection, err);
     if (status == MEDEA_OK) {

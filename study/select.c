@@ -1,7 +1,7 @@
 /* Resolving several RUNs, and choosing among them by parameter. */
 #include "analysis/series/parameters.h"
 #include "base/text.h"
-#include "study/compare.h"
+#include "study/benchmarks.h"
 #include "study/internal.h"
 #include <stdlib.h>
 
@@ -38,13 +38,30 @@ static medea_status add_side(medea_study *study, const char *text, const char *w
         return medea_fail_memory(err);
     medea_stored_run *added = memcpy(self->runs + self->run_count, runs, count * sizeof *runs);
     const char *name = count == 1 ? runs->run->name : text;
-    if (where)
+    if (where && !(self->benchmarks && medea_are_benchmark_runs(runs, count)))
         status = keep_matching(study, where, added, &count, err);
     if (status == MEDEA_OK && count > 0) {
         self->sides[self->side_count++] = (medea_side){name, self->run_count, count};
         self->run_count += count;
     }
     return status;
+}
+
+static medea_status take_points(medea_study *study, const char *where, medea_result *result,
+                                medea_selection *self, medea_error *err)
+{
+    const medea_stored_run *runs = self->runs;
+    size_t count = self->run_count;
+    const medea_status status =
+        medea_benchmark_points(study, self->benchmarks, where, result, &runs, &count, err);
+    if (status != MEDEA_OK)
+        return status;
+    if (!medea_reserve(self->runs, self->run_capacity, count) || !self->runs)
+        return medea_fail_memory(err);
+    memcpy(self->runs, runs, count * sizeof *runs);
+    self->run_count = self->sides->count = count;
+    self->side_count = 1;
+    return MEDEA_OK;
 }
 
 medea_status medea_study_select(medea_study *study, const char *const *texts, size_t count,
@@ -55,6 +72,9 @@ medea_status medea_study_select(medea_study *study, const char *const *texts, si
     medea_status status = out->sides ? MEDEA_OK : medea_fail_memory(err);
     for (size_t i = 0; status == MEDEA_OK && i < count; i++)
         status = add_side(study, texts[i], where, read, result, out, err);
+    if (status == MEDEA_OK && out->benchmarks &&
+        medea_are_benchmark_runs(out->runs, out->run_count))
+        status = take_points(study, where, result, out, err);
     if (status == MEDEA_OK && out->run_count == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "no run meets the condition %s", where);
     return status;

@@ -2,6 +2,7 @@
 #include "analysis/components/components.h"
 #include "base/text.h"
 #include "store/runs.h"
+#include "study/benchmarks.h"
 #include "study/internal.h"
 #include "study/sql_dates.h"
 #include "trace/sql/tables.h"
@@ -160,6 +161,10 @@ static medea_status open_runs(origin *from, const medea_source *source,
     }
     if (!granularity && source->from)
         return select_rows_of_runs(from, source->from, runs, count, err);
+    if (!granularity && count > 1 && medea_are_benchmark_runs(runs, count)) {
+        from->noun = "result";
+        return medea_benchmark_history(runs, count, &from->table, err);
+    }
     if (!granularity && count > 1)
         return medea_fail(err, MEDEA_ERR_DATA, "%s stands for %zu tables; name one", source->text,
                           count);

@@ -1,4 +1,5 @@
 #include "study/statistics.h"
+#include "analysis/benchmarks/suite.h"
 #include <string.h>
 
 static medea_status load(medea_study *study, const medea_source *source, const char *title,
@@ -43,8 +44,12 @@ medea_status medea_study_describe(medea_study *study, medea_source source,
     medea_dataset data = {0};
     source.except = options->by;
     medea_status status = load(study, &source, "Statistics", result, &data, err);
+    medea_describe_options wanted = *options;
+    if (status == MEDEA_OK && !wanted.by && medea_is_benchmark_run(data.run) &&
+        medea_table_find(data.table, "name"))
+        wanted.by = "name"; /* the times of different benchmarks are no one sample */
     if (status == MEDEA_OK)
-        status = medea_describe(&data, options, result, err);
+        status = medea_describe(&data, &wanted, result, err);
     medea_dataset_release(&data);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "analysis/distributions/distributions.h"
 #include "analysis/distributions/contrasts.h"
+#include "analysis/jobs/change.h"
 #include "base/cdf_figure.h"
 #include "base/groups.h"
 #include "base/sort.h"
@@ -14,13 +15,16 @@ typedef struct {
     medea_groups groups;
     size_t baseline;
     const char **titles;          /* of each group */
-    medea_sorted_sample *samples; /* of each group, for each chosen column */
+    medea_linked_sample *samples; /* of each group, for each chosen column */
+    bool is_of_jobs;
+    medea_job_classes users;
     medea_contrast *contrasts;
     size_t contrast_count;
     medea_pool pool;
 } comparison;
 
-static medea_status find_baseline(comparison *self, const char *name, medea_error *err)
+static medea_status find_baseline(medea_grouping *self, const medea_table *table, const char *name,
+                                  medea_error *err)
 {
     const medea_groups *groups = &self->groups;
     double number = NAN;
@@ -35,25 +39,25 @@ static medea_status find_baseline(comparison *self, const char *name, medea_erro
     medea_text known = {0};
     for (size_t i = 0; i < MEDEA_MIN(groups->count, LISTED_GROUPS); i++)
         medea_text_format(&known, "%s%.60s", i ? ", " : "", groups->items[i].name);
-    medea_error_set(err, "%s: column '%s' has no group '%s'; it has %s%s", self->data->table->name,
+    medea_error_set(err, "%s: column '%s' has no group '%s'; it has %s%s", table->name,
                     self->by->name, name, medea_text_string(&known),
                     groups->count > LISTED_GROUPS ? " and more" : "");
     medea_text_release(&known);
     return MEDEA_ERR_DATA;
 }
 
-static medea_status find_groups(comparison *self, const medea_distribution_options *options,
-                                medea_error *err)
+medea_status medea_grouping_find(const medea_dataset *data,
+                                 const medea_distribution_options *options, medea_pool *pool,
+                                 medea_grouping *out, medea_error *err)
 {
-    const medea_table *table = self->data->table;
+    const medea_table *table = data->table;
     medea_column *by = NULL;
-    const medea_status status = medea_dataset_column(self->data, options->by, &by, err);
+    const medea_status status = medea_dataset_column(data, options->by, &by, err);
     if (status != MEDEA_OK)
         return status;
-    self->by = by;
-    self->groups = medea_groups_find(table, by, &self->pool);
-    const size_t count = self->groups.count;
-    if (self->pool.failed)
+    *out = (medea_grouping){by, .groups = medea_groups_find(table, by, pool)};
+    const size_t count = out->groups.count;
+    if (pool->failed)
         return medea_fail_memory(err);
     if (count < 2)
         return medea_fail(err, MEDEA_ERR_DATA,
@@ -64,22 +68,22 @@ static medea_status find_groups(comparison *self, const medea_distribution_optio
                           "%s: column '%s' has %zu different values, and at most %d groups can be "
                           "compared; choose some with --where",
                           table->name, by->name, count, MEDEA_MOST_COMPARED_GROUPS);
-    return options->baseline ? find_baseline(self, options->baseline, err) : MEDEA_OK;
+    return options->baseline ? find_baseline(out, table, options->baseline, err) : MEDEA_OK;
 }
 
 static void add_contrasts(comparison *self, const medea_column *column,
-                          const medea_sorted_sample *samples, medea_result *result)
+                          const medea_linked_sample *samples, medea_result *result)
 {
     const size_t base = self->baseline;
     size_t empty = 0;
-    if (samples[base].count == 0) {
+    if (samples[base].sorted.count == 0) {
         medea_warn(result, "%s is left out, as it has no values in the baseline, %s", column->name,
                    self->titles[base]);
         return;
     }
     for (size_t i = 0; i < self->groups.count; i++) {
-        empty += samples[i].count == 0;
-        if (i != base && samples[i].count > 0)
+        empty += samples[i].sorted.count == 0;
+        if (i != base && samples[i].sorted.count > 0)
             self->contrasts[self->contrast_count++] =
                 (medea_contrast){column->name,
                                  column->unit,
@@ -98,19 +102,25 @@ static void add_contrasts(comparison *self, const medea_column *column,
 static void take_column(comparison *self, size_t index, medea_result *result)
 {
     const medea_column *column = self->data->chosen[index];
-    medea_sorted_sample *samples = self->samples + index * self->groups.count;
+    medea_linked_sample *samples = self->samples + index * self->groups.count;
     size_t missing = self->data->table->row_count - self->groups.ungrouped;
-    double *values = medea_pool_take(&self->pool, missing, sizeof *values);
+    double *values = medea_pool_take(&self->pool, self->is_of_jobs ? 0 : missing, sizeof *values);
     if (!values)
         return;
     for (size_t i = 0; i < self->groups.count; i++) {
-        samples[i] = (medea_sorted_sample){
-            values, medea_group_sorted_values(&self->groups.items[i], column, values)};
-        values += samples[i].count;
-        missing -= samples[i].count;
+        const medea_group *group = &self->groups.items[i];
+        if (self->is_of_jobs) {
+            samples[i] =
+                medea_job_sample_of(self->data->table, group, column, &self->users, &self->pool);
+        } else {
+            samples[i].sorted =
+                (medea_sorted_sample){values, medea_group_sorted_values(group, column, values)};
+            values += samples[i].sorted.count;
+        }
+        missing -= samples[i].sorted.count;
     }
     add_contrasts(self, column, samples, result);
-    if (missing > 0 && samples[self->baseline].count > 0)
+    if (missing > 0 && samples[self->baseline].sorted.count > 0)
         medea_warn(result, "%s: left out %s missing or infinite value%s", column->name,
                    medea_show_number(missing), medea_plural(missing));
 }
@@ -131,6 +141,9 @@ static medea_status take_samples(comparison *self, medea_result *result, medea_e
     if (ungrouped > 0)
         medea_warn(result, "left out %s %s%s with no %s", medea_show_number(ungrouped), data->noun,
                    medea_plural(ungrouped), self->by->name);
+    self->is_of_jobs = medea_is_job_log(data->table);
+    if (self->is_of_jobs)
+        self->users = medea_job_classes_by(data->table, "user", &self->pool);
     for (size_t i = 0; i < data->chosen_count; i++)
         if (data->chosen[i] != self->by)
             take_column(self, i, result);
@@ -150,7 +163,7 @@ static void add_groups(const comparison *self, medea_result *result)
         result, "groups", "Groups", MEDEA_SHOW_DETAIL,
         "column:text group:text n:int min:real q1:real median:real q3:real max:real");
     for (size_t i = 0; i < self->data->chosen_count * self->groups.count; i++) {
-        const medea_sorted_sample sample = self->samples[i];
+        const medea_sorted_sample sample = self->samples[i].sorted;
         medea_value row[8] = {medea_string(self->data->chosen[i / self->groups.count]->name),
                               medea_string(self->groups.items[i % self->groups.count].name),
                               medea_integer(sample.count)};
@@ -167,12 +180,12 @@ static void draw_column(comparison *self, size_t index, const size_t *order, siz
                         medea_result *result)
 {
     const medea_column *column = self->data->chosen[index];
-    const medea_sorted_sample *samples = self->samples + index * self->groups.count;
+    const medea_linked_sample *samples = self->samples + index * self->groups.count;
     bool log = false, negative = false;
-    if (samples[self->baseline].count == 0)
+    if (samples[self->baseline].sorted.count == 0)
         return;
     for (size_t i = 0; i < drawn; i++) {
-        const medea_sorted_sample sample = samples[order[i]];
+        const medea_sorted_sample sample = samples[order[i]].sorted;
         log |= medea_suits_log_axis(sample.values, sample.count);
         negative |=
             sample.count > 0 && (sample.values[0] < 0 || sample.values[sample.count - 1] == 0);
@@ -193,7 +206,8 @@ static void draw_column(comparison *self, size_t index, const size_t *order, siz
                   .from_zero = true},
             .small = self->data->chosen_count > 2});
     for (size_t i = 0; figure && i < drawn; i++)
-        medea_figure_add_cdf(figure, samples[order[i]].values, samples[order[i]].count,
+        medea_figure_add_cdf(figure, samples[order[i]].sorted.values,
+                             samples[order[i]].sorted.count,
                              self->by->type == MEDEA_TEXT ? self->groups.items[order[i]].name
                                                           : self->titles[order[i]],
                              (int)i);
@@ -220,7 +234,11 @@ medea_status medea_distributions_compare(const medea_dataset *data,
                                          medea_result *result, medea_error *err)
 {
     comparison self = {.data = data};
-    medea_status status = find_groups(&self, options, err);
+    medea_grouping grouping = {0};
+    medea_status status = medea_grouping_find(data, options, &self.pool, &grouping, err);
+    self.by = grouping.by;
+    self.groups = grouping.groups;
+    self.baseline = grouping.baseline;
     if (status == MEDEA_OK)
         status = take_samples(&self, result, err);
     if (status == MEDEA_OK)

@@ -32,7 +32,7 @@ static medea_job_stream in_order(medea_job_stream stream, medea_pool *pool)
     const size_t count = stream.count;
     double *keys = medea_pool_take(&scratch, count, sizeof *keys);
     size_t *order = medea_pool_take(&scratch, count, sizeof *order);
-    const medea_job *jobs = medea_pool_copy(&scratch, stream.jobs, count, sizeof *jobs);
+    const medea_rigid_job *jobs = medea_pool_copy(&scratch, stream.jobs, count, sizeof *jobs);
     const size_t *rows = medea_pool_copy(&scratch, stream.rows, count, sizeof *rows);
     if (keys && order && jobs && rows) {
         for (size_t i = 0; i < count; i++)
@@ -60,7 +60,7 @@ medea_job_stream medea_job_stream_of(const medea_table *table, medea_pool *pool)
                                .rows = medea_pool_take(pool, table->row_count, sizeof(size_t))};
     bool is_sorted = true;
     for (size_t row = 0; stream.jobs && stream.rows && row < table->row_count; row++) {
-        medea_job *job = &stream.jobs[stream.count];
+        medea_rigid_job *job = &stream.jobs[stream.count];
         if (!medea_job_make(medea_job_number(submit, row), medea_job_number(run, row),
                             medea_job_number(limit, row), medea_job_number(processors, row), job))
             continue;

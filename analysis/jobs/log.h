@@ -19,7 +19,7 @@ double *medea_job_numbers(const medea_table *table, const char *name, medea_pool
 
 /** The jobs that can be replayed, in order of submission. */
 typedef struct {
-    medea_job *jobs;
+    medea_rigid_job *jobs;
     size_t *rows; /* of each in the table */
     size_t count;
 } medea_job_stream;

@@ -14,9 +14,9 @@ static const double near_factor = 1.5, near_seconds = 60;
 typedef struct {
     const medea_table *table;
     medea_job_stream stream;
-    medea_job *jobs;      /* as the configuration at hand has them */
-    double *job_waits;    /* in that order */
-    double *waits, *runs; /* by row */
+    medea_rigid_job *jobs; /* as the configuration at hand has them */
+    double *job_waits;     /* in that order */
+    double *waits, *runs;  /* by row */
     medea_job_outcomes outcomes;
     medea_job_classes all;
     size_t block_count;
@@ -44,8 +44,8 @@ static medea_status schedule(replayer *self, medea_job_trial *trial, medea_error
     const medea_job_stream *stream = &self->stream;
     const double first = stream->jobs[0].submit;
     for (size_t i = 0; i < stream->count; i++) {
-        const medea_job job = stream->jobs[i];
-        self->jobs[i] = (medea_job){
+        const medea_rigid_job job = stream->jobs[i];
+        self->jobs[i] = (medea_rigid_job){
             trial->pace == 1 ? job.submit : (job.submit - first) / trial->pace,
             job.run / trial->speed, (trial->exact_limits ? job.run : job.estimate) / trial->speed,
             job.processors};
@@ -55,7 +55,7 @@ static medea_status schedule(replayer *self, medea_job_trial *trial, medea_error
     double work = 0, begin = NAN, end = NAN;
     trial->too_wide = 0;
     for (size_t i = 0; status == MEDEA_OK && i < stream->count; i++) {
-        const medea_job *job = &self->jobs[i];
+        const medea_rigid_job *job = &self->jobs[i];
         const double wait = self->waits[stream->rows[i]] = self->job_waits[i];
         self->runs[stream->rows[i]] = job->run;
         trial->too_wide += isnan(wait) != 0;

@@ -6,12 +6,12 @@
 #include <strings.h>
 
 /* In the order of --to. A .json file is a timeline if the source is a whole trace, else a table. */
-typedef enum { CSV, JSON, CHROME, FOLDED, SUITABLE_JSON, UNKNOWN } export_form;
+typedef enum { CSV, JSON, CHROME, FOLDED, BATSIM, BATSIM_5, SUITABLE_JSON, UNKNOWN } export_form;
 
 static const medea_option options[] = {
     {"output", MEDEA_OPTION_PATH, "FILE",
      .help = "the file to write, compressed if it ends in .gz (default: standard output)"},
-    {"to", MEDEA_OPTION_CHOICE, "csv|json|chrome|folded",
+    {"to", MEDEA_OPTION_CHOICE, "csv|json|chrome|folded|batsim|batsim5",
      .help = "what to write (default: by the file's extension, else csv)"},
     {"metric", MEDEA_OPTION_TEXT, "NAME", .help = "what folded stacks count (default: time)"},
     {0}};
@@ -70,6 +70,8 @@ static medea_status put(medea_call *call, const medea_source *source, export_for
     medea_stored_run stored = {0};
     medea_rows *rows = NULL;
     medea_status status;
+    if (*form == BATSIM || *form == BATSIM_5)
+        return medea_export_batsim(call->study, *source, *form == BATSIM_5, stream, result, err);
     if (*form == CHROME || *form == FOLDED)
         status = medea_call_run(call, result, &stored, err);
     else if (*form == SUITABLE_JSON && !picks_rows(source))
@@ -109,8 +111,12 @@ static medea_status print(medea_call *call, const medea_source *source, export_f
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
 {
-    static const char *const phrases[UNKNOWN + 1] = {
-        "a CSV table", "a JSON table", "a Chrome trace; open it in Perfetto", "folded stacks"};
+    static const char *const phrases[UNKNOWN + 1] = {"a CSV table",
+                                                     "a JSON table",
+                                                     "a Chrome trace; open it in Perfetto",
+                                                     "folded stacks",
+                                                     "a workload for Batsim 4",
+                                                     "a workload for Batsim 5"};
     const medea_source source = medea_call_source(call);
     const char *path = medea_call_text(call, "output", "-");
     path = strcmp(path, "-") == 0 ? NULL : path;
@@ -137,7 +143,8 @@ const medea_command medea_export_command = {
         "Writes any SOURCE as a table, a trace as Chrome JSON with its messages as arrows "
         "and its waits marked, or a profile as folded stacks for flame graphs. A .json "
         "file is a timeline if the source is a whole trace, else a table. medea reads "
-        "each of them back with the same values.",
+        "each of them back with the same values. A job log can also be written as a workload for "
+        "the simulator Batsim.",
     .examples = "export jobs -o jobs.csv\n"
                 "export melt --from messages -o messages.json\n"
                 "export melt -o melt.json.gz\n"

@@ -18,7 +18,7 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
                                           .over = medea_call_text(call, "over", NULL),
                                           .choose = medea_call_text(call, "choose", NULL),
                                           .weak = medea_call_has(call, "weak")};
-    medea_selection selection = {0};
+    medea_selection selection = {.benchmarks = MEDEA_BENCHMARKS_AS_CONFIGURATIONS};
     medea_status status =
         medea_study_select(call->study, call->arguments, call->argument_count,
                            medea_call_text(call, "where", NULL), &read, result, &selection, err);

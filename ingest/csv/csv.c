@@ -1,5 +1,6 @@
 /* CSV and its kin. The text is read in batches of a few megabytes, each cut at line ends into
  * pieces that threads parse. A piece that turns out to end inside quotes voids those after it. */
+#include "ingest/csv/csv.h"
 #include "ingest/csv/columns.h"
 #include "ingest/csv/piece.h"
 #include "ingest/format.h"
@@ -358,12 +359,12 @@ static void release_reader(csv_reader *reader)
     medea_csv_layout_release(&reader->layout);
 }
 
-static medea_status read_csv(medea_input *input, medea_sink *sink, medea_error *err)
+medea_status medea_csv_read_table(medea_input *input, medea_run *run, size_t least_width,
+                                  medea_table **out, medea_error *err)
 {
-    csv_reader reader = {.input = input, .line = 1};
-    medea_status status = sink->begin_run(sink, NULL, &reader.run, err);
-    if (status == MEDEA_OK)
-        status = start_table(&reader, err);
+    csv_reader reader = {.input = input, .run = run, .line = 1};
+    medea_status status = start_table(&reader, err);
+    reader.layout.least_width = MEDEA_MIN(reader.layout.least_width, least_width);
     if (status == MEDEA_OK)
         status = read_rows(&reader, err);
     if (status == MEDEA_OK)
@@ -374,11 +375,22 @@ static medea_status read_csv(medea_input *input, medea_sink *sink, medea_error *
     if (status == MEDEA_OK)
         medea_csv_mark_columns(reader.table, &reader.layout, reader.run);
     release_reader(&reader);
-    if (status != MEDEA_OK) {
+    if (status == MEDEA_OK)
+        *out = reader.table;
+    else
         medea_table_destroy(reader.table);
-        return status;
-    }
-    status = sink->table(sink, MEDEA_TABLE_PLAIN, reader.table, err);
+    return status;
+}
+
+static medea_status read_csv(medea_input *input, medea_sink *sink, medea_error *err)
+{
+    medea_run *run;
+    medea_table *table = NULL;
+    medea_status status = sink->begin_run(sink, NULL, &run, err);
+    if (status == MEDEA_OK)
+        status = medea_csv_read_table(input, run, SIZE_MAX, &table, err);
+    if (status == MEDEA_OK)
+        status = sink->table(sink, MEDEA_TABLE_PLAIN, table, err);
     return status == MEDEA_OK ? sink->end_run(sink, err) : status;
 }
 

@@ -5,7 +5,7 @@
 enum { MOST_JOBS = 300 };
 
 typedef struct {
-    const medea_job *jobs;
+    const medea_rigid_job *jobs;
     size_t count;
     double machine, now, starts[MOST_JOBS];
 } plain_scheduler;
@@ -15,7 +15,7 @@ static double idle_at(const plain_scheduler *self, double time, bool by_estimate
 {
     double idle = self->machine;
     for (size_t i = 0; i < self->count; i++) {
-        const medea_job *job = &self->jobs[i];
+        const medea_rigid_job *job = &self->jobs[i];
         if (self->starts[i] + job->run > self->now &&
             self->starts[i] + (by_estimate ? job->estimate : job->run) > time)
             idle -= job->processors;
@@ -38,7 +38,7 @@ static void start_plainly(plain_scheduler *self, medea_job_policy policy)
 {
     double reserved = NAN, extra = 0, idle = idle_at(self, self->now, false);
     for (size_t i = 0; i < self->count && self->jobs[i].submit <= self->now; i++) {
-        const medea_job *job = &self->jobs[i];
+        const medea_rigid_job *job = &self->jobs[i];
         if (!isnan(self->starts[i]) || job->processors > self->machine)
             continue;
         const bool is_head = isnan(reserved), is_short = self->now + job->estimate <= reserved;
@@ -76,7 +76,7 @@ static void it_agrees_with_the_plain_scheduler(void **state)
     (void)state;
     for (uint64_t round = 0; round < 120; round++) {
         uint64_t seed = round + 1;
-        medea_job jobs[MOST_JOBS];
+        medea_rigid_job jobs[MOST_JOBS];
         double waits[MOST_JOBS], time = 0;
         const double machine = 1 + floor(40 * test_uniform(&seed));
         const double gap = 25 * test_uniform(&seed), grain = round % 3 ? 1 : 0.1;

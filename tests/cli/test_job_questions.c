@@ -1,4 +1,5 @@
-/* `whatif` and `efficiency` on job logs, as users run them. */
+/* `whatif`, `efficiency`, `compare` and `export` on job logs, as users run them. */
+#include "base/text.h"
 #include "shell.h"
 
 /* On 4 processors, job 2 must wait for job 1. Job 3 can pass it only if its limit is exact. */
@@ -51,6 +52,7 @@ static void a_far_replay_shows_only_relative_changes(void **state)
     assert_contains(near, "300 s");
     assert_contains(far, "only relative changes");
     assert_contains(far, "falls by 59.1%");
+    assert_null(strstr(far, "300 s"));
 }
 
 /* The figures are those of a separate implementation. */
@@ -107,12 +109,91 @@ static void what_the_log_does_not_say_is_unknown(void **state)
     assert_true(isnan(json_number(out, "job_classes/0/dependency_wait")));
 }
 
+/* 120 days from 2024-01-01 with 50 jobs each. A wide job waits 10 times as long as a narrow one.
+ * From day 60, the share of wide ones is `wide` in place of 20%, and waits in the top tenth of
+ * their kind are multiplied by `tail`. */
+static const char *changed_log(const char *name, double wide, double tail)
+{
+    medea_text text = {0};
+    uint64_t seed = 11;
+    medea_text_add(&text,
+                   "; MaxProcs: 64\n; UnixStartTime: 1704063600\n; TimeZoneString: Europe/Rome\n");
+    for (int job = 0; job < 6000; job++) {
+        const bool is_since = job >= 3000, is_wide = test_uniform(&seed) < (is_since ? wide : 0.2);
+        const double chance = test_uniform(&seed), usual = is_wide ? 6000 : 600;
+        const double wait = chance < 0.9
+                                ? usual * chance
+                                : usual + 200000 * (tail != 1) * chance * (is_since ? tail : 1);
+        medea_text_format(&text, "%d %d %.0f 900 %d -1 -1 -1 -1 -1 1 %d -1 -1 -1 -1 -1 -1\n",
+                          job + 1, job * 1728, wait, is_wide ? 32 : 1,
+                          1 + (int)(30 * test_uniform(&seed)));
+    }
+    const char *path = scratch_file(name, medea_text_string(&text));
+    medea_text_release(&text);
+    return path;
+}
+
+static void a_halved_tail_is_told(void **state)
+{
+    (void)state;
+    const char *log = changed_log("tail.swf", 0.2, 0.5);
+    yajl_val out = medea_json("compare %s --split 2024-03-01 --columns wait_time", log);
+    assert_near(json_number(out, "groups/0/n"), 3000, 0);
+    assert_string_equal(json_string(out, "tests/0/test"), "ks");
+    assert_close(json_number(out, "effects/0/p95_ratio"), 0.5, 0.02);
+    assert_contains(json_lines(out, "findings"), "Jobs wait less since 2024-03-01");
+    assert_contains(json_lines(out, "findings"), "with a shorter tail");
+    assert_null(strstr(json_lines(out, "findings"), "negligible"));
+    assert_near(json_number(out, "mix/0/mix_share"), 0, 0.1);
+    assert_refused(1, "the log runs from 2024-01-01 00:00", "compare %s --split 2023-05", log);
+    assert_refused(2, "--split takes a date", "compare %s --split soon", log);
+    assert_refused(1, "has no dates", "compare %s --split 2024-03-01",
+                   small_log("small.swf", 1, 1));
+
+    shell_ok("medea sql 'SELECT submit_time >= 5184000 AS later, wait_time FROM jobs' %s --csv "
+             ">rows.csv",
+             log);
+    assert_contains(json_lines(medea_json("compare rows.csv --by later"), "findings"),
+                    "with a shorter tail");
+}
+
+static void another_mix_is_told_from_another_machine(void **state)
+{
+    (void)state;
+    const char *log = changed_log("mix.swf", 0.6, 1);
+    yajl_val out = medea_json("compare %s --split 2024-03-01", log);
+    assert_close(json_number(out, "mix/0/wait_change"), 0.4 * 5400 * 0.505, 0.1);
+    assert_near(json_number(out, "mix/0/mix_share"), 1, 0.1);
+    assert_near(json_number(out, "mix/0/like_for_like_ratio"), 1, 0.05);
+    shell_ok("head -n 3003 %s >first.swf; sed 4,3003d %s >second.swf", log, log);
+    assert_close(json_number(medea_json("compare first.swf second.swf"), "mix/0/mix"),
+                 json_number(out, "mix/0/mix"), 1e-9);
+}
+
+static void batsim_gets_the_replayed_jobs(void **state)
+{
+    (void)state;
+    shell_ok("medea export %s --to batsim -o batsim.json", small_log("small.swf", 1, 1));
+    yajl_val out = json_file(scratch_path("batsim.json"));
+    assert_near(json_number(out, "nb_res"), 4, 0);
+    assert_int_equal(json_length(out, "jobs"), 3);
+    assert_near(json_number(out, "jobs/2/subtime"), 200, 0);
+    assert_near(json_number(out, "jobs/2/walltime"), 5000, 0);
+    assert_near(json_number(out, "jobs/1/res"), 4, 0);
+    assert_near(
+        json_number(out, test_format("profiles/%s/delay", json_string(out, "jobs/2/profile"))), 300,
+        0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_change_has_its_known_effect),
                                        cmocka_unit_test(a_far_replay_shows_only_relative_changes),
                                        cmocka_unit_test(real_logs_give_the_reference_waits),
                                        cmocka_unit_test(waste_and_waiting_add_up),
+                                       cmocka_unit_test(a_halved_tail_is_told),
+                                       cmocka_unit_test(another_mix_is_told_from_another_machine),
+                                       cmocka_unit_test(batsim_gets_the_replayed_jobs),
                                        cmocka_unit_test(what_the_log_does_not_say_is_unknown)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

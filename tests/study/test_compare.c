@@ -204,7 +204,6 @@ static void what_cannot_be_compared_is_told_why(void **state)
     assert_refused(1, "one is a trace, the other a plain table", "compare a one.csv --db odd.db");
     assert_refused(1, "no parameter varies", "series a b --db odd.db");
     assert_refused(2, "two or more runs", "compare a --db odd.db");
-    assert_refused(1, "has none", "compare one.csv two.csv --fail-above 5");
     assert_close(json_number(medea_json("compare one.csv two.csv"), "effects/0/wasserstein"), 3,
                  1e-12);
 }

@@ -18,7 +18,7 @@ typedef struct {
 } width_node;
 
 struct medea_job_queue {
-    const medea_job *jobs;
+    const medea_rigid_job *jobs;
     medea_map lines_by_width;
     size_t line_count, leaf_count;
     double *widths; /* ascending */
@@ -46,7 +46,7 @@ static bool list_widths(medea_job_queue *queue, size_t count)
     return true;
 }
 
-medea_job_queue *medea_job_queue_create(const medea_job *jobs, size_t count)
+medea_job_queue *medea_job_queue_create(const medea_rigid_job *jobs, size_t count)
 {
     medea_job_queue *queue = calloc(1, sizeof *queue);
     if (!queue)

@@ -18,7 +18,7 @@ typedef struct {
 } medea_job_hole;
 
 /** An empty queue for any of `jobs`, which it borrows. NULL if memory runs out. */
-medea_job_queue *medea_job_queue_create(const medea_job *jobs, size_t count);
+medea_job_queue *medea_job_queue_create(const medea_rigid_job *jobs, size_t count);
 void medea_job_queue_destroy(medea_job_queue *queue);
 
 /** Adds a job that is later than all before it. False if memory runs out. */

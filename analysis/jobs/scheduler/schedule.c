@@ -7,7 +7,7 @@
 enum { INSTANTS_PER_REPORT = 1 << 18 };
 
 typedef struct {
-    const medea_job *jobs;
+    const medea_rigid_job *jobs;
     double *waits; /* a running job's holds its start */
     medea_job_policy policy;
     double machine, idle, now;
@@ -16,19 +16,20 @@ typedef struct {
     bool failed;                             /* memory ran out */
 } scheduler;
 
-bool medea_job_make(double submit, double run, double limit, double processors, medea_job *out)
+bool medea_job_make(double submit, double run, double limit, double processors,
+                    medea_rigid_job *out)
 {
     if (!(fabs(submit) <= MEDEA_LATEST_JOB_TIME && run > 0 && run <= MEDEA_LATEST_JOB_TIME &&
           processors > 0 && processors <= MEDEA_MOST_PROCESSORS))
         return false;
-    *out =
-        (medea_job){submit, run, fmin(fmax(run, limit), MEDEA_LATEST_JOB_TIME), ceil(processors)};
+    *out = (medea_rigid_job){submit, run, fmin(fmax(run, limit), MEDEA_LATEST_JOB_TIME),
+                             ceil(processors)};
     return true;
 }
 
 static void start(scheduler *self, uint32_t index)
 {
-    const medea_job *job = &self->jobs[index];
+    const medea_rigid_job *job = &self->jobs[index];
     self->waits[index] = self->now;
     self->idle -= job->processors;
     self->failed |= !medea_job_releases_add(
@@ -41,7 +42,7 @@ static void start(scheduler *self, uint32_t index)
 
 static void end(scheduler *self, medea_job_release release)
 {
-    const medea_job *job = &self->jobs[release.job];
+    const medea_rigid_job *job = &self->jobs[release.job];
     medea_job_releases_remove(&self->ends, release);
     release.time = self->waits[release.job] + job->estimate;
     if (self->policy == MEDEA_POLICY_EASY)
@@ -106,7 +107,7 @@ static medea_status run_all(scheduler *self, size_t count, medea_error *err)
     return self->failed ? medea_fail_memory(err) : status;
 }
 
-medea_status medea_jobs_schedule(const medea_job *jobs, size_t count, medea_job_policy policy,
+medea_status medea_jobs_schedule(const medea_rigid_job *jobs, size_t count, medea_job_policy policy,
                                  double processors, double *waits, medea_error *err)
 {
     if (count >= MEDEA_NONE)

@@ -14,21 +14,23 @@ typedef enum { MEDEA_POLICY_EASY, MEDEA_POLICY_FCFS, MEDEA_POLICY_COUNT } medea_
 #define MEDEA_MOST_PROCESSORS 1e9
 #define MEDEA_LATEST_JOB_TIME 1e15
 
+/** A job that holds a fixed number of processors from its start to its end. */
 typedef struct {
     double submit, run;
     double estimate;   /* at least `run` */
     double processors; /* a whole number from 1 */
-} medea_job;
+} medea_rigid_job;
 
 /** Makes a job of a log's values, of which `limit` may be NaN. False if it cannot be replayed: it
  * did not run, or a value is unknown or absurd. */
-bool medea_job_make(double submit, double run, double limit, double processors, medea_job *out);
+bool medea_job_make(double submit, double run, double limit, double processors,
+                    medea_rigid_job *out);
 
 /**
  * Fills waits[0..count) for `jobs`, which are in order of submission. A job that is wider than the
  * machine is left out, and gets NaN. Reentrant; O(count log count) time for a given set of widths.
  */
-MEDEA_MUST_USE medea_status medea_jobs_schedule(const medea_job *jobs, size_t count,
+MEDEA_MUST_USE medea_status medea_jobs_schedule(const medea_rigid_job *jobs, size_t count,
                                                 medea_job_policy policy, double processors,
                                                 double *waits, medea_error *err);
 

@@ -125,7 +125,7 @@ static medea_status shift_times(const medea_job_batch *batch, double *keys, mede
 {
     const medea_job_habits *habits = batch->model->habits;
     const double first = batch->times[0], last = batch->times[batch->count - 1];
-    medea_job *jobs = medea_pool_take(pool, batch->count, sizeof *jobs);
+    medea_rigid_job *jobs = medea_pool_take(pool, batch->count, sizeof *jobs);
     if (!jobs)
         return medea_fail_memory(err);
     for (size_t i = 0; i < batch->count; i++) {
@@ -135,7 +135,7 @@ static medea_status shift_times(const medea_job_batch *batch, double *keys, mede
                                  : batch->columns[habits->limit_column][row];
         if (!medea_job_make(batch->times[i], batch->columns[habits->run_column][row], limit,
                             batch->columns[habits->width_column][row], &jobs[i]))
-            jobs[i] = (medea_job){batch->times[i], .processors = 2 * MEDEA_MOST_PROCESSORS};
+            jobs[i] = (medea_rigid_job){batch->times[i], .processors = 2 * MEDEA_MOST_PROCESSORS};
     }
     const medea_status status =
         medea_jobs_schedule(jobs, batch->count, MEDEA_POLICY_EASY,

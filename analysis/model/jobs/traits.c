@@ -13,8 +13,8 @@ static double autocorrelation(const medea_job_sequence *jobs, double *values)
 }
 
 /* `p95` may be NULL. */
-static medea_status replay(const medea_job *jobs, size_t count, double processors, double *waits,
-                           double *mean, double *p95, medea_error *err)
+static medea_status replay(const medea_rigid_job *jobs, size_t count, double processors,
+                           double *waits, double *mean, double *p95, medea_error *err)
 {
     const medea_status status =
         medea_jobs_schedule(jobs, count, MEDEA_POLICY_EASY, processors, waits, err);
@@ -61,7 +61,7 @@ medea_status medea_job_traits_of(const medea_job_sequence *jobs, double processo
 {
     medea_pool pool = {0};
     double *values = medea_pool_take(&pool, jobs->count, sizeof *values), *of = out->of;
-    medea_job *replayed = medea_pool_take(&pool, jobs->count, sizeof *replayed);
+    medea_rigid_job *replayed = medea_pool_take(&pool, jobs->count, sizeof *replayed);
     medea_status status = values && replayed ? MEDEA_OK : medea_fail_memory(err);
     size_t count = 0;
     for (size_t i = 0; i < MEDEA_TRAIT_COUNT; i++)
