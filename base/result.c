@@ -197,6 +197,8 @@ void medea_introduce(medea_result *result, const char *format, ...)
 static double loss_of(const medea_item *item)
 {
     const medea_lead_facts *lead = item->lead;
+    if (lead && lead->comes_first)
+        return INFINITY;
     return !lead ? 0 : lead->loss_share > 0 ? lead->loss_share : fmax(lead->gain_share, 0);
 }
 

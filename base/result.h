@@ -35,6 +35,7 @@ typedef struct {
     const char *remedy;              /* what to do, in a whole sentence or two */
     double gain_seconds, gain_share; /* what the remedy is expected to save */
     const char *figure;   /* the name of the figure that shows it, or "timeline" or "calls" */
+    bool comes_first;     /* whatever its loss, because it puts the other findings in doubt */
     const char *sentence; /* set by medea_lead */
 } medea_lead_facts;
 

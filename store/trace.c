@@ -333,6 +333,20 @@ static medea_status save_sketches(medea_trace *trace, medea_error *err)
     return status;
 }
 
+/* Stored times count from the first event. The monitor's own count from the start that it names, or
+ * from 1970 if they are that large. */
+static void note_start(const medea_trace *trace)
+{
+    const double year_2001 = 1e9;
+    medea_run *run = trace->commons.run;
+    const double first = (double)trace->origin_ns / 1e9;
+    const double start =
+        first > year_2001 ? first : first + medea_facts_number(&run->metadata, "start_time");
+    if (!isnan(start))
+        medea_run_set(run, &run->metadata, "start_time",
+                      medea_pool_format(&run->pool, "%.3f", start));
+}
+
 medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out, medea_error *err)
 {
     *out = (medea_trace_totals){0};
@@ -348,6 +362,7 @@ medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out, med
         medea_pool_take(&trace->pool, trace->commons.sketch_count, sizeof *trace->callpaths);
     if (!trace->callpaths || !define_metrics(trace))
         return medea_fail_memory(err);
+    note_start(trace);
     status = save_tracks(trace, out, err);
     return status == MEDEA_OK ? save_sketches(trace, err) : status;
 }

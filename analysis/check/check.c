@@ -73,7 +73,7 @@ static medea_status weigh_probes(inspection *self, medea_store *store, medea_err
     double cost = 0;
     for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
         const bool mpi = self->blocks->roles[run->callpaths[cells[i].callpath].region].mpi;
-        if (cells[i].metric == visits)
+        if (cells[i].metric == visits && cells[i].exclusive > 0) /* a sampled function has none */
             cost += cells[i].exclusive * (isnan(probe) || (mpi && !isnan(call)) ? call : probe);
     }
     free(cells);

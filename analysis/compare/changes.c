@@ -1,5 +1,6 @@
 /* Any view of a lineup against its baseline: as a table, in words and as bars. */
 #include "analysis/compare/sections.h"
+#include "analysis/sampled/error.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "stats/two_sample.h"
@@ -18,6 +19,47 @@ static double or_zero(double value)
     return isnan(value) ? 0 : value;
 }
 
+/* Of a part's mean over the locations of a side's only run: 0 if that is exact. A call path ends in
+ * its region's name. */
+static double sampling_variance(const medea_lineup *lineup, size_t side, const char *name,
+                                double mean)
+{
+    const medea_run *run = lineup->runs[lineup->sides[side].first].run;
+    uint32_t region = medea_run_find_region(run, name, strlen(name));
+    for (const char *slash = name; region == MEDEA_NONE && (slash = strchr(slash, '/'));) {
+        slash++;
+        region = medea_run_find_region(run, slash, strlen(slash));
+    }
+    if (region == MEDEA_NONE || !medea_is_estimated(&run->regions[region]))
+        return 0;
+    const double count = (double)medea_counted_locations(run);
+    const double variance =
+        medea_sampling_variance(run, mean * count, medea_lineup_total(lineup, side).mean * count);
+    return variance > 0 ? variance / count / count : 0;
+}
+
+/* Repetitions show the error of sampling along with all other noise. */
+static void add_sampling_error(const medea_lineup *lineup, medea_lineup_view view, size_t side,
+                               uint32_t part, medea_change *change)
+{
+    if ((view != MEDEA_LINEUP_REGIONS && view != MEDEA_LINEUP_CALLPATHS) || lineup->counted ||
+        !isnan(change->p) ||
+        !medea_facts_find(&lineup->runs[lineup->sides[side].first].run->metadata, "samples"))
+        return;
+    const char *name = lineup->views[view].parts.strings[part];
+    const double variance = sampling_variance(lineup, side, name, or_zero(change->seconds)) +
+                            sampling_variance(lineup, 0, name, or_zero(change->baseline));
+    if (variance > 0) {
+        change->error = MEDEA_ERROR_DEVIATIONS * sqrt(variance);
+        change->p = erfc(fabs(change->change) / sqrt(2 * variance));
+    }
+}
+
+static bool is_within_error(const medea_change *change)
+{
+    return change->error > 0 && change->p >= MEDEA_SIGNIFICANCE;
+}
+
 static medea_change measure(const medea_lineup *lineup, medea_lineup_view view, size_t side,
                             uint32_t part)
 {
@@ -25,7 +67,8 @@ static medea_change measure(const medea_lineup *lineup, medea_lineup_view view, 
     const medea_repeated values = medea_lineup_at(lineup, view, side, part),
                          baseline = medea_lineup_at(lineup, view, 0, part);
     const medea_repeated_ratio ratio = medea_repeated_compare(values, baseline);
-    medea_change change = {values.mean, baseline.mean, NAN, NAN, ratio.ratio, side ? ratio.p : NAN};
+    medea_change change = {values.mean, baseline.mean,        NAN, NAN,
+                           ratio.ratio, side ? ratio.p : NAN, NAN};
     if (side == 0 || medea_breakdown_is_unknown(parts, &lineup->sides[side], part) ||
         medea_breakdown_is_unknown(parts, lineup->sides, part))
         return change;
@@ -34,6 +77,7 @@ static medea_change measure(const medea_lineup *lineup, medea_lineup_view view, 
     change.change = or_zero(values.mean) - or_zero(baseline.mean);
     if (fabs(difference) > least_difference * total)
         change.share = change.change / difference + 0.0;
+    add_sampling_error(lineup, view, side, part, &change);
     return change;
 }
 
@@ -62,8 +106,9 @@ medea_changes medea_changes_find(medea_comparison *comparison, medea_lineup_view
                                           least_difference * or_zero(items[part].seconds));
         }
         comparison->pool.failed |= medea_holm_adjust(p, count, NULL) != MEDEA_OK;
+        /* Beyond the error of sampling, single runs still do not tell a change from chance. */
         for (size_t part = 0; part < count; part++)
-            items[part].p = p[part];
+            items[part].p = items[part].error > 0 && p[part] < MEDEA_SIGNIFICANCE ? NAN : p[part];
     }
     medea_order_descending(sizes, count, changes.order);
     while (changes.count < count && !isnan(sizes[changes.order[changes.count]]))
@@ -75,6 +120,8 @@ static const char *status_of(const medea_comparison *comparison, const medea_cha
                              size_t side, uint32_t part)
 {
     const medea_change *change = medea_change_at(changes, side, part);
+    if (is_within_error(change))
+        return "within noise";
     if (isnan(change->seconds))
         return medea_breakdown_is_unknown(changes->parts, &comparison->lineup->sides[side], part)
                    ? "unknown"
@@ -96,10 +143,11 @@ medea_table *medea_changes_table(medea_comparison *comparison, const medea_chang
 {
     medea_table *table = medea_result_table(
         comparison->result, name, title, show,
-        medea_pool_format(&comparison->pool,
-                          "%s:text run:text %s ratio:real change:%s share:share p:real status:text",
-                          noun, medea_lineup_column(comparison->lineup),
-                          comparison->lineup->counted ? "real" : "seconds"));
+        medea_pool_format(
+            &comparison->pool,
+            "%s:text run:text %s ratio:real change:%s share:share p:real status:text error:seconds",
+            noun, medea_lineup_column(comparison->lineup),
+            comparison->lineup->counted ? "real" : "seconds"));
     for (size_t i = 0; i < changes->count; i++) {
         const uint32_t part = (uint32_t)changes->order[i];
         for (size_t side = 0; side < comparison->lineup->side_count; side++) {
@@ -108,7 +156,8 @@ medea_table *medea_changes_table(medea_comparison *comparison, const medea_chang
                       medea_string(medea_side_name(comparison, side)), medea_real(change->seconds),
                       medea_real(change->ratio), medea_real(change->change),
                       medea_real(change->share), medea_real(change->p),
-                      medea_string(status_of(comparison, changes, side, part)));
+                      medea_string(status_of(comparison, changes, side, part)),
+                      medea_real(change->error));
         }
     }
     return table;
@@ -125,6 +174,9 @@ static void add_change(medea_comparison *comparison, const char *name, const med
         medea_text_format(text, "%s is new and takes %s", name, size);
     else
         medea_text_format(text, "%s takes %s %s", name, size, change->change > 0 ? "more" : "less");
+    if (change->error > 0 && change->ratio > 0)
+        medea_text_format(text, ", give or take %s, which is %s times as long",
+                          medea_show_seconds(change->error), medea_show_roughly(change->ratio));
     if (change->p >= MEDEA_SIGNIFICANCE)
         medea_text_add(text, " (within noise)");
     else if (tells_share && change->share > 0)
@@ -139,8 +191,10 @@ const char *medea_changes_phrase(medea_comparison *comparison, const medea_chang
     size_t *order = medea_pool_take(&comparison->pool, count, sizeof *order), named = 0;
     if (comparison->pool.failed)
         return NULL;
-    for (size_t part = 0; part < count; part++)
-        sizes[part] = fabs(medea_change_at(changes, side, part)->change);
+    for (size_t part = 0; part < count; part++) {
+        const medea_change *change = medea_change_at(changes, side, part);
+        sizes[part] = is_within_error(change) ? NAN : fabs(change->change);
+    }
     medea_order_descending(sizes, count, order);
     const double least = least_of_total * medea_lineup_total(comparison->lineup, 0).mean;
     while (named < MEDEA_MIN(count, MOST_NAMED) &&

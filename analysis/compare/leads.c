@@ -53,8 +53,12 @@ static void lead_with(medea_comparison *self, const medea_changes *regions,
     else if (isnan(change->seconds))
         medea_lead(self->result, &facts, "%s is gone. It took %s.", name, before);
     else
-        medea_lead(self->result, &facts, "%s is %s: it takes %s in place of %s.", name,
-                   change->change > 0 ? "slower" : "faster", after, before);
+        medea_lead(self->result, &facts, "%s is %s: it takes %s in place of %s%s.", name,
+                   change->change > 0 ? "slower" : "faster", after, before,
+                   change->error > 0 && change->ratio > 0
+                       ? medea_pool_format(&self->pool, ", %s times as long",
+                                           medea_show_roughly(change->ratio))
+                       : "");
 }
 
 void medea_compare_leads(medea_comparison *comparison, const medea_changes *regions,

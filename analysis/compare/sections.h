@@ -25,6 +25,7 @@ typedef struct {
     double change;            /* an absent part counts as 0; NaN if one is unknown */
     double share;             /* of the change in total time */
     double ratio, p;          /* p is adjusted for the number of parts */
+    double error; /* of the change, if a single run of each side was sampled; else NaN */
 } medea_change;
 
 /** Every part of a view against the baseline. */

@@ -1,4 +1,5 @@
 #include "analysis/efficiency/efficiency.h"
+#include "analysis/cores/cores.h"
 #include "analysis/waits/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -302,7 +303,9 @@ static void draw_tree(const tree *all, medea_result *result)
 medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
     medea_factors factors = {0};
-    const medea_status status = medea_factors_find(inquiry, &factors, err);
+    medea_status status = medea_factors_find(inquiry, &factors, err);
+    if (status == MEDEA_OK)
+        status = medea_cores_tell(inquiry->store, inquiry->run, false, result, err);
     if (status != MEDEA_OK)
         return status;
     medea_error why;
@@ -318,5 +321,7 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
     add_table(&all, result);
     medea_account_present(inquiry, result);
     draw_tree(&all, result);
-    return medea_dispersion(inquiry, &factors, result, err);
+    status = medea_dispersion(inquiry, &factors, result, err);
+    return status == MEDEA_OK ? medea_cores_tell(inquiry->store, inquiry->run, true, result, err)
+                              : status;
 }

@@ -1,6 +1,8 @@
 #include "analysis/overview/overview.h"
 #include "analysis/components/components.h"
+#include "analysis/cores/cores.h"
 #include "analysis/overview/parallelism.h"
+#include "analysis/sampled/details.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include <string.h>
@@ -240,13 +242,16 @@ medea_status medea_overview(const medea_stored_run *stored, const char *rules, m
         status = medea_components_load(stored, "routine", rules, &self.routines, err);
     if (status == MEDEA_OK)
         status = add_up(&self, err);
+    if (status == MEDEA_OK)
+        status = medea_cores_tell(stored->store, stored->run, true, result, err);
     if (status != MEDEA_OK)
         goto done;
     report_activities(&self, result);
     report_balance(&self, result);
     draw_locations(&self, result);
     report_routines(&self, result);
-    if (self.is_trace)
+    status = medea_sampled_details(stored->store, stored->run, result, err);
+    if (status == MEDEA_OK && self.is_trace)
         status = medea_parallelism(inquiry, result, err);
     medea_result_adopt_table(result, "locations", "Locations", MEDEA_SHOW_DETAIL, self.locations);
     medea_result_adopt_table(result, "routines", "Routines", MEDEA_SHOW_DETAIL, self.routines);

@@ -1,3 +1,4 @@
+#include "analysis/cores/cores.h"
 #include "analysis/predict/answer.h"
 
 medea_forecast medea_answer_along(const medea_answer *answer, size_t parameter, double value)
@@ -90,6 +91,8 @@ medea_status medea_predict(const medea_stored_run *runs, size_t count,
                               runs[i].run->name);
     question self;
     medea_status status = ask(&self, options, err);
+    if (status == MEDEA_OK)
+        status = medea_cores_choose_runs(&runs, &count, false, result, err);
     if (status == MEDEA_OK)
         status =
             medea_space_open(&self.space, runs, count, options->at, options->at_count, result, err);

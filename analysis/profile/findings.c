@@ -1,5 +1,6 @@
 /* What a profile shows, in sentences. */
 #include "analysis/profile/ranked.h"
+#include "analysis/sampled/error.h"
 #include "base/text.h"
 #include "trace/regions/regions.h"
 #include <string.h>
@@ -49,8 +50,16 @@ static void report_heaviest(const medea_ranked_profile *self, medea_result *resu
         medea_text_format(&text, "%s for %s", name_at(self, rank),
                           medea_show_share(entry_at(self, rank)->sum.exclusive / total));
     }
-    medea_headline(result, "Not counting callees, %s accounts for %s of all %s%s.",
-                   name_at(self, 0), medea_show_share(entry_at(self, 0)->sum.exclusive / total),
+    const double most = entry_at(self, 0)->sum.exclusive;
+    const double error =
+        strcmp(self->metric->name, "time") == 0
+            ? medea_sampling_error(self->run, (uint32_t)self->ranking[0], most, total)
+            : NAN;
+    medea_headline(result, "Not counting callees, %s accounts for %s%s of all %s%s.",
+                   name_at(self, 0), medea_show_share(most / total),
+                   error > 0 ? medea_pool_format(&result->pool, " (give or take %.1f points)",
+                                                 100 * error / total)
+                             : "",
                    self->metric->name, medea_text_string(&text));
     medea_text_release(&text);
     const size_t last = self->ranked_count - 1;
@@ -76,6 +85,10 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
         const medea_profile_entry *entry = entry_at(self, rank);
         const medea_activity activity = activities.roles[self->ranking[rank]].activity;
         const double mean = entry->sum.exclusive / entry->visitor_count;
+        const double error =
+            medea_sampling_error(self->run, (uint32_t)self->ranking[rank], entry->most, INFINITY);
+        if (self->unit == MEDEA_UNIT_SECONDS && entry->most - mean < error)
+            continue;
         const bool waits = self->unit == MEDEA_UNIT_SECONDS && activity != MEDEA_COMPUTATION &&
                            activity != MEDEA_IO;
         if (!waits && entry->sum.exclusive >= least_share * self->sums.total &&

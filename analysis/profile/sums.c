@@ -2,6 +2,7 @@
 #include "analysis/profile/tree.h"
 #include "base/sort.h"
 #include "store/runs.h"
+#include <string.h>
 
 typedef struct {
     const medea_run *run;
@@ -52,7 +53,8 @@ static void add_location(const summation *self, medea_profile_entry *entry, uint
                          medea_amounts amounts)
 {
     add_amounts(self, &entry->sum, amounts);
-    entry->visitor_count += amounts.visits != 0 || fabs(amounts.exclusive) > 0;
+    entry->visitor_count +=
+        amounts.visits > 0 || isnan(self->nothing.visits) || fabs(amounts.exclusive) > 0;
     if (entry->location_count++ == 0 || amounts.exclusive > entry->most || isnan(entry->most)) {
         entry->most = amounts.exclusive;
         entry->busiest = location;
@@ -62,6 +64,8 @@ static void add_location(const summation *self, medea_profile_entry *entry, uint
 static void add_callpath(summation *self, uint32_t location, uint32_t path, medea_amounts amounts)
 {
     const uint32_t region = self->run->callpaths[path].region;
+    if (amounts.visits == 0 && strcmp(self->run->regions[region].paradigm, "sampling") == 0)
+        amounts.visits = NAN;
     add_location(self, &self->sums.callpaths[path], location, amounts);
     self->sums.total = combine(self, self->sums.total, amounts.exclusive);
     if (!self->is_present[region]) {

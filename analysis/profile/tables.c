@@ -1,6 +1,8 @@
 /* Ranks a profile's regions, and makes the table of each view. */
 #include "analysis/profile/profile.h"
 #include "analysis/profile/ranked.h"
+#include "analysis/sampled/details.h"
+#include "analysis/sampled/error.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "store/callpaths.h"
@@ -90,15 +92,28 @@ static medea_value imbalance_of(const medea_ranked_profile *self, const medea_pr
     return medea_real(known ? entry->most * entry->visitor_count / entry->sum.exclusive : NAN);
 }
 
+static bool is_time(const medea_ranked_profile *self)
+{
+    return strcmp(self->metric->name, "time") == 0;
+}
+
+static medea_value error_of(const medea_ranked_profile *self, size_t region, double seconds)
+{
+    return medea_real(
+        is_time(self) ? medea_sampling_error(self->run, (uint32_t)region, seconds, self->sums.total)
+                      : NAN);
+}
+
 static void list_regions(medea_ranked_profile *self, size_t top, medea_result *result)
 {
     medea_table *table =
-        create_table(self, "region:text", "share:share locations:int imbalance:real");
+        create_table(self, "region:text", "share:share locations:int imbalance:real error:seconds");
     for (size_t i = 0; i < self->ranked_count && (!top || i < top); i++) {
         const medea_profile_entry *entry = &self->sums.regions[self->ranking[i]];
         MEDEA_ROW(table, medea_string(self->run->regions[self->ranking[i]].name),
                   AMOUNTS(entry->sum), share_of(self, entry->sum.exclusive),
-                  medea_integer(entry->visitor_count), imbalance_of(self, entry));
+                  medea_integer(entry->visitor_count), imbalance_of(self, entry),
+                  error_of(self, self->ranking[i], entry->sum.exclusive));
     }
     medea_result_adopt_table(result, "regions", "Regions, over all locations",
                              top ? MEDEA_SHOW_ALL : MEDEA_SHOW_HEAD, table);
@@ -159,7 +174,7 @@ static void list_callpaths(medea_ranked_profile *self, size_t top, medea_result 
     const bool *shown = top ? listed : mark_heaviest(self, TREE_ROWS);
     size_t *depths = medea_pool_take(&self->pool, run->callpath_count, sizeof *depths), hidden = 0;
     medea_table *all = create_table(self, "callpath:text region:text site:text depth:id",
-                                    "share:share locations:int imbalance:real");
+                                    "share:share locations:int imbalance:real error:seconds");
     medea_table *tree = create_table(self, "callpath:text", "inclusive_share:share");
     for (size_t i = 0; !self->pool.failed && i < run->callpath_count; i++) {
         const uint32_t path = self->sums.preorder[i], parent = run->callpaths[path].parent;
@@ -170,7 +185,8 @@ static void list_callpaths(medea_ranked_profile *self, size_t top, medea_result 
                       medea_string(run->regions[run->callpaths[path].region].name),
                       medea_string(site_of(self, path)), medea_integer(depths[path]),
                       AMOUNTS(entry->sum), share_of(self, entry->sum.exclusive),
-                      medea_integer(entry->visitor_count), imbalance_of(self, entry));
+                      medea_integer(entry->visitor_count), imbalance_of(self, entry),
+                      error_of(self, run->callpaths[path].region, entry->sum.exclusive));
         if (shown[path])
             MEDEA_ROW(tree, medea_string(tree_label(self, path, depths[path])), AMOUNTS(entry->sum),
                       share_of(self, entry->sum.inclusive));
@@ -238,6 +254,14 @@ static medea_status present(medea_ranked_profile *self, const medea_profile_opti
         list_callpaths(self, options->top, result);
     else
         status = list_locations(self, options->top, result, err);
+    if (status == MEDEA_OK && is_time(self))
+        status = medea_sampled_details(self->store, self->run, result, err);
+    const double samples = medea_facts_number(&self->run->metadata, "samples");
+    if (is_time(self) && samples > 0)
+        medea_note(result,
+                   "Functions without visits were found by %s samples. An exclusive time lies "
+                   "within its error 19 times in 20.",
+                   medea_show_number(samples));
     if (status == MEDEA_OK && result->wants_figures)
         status = medea_profile_draw(self, options->top ? options->top : SIZE_MAX, result, err);
     return status == MEDEA_OK && self->pool.failed ? medea_fail_memory(err) : status;

@@ -1,3 +1,4 @@
+#include "analysis/cores/cores.h"
 #include "analysis/scaling/ranking.h"
 #include "base/progress.h"
 #include <stdlib.h>
@@ -176,8 +177,9 @@ medea_status medea_scaling(const medea_stored_run *runs, size_t count,
                               runs[i].run->name);
     medea_space space = {0};
     medea_measured measured = {0};
-    medea_status status =
-        medea_space_open(&space, runs, count, options->at, options->at_count, result, err);
+    medea_status status = medea_cores_choose_runs(&runs, &count, true, result, err);
+    if (status == MEDEA_OK)
+        status = medea_space_open(&space, runs, count, options->at, options->at_count, result, err);
     if (status == MEDEA_OK)
         status = medea_measured_load(&measured, &space, options, result, err);
     if (status == MEDEA_OK)

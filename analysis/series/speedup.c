@@ -1,3 +1,4 @@
+#include "analysis/sampled/counters.h"
 #include "analysis/series/curves.h"
 #include "base/sort.h"
 #include "trace/regions/regions.h"
@@ -162,6 +163,53 @@ static void add_program(const medea_curves *self, const medea_curve_span *span, 
     }
 }
 
+static medea_status count_side(const medea_lineup *lineup, size_t side, medea_useful_counts *mean,
+                               medea_error *err)
+{
+    const medea_side *runs = &lineup->sides[side];
+    medea_status status = MEDEA_OK;
+    *mean = (medea_useful_counts){0};
+    for (size_t i = runs->first; status == MEDEA_OK && i < runs->first + runs->count; i++) {
+        medea_useful_counts counts;
+        status = medea_useful_counts_find(lineup->runs[i].store, lineup->runs[i].run, lineup->rules,
+                                          &counts, err);
+        mean->instructions += counts.instructions / (double)runs->count;
+        mean->cycles += counts.cycles / (double)runs->count;
+    }
+    return status;
+}
+
+/* POP splits computation scalability in three: more instructions, fewer of them in a cycle, and
+ * fewer cycles in a second. They are the last columns of `pop`, with the IPC. */
+static medea_status add_counters(const medea_curves *self, const medea_curve_span *span,
+                                 medea_table *pop, size_t first_row, medea_error *err)
+{
+    medea_useful_counts first = {0};
+    medea_status status = MEDEA_OK;
+    for (size_t side = span->first, row = first_row; pop && status == MEDEA_OK && side < span->end;
+         side++) {
+        medea_useful_counts own;
+        status = count_side(self->lineup, side, &own, err);
+        first = side == span->first ? own : first;
+        if (isnan(factor_at(self, side, MEDEA_FACTOR_PARALLEL)))
+            continue;
+        const double growth = self->weak ? medea_grid_scale(self->grid, side) /
+                                               medea_grid_scale(self->grid, span->first)
+                                         : 1;
+        const double instructions = growth * first.instructions / own.instructions,
+                     ipc = own.instructions / own.cycles;
+        const double ipc_scalability = ipc / (first.instructions / first.cycles);
+        const double values[] = {
+            instructions, ipc_scalability,
+            medea_computation_scalability(self, span, side) / instructions / ipc_scalability, ipc};
+        for (size_t i = 0; i < MEDEA_COUNT(values); i++)
+            medea_table_set(pop, row, pop->column_count - MEDEA_COUNT(values) + i,
+                            medea_real(values[i]));
+        row++;
+    }
+    return status;
+}
+
 static void add_working_set(const medea_curves *self, const medea_curve_span *span,
                             medea_lineup_view view, uint32_t part, medea_table *table)
 {
@@ -249,7 +297,8 @@ medea_status medea_series_speedup(const medea_grid *grid, const medea_lineup *li
     medea_table *pop = medea_result_table(
         result, "pop", "POP's scaling table", MEDEA_SHOW_HEAD,
         "group:text p:real global:share scalability:share parallel:share load_balance:share "
-        "communication:share serialisation:share transfer:share");
+        "communication:share serialisation:share transfer:share instruction_scalability:share "
+        "ipc_scalability:share frequency_scalability:share ipc:real");
     medea_table *regions =
         medea_result_table(result, "region_series", "Speedup by region", MEDEA_SHOW_DETAIL,
                            "group:text region:text p:real seconds:seconds inclusive:seconds "
@@ -257,8 +306,11 @@ medea_status medea_series_speedup(const medea_grid *grid, const medea_lineup *li
     medea_table *working_sets =
         medea_result_table(result, "working_sets", "Processor working sets", MEDEA_SHOW_DETAIL,
                            "group:text region:text p:real efficacy:real");
-    for (size_t i = 0; i < self.count; i++) {
+    medea_status status = MEDEA_OK;
+    for (size_t i = 0; status == MEDEA_OK && i < self.count; i++) {
+        const size_t first_row = pop ? pop->row_count : 0;
         add_program(&self, &self.spans[i], series, pop);
+        status = add_counters(&self, &self.spans[i], pop, first_row, err);
         add_regions(&self, &self.spans[i], regions, working_sets);
     }
     medea_note(result,
@@ -268,5 +320,5 @@ medea_status medea_series_speedup(const medea_grid *grid, const medea_lineup *li
                self.scale);
     const bool failed = self.pool.failed;
     medea_pool_release(&self.pool);
-    return failed ? medea_fail_memory(err) : MEDEA_OK;
+    return failed ? medea_fail_memory(err) : status;
 }

@@ -1,3 +1,4 @@
+#include "analysis/cores/cores.h"
 #include "analysis/waits/gaps.h"
 #include "analysis/whatif/changes.h"
 #include "analysis/whatif/save.h"
@@ -142,6 +143,8 @@ medea_status medea_whatif(medea_store *store, const medea_run *run,
     medea_status status = medea_changes_read(options, &changes, err);
     if (status == MEDEA_OK)
         status = medea_inquire(&inquiry, MEDEA_PART_ACCOUNT | MEDEA_PART_GRAPH, err);
+    if (status == MEDEA_OK)
+        status = medea_cores_tell(store, run, false, result, err);
     if (status == MEDEA_OK)
         status = medea_changes_apply(&changes, &inquiry.graph, result, err);
     if (status == MEDEA_OK)

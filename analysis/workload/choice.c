@@ -63,6 +63,7 @@ static bool suits(const medea_dataset *data, const char *kind, const medea_colum
     return is_listed(column->name, of_regions) ||
            (metric != MEDEA_NONE && data->run->metrics[metric].kind <= MEDEA_METRIC_INCREMENT &&
             !strstr(column->name, "bytes_") && !medea_starts_with(column->name, "messages_") &&
+            strcmp(column->name, "descheduled") != 0 && /* of the machine, not of the workload */
             ++*counters <= MOST_COUNTERS);
 }
 
