@@ -1,8 +1,7 @@
 #include "analysis/json.h"
+#include "base/draft.h"
 #include "base/number.h"
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST = 32 };
@@ -49,23 +48,10 @@ medea_status medea_json_parse(const char *json, yajl_val *out, medea_error *err)
 medea_status medea_json_load(const char *path, size_t most_mebibytes, yajl_val *out,
                              medea_error *err)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return medea_fail(err, MEDEA_ERR_IO, "%s", strerror(errno));
     medea_text text = {0};
-    char block[4096];
-    while (!text.failed && text.length <= most_mebibytes << 20 && !feof(file) && !ferror(file))
-        medea_text_add_bytes(&text, block, fread(block, 1, sizeof block, file));
-    medea_status status;
-    if (ferror(file))
-        status = medea_fail(err, MEDEA_ERR_IO, "%s", strerror(errno));
-    else if (text.failed)
-        status = medea_fail_memory(err);
-    else if (text.length > most_mebibytes << 20)
-        status = medea_fail(err, MEDEA_ERR_DATA, "such a file has at most %zu MiB", most_mebibytes);
-    else
-        status = medea_json_parse(medea_text_string(&text), out, err);
-    fclose(file);
+    medea_status status = medea_file_text(path, most_mebibytes, &text, err);
+    if (status == MEDEA_OK)
+        status = medea_json_parse(text.data, out, err);
     medea_text_release(&text);
     return status;
 }

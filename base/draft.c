@@ -49,6 +49,37 @@ medea_status medea_file_save(const char *path, const medea_text *text, medea_err
     return medea_draft_close(&draft, MEDEA_OK, err);
 }
 
+bool medea_file_load(const char *path, size_t limit, medea_text *out)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char block[4096];
+    for (size_t got, total = 0; total < limit && (got = fread(block, 1, sizeof block, file)) > 0;
+         total += got)
+        medea_text_add_bytes(out, block, got);
+    const bool read = !ferror(file);
+    fclose(file);
+    return read;
+}
+
+medea_status medea_file_text(const char *path, size_t most_mebibytes, medea_text *out,
+                             medea_error *err)
+{
+    if (!medea_file_load(path, (most_mebibytes << 20) + 1, out))
+        return medea_fail(err, MEDEA_ERR_IO, "%s", strerror(errno));
+    medea_text_add(out, "");
+    if (out->failed)
+        return medea_fail_memory(err);
+    if (out->length > most_mebibytes << 20 || strlen(out->data) < out->length)
+        return medea_fail(err, MEDEA_ERR_DATA, "such a file is UTF-8 text of at most %zu MiB",
+                          most_mebibytes);
+    const size_t mark = medea_bom_length(out->data, out->length);
+    out->length -= mark;
+    memmove(out->data, out->data + mark, out->length + 1);
+    return MEDEA_OK;
+}
+
 medea_status medea_folder_make(const char *path, medea_error *err)
 {
     char above[PATH_MAX + 1];

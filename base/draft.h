@@ -1,4 +1,4 @@
-/* An output file that appears whole or not at all. */
+/* Files: reading a small one, and writing one so that it appears whole or not at all. */
 #ifndef MEDEA_BASE_DRAFT_H
 #define MEDEA_BASE_DRAFT_H
 #include "base/text.h"
@@ -24,6 +24,14 @@ MEDEA_MUST_USE medea_status medea_draft_close(medea_draft *draft, medea_status s
 /** Writes `text` to `path`, which on failure stays as it was. A failed text is an error. */
 MEDEA_MUST_USE medea_status medea_file_save(const char *path, const medea_text *text,
                                             medea_error *err);
+
+/** Adds up to about `limit` bytes of the file to `out`. False, with errno, if it cannot be read. */
+bool medea_file_load(const char *path, size_t limit, medea_text *out);
+
+/** Reads a text that a user wrote, such as a pattern or a model, without any byte-order mark. The
+ * error is a clause that does not name the file. Release `out` even after a failure. */
+MEDEA_MUST_USE medea_status medea_file_text(const char *path, size_t most_mebibytes,
+                                            medea_text *out, medea_error *err);
 
 /** Makes the folder `path`, and those above it, where they are missing. */
 MEDEA_MUST_USE medea_status medea_folder_make(const char *path, medea_error *err);

@@ -1,4 +1,5 @@
 #include "ingest/field.h"
+#include <ctype.h>
 
 int medea_field_shown(medea_field field)
 {
@@ -121,4 +122,17 @@ void medea_fields_trim(medea_fields *fields, size_t least)
 {
     while (fields->count > least && fields->items[fields->count - 1].length == 0)
         fields->count--;
+}
+
+bool medea_is_identifier_name(const char *name)
+{
+    const medea_field field = medea_field_of(name);
+    if (medea_field_is(field, "id|pid|tid|ppid|uid|gid|uuid|jobid|userid|taskid|nodeid|threadid|"
+                              "runid|hostid"))
+        return true;
+    if (field.length < 3 || !medea_field_ends(field, "id"))
+        return false;
+    const char before = name[field.length - 3];
+    return strchr("_-. ", before) ||
+           (name[field.length - 2] == 'I' && islower((unsigned char)before));
 }

@@ -64,6 +64,9 @@ bool medea_field_ends(medea_field field, const char *suffix);
 /** A number as a monitor prints it in any locale: with a decimal point or comma. */
 bool medea_field_number(medea_field field, double *out);
 
+/** Whether a column of this name says which one, such as job_id, and measures nothing. */
+bool medea_is_identifier_name(const char *name);
+
 /** Takes out of `text[0..length)` what a terminal or a web page added: colour codes, and no-break
  * spaces in place of plain ones. Returns the new length, and puts a NUL there. */
 size_t medea_unstyle(char *text, size_t length);

@@ -1,5 +1,6 @@
 #include "ingest/ingest.h"
 #include "ingest/naming.h"
+#include "ingest/relay.h"
 #include "ingest/survey.h"
 #include <string.h>
 
@@ -7,7 +8,7 @@ enum { TAR_MARK = 257 }; /* where a tar archive says what it is */
 
 /* Stands between a format and the real sink, and gives each run what its path says. */
 typedef struct {
-    medea_sink sink, *inner;
+    medea_relay relay;
     const medea_read_options *options;
     const medea_format *format;
     const char *name, *label;
@@ -18,11 +19,6 @@ typedef struct {
     medea_pool pool;
 } naming_sink;
 
-static medea_sink *inner_of(medea_sink *sink)
-{
-    return ((naming_sink *)sink)->inner;
-}
-
 static medea_status begin_run(medea_sink *sink, const char *label, medea_run **out,
                               medea_error *err)
 {
@@ -30,7 +26,7 @@ static medea_status begin_run(medea_sink *sink, const char *label, medea_run **o
     const char *name =
         label ? medea_pool_format(&self->pool, "%s/%s", self->name, label) : self->name;
     const medea_status status =
-        self->inner->begin_run(self->inner, self->label ? name : label, out, err);
+        self->relay.inner->begin_run(self->relay.inner, self->label ? name : label, out, err);
     if (status != MEDEA_OK)
         return status;
     medea_run *run = self->run = *out;
@@ -43,30 +39,13 @@ static medea_status begin_run(medea_sink *sink, const char *label, medea_run **o
     return MEDEA_OK;
 }
 
-static medea_status pass_events(medea_sink *sink, uint32_t location, const medea_event *events,
-                                size_t count, medea_error *err)
-{
-    return inner_of(sink)->events(inner_of(sink), location, events, count, err);
-}
-
-static medea_status end_location(medea_sink *sink, uint32_t location, medea_error *err)
-{
-    medea_sink *inner = inner_of(sink);
-    return inner->end_location ? inner->end_location(inner, location, err) : MEDEA_OK;
-}
-
-static medea_status pass_profile(medea_sink *sink, const medea_profile_cell *cells, size_t count,
-                                 medea_error *err)
-{
-    return inner_of(sink)->profile(inner_of(sink), cells, count, err);
-}
-
 static medea_status pass_table(medea_sink *sink, medea_table_kind kind, medea_table *rows,
                                medea_error *err)
 {
+    const naming_sink *self = (naming_sink *)sink;
     if (rows && kind == MEDEA_TABLE_PLAIN)
-        rows->name = medea_pool_text(&rows->pool, ((naming_sink *)sink)->run->name);
-    return inner_of(sink)->table(inner_of(sink), kind, rows, err);
+        rows->name = medea_pool_text(&rows->pool, self->run->name);
+    return self->relay.inner->table(self->relay.inner, kind, rows, err);
 }
 
 static bool has_repair(const medea_run *run, const char *kind)
@@ -90,13 +69,13 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     self->survey = NULL;
     if (self->pool.failed || self->run->pool.failed)
         return medea_fail_memory(err);
-    return self->inner->end_run(self->inner, err);
+    return self->relay.inner->end_run(self->relay.inner, err);
 }
 
 static medea_status read_input(naming_sink *self, medea_input *input, medea_error *err)
 {
     self->input = input;
-    const medea_status status = self->format->read(input, &self->sink, err);
+    const medea_status status = self->format->read(input, &self->relay.sink, err);
     self->input = NULL;
     return status;
 }
@@ -106,7 +85,7 @@ static medea_status read_found(naming_sink *self, const medea_found_run *found, 
     self->format = found->format;
     if (found->path_count > 1)
         return found->format->read_together(found->paths, found->path_count, self->options,
-                                            &self->sink, err);
+                                            &self->relay.sink, err);
     medea_input *input = NULL;
     medea_status status = medea_input_open(found->paths[0], self->options, &input, err);
     if (status == MEDEA_OK)
@@ -324,10 +303,9 @@ medea_status medea_ingest(const char *const *paths, size_t count, const medea_re
     if (count == 0)
         return medea_fail(err, MEDEA_ERR_USAGE, "no input is given");
     const medea_read_options defaults = {0};
-    naming_sink self = {
-        .sink = {begin_run, pass_events, end_location, pass_profile, pass_table, end_run},
-        .inner = sink,
-        .options = options ? options : &defaults};
+    naming_sink self = {.relay.sink = {begin_run, .table = pass_table, .end_run = end_run},
+                        .options = options ? options : &defaults};
+    medea_relay_to(&self.relay, sink);
     const medea_format *asked;
     medea_status status = medea_format_asked(options, &asked, err);
     if (status == MEDEA_OK)

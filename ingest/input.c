@@ -1,7 +1,5 @@
 #include "ingest/input.h"
 #include "base/progress.h"
-#include "base/text.h"
-#include "ingest/field.h"
 #include "ingest/unpack.h"
 #include <dirent.h>
 #include <errno.h>
@@ -226,6 +224,22 @@ medea_status medea_input_block(medea_input *input, const char **bytes, size_t *l
     return MEDEA_OK;
 }
 
+medea_status medea_input_whole(medea_input *input, size_t most_mebibytes, medea_text *text,
+                               medea_error *err)
+{
+    const char *bytes = NULL;
+    size_t length = 0;
+    medea_status status;
+    while ((status = medea_input_block(input, &bytes, &length, err)) == MEDEA_OK && length > 0) {
+        if ((text->length + length - 1) >> 20 >= most_mebibytes)
+            return medea_fail(err, MEDEA_ERR_DATA,
+                              "%s is larger than the limit of %zu MiB for such a file", input->name,
+                              most_mebibytes);
+        medea_text_add_bytes(text, bytes, length);
+    }
+    return status == MEDEA_OK && text->failed ? medea_fail_memory(err) : status;
+}
+
 /* How many bytes at the start of `text` lie between 1 and 127. */
 static size_t count_plain(const char *text, size_t length)
 {
@@ -309,6 +323,18 @@ medea_status medea_input_line(medea_input *input, char **line, size_t *length, m
     *line = start;
     *length = (size_t)(end - start);
     return status;
+}
+
+bool medea_input_has_line(const medea_input *input, size_t line_count,
+                          bool (*test)(medea_field line, medea_fields *fields))
+{
+    medea_field rest = {input->head, input->head_length}, line;
+    medea_fields fields = {0};
+    bool found = false;
+    for (size_t i = 0; !found && i < line_count && medea_field_next_line(&rest, &line); i++)
+        found = test(line, &fields);
+    free(fields.items);
+    return found;
 }
 
 bool medea_input_is_binary(const medea_input *input)

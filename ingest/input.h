@@ -1,9 +1,10 @@
 /* A file, a folder or standard input, as a format sees it: unpacked, and in UTF-8. */
 #ifndef MEDEA_INGEST_INPUT_H
 #define MEDEA_INGEST_INPUT_H
-#include "base/fail.h"
 #include "base/read_options.h"
 #include "base/run.h"
+#include "base/text.h"
+#include "ingest/field.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -38,6 +39,10 @@ void medea_input_close(medea_input *input);
 MEDEA_MUST_USE medea_status medea_input_block(medea_input *input, const char **bytes,
                                               size_t *length, medea_error *err);
 
+/** Adds all the rest to `text`. More than `most_mebibytes` is an error. */
+MEDEA_MUST_USE medea_status medea_input_whole(medea_input *input, size_t most_mebibytes,
+                                              medea_text *text, medea_error *err);
+
 /** Lends the next line, without its LF or CRLF, ending in a NUL and free to be changed. NULL is the
  * end. A line that is longer than 64 MiB, or is not UTF-8, is an error. Blocks are not checked. */
 MEDEA_MUST_USE medea_status medea_input_line(medea_input *input, char **line, size_t *length,
@@ -46,6 +51,10 @@ MEDEA_MUST_USE medea_status medea_input_line(medea_input *input, char **line, si
 /** Fails, naming the line last given, unless `text[0..length)` is UTF-8 without a NUL. */
 MEDEA_MUST_USE medea_status medea_input_check_text(const medea_input *input, const char *text,
                                                    size_t length, medea_error *err);
+
+/** Whether `test` holds of one of the head's first `line_count` lines. `fields` is for its use. */
+bool medea_input_has_line(const medea_input *input, size_t line_count,
+                          bool (*test)(medea_field line, medea_fields *fields));
 
 /** Whether the head holds a NUL, as no text does. False for a folder, whose head is "". */
 bool medea_input_is_binary(const medea_input *input);

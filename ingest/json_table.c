@@ -1,5 +1,4 @@
 /* A table in JSON: an array of row objects, bare or as the first such member of an object. */
-#include "ingest/csv/columns.h"
 #include "ingest/format.h"
 #include "ingest/json_stream.h"
 #include <string.h>
@@ -141,7 +140,7 @@ static medea_status finish(table_reader *reader, medea_error *err)
                           reader->json.input->name);
     for (medea_column *column = table->columns; column < table->columns + table->column_count;
          column++)
-        if (column->type != MEDEA_TEXT && medea_csv_names_identifier(column->name))
+        if (column->type != MEDEA_TEXT && medea_is_identifier_name(column->name))
             column->unit = MEDEA_UNIT_IDENTIFIER;
     return MEDEA_OK;
 }

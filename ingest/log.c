@@ -55,7 +55,7 @@ void medea_log_add(medea_log *log, const medea_value *row)
         hand_over(log);
 }
 
-void medea_log_sample(medea_log *log, const medea_sample *sample)
+void medea_log_sample(medea_log *log, const medea_log_row *sample)
 {
     const medea_value row[] = {medea_real(sample->time),     medea_real(sample->interval),
                                medea_string(sample->host),   medea_string(sample->entity),

@@ -116,8 +116,8 @@ typedef struct {
     const char *host, *entity, *metric;
     double value;
     const char *unit;
-} medea_sample;
+} medea_log_row;
 
-void medea_log_sample(medea_log *log, const medea_sample *sample);
+void medea_log_sample(medea_log *log, const medea_log_row *sample);
 
 #endif

@@ -18,20 +18,6 @@ void medea_figure_remove(const char *folder, const char *name, const char *pictu
     unlink(medea_figure_path(folder, name, "gp").text);
 }
 
-bool medea_file_load(const char *path, size_t limit, medea_text *out)
-{
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return false;
-    char block[4096];
-    for (size_t got, total = 0; total < limit && (got = fread(block, 1, sizeof block, file)) > 0;
-         total += got)
-        medea_text_add_bytes(out, block, got);
-    const bool read = !ferror(file);
-    fclose(file);
-    return read;
-}
-
 void medea_figure_sharpen(const char *folder, const char *name)
 {
     const medea_path path = medea_figure_path(folder, name, "svg");

@@ -15,9 +15,6 @@ medea_path medea_figure_path(const char *folder, const char *name, const char *e
 /** Removes the script, the data and the picture called `name`. */
 void medea_figure_remove(const char *folder, const char *name, const char *picture_ending);
 
-/** Adds up to about `limit` bytes of the file to `out`. False if it cannot be read. */
-bool medea_file_load(const char *path, size_t limit, medea_text *out);
-
 /** Browsers blur the image in a large heat map's SVG file unless told not to, which gnuplot cannot
  * do. This tells them, as far as the file allows. */
 void medea_figure_sharpen(const char *folder, const char *name);

@@ -208,6 +208,17 @@ static medea_status start_script(query *self, const char *sql, medea_error *err)
     return medea_tables_forget_dropped(store, err);
 }
 
+static medea_status hand_over(query *self, medea_status status, medea_rows **out, medea_error *err)
+{
+    if (status == MEDEA_OK)
+        status = describe(self, err);
+    if (status == MEDEA_OK)
+        *out = &self->rows;
+    else
+        close_query(&self->rows);
+    return status;
+}
+
 medea_status medea_store_query(medea_store *store, const char *sql, bool read_only,
                                medea_rows **out, medea_error *err)
 {
@@ -218,13 +229,7 @@ medea_status medea_store_query(medea_store *store, const char *sql, bool read_on
     if (!self)
         return medea_fail_memory(err);
     medea_status status = read_only ? start_reading(self, sql, err) : start_script(self, sql, err);
-    if (status == MEDEA_OK)
-        status = describe(self, err);
-    if (status == MEDEA_OK)
-        *out = &self->rows;
-    else
-        close_query(&self->rows);
-    return status;
+    return hand_over(self, status, out, err);
 }
 
 medea_status medea_store_open_rows(medea_store *store, const char *sql, const medea_value *values,
@@ -241,13 +246,7 @@ medea_status medea_store_open_rows(medea_store *store, const char *sql, const me
     }
     if (status == MEDEA_OK)
         status = step(self, err);
-    if (status == MEDEA_OK)
-        status = describe(self, err);
-    if (status == MEDEA_OK)
-        *out = &self->rows;
-    else
-        close_query(&self->rows);
-    return status;
+    return hand_over(self, status, out, err);
 }
 
 medea_status medea_store_execute(medea_store *store, const char *sql, const medea_value *values,

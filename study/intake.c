@@ -3,13 +3,13 @@
 #include "analysis/benchmarks/suite.h"
 #include "base/text.h"
 #include "ingest/ingest.h"
+#include "ingest/relay.h"
 #include "store/runs.h"
 #include "study/internal.h"
 #include <string.h>
 
 typedef struct {
-    medea_sink sink;
-    medea_sink *inner;
+    medea_relay relay;
     medea_intake *intake;
     medea_store *store;
     const medea_import *import;
@@ -18,7 +18,7 @@ typedef struct {
     medea_run *run;
     bool one_of_several;
     bool is_part; /* of an input that holds several runs */
-} relay;
+} intake_sink;
 
 enum { MOST_ALIKE = 3, ALIKE_ENDING = 60 };
 
@@ -51,46 +51,26 @@ void medea_warn_repairs(medea_result *result, const medea_run *run)
 static medea_status begin_run(medea_sink *sink, const char *label, medea_run **run,
                               medea_error *err)
 {
-    relay *self = (relay *)sink;
+    intake_sink *self = (intake_sink *)sink;
     self->is_part = label != NULL;
     self->one_of_several = label || self->intake->names.count > 0;
     if (self->intake->table)
         return medea_fail(err, MEDEA_ERR_DATA,
                           "%s holds several tables; name one, or import them and use SQL",
                           self->import->paths[0]);
-    const medea_status status = self->inner->begin_run(self->inner, label, run, err);
+    const medea_status status = self->relay.inner->begin_run(self->relay.inner, label, run, err);
     self->run = status == MEDEA_OK ? *run : NULL;
     return status;
-}
-
-static medea_status pass_events(medea_sink *sink, uint32_t location, const medea_event *events,
-                                size_t count, medea_error *err)
-{
-    medea_sink *inner = ((relay *)sink)->inner;
-    return inner->events(inner, location, events, count, err);
-}
-
-static medea_status end_location(medea_sink *sink, uint32_t location, medea_error *err)
-{
-    medea_sink *inner = ((relay *)sink)->inner;
-    return inner->end_location(inner, location, err);
-}
-
-static medea_status pass_profile(medea_sink *sink, const medea_profile_cell *cells, size_t count,
-                                 medea_error *err)
-{
-    medea_sink *inner = ((relay *)sink)->inner;
-    return inner->profile(inner, cells, count, err);
 }
 
 static medea_status take_table(medea_sink *sink, medea_table_kind kind, medea_table *rows,
                                medea_error *err)
 {
-    relay *self = (relay *)sink;
+    intake_sink *self = (intake_sink *)sink;
     medea_intake *intake = self->intake;
     if (!intake->catches_tables || (self->one_of_several && medea_is_benchmark_run(self->run)) ||
         (kind != MEDEA_TABLE_PLAIN && kind != MEDEA_TABLE_JOBS))
-        return self->inner->table(self->inner, kind, rows, err);
+        return self->relay.inner->table(self->relay.inner, kind, rows, err);
     intake->is_job_log = kind == MEDEA_TABLE_JOBS;
     if (intake->table) {
         medea_table_extend(intake->table, rows);
@@ -106,7 +86,7 @@ static bool has_name(const medea_names *names, const char *name)
     return medea_names_find(names, name, strlen(name)) != MEDEA_NONE;
 }
 
-static medea_status name_run(relay *self, medea_error *err)
+static medea_status name_run(intake_sink *self, medea_error *err)
 {
     medea_run *run = self->run;
     const medea_import *import = self->import;
@@ -135,7 +115,7 @@ static medea_status name_run(relay *self, medea_error *err)
 
 static medea_status end_run(medea_sink *sink, medea_error *err)
 {
-    relay *self = (relay *)sink;
+    intake_sink *self = (intake_sink *)sink;
     medea_run *run = self->run;
     for (size_t i = 0; i < self->import->parameter_count; i++) {
         const char *parameter = self->import->parameters[i];
@@ -149,7 +129,7 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
         medea_names_add(&self->intake->names, run->name, strlen(run->name)) == MEDEA_NONE)
         status = medea_fail_memory(err);
     if (status == MEDEA_OK)
-        status = self->inner->end_run(self->inner, err);
+        status = self->relay.inner->end_run(self->relay.inner, err);
     if (status == MEDEA_OK)
         medea_warn_repairs(self->result, run);
     return status;
@@ -168,7 +148,7 @@ static medea_status check_request(const medea_import *import, medea_error *err)
     return MEDEA_OK;
 }
 
-static medea_status read_paths(relay *self, medea_error *err)
+static medea_status read_paths(intake_sink *self, medea_error *err)
 {
     const medea_import *import = self->import;
     medea_table *listing = NULL;
@@ -179,13 +159,12 @@ static medea_status read_paths(relay *self, medea_error *err)
             status = medea_fail_memory(err);
     }
     if (status == MEDEA_OK)
-        status = medea_store_sink_open(self->store, &self->inner, err);
-    if (status == MEDEA_OK && !self->inner->end_location)
-        self->sink.end_location = NULL;
+        status = medea_store_sink_open(self->store, &self->relay.inner, err);
+    medea_relay_to(&self->relay, self->relay.inner);
     const size_t together = import->name ? import->path_count : 1;
     for (size_t i = 0; status == MEDEA_OK && i < import->path_count; i += together)
-        status = medea_ingest(import->paths + i, together, &import->read, &self->sink, err);
-    medea_store_sink_close(self->inner);
+        status = medea_ingest(import->paths + i, together, &import->read, &self->relay.sink, err);
+    medea_store_sink_close(self->relay.inner);
     medea_names_release(&self->stored);
     medea_table_destroy(listing);
     return status;
@@ -194,11 +173,11 @@ static medea_status read_paths(relay *self, medea_error *err)
 medea_status medea_intake_read(medea_intake *intake, medea_store *store, const medea_import *import,
                                medea_result *result, medea_error *err)
 {
-    relay self = {.sink = {begin_run, pass_events, end_location, pass_profile, take_table, end_run},
-                  .intake = intake,
-                  .store = store,
-                  .import = import,
-                  .result = result};
+    intake_sink self = {.relay.sink = {begin_run, .table = take_table, .end_run = end_run},
+                        .intake = intake,
+                        .store = store,
+                        .import = import,
+                        .result = result};
     medea_status status = check_request(import, err);
     if (status == MEDEA_OK)
         status = medea_store_begin(store, err);

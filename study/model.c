@@ -59,17 +59,7 @@ static medea_status read_text(medea_input *input, medea_text *text, medea_error 
     if (input->is_folder || medea_input_is_binary(input))
         return medea_fail(err, MEDEA_ERR_DATA, "%s: this is no workload model; `model` makes one",
                           input->name);
-    medea_status status = MEDEA_OK;
-    for (size_t length = 1; status == MEDEA_OK && length > 0;) {
-        const char *bytes = NULL;
-        status = medea_input_block(input, &bytes, &length, err);
-        if (status == MEDEA_OK && length > 0)
-            medea_text_add_bytes(text, bytes, length);
-        if (text->length >> 20 >= LARGEST_MODEL_MIB)
-            return medea_fail(err, MEDEA_ERR_DATA, "%s: a workload model has less than %d MiB",
-                              input->name, LARGEST_MODEL_MIB);
-    }
-    return status == MEDEA_OK && text->failed ? medea_fail_memory(err) : status;
+    return medea_input_whole(input, LARGEST_MODEL_MIB, text, err);
 }
 
 static medea_status load_model(const char *path, medea_model **out, medea_error *err)

@@ -117,28 +117,12 @@ static const char *clean_json(const char *json, medea_text *out)
     return depth > 0 ? "it is cut off, as when the harness is stopped" : NULL;
 }
 
-static medea_status read_whole(medea_input *input, medea_text *text, medea_error *err)
-{
-    medea_status status = MEDEA_OK;
-    for (size_t length = 1; status == MEDEA_OK && length > 0;) {
-        const char *bytes = NULL;
-        status = medea_input_block(input, &bytes, &length, err);
-        if (status == MEDEA_OK && length > 0)
-            medea_text_add_bytes(text, bytes, length);
-        if (text->length >> 20 >= LARGEST_MIB)
-            return medea_fail(err, MEDEA_ERR_DATA,
-                              "%s: benchmark results in JSON may have at most %d MiB", input->name,
-                              LARGEST_MIB);
-    }
-    return status;
-}
-
 static medea_status load_json(const medea_harness *harness, medea_input *input,
                               medea_harness_records *out, medea_error *err)
 {
     medea_text raw = {0}, clean = {0};
     char why[256] = "";
-    medea_status status = read_whole(input, &raw, err);
+    medea_status status = medea_input_whole(input, LARGEST_MIB, &raw, err);
     const char *fault = status == MEDEA_OK ? clean_json(medea_text_string(&raw), &clean) : NULL;
     if (status == MEDEA_OK && (raw.failed || clean.failed))
         status = medea_fail_memory(err);

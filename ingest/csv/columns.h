@@ -25,8 +25,6 @@ bool medea_csv_add_columns(medea_table *table, const medea_csv_layout *layout, m
 /** Drops columns with neither a name nor a value, and marks identifiers and instants. */
 void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout, medea_run *run);
 
-bool medea_csv_names_identifier(const char *name);
-
 /** `text` without the apostrophe that keeps spreadsheets from taking it for a formula. */
 const char *medea_csv_unprotected(const char *text);
 

@@ -49,19 +49,6 @@ bool medea_csv_add_columns(medea_table *table, const medea_csv_layout *layout, m
     return done;
 }
 
-bool medea_csv_names_identifier(const char *name)
-{
-    const medea_field field = medea_field_of(name);
-    if (medea_field_is(field, "id|pid|tid|ppid|uid|gid|uuid|jobid|userid|taskid|nodeid|threadid|"
-                              "runid|hostid"))
-        return true;
-    if (field.length < 3 || !medea_field_ends(field, "id"))
-        return false;
-    const char before = name[field.length - 3];
-    return strchr("_-. ", before) ||
-           (name[field.length - 2] == 'I' && islower((unsigned char)before));
-}
-
 /* 1, 2, 3 may be a measurement, such as a number of threads, unless it goes on and on. */
 static bool numbers_rows(const medea_table *table, const medea_csv_column_plan *plan,
                          bool has_header, medea_run *run)
@@ -100,8 +87,9 @@ static bool is_unix_time(const medea_column *column)
 static bool holds_serial_dates(const medea_column *column, size_t row_count)
 {
     const medea_field name = medea_field_of(column->name);
-    if (!medea_field_ends(name, "date") && !medea_field_ends(name, "stamp") &&
-        !medea_field_ends(name, "_at") &&
+    const bool names_date = medea_field_ends(name, "date") && !medea_field_ends(name, "update") &&
+                            !medea_field_ends(name, "candidate");
+    if (!names_date && !medea_field_ends(name, "stamp") && !medea_field_ends(name, "_at") &&
         !medea_field_is(
             name, "day|when|start|started|end|ended|finished|submit|submitted|created|updated"))
         return false;
@@ -109,6 +97,28 @@ static bool holds_serial_dates(const medea_column *column, size_t row_count)
         if (fabs(medea_column_number(column, row) - 44750) > 10050)
             return false;
     return !isnan(medea_column_number(column, 0));
+}
+
+/* A start or an end may as well be a plain number of that size. */
+static void read_serial_dates(medea_column *column, size_t row_count, medea_run *run)
+{
+    enum { DAY = 86400, UNIX_DAY = 25569 };
+    const bool is_sure = !medea_field_is(medea_field_of(column->name), "start|end");
+    medea_run_repair(run, is_sure ? "serial_dates" : "maybe_serial_dates", 1,
+                     is_sure
+                         ? "column '%s' holds a spreadsheet's day numbers, which were read as dates"
+                         : "column '%s' may hold a spreadsheet's day numbers, which were read as "
+                           "plain numbers; format them as dates before saving",
+                     column->name);
+    if (!is_sure)
+        return;
+    for (size_t row = 0; row < row_count; row++) { /* in place: both types take 8 bytes */
+        const double seconds =
+            round((medea_column_number(column, row) - UNIX_DAY) * DAY * 1e3) / 1e3;
+        memcpy(&column->integers[row], &seconds, sizeof seconds);
+    }
+    column->type = MEDEA_REAL;
+    column->unit = MEDEA_UNIT_INSTANT;
 }
 
 static bool is_empty(const medea_column *column, size_t row_count)
@@ -131,14 +141,11 @@ void medea_csv_mark_columns(medea_table *table, const medea_csv_layout *layout, 
             continue;
         }
         if (column->type != MEDEA_TEXT && column->unit == MEDEA_UNIT_NONE)
-            column->unit = medea_csv_names_identifier(column->name) ? MEDEA_UNIT_IDENTIFIER
-                           : is_unix_time(column)                   ? MEDEA_UNIT_INSTANT
-                                                                    : MEDEA_UNIT_NONE;
+            column->unit = medea_is_identifier_name(column->name) ? MEDEA_UNIT_IDENTIFIER
+                           : is_unix_time(column)                 ? MEDEA_UNIT_INSTANT
+                                                                  : MEDEA_UNIT_NONE;
         if (column->unit == MEDEA_UNIT_NONE && holds_serial_dates(column, table->row_count))
-            medea_run_repair(run, "serial_dates", 1,
-                             "column '%s' may hold a spreadsheet's day numbers, which were read as "
-                             "plain numbers; format them as dates before saving",
-                             column->name);
+            read_serial_dates(column, table->row_count, run);
         first = kept == 0 ? i : first;
         table->columns[kept++] = *column;
     }

@@ -137,7 +137,7 @@ static void choose_type(column_census *census)
     }
     const size_t all = census->value_count + census->word_count, strays = census->stray_count;
     const bool few_strays = 2 * strays < all && (strays == 1 || strays * STRAY_ONE_IN <= all) &&
-                            !medea_csv_names_identifier(census->column->name);
+                            !medea_is_identifier_name(census->column->name);
     const bool plain_apart = census->plain_count > 0 && !census->main.other_unit &&
                              (census->main.unit || census->main.kind == MEDEA_CELL_DATE);
     census->is_text = (strays > 0 && !few_strays) || plain_apart ||
@@ -404,7 +404,7 @@ static medea_status make_text(const table_facts *facts, column_census *census, m
         warn_at(facts, census, census->version_proof, "versions", 1,
                 "looks like a version, so the column is text");
     else if (census->stray != MEDEA_NONE && census->value_count >= census->word_count &&
-             !medea_csv_names_identifier(column->name))
+             !medea_is_identifier_name(column->name))
         warn_at(facts, census, census->stray, "kept_as_text", census->stray_count,
                 "is unlike the numbers or dates there, so the column is text");
     medea_names words = {0};

@@ -114,22 +114,12 @@ static medea_status read_members(medea_cube *cube, const tar_members *members, m
     return status;
 }
 
-static medea_status read_whole(medea_input *input, medea_text *whole, medea_error *err)
-{
-    const char *bytes;
-    size_t length;
-    medea_status status;
-    while ((status = medea_input_block(input, &bytes, &length, err)) == MEDEA_OK && length > 0)
-        medea_text_add_bytes(whole, bytes, length);
-    return status == MEDEA_OK && whole->failed ? medea_fail_memory(err) : status;
-}
-
 static medea_status read_cubex(medea_input *input, medea_sink *sink, medea_error *err)
 {
     medea_text whole = {0};
     tar_members members = {0};
     medea_cube cube = {0};
-    medea_status status = read_whole(input, &whole, err);
+    medea_status status = medea_input_whole(input, SIZE_MAX, &whole, err);
     if (status == MEDEA_OK)
         status = list_members((medea_field){whole.data, whole.length}, &members, err);
     if (status == MEDEA_OK)

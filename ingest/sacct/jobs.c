@@ -14,11 +14,6 @@ typedef struct medea_sacct_job {
     bool has_steps, id_is_cut;
 } sacct_job;
 
-static double either(double first, double second)
-{
-    return isnan(first) ? second : first;
-}
-
 static const char *keep(medea_sacct_jobs *jobs, medea_field text, medea_log *log)
 {
     if (text.length == 0)
@@ -49,8 +44,8 @@ static const char *keep_status(medea_sacct_jobs *jobs, medea_field state, medea_
 
 static double used_cpu_time(const double *numbers)
 {
-    return either(numbers[MEDEA_SACCT_TOTAL_CPU],
-                  numbers[MEDEA_SACCT_USER_CPU] + numbers[MEDEA_SACCT_SYSTEM_CPU]);
+    return medea_either(numbers[MEDEA_SACCT_TOTAL_CPU],
+                        numbers[MEDEA_SACCT_USER_CPU] + numbers[MEDEA_SACCT_SYSTEM_CPU]);
 }
 
 /* MaxRSS and AveRSS are of one task. */
@@ -58,8 +53,8 @@ static double used_memory(const double *numbers, medea_log *log)
 {
     const double tasks = numbers[MEDEA_SACCT_TASKS], peak = numbers[MEDEA_SACCT_PEAK_MEMORY];
     const double mean = numbers[MEDEA_SACCT_MEAN_MEMORY];
-    const double total = either(numbers[MEDEA_SACCT_TOTAL_MEMORY], mean * tasks);
-    if (!isnan(total) || !(either(peak, mean) > 0))
+    const double total = medea_either(numbers[MEDEA_SACCT_TOTAL_MEMORY], mean * tasks);
+    if (!isnan(total) || !(medea_either(peak, mean) > 0))
         return total;
     if (tasks != 1)
         medea_run_repair(log->run, "estimated_memory", 1,
@@ -69,7 +64,7 @@ static double used_memory(const double *numbers, medea_log *log)
                              : "line %zu: memory is MaxRSS times NTasks, an upper bound; "
                                "TRESUsageInTot or AveRSS would give the sum",
                          log->input->line_number);
-    return either(peak, mean) * either(tasks, 1);
+    return medea_either(peak, mean) * medea_either(tasks, 1);
 }
 
 static void add_step(sacct_job *job, const medea_sacct_record *record, medea_log *log)
@@ -81,7 +76,7 @@ static void add_step(sacct_job *job, const medea_sacct_record *record, medea_log
         return;
     }
     job->has_steps = true;
-    job->step_cpu_time += either(used_cpu_time(record->numbers), 0);
+    job->step_cpu_time += medea_either(used_cpu_time(record->numbers), 0);
     job->memory = fmax(job->memory, used_memory(record->numbers, log));
 }
 
@@ -115,10 +110,10 @@ static bool never_started(const sacct_job *job, medea_sacct_record *record)
 static void set_resources(sacct_job *job, medea_sacct_record *record, medea_log *log)
 {
     const double *numbers = record->numbers;
-    job->cpus = either(numbers[MEDEA_SACCT_CPUS],
-                       job->run > 0 ? numbers[MEDEA_SACCT_ALLOCATED_TIME] / job->run : NAN);
+    job->cpus = medea_either(numbers[MEDEA_SACCT_CPUS],
+                             job->run > 0 ? numbers[MEDEA_SACCT_ALLOCATED_TIME] / job->run : NAN);
     job->nodes = numbers[MEDEA_SACCT_NODES];
-    job->gpus = either(numbers[MEDEA_SACCT_GPUS], numbers[MEDEA_SACCT_ASKED_GPUS]);
+    job->gpus = medea_either(numbers[MEDEA_SACCT_GPUS], numbers[MEDEA_SACCT_ASKED_GPUS]);
     job->energy = numbers[MEDEA_SACCT_ENERGY];
     job->cpu_time = used_cpu_time(numbers);
     job->memory = used_memory(numbers, log);
@@ -136,7 +131,7 @@ static void set_resources(sacct_job *job, medea_sacct_record *record, medea_log 
     if (!never_started(job, record))
         return;
     /* Until a job starts, sacct gives its request in the columns of its allocation. */
-    job->asked_cpus = either(job->asked_cpus, job->cpus > 0 ? job->cpus : NAN);
+    job->asked_cpus = medea_either(job->asked_cpus, job->cpus > 0 ? job->cpus : NAN);
     job->wait = job->run = job->cpus = job->nodes = job->gpus = job->cpu_time = NAN;
 }
 

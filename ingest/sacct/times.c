@@ -3,20 +3,15 @@
 enum { HOUR = 3600, DAY = 24 * HOUR, WEEK = 7 * DAY };
 enum { SUBMIT, ELIGIBLE, START, END, STAMP_COUNT };
 
-static double either(double first, double second)
-{
-    return isnan(first) ? second : first;
-}
-
 static double time_run(const double *numbers, const double *stamps)
 {
-    return stamps[END] - stamps[START] - either(numbers[MEDEA_SACCT_SUSPENDED], 0);
+    return stamps[END] - stamps[START] - medea_either(numbers[MEDEA_SACCT_SUSPENDED], 0);
 }
 
 /* How badly `stamps` fit their own order and the record's durations. */
 static int count_misfits(const double *numbers, const double *stamps)
 {
-    const double queued = stamps[START] - either(stamps[ELIGIBLE], stamps[SUBMIT]);
+    const double queued = stamps[START] - medea_either(stamps[ELIGIBLE], stamps[SUBMIT]);
     int misfits = (fabs(time_run(numbers, stamps) - numbers[MEDEA_SACCT_ELAPSED]) > 1) +
                   (fabs(queued - numbers[MEDEA_SACCT_PLANNED]) > 1);
     for (size_t i = 0; i < STAMP_COUNT; i++)
@@ -59,14 +54,14 @@ static bool may_span_clock_change(double from, double to)
 static double time_waited(const medea_sacct_record *record, const double *stamps, medea_log *log)
 {
     const double *numbers = record->numbers, planned = numbers[MEDEA_SACCT_PLANNED];
-    const double by_stamps = stamps[START] - either(stamps[SUBMIT], stamps[ELIGIBLE]);
+    const double by_stamps = stamps[START] - medea_either(stamps[SUBMIT], stamps[ELIGIBLE]);
     if (!isnan(stamps[ELIGIBLE]) && fabs(stamps[START] - stamps[ELIGIBLE] - planned) == HOUR)
-        return stamps[ELIGIBLE] - either(stamps[SUBMIT], stamps[ELIGIBLE]) + planned;
+        return stamps[ELIGIBLE] - medea_either(stamps[SUBMIT], stamps[ELIGIBLE]) + planned;
     const bool zone_is_sure = record->has_zone || log->input->options->zone;
     if (isnan(stamps[ELIGIBLE]) && fabs(by_stamps - planned) == HOUR && !zone_is_sure &&
         may_span_clock_change(numbers[MEDEA_SACCT_SUBMIT], numbers[MEDEA_SACCT_START]))
         return planned;
-    return either(by_stamps, planned);
+    return medea_either(by_stamps, planned);
 }
 
 medea_sacct_times medea_sacct_times_of(const medea_sacct_record *record, medea_log *log)
@@ -76,10 +71,10 @@ medea_sacct_times medea_sacct_times_of(const medea_sacct_record *record, medea_l
     double stamps[STAMP_COUNT];
     read_stamps(record, log, stamps);
     medea_sacct_times times = {
-        either(stamps[SUBMIT],
-               either(stamps[ELIGIBLE], stamps[START] - numbers[MEDEA_SACCT_PLANNED])),
+        medea_either(stamps[SUBMIT],
+                     medea_either(stamps[ELIGIBLE], stamps[START] - numbers[MEDEA_SACCT_PLANNED])),
         stamps[ELIGIBLE], stamps[START], time_waited(record, stamps, log),
-        either(elapsed, time_run(numbers, stamps))};
+        medea_either(elapsed, time_run(numbers, stamps))};
     if (isnan(times.submit) && !isnan(times.start)) {
         times.submit = times.start;
         medea_run_repair(log->run, "no_submit_time", 1,

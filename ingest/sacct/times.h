@@ -11,6 +11,11 @@ typedef struct {
     double wait, run;
 } medea_sacct_times;
 
+static inline double medea_either(double first, double second)
+{
+    return isnan(first) ? second : first;
+}
+
 medea_sacct_times medea_sacct_times_of(const medea_sacct_record *record, medea_log *log);
 
 #endif

@@ -157,7 +157,7 @@ static double read_clock(dstat_reader *reader, medea_field cell)
     return NAN;
 }
 
-static medea_status read_time(dstat_reader *reader, const medea_field *cells, medea_sample *when,
+static medea_status read_time(dstat_reader *reader, const medea_field *cells, medea_log_row *when,
                               medea_error *err)
 {
     const size_t column = reader->epoch_column ? reader->epoch_column : reader->clock_column;
@@ -184,7 +184,7 @@ static medea_status read_sample(dstat_reader *reader, medea_error *err)
 {
     medea_sheet *sheet = &reader->sheet;
     medea_fields *cells = &sheet->record.fields;
-    medea_sample when = {.host = reader->host};
+    medea_log_row when = {.host = reader->host};
     medea_fields_trim(cells, sheet->count);
     medea_status status = medea_sheet_check_width(sheet, &reader->log, cells->count, err);
     for (size_t i = 0; status == MEDEA_OK && i < sheet->count; i++)

@@ -2,7 +2,6 @@
  * or more tables of devices. */
 #include "ingest/series/sheet.h"
 #include "ingest/series/sysstat.h"
-#include <stdlib.h>
 
 enum { LINES_ABOVE = 50, BANNER_TO_REPORT = 2 };
 
@@ -74,10 +73,10 @@ static medea_status read_row(iostat_reader *reader, medea_error *err)
     medea_log *log = &reader->log;
     medea_sysstat_header *header = &reader->header;
     const size_t first = reader->device != NULL, count = log->fields.count + first;
-    const medea_sample when = {.time = reader->time,
-                               .interval = reader->interval,
-                               .host = reader->host,
-                               .entity = reader->is_of_cpus ? "all" : reader->device};
+    const medea_log_row when = {.time = reader->time,
+                                .interval = reader->interval,
+                                .host = reader->host,
+                                .entity = reader->is_of_cpus ? "all" : reader->device};
     reader->device = NULL;
     if (count == 1 && header->columns->role == MEDEA_SYSSTAT_ENTITY && log->input->line_ended) {
         reader->device = medea_pool_text(&header->pool, medea_log_string(log->fields.items[0]));
@@ -138,15 +137,15 @@ static medea_status read_iostat(medea_input *input, medea_sink *sink, medea_erro
     return status;
 }
 
+static bool names_columns(medea_field line, medea_fields *words)
+{
+    return medea_fields_split(words, line, ' ') && is_header(words);
+}
+
 static medea_match recognise_iostat(const medea_input *input)
 {
-    medea_field rest = {input->head, input->head_length}, line;
-    medea_fields words = {0};
-    bool found = false;
-    for (size_t i = 0; !found && i < LINES_ABOVE && medea_field_next_line(&rest, &line); i++)
-        found = medea_fields_split(&words, line, ' ') && is_header(&words);
-    free(words.items);
-    return found ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
+    return medea_input_has_line(input, LINES_ABOVE, names_columns) ? MEDEA_MATCH_SURE
+                                                                   : MEDEA_MATCH_NONE;
 }
 
 const medea_format medea_iostat_format = {.name = "iostat",

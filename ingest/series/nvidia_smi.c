@@ -151,9 +151,9 @@ static medea_status add_sample(smi_reader *reader, const medea_field *cells, dou
     if (id == MEDEA_NONE || !medea_reserve(reader->last_times, reader->time_capacity, known + 1))
         return medea_fail_memory(err);
     const double before = id < known ? reader->last_times[id] : NAN;
-    medea_sample when = {.time = time,
-                         .interval = time > before ? time - before : NAN,
-                         .entity = *entity ? entity : NULL};
+    medea_log_row when = {.time = time,
+                          .interval = time > before ? time - before : NAN,
+                          .entity = *entity ? entity : NULL};
     if (!reader->time_column) {
         medea_sheet_warn_untimed(&reader->log, "add timestamp to --query-gpu");
         when.time = id < known ? before + 1 : 0;
@@ -208,15 +208,14 @@ static medea_status read_nvidia_smi(medea_input *input, medea_sink *sink, medea_
     return status;
 }
 
+static bool names_columns(medea_field line, medea_fields *words)
+{
+    return header_separator(line, words) != '\0';
+}
+
 static medea_match recognise_nvidia_smi(const medea_input *input)
 {
-    medea_field rest = {input->head, input->head_length}, line;
-    medea_fields names = {0};
-    bool found = false;
-    for (size_t i = 0; !found && i < 10 && medea_field_next_line(&rest, &line); i++)
-        found = header_separator(line, &names) != '\0';
-    free(names.items);
-    return found ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
+    return medea_input_has_line(input, 10, names_columns) ? MEDEA_MATCH_LIKELY : MEDEA_MATCH_NONE;
 }
 
 const medea_format medea_nvidia_smi_format = {.name = "nvidia-smi",

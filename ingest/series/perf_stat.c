@@ -68,7 +68,7 @@ static bool is_repeated(perf_reader *reader, const medea_perf_count *count, cons
     return false;
 }
 
-static void add_samples(medea_log *log, const medea_perf_count *count, medea_sample sample,
+static void add_samples(medea_log *log, const medea_perf_count *count, medea_log_row sample,
                         medea_text *name)
 {
     const size_t line = log->input->line_number, metric = (size_t)(sample.metric - name->data);
@@ -83,9 +83,9 @@ static void add_samples(medea_log *log, const medea_perf_count *count, medea_sam
     if (isnan(count->spread) || isnan(count->value))
         return;
     medea_text_add(name, " spread");
-    medea_log_sample(log, &(medea_sample){sample.time, sample.interval, NULL,
-                                          *name->data ? name->data : NULL, name->data + metric,
-                                          count->spread, "%"});
+    medea_log_sample(log, &(medea_log_row){sample.time, sample.interval, NULL,
+                                           *name->data ? name->data : NULL, name->data + metric,
+                                           count->spread, "%"});
 }
 
 static medea_status add_count(perf_reader *reader, const medea_perf_count *count, medea_error *err)
@@ -116,12 +116,12 @@ static medea_status add_count(perf_reader *reader, const medea_perf_count *count
     snprintf(unit.text, sizeof unit.text, "%.*s", MEDEA_QUOTE(count->unit));
     name->data[entity_length] = '\0';
     add_samples(log, count,
-                (medea_sample){.time = reader->started + reader->time,
-                               .interval = count->time - reader->previous_time,
-                               .entity = entity_length ? name->data : NULL,
-                               .metric = name->data + entity_length + 1,
-                               .value = count->value,
-                               .unit = *unit.text ? unit.text : NULL},
+                (medea_log_row){.time = reader->started + reader->time,
+                                .interval = count->time - reader->previous_time,
+                                .entity = entity_length ? name->data : NULL,
+                                .metric = name->data + entity_length + 1,
+                                .value = count->value,
+                                .unit = *unit.text ? unit.text : NULL},
                 name);
     return MEDEA_OK;
 }

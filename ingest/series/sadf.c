@@ -198,7 +198,7 @@ static void count_ways(const sadf_reader *reader, const medea_field *cells, size
 }
 
 static medea_status read_horizontal(sadf_reader *reader, const medea_field *cells, size_t count,
-                                    medea_sample when, medea_error *err)
+                                    medea_log_row when, medea_error *err)
 {
     medea_log *log = &reader->log;
     if (!medea_reserve(reader->ways, reader->way_capacity, (count + 1) * (reader->group_count + 1)))
@@ -246,7 +246,7 @@ static medea_status read_record(sadf_reader *reader, medea_error *err)
     medea_log *log = &reader->log;
     const medea_field *fields = log->fields.items;
     const size_t count = log->fields.count - FIRST_CELL, width = reader->header.count;
-    medea_sample when = {0};
+    medea_log_row when = {0};
     if (!medea_field_number(fields[INTERVAL], &when.interval) || when.interval < 0)
         return medea_input_fail(log->input, err, "'%.*s' is not an interval",
                                 MEDEA_QUOTE(fields[INTERVAL]));

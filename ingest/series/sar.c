@@ -110,7 +110,7 @@ static medea_status read_row(sar_reader *reader, size_t first, line_time at, med
                          "or the task started",
                          log->input->line_number);
     reader->time = reader->section_times[reader->section] = time;
-    const medea_sample when = {.time = time, .interval = reader->interval, .host = reader->host};
+    const medea_log_row when = {.time = time, .interval = reader->interval, .host = reader->host};
     return medea_sysstat_row_read(header, 0, header->count, cells, when, log, err);
 }
 

@@ -55,7 +55,7 @@ medea_status medea_sheet_set(medea_sheet_column *column, const medea_log *log, m
                             column->metric);
 }
 
-void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_sample when, bool is_first)
+void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_log_row when, bool is_first)
 {
     const char *entity = when.entity;
     bool dropped = false;

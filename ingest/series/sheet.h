@@ -36,7 +36,7 @@ MEDEA_MUST_USE medea_status medea_sheet_set(medea_sheet_column *column, const me
                                             medea_field cell, medea_error *err);
 
 /** Adds the values with what `when` says; a column's own entity wins. */
-void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_sample when, bool is_first);
+void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_log_row when, bool is_first);
 
 /** Warns that `time` counts the samples. `advice` says how to get time stamps. */
 void medea_sheet_warn_untimed(medea_log *log, const char *advice);

@@ -112,7 +112,7 @@ static void name_entity(const medea_sysstat_column *column, medea_field cell, ch
 }
 
 medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, size_t end,
-                                    const medea_field *cells, medea_sample when, medea_log *log,
+                                    const medea_field *cells, medea_log_row when, medea_log *log,
                                     medea_error *err)
 {
     char entity[1024];

@@ -35,7 +35,7 @@ MEDEA_MUST_USE medea_status medea_sysstat_header_read(medea_sysstat_header *head
  * interval and host of `when`. */
 MEDEA_MUST_USE medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first,
                                                    size_t end, const medea_field *cells,
-                                                   medea_sample when, medea_log *log,
+                                                   medea_log_row when, medea_log *log,
                                                    medea_error *err);
 
 /** Linux 6.1.0 (node01) 03/01/24 _x86_64_ (2 CPU) */

@@ -2,7 +2,6 @@
  * the end of a line, or ones that a script put at its start. */
 #include "ingest/series/sheet.h"
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     medea_log log;
@@ -134,9 +133,9 @@ static medea_status read_sample(vmstat_reader *reader, medea_error *err)
         return status;
     if (isnan(time))
         medea_sheet_warn_untimed(log, "vmstat -t prints them");
-    const medea_sample when = {.time = isnan(time) ? (double)reader->sample_count : time,
-                               .interval =
-                                   time > reader->last_time ? time - reader->last_time : NAN};
+    const medea_log_row when = {.time = isnan(time) ? (double)reader->sample_count : time,
+                                .interval =
+                                    time > reader->last_time ? time - reader->last_time : NAN};
     medea_sheet_add(sheet, log, when, reader->sample_count++ == 0);
     reader->last_time = time;
     return MEDEA_OK;
@@ -165,15 +164,14 @@ static medea_status read_vmstat(medea_input *input, medea_sink *sink, medea_erro
     return status;
 }
 
+static bool names_columns(medea_field line, medea_fields *words)
+{
+    return medea_fields_split(words, line, ' ') && find_names(words) < words->count;
+}
+
 static medea_match recognise_vmstat(const medea_input *input)
 {
-    medea_field rest = {input->head, input->head_length}, line;
-    medea_fields words = {0};
-    bool found = false;
-    for (size_t i = 0; !found && i < 10 && medea_field_next_line(&rest, &line); i++)
-        found = medea_fields_split(&words, line, ' ') && find_names(&words) < words.count;
-    free(words.items);
-    return found ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
+    return medea_input_has_line(input, 10, names_columns) ? MEDEA_MATCH_SURE : MEDEA_MATCH_NONE;
 }
 
 const medea_format medea_vmstat_format = {.name = "vmstat",

@@ -82,6 +82,15 @@ static void series_across_a_clock_change(void **state)
     assert_answers(answers, MEDEA_COUNT(answers));
 }
 
+static void a_spreadsheet_day_number_is_a_date(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {{"date,end\n45301,45301\n45365.3333333333,45302\n",
+                                            "* FROM t",
+                                            .answer = "1704844800,45301 1710403200,45302"}};
+    assert_answers(answers, MEDEA_COUNT(answers));
+}
+
 static double count_where(const char *source, const char *condition)
 {
     return (double)json_length(medea_json("export %s --where \"%s\"", source, condition), "rows");
@@ -130,8 +139,10 @@ static void a_date_is_compared_with_the_clock_of_each_log(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(zones_agree_with_libc), cmocka_unit_test(jobs_across_a_clock_change),
+        cmocka_unit_test(zones_agree_with_libc),
+        cmocka_unit_test(jobs_across_a_clock_change),
         cmocka_unit_test(series_across_a_clock_change),
+        cmocka_unit_test(a_spreadsheet_day_number_is_a_date),
         cmocka_unit_test(a_date_in_a_condition_is_a_time),
         cmocka_unit_test(a_date_is_compared_with_the_clock_of_each_log)};
     return cmocka_run_group_tests(tests, NULL, NULL);
