@@ -1,20 +1,144 @@
-"""The layered model on the two example programs of datasets/, against runs that it never saw."""
+"""`predict` at four times the largest measured size, on real programs and on a simulated cluster.
 
+The truth of a real run is its time less what it spent without a core, the least of its repetitions.
+$MEDEA_BENCH_RANKS is the number of ranks (default 2), and $MEDEA_BENCH_KEEP=1 reuses recordings.
+"""
+
+import json
 import os
-import re
+import random
 import shutil
 import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
 
 from harness import MEDEA, ROOT, WORK, report
 
-for name, beyond in (("bratu", 4), ("quicksort", 8)):
-    results = WORK / f"predict-{name}"
-    script = ROOT / "datasets" / name / "run"
-    done = subprocess.run([script, results], env={**os.environ, "MEDEA": str(MEDEA)}, capture_output=True, text=True)
-    if done.returncode != 0:
-        print(f"{name} could not be run; skipped: {done.stderr.strip().splitlines()[-1:]}")
-        continue
-    counted, plain = map(float, re.findall(r"error ([-+.0-9]+)%", done.stdout))
-    detail = f"{counted:+.1f}; without the counts {plain:+.1f}"
-    report(f"{name} at {beyond} times the largest size: error, %", abs(counted), detail, at_most=7)
-    shutil.rmtree(results)
+FOLDER = WORK / "predict"
+RANKS, REPETITIONS = os.environ.get("MEDEA_BENCH_RANKS", "2"), 3
+MPIRUN = ["mpirun", "-n", RANKS, "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+MELT = """units lj
+lattice fcc 0.8442
+region box block 0 {length} 0 8 0 8
+create_box 1 box
+create_atoms 1 box
+mass 1 1.0
+velocity all create 3.0 87287
+pair_style lj/cut 2.5
+pair_coeff 1 1 1.0 1.0 2.5
+neigh_modify every 20 delay 0 check no
+fix 1 all nve
+run 150
+"""
+os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", LC_ALL="C")
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=FOLDER, check=True, capture_output=True, text=True).stdout
+
+
+def medea(*arguments: str) -> dict[str, Any]:
+    return dict(json.loads(run(MEDEA, *arguments, "--json")))
+
+
+def written(name: str, text: Callable[[], str]) -> str:
+    if not (FOLDER / name).exists():
+        (FOLDER / name).write_text(text())
+    return name
+
+
+def words(count: int) -> str:
+    draw = random.Random(count)
+    return written(f"words-{count}", lambda: "".join(f"{draw.random():.12f}\n" for _ in range(count)))
+
+
+def melt(length: int) -> str:
+    return written(f"melt-{length}", lambda: MELT.format(length=length))
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    sizes: tuple[int, ...]
+    command: Callable[[str, int], list[str]]  # of the executable and the size
+    source: str = ""  # in datasets/; without one, it is installed and runs unmodified
+
+
+PROGRAMS = (
+    Program("bratu", (32, 48, 64, 96, 128), lambda x, n: [*MPIRUN, x, str(n)], "bratu/bratu.c"),
+    Program("jacobi", (128, 192, 256, 384, 512), lambda x, n: [*MPIRUN, x, "block", str(n), "300"], "jacobi/jacobi.c"),
+    Program("quicksort", tuple(125_000 << i for i in range(5)), lambda x, n: [x, str(n), "1"], "quicksort/quicksort.c"),
+    Program("lmp", (4, 6, 8, 12, 16), lambda x, n: [*MPIRUN, x, "-log", "none", "-in", melt(n)]),
+    Program("sort", tuple(40_000 << i for i in range(5)), lambda x, n: [x, "--parallel=1", "-S", "1G", "-o", "/dev/null", words(n)]),
+    Program("gzip", tuple(25_000 << i for i in range(5)), lambda x, n: [x, "-kf", words(n)]),
+)
+
+
+def record(folder: str, size: int, command: list[str], *options: str) -> None:
+    run(MEDEA, "record", *options, "-o", folder, "--param", f"n={size}", "--", *command)
+
+
+def measure_program(program: Program) -> None:
+    """Small and large runs take turns, so that both meet the machine under the same load."""
+    name, plain, target = program.name, program.name, 4 * program.sizes[-1]
+    (FOLDER / name).mkdir()
+    if program.source:
+        plain, counting = f"./{name}/plain", f"./{name}/counting"
+        build = ["-O2", "-g", f"-I{ROOT}/record/include", ROOT / "datasets" / program.source, "-lm"]
+        run("mpicc", *build, "-o", plain)
+        run("env", "MEDEA_CC=mpicc", MEDEA, "cc", *build, "-o", counting)
+        for n in program.sizes:
+            record(f"{name}/small/counting-{n}", n, program.command(counting, n), "--profile")
+    for i in range(REPETITIONS):
+        for n in program.sizes:
+            record(f"{name}/small/plain-{n}-{i}", n, program.command(plain, n))
+        record(f"{name}/large/{i}", target, program.command(plain, target))
+
+
+def true_seconds(name: str) -> list[float]:
+    store = ("--db", f"{name}/large.db")
+    (FOLDER / store[1]).unlink(missing_ok=True)
+    medea("import", f"{name}/large", *store)
+    lost = "SELECT total(descheduled) / count(*) FROM medea_threads t WHERE t.run = runs.name AND cpu_time > seconds / 100"
+    query = f"SELECT seconds - ({lost}) AS seconds FROM runs ORDER BY 1"
+    return [row["seconds"] for row in medea("sql", query, *store)["rows"]]
+
+
+def judge(name: str, found: dict[str, float], truths: list[float]) -> tuple[float, bool]:
+    error = 100 * (found["seconds"] / truths[0] - 1)
+    detail = f"{truths[0]:.3g} s, in {found['low']:.3g} to {found['high']:.3g}?"
+    if len(truths) > 1:
+        detail += f" Its repetitions differ by {100 * (truths[-1] / truths[0] - 1):.0f}%"
+    report(f"  {name}: error, %", error, detail)
+    return abs(error), found["low"] <= truths[0] <= found["high"]
+
+
+def sum_up(what: str, outcomes: list[tuple[float, bool]]) -> None:
+    report(f"{what}: mean error, %", mean(error for error, _ in outcomes), at_most=7)
+    report("  intervals that hold the truth, %", 100 * mean(held for _, held in outcomes), at_least=80)
+
+
+def bench_real(names: list[str]) -> None:
+    if not (FOLDER / "here.json").exists():
+        run(MEDEA, "calibrate", "-o", "here.json")
+    outcomes = []
+    for program in PROGRAMS:
+        if (names and program.name not in names) or not (program.source or shutil.which(program.name)):
+            continue
+        if not (FOLDER / program.name).exists():
+            measure_program(program)
+        at = f"n={4 * program.sizes[-1]}"
+        found = medea("predict", f"{program.name}/small", "--at", at, "--measured-on", "here.json")
+        outcomes.append(judge(program.name, found["summary"], true_seconds(program.name)))
+    if outcomes:
+        sum_up(f"{len(outcomes)} real programs", outcomes)
+
+
+if not os.environ.get("MEDEA_BENCH_KEEP"):
+    shutil.rmtree(FOLDER, ignore_errors=True)
+FOLDER.mkdir(exist_ok=True)
+bench_real(sys.argv[1:])
