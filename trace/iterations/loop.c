@@ -103,8 +103,8 @@ static bool enter(reader *self, const medea_event *event)
     if (!medea_reserve(self->calls, self->call_capacity, self->call_count + 1))
         return false;
     self->calls[self->call_count++] =
-        (medea_loop_call){event->time_ns, event->time_ns, event->time_ns - self->waiting_ns,
-                          event->callpath, MEDEA_NONE};
+        (medea_loop_call){event->time_ns,  event->time_ns, event->time_ns - self->waiting_ns,
+                          event->callpath, MEDEA_NONE,     !is_library_call(self, event->callpath)};
     return true;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     int64_t work_ns; /* the time before it that went to no waiting call */
     uint32_t callpath;
     uint32_t peer; /* that it sends to, or MEDEA_NONE */
+    bool computes; /* it is no call that communicates or synchronizes */
 } medea_loop_call;
 
 /** Iteration i is the calls from firsts[i] up to firsts[i + 1]. */
