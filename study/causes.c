@@ -2,8 +2,8 @@
 #include "analysis/causes/critical_path.h"
 #include "analysis/check/check.h"
 #include "analysis/efficiency/efficiency.h"
-#include "analysis/overview/timeline.h"
 #include "analysis/overview/traffic.h"
+#include "analysis/timeline/timeline.h"
 #include "analysis/waits/waits.h"
 #include "store/runs.h"
 #include <stdlib.h>
@@ -75,18 +75,20 @@ static void report_trace(medea_inquiry *inquiry, medea_outline *outline)
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
     medea_traffic *traffic = medea_traffic_count(inquiry->blocks);
+    (void)MEDEA_STEP(outline, "timeline", "Timeline: when, and on which rank?",
+                     medea_timeline(inquiry, result, err));
     if (is_parallel(inquiry)) {
-        (void)MEDEA_STEP(outline, "efficiency", "Parallel efficiency",
+        (void)MEDEA_STEP(outline, "efficiency", "How well is the machine used?",
                          medea_efficiency(inquiry, result, err));
-        (void)MEDEA_STEP(outline, "waits", "Waits", medea_waits(inquiry, result, err));
-        (void)MEDEA_STEP(outline, "causes", "Causes and the critical path",
+        (void)MEDEA_STEP(outline, "waits", "Who waits, and in which calls?",
+                         medea_waits(inquiry, result, err));
+        (void)MEDEA_STEP(outline, "causes", "What causes the waiting?",
                          medea_critical_path(inquiry, result, err));
-        (void)MEDEA_STEP(outline, "gains", "What would help", medea_gains(inquiry, result, err));
+        (void)MEDEA_STEP(outline, "gains", "What would help?", medea_gains(inquiry, result, err));
         medea_inquiry_drop_graph(inquiry);
     }
-    (void)MEDEA_STEP(outline, "timeline", "Timeline", medea_timeline(inquiry, result, err));
     if (inquiry->blocks->has_mpi)
-        (void)MEDEA_STEP(outline, "messages", "Messages",
+        (void)MEDEA_STEP(outline, "messages", "Who sends what to whom?",
                          traffic ? medea_traffic_present(traffic, result, err)
                                  : medea_fail_memory(err));
     (void)MEDEA_STEP(outline, "check", "Can the trace be trusted?",
@@ -107,7 +109,7 @@ void medea_report_causes(const medea_stored_run *stored, const char *rules, mede
     if (status == MEDEA_OK && is_trace)
         report_trace(inquiry, outline);
     else if (status != MEDEA_OK || is_parallel(inquiry))
-        (void)MEDEA_STEP(outline, "efficiency", "Parallel efficiency",
+        (void)MEDEA_STEP(outline, "efficiency", "How well is the machine used?",
                          status == MEDEA_OK
                              ? medea_efficiency(inquiry, outline->result, &outline->error)
                              : status);

@@ -13,7 +13,7 @@ medea_status medea_study_profile(medea_study *study, const char *text,
     if (status != MEDEA_OK)
         return status;
     /* A metric that does not add up has a profile, but no flame graph. */
-    status = medea_call_view(&stored, &(medea_side){stored.run->name, 0, 1}, 1, options->metric,
+    status = medea_call_view(&(medea_call_side){stored.run->name, &stored, 1}, 1, options->metric,
                              result, err);
     return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
 }

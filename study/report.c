@@ -13,6 +13,7 @@
 #include "study/causes.h"
 #include "study/compare.h"
 #include "study/internal.h"
+#include "study/window_command.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -63,9 +64,9 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(outline, "overview", "Where does the time go?",
                          medea_overview(stored, options->rules, result, err));
-        (void)MEDEA_STEP(
-            outline, "calls", "Which calls take the time?",
-            medea_call_view(stored, &(medea_side){stored->run->name, 0, 1}, 1, NULL, result, err));
+        (void)MEDEA_STEP(outline, "calls", "Flame graph: which calls take the time?",
+                         medea_call_view(&(medea_call_side){stored->run->name, stored, 1}, 1, NULL,
+                                         result, err));
         (void)MEDEA_STEP(outline, "dynamics", "What changes over time?",
                          medea_dynamics_of_run(stored, &over_time, result, err));
     }
@@ -141,6 +142,8 @@ static medea_status import_and_report(medea_study *study, medea_store *store,
                      ? report_runs(&(medea_selection){(medea_stored_run *)runs, .run_count = count},
                                    options, result, err)
                      : medea_fail(err, MEDEA_ERR_DATA, "%s holds no run", import->paths[0]);
+    if (status == MEDEA_OK)
+        medea_offer_window_command(runs->run->name, medea_study_path(study), options, result);
     for (size_t i = 0; status == MEDEA_OK && i < result->item_count; i++)
         status = medea_item_collect(&result->items[i], err);
     medea_intake_release(&intake);
@@ -181,6 +184,11 @@ medea_status medea_study_report(medea_study *study, const char *const *texts, si
         medea_study_select(study, texts, count, options->where, read, result, &selection, err);
     if (status == MEDEA_OK)
         status = report_runs(&selection, options, result, err);
+    if (status == MEDEA_OK && selection.runs->store == study->temporary)
+        medea_offer_window_command(texts[0], NULL, options, result);
+    else if (status == MEDEA_OK)
+        medea_offer_window_command(selection.runs->run->name, medea_study_path(study), options,
+                                   result);
     medea_selection_release(&selection);
     return status;
 }

@@ -1,6 +1,5 @@
 /* The tables are those that plots/page/call_tree.js describes. */
 #include "analysis/calls/calls.h"
-#include "analysis/calls/merged_tree.h"
 #include <string.h>
 
 /* These keep the view's data under about 3 MB. */
@@ -15,7 +14,7 @@ static const char *usual_metric(const medea_run *run)
 
 static void add_about(const medea_merged_tree *tree, medea_result *result)
 {
-    const medea_run *run = tree->runs[tree->sides->first].run;
+    const medea_run *run = tree->sides->runs->run;
     const bool is_time = strcmp(tree->metric, "time") == 0;
     const char *unit = run->metrics[medea_run_find_metric(run, tree->metric)].unit;
     const char *meaning =
@@ -72,18 +71,17 @@ static bool has_amounts(const medea_merged_tree *tree)
     return false;
 }
 
-medea_status medea_call_view(const medea_stored_run *runs, const medea_side *sides,
-                             size_t side_count, const char *metric, medea_result *result,
-                             medea_error *err)
+medea_status medea_call_view(const medea_call_side *sides, size_t side_count, const char *metric,
+                             medea_result *result, medea_error *err)
 {
     if (!result->wants_figures)
         return MEDEA_OK;
-    medea_merged_tree tree = {runs, sides, MEDEA_MIN(side_count, MOST_SIDES),
-                              .metric = metric ? metric : usual_metric(runs[sides->first].run)};
+    medea_merged_tree tree = {sides, MEDEA_MIN(side_count, MOST_SIDES),
+                              .metric = metric ? metric : usual_metric(sides->runs->run)};
     tree.with_waiting = strcmp(tree.metric, "time") == 0;
     for (size_t side = 0; side < tree.side_count; side++)
         for (size_t i = 0; i < sides[side].count; i++)
-            tree.with_waiting &= medea_is_trace(&runs[sides[side].first + i]);
+            tree.with_waiting &= medea_is_trace(&sides[side].runs[i]);
     medea_status status = medea_merged_tree_load(&tree, MOST_CELLS / tree.side_count, err);
     if (status == MEDEA_OK && !has_amounts(&tree))
         status = medea_fail(err, MEDEA_ERR_DATA, "no call has any %s", tree.metric);

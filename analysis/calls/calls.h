@@ -1,9 +1,8 @@
 /* The data of a report's flame graph and call tree. */
 #ifndef MEDEA_ANALYSIS_CALLS_CALLS_H
 #define MEDEA_ANALYSIS_CALLS_CALLS_H
-#include "analysis/compare/breakdown.h"
+#include "analysis/calls/merged_tree.h"
 #include "base/result.h"
-#include "store/stored_run.h"
 
 /**
  * Adds the view "calls" of one side, or of later sides against the first, if figures are wanted.
@@ -11,8 +10,8 @@
  *
  * @retval MEDEA_ERR_DATA a run has no such metric, or nothing of it
  */
-MEDEA_MUST_USE medea_status medea_call_view(const medea_stored_run *runs, const medea_side *sides,
-                                            size_t side_count, const char *metric,
-                                            medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_call_view(const medea_call_side *sides, size_t side_count,
+                                            const char *metric, medea_result *result,
+                                            medea_error *err);
 
 #endif

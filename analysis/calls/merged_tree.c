@@ -1,5 +1,4 @@
 #include "analysis/calls/merged_tree.h"
-#include "analysis/compare/lineup.h"
 #include "analysis/profile/sums.h"
 #include "analysis/waits/waits.h"
 #include "base/sort.h"
@@ -150,7 +149,7 @@ medea_status medea_merged_tree_load(medea_merged_tree *tree, size_t most, medea_
     medea_status status = tree->paths ? MEDEA_OK : medea_fail_memory(err);
     for (size_t side = 0; side < tree->side_count; side++)
         for (size_t i = 0; status == MEDEA_OK && i < tree->sides[side].count; i++)
-            status = add_run(tree, side, &tree->runs[tree->sides[side].first + i], err);
+            status = add_run(tree, side, &tree->sides[side].runs[i], err);
     if (status != MEDEA_OK || tree->paths->callpath_count <= most)
         return status;
     medea_merged_tree whole = *tree;

@@ -1,8 +1,14 @@
 /* The call trees of one or more sides as one tree of bounded size. No event is read. */
 #ifndef MEDEA_ANALYSIS_CALLS_MERGED_TREE_H
 #define MEDEA_ANALYSIS_CALLS_MERGED_TREE_H
-#include "analysis/compare/breakdown.h"
 #include "store/stored_run.h"
+
+/** Runs that repeat one configuration. */
+typedef struct {
+    const char *name;
+    const medea_stored_run *runs;
+    size_t count;
+} medea_call_side;
 
 /** Of a call path without its callees. Visits are NaN where they are not counted. */
 typedef struct {
@@ -12,8 +18,7 @@ typedef struct {
 typedef struct {
     /* Given, and borrowed. One side has sums over its locations, and keeps call sites apart.
      * Several have means over their runs, and for time also over their locations. */
-    const medea_stored_run *runs;
-    const medea_side *sides;
+    const medea_call_side *sides;
     size_t side_count;
     const char *metric;
     bool with_waiting; /* the runs are traces */

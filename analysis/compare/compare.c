@@ -161,9 +161,15 @@ static medea_status compare_calls(const medea_lineup *lineup, medea_result *resu
 {
     if (!result->wants_figures)
         return MEDEA_OK;
-    medea_result_section(result, "calls", "Which calls changed?");
-    const medea_status status = medea_call_view(lineup->runs, lineup->sides, lineup->side_count,
-                                                lineup->counted, result, err);
+    medea_call_side *sides = medea_pool_take(&result->pool, lineup->side_count, sizeof *sides);
+    if (!sides)
+        return medea_fail_memory(err);
+    for (size_t i = 0; i < lineup->side_count; i++)
+        sides[i] = (medea_call_side){lineup->sides[i].name, lineup->runs + lineup->sides[i].first,
+                                     lineup->sides[i].count};
+    medea_result_section(result, "calls", "Flame graph: which calls changed?");
+    const medea_status status =
+        medea_call_view(sides, lineup->side_count, lineup->counted, result, err);
     return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
 }
 

@@ -24,19 +24,6 @@ typedef struct {
     medea_pool pool;
 } loader;
 
-static bool is_counted(const medea_location *location)
-{
-    return location->kind != MEDEA_LOCATION_SENSOR && location->state != MEDEA_LOCATION_MISSING;
-}
-
-size_t medea_counted_locations(const medea_run *run)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < run->location_count; i++)
-        count += is_counted(&run->locations[i]);
-    return count;
-}
-
 static void add(loader *self, medea_lineup_view view, uint32_t part, double value)
 {
     medea_breakdown_add(&self->lineup->views[view], self->index, part, value);
@@ -81,7 +68,7 @@ static void add_cells(loader *self, const medea_profile_cell *cells, size_t coun
     const uint32_t time = medea_run_find_metric(self->run, counted ? counted : "time");
     const uint32_t visits = medea_run_find_metric(self->run, "visits");
     for (const medea_profile_cell *cell = cells; cell < cells + count; cell++) {
-        if (!is_counted(&self->run->locations[cell->location]))
+        if (!medea_is_counted(&self->run->locations[cell->location]))
             continue;
         const uint32_t region = self->regions[cell->callpath];
         if (cell->metric == visits)
@@ -111,7 +98,7 @@ static double add_locations(loader *self)
     double total = 0, outside = 0, covered = 0;
     for (size_t i = 0; i < run->location_count; i++) {
         const medea_location *location = &run->locations[i];
-        if (!is_counted(location))
+        if (!medea_is_counted(location))
             continue;
         const double span = (double)(location->last_ns - location->first_ns) / 1e9;
         const double rest = location->event_count && medea_computes_outside(location)

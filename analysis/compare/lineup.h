@@ -3,6 +3,7 @@
 #ifndef MEDEA_ANALYSIS_COMPARE_LINEUP_H
 #define MEDEA_ANALYSIS_COMPARE_LINEUP_H
 #include "analysis/compare/breakdown.h"
+#include "analysis/profile/sums.h"
 #include "base/result.h"
 #include "store/stored_run.h"
 
@@ -64,9 +65,6 @@ void medea_lineup_release(medea_lineup *lineup);
 /** Fills WAITS, FACTORS and LOSSES once the other views are filled. */
 MEDEA_MUST_USE medea_status medea_lineup_add_saved(medea_lineup *lineup, medea_result *result,
                                                    medea_error *err);
-
-/** How many locations the means of a run are over. */
-size_t medea_counted_locations(const medea_run *run);
 
 static inline medea_unit medea_lineup_unit(const medea_lineup *lineup)
 {

@@ -35,6 +35,20 @@ static inline bool medea_metric_adds_up(const medea_metric *metric)
     return metric->kind == MEDEA_METRIC_TOTAL || metric->kind == MEDEA_METRIC_INCREMENT;
 }
 
+static inline bool medea_is_counted(const medea_location *location)
+{
+    return location->kind != MEDEA_LOCATION_SENSOR && location->state != MEDEA_LOCATION_MISSING;
+}
+
+/** How many locations the means of a run are over. */
+static inline size_t medea_counted_locations(const medea_run *run)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->location_count; i++)
+        count += medea_is_counted(&run->locations[i]);
+    return count;
+}
+
 /** `listener` or `out` may be NULL. Takes linear time, and memory for one location's cells. */
 MEDEA_MUST_USE medea_status medea_profile_sum(medea_store *store, const medea_run *run,
                                               uint32_t metric,

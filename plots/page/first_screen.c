@@ -34,7 +34,7 @@ static const char *anchor_among(medea_page *page, const medea_item *first, const
                                 const char *name)
 {
     for (const medea_item *item = first; item < end; item++) {
-        if (item->kind == MEDEA_ITEM_VIEW_DATA && (!name || strcmp(item->text, name) == 0))
+        if (medea_page_starts_view(page, item) && (!name || strcmp(item->text, name) == 0))
             return medea_pool_format(&page->pool, "view-%s", item->text);
         if (medea_page_picture(page, item) && (!name || has_name(item->name, name)))
             return medea_pool_format(&page->pool, "figure-%s", item->name);

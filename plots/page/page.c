@@ -6,8 +6,17 @@
 /* In the order in which they need each other. A view's scripts come only with its data. */
 static const struct {
     const char *file, *view;
-} scripts[] = {{"common.js", NULL},        {"tables.js", NULL},        {"call_tree.js", "calls"},
-               {"call_flame.js", "calls"}, {"call_table.js", "calls"}, {"calls.js", "calls"},
+} scripts[] = {{"common.js", NULL},
+               {"tables.js", NULL},
+               {"call_tree.js", "calls"},
+               {"call_flame.js", "calls"},
+               {"call_table.js", "calls"},
+               {"calls.js", "calls"},
+               {"timeline_data.js", "timeline"},
+               {"timeline_states.js", "timeline"},
+               {"timeline_paint.js", "timeline"},
+               {"timeline_explain.js", "timeline"},
+               {"timeline.js", "timeline"},
                {"page.js", NULL}};
 
 void medea_page_sentence(medea_page *page, const char *before, const char *text, const char *after)
@@ -32,12 +41,13 @@ size_t medea_word_count(const char *text)
     return count;
 }
 
-static bool has_view(const medea_result *result, const char *view)
+const medea_item *medea_page_view_start(const medea_page *page, const char *view)
 {
-    for (size_t i = 0; i < result->item_count; i++)
-        if (result->items[i].kind == MEDEA_ITEM_VIEW_DATA && !strcmp(result->items[i].text, view))
-            return true;
-    return false;
+    const medea_item *items = page->result->items;
+    for (const medea_item *item = items; item < items + page->result->item_count; item++)
+        if (item->kind == MEDEA_ITEM_VIEW_DATA && strcmp(item->text, view) == 0)
+            return item;
+    return NULL;
 }
 
 static void add_head(medea_page *page)
@@ -58,7 +68,7 @@ static void add_end(medea_page *page)
 {
     medea_text_add(page->out, "<footer>Written by medea " MEDEA_VERSION ".</footer>\n<script>\n");
     for (size_t i = 0; i < MEDEA_COUNT(scripts); i++)
-        if (!scripts[i].view || has_view(page->result, scripts[i].view))
+        if (!scripts[i].view || medea_page_view_start(page, scripts[i].view))
             medea_text_add(page->out, medea_embedded(medea_pool_format(&page->pool, "plots/page/%s",
                                                                        scripts[i].file)));
     medea_text_add(page->out, "</script>\n</body>\n</html>\n");

@@ -46,7 +46,14 @@ MEDEA_MUST_USE medea_status medea_page_sections(medea_page *page, medea_error *e
 /** Adds a table that is in memory, in a fold. Its size on the page is bounded. */
 void medea_page_table(medea_page *page, const medea_item *item, bool open);
 
-/** Adds the view that `first` has data for, with all the data that the section has for it. */
-void medea_page_view(medea_page *page, const medea_item *first, const medea_item *end);
+/** A view stands where its first table does; later sections may add others. NULL if it has none. */
+const medea_item *medea_page_view_start(const medea_page *page, const char *view);
+
+static inline bool medea_page_starts_view(const medea_page *page, const medea_item *item)
+{
+    return item->kind == MEDEA_ITEM_VIEW_DATA && medea_page_view_start(page, item->text) == item;
+}
+
+void medea_page_view(medea_page *page, const medea_item *first);
 
 #endif

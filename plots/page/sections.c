@@ -28,7 +28,7 @@ static bool has_something_to_say(const medea_page *page, const medea_page_sectio
 {
     bool only_notes = true, has_note = false;
     for (const medea_item *item = section->first; item < section->end; item++) {
-        if (item->kind == MEDEA_ITEM_FINDING || item->kind == MEDEA_ITEM_VIEW_DATA ||
+        if (item->kind == MEDEA_ITEM_FINDING || medea_page_starts_view(page, item) ||
             item->kind == MEDEA_ITEM_SUMMARY || is_shown_table(item) ||
             medea_page_picture(page, item))
             return true;
@@ -141,14 +141,14 @@ static bool add_all(medea_page *page, const medea_page_section *section, medea_i
 
 static bool add_views(medea_page *page, const medea_page_section *section)
 {
-    const char *view = "";
+    bool any = false;
     for (const medea_item *item = section->first; item < section->end; item++) {
-        if (item->kind == MEDEA_ITEM_VIEW_DATA && strcmp(item->text, view) != 0) {
-            medea_page_view(page, item, section->end);
-            view = item->text;
+        if (medea_page_starts_view(page, item)) {
+            medea_page_view(page, item);
+            any = true;
         }
     }
-    return *view;
+    return any;
 }
 
 static void add_section(medea_page *page, const medea_page_section *section, bool is_background)

@@ -46,8 +46,9 @@ static void add_table(medea_text *out, const medea_table *table)
     medea_text_add(out, "}");
 }
 
-void medea_page_view(medea_page *page, const medea_item *first, const medea_item *end)
+void medea_page_view(medea_page *page, const medea_item *first)
 {
+    const medea_item *end = page->result->items + page->result->item_count;
     medea_text_format(page->out,
                       "<div class=\"view\" id=\"view-%s\" data-view=\"%s\">"
                       "<noscript>This view needs JavaScript.</noscript>\n"
