@@ -43,10 +43,13 @@ if(MEDEA_TESTS)
         add_subdirectory(record)
     endif()
     if(TARGET examples AND TARGET medea-record AND MEDEA_SYSTEM_PYTHON)
-        add_test(NAME docs_manual
-                 COMMAND ${MEDEA_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py)
-        set_tests_properties(docs_manual PROPERTIES TIMEOUT 300
-                             ENVIRONMENT MEDEA_BUILD=${PROJECT_BINARY_DIR})
+        foreach(script docs/test_manual docs/test_tutorial plots/test_page)
+            string(REPLACE "/test_" "_" name ${script})
+            add_test(NAME ${name}
+                     COMMAND ${MEDEA_SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
+            set_tests_properties(${name} PROPERTIES TIMEOUT 300
+                                 ENVIRONMENT MEDEA_BUILD=${PROJECT_BINARY_DIR})
+        endforeach()
     endif()
 endif()
 

@@ -135,7 +135,7 @@ class Manual(unittest.TestCase):
                 # A pattern that a page shows is there for its commands.
                 if pattern := re.search(r"```\n(name:.*?)```", page.read_text(), re.DOTALL):
                     (folder / "small.pattern").write_text(pattern[1])
-                for line in commands(page):
+                for line in commands(page) if page.name != "tutorial.md" else ():  # has its own test
                     for recorded in re.findall(r"medea record .*?-o (\S+)", line):
                         shutil.rmtree(folder / recorded, ignore_errors=True)
                     with self.subTest(page=page.name):
