@@ -70,8 +70,15 @@ typedef enum {
     MEDEA_EVENT_WINDOW_UNLOCK, /* communicator, peer */
     /* communicator, peer, bytes (sent), bytes_received; no bytes if it completes earlier ones */
     MEDEA_EVENT_WINDOW_ACCESS,
+
+    /* sequence (an address), tag (1: written, 0: read): a `depend` clause of the taskwait that is
+     * open, or else of the task just created */
+    MEDEA_EVENT_TASK_DEPEND,
+    MEDEA_EVENT_DOACROSS, /* sequence (names a loop's iteration in the process), tag (as below) */
     MEDEA_EVENT_KIND_COUNT
 } medea_event_kind;
+
+enum { MEDEA_DOACROSS_WAITED, MEDEA_DOACROSS_POST };
 
 typedef enum {
     MEDEA_OPERATION_OTHER,

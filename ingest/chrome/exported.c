@@ -31,6 +31,8 @@ const medea_chrome_instant medea_chrome_instants[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_TASK_CREATE] = {"task created", {"team", [5] = "task"}},
     [MEDEA_EVENT_TASK_SWITCH] = {"task switch", {"team", [5] = "task"}},
     [MEDEA_EVENT_TASK_END] = {"task end", {"team", [5] = "task"}},
+    [MEDEA_EVENT_TASK_DEPEND] = {"task depends", {[2] = "written", [5] = "address"}},
+    [MEDEA_EVENT_DOACROSS] = {"doacross", {[2] = "posted", [5] = "iteration"}},
     [MEDEA_EVENT_THREAD_CREATE] = {"thread created", {"group", [5] = "sequence"}},
     [MEDEA_EVENT_THREAD_BEGIN] = {"thread begin", {"group", [5] = "sequence"}},
     [MEDEA_EVENT_THREAD_END] = {"thread end", {"group", [5] = "sequence"}},

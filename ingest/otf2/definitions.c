@@ -47,6 +47,12 @@ static OTF2_CallbackCode on_attribute(void *data, uint32_t id, uint32_t name,
     return define(data, OTF2_DEFINES_ATTRIBUTE, (otf2_definition){.id = id, .name = name});
 }
 
+static OTF2_CallbackCode on_parameter(void *data, uint32_t id, uint32_t name,
+                                      UNUSED OTF2_ParameterType type)
+{
+    return define(data, OTF2_DEFINES_PARAMETER, (otf2_definition){.id = id, .name = name});
+}
+
 static OTF2_CallbackCode on_node(void *data, uint32_t id, uint32_t name, uint32_t class_name,
                                  uint32_t parent)
 {
@@ -210,6 +216,7 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *all)
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(all, on_clock);
     OTF2_GlobalDefReaderCallbacks_SetStringCallback(all, on_string);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(all, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(all, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(all, on_node);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(all, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(all, on_location);

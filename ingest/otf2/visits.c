@@ -1,6 +1,7 @@
 /* Records that open and close visits: enter and leave, teams and their tasks, calling contexts. */
 #include "ingest/otf2/stream.h"
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t region_of(const otf2_stream *stream, uint32_t id)
 {
@@ -200,6 +201,29 @@ static OTF2_CallbackCode on_task_end(OTF2_RECORD, uint32_t team, uint32_t creato
     return add_task_event(data, tick, MEDEA_EVENT_TASK_END, team, task_id(creator, generation));
 }
 
+/* OTF2 has no records for `depend` clauses. `medea record` writes them as parameters. */
+static OTF2_CallbackCode on_parameter(OTF2_RECORD, uint32_t id, uint64_t value)
+{
+    static const struct {
+        const char *name;
+        medea_event_kind kind;
+        uint32_t tag;
+    } clauses[] = {{"depend(in)", MEDEA_EVENT_TASK_DEPEND, 0},
+                   {"depend(out)", MEDEA_EVENT_TASK_DEPEND, 1},
+                   {"depend(sink)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_WAITED},
+                   {"depend(source)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_POST}};
+    otf2_stream *stream = data;
+    const otf2_definition *parameter = medea_otf2_find(stream->archive, OTF2_DEFINES_PARAMETER, id);
+    const char *name = parameter ? medea_otf2_string(stream->archive, parameter->name) : "";
+    for (size_t i = 0; i < MEDEA_COUNT(clauses); i++)
+        if (strcmp(name, clauses[i].name) == 0) {
+            medea_event *event = medea_otf2_add(stream, tick, clauses[i].kind);
+            event->tag = clauses[i].tag;
+            event->sequence = value;
+        }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_old_task_create(OTF2_RECORD, uint64_t task)
 {
     return add_task_event(data, tick, MEDEA_EVENT_TASK_CREATE, OTF2_UNDEFINED_COMM, task);
@@ -297,6 +321,7 @@ void medea_otf2_watch_visits(OTF2_EvtReaderCallbacks *all)
     OTF2_EvtReaderCallbacks_SetThreadTaskCreateCallback(all, on_task_create);
     OTF2_EvtReaderCallbacks_SetThreadTaskSwitchCallback(all, on_task_switch);
     OTF2_EvtReaderCallbacks_SetThreadTaskCompleteCallback(all, on_task_end);
+    OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(all, on_parameter);
     OTF2_EvtReaderCallbacks_SetOmpTaskCreateCallback(all, on_old_task_create);
     OTF2_EvtReaderCallbacks_SetOmpTaskSwitchCallback(all, on_old_task_switch);
     OTF2_EvtReaderCallbacks_SetOmpTaskCompleteCallback(all, on_old_task_end);

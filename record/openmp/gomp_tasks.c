@@ -208,7 +208,12 @@ uint64_t medea_gomp_taskloop(medea_gomp_call *call)
 
 uint64_t medea_gomp_taskwait(medea_gomp_call *call)
 {
-    return medea_gomp_visit(call, MEDEA_OMP_TASKWAIT);
+    medea_openmp_enter(MEDEA_OMP_TASKWAIT, call->site);
+    if (call->function == MEDEA_GOMP_taskwait_depend)
+        note_dependences(call->words[0].pointer);
+    const uint64_t result = medea_gomp_forward(call);
+    medea_openmp_leave(MEDEA_OMP_TASKWAIT);
+    return result;
 }
 
 uint64_t medea_gomp_taskgroup_end(medea_gomp_call *call)

@@ -22,7 +22,8 @@ static medea_segment runtime;
 
 static _Thread_local struct {
     team_part *part;
-    unsigned depth; /* of parallel regions, recorded or not */
+    unsigned depth;                     /* of parallel regions, recorded or not */
+    const ompt_data_t *dependence_wait; /* if that was the last task to be created */
 } own __attribute__((tls_model("initial-exec")));
 
 static void *allocate(size_t size)
@@ -180,7 +181,8 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 {
     (void)parent, (void)frame, (void)has_dependences;
     data->ptr = NULL;
-    if (flags & ompt_task_taskwait) {
+    own.dependence_wait = flags & ompt_task_taskwait ? data : NULL;
+    if (own.dependence_wait) {
         medea_openmp_enter(MEDEA_OMP_TASKWAIT, programs_site(site));
         return;
     }
@@ -230,7 +232,7 @@ static void on_dependences(ompt_data_t *data, const ompt_dependence_t *dependenc
                               iteration);
         return;
     }
-    for (int i = 0; data->ptr && i < count; i++)
+    for (int i = 0; (data->ptr || data == own.dependence_wait) && i < count; i++)
         medea_openmp_depend(dependences[i].variable.ptr,
                             dependences[i].dependence_type != ompt_dependence_type_in);
 }

@@ -53,7 +53,8 @@ class Same(unittest.TestCase):
     def compare(self, *command, **environment):
         """Returns the folder of the trace."""
         expected = outcome(command, environment)
-        self.assertTrue(expected[0] or expected[2], "the case shows nothing")
+        dies = command[-1].startswith("die")
+        self.assertTrue(dies or (expected[0] and expected[2] == 0), expected)
         folders = {mode: next(FOLDERS) for mode in MODES}
         for mode, options in MODES.items():
             recorder = ["medea", "record", "-o", folders[mode], *options, "--"]

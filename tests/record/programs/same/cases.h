@@ -9,7 +9,10 @@ typedef struct {
     void (*run)(void);
 } named_case;
 
-#define CASE(function) {#function, function}
+#define CASE(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
 
 #define RUN_CASES(...)                                                                             \
     int main(int count, char **words)                                                              \

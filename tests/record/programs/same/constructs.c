@@ -209,11 +209,10 @@ static long fibonacci(int n)
     if (n < 2)
         return n;
     long first, second;
-    OMP(task shared(first) final(n < 6) mergeable priority(n))
+    OMP(task shared(first) final(n < 6) mergeable priority(n) if (n % 2))
     first = fibonacci(n - 1);
-    OMP(task shared(second) if (n % 2) untied)
+    OMP(task shared(second) untied)
     second = fibonacci(n - 2);
-    OMP(taskyield)
     OMP(taskwait)
     return first + second;
 }
@@ -351,11 +350,12 @@ static void cancellation(void)
     }
     OMP(parallel num_threads(1)) OMP(taskgroup)
     {
-        OMP(task depend(out : started))
+#pragma omp task depend(out : started)
         {
-            OMP(cancel taskgroup)
+#pragma omp cancel taskgroup
         }
-        OMP(task depend(inout : started)) started++;
+#pragma omp task depend(inout : started)
+        started++;
     }
     SHOW(after * 10 + started);
 }

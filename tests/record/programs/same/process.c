@@ -101,7 +101,8 @@ static void jump_out_of_handlers(void)
     static char own_stack[1 << 16];
     sigaltstack(&(stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack}, NULL);
     for (volatile int i = 0; i < 100; i++) {
-        sigaction(SIGALRM, &(struct sigaction){.sa_handler = leap, .sa_flags = i % 2 ? SA_ONSTACK : 0},
+        sigaction(SIGALRM,
+                  &(struct sigaction){.sa_handler = leap, .sa_flags = i % 2 ? SA_ONSTACK : 0},
                   NULL);
         if (sigsetjmp(landing, 1) == 0) {
             setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20}, NULL);
@@ -160,7 +161,7 @@ static void inheritance(void)
     for (int number = 1; number < SIGSYS; number++) {
         struct sigaction action;
         sigaction(number, NULL, &action);
-        putchar(sigismember(&blocked, number) ? 'b'
+        putchar(sigismember(&blocked, number)  ? 'b'
                 : action.sa_handler == SIG_IGN ? 'i'
                 : action.sa_handler == SIG_DFL ? '-'
                                                : 'h');
