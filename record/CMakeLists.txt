@@ -2,6 +2,7 @@
 #   medea-record                   runs the command and writes the trace
 #   medea-cc                       wraps a compiler, and instruments its source
 #   libmedea-record.so             is preloaded into every process of the command
+#   libmedea-stale.so              is preloaded into the first build of --build
 #   libmedea-record-{openmpi,mpich,abi}.so   is loaded by that when the process starts MPI
 cmake_minimum_required(VERSION 3.18)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
@@ -56,8 +57,10 @@ target_link_options(record_probe PRIVATE
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/symbols.map")
 # A signal handler must not wait for the loader to find a function.
 target_link_options(record_probe PRIVATE "LINKER:-z,now")
-add_dependencies(medea-record record_probe)
-install(TARGETS medea-record record_probe DESTINATION ${destination})
+add_library(record_stale MODULE stale/stale.c)
+set_target_properties(record_stale PROPERTIES OUTPUT_NAME medea-stale)
+add_dependencies(medea-record record_probe record_stale)
+install(TARGETS medea-record record_probe record_stale DESTINATION ${destination})
 install(FILES include/medea/annotate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/medea)
 
 file(GLOB llvm_headers /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)
@@ -83,6 +86,18 @@ if(MEDEA_CLANG_INCLUDE AND MEDEA_LIBCLANG)
     set_target_properties(medea-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     add_dependencies(medea-record medea-cc)
     install(TARGETS medea-cc DESTINATION ${destination})
+    # For builds that need the compiler to be one word: beside medea, built and installed.
+    file(RELATIVE_PATH from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/links)
+    foreach(name medea-cc medea-c++ medea-fc)
+        set(link ${CMAKE_CURRENT_BINARY_DIR}/links/${name})
+        file(CREATE_LINK ${from_programs}/medea/medea-cc ${link} SYMBOLIC)
+        install(FILES ${link} DESTINATION ${CMAKE_INSTALL_BINDIR})
+        if(NOT ${CMAKE_BINARY_DIR}/${name} STREQUAL ${CMAKE_CURRENT_BINARY_DIR}/medea-cc)
+            add_custom_command(TARGET medea-cc POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E
+                               create_symlink $<TARGET_FILE:medea-cc> ${CMAKE_BINARY_DIR}/${name})
+        endif()
+    endforeach()
 else()
     message(STATUS "No `medea cc`: libclang was not found")
 endif()

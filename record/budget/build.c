@@ -2,6 +2,7 @@
 #include "record/common/journal.h"
 #include "record/common/rules.h"
 #include "record/launcher/command.h"
+#include "record/launcher/environment.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,21 +34,31 @@ static void age_outputs(const medea_build *build)
     free(journal);
 }
 
-/* Before the first run no output is known, so make is told to remake everything. */
+/* Before the first build no output is known. The new journal has the file system's own time, which
+ * advances in ticks: what the build makes must get a later one. */
+static void age_all_outputs(const medea_build *build, const char *journal)
+{
+    enum { LONGEST_TICK_US = 10000 };
+    struct stat status;
+    if (stat(journal, &status) != 0)
+        return;
+    char *date = medea_text("%lld", status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec);
+    setenv(MEDEA_STALE_VARIABLE, date, 1);
+    setenv("LD_PRELOAD", build->preload, 1);
+    usleep(LONGEST_TICK_US);
+    free(date);
+}
+
 static void prepare(const void *argument)
 {
     const medea_build *build = argument;
     char *journal = journal_path(build), *log = medea_text("%s/output", build->folder);
-    const char *flags = getenv("MAKEFLAGS");
-    char *all_flags =
-        medea_text("%s%s", flags && flags[0] && flags[0] != '-' ? "B" : "-B ", flags ? flags : "");
     if (!build->has_run)
-        setenv("MAKEFLAGS", all_flags, 1);
+        age_all_outputs(build, journal);
     setenv(MEDEA_JOURNAL_VARIABLE, journal, 1);
     setenv(MEDEA_FILTER_VARIABLE, build->filter, 1);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     medea_command_redirect(log);
-    free(all_flags);
     free(journal);
     free(log);
 }
@@ -65,7 +76,10 @@ int medea_build_run(medea_build *build)
 {
     if (build->has_run)
         age_outputs(build);
+    else
+        build->preload = medea_environment_preload("libmedea-stale.so", build->folder);
     char *journal = journal_path(build);
+    remove(journal); /* a new file has a new date */
     medea_write_file(journal, "", 0);
     free(journal);
     pid_t child = 0;
@@ -75,6 +89,8 @@ int medea_build_run(medea_build *build)
         medea_die("cannot run the build: %s", strerror(error));
     const int status = medea_command_wait(child, NULL);
     build->has_run = true;
+    free(build->preload);
+    build->preload = NULL;
     if (status != 0)
         show_output(build);
     return status;

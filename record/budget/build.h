@@ -7,6 +7,7 @@ typedef struct {
     const char *command; /* for the shell */
     const char *folder;  /* absolute; for the journal and the output */
     const char *filter;  /* absolute */
+    char *preload;       /* during the first build */
     bool has_run;
 } medea_build;
 

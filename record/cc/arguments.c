@@ -1,5 +1,6 @@
 #include "record/cc/arguments.h"
 #include "record/archive/support.h"
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,13 @@ static medea_word_kind kind_of_input(const char *name, const char *language)
     return MEDEA_WORD_OTHER_INPUT;
 }
 
+bool medea_word_is_cxx(const medea_word *word)
+{
+    return word->kind == MEDEA_WORD_HOOKED_SOURCE &&
+           (strcmp(word->language, "none") == 0 ? is_any(word->text, "*.[cC]*([a-zA-Z+])")
+                                                : strcmp(word->language, "c++") == 0);
+}
+
 /* CMake's launchers are given the compiler first. It is what does not look like an input. */
 static bool names_compiler(char *const *given)
 {
@@ -58,6 +66,22 @@ static void add(medea_arguments *arguments, const char *text, medea_word_kind ki
     arguments->hooked_sources += kind == MEDEA_WORD_HOOKED_SOURCE;
 }
 
+typedef struct {
+    const char *wrapper, *variable, *compiler;
+} language_default;
+
+/* The wrapper's own name tells which language it stands for. */
+static const language_default *default_of_wrapper(void)
+{
+    static const language_default defaults[] = {{"medea-cc", "MEDEA_CC", "cc"},
+                                                {"medea-c++", "MEDEA_CXX", "c++"},
+                                                {"medea-fc", "MEDEA_FC", "gfortran"}};
+    for (size_t i = 1; i < sizeof defaults / sizeof *defaults; i++)
+        if (strcmp(program_invocation_short_name, defaults[i].wrapper) == 0)
+            return &defaults[i];
+    return &defaults[0];
+}
+
 /* Returns how many of the given words it took, as for `ccache gcc`. */
 static size_t add_compiler(medea_arguments *arguments, char *const *given)
 {
@@ -65,13 +89,13 @@ static size_t add_compiler(medea_arguments *arguments, char *const *given)
     size_t taken = 0;
     for (; names_compiler(given + taken); taken++)
         add(arguments, given[taken], MEDEA_WORD_COMMON, NULL);
-    const char *variable = taken == 0 ? getenv("MEDEA_CC") : NULL;
+    const char *variable = taken == 0 ? getenv(default_of_wrapper()->variable) : NULL;
     char *rest = chosen = medea_text("%s", variable ? variable : "");
     for (const char *word; (word = strsep(&rest, " \t"));)
         if (word[0])
             add(arguments, word, MEDEA_WORD_COMMON, NULL);
     if (arguments->count == 0)
-        add(arguments, "cc", MEDEA_WORD_COMMON, NULL);
+        add(arguments, default_of_wrapper()->compiler, MEDEA_WORD_COMMON, NULL);
     return taken;
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     const char *language; /* of an input, by -x; else "none" */
 } medea_word;
 
+bool medea_word_is_cxx(const medea_word *word);
+
 typedef struct {
     medea_word *words;
     size_t count, compiler_words, c_sources, hooked_sources;
@@ -36,7 +38,8 @@ typedef struct {
     bool has_own_hooks;
 } medea_arguments;
 
-/** The compiler is the first of `given` if that is a program, else $MEDEA_CC, else cc. */
+/** The compiler is the first of `given` if that is a program, else $MEDEA_CC, else cc. Under the
+ * names medea-c++ and medea-fc, the last two are those of C++ and Fortran. */
 medea_arguments medea_arguments_read(char **given);
 
 /** The words of those kinds whose bits are set in `kinds`. */

@@ -4,6 +4,7 @@
 #include "record/archive/support.h"
 #include "record/cc/compiler.h"
 #include "record/cc/journal.h"
+#include "record/cc/unhook.h"
 #include "record/common/demangle.h"
 #include <stdlib.h>
 #include <string.h>
@@ -106,14 +107,16 @@ static char *gcc_name(const char *readable, bool is_fortran)
 }
 
 /* gcc drops every function whose name holds one of the list, so none may be part of a kept name. */
-static char *exclusion_list(const functions *all)
+static char *exclusion_list(const functions *all, bool *is_whole)
 {
     char *list = medea_text("%s", "");
-    for (size_t i = 0; i < all->dropped.count && strlen(list) < MAX_LIST_BYTES; i++) {
+    *is_whole = true;
+    for (size_t i = 0; i < all->dropped.count; i++) {
         char *name = gcc_name(all->dropped.items[i], !strchr(all->dropped.items[i], '('));
-        bool is_safe = name[0];
+        bool is_safe = name[0] && strlen(list) < MAX_LIST_BYTES;
         for (size_t j = 0; is_safe && j < all->kept.count; j++)
             is_safe = !strstr(all->kept.items[j], name);
+        *is_whole &= is_safe && !strstr(all->dropped.items[i], "operator");
         if (is_safe) {
             char *longer = medea_text("%s%s%s", list, list[0] ? "," : "", name);
             free(list);
@@ -124,7 +127,8 @@ static char *exclusion_list(const functions *all)
     return list;
 }
 
-medea_words medea_hooks_options(const medea_arguments *arguments, medea_rules rules)
+medea_words medea_hooks_options(const medea_arguments *arguments, medea_rules rules,
+                                bool *leaves_some)
 {
     static functions all;
     all.rules = rules;
@@ -134,12 +138,14 @@ medea_words medea_hooks_options(const medea_arguments *arguments, medea_rules ru
                     by_gcc ? "-finstrument-functions" : "-finstrument-functions-after-inlining");
     if (by_gcc)
         medea_words_add(&options, "-finstrument-functions-exclude-file-list=/usr/include/,"
-                                  "/include/c++/,/lib/gcc/,/openmpi/ompi/");
+                                  "/include/c++/,/lib/gcc/,/openmpi/ompi/," MEDEA_UNHOOKED_FOLDER);
     for (size_t i = 0; i < arguments->count; i++)
         if (arguments->words[i].kind == MEDEA_WORD_HOOKED_SOURCE &&
             ((by_gcc && rules.size > 0) || medea_journal_is_kept()))
             survey(&all, arguments, &arguments->words[i], options);
-    char *list = exclusion_list(&all);
+    bool is_whole;
+    char *list = exclusion_list(&all, &is_whole);
+    *leaves_some = by_gcc && !is_whole;
     if (by_gcc && list[0])
         medea_words_add(&options,
                         medea_text("-finstrument-functions-exclude-function-list=%s", list));

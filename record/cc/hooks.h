@@ -5,7 +5,9 @@
 #include "record/common/rules.h"
 
 /** Returns the compiler's options for hooks in the functions that the rules keep. gcc can leave
- * out most of the others, and clang none; the recorder's filter drops the rest. */
-medea_words medea_hooks_options(const medea_arguments *arguments, medea_rules rules);
+ * out most of the others, and `leaves_some` if it cannot be told of all by their names. clang
+ * leaves out none; the recorder's filter drops them. */
+medea_words medea_hooks_options(const medea_arguments *arguments, medea_rules rules,
+                                bool *leaves_some);
 
 #endif

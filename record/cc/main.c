@@ -7,6 +7,7 @@
 #include "record/cc/hooks.h"
 #include "record/cc/journal.h"
 #include "record/cc/prelude.h"
+#include "record/cc/unhook.h"
 #include "record/cc/walk.h"
 #include "record/launcher/filter_file.h"
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct {
     medea_arguments arguments;
     medea_rules rules;
     medea_words hooks; /* options */
+    bool leaves_hooks; /* of functions that the rules drop */
     char *log;
     char **copies; /* by word: the instrumented file that stands for it, or NULL */
 } job;
@@ -73,18 +75,33 @@ static char *instrument(const job *self, size_t index, bool is_first_try)
     return path;
 }
 
+/* Returns a copy of a C++ source in which the dropped functions get no hooks, or NULL. */
+static char *unhook(const job *self, size_t index)
+{
+    const medea_word *source = &self->arguments.words[index];
+    char *path = path_of_copy(index, source->text);
+    if (medea_unhook(&self->arguments, source, self->rules, path))
+        return path;
+    free(path);
+    return NULL;
+}
+
 static medea_words command_on_copies(const job *self)
 {
     medea_words words = {0};
     for (size_t i = 0; i < self->arguments.count; i++) {
         const medea_word *word = &self->arguments.words[i];
-        const char *const replaced[] = {"-x", "cpp-output", self->copies[i], "-x", word->language};
+        const char *const replaced[] = {"-x",
+                                        medea_word_is_cxx(word) ? "c++-cpp-output" : "cpp-output",
+                                        self->copies[i], "-x", word->language};
         for (size_t j = 0; self->copies[i] && j < sizeof replaced / sizeof *replaced; j++)
             medea_words_add(&words, replaced[j]);
         if (!self->copies[i] && word->kind != MEDEA_WORD_FIRST_ONLY)
             medea_words_add(&words, word->text);
     }
     medea_words_add(&words, "-w");
+    if (self->leaves_hooks)
+        medea_words_add(&words, "-ffile-prefix-map=" MEDEA_UNHOOKED_FOLDER "=");
     return words;
 }
 
@@ -92,12 +109,16 @@ static medea_words command_on_copies(const job *self)
 static bool build_instrumented(job *self, bool is_first_try)
 {
     bool has_copies = false;
-    for (size_t i = 0; i < self->arguments.count; i++)
-        if (self->arguments.words[i].kind == MEDEA_WORD_C_SOURCE) {
-            free(self->copies[i]);
+    for (size_t i = 0; i < self->arguments.count; i++) {
+        const medea_word *word = &self->arguments.words[i];
+        free(self->copies[i]);
+        self->copies[i] = NULL;
+        if (word->kind == MEDEA_WORD_C_SOURCE)
             self->copies[i] = instrument(self, i, is_first_try);
-            has_copies |= self->copies[i] != NULL;
-        }
+        else if (self->leaves_hooks && is_first_try && medea_word_is_cxx(word))
+            self->copies[i] = unhook(self, i);
+        has_copies |= self->copies[i] != NULL;
+    }
     if (!has_copies)
         return is_first_try;
     return run_with_hooks(self, command_on_copies(self), self->log) == 0;
@@ -149,9 +170,9 @@ int main(int count, char **words)
     const char *filter = getenv(MEDEA_FILTER_VARIABLE);
     self.rules = medea_filter_file_read(filter && filter[0] ? filter : NULL);
     if (self.arguments.hooked_sources > 0)
-        self.hooks = medea_hooks_options(&self.arguments, self.rules);
+        self.hooks = medea_hooks_options(&self.arguments, self.rules, &self.leaves_hooks);
     int status = run_original(&self, NULL);
-    if (status == EXIT_SUCCESS && self.arguments.c_sources > 0)
+    if (status == EXIT_SUCCESS && (self.arguments.c_sources > 0 || self.leaves_hooks))
         status = replace_outputs(&self);
     if (status == EXIT_SUCCESS)
         note_outputs(&self.arguments);

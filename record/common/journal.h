@@ -11,4 +11,7 @@
 
 #define MEDEA_JOURNAL_VARIABLE "MEDEA_CC_JOURNAL"
 
+/* For the first build: compiled files up to this date, in nanoseconds, count as out of date. */
+#define MEDEA_STALE_VARIABLE "MEDEA_STALE_UNTIL"
+
 #endif

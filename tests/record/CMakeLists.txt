@@ -43,6 +43,7 @@ record_c_program(functions-cc programs/functions.c)
 target_compile_options(functions-cc PRIVATE -finstrument-functions)
 record_test(functions cc SANITIZE)
 record_test(harm cc SANITIZE)
+record_test(same cc)
 
 if(MEDEA_OMPT_INCLUDE)
     record_c_program(openmp-${CMAKE_C_COMPILER_ID} programs/openmp.c OpenMP::OpenMP_C)

@@ -40,6 +40,21 @@ class Budget(unittest.TestCase):
         profile("lazy", "./other", f"--budget 10 --build '{build}'")
         self.assertNotIn("tiny", profile("lazily-rebuilt", "./other").totals())
 
+    def test_a_tree_without_probes_whose_makefile_remakes_what_it_includes(self):
+        """With `make -B` this calls itself without end; here it stops at a depth of 4."""
+        Path("my tree").mkdir()
+        shutil.copy("app.c", "my tree")
+        Path("my tree/Makefile").write_text(
+            "ifeq ($(MAKELEVEL),$(DEEPEST))\n$(error too deep)\nendif\n"
+            "app: app.o\n.depend: app.c\n\ttouch .depend\n\t$(MAKE) depend\n"
+            "depend:\n\techo made >>log\n-include .depend\n"
+        )
+        make = "MAKELEVEL=0 make -C 'my tree' DEEPEST=4"
+        self.assertEqual(shell(f"{make} CC={VARIANT}").returncode, 0)
+        run = profile("included", "'my tree/app'", f'--budget 10 --build "{make} CC=medea-cc"')
+        self.assertEqual(of(run, [*KEPT, "tiny"]), KEPT | {"tiny": None})
+        self.assertEqual(Path("my tree/log").read_text(), "made\n")
+
     def test_by_region_and_then_a_trace(self):
         done = shell("medea record -o region --budget 10 --build make --strategy region --trace -- ./app")
         self.assertRegex(done.stderr, "dropped tiny: .* to its own time")

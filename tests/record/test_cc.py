@@ -142,5 +142,31 @@ class Commands(unittest.TestCase):
             self.assertIn("n::large", names)
             self.assertNotIn("small", names)
 
+    @unittest.skipUnless(VARIANT == "gcc", "only gcc removes hooks")
+    def test_cxx_names_that_contain_each_other(self):
+        Path("rules").write_text("exclude Domain::x\nexclude Domain::e\nexclude *get<int>*\nexclude main::*\n")
+        Path("names.cpp").write_text(
+            "#include <vector>\n#define FIELD(name) double &name(int i) { return all[i]; }\n"
+            "struct Domain { std::vector<double> all{1, 2}; FIELD(x) FIELD(xd)\n"
+            "  FIELD(e)\n  FIELD(elemMass) };\n"
+            "template <class T> T get(T value) { return value; }\n"
+            "int main() { Domain d; auto less = [&](int i) { return d.x(i) - d.xd(i); };\n"
+            "  return get(0) + get(less(0)) + d.e(1) - d.elemMass(1); }\n"
+        )
+        run("MEDEA_FILTER=rules medea-c++ -g -O2 names.cpp -o names")
+        names = {name.split("(")[0] for name in profile("names-run", "./names").totals()}
+        self.assertLessEqual({"Domain::xd", "Domain::elemMass", "double get<double>"}, names)
+        self.assertFalse({"Domain::x", "Domain::e"} & names)
+        self.assertNotIn("unhooked", shell("readelf --debug-dump=rawline names").stdout)
+
+    def test_the_compiler_can_be_one_word(self):
+        Path("a b").mkdir()
+        Path("a b/one.c").write_text("static int f(void) { return 0; }\nint main(void) { return f(); }\n")
+        Path("a b/CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.10)\nproject(one C)\nadd_executable(one one.c)\n"
+        )
+        run("cmake -S 'a b' -B 'a b/c d' -DCMAKE_C_COMPILER=medea-cc && cmake --build 'a b/c d'")
+        self.assertEqual(profile("one-word", "'a b/c d/one'").totals()["f"], 1)
+
 
 unittest.main()

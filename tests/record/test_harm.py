@@ -5,7 +5,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from recording import Trace, medea, program, record, shell
+from recording import BUILD, Trace, medea, program, record, shell
 
 FUNCTIONS = program("functions")
 
@@ -68,6 +68,16 @@ class Folders(unittest.TestCase):
     def test_any_name_will_do(self):
         self.assertEqual(shell(f"medea record -o 'new/a b:c*/' -- {FUNCTIONS}").returncode, 0)
         self.assertTrue(Path("new/a b:c*/traces.otf2").exists())
+
+    def test_medea_itself_may_lie_in_one_with_a_space(self):
+        Path("my tools").mkdir()
+        for name in "medea-record", "libmedea-record.so":
+            shutil.copy(BUILD / "record" / name, "my tools")
+        for folder in "spaceless", "with space":
+            done = shell(f"'my tools/medea-record' -o '{folder}' -- {FUNCTIONS} 5")
+            self.assertEqual((done.stdout, done.stderr), ("out\n", "err\n"))
+            rows = medea(f"profile '{folder}'")["regions"]
+            self.assertIn(("leaf", 8), [(row["region"], row["visits"]) for row in rows])
 
     def test_unfinished_ones_are_found_in_a_folder_of_runs(self):
         leave_unfinished("series/p=1")

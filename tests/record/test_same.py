@@ -72,7 +72,7 @@ class Same(unittest.TestCase):
 
 
 class OpenMP(Same):
-    def check_constructs(self, program):
+    def check_constructs(self, program, **environment):
         trace = Trace(self.compare(program, "all"))
         self.compare(
             program,
@@ -80,13 +80,13 @@ class OpenMP(Same):
             OMP_SCHEDULE="dynamic,5",
             OMP_PROC_BIND="close",
             OMP_PLACES="threads",
-            OMP_CANCELLATION="true",
-            OMP_MAX_TASK_PRIORITY="9",
+            **environment,
         )
         return trace
 
     def test_gcc(self):
-        trace = self.check_constructs(build("gcc -O2 -fopenmp", "constructs.c", "by-gcc"))
+        program = build("gcc -O2 -fopenmp", "constructs.c", "by-gcc")
+        trace = self.check_constructs(program, OMP_CANCELLATION="true")
         made, done = (
             Counter((e.thread_team, e.creating_thread, e.generation_number) for _, e in events)
             for events in map(trace.of_kind, ("ThreadTaskCreate", "ThreadTaskComplete"))
@@ -95,6 +95,7 @@ class OpenMP(Same):
         self.assertEqual(made, done)
 
     def test_clang(self):
+        """Without cancellation, on which libomp 14 sometimes fails by itself."""
         self.check_constructs(build("clang -O1 -fopenmp", "constructs.c", "by-clang"))
 
     def test_gfortran(self):

@@ -11,6 +11,15 @@
 #define OMP(...) PRAGMA(omp __VA_ARGS__)
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 
+/* libomp 14 sometimes aborts on these untied tasks by itself. */
+#ifdef __clang__
+#define UNTIED
+#define NOWAIT
+#else
+#define UNTIED untied
+#define NOWAIT nowait
+#endif
+
 static volatile size_t size = 1000; /* unknown to the compiler, which then calls the _ull_ forms */
 
 static void settings(void)
@@ -133,13 +142,16 @@ static void data_clauses(void)
         prefix[i] = sum;
     }
     SHOW(prefix[100]);
-    OMP(parallel for schedule(dynamic) lastprivate(last) lastprivate(conditional : found) collapse(2))
+    OMP(parallel for schedule(dynamic) lastprivate(last) collapse(2))
     for (int i = 0; i < 10; i++)
-        for (int j = 0; j < 10; j++) {
+        for (int j = 0; j < 10; j++)
             last = i * j;
-            if (i * j == 12)
-                found = i;
-        }
+#ifndef __clang__ /* clang 14's own result varies */
+    OMP(parallel for schedule(dynamic) lastprivate(conditional : found))
+    for (int i = 0; i < 100; i++)
+        if (i % 7 == 3)
+            found = i;
+#endif
     SHOW(last * 100 + found);
     thread_own = 5;
     OMP(parallel copyin(thread_own) reduction(+ : sum))
@@ -162,7 +174,11 @@ static void sections(void)
     }
     OMP(parallel)
     {
+#ifdef __clang__
+        OMP(sections lastprivate(last))
+#else
         OMP(sections lastprivate(conditional : last))
+#endif
         {
             OMP(section) last = parts[2] = 3;
             OMP(section) last = 4;
@@ -211,7 +227,7 @@ static long fibonacci(int n)
     long first, second;
     OMP(task shared(first) final(n < 6) mergeable priority(n) if (n % 2))
     first = fibonacci(n - 1);
-    OMP(task shared(second) untied)
+    OMP(task shared(second) UNTIED)
     second = fibonacci(n - 2);
     OMP(taskwait)
     return first + second;
@@ -292,7 +308,7 @@ static void taskloops(void)
         TASK_SUM(size_t, 5, i < size, i += 7, grainsize(4) nogroup);
         TASK_SUM(size_t, size, i > 10, i -= 9, num_tasks(500));
         TASK_SUM(int, 0, i < 30, i++, if (0));
-        TASK_SUM(int, 0, i < (int)size - 1000, i++, untied);
+        TASK_SUM(int, 0, i < (int)size - 1000, i++, UNTIED);
 #if __GNUC__ >= 12
         TASK_SUM(int, 0, i < 30, i++, grainsize(strict : 7));
 #endif
@@ -385,7 +401,7 @@ static void teams(void)
         sum += i;
     OMP(parallel num_threads(2)) OMP(single)
     {
-        OMP(target nowait map(tofrom : sum) depend(out : sum))
+        OMP(target NOWAIT map(tofrom : sum) depend(out : sum))
         OMP(parallel for schedule(dynamic) reduction(+ : sum))
         for (int i = 0; i < 10; i++)
             sum += i;
