@@ -43,8 +43,10 @@ void medea_review_name(medea_review *review, medea_course *course)
     } else {
         course->name = medea_pool_format(pool, "%s of %s%s", course->metric, path, place);
         course->subject = medea_pool_format(
-            pool, "The count of %s in %s%s", course->metric, region,
-            course->location_count == review->history->run->location_count ? "" : place);
+            pool, "The %s in %s%s",
+            medea_is_descheduling(course) ? "time without a core"
+                                          : medea_pool_format(pool, "count of %s", course->metric),
+            region, course->location_count == review->history->run->location_count ? "" : place);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/dynamics/history.h"
 #include "base/dataset.h"
 #include "stats/dynamics/behaviour.h"
+#include <string.h>
 
 /** In the order in which they explain an event: the cause first. */
 typedef enum {
@@ -99,6 +100,12 @@ static inline double medea_property_size(const medea_property *property)
 
 /** Whether two properties of series of `count` values are of one kind and happen together. */
 bool medea_properties_coincide(const medea_property *a, const medea_property *b, size_t count);
+
+/** It may explain a change in time, but is no news by itself. */
+static inline bool medea_is_descheduling(const medea_course *course)
+{
+    return course->role == MEDEA_COURSE_AMOUNT && strcmp(course->metric, "descheduled") == 0;
+}
 
 static inline int64_t medea_course_number(const medea_course *course, size_t index)
 {

@@ -241,6 +241,7 @@ bool medea_is_worth_telling(const medea_review *review, size_t index)
 {
     const medea_sighting *sighting = &review->sightings[index];
     return sighting->lead == index && !sighting->is_later_stair &&
+           !medea_is_descheduling(&review->courses[sighting->course]) &&
            !(sighting->property.kind == MEDEA_PROPERTY_PEAK &&
              review->courses[sighting->course].role == MEDEA_COURSE_AMOUNT);
 }
@@ -298,7 +299,8 @@ void medea_tell_findings(medea_review *review, medea_result *result)
     size_t told = 0, untold = 0, peaks = 0, amounts = 0, others = 0;
     medea_text text = {0};
     for (size_t i = 0; i < review->sighting_count; i++)
-        others += review->sightings[i].property.kind != MEDEA_PROPERTY_PEAK;
+        others += review->sightings[i].property.kind != MEDEA_PROPERTY_PEAK &&
+                  !medea_is_descheduling(&review->courses[review->sightings[i].course]);
     if (others == 0)
         tell_steadiness(review, review->sighting_count > 0, result);
     for (size_t i = 0; i < review->sighting_count; i++) {

@@ -230,6 +230,25 @@ static void an_inner_loop_is_not_the_time_step(void **state)
     }
 }
 
+/* Every 20th step rebuilds its lists, with more kinds of message than a step has. */
+static void a_rebuild_makes_no_outer_loop(void **state)
+{
+    (void)state;
+    static const char *const calls[] = {"Send", "Recv",   "Sendrecv", "Allreduce", "Bcast",
+                                        "Scan", "Gather", "Barrier",  "Reduce"};
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "rebuilds", 1);
+    double now = 0;
+    for (int step = 0; step < 200; step++) {
+        for (size_t i = 0; i < (step % 20 == 19 ? MEDEA_COUNT(calls) : 2); i++) {
+            now += i == 0 ? 1e-3 : i == 2 ? 2e-2 : 1e-5;
+            trace_visit(trace, 0, now, now + 1e-6, test_format("MPI_%s", calls[i]));
+        }
+    }
+    trace_end(trace);
+    trace_destroy(trace);
+    assert_near(json_number(medea_json("dynamics rebuilds"), "summary/iterations"), 200, 1);
+}
+
 static void a_new_name_in_each_step_counts_as_its_callers_time(void **state)
 {
     (void)state;
@@ -289,6 +308,7 @@ int main(void)
         cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
         cmocka_unit_test(a_change_too_small_to_matter_is_not_told),
         cmocka_unit_test(an_inner_loop_is_not_the_time_step),
+        cmocka_unit_test(a_rebuild_makes_no_outer_loop),
         cmocka_unit_test(a_new_name_in_each_step_counts_as_its_callers_time),
         cmocka_unit_test(a_staircase_is_one_finding_and_a_drifting_period_is_one),
         cmocka_unit_test(lammps_steps_are_found_from_its_calls),

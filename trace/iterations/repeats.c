@@ -30,7 +30,7 @@ typedef struct {
     bool is_smooth;       /* most turns take about as much work as the one before */
     bool is_frequent;     /* enough to be a loop by itself */
     bool is_outer;        /* it was chosen over a loop within it */
-    size_t paths;         /* different ones in the usual turn */
+    size_t paths;         /* different ones that compute, in the usual turn */
     double usual_share;   /* of the work, in turns that are like the usual one */
 } anchor;
 
@@ -38,7 +38,7 @@ typedef struct {
 static const double even_enough = 0.15;
 
 /* A loop whose usual turns have more of the work than this is the program's main one. */
-static const double main_share = 0.85;
+static const double main_share = 0.65;
 
 static uint64_t symbol(const sequence *self, size_t index)
 {
@@ -73,8 +73,8 @@ static size_t count_paths(const medea_loop_call *calls, size_t count)
     bool seen[1024] = {0}; /* a rough count will do */
     size_t paths = 0;
     for (size_t i = 0; i < count; i++) {
-        paths += !seen[calls[i].callpath % MEDEA_COUNT(seen)];
-        seen[calls[i].callpath % MEDEA_COUNT(seen)] = true;
+        paths += calls[i].computes && !seen[calls[i].callpath % MEDEA_COUNT(seen)];
+        seen[calls[i].callpath % MEDEA_COUNT(seen)] |= calls[i].computes;
     }
     return paths;
 }
@@ -121,9 +121,9 @@ static bool is_better(const anchor *found, const anchor *best)
     return found->turns > best->turns;
 }
 
-/* A time step may hold an inner loop that makes most of its calls. But what it does besides goes
- * through more call paths than that loop, and takes a fair share of the work. A rebuild or an
- * output every so many steps adds only a few. */
+/* A time step may hold an inner loop that makes most of its calls. But what it does besides
+ * computes in more places than that loop, and takes a fair share of the work. A rebuild or an
+ * output every so many steps adds only a few, however many messages it sends. */
 static bool holds_inner_loop(const anchor *outer, const anchor *inner)
 {
     return inner->width > 0 && outer->length > inner->length && inner->usual_share < main_share &&
