@@ -7,7 +7,7 @@
 #include <errno.h>
 
 /* After a longer silence the thread has slept or had no core, and the kernel is asked which. */
-enum { SILENT_PERIODS = 3, SAMPLES_PER_USAGE = 128 };
+enum { SILENT_PERIODS = 2, SAMPLES_PER_USAGE = 64 };
 
 static void write_counts(medea_sampler *sampler, uint64_t time)
 {

@@ -45,6 +45,11 @@ typedef struct {
     uint64_t key, id;
 } medea_named_id;
 
+/** The time that a thread was ready without a core, and the clocks when that was last read. */
+typedef struct {
+    uint64_t wall_ns, cpu_ns, sleeps, total_ns, stolen_ns;
+} medea_ready_time;
+
 typedef struct medea_sampler {
     atomic_bool is_claimed;
     bool has_log, is_main, has_stopped, may_be_parked;
@@ -54,6 +59,7 @@ typedef struct medea_sampler {
     uint64_t stack_low, stack_high;
     medea_timer timer;
     uint64_t begun_at, last_sample, samples_since_usage;
+    medea_ready_time ready;
     uint64_t earlier[MEDEA_USED_COUNT]; /* by the threads that had this sampler before */
     struct medea_sampler *next, **link; /* among those that run */
     medea_log log;

@@ -40,12 +40,35 @@ static uint64_t labelled(const char *text, const char *label)
     return field(found ? found + strlen(label) : NULL, 0);
 }
 
+/* Reading a file costs more than a sample. A thread that has not slept since the last reading was
+ * ready whenever it did not run. That takes in what a hypervisor stole, which the file leaves out.
+ */
+static uint64_t own_ready_ns(medea_sampler *sampler, uint64_t cpu_ns, uint64_t sleeps)
+{
+    medea_ready_time *last = &sampler->ready;
+    const uint64_t now_ns = medea_clock_steady_ns();
+    const int64_t off_ns = (int64_t)((now_ns - last->wall_ns) - (cpu_ns - last->cpu_ns));
+    if (last->wall_ns && sleeps == last->sleeps) {
+        last->total_ns += off_ns > 0 ? (uint64_t)off_ns : 0;
+    } else {
+        const uint64_t kernels_ns = field(read_about(sampler, "schedstat"), 1);
+        if (kernels_ns == UINT64_MAX)
+            return UINT64_MAX;
+        if (kernels_ns + last->stolen_ns < last->total_ns)
+            last->stolen_ns = last->total_ns - kernels_ns;
+        last->total_ns = kernels_ns + last->stolen_ns;
+    }
+    *last = (medea_ready_time){now_ns, cpu_ns, sleeps, last->total_ns, last->stolen_ns};
+    return last->total_ns;
+}
+
 static void read_own(medea_sampler *sampler, uint64_t *used)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
-    used[MEDEA_USED_READY_NS] = field(read_about(sampler, "schedstat"), 1);
     used[MEDEA_USED_CPU_NS] = medea_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    used[MEDEA_USED_READY_NS] =
+        own_ready_ns(sampler, used[MEDEA_USED_CPU_NS], (uint64_t)usage.ru_nvcsw);
     used[MEDEA_USED_VOLUNTARY] = (uint64_t)usage.ru_nvcsw;
     used[MEDEA_USED_INVOLUNTARY] = (uint64_t)usage.ru_nivcsw;
     used[MEDEA_USED_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
@@ -57,6 +80,8 @@ static void read_other(medea_sampler *sampler, uint64_t *used)
     const char *text = read_about(sampler, "schedstat");
     used[MEDEA_USED_CPU_NS] = field(text, 0);
     used[MEDEA_USED_READY_NS] = field(text, 1);
+    if (used[MEDEA_USED_READY_NS] != UINT64_MAX)
+        used[MEDEA_USED_READY_NS] += sampler->ready.stolen_ns;
     text = read_about(sampler, "status");
     used[MEDEA_USED_VOLUNTARY] = labelled(text, "\nvoluntary_ctxt_switches:");
     used[MEDEA_USED_INVOLUNTARY] = labelled(text, "\nnonvoluntary_ctxt_switches:");
@@ -110,6 +135,7 @@ void medea_usage_write_last(medea_sampler *sampler)
     write_reading(sampler, medea_now(), used);
     for (size_t i = 0; i < MEDEA_USED_COUNT; i++)
         sampler->earlier[i] = used[i] == UINT64_MAX ? 0 : used[i];
+    sampler->ready = (medea_ready_time){0};
     medea_usage_write_cores(sampler);
 }
 

@@ -4,7 +4,7 @@
 #define MEDEA_RECORD_USAGE_H
 #include "record/sample/state.h"
 
-/** Writes a reading for the calling thread. It takes about 10 microseconds. */
+/** Writes a reading for the calling thread. */
 void medea_usage_write(medea_sampler *sampler, uint64_t time);
 void medea_usage_write_cores(medea_sampler *sampler);
 
