@@ -5,6 +5,7 @@
 #include "analysis/describe/means.h"
 #include "analysis/dynamics/dynamics.h"
 #include "analysis/jobs/jobs.h"
+#include "analysis/node/node.h"
 #include "analysis/overview/overview.h"
 #include "analysis/profile/profile.h"
 #include "analysis/workload/workload.h"
@@ -39,8 +40,14 @@ static void put_in_background(medea_result *result, size_t first_item)
             result->items[i].show = MEDEA_SHOW_DETAIL;
 }
 
-static void report_run(const medea_stored_run *stored, const medea_report_options *options,
-                       medea_outline *outline)
+/* The series of the monitors that watched a run's nodes. */
+typedef struct {
+    const medea_stored_run *series;
+    size_t count;
+} monitors;
+
+static void report_run(const medea_stored_run *stored, monitors beside,
+                       const medea_report_options *options, medea_outline *outline)
 {
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
@@ -53,8 +60,11 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         return;
     }
     const medea_dynamics_options over_time = {{.rules = options->rules}, .in_report = true};
-    if (strcmp(stored->kind, "series") == 0)
+    if (strcmp(stored->kind, "series") == 0) {
+        (void)MEDEA_STEP(outline, "resources", "Which resource was saturated?",
+                         medea_saturation(stored, result, err));
         (void)MEDEA_STEP(outline, "overview", "Overview", medea_series_means(stored, result, err));
+    }
     if (strcmp(stored->kind, "profile") == 0 &&
         medea_run_find_metric(stored->run, "time") == MEDEA_NONE)
         (void)MEDEA_STEP(outline, "regions", "The heaviest regions",
@@ -69,6 +79,10 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
                                          result, err));
         (void)MEDEA_STEP(outline, "dynamics", "What changes over time?",
                          medea_dynamics_of_run(stored, &over_time, result, err));
+        if (beside.count > 0)
+            (void)MEDEA_STEP(
+                outline, "node", "What did the node do meanwhile?",
+                medea_node_during(stored->inquiry, beside.series, beside.count, result, err));
     }
     medea_dataset data = {0};
     if (outline->status == MEDEA_OK)
@@ -103,24 +117,45 @@ static void report_run(const medea_stored_run *stored, const medea_report_option
         medea_outline_demote(outline);
 }
 
+/* One run of a program, if all the others are series; else NULL. It copies those to `series`. */
+static const medea_stored_run *watched_run(const medea_selection *selection,
+                                           medea_stored_run *series)
+{
+    const medea_stored_run *watched = NULL;
+    size_t count = 0;
+    for (const medea_stored_run *run = selection->runs;
+         run < selection->runs + selection->run_count; run++) {
+        if (strcmp(run->kind, "series") == 0)
+            series[count++] = *run;
+        else if (medea_has_profile(run))
+            watched = run;
+    }
+    return count + 1 == selection->run_count ? watched : NULL;
+}
+
 static medea_status report_runs(const medea_selection *selection,
                                 const medea_report_options *options, medea_result *result,
                                 medea_error *err)
 {
     result->wants_figures = true;
-    if (selection->run_count > 1)
+    medea_stored_run *series = medea_pool_take(&result->pool, selection->run_count, sizeof *series);
+    if (!series)
+        return medea_fail_memory(err);
+    const medea_stored_run *subject =
+        selection->run_count == 1 ? selection->runs : watched_run(selection, series);
+    if (!subject)
         return medea_compare_all(selection,
                                  &(medea_compare_options){.rules = options->rules,
                                                           .seed = options->seed,
                                                           .weak = options->weak},
                                  result, err);
     medea_outline outline = {.result = result};
-    add_title(selection->runs, result);
-    medea_stored_run stored = *selection->runs;
+    add_title(subject, result);
+    medea_stored_run stored = *subject;
     medea_inquiry inquiry = {stored.store, stored.run, options->rules,
                              .iteration = options->part.iteration};
     stored.inquiry = &inquiry;
-    report_run(&stored, options, &outline);
+    report_run(&stored, (monitors){series, selection->run_count - 1}, options, &outline);
     medea_inquiry_release(&inquiry);
     return medea_outline_finish(&outline, err);
 }

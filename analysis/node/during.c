@@ -10,6 +10,7 @@ typedef struct {
     double start, seconds;
     medea_gauges gauges; /* with times from the run's start */
     medea_slowdown slowdown;
+    size_t first_iteration; /* of a window */
     bool names_hosts;
     medea_result *result;
     medea_pool pool;
@@ -127,10 +128,11 @@ static void tell_slowdown(beside *self, const medea_period *iterations)
         found->slow_count > 1 ? " each" : "", medea_show_seconds(found->usual_seconds));
     const char *changes = changes_phrase(self);
     const double lost = (found->slow_seconds - found->usual_seconds) * (double)found->slow_count;
-    const char *place =
-        medea_pool_format(&self->pool, "iterations %zu to %zu, from %s to %s", found->first_slow,
-                          found->last_slow, medea_show_seconds(iterations[found->first_slow].from),
-                          medea_show_seconds(iterations[found->last_slow].to));
+    const char *place = medea_pool_format(&self->pool, "iterations %zu to %zu, from %s to %s",
+                                          self->first_iteration + found->first_slow,
+                                          self->first_iteration + found->last_slow,
+                                          medea_show_seconds(iterations[found->first_slow].from),
+                                          medea_show_seconds(iterations[found->last_slow].to));
     if (changes)
         medea_lead(self->result,
                    &(medea_lead_facts){.loss_seconds = lost,
@@ -220,18 +222,47 @@ static void draw_gauges(beside *self)
     }
 }
 
-medea_status medea_node_during(const medea_run *run, double seconds, const medea_period *iterations,
-                               size_t iteration_count, const medea_stored_run *series,
+/* A profile has no clock, so nothing is known of when its iterations were. */
+static medea_status find_times(beside *self, medea_inquiry *inquiry, medea_period **iterations,
+                               size_t *count, medea_error *err)
+{
+    const medea_run *run = self->run;
+    if (!medea_has_events(run)) {
+        medea_table *listed = NULL;
+        const medea_value id = medea_integer(run->id);
+        const medea_status status = medea_store_execute(
+            inquiry->store, "SELECT seconds FROM medea_runs WHERE id = ?1", &id, 1, &listed, err);
+        self->seconds =
+            status == MEDEA_OK && listed->row_count ? medea_column_number(listed->columns, 0) : NAN;
+        medea_table_destroy(listed);
+        return status;
+    }
+    for (size_t i = 0; i < run->location_count; i++)
+        self->seconds = fmax(self->seconds, (double)run->locations[i].last_ns / 1e9);
+    const medea_status status = medea_inquire(inquiry, MEDEA_PART_ITERATIONS, err);
+    const medea_loop *loop = &inquiry->iterations.loop;
+    *iterations =
+        status == MEDEA_OK ? medea_pool_take(&self->pool, loop->count, sizeof **iterations) : NULL;
+    for (*count = 0; *iterations && *count < loop->count; ++*count)
+        (*iterations)[*count] = (medea_period){(double)loop->spans[*count].start_ns / 1e9,
+                                               (double)loop->spans[*count].end_ns / 1e9};
+    self->first_iteration = inquiry->iterations.first;
+    return status;
+}
+
+medea_status medea_node_during(medea_inquiry *inquiry, const medea_stored_run *series,
                                size_t series_count, medea_result *result, medea_error *err)
 {
-    beside self = {run, medea_facts_number(&run->metadata, "start_time"), seconds,
-                   .result = result};
+    const medea_run *run = inquiry->run;
+    beside self = {run, medea_facts_number(&run->metadata, "start_time"), .result = result};
     if (isnan(self.start))
         return medea_fail(
             err, MEDEA_ERR_DATA,
             "%s does not say when it started, so no monitor's series can be laid beside it",
             run->name);
-    medea_status status = MEDEA_OK;
+    medea_period *iterations = NULL;
+    size_t iteration_count = 0;
+    medea_status status = find_times(&self, inquiry, &iterations, &iteration_count, err);
     for (size_t i = 0; status == MEDEA_OK && i < series_count; i++)
         status = add_series(&self, &series[i], err);
     if (status == MEDEA_OK && self.gauges.count > 0) {

@@ -3,6 +3,7 @@
 #define MEDEA_ANALYSIS_NODE_NODE_H
 #include "analysis/node/gauges.h"
 #include "base/result.h"
+#include "trace/inquiry.h"
 
 /** Adds the table `saturation`, and a finding for each resource. Adds nothing for a series whose
  * metrics tell of no resource's limit. */
@@ -10,14 +11,11 @@ MEDEA_MUST_USE medea_status medea_saturation(const medea_stored_run *series, med
                                              medea_error *err);
 
 /**
- * Lays the series beside a run that lasted `seconds`, with its `iterations` in seconds from its
- * start. A series of another time or host gets a warning, and is left out.
+ * Lays the series beside a run. One of another time or host gets a warning, and is left out.
  *
  * @retval MEDEA_ERR_DATA the run's start is unknown
  */
-MEDEA_MUST_USE medea_status medea_node_during(const medea_run *run, double seconds,
-                                              const medea_period *iterations,
-                                              size_t iteration_count,
+MEDEA_MUST_USE medea_status medea_node_during(medea_inquiry *inquiry,
                                               const medea_stored_run *series, size_t series_count,
                                               medea_result *result, medea_error *err);
 

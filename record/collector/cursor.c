@@ -80,7 +80,9 @@ static void take_samples(medea_cursor *cursor, const medea_cursor_setting *setti
     medea_shares *shares = cursor->is_open ? &cursor->inside_shares : &cursor->outside_shares;
     for (const medea_raw_event *record;
          (record = medea_timeline_next(&cursor->sharing.timeline, ticks));) {
-        const uint64_t node = record->words[medea_samples_kind_of(record) != MEDEA_SAMPLES_COUNTS];
+        const medea_samples_kind kind = medea_samples_kind_of(record);
+        const uint64_t node =
+            kind == MEDEA_SAMPLES_USAGE ? 0 : record->words[kind != MEDEA_SAMPLES_COUNTS];
         if (node < cursor->path_count)
             medea_shares_take(&cursor->sharing, shares,
                               cursor->is_open ? &cursor->inside : &cursor->outside, setting->sheet,
@@ -299,6 +301,7 @@ bool medea_cursor_advance(medea_cursor *cursor, const medea_cursor_setting *sett
     const uint64_t start = cursor->position;
     define_paths(cursor, setting);
     medea_timeline_read(&cursor->sharing.timeline, cursor->thread, cursor->costs.per_tick);
+    cursor->sharing.ns_per_tick = cursor->costs.per_tick;
     if (cursor->thread->samples)
         cursor->sharing.period_ticks =
             (double)cursor->thread->samples->period_ns / cursor->costs.per_tick;

@@ -87,6 +87,13 @@ void medea_shares_take(medea_sharing *sharing, medea_shares *shares, medea_sheet
 {
     const medea_samples_kind kind = medea_samples_kind_of(record);
     const uint64_t *words = record->words;
+    if (kind == MEDEA_SAMPLES_USAGE && words[MEDEA_USED_READY_NS] != UINT64_MAX) {
+        shares->ready_ticks +=
+            (double)(words[MEDEA_USED_READY_NS] - sharing->ready_ns) / sharing->ns_per_tick;
+        sharing->ready_ns = words[MEDEA_USED_READY_NS];
+    }
+    if (node.takes_samples)
+        meet_node(sharing, node);
     if (kind == MEDEA_SAMPLES_COUNTS)
         take_counts(shares, rows, node, words + 1);
     if (kind == MEDEA_SAMPLES_COUNTS || kind == MEDEA_SAMPLES_USAGE || !node.takes_samples)
@@ -104,7 +111,6 @@ void medea_shares_take(medea_sharing *sharing, medea_shares *shares, medea_sheet
                                  medea_stack_has_line(words[0]) ? &stack->place : NULL);
     for (; stack; stack = stack->caller)
         sharing->first_frame = stack;
-    meet_node(sharing, node);
     if (shares->count == shares->capacity)
         MEDEA_APPEND(shares->items, shares->capacity)->ticks = 0;
     shares->items[shares->count++] = taken;
@@ -194,13 +200,16 @@ static void move_sampled(medea_sharing *sharing, const medea_shares *shares, med
             sheet->sampled_periods += ticks[i] / sharing->period_ticks;
     }
     free(ticks);
+    const double pathless_ticks =
+        sharing->period_ticks + shares->ready_ticks / (double)shares->count;
     for (const share *item = shares->items; item < shares->items + shares->count; item++) {
         const recent_samples *recent = known_recent(sharing, item->from);
-        sheet->sampled_periods += !item->ticks && item->from == MEDEA_NO_PATH;
-        if (!item->ticks && item->from == MEDEA_NO_PATH)
-            move(rows, item->from, item->to, sharing->period_ticks);
-        else if (!item->ticks && recent->own_count >= FEWEST_OWN_SAMPLES)
+        if (!item->ticks && item->from == MEDEA_NO_PATH) {
+            move(rows, item->from, item->to, pathless_ticks);
+            sheet->sampled_periods += pathless_ticks / sharing->period_ticks;
+        } else if (!item->ticks && recent->own_count >= FEWEST_OWN_SAMPLES) {
             move(rows, item->from, item->to, recent->ticks_each);
+        }
     }
 }
 
@@ -223,7 +232,7 @@ void medea_shares_divide(medea_sharing *sharing, medea_shares *shares, medea_she
         recent->ticks_each = 0;
     }
     shares->count = 0;
-    shares->blocked_ticks = 0;
+    shares->blocked_ticks = shares->ready_ticks = 0;
 }
 
 void medea_sharing_release(medea_sharing *sharing)

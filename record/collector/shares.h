@@ -17,14 +17,15 @@ typedef struct {
 typedef struct {
     struct medea_share *items;
     size_t count, capacity;
-    double blocked_ticks;
+    double blocked_ticks, ready_ticks;
 } medea_shares;
 
 /** What lasts from one set to the next. Starts as {0}. */
 typedef struct {
     medea_timeline timeline;
     uint64_t ticks; /* up to which that has been taken */
-    double period_ticks;
+    double period_ticks, ns_per_tick;
+    uint64_t ready_ns;
     const medea_stack *first_frame;
     medea_map recent; /* by path */
 } medea_sharing;

@@ -13,6 +13,7 @@
 enum { SAMPLE_BUFFER_BYTES = 60 * 1024, NOTE_BYTES = 320 };
 
 static char key[24], folder[PATH_MAX + 40], notes[4][NOTE_BYTES];
+static atomic_bool has_any_log;
 
 void medea_samples_prepare(const char *raw_folder)
 {
@@ -33,6 +34,11 @@ const char *medea_samples_key(void)
     return key;
 }
 
+bool medea_samples_exist(void)
+{
+    return has_any_log;
+}
+
 char *medea_put_number(char *end, uint64_t number)
 {
     char digits[20];
@@ -50,7 +56,7 @@ static void open_log(medea_sampler *sampler)
 {
     medea_shield_raise();
     char name[24];
-    sampler->has_log = true;
+    has_any_log = sampler->has_log = true;
     medea_put_number(name, sampler->number);
     mkdir(folder, 0777);
     medea_log_open(&sampler->log, folder, name, SAMPLE_BUFFER_BYTES);

@@ -92,6 +92,9 @@ void medea_samples_prepare(const char *raw_folder);
 /** KEY, as in common/samples.h. */
 const char *medea_samples_key(void);
 
+/** Whether any thread of the process has a log. */
+bool medea_samples_exist(void);
+
 /** The first record makes the log. */
 void medea_samples_write(medea_sampler *sampler, medea_samples_kind kind, uint64_t time,
                          const uint64_t *words, size_t count);

@@ -139,7 +139,7 @@ static bool stop(medea_sampler *sampler)
         medea_timer_count_rest(&sampler->timer, counts + 1))
         medea_samples_write(sampler, MEDEA_SAMPLES_COUNTS, medea_now(), counts,
                             1 + sampler->timer.counter_count);
-    if (sampler->has_log)
+    if (sampler->has_log || (sampler->is_main && medea_samples_exist()))
         medea_usage_write_last(sampler);
     medea_timer_stop(&sampler->timer);
     return sampler->has_stopped = true;

@@ -19,8 +19,9 @@ class Ranks(unittest.TestCase):
                 path = f"late_function-{VARIANT}/main/{caller}/total/MPI_Allreduce"
                 self.assertEqual(found[path]["visits"], 40)
         delays = medea("critical-path traced")["delays"]
-        first = next(row for row in delays if not row["region"].startswith("MPI_"))
-        self.assertEqual((first["region"], first["location"]), ("assemble", 1))
+        first = next(row for row in delays if "/MPI_" not in row["callpath"])
+        self.assertEqual(first["location"], 1)
+        self.assertIn("/main/assemble", first["callpath"])
         faster = medea("whatif traced --scale assemble=0.5")["summary"]
         self.assertGreater(faster["measured"] - faster["seconds"], 0.05)
 
