@@ -5,7 +5,7 @@
 "use strict";
 
 const KIND_COLOURS = {
-  useful: [125, 182, 222], waiting: [213, 94, 0], transfer: [0, 158, 115],
+  useful: [96, 165, 214], waiting: [230, 159, 0], transfer: [0, 158, 115],
   overhead: [204, 121, 167], idle: [240, 243, 246], unknown: [138, 146, 155],
 };
 const FINEST_BIN = 1.5; // in pixels: where bins are wider, any exact states are painted

@@ -47,7 +47,7 @@ def take_pictures(folder):
         browser.save_picture(figures / "tutorial-timeline.png", "#view-timeline")
         browser.open(folder / "gain", anchor="#calls")
         browser.save_picture(figures / "tutorial-gain.png", "#view-calls", most_height=400)
-        shell("medea analyze ../datasets/heat-hybrid -o demo", folder)
+        shell(f"medea analyze '{ROOT}/datasets/heat-hybrid' -o demo", folder)
         browser.open(folder / "demo", anchor="#timeline")
         browser.run("document.querySelector('#view-timeline').view.show(1.3e9, 1.62e9)")
         browser.settle()

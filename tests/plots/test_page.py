@@ -133,7 +133,7 @@ class Page(unittest.TestCase):
         self.assertRegex(self.click_timeline(1, 0.004, depth=0), r"5.04 ms[\s\S]*Receives 2 KiB from rank 0")
         colour = self.timeline("return [...view.canvas.getContext('2d').getImageData("
                                "  view.x(3e6), view.y(1) + 4, 1, 1).data]")
-        self.assertEqual(colour, [213, 94, 0, 255])
+        self.assertEqual(colour, [230, 159, 0, 255])
         self.assertNotIn("--window", self.browser.find(".reach").text)
 
     def test_the_wheel_zooms_around_the_pointer_and_dragging_pans(self):
