@@ -1,6 +1,7 @@
 /* A run and its nodes' series on one axis, and what the nodes did in its slow iterations. */
 #include "analysis/node/node.h"
 #include "analysis/node/slowdown.h"
+#include "analysis/timeline/timeline.h"
 #include "base/text.h"
 
 enum { MOST_NAMED = 3, MOST_DRAWN = 4, MOST_POINTS = 1500 };
@@ -196,6 +197,22 @@ static void draw_iterations(beside *self, const medea_period *iterations, size_t
         &(medea_layer){MEDEA_MARK_POINTS, .count = points, .x = x, .y = y});
 }
 
+/* Of very many readings, the highest of each few. */
+static void add_to_timeline(beside *self, const medea_gauge *gauge)
+{
+    medea_table *track = medea_timeline_track(
+        self->result, medea_gauge_name(gauge, self->names_hosts, &self->pool), gauge->unit);
+    const size_t width = gauge->count / MOST_POINTS + 1;
+    for (size_t first = 0; track && first < gauge->count; first += width) {
+        const size_t end = MEDEA_MIN(first + width, gauge->count);
+        double highest = NAN;
+        for (size_t i = first; i < end; i++)
+            highest = fmax(highest, gauge->readings[i].value);
+        MEDEA_ROW(track, medea_integer(1e9 * gauge->readings[first].period.from),
+                  medea_integer(1e9 * gauge->readings[end - 1].period.to), medea_real(highest));
+    }
+}
+
 /* One gauge of each measure, of those that changed or were in use. */
 static void draw_gauges(beside *self)
 {
@@ -213,6 +230,7 @@ static void draw_gauges(beside *self)
             is_wanted &= strcmp(drawn[k]->measure, gauge->measure) != 0;
         if (is_wanted) {
             drawn[count++] = gauge;
+            add_to_timeline(self, gauge);
             medea_gauge_draw(
                 gauge,
                 medea_pool_format(&self->pool, "The node's %s",

@@ -199,9 +199,35 @@ static void add_frame(timeline_writer *self)
             id_or_null(excerpt->row_of[excerpt->legs[i].location]));
 }
 
+/* The same as the first of the page's list of long waits. */
+static void tell_longest_wait(timeline_writer *self)
+{
+    const medea_inquiry *inquiry = self->inquiry;
+    const medea_wait *longest = NULL;
+    for (size_t i = 0; i < self->excerpt.row_count; i++) {
+        const medea_excerpt_row *row = &self->excerpt.rows[i];
+        for (size_t k = 0; k < row->waits.count; k++) {
+            const medea_wait *wait =
+                &inquiry->found.locations[row->location].waits[row->waits.items[k].what];
+            if (!longest || wait->end_ns - wait->start_ns > longest->end_ns - longest->start_ns)
+                longest = wait;
+        }
+    }
+    if (!longest)
+        return;
+    const medea_location *locations = inquiry->run->locations;
+    const bool has_cause = longest->cause_location != MEDEA_NONE;
+    medea_finding(
+        self->result, "The longest wait starts at %s, when %s waits %s%s%s.",
+        medea_show_seconds((double)longest->start_ns / 1e9), locations[longest->location].name,
+        medea_show_seconds((double)(longest->end_ns - longest->start_ns) / 1e9),
+        has_cause ? " for " : "", has_cause ? locations[longest->cause_location].name : "");
+}
+
 static void add_tables(timeline_writer *self)
 {
     medea_result *result = self->result;
+    tell_longest_wait(self);
     add_frame(self);
     add_iterations(self);
     self->paths = add_table(result, "paths", "parent:int name:int site:int");

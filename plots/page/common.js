@@ -45,7 +45,8 @@ function showShare(value) {
 
 function showIn(unit, value) {
   if (unit === "s") return showSeconds(value);
-  return unit === "bytes" ? showBytes(value) : `${showNumber(value)} ${unit}`.trim();
+  if (unit === "bytes") return showBytes(value);
+  return `${showNumber(value)}${unit === "%" ? "" : " "}${unit.trim()}`.trim();
 }
 
 // A pale colour that depends only on the name. Reds and oranges are kept for waiting.
