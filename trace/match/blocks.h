@@ -127,6 +127,8 @@ typedef enum {
     MEDEA_EVIDENCE_BARRIERS,
     MEDEA_EVIDENCE_LOCKS,
     MEDEA_EVIDENCE_TEAMS,
+    MEDEA_EVIDENCE_DEVICE_WAITS,
+    MEDEA_EVIDENCE_DEVICE_COLLECTIVES,
     MEDEA_EVIDENCE_COUNT
 } medea_evidence;
 
@@ -158,6 +160,7 @@ typedef struct {
     const medea_window *window;       /* or NULL */
     medea_location_blocks *locations; /* one for each of the run's */
     medea_meetings collectives, barriers, parallels;
+    struct medea_device_work *devices; /* NULL without streams */
     medea_gathering *gatherings;
     medea_ref *givers; /* calls */
     size_t gathering_count, gathering_capacity, giver_count, giver_capacity;

@@ -56,6 +56,11 @@ typedef enum {
     MEDEA_EDGE_MUTEX,
     MEDEA_EDGE_THREAD_START, /* a thread starts, or joins a team, when its master says so */
     MEDEA_EDGE_TEAM_END,     /* the master goes on when its workers are done */
+    MEDEA_EDGE_LAUNCH,       /* an activity starts after its launch */
+    MEDEA_EDGE_STREAM_WAIT,  /* and after those that its stream waits for */
+    MEDEA_EDGE_LAUNCH_TURN,  /* threads that share a stream launch in the same order */
+    MEDEA_EDGE_DEVICE_SYNC,  /* a host needs an activity to end */
+    MEDEA_EDGE_DEVICE_COLLECTIVE,
     MEDEA_EDGE_PRESUMED_JOIN,
     MEDEA_EDGE_PRESUMED_MESSAGE,
     MEDEA_EDGE_KIND_COUNT

@@ -25,6 +25,7 @@ typedef struct medea_clues {
 typedef struct {
     uint64_t event_kinds;                        /* a MEDEA_EVENT_BIT for each that is a clue */
     bool (*wants_visit)(const medea_role *role); /* optional: its leave is a clue */
+    bool wants_streams;                          /* the same for every visit on a stream */
     bool (*match)(medea_blocks *blocks, const medea_clues *by_location); /* false without memory */
     bool crosses_ranks; /* it needs other processes' clues, so one rank does a trace that has any */
 } medea_matcher;

@@ -110,6 +110,14 @@ static void leave_library(medea_scanner *scanner, const medea_frame *frame, int6
         add_silent_call(scanner, time_ns);
 }
 
+static bool is_wanted(const medea_scanner *scanner, size_t matcher, const medea_role *role)
+{
+    const medea_matcher *its = medea_matchers[matcher];
+    return (its->wants_streams &&
+            medea_is_stream(&scanner->blocks->run->locations[scanner->location])) ||
+           (its->wants_visit && its->wants_visit(role));
+}
+
 static void leave(medea_scanner *scanner, const medea_event *event)
 {
     const medea_frame *frame = medea_scanner_top(scanner);
@@ -119,7 +127,7 @@ static void leave(medea_scanner *scanner, const medea_event *event)
     if ((role->can_block || role->transfers || role->polls) && !role->sampled)
         leave_library(scanner, frame, event->time_ns);
     for (size_t i = scanner->first_wanting; i < medea_matcher_count; i++)
-        if (medea_matchers[i]->wants_visit && medea_matchers[i]->wants_visit(role))
+        if (is_wanted(scanner, i, role))
             add_clue(scanner, i, event);
     if (scanner->team_depth > 0)
         medea_threads_leave(scanner, frame, event->time_ns);
@@ -177,7 +185,8 @@ static void begin(void *state, void *context, medea_walk *walk)
     scanner->at = &blocks->locations[walk->location];
     scanner->depth = 0;
     scanner->capacity = (medea_scanner_capacities){0};
-    scanner->first_wanting = blocks->first_wanting;
+    scanner->first_wanting =
+        medea_is_stream(&walk->run->locations[walk->location]) ? 0 : blocks->first_wanting;
     for (size_t i = 0; i < medea_matcher_count; i++)
         scanner->clue_kinds |= medea_matchers[i]->event_kinds;
     medea_threads_begin(scanner);

@@ -154,3 +154,12 @@ medea_status medea_walk_all(medea_store *store, const medea_run *run,
     free(starts);
     return status;
 }
+
+bool medea_has_streams(const medea_run *run)
+{
+    run = medea_whole_run(run);
+    for (size_t i = 0; i < run->location_count; i++)
+        if (medea_is_stream(&run->locations[i]) && run->locations[i].event_count > 0)
+            return true;
+    return false;
+}

@@ -96,4 +96,7 @@ bool medea_run_by_process(const medea_run *run, uint32_t **locations, uint32_t *
 
 bool medea_has_events(const medea_run *run);
 
+/** Whether the whole run has events on a stream of a device. */
+bool medea_has_streams(const medea_run *run);
+
 #endif
