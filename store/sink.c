@@ -201,6 +201,10 @@ static medea_status save_tables(store_sink *self, listing *entry, medea_error *e
             *entry = (listing){.kind = kinds[kind],
                                .rows = now->row_counts[kind],
                                .seconds = now->latest - now->earliest};
+    const double year_1980 = 3e8; /* an earlier time counts from the monitor's start */
+    if (now->has_table[MEDEA_TABLE_SAMPLES] && now->earliest > year_1980)
+        medea_run_set(now->run, &now->run->metadata, "start_time",
+                      medea_pool_format(&now->run->pool, "%.3f", now->earliest));
     if (!now->plain)
         return MEDEA_OK;
     return medea_tables_import(self->store, now->run, now->plain, &entry->table_name, err);

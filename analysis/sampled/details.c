@@ -70,6 +70,16 @@ static void tell_files(const medea_table *files, medea_result *result)
             "%s", sentence);
 }
 
+static void tell_unnamed(const medea_table *modules, medea_result *result)
+{
+    if (first_number(modules, "share") >= least_loss)
+        medea_finding(result,
+                      "%s of all time is in functions of %s that have no names, because it is "
+                      "stripped. Record a build with symbols, or install its debug package first.",
+                      medea_show_share(first_number(modules, "share")),
+                      first_text(modules, "module"));
+}
+
 static void tell_ipc(const medea_table *regions, medea_result *result)
 {
     const double cycles = sum_of(regions, "cycles"), ipc = sum_of(regions, "instructions") / cycles;
@@ -129,7 +139,7 @@ medea_status medea_sampled_details(medea_store *store, const medea_run *run, med
                                "lines",
                                "The hottest source lines",
                                tell_lines,
-                               medea_facts_find(&run->metadata, "samples") != NULL,
+                               is_sampled,
                                {time, MEDEA_NONE}},
                               {"analysis/sampled/files.sql",
                                "files",

@@ -1,5 +1,6 @@
 #include "record/archive/symbols.h"
 #include "record/archive/inlining.h"
+#include "record/archive/short_names.h"
 #include "record/common/demangle.h"
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -26,6 +27,7 @@ typedef struct {
     size_t range_count;
     function_symbol *functions;
     size_t function_count;
+    bool is_instrumented;
     bool has_units; /* they are read when first needed, which for the C library is never */
     medea_map places[2], frames, unit_functions;
 } binary;
@@ -83,12 +85,14 @@ static int compare_symbols(const void *left, const void *right)
 /* libdw would search the whole table for each address. */
 static void index_functions(binary *file)
 {
+    static const char hook[] = "__cyg_profile_func_enter";
     int count = dwfl_module_getsymtab(file->module);
     for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr start;
         const char *name =
             dwfl_module_getsym_info(file->module, i, &symbol, &start, NULL, NULL, NULL);
+        file->is_instrumented |= name && strncmp(name, hook, strlen(hook)) == 0;
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
             *MEDEA_APPEND(file->functions, file->function_count) =
                 (function_symbol){start, symbol.st_size, name};
@@ -251,6 +255,12 @@ const medea_frames *medea_symbols_frames(medea_recording *recording, const medea
             (medea_place){.file = dwarf_decl_file(&scopes[i]), .line = (uint32_t)line};
         if (i > 0)
             set_name(&frames->functions[i].place, name ? whole_function(name) : "(inlined)");
+    }
+    /* A measured function is known by its whole name, and its samples must be too. */
+    for (size_t i = 0; !file->is_instrumented && i < frames->count; i++) {
+        medea_place *place = &frames->functions[i].place;
+        if (strncmp(place->symbol, "_Z", 2) == 0)
+            place->symbol = place->function = medea_short_name(place->function);
     }
     return frames;
 }

@@ -57,9 +57,9 @@ def lammps() -> None:
     command = ["lmp", "-in", script, "-log", "none"]
     output = recorded("mpirun.openmpi", "-n", "2", *command)
     regions = json.loads(measure([MEDEA, "profile", OUTPUT, "--json"], 1).output)["regions"]
-    for timer, function in (("Pair", "PairLJCut::compute("), ("Neigh", "Neighbor::build(")):
+    for timer, function in (("Pair", "::PairLJCut::compute"), ("Neigh", "::Neighbor::build")):
         own = 2 * printed(output, rf"{timer} +\| [0-9.]+ +\|")
-        sampled = sum(row["inclusive"] for row in regions if function in row["region"])
+        sampled = sum(row["inclusive"] for row in regions if row["region"].endswith(function))
         detail = f"{sampled:.3f} s and {own:.3f} s"
         report(f"LAMMPS: % off its own timer {timer}", 100 * abs(sampled / own - 1), detail, 5)
     recorded(*command)

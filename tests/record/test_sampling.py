@@ -106,23 +106,14 @@ class Machine(unittest.TestCase):
             self.assertAlmostEqual(counted, faults, delta=400)  # those of loading the program
             self.assertAlmostEqual(memory, 20000 * 4096, delta=8e6)
 
+    def test_a_program_that_takes_the_signal_is_told_so(self):
+        for mode in ("sigurg", "sigwait"):
+            self.assertIn("uses the signal SIGURG", run(mode, f"{SIGNALS} {mode}").stderr)
+
     def test_an_unknown_counter_is_refused_before_the_run(self):
         done = shell(f"medea record -o none --counters no-such -- {SHARES} steps 1")
         self.assertEqual((done.returncode, done.stdout), (1, ""))
         self.assertIn("cannot read the counter no-such", done.stderr)
-
-
-class Harm(unittest.TestCase):
-    def test_the_program_cannot_tell_that_it_is_sampled(self):
-        modes = "sleeps sigprof sigurg blocked sigwait descriptors coroutine loads forks"
-        for mode in modes.split():
-            alone = shell(f"{SIGNALS} {mode}").stdout
-            for timer, start in enumerate(("", f"{SIGNALS} without-events")):
-                with self.subTest(mode=mode, timer=timer):
-                    recorder = f"{start} medea record -o {mode}{timer} --sample 5000 --"
-                    done = shell(f"{recorder} {SIGNALS} {mode}")
-                    self.assertEqual((done.returncode, done.stdout), (0, alone))
-                    self.assertEqual("SIGURG" in done.stderr, mode in ("sigurg", "sigwait"))
 
 
 unittest.main()

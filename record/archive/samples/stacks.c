@@ -55,9 +55,9 @@ static code_kind kind_of(const char *path)
     static const struct {
         const char *prefix;
         code_kind kind;
-    } known[] = {{"libc.so", SYSTEM},    {"ld-linux", SYSTEM},   {"libpthread.so", SYSTEM},
-                 {"libmedea-", RUNTIME}, {"libgomp", RUNTIME},   {"libomp", RUNTIME},
-                 {"libiomp", RUNTIME},   {"linux-vdso", RUNTIME}};
+    } known[] = {{"libc.so", SYSTEM},       {"libm.so", SYSTEM},    {"ld-linux", SYSTEM},
+                 {"libpthread.so", SYSTEM}, {"libmedea-", RUNTIME}, {"libgomp", RUNTIME},
+                 {"libomp", RUNTIME},       {"libiomp", RUNTIME},   {"linux-vdso", RUNTIME}};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strncmp(basename(path), known[i].prefix, strlen(known[i].prefix)) == 0)
             return known[i].kind;
@@ -132,14 +132,18 @@ static progress advance(progress before, code_kind kind)
     return before == AT_START && kind == PROGRAM ? AFTER_ENTRY : IN_PROGRAM;
 }
 
-/* The C library picks a memset for the processor, such as __memset_evex_unaligned_erms. */
+/* The C library picks a variant for the processor, such as __memset_evex_unaligned or __sin_fma. */
 static const char *public_name(const char *name)
 {
-    if (strncmp(name, "__mem", strlen("__mem")) != 0 &&
-        strncmp(name, "__str", strlen("__str")) != 0)
+    static const char *const variants[] = {"_fma", "_avx", "_evex", "_sse", "_ssse", "_erms"};
+    const char *end = NULL;
+    for (size_t i = 0; !end && i < sizeof variants / sizeof *variants; i++)
+        end = strncmp(name, "__", 2) == 0 ? strstr(name + 2, variants[i]) : NULL;
+    if (!end)
         return name;
-    char *cut = medea_text("%.*s", (int)strcspn(name + 2, "_"), name + 2);
-    name = medea_lasting(cut);
+    char *cut = medea_text("%.*s", (int)(end - name - 2), name + 2);
+    name = medea_lasting(
+        strncmp(cut, "ieee754_", strlen("ieee754_")) == 0 ? cut + strlen("ieee754_") : cut);
     free(cut);
     return name;
 }
@@ -168,6 +172,11 @@ static void resolve(medea_recording *recording, logged_frame *self, const logged
     }
     const medea_frames *found = medea_symbols_frames(recording, &in->module, self->offset,
                                                      self->function, in->kind == PROGRAM);
+    /* What a stripped library keeps to itself is better known as part of the function it exports.
+     */
+    if (!found->is_named && caller && caller->code == self->code &&
+        strstr(basename(in->module.path), ".so"))
+        return;
     for (size_t i = 0; i < found->count; i++) {
         medea_place place = found->functions[i].place;
         if (before == IN_MAIN_START && !found->is_named)

@@ -33,7 +33,8 @@ static void take_reading(medea_timeline *timeline, const medea_sample_log *log, 
     if (log->period_ns && knows_ready &&
         fmin(blocked_ns, silent_ns) > FEWEST_BLOCKED_PERIODS * (double)log->period_ns)
         *MEDEA_APPEND(timeline->silences, timeline->silence_count) =
-            (medea_silence){from_ticks, reading->ticks, fmin(blocked_ns / silent_ns, 1)};
+            (medea_silence){from_ticks, reading->ticks, fmin(blocked_ns / silent_ns, 1),
+                            fmin((double)ready_ns, fmax(silent_ns - blocked_ns, 0))};
     *place = (log_place){
         place->position, reading->ticks, used[MEDEA_USED_CPU_NS], place->ready_ns + ready_ns, 0, 0};
     timeline->ready_ns += ready_ns;
@@ -105,12 +106,12 @@ void medea_timeline_release(medea_timeline *timeline)
     free(timeline->places);
 }
 
-double medea_timeline_blocked_share(medea_timeline *timeline, uint64_t ticks)
+const medea_silence *medea_timeline_silence(medea_timeline *timeline, uint64_t ticks)
 {
     size_t *next = &timeline->next_silence;
     while (*next < timeline->silence_count && timeline->silences[*next].to_ticks < ticks)
         ++*next;
     return *next < timeline->silence_count && timeline->silences[*next].from_ticks < ticks
-               ? timeline->silences[*next].blocked_share
-               : 0;
+               ? &timeline->silences[*next]
+               : NULL;
 }

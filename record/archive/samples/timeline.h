@@ -7,7 +7,7 @@
  * such as pthread_join. */
 typedef struct {
     uint64_t from_ticks, to_ticks;
-    double blocked_share;
+    double blocked_share, ready_ns;
 } medea_silence;
 
 /** Starts as {0}. In a reading, the time without a core counts from the thread's first log. */
@@ -34,8 +34,8 @@ static inline const medea_raw_event *medea_timeline_next(medea_timeline *timelin
     return is_due ? &timeline->records[timeline->next++] : NULL;
 }
 
-/** The blocked share of the silence that ends no earlier than `ticks` and began before; else 0.
- * Calls must come in order of time. */
-double medea_timeline_blocked_share(medea_timeline *timeline, uint64_t ticks);
+/** The silence that ends no earlier than `ticks` and began before; else NULL. Calls must come in
+ * order of time. */
+const medea_silence *medea_timeline_silence(medea_timeline *timeline, uint64_t ticks);
 
 #endif

@@ -178,13 +178,18 @@ static void write_sample(medea_visit_writer *self, OTF2_CallingContextRef contex
     advance(self, *self->time_ns + blocked_ns);
 }
 
-/* Where in the program the thread was blocked is not known, except that it was below main. */
+/* The thread may have been blocked in another part of the silence, such as a barrier, so only what
+ * running and waiting for a core cannot explain counts. All that is known of where it was blocked
+ * is the outermost function. */
 static void cross_silence(medea_visit_writer *self, uint64_t ticks, uint64_t time_ns)
 {
-    const double share = medea_timeline_blocked_share(&self->timeline, ticks);
+    const medea_silence *silence = medea_timeline_silence(&self->timeline, ticks);
+    if (!silence)
+        return;
     const double silent_ns =
         (double)(time_ns < *self->limit_ns ? time_ns : *self->limit_ns) - (double)*self->time_ns;
-    const double blocked_ns = fmin(share * silent_ns, silent_ns - (double)self->period_ns);
+    const double blocked_ns = fmin(silence->blocked_share * silent_ns,
+                                   silent_ns - (double)self->period_ns - silence->ready_ns);
     if (!(blocked_ns >= 1) || is_idle(self) || (self->depth == 0 && !self->last_stack))
         return;
     const medea_stack *first = self->last_stack;

@@ -195,8 +195,10 @@ int main(int count, char **words)
                  {"forks", forks}};
     if (count > 2 && strcmp(words[1], "without-events") == 0)
         return run_without_events(words + 2);
-    for (size_t i = 0; count > 1 && i < sizeof modes / sizeof *modes; i++)
-        if (strcmp(words[1], modes[i].name) == 0)
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
+        if (count == 1)
+            puts(modes[i].name);
+        else if (strcmp(words[1], modes[i].name) == 0)
             modes[i].run();
     return 0;
 }
