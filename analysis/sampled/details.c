@@ -135,7 +135,14 @@ medea_status medea_sampled_details(medea_store *store, const medea_run *run, med
     bool has_files = false;
     for (size_t i = 0; i < run->region_count; i++)
         has_files |= medea_starts_with(run->regions[i].name, "file ");
-    const detail details[] = {{"analysis/sampled/lines.sql",
+    const bool is_sampled = medea_facts_find(&run->metadata, "samples");
+    const detail details[] = {{"analysis/sampled/unnamed.sql",
+                               "unnamed",
+                               "Functions without names, by their file",
+                               tell_unnamed,
+                               is_sampled,
+                               {time, MEDEA_NONE}},
+                              {"analysis/sampled/lines.sql",
                                "lines",
                                "The hottest source lines",
                                tell_lines,

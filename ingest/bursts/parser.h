@@ -1,4 +1,4 @@
-/* The lines of a profile.bursts, whose format docs/online-profiles.md gives. */
+/* The lines of a profile.bursts, whose format record/collector/sheet.h gives. */
 #ifndef MEDEA_INGEST_BURSTS_PARSER_H
 #define MEDEA_INGEST_BURSTS_PARSER_H
 #include "base/sink.h"

@@ -1,5 +1,29 @@
-/* Writing DIR/profile.bursts, whose format docs/online-profiles.md gives. The file is locked for
- * as long as more may come. Any failure to write ends the program. */
+/*
+ * Writing DIR/profile.bursts. The file is locked for as long as more may come. Any failure to write
+ * ends the program.
+ *
+ * It is UTF-8 text, with tabs between fields. Locations, regions and paths are numbered from 0 in
+ * the order of their lines, and are defined before they are used. Format 2 added the lines `count`,
+ * `thread` and `line`.
+ *
+ *   medea-profile VERSION                     the first line
+ *   parameter NAME VALUE | metadata NAME VALUE    the last of a name counts
+ *   warning TEXT | cut_off TEXT | state LOCATION cut_off|missing
+ *   location PROCESS THREAD NAME HOST         in the order of processes and threads
+ *   region NAME PARADIGM ROLE FILE LINE
+ *   path PARENT REGION [FUNCTION FILE LINE]   a root's parent is -1; the rest is the call site
+ *   iteration LOCATION NUMBER | outside LOCATION  whose the rows below are; totals add both kinds
+ *   PATH VISITS NS PROBE_NS TRIPS TAKEN ...   exclusive values, then messages and bytes sent and
+ *                                             received, and bytes written and read; zeros at the
+ *                                             end are left out
+ *   peak PATH VALUE NAME | count PATH VALUE NAME  of a user's counter, and of the machine's
+ *   thread LOCATION NAME VALUE                a column of the SQL view medea_threads
+ *   line REGION SAMPLES LINE FILE             the samples of a source line
+ *   burst                                     the rows before it count from here on
+ *   end                                       the profile is complete
+ *   restart                                   a new file has taken this one's name, because a rank,
+ *                                             a thread or a better phase has turned up
+ */
 #ifndef MEDEA_RECORD_SHEET_H
 #define MEDEA_RECORD_SHEET_H
 #include "record/archive/regions.h"
