@@ -1,6 +1,7 @@
 /* Compression happens outside the store's lock, so that threads share only the copying. */
 #include "store/blobs.h"
 #include "store/internal.h"
+#include "store/parts.h"
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -144,6 +145,8 @@ medea_status medea_blob_read(medea_store *store, medea_blob_key key, medea_bytes
     pthread_mutex_lock(&store->root->lock);
     medea_status status = fetch(store->root, key, &packed, err);
     pthread_mutex_unlock(&store->root->lock);
+    if (status == MEDEA_OK && packed.data)
+        status = medea_parts_follow(store->root, key, &packed, err);
     if (status == MEDEA_OK && packed.data)
         status = unpack(store, key, &packed, out, err);
     free(packed.data);

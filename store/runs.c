@@ -1,6 +1,7 @@
 #include "store/runs.h"
 #include "store/definitions.h"
 #include "store/internal.h"
+#include "store/parts.h"
 #include "store/shared_run.h"
 #include "store/tables.h"
 
@@ -58,7 +59,9 @@ static medea_status remove_run(medea_store *store, long long id, medea_error *er
         "medea_blobs",        "medea_profile",      "medea_metrics",   "medea_communicators",
         "medea_callpaths",    "medea_sites",        "medea_regions",   "medea_repairs",
         "medea_locations",    "medea_facts"};
-    medea_status status = medea_tables_remove_run(store, id, err);
+    medea_status status = medea_parts_give_up(store, id, err);
+    if (status == MEDEA_OK)
+        status = medea_tables_remove_run(store, id, err);
     for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(stretched); i++)
         status = medea_store_scriptf(
             store, err,

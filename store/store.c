@@ -2,6 +2,7 @@
 #include "base/draft.h"
 #include "base/progress.h"
 #include "store/internal.h"
+#include "store/parts.h"
 #include "store/shared_run.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -316,6 +317,7 @@ void medea_store_close(medea_store *store)
     pthread_mutex_destroy(&store->lock);
     medea_names_release(&store->virtual_tables);
     medea_names_release(&store->kept_tables);
+    medea_map_release(&store->doubted_parts);
     medea_pool_release(&store->pool);
     free(store);
 }
@@ -339,12 +341,14 @@ medea_status medea_store_end(medea_store *store, medea_status status, medea_erro
         status = medea_store_script(store, nested ? "RELEASE nested" : "COMMIT", err);
     if (status == MEDEA_OK) {
         store->committed |= !nested;
-        return MEDEA_OK;
+    } else {
+        sqlite3_exec(store->db, nested ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", NULL,
+                     NULL, NULL);
+        /* After a failed write, the journal is only played back by the next read. */
+        sqlite3_exec(store->db, "PRAGMA user_version", NULL, NULL, NULL);
+        medea_shared_runs_forget(store);
     }
-    sqlite3_exec(store->db, nested ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", NULL, NULL,
-                 NULL);
-    /* After a failed write, the journal is only played back by the next read. */
-    sqlite3_exec(store->db, "PRAGMA user_version", NULL, NULL, NULL);
-    medea_shared_runs_forget(store);
+    if (!nested)
+        medea_parts_sweep(store);
     return status;
 }

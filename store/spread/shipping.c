@@ -1,21 +1,30 @@
 #include "store/spread/shipping.h"
+#include "base/number.h"
 #include "base/progress.h"
 #include "base/ranks.h"
 #include "store/internal.h"
+#include "store/parts.h"
+#include <stdlib.h>
 #include <string.h>
 
 enum { ROUND_BYTES = 8 << 20, BLOB_LOCATION = 2 };
+
+/* Up to so many bytes of the others' chunks take the leader a few seconds to write, which is worth
+ * it for a store that is one file. */
+#define PARTS_ABOVE_BYTES 1e9
 
 /* The rows of one table on their way. */
 typedef struct {
     medea_store *store;
     sqlite3_stmt *select, *insert; /* either may be NULL */
     const medea_run *run;          /* if set, each row is a blob for the keeper of its location */
+    medea_part_file *part;         /* if set, it takes the blobs, and only references travel */
     bool to_all;                   /* else to the leader */
 } shipment;
 
-static void put_row(sqlite3_stmt *select, medea_parcel *parcel)
+static void put_row(const shipment *self, medea_parcel *parcel)
 {
+    sqlite3_stmt *select = self->select;
     for (int i = 0; i < sqlite3_column_count(select); i++) {
         const int type = sqlite3_column_type(select, i);
         MEDEA_PUT(parcel, type);
@@ -26,7 +35,13 @@ static void put_row(sqlite3_stmt *select, medea_parcel *parcel)
             MEDEA_PUT(parcel, real);
         } else if (type != SQLITE_NULL) {
             const void *bytes = sqlite3_column_blob(select, i);
-            const size_t size = bytes ? (size_t)sqlite3_column_bytes(select, i) : 0;
+            size_t size = bytes ? (size_t)sqlite3_column_bytes(select, i) : 0;
+            medea_part_reference reference;
+            if (self->part && bytes) {
+                reference = medea_part_append(self->part, bytes, size);
+                bytes = &reference;
+                size = sizeof reference;
+            }
             medea_parcel_put_number(parcel, size);
             medea_parcel_put(parcel, bytes, size);
         }
@@ -90,7 +105,7 @@ static medea_status pack_round(const shipment *self, bool *has_more, medea_error
         medea_parcel *parcel = *has_more ? parcel_for_row(self) : NULL;
         if (parcel) {
             size -= parcel->size;
-            put_row(self->select, parcel);
+            put_row(self, parcel);
             size += parcel->size;
         }
     }
@@ -135,20 +150,59 @@ static medea_status prepare(medea_store *store, char *sql, sqlite3_stmt **out, m
     return code == SQLITE_OK ? MEDEA_OK : medea_store_fail(store, code, err);
 }
 
+static bool wants_parts(const medea_store *store, int64_t bytes)
+{
+    const char *path = sqlite3_db_filename(store->db, "main"), *text = getenv("MEDEA_PARTS_ABOVE");
+    double limit = PARTS_ABOVE_BYTES;
+    if (text && !medea_parse_real(text, strlen(text), &limit))
+        limit = PARTS_ABOVE_BYTES;
+    return path && *path && (double)bytes > limit;
+}
+
+/* Opens `part` on each of the other ranks, if the leader finds their chunks too many to write. */
+static medea_status agree_on_parts(medea_store *store, const medea_run *run, medea_part_file *part,
+                                   medea_error *err)
+{
+    int64_t bytes = 0;
+    medea_status status =
+        medea_rank() == 0
+            ? MEDEA_OK
+            : medea_store_integer(store, &bytes, err, "SELECT sum(length(data)) FROM medea_blobs");
+    status = medea_ranks_combine(status, &bytes, sizeof bytes, medea_merge_sums, err);
+    uint64_t token = 0;
+    if (status == MEDEA_OK && medea_rank() == 0 && wants_parts(store, bytes)) {
+        status = medea_parts_begin(store, run->id, &token, err);
+        medea_parcel_put_number(medea_ranks_to_all(), token);
+        medea_parcel_put_text(medea_ranks_to_all(), sqlite3_db_filename(store->db, "main"));
+    }
+    status = medea_ranks_exchange(status, err);
+    if (status != MEDEA_OK || medea_rank() == 0 || !medea_parcel_has_more(medea_ranks_from(0)))
+        return status;
+    token = medea_parcel_take_number(medea_ranks_from(0));
+    return medea_part_open(medea_parcel_take_text(medea_ranks_from(0)), token, medea_rank(), part,
+                           err);
+}
+
 medea_status medea_ship_chunks_in(medea_store *store, const medea_run *run, medea_error *err)
 {
-    shipment self = {.store = store};
-    const medea_status status =
-        medea_rank() == 0
-            ? prepare(store,
-                      sqlite3_mprintf("INSERT INTO medea_blobs VALUES (%lld, 'events', ?, ?, ?)",
-                                      (long long)run->id),
-                      &self.insert, err)
-            : prepare(store,
-                      sqlite3_mprintf(
-                          "SELECT location, sequence, data FROM medea_blobs WHERE kind = 'events'"),
-                      &self.select, err);
-    return ship(self, status, err);
+    medea_part_file part = {0};
+    medea_status status = agree_on_parts(store, run, &part, err);
+    shipment self = {.store = store, .part = part.stream ? &part : NULL};
+    if (status == MEDEA_OK && medea_rank() == 0)
+        status = prepare(store,
+                         sqlite3_mprintf("INSERT INTO medea_blobs VALUES (%lld, 'events', ?, ?, ?)",
+                                         (long long)run->id),
+                         &self.insert, err);
+    else if (status == MEDEA_OK)
+        status =
+            prepare(store,
+                    sqlite3_mprintf(
+                        "SELECT location, sequence, data FROM medea_blobs WHERE kind = 'events'"),
+                    &self.select, err);
+    status = ship(self, status, err);
+    if (self.part)
+        status = medea_part_close(&part, status, err);
+    return medea_ranks_exchange(status, err); /* the leader may now read the parts */
 }
 
 /* Selects the rows of `run`, or without one inserts such rows. Generated columns are left out. */

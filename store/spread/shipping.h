@@ -5,7 +5,8 @@
 
 /* In a job, all ranks call these. Those that receive are in a transaction. */
 
-/** Adds the other ranks' chunks of events to the leader's store, as those of its `run`. */
+/** Adds the other ranks' chunks of events to the leader's store, as those of its `run`. Many go
+ * into parts (store/parts.h), which the ranks write themselves. */
 MEDEA_MUST_USE medea_status medea_ship_chunks_in(medea_store *store, const medea_run *run,
                                                  medea_error *err);
 

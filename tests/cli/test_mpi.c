@@ -169,12 +169,37 @@ static void an_error_on_one_rank_ends_all_and_leaves_the_store(void **state)
     assert_one_error(shell("%s -n 2 medea-mpi waits heat", launcher()), "is damaged", before);
 }
 
+static void a_large_import_is_written_in_parts(void **state)
+{
+    (void)state;
+    const char *hybrid = project_path("datasets/heat-hybrid");
+    const char *import = test_format(
+        "%s -n 3 env MEDEA_PARTS_ABOVE=0 medea-mpi import %s --run heat --replace --db parted.db",
+        launcher(), hybrid);
+    shell_ok("%s && %s", import, import);
+    assert_string_equal(shell_ok("ls parted.db-parts/*"),
+                        "1\n2\n"); /* the first import's are gone */
+    const char *whole = shell_ok(
+        "medea import %s --run heat --db whole.db >&2 && medea waits heat --db whole.db --json",
+        hybrid);
+    assert_string_equal(shell_ok("medea waits heat --db parted.db --json"), whole);
+    const shell_result moved =
+        shell("cp parted.db moved.db && medea critical-path heat --db moved.db");
+    assert_int_equal(moved.status, 1);
+    assert_contains(moved.err, "must be moved together");
+    shell_ok("medea remove heat --db moved.db && test -d parted.db-parts");
+    shell_ok("truncate -s 10 parted.db-parts/*/1");
+    assert_contains(shell("medea critical-path heat --db parted.db").err, "is damaged");
+    shell_ok("medea remove heat --db parted.db && test ! -e parted.db-parts");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_programs_give_the_same_waits_and_factors),
         cmocka_unit_test(archives_give_the_same_store),
         cmocka_unit_test(public_archives_too),
+        cmocka_unit_test(a_large_import_is_written_in_parts),
         cmocka_unit_test(what_cannot_be_divided_is_done_alone),
         cmocka_unit_test(rows_give_the_same_clusters),
         cmocka_unit_test(an_error_on_one_rank_ends_all_and_leaves_the_store)};
