@@ -72,6 +72,7 @@ medea_mpi_handler *const *medea_mpi_library_load_handlers(void)
     if (!symbol)
         medea_note_warning("MPI was not recorded: it is not Open MPI, of the MPICH family, or of "
                            "MPI 5's standard ABI");
+    medea_mpi_library_hide_absent();
     errno = saved_errno;
     return handlers;
 }

@@ -62,6 +62,12 @@ class Hosts(unittest.TestCase):
         self.assertEqual(trace.messages(slack_ns=20e6), RING)
 
 
+class Versions(unittest.TestCase):
+    def test_a_function_that_the_mpi_lacks_does_not_seem_to_be_there(self):
+        command = f"{mpirun(1, 'ring')} newer"
+        self.assertEqual(record("newer", command).out, shell(command).stdout)
+
+
 class Endings(unittest.TestCase):
     def test_a_crashed_rank_loses_nothing(self):
         trace = record("crash", f"{mpirun(2, 'ring')} crash", status=None)

@@ -1,9 +1,15 @@
 /* Ranks pass 20 messages round a ring. Then "crash" kills rank 1, "abort" aborts it, and "hang"
- * leaves all waiting for ever, once the file "hanging" has been made. */
+ * leaves all waiting for ever, once the file "hanging" has been made. "newer" only
+ * prints whether the MPI seems to have a function of MPI 4. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+#if MPI_VERSION < 4
+int MPI_Isendrecv(void);
+#endif
+#pragma weak MPI_Isendrecv
 
 int main(int count, char **words)
 {
@@ -22,7 +28,9 @@ int main(int count, char **words)
         MPI_Abort(MPI_COMM_WORLD, 5);
     if (strcmp(ending, "hang") == 0)
         fclose(fopen("hanging", "w"));
-    if (ending[0])
+    if (strcmp(ending, "newer") == 0)
+        puts(MPI_Isendrecv ? "has it" : "lacks it");
+    else if (ending[0])
         MPI_Recv(&token, 1, MPI_INT, MPI_ANY_SOURCE, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return MPI_Finalize();
 }
