@@ -1,5 +1,7 @@
 #include "study/benchmarks.h"
 #include "analysis/benchmarks/report.h"
+#include "analysis/dynamics/dynamics.h"
+#include "base/outline.h"
 #include "study/internal.h"
 #include <stdlib.h>
 
@@ -155,4 +157,42 @@ void medea_benchmark_history_explain(const medea_table *history, medea_result *r
                "Results count from 0, by their dates if each has one and else by name: %s to %s.",
                medea_column_value(history->columns, 0).text,
                medea_column_value(history->columns, history->row_count - 1).text);
+}
+
+static medea_status compare_ends(const medea_table *history, const medea_stored_run *runs,
+                                 size_t count, medea_result *result, medea_error *err)
+{
+    medea_side ends[2] = {0};
+    for (size_t i = 0; i < 2 * count; i++) {
+        const char *name =
+            medea_column_value(history->columns, i % 2 * (history->row_count - 1)).text;
+        if (strcmp(runs[i / 2].run->name, name) == 0)
+            ends[i % 2] = (medea_side){runs[i / 2].run->name, i / 2, 1};
+    }
+    const medea_selection pair = {(medea_stored_run *)runs, ends, count,
+                                  .side_count = MEDEA_COUNT(ends)};
+    return medea_compare_benchmarks(&pair, &(medea_compare_options){0}, result, err);
+}
+
+medea_status medea_report_benchmark_history(const medea_stored_run *runs, size_t count,
+                                            medea_result *result, medea_error *err)
+{
+    medea_dataset data = {.noun = "result"};
+    medea_outline outline = {.result = result};
+    medea_status status = medea_benchmark_history(runs, count, &data.table, err);
+    if (status == MEDEA_OK)
+        status = medea_dataset_choose(&data, NULL, NULL, err);
+    if (status == MEDEA_OK) {
+        medea_result_title(result, "Benchmarks over time",
+                           medea_pool_format(&result->pool, "%zu results", count));
+        if (MEDEA_STEP(&outline, "dynamics", "Over time",
+                       medea_dynamics_of_columns(&data, &(medea_dynamics_options){0}, result,
+                                                 &outline.error)))
+            medea_benchmark_history_explain(data.table, result);
+        (void)MEDEA_STEP(&outline, "totals", "The last result against the first",
+                         compare_ends(data.table, runs, count, result, &outline.error));
+        status = medea_outline_finish(&outline, err);
+    }
+    medea_dataset_release(&data);
+    return status;
 }

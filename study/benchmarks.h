@@ -18,6 +18,11 @@ MEDEA_MUST_USE medea_status medea_benchmark_history(const medea_stored_run *runs
 /** Names the results in what `dynamics` found in such a table. */
 void medea_benchmark_history_explain(const medea_table *history, medea_result *result);
 
+/** For a report of many results: when each benchmark changed, and the last against the first. */
+MEDEA_MUST_USE medea_status medea_report_benchmark_history(const medea_stored_run *runs,
+                                                           size_t count, medea_result *result,
+                                                           medea_error *err);
+
 /**
  * Replaces `*runs` by profiles in the temporary store, one for each value of the benchmarks'
  * parameters and repetition. `where` chooses among the results' rows, and may be NULL.

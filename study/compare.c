@@ -267,6 +267,10 @@ medea_status medea_compare_all(const medea_selection *selection,
                                const medea_compare_options *options, medea_result *result,
                                medea_error *err)
 {
+    enum { LEAST_HISTORY = 8 }; /* fewer results are easier to read side by side */
+    if (selection->side_count < 2 && selection->run_count >= LEAST_HISTORY &&
+        medea_are_benchmark_runs(selection->runs, selection->run_count))
+        return medea_report_benchmark_history(selection->runs, selection->run_count, result, err);
     medea_grid grid = {0};
     medea_status status = check_kinds(selection, err);
     const medea_selection complete = medea_selection_of_complete(selection, result);

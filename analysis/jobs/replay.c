@@ -139,8 +139,14 @@ static medea_status check_against_log(replayer *self, medea_job_service *logged,
     double *waits = medea_job_numbers(self->table, "wait_time", &pool);
     medea_job_outcomes outcomes = self->outcomes;
     outcomes.waits = waits;
-    for (size_t row = 0; waits && row < outcomes.count; row++)
-        waits[row] = isnan(self->waits[row]) ? NAN : waits[row];
+    const medea_column *submit = medea_table_find(self->table, "submit_time"),
+                       *eligible = medea_table_find(self->table, "eligible_time");
+    for (size_t row = 0; waits && row < outcomes.count; row++) {
+        const double hold = medea_job_hold(medea_job_number(submit, row),
+                                           medea_job_number(eligible, row), waits[row]);
+        waits[row] = isnan(self->waits[row]) ? NAN : waits[row] - hold;
+        self->out->has_holds |= hold > 0 && !isnan(waits[row]);
+    }
     const medea_job_service *first =
         waits ? medea_job_service_by(&outcomes, &self->all, &pool) : NULL;
     for (size_t row = 0; first && row < outcomes.count; row++)

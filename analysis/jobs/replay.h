@@ -41,6 +41,7 @@ typedef struct {
     /* Of the replayed jobs whose wait the log gives: that, and their wait in the unchanged replay.
      */
     medea_job_service logged, replayed;
+    bool has_holds; /* some waited to become eligible, which `logged` leaves out */
     medea_job_trial trials[MEDEA_MOST_CONFIGURATIONS + 1]; /* the first is the unchanged replay */
     size_t trial_count;
     size_t asked; /* the trial of the first change */

@@ -102,12 +102,14 @@ static void tell_trial(const replay_report *self, size_t index)
         mean_to = medea_pool_format(pool, " (%s)", medea_show_seconds(own->mean_wait));
         tail_to = medea_pool_format(pool, " (%s)", medea_show_seconds(own->p95_wait));
     }
-    medea_headline(self->result,
-                   "With %s, the mean wait %s%s, and its 95th percentile %s%s. Utilisation goes "
-                   "from %s to %s.",
+    const char *use = fabs(trial->utilisation - self->base->utilisation) < 0.001
+                          ? ""
+                          : medea_pool_format(pool, " Utilisation goes from %s to %s.",
+                                              medea_show_share(self->base->utilisation),
+                                              medea_show_share(trial->utilisation));
+    medea_headline(self->result, "With %s, the mean wait %s%s, and the 95th percentile %s%s.%s",
                    self->labels[index], change_in_words(own->mean_wait, base->mean_wait, pool),
-                   mean_to, change_in_words(own->p95_wait, base->p95_wait, pool), tail_to,
-                   medea_show_share(self->base->utilisation), medea_show_share(trial->utilisation));
+                   mean_to, change_in_words(own->p95_wait, base->p95_wait, pool), tail_to, use);
 }
 
 static void tell_trials(const replay_report *self)
@@ -330,6 +332,9 @@ static void report(replay_report *self)
                    "the machine.",
                    medea_show_number(replay->left_out + self->base->too_wide));
     tell_fidelity(self);
+    if (replay->has_holds)
+        medea_finding(result, "The log's waits count from when a job was eligible to start, as the "
+                              "replay has no dependencies.");
     tell_trials(self);
     add_configurations(self);
     medea_table *changes = medea_result_table(
@@ -380,9 +385,10 @@ static void lead(const replay_report *self)
     medea_lead(self->result,
                &(medea_lead_facts){
                    .loss_share = share, .remedy = remedy, .figure = "wait_by_configuration"},
-               "Jobs wait %s on average, which is %s of their time from submission to end. One in "
-               "twenty waits over %s.",
-               medea_show_seconds(waits->mean_wait), medea_show_share(share),
+               "Jobs wait %s on average%s, which is %s of their time until they end. One in twenty "
+               "waits over %s.",
+               medea_show_seconds(waits->mean_wait),
+               replay->has_holds ? " once they are eligible" : "", medea_show_share(share),
                medea_show_seconds(waits->p95_wait));
 }
 

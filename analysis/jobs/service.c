@@ -74,12 +74,13 @@ double *medea_job_holds_by(const medea_table *table, const medea_job_classes *cl
     if (!holds || !jobs)
         return NULL;
     for (size_t row = 0; classes->count > 0 && row < table->row_count; row++) {
-        const double hold = medea_job_number(eligible, row) - medea_job_number(submit, row);
         if (classes->of[row] == MEDEA_NONE || isnan(medea_job_number(wait, row)))
             continue;
-        holds[classes->of[row]] += fmin(fmax(hold, 0), medea_job_number(wait, row));
+        holds[classes->of[row]] +=
+            medea_job_hold(medea_job_number(submit, row), medea_job_number(eligible, row),
+                           medea_job_number(wait, row));
         jobs[classes->of[row]]++;
-        is_told |= !isnan(hold);
+        is_told |= !isnan(medea_job_number(eligible, row));
     }
     for (size_t i = 0; i < classes->count; i++)
         holds[i] = is_told ? holds[i] / jobs[i] : NAN;

@@ -21,6 +21,12 @@ typedef struct {
 /** max(1, (wait + run) / max(run, 10 s)): the bound keeps jobs of a second from ruling a mean. */
 double medea_bounded_slowdown(double wait, double run);
 
+/** The part of a wait that passed before the job was eligible to start; 0 if that is unknown. */
+static inline double medea_job_hold(double submit, double eligible, double wait)
+{
+    return fmin(fmax(eligible - submit, 0), wait);
+}
+
 /** One for each class, in linear time. NULL if the pool fails. */
 medea_job_service *medea_job_service_by(const medea_job_outcomes *outcomes,
                                         const medea_job_classes *classes, medea_pool *pool);

@@ -85,15 +85,40 @@ static size_t worst_class(const waiting *self, size_t first, size_t end)
     return worst;
 }
 
-static void tell_worst(const waiting *self, size_t row, const char *subject, medea_result *result)
+/* "of 65 to 256 processors", "that run over 6 h", "of user 17". */
+static const char *class_in_words(const medea_table *table, size_t row, medea_pool *pool)
+{
+    const char *by = medea_table_value(table, "by", row).text,
+               *name = medea_table_value(table, "class", row).text;
+    if (strcmp(by, "processors") == 0)
+        return medea_pool_format(pool, "of %s processor%s", name,
+                                 strcmp(name, "1") == 0 ? "" : "s");
+    return strcmp(by, "run_time") == 0 ? medea_pool_format(pool, "that run %s", name)
+                                       : medea_pool_format(pool, "of %s %s", by, name);
+}
+
+static void tell_worst(const waiting *self, size_t row, bool is_user, medea_result *result)
 {
     const medea_table *table = self->table;
-    if (row > 0)
-        medea_finding(result, "The %s that waits longest is %s %s: a median of %s over %s jobs.",
-                      subject, medea_table_value(table, "by", row).text,
-                      medea_table_value(table, "class", row).text,
-                      medea_show_seconds(medea_table_value(table, "median_wait", row).real),
-                      medea_show_number(medea_table_value(table, "jobs", row).integer));
+    if (row == 0)
+        return;
+    const char *by = medea_table_value(table, "by", row).text;
+    const char *sentence = medea_pool_format(
+        &result->pool, "%s the %s jobs %s wait longest: a median of %s, against %s for all jobs.",
+        is_user ? "Among users," : "Among classes of job,",
+        medea_show_number(medea_table_value(table, "jobs", row).integer),
+        class_in_words(table, row, &result->pool),
+        medea_show_seconds(medea_table_value(table, "median_wait", row).real),
+        medea_show_seconds(self->all.median_wait));
+    if (is_user)
+        medea_finding(result, "%s", sentence);
+    else
+        medea_lead(result,
+                   &(medea_lead_facts){.figure = strcmp(by, "run_time") == 0 ? "wait_by_length"
+                                                 : strcmp(by, "partition") == 0
+                                                     ? "wait_by_partition"
+                                                     : "wait_by_size"},
+                   "%s", sentence);
 }
 
 static void report(const waiting *self, size_t first_user, medea_result *result)
@@ -115,8 +140,8 @@ static void report(const waiting *self, size_t first_user, medea_result *result)
         medea_result_value(result, "machine_wait", medea_real(all->mean_wait - self->hold),
                            MEDEA_UNIT_SECONDS);
     }
-    tell_worst(self, worst_class(self, 1, first_user), "class", result);
-    tell_worst(self, worst_class(self, first_user, self->table->row_count), "user", result);
+    tell_worst(self, worst_class(self, 1, first_user), false, result);
+    tell_worst(self, worst_class(self, first_user, self->table->row_count), true, result);
     medea_note(
         result,
         "Slowdown is (wait + run time) / run time, with run times under 10 s counted as 10 s.");

@@ -91,10 +91,10 @@ static void tell_unused(const waste_report *self)
     }
     const double covered = of[MEDEA_WASTE_MEASURED] / of[MEDEA_WASTE_ALLOCATED];
     tell_loss(self,
-              (medea_lead_facts){.loss_share = unused / of[MEDEA_WASTE_ALLOCATED],
-                                 .place = worst_user(self, MEDEA_WASTE_UNUSED, MEDEA_WASTE_UNUSED),
-                                 .remedy = "Ask the users at the top of the table to request "
-                                           "only the processors that their jobs use."},
+              (medea_lead_facts){
+                  .loss_share = unused / of[MEDEA_WASTE_ALLOCATED],
+                  .place = worst_user(self, MEDEA_WASTE_UNUSED, MEDEA_WASTE_UNUSED),
+                  .remedy = "Ask these users to request only the processors that their jobs use."},
               medea_pool_format(&result->pool,
                                 "Jobs left %s of the processor time that they held unused: %s "
                                 "processor hours.",
@@ -252,8 +252,8 @@ medea_status medea_jobs_waste(const medea_dataset *jobs, medea_result *result, m
     self.users = medea_job_waste_by(jobs, "user", &pool, &self.user_count);
     if (count > 0 && self.users) {
         self.all = *all;
-        tell_unused(&self);
         tell_lost(&self);
+        tell_unused(&self);
         tell_resources(&self);
         add_summary(all, result);
         add_table("waste", "user", self.users, self.user_count, MEDEA_SHOW_HEAD, result);

@@ -27,7 +27,7 @@ static const char *text_at(const google_reader *self, size_t index, const char *
 
 static double number_at(const google_reader *self, size_t index, const char *key)
 {
-    return medea_value_number(medea_harness_value(&self->sheet->records, index, key));
+    return medea_harness_number(medea_harness_value(&self->sheet->records, index, key));
 }
 
 static bool is_true(const google_reader *self, size_t index, const char *key)
@@ -53,7 +53,7 @@ static bool is_aggregate(const google_reader *self, size_t index, const char *na
 {
     const char *type = text_at(self, index, "run_type"), *mark = strrchr(name, '_');
     if (type || !mark)
-        return type && strcmp(type, "aggregate") == 0;
+        return text_at(self, index, "aggregate_name") || (type && strcmp(type, "aggregate") == 0);
     const medea_field base = medea_field_between(name, mark);
     if (medea_field_is(medea_field_of(mark), "_BigO|_RMS"))
         return find_record(self, base, "_BigO") != SIZE_MAX;

@@ -5,7 +5,7 @@ enum { LONGEST_TEMPLATE = 4096 };
 
 static double number_at(const medea_harness_sheet *sheet, size_t index, const char *key)
 {
-    return medea_value_number(medea_harness_value(&sheet->records, index, key));
+    return medea_harness_number(medea_harness_value(&sheet->records, index, key));
 }
 
 static void read_start(medea_harness_sheet *sheet, size_t index, medea_harness_row *row)
@@ -97,13 +97,14 @@ static void add_runs(medea_harness_sheet *sheet, size_t index, medea_harness_row
         return;
     }
     for (size_t i = 0; i < times->u.array.len; i++) {
-        const double code = YAJL_IS_ARRAY(codes) && i < codes->u.array.len
-                                ? medea_value_number(medea_harness_scalar(codes->u.array.values[i]))
-                                : 0;
+        const double code =
+            YAJL_IS_ARRAY(codes) && i < codes->u.array.len
+                ? medea_harness_number(medea_harness_scalar(codes->u.array.values[i]))
+                : 0;
         row->error = code == 0     ? NULL
                      : isnan(code) ? "it was killed by a signal"
                                    : "its exit status is not 0";
-        row->real_time = medea_value_number(medea_harness_scalar(times->u.array.values[i]));
+        row->real_time = medea_harness_number(medea_harness_scalar(times->u.array.values[i]));
         medea_harness_add(sheet, row);
     }
 }

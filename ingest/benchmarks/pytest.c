@@ -4,7 +4,7 @@
 
 static double statistic(const medea_harness_sheet *sheet, size_t index, const char *key)
 {
-    return medea_value_number(
+    return medea_harness_number(
         medea_harness_scalar(medea_harness_member(&sheet->records, index, "stats", key)));
 }
 
@@ -27,7 +27,7 @@ static void convert_record(medea_harness_sheet *sheet, size_t index, const char 
     row.iterations = statistic(sheet, index, "iterations");
     const size_t count = YAJL_IS_ARRAY(data) ? data->u.array.len : 0;
     for (size_t i = 0; i < count; i++) {
-        row.real_time = medea_value_number(medea_harness_scalar(data->u.array.values[i]));
+        row.real_time = medea_harness_number(medea_harness_scalar(data->u.array.values[i]));
         medea_harness_add(sheet, &row);
     }
     if (count > 0)

@@ -85,7 +85,7 @@ size_t medea_harness_header_line(const medea_harness *harness, const medea_input
         const char *const *name = harness->csv_names;
         while (name && *name && has_word(line, *name))
             name++;
-        if (name && !*name)
+        if (name && !*name && !memchr(line.text, '{', line.length))
             return number;
     }
     return 0;
@@ -178,7 +178,8 @@ static medea_status finish(medea_harness_sheet *sheet, medea_error *err)
         return medea_fail_memory(err);
     return sheet->table->row_count > 0
                ? MEDEA_OK
-               : medea_fail(err, MEDEA_ERR_DATA, "%s holds no benchmark", sheet->input->name);
+               : medea_fail(err, MEDEA_ERR_DATA, "%s holds no benchmark with a name",
+                            sheet->input->name);
 }
 
 medea_status medea_harness_read(const medea_harness *harness, medea_input *input, medea_sink *sink,

@@ -7,8 +7,10 @@ void medea_harness_start(medea_harness_sheet *sheet, size_t index, const char *k
                          medea_harness_row *row)
 {
     medea_label buffer;
-    const char *name = medea_value_text(medea_harness_value(&sheet->records, index, key), &buffer);
-    row->name = row->family = *name ? medea_pool_text(&sheet->pool, name) : NULL;
+    const medea_field name = medea_field_trim(medea_field_of(
+        medea_value_text(medea_harness_value(&sheet->records, index, key), &buffer)));
+    row->name = row->family =
+        name.length ? medea_pool_format(&sheet->pool, "%.*s", (int)name.length, name.text) : NULL;
     row->error = NULL;
     row->real_time = row->cpu_time = row->iterations = row->sd = row->samples = NAN;
     row->extra_count = 0;
@@ -34,6 +36,11 @@ static medea_value as_number(medea_value value)
     return medea_parse_integer(value.text, strlen(value.text), &integer) ? medea_integer(integer)
            : medea_parse_real(value.text, strlen(value.text), &real)     ? medea_real(real)
                                                                          : value;
+}
+
+double medea_harness_number(medea_value value)
+{
+    return medea_value_number(as_number(value));
 }
 
 void medea_harness_extend(medea_harness_sheet *sheet, medea_harness_row *row,

@@ -34,6 +34,9 @@ yajl_val medea_harness_member(const medea_harness_records *records, size_t index
 
 medea_value medea_harness_scalar(yajl_val value);
 
+/** The number that a value is or spells; else NaN. */
+double medea_harness_number(medea_value value);
+
 enum { MEDEA_MOST_HARNESS_EXTRAS = 64 };
 
 typedef struct {

@@ -138,6 +138,9 @@ static void a_folder_names_the_result_at_which_a_benchmark_changed(void **state)
     assert_near(json_number(change, "index"), 18, 0);
     assert_string_equal(json_string(change, "result"), "build19");
     assert_contains(json_lines(out, "findings"), "with the result build19, which follows build18");
+    out = medea_json("analyze history -o over-time");
+    assert_contains(json_lines(out, "findings"), "with the result build19");
+    assert_string_equal(json_string(row_of(out, "BM_copy/16"), "run"), "build30");
 }
 
 /* The share of trials in which 100 unchanged benchmarks with skewed noise trip the strictest gate.

@@ -96,6 +96,7 @@ static void waste_and_waiting_add_up(void **state)
     assert_string_equal(json_string(out, "waste_by_partition/0/partition"), "gpu");
     assert_near(json_number(out, "summary/dependency_wait"), 1200, 0);
     assert_near(json_number(out, "summary/machine_wait"), 600, 0);
+    assert_near(replayed(log, "", "summary/logged_mean_wait"), 600, 0);
     assert_near(json_number(json_row(out, "job_classes", "class", "bob"), "dependency_wait"), 3600,
                 0);
 }

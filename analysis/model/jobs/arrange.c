@@ -7,8 +7,15 @@
 #include "stats/random.h"
 #include <gsl/gsl_randist.h>
 
-/* A longer run is swapped in pieces, as it would find no other of its length. */
+/* Runs are swapped with others of their length, so a long one goes in pieces. Where a period's work
+ * is still far off after that, the pieces get shorter. Each length divides the one before. */
 enum { LONGEST_PIECE = 16 };
+static const struct {
+    size_t length;
+    double tolerance;
+} piece_passes[] = {{LONGEST_PIECE, 0.02}, {4, 0.1}, {1, 0.2}};
+
+static const double gap_tolerance = 0.02;
 
 /* Keeps a cluster possible in a period or an hour that has none of it. */
 static const double trace_weight = 1e-9;
@@ -126,7 +133,7 @@ static void set_times(const arranger *self, double clock, double seconds, gsl_rn
             gaps[i].group = (uint32_t)period;
     }
     medea_deal_balance(&(medea_deal){gaps, (const size_t[]){0, count}, 1, self->seconds,
-                                     self->totals, batch->period_count},
+                                     self->totals, batch->period_count, gap_tolerance},
                        random);
     const size_t first_gap = batch->number == 0; /* a log starts with a job */
     double unspent = 0;
@@ -211,11 +218,12 @@ static void give_jobs(const arranger *self, gsl_rng *random)
 }
 
 typedef struct {
+    size_t longest;
     size_t first, length, period;
     size_t kind; /* its cluster and length */
 } run_piece;
 
-/* Moves to the piece after `piece`, which starts as {0}. False at the end. */
+/* Moves to the piece after `piece`, which starts with `longest` alone. False at the end. */
 static bool next_piece(const arranger *self, run_piece *piece)
 {
     const medea_job_batch *batch = self->batch;
@@ -225,7 +233,7 @@ static bool next_piece(const arranger *self, run_piece *piece)
     while (piece->first == batch->period_starts[piece->period + 1])
         piece->period++;
     piece->length = 1;
-    while (piece->length < LONGEST_PIECE &&
+    while (piece->length < piece->longest &&
            piece->first + piece->length < batch->period_starts[piece->period + 1] &&
            !batch->starts_run[piece->first + piece->length])
         piece->length++;
@@ -233,28 +241,28 @@ static bool next_piece(const arranger *self, run_piece *piece)
     return true;
 }
 
-static void balance_work(const arranger *self, gsl_rng *random)
+static void balance_work(const arranger *self, size_t longest, double tolerance, gsl_rng *random)
 {
     const medea_job_batch *batch = self->batch;
     const size_t kinds = self->model->cluster_count * LONGEST_PIECE;
     size_t starts[MEDEA_MOST_MODEL_CLUSTERS * LONGEST_PIECE + 2] = {0};
-    for (run_piece piece = {0}; next_piece(self, &piece);)
+    for (run_piece piece = {.longest = longest}; next_piece(self, &piece);)
         starts[piece.kind + 2]++;
     for (size_t kind = 2; kind <= kinds; kind++)
         starts[kind] += starts[kind - 1];
-    for (run_piece piece = {0}; next_piece(self, &piece);) {
+    for (run_piece piece = {.longest = longest}; next_piece(self, &piece);) {
         medea_dealt_item item = {(uint32_t)piece.period, .item = self->in_alike[piece.first]};
         for (size_t i = 0; i < piece.length; i++)
             item.amount += work_of(self, batch->alike[item.item + i]);
         self->dealt[starts[piece.kind + 1]++] = item;
     }
-    medea_deal_balance(
-        &(medea_deal){self->dealt, starts, kinds, self->works, self->totals, batch->period_count},
-        random);
-    for (run_piece piece = {0}; next_piece(self, &piece);) {
+    medea_deal_balance(&(medea_deal){self->dealt, starts, kinds, self->works, self->totals,
+                                     batch->period_count, tolerance},
+                       random);
+    for (run_piece piece = {.longest = longest}; next_piece(self, &piece);) {
         const size_t first = self->dealt[starts[piece.kind]++].item;
         for (size_t i = 0; i < piece.length; i++)
-            batch->rows[piece.first + i] = batch->alike[first + i];
+            self->in_alike[piece.first + i] = (uint32_t)(first + i);
     }
 }
 
@@ -285,7 +293,10 @@ medea_status medea_job_batch_arrange(medea_job_batch *batch, double start, doubl
                                              medea_batch_stream_number(batch, MEDEA_BATCH_RUNS));
         divide_into_runs(&self, random);
         give_jobs(&self, random);
-        balance_work(&self, random);
+        for (size_t i = 0; i < MEDEA_COUNT(piece_passes); i++)
+            balance_work(&self, piece_passes[i].length, piece_passes[i].tolerance, random);
+        for (size_t i = 0; i < batch->count; i++)
+            batch->rows[i] = batch->alike[self.in_alike[i]];
     }
     medea_pool_release(pool);
     return has_room ? medea_job_batch_react(batch, err) : medea_fail_memory(err);

@@ -17,6 +17,7 @@ typedef struct {
     const double *targets; /* of each group; only their proportions count */
     double *totals;        /* room for each group; filled */
     size_t group_count;
+    double tolerance; /* a group of mean size within this share of its target asks for no swap */
 } medea_deal;
 
 /** Swaps random pairs wherever that lowers the sum of (total - target)^2 / target. Linear time. */

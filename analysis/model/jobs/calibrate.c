@@ -96,9 +96,9 @@ typedef struct {
 static const knob_turn turns[] = {
     {KNOB_REPEATS, MEDEA_TRAIT_AUTOCORRELATION, -5, 5, 0.12, 0.02, 0.02},
     {KNOB_RESTRAINT, MEDEA_TRAIT_MEAN_WAIT, -2.1, 2.1, 0.4, 0.04, 0.04},
-    {KNOB_PATIENCE, MEDEA_TRAIT_MEAN_WAIT, -12, 2, 1, 0.15, 0.05},
+    {KNOB_PATIENCE, MEDEA_TRAIT_MEAN_WAIT, -12, 1.2, 1, 0.12, 0.05},
     {KNOB_REPEATS, MEDEA_TRAIT_AUTOCORRELATION, -5, 5, 0.12, 0.04, 0.02},
-    {KNOB_PATIENCE, MEDEA_TRAIT_MEAN_WAIT, -12, 2, 1, 0.15, 0.05}};
+    {KNOB_PATIENCE, MEDEA_TRAIT_MEAN_WAIT, -12, 1.2, 1, 0.12, 0.05}};
 
 /* Adding a tenth of a second keeps a log in which nothing waits from pulling a knob to its end. */
 static double miss_of(const calibration *self, const model_trial *trial, medea_job_trait trait)

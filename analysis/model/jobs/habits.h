@@ -42,7 +42,8 @@ struct medea_job_habits {
     double repeats;   /* above 1, runs are longer than run_length says */
     double restraint; /* above 0, large jobs are put off while the machine is full; below, they
                          crowd */
-    double patience;  /* up to 1: the share of its wait by which a job is submitted later */
+    double patience;  /* up to 1: the share of its wait by which a job is submitted later; see
+                         react.c */
 };
 
 /** Gives `model` habits with room for their periods. False if memory runs out. */

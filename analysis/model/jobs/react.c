@@ -3,7 +3,8 @@
  *
  * By `restraint`, a run changes places with one of its length that comes a little later. All times
  * and all jobs stay, so this is tried first. By `patience`, a job is submitted later by that share
- * of what it would wait. That also fits logs whose users submit only when there is room. */
+ * of what it would wait. That also fits logs whose users submit only when there is room. With a
+ * negative one, jobs come faster during a backlog. */
 #include "analysis/jobs/scheduler/releases.h"
 #include "analysis/jobs/scheduler/schedule.h"
 #include "analysis/model/jobs/batch.h"
@@ -107,24 +108,11 @@ static medea_status swap_runs(medea_job_batch *batch, medea_error *err)
     return has_room ? MEDEA_OK : medea_fail_memory(err);
 }
 
-/* A run that comes early comes as a whole. */
-static void average_runs(const medea_job_batch *batch, double *waits)
-{
-    for (size_t first = 0, end = 1; first < batch->count; first = end++) {
-        double sum = fmax(waits[first], 0);
-        for (; end < batch->count && !batch->starts_run[end]; end++)
-            sum += fmax(waits[end], 0);
-        for (size_t i = first; i < end; i++)
-            waits[i] = sum / (double)(end - first);
-    }
-}
-
-/* Sets keys[place] to minus the new time. Jobs stay within the batch's first and last. */
-static medea_status shift_times(const medea_job_batch *batch, double *keys, medea_pool *pool,
-                                medea_error *err)
+/* A job that cannot be replayed gets NaN. */
+static medea_status find_waits(const medea_job_batch *batch, double *waits, medea_pool *pool,
+                               medea_error *err)
 {
     const medea_job_habits *habits = batch->model->habits;
-    const double first = batch->times[0], last = batch->times[batch->count - 1];
     medea_rigid_job *jobs = medea_pool_take(pool, batch->count, sizeof *jobs);
     if (!jobs)
         return medea_fail_memory(err);
@@ -137,43 +125,67 @@ static medea_status shift_times(const medea_job_batch *batch, double *keys, mede
                             batch->columns[habits->width_column][row], &jobs[i]))
             jobs[i] = (medea_rigid_job){batch->times[i], .processors = 2 * MEDEA_MOST_PROCESSORS};
     }
-    const medea_status status =
-        medea_jobs_schedule(jobs, batch->count, MEDEA_POLICY_EASY,
-                            fmin(batch->model->processors, MEDEA_MOST_PROCESSORS), keys, err);
-    if (status == MEDEA_OK && habits->patience < 0)
-        average_runs(batch, keys);
-    for (size_t i = 0; status == MEDEA_OK && i < batch->count; i++) {
-        const double time = batch->times[i] + habits->patience * fmax(keys[i], 0);
-        keys[i] = i + 1 == batch->count ? -last : -fmin(fmax(time, first), last);
-    }
-    return status;
+    return medea_jobs_schedule(jobs, batch->count, MEDEA_POLICY_EASY,
+                               fmin(batch->model->processors, MEDEA_MOST_PROCESSORS), waits, err);
 }
 
-static medea_status hold_jobs_back(medea_job_batch *batch, medea_error *err)
+/* Jobs stay within the batch's span. Uses up `waits`. */
+static bool hold_jobs_back(medea_job_batch *batch, double *waits, medea_pool *pool)
 {
-    medea_pool pool = {0};
     const size_t count = batch->count;
-    double *keys = medea_pool_take(&pool, count, sizeof *keys);
-    size_t *order = medea_pool_take(&pool, count, sizeof *order);
-    const uint32_t *rows = medea_pool_copy(&pool, batch->rows, count, sizeof *rows);
-    const bool *starts_run = medea_pool_copy(&pool, batch->starts_run, count, sizeof *starts_run);
-    const medea_status status = keys && order && rows && starts_run
-                                    ? shift_times(batch, keys, &pool, err)
-                                    : medea_fail_memory(err);
-    if (status == MEDEA_OK)
-        medea_order_descending(keys, count, order);
-    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
+    size_t *order = medea_pool_take(pool, count, sizeof *order);
+    const uint32_t *rows = medea_pool_copy(pool, batch->rows, count, sizeof *rows);
+    const bool *starts_run = medea_pool_copy(pool, batch->starts_run, count, sizeof *starts_run);
+    if (!order || !rows || !starts_run)
+        return false;
+    double *keys = waits;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = -fmin(batch->times[i] + batch->model->habits->patience * fmax(waits[i], 0),
+                        batch->times[count - 1]);
+    medea_order_descending(keys, count, order);
+    for (size_t i = 0; i < count; i++) {
         batch->times[i] = -keys[order[i]];
         batch->rows[i] = rows[order[i]];
         batch->starts_run[i] = i == 0 || starts_run[order[i]] || order[i - 1] + 1 != order[i];
     }
-    medea_pool_release(&pool);
-    return status;
+    return true;
+}
+
+/* Shortens the gaps that fall into a backlog of over the mean wait, and lengthens the others to
+ * keep the span. Uses up `waits`. */
+static void hurry_jobs(medea_job_batch *batch, double *waits)
+{
+    const medea_arrivals *arrivals = batch->model->arrivals;
+    const double first = medea_arrivals_clock(arrivals, batch->times[0]);
+    double mean = 0, backlog_end = -INFINITY, clock = first, passed = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        mean += fmax(waits[i], 0) / (double)batch->count;
+    for (size_t i = 0; i < batch->count; i++) {
+        const double time = batch->times[i], next = medea_arrivals_clock(arrivals, time);
+        passed += fmax(next - clock, 0) /
+                  (backlog_end - time > mean ? 1 - batch->model->habits->patience : 1);
+        backlog_end = fmax(backlog_end, time + waits[i]);
+        clock = next;
+        waits[i] = passed;
+    }
+    for (size_t i = 0; passed > 0 && i < batch->count; i++)
+        batch->times[i] =
+            medea_arrivals_time(arrivals, first + waits[i] / passed * (clock - first));
 }
 
 medea_status medea_job_batch_react(medea_job_batch *batch, medea_error *err)
 {
     const medea_job_habits *habits = batch->model->habits;
-    const medea_status status = habits->restraint != 0 ? swap_runs(batch, err) : MEDEA_OK;
-    return status == MEDEA_OK && habits->patience != 0 ? hold_jobs_back(batch, err) : status;
+    medea_status status = habits->restraint != 0 ? swap_runs(batch, err) : MEDEA_OK;
+    if (status != MEDEA_OK || habits->patience == 0)
+        return status;
+    medea_pool pool = {0};
+    double *waits = medea_pool_take(&pool, batch->count, sizeof *waits);
+    status = waits ? find_waits(batch, waits, &pool, err) : medea_fail_memory(err);
+    if (status == MEDEA_OK && habits->patience < 0)
+        hurry_jobs(batch, waits);
+    else if (status == MEDEA_OK && !hold_jobs_back(batch, waits, &pool))
+        status = medea_fail_memory(err);
+    medea_pool_release(&pool);
+    return status;
 }
