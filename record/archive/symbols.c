@@ -220,6 +220,21 @@ static void move_to_call(Dwarf_Die *scope, medea_place *place)
     place->line = (uint32_t)line;
 }
 
+/* A jump through the table of a library's functions is part of the call. */
+static bool is_in_linkage_table(const binary *file, Dwarf_Addr address)
+{
+    Dwarf_Addr bias;
+    GElf_Shdr header;
+    size_t names;
+    Elf_Scn *section =
+        file->module ? dwfl_module_address_section(file->module, &address, &bias) : NULL;
+    Elf *elf = section ? dwfl_module_getelf(file->module, &bias) : NULL;
+    const char *name = elf && gelf_getshdr(section, &header) && elf_getshdrstrndx(elf, &names) == 0
+                           ? elf_strptr(elf, names, header.sh_name)
+                           : NULL;
+    return name && strncmp(name, ".plt", strlen(".plt")) == 0;
+}
+
 /* Compilers put a dot before what they add to a name, as in solve.cold and solve._omp_fn.0. */
 static const char *whole_function(const char *symbol)
 {
@@ -235,6 +250,8 @@ const medea_frames *medea_symbols_frames(medea_recording *recording, const medea
     if (entry->pointer)
         return entry->pointer;
     medea_frames *frames = entry->pointer = medea_zeroed(1, sizeof *frames);
+    if (is_in_linkage_table(file, offset))
+        return frames;
     Dwarf_Die scopes[MEDEA_DEEPEST_INLINING];
     medea_place source = {0};
     size_t count = wants_source ? find_source(file, offset, &source, scopes) : 0;

@@ -16,7 +16,7 @@ const medea_place *medea_symbols_find(medea_recording *recording,
                                       const medea_recorded_process *process, uint64_t address,
                                       bool is_call);
 
-/** The function that an address lies in, and those inlined there. */
+/** The function that an address lies in, and those inlined there; none in the PLT. */
 typedef struct {
     size_t count;
     struct {

@@ -25,12 +25,11 @@ void medea_sampler_take_sample(int number, siginfo_t *signal, void *context)
     if (!medea_timer_sent(signal) || !medea_sampler_claim(sampler))
         return;
     const int saved_errno = errno;
-    const uint64_t now = medea_now();
-    if (now - sampler->last_sample >
+    if (medea_now() - sampler->last_sample >
             SILENT_PERIODS * medea_clock_rough_ticks(sampler->timer.period_ns / 1000) ||
         ++sampler->samples_since_usage == SAMPLES_PER_USAGE)
-        medea_usage_write(sampler, now);
-    sampler->last_sample = now;
+        medea_usage_write(sampler);
+    const uint64_t now = sampler->last_sample = medea_now();
     if (medea_sampler_in_program())
         MEDEA_SAMPLES_WRITE(sampler, MEDEA_SAMPLES_SAMPLE, now,
                             medea_stack_of_sample(sampler, context), medea_sampler_node());
@@ -93,7 +92,7 @@ void medea_sampler_read_usage(void)
     if (!medea_sampler_claim(sampler))
         return;
     const int saved_errno = errno;
-    medea_usage_write(sampler, medea_now());
+    medea_usage_write(sampler);
     medea_usage_write_cores(sampler);
     errno = saved_errno;
     medea_sampler_release(sampler);

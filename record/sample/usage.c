@@ -62,20 +62,23 @@ static uint64_t own_ready_ns(medea_sampler *sampler, uint64_t cpu_ns, uint64_t s
     return last->total_ns;
 }
 
-static void read_own(medea_sampler *sampler, uint64_t *used)
+/* Both return the time of the reading. Asking for the CPU time often costs a thread its core. */
+static uint64_t read_own(medea_sampler *sampler, uint64_t *used)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
     used[MEDEA_USED_CPU_NS] = medea_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t time = medea_now();
     used[MEDEA_USED_READY_NS] =
         own_ready_ns(sampler, used[MEDEA_USED_CPU_NS], (uint64_t)usage.ru_nvcsw);
     used[MEDEA_USED_VOLUNTARY] = (uint64_t)usage.ru_nvcsw;
     used[MEDEA_USED_INVOLUNTARY] = (uint64_t)usage.ru_nivcsw;
     used[MEDEA_USED_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
     used[MEDEA_USED_MAJOR_FAULTS] = (uint64_t)usage.ru_majflt;
+    return time;
 }
 
-static void read_other(medea_sampler *sampler, uint64_t *used)
+static uint64_t read_other(medea_sampler *sampler, uint64_t *used)
 {
     const char *text = read_about(sampler, "schedstat");
     used[MEDEA_USED_CPU_NS] = field(text, 0);
@@ -88,6 +91,7 @@ static void read_other(medea_sampler *sampler, uint64_t *used)
     text = strrchr(read_about(sampler, "stat"), ')'); /* the end of the thread's name */
     used[MEDEA_USED_MINOR_FAULTS] = field(text, 8);
     used[MEDEA_USED_MAJOR_FAULTS] = field(text, 10);
+    return medea_now();
 }
 
 static void write_reading(medea_sampler *sampler, uint64_t time, uint64_t *used)
@@ -99,11 +103,10 @@ static void write_reading(medea_sampler *sampler, uint64_t time, uint64_t *used)
     sampler->samples_since_usage = 0;
 }
 
-void medea_usage_write(medea_sampler *sampler, uint64_t time)
+void medea_usage_write(medea_sampler *sampler)
 {
     uint64_t used[MEDEA_USED_COUNT + 1];
-    read_own(sampler, used);
-    write_reading(sampler, time, used);
+    write_reading(sampler, read_own(sampler, used), used);
 }
 
 void medea_usage_write_cores(medea_sampler *sampler)
@@ -131,8 +134,7 @@ void medea_usage_write_cores(medea_sampler *sampler)
 void medea_usage_write_last(medea_sampler *sampler)
 {
     uint64_t used[MEDEA_USED_COUNT + 1];
-    (sampler->tid == gettid() ? read_own : read_other)(sampler, used);
-    write_reading(sampler, medea_now(), used);
+    write_reading(sampler, (sampler->tid == gettid() ? read_own : read_other)(sampler, used), used);
     for (size_t i = 0; i < MEDEA_USED_COUNT; i++)
         sampler->earlier[i] = used[i] == UINT64_MAX ? 0 : used[i];
     sampler->ready = (medea_ready_time){0};

@@ -5,7 +5,7 @@
 #include "record/sample/state.h"
 
 /** Writes a reading for the calling thread. */
-void medea_usage_write(medea_sampler *sampler, uint64_t time);
+void medea_usage_write(medea_sampler *sampler);
 void medea_usage_write_cores(medea_sampler *sampler);
 
 /** The last reading, for any thread of the process. Not for a signal handler. */

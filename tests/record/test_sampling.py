@@ -51,6 +51,8 @@ class Functions(unittest.TestCase):
             found = regions(f"threads-{way}")
             self.assertEqual(found["heavy"]["locations"], 2)
             self.assertGreater(found["(blocked)"]["exclusive"], 0.05)
+            blocked = paths(f"threads-{way}").get("worker/(blocked)", {"exclusive": 0})
+            self.assertLess(blocked["exclusive"], found["heavy"]["exclusive"] / 10)
 
     def test_debug_information_adds_inlined_functions_and_lines(self):
         source = (SOURCES / "shares.c").read_text().splitlines()

@@ -8,7 +8,7 @@ enum { FEWEST_BLOCKED_PERIODS = 2 };
 
 typedef struct medea_log_place {
     uint64_t position;
-    uint64_t ticks, cpu_ns, ready_ns;         /* of the last reading */
+    uint64_t ticks, cpu_ns, ready_ns, sleeps; /* of the last reading */
     uint64_t timed_ticks, silent_timed_ticks; /* of sleeps and I/O since that, and since a sample */
 } log_place;
 
@@ -30,13 +30,13 @@ static void take_reading(medea_timeline *timeline, const medea_sample_log *log, 
     const double silent_ns =
         ((double)reading->ticks - (double)from_ticks - (double)place->silent_timed_ticks) *
         ns_per_tick;
-    if (log->period_ns && knows_ready &&
+    if (log->period_ns && knows_ready && used[MEDEA_USED_VOLUNTARY] != place->sleeps &&
         fmin(blocked_ns, silent_ns) > FEWEST_BLOCKED_PERIODS * (double)log->period_ns)
         *MEDEA_APPEND(timeline->silences, timeline->silence_count) =
             (medea_silence){from_ticks, reading->ticks, fmin(blocked_ns / silent_ns, 1),
                             fmin((double)ready_ns, fmax(silent_ns - blocked_ns, 0))};
-    *place = (log_place){
-        place->position, reading->ticks, used[MEDEA_USED_CPU_NS], place->ready_ns + ready_ns, 0, 0};
+    *place = (log_place){place->position, reading->ticks, used[MEDEA_USED_CPU_NS],
+                         place->ready_ns + ready_ns, .sleeps = used[MEDEA_USED_VOLUNTARY]};
     timeline->ready_ns += ready_ns;
     if (knows_ready)
         used[MEDEA_USED_READY_NS] = timeline->ready_ns;
