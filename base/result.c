@@ -193,13 +193,15 @@ void medea_introduce(medea_result *result, const char *format, ...)
         result->introduction = item->text;
 }
 
-/* In a comparison, what got faster has a gain and no loss. */
+/* In a comparison, what got faster has a gain, and neither loss nor remedy. */
 static double loss_of(const medea_item *item)
 {
     const medea_lead_facts *lead = item->lead;
     if (lead && lead->comes_first)
         return INFINITY;
-    return !lead ? 0 : lead->loss_share > 0 ? lead->loss_share : fmax(lead->gain_share, 0);
+    return !lead ? 0
+                 : fmax(lead->loss_share > 0 || lead->remedy ? lead->loss_share : lead->gain_share,
+                        0);
 }
 
 /* Leads if there are any, else headlines, else any findings. */

@@ -35,9 +35,32 @@ static void add_title(const medea_stored_run *stored, medea_result *result)
 /* Statistics of the workload answer none of a reader's first questions, except about a table. */
 static void put_in_background(medea_result *result, size_t first_item)
 {
-    for (size_t i = first_item; i < result->item_count; i++)
+    for (size_t i = first_item; i < result->item_count; i++) {
+        result->items[i].headline = false;
         if (result->items[i].kind == MEDEA_ITEM_SECTION)
             result->items[i].show = MEDEA_SHOW_DETAIL;
+    }
+}
+
+static bool has_devices(const medea_run *run)
+{
+    for (size_t i = 0; i < run->location_count; i++)
+        if (medea_is_stream(&run->locations[i]))
+            return true;
+    return false;
+}
+
+/* A replay and the devices' analysis give better leads, where they apply. */
+static medea_status add_overview(const medea_stored_run *stored, const char *rules,
+                                 medea_result *result, medea_error *err)
+{
+    const bool is_parallel = medea_result_find(result, MEDEA_ITEM_SECTION, "efficiency") != NULL;
+    const medea_status status = medea_overview(stored, rules, result, err);
+    if (status != MEDEA_OK || medea_result_find(result, MEDEA_ITEM_SECTION, "gains") ||
+        has_devices(stored->run))
+        return status;
+    const medea_status led = medea_overview_leads(stored->inquiry, is_parallel, result, err);
+    return led == MEDEA_ERR_DATA ? MEDEA_OK : led;
 }
 
 /* The series of the monitors that watched a run's nodes. */
@@ -73,7 +96,7 @@ static void report_run(const medea_stored_run *stored, monitors beside,
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
         medea_report_causes(stored, options->rules, outline);
         (void)MEDEA_STEP(outline, "overview", "Where does the time go?",
-                         medea_overview(stored, options->rules, result, err));
+                         add_overview(stored, options->rules, result, err));
         (void)MEDEA_STEP(outline, "calls", "Flame graph: which calls take the time?",
                          medea_call_view(&(medea_call_side){stored->run->name, stored, 1}, 1, NULL,
                                          result, err));
@@ -101,6 +124,9 @@ static void report_run(const medea_stored_run *stored, monitors beside,
         medea_workload_choose(&data, stored->kind, NULL, NULL) == MEDEA_OK)
         (void)MEDEA_STEP(outline, "dynamics", "What changes over time?",
                          medea_dynamics_of_columns(&data, &over_time, result, err));
+    if (strcmp(stored->kind, "table") == 0)
+        medea_introduce(result, "The table has %s rows and %zu columns.",
+                        medea_show_number(data.table->row_count), data.table->column_count);
     const size_t first_statistic = result->item_count;
     medea_workload_characterize(&data, stored->kind, options->seed, outline);
     if (strcmp(stored->kind, "table") != 0)

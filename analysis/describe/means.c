@@ -50,6 +50,28 @@ static void say(const medea_table *means, bool are_counts, medea_result *result)
     medea_text_release(&text);
 }
 
+static medea_status introduce(const medea_stored_run *series, size_t count, medea_result *result,
+                              medea_error *err)
+{
+    const medea_value name = medea_string(series->run->name);
+    medea_table *extent = NULL;
+    const medea_status status =
+        medea_store_execute(series->store,
+                            "SELECT max(time) - min(time - ifnull(interval, 0)), count(DISTINCT "
+                            "host) FROM samples WHERE run = ?1",
+                            &name, 1, &extent, err);
+    if (status != MEDEA_OK)
+        return status;
+    const double seconds = medea_column_number(&extent->columns[0], 0),
+                 hosts = medea_column_number(&extent->columns[1], 0);
+    medea_introduce(
+        result, "The monitor recorded %s series%s%s%s.", medea_show_number(count),
+        hosts > 1 ? medea_pool_format(&result->pool, " on %s hosts", medea_show_number(hosts)) : "",
+        seconds > 0 ? " over " : "", seconds > 0 ? medea_show_seconds(seconds) : "");
+    medea_table_destroy(extent);
+    return MEDEA_OK;
+}
+
 medea_status medea_series_means(const medea_stored_run *series, medea_result *result,
                                 medea_error *err)
 {
@@ -72,8 +94,9 @@ medea_status medea_series_means(const medea_stored_run *series, medea_result *re
         medea_table_destroy(means);
         return medea_fail(err, MEDEA_ERR_DATA, "%s has no value", series->run->name);
     }
+    const size_t count = means->row_count;
     say(means, are_counts, result);
     medea_result_adopt_table(result, "means", "Each series, with its mean weighted by interval",
                              MEDEA_SHOW_HEAD, means);
-    return MEDEA_OK;
+    return introduce(series, count, result, err);
 }

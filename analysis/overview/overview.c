@@ -72,7 +72,9 @@ static void report_activities(overview *self, medea_result *result)
         count++;
     medea_text text = {0};
     add_size(self, &text);
-    medea_text_add(&text, ". Its time is ");
+    medea_introduce(result, "%s.", medea_text_string(&text));
+    medea_text_clear(&text);
+    medea_text_add(&text, "Its time is ");
     for (size_t i = 0; i < count; i++) {
         medea_text_add_separator(&text, i, count);
         medea_text_format(&text, "%s %s", medea_show_share(parts[order[i]] / self->total),
@@ -213,6 +215,7 @@ static void report_routines(overview *self, medea_result *result)
     draw_bars(self, routines, count, 1,
               &(medea_figure){
                   .name = "routines",
+                  .leads = true,
                   .title = "Time by activity and routine",
                   .caption = "Each routine's own time, with the communication, synchronization "
                              "and I/O that it calls itself, summed over locations.",

@@ -11,4 +11,11 @@
 MEDEA_MUST_USE medea_status medea_overview(const medea_stored_run *stored, const char *rules,
                                            medea_result *result, medea_error *err);
 
+struct medea_inquiry;
+
+/** Adds leads from the account and the profile alone, for a run that has none from a replay. It
+ * has the metric "time". */
+MEDEA_MUST_USE medea_status medea_overview_leads(struct medea_inquiry *inquiry, bool is_parallel,
+                                                 medea_result *result, medea_error *err);
+
 #endif

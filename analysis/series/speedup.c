@@ -274,6 +274,11 @@ medea_status medea_series_speedup(const medea_grid *grid, const medea_lineup *li
 {
     medea_curves self = {grid, lineup, weak, .scale = grid->factors[grid->factor_count - 1].name};
     find_spans(&self);
+    if (result->wants_figures)
+        medea_introduce(result, "The %s runs have %zu values of %s, and are taken as %s scaling.",
+                        medea_show_number(grid->run_count),
+                        grid->factors[grid->factor_count - 1].level_count, self.scale,
+                        weak ? "weak" : "strong");
     const medea_curve_span *shown = NULL;
     for (size_t i = 0, said = 0; i < self.count && said < MOST_DISCUSSED; i++) {
         if (self.spans[i].end - self.spans[i].first < 2)

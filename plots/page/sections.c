@@ -86,7 +86,9 @@ static void add_figure(medea_page *page, const medea_item *item)
     static const char *const files[][2] = {{"svg", "SVG"}, {"gp", "script"}, {"dat", "data"}};
     const char *name = medea_page_picture(page, item)->usual.name;
     medea_html_add(page->out, "<figure id=\"figure-", item->name,
-                   item->figure->small ? "\" class=\"small\">\n" : "\">\n");
+                   item == page->lead_picture ? "\" class=\"repeated\">\n"
+                   : item->figure->small      ? "\" class=\"small\">\n"
+                                              : "\">\n");
     medea_page_image(page, item);
     medea_html_add(page->out, "<figcaption>", item->figure->caption, " <span class=\"files\">");
     for (size_t i = 0; i < MEDEA_COUNT(files); i++)
@@ -180,17 +182,27 @@ static void add_section(medea_page *page, const medea_page_section *section, boo
     medea_text_add(page->out, "</details>\n");
 }
 
-/* Adds the sections that are background, or the others. */
-static void add_group(medea_page *page, bool is_background, const char *before, const char *after)
+typedef enum { TO_EXPLORE, TO_READ, BACKGROUND } section_group;
+
+static section_group group_of(const medea_page *page, const medea_page_section *section)
+{
+    for (const medea_item *item = section->first; item < section->end; item++)
+        if (medea_page_starts_view(page, item))
+            return TO_EXPLORE;
+    const medea_item *heading = section->first;
+    return heading->kind == MEDEA_ITEM_SECTION && heading->show == MEDEA_SHOW_DETAIL ? BACKGROUND
+                                                                                     : TO_READ;
+}
+
+static void add_group(medea_page *page, section_group group, const char *before, const char *after)
 {
     const medea_item *items = page->result->items;
     bool any = false;
     for (const medea_item *item = items; item < items + page->result->item_count;) {
         const medea_page_section section = medea_page_section_of(page, item);
-        const bool is_marked = item->kind == MEDEA_ITEM_SECTION && item->show == MEDEA_SHOW_DETAIL;
-        if (is_marked == is_background && has_something_to_say(page, &section)) {
+        if (group_of(page, &section) == group && has_something_to_say(page, &section)) {
             medea_text_add(page->out, any ? "" : before);
-            add_section(page, &section, is_background);
+            add_section(page, &section, group == BACKGROUND);
             any = true;
         }
         item = section.end;
@@ -207,8 +219,9 @@ medea_status medea_page_sections(medea_page *page, medea_error *err)
     if (status != MEDEA_OK)
         return status;
     medea_text_add(page->out, "<main>\n");
-    add_group(page, false, "", "");
-    add_group(page, true, "<div class=\"background\">\n<p>Background</p>\n", "</div>\n");
+    add_group(page, TO_EXPLORE, "", "");
+    add_group(page, TO_READ, "", "");
+    add_group(page, BACKGROUND, "<div class=\"background\">\n<p>Background</p>\n", "</div>\n");
     medea_text_add(page->out, "</main>\n");
     return MEDEA_OK;
 }
