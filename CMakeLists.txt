@@ -4,7 +4,7 @@ project(medea VERSION 0.1.0 LANGUAGES C
 
 option(MEDEA_TESTS "Build the tests, which need cmocka" OFF)
 option(MEDEA_BENCH "Build the benchmarks' helper programs" OFF)
-option(MEDEA_RECORD "Build the recorder, as far as MPI and libomp are found" ON)
+option(MEDEA_RECORD "Build the recorder, as far as its libraries are found" ON)
 option(MEDEA_MPI "Build medea-mpi, if MPI is found" ON)
 option(MEDEA_STRICT "Treat warnings as errors" OFF)
 option(MEDEA_SANITIZE "Build medea and its tests with ASan and UBSan" OFF)

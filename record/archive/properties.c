@@ -179,6 +179,9 @@ static medea_lines cuts_of(const medea_recording *recording)
 
 static void add_remarks(medea_recording *recording)
 {
+    if (recording->has_lost_children)
+        medea_recording_warn(recording, "what child processes did between fork and exec, or "
+                                        "without an exec, was not recorded");
     for (size_t i = 0; i < recording->process_count; i++)
         for (const char *note = NULL;
              (note = medea_next_note(&recording->processes[i], "remark", note));)

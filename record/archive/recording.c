@@ -286,6 +286,8 @@ void medea_recording_load(medea_recording *recording, const char *raw_folder)
             char *path = medea_text("%s/%s", raw_folder, entry->d_name);
             read_process(recording, path);
             free(path);
+        } else if (strcmp(entry->d_name, MEDEA_RAW_FORKED) == 0) {
+            recording->has_lost_children = true;
         }
     closedir(folder);
     medea_samples_join(recording, raw_folder);

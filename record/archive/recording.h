@@ -62,7 +62,8 @@ typedef struct {
     const char *damage; /* what was wrong with the logs, or NULL */
     char **warnings;
     size_t warning_count;
-    bool is_bare; /* no process left a log, and the launcher stands for the command */
+    bool is_bare;           /* no process left a log, and the launcher stands for the command */
+    bool has_lost_children; /* forked copies of a process had events */
     bool is_quiet;
 } medea_recording;
 

@@ -5,6 +5,7 @@
  *   raw/filter                     the rules of --filter, as in common/rules.h
  *   raw/profile                    asks for profiles, and holds the budget in millionths, or 0
  *   raw/no-openmp                  asks that OpenMP be left unrecorded
+ *   raw/forked                     says that a forked copy of a process had events, which are lost
  *   raw/journal                    asks instrumented code for its lines of common/journal.h
  *   raw/process-XXXXXX/notes       a log of notes about one process
  *   raw/process-XXXXXX/thread-N    a log of one thread's events; 0 is the main thread
@@ -37,6 +38,7 @@
 
 #define MEDEA_RAW_VARIABLE "MEDEA_RECORD_DIR"
 #define MEDEA_RAW_NO_OPENMP "no-openmp"
+#define MEDEA_RAW_FORKED "forked"
 #define MEDEA_RAW_MAGIC UINT64_C(0x776172616564656d) /* "medearaw" */
 /* Version 2 only adds kinds of events and notes, so both are read alike. */
 enum { MEDEA_RAW_VERSION = 2, MEDEA_RAW_HEADER_BYTES = 4096 };

@@ -1,6 +1,7 @@
 #include "record/probe/process.h"
 #include "record/common/host.h"
 #include "record/common/map.h"
+#include "record/probe/interface.h"
 #include "record/probe/shield.h"
 #include "record/probe/thread.h"
 #include <errno.h>
@@ -27,14 +28,18 @@ static medea_clock_sample origin;
 static medea_host host;
 static medea_log notes;
 static medea_map warnings;
-static bool has_notes;
+static bool has_notes, is_forked_copy;
+static pid_t noting_process; /* a child of vfork shares all this */
+
+static const medea_symbol exit_symbol = {.name = "_exit"};
+static medea_interface exits = {.symbols = &exit_symbol, .count = 1};
 
 /* A forked copy shares the mapped buffers with its parent, so it must never write to them. */
 static void forget_in_child(void)
 {
     if (!has_notes)
         return;
-    raw_folder[0] = '\0';
+    is_forked_copy = true;
     has_notes = false;
     medea_process_silence |= MEDEA_STOPPED;
     medea_thread_disown();
@@ -60,21 +65,74 @@ __attribute__((constructor)) static void on_load(void)
     pthread_once(&loaded, load);
 }
 
-__attribute__((destructor)) static void on_unload(void)
+/* A signal handler is no place to ask the loader. */
+__attribute__((constructor)) static void find_exit(void)
 {
-    if (!has_notes)
-        return;
+    medea_interface_bind(&exits, NULL);
+}
+
+static void append_note(const char *text, size_t size)
+{
+    pthread_mutex_lock(&notes_lock);
+    medea_log_append(&notes, text, size);
+    pthread_mutex_unlock(&notes_lock);
+}
+
+/* A signal handler may end the process, perhaps from inside a probe or malloc. */
+static void conclude(void)
+{
+    medea_shield_raise();
     medea_current.busy = true;
-    medea_note_clock();
-    medea_note("exit");
+    if (medea_current.thread)
+        medea_profile_mend(medea_current.thread->profile);
+    if (notes.mapping)
+        ((medea_raw_header *)notes.mapping)->latest = medea_clock_read();
+    append_note("exit", sizeof "exit");
     medea_thread_save_all();
     medea_log_save(&notes);
+    medea_shield_lower();
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (has_notes) {
+        medea_current.busy = true;
+        medea_note_clock();
+        conclude();
+    }
+}
+
+/* These run no destructors. */
+#define QUICK_EXIT(name)                                                                           \
+    MEDEA_EXPORT _Noreturn void medea_##name(int status) __asm__(#name);                           \
+    void medea_##name(int status)                                                                  \
+    {                                                                                              \
+        if (has_notes && getpid() == noting_process)                                               \
+            conclude();                                                                            \
+        void (*target)(int);                                                                       \
+        *(void **)&target = medea_interface_target(&exits, medea_interface_bind(&exits, NULL), 0); \
+        target(status);                                                                            \
+        __builtin_unreachable();                                                                   \
+    }
+
+QUICK_EXIT(_exit)
+QUICK_EXIT(_Exit)
+
+void medea_process_note_lost_events(void)
+{
+    if (!is_forked_copy)
+        return;
+    char path[PATH_MAX + 16];
+    stpcpy(stpcpy(path, raw_folder), "/" MEDEA_RAW_FORKED);
+    const int saved_errno = errno;
+    mknod(path, S_IFREG | 0666, 0);
+    errno = saved_errno;
 }
 
 const char *medea_process_raw_folder(void)
 {
     on_load();
-    return raw_folder[0] ? raw_folder : NULL;
+    return raw_folder[0] && !is_forked_copy ? raw_folder : NULL;
 }
 
 static void note_sample(medea_clock_sample sample)
@@ -108,6 +166,7 @@ static void begin(void)
     }
     medea_log_open(&notes, own_folder, "notes", NOTES_BUFFER_BYTES);
     has_notes = true;
+    noting_process = getpid();
     medea_note("host %s", host.name);
     medea_note("boot %s", host.boot);
     medea_note("program %s", program_invocation_short_name);
@@ -155,9 +214,7 @@ void medea_note(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length >= 0) {
-        pthread_mutex_lock(&notes_lock);
-        medea_log_append(&notes, text, (size_t)length + 1);
-        pthread_mutex_unlock(&notes_lock);
+        append_note(text, (size_t)length + 1);
         free(text);
     }
     medea_shield_lower();

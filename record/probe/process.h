@@ -37,6 +37,9 @@ bool medea_process_is_asked(const char *request);
 /** Ends the recording, but not the process, because of `error_number`. */
 void medea_process_stop(int error_number);
 
+/** In a forked copy, which records nothing: lets the trace say that it had an event. */
+void medea_process_note_lost_events(void);
+
 /** Identifies the host, and so the clock. */
 MEDEA_EXPORT uint64_t medea_process_host(void);
 

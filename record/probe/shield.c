@@ -7,7 +7,7 @@
 
 static _Thread_local struct {
     unsigned depth;
-    int error_number, cancel_state;
+    int error_number, cancel_state, cancel_type;
     sigset_t mask;
 } own __attribute__((tls_model("initial-exec")));
 
@@ -30,6 +30,7 @@ void medea_shield_raise(void)
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigdelset(&held, faults[i]);
     change_mask(SIG_BLOCK, &held, &own.mask);
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &own.cancel_type);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &own.cancel_state);
     own.error_number = errno;
     own.depth = 1;
@@ -39,7 +40,10 @@ void medea_shield_lower(void)
 {
     if (--own.depth > 0)
         return;
+    const int cancel_type = own.cancel_type;
     errno = own.error_number;
     pthread_setcancelstate(own.cancel_state, NULL);
     change_mask(SIG_SETMASK, &own.mask, NULL);
+    /* Last, because a thread that pthread_setcancelstate cancels does not yield PTHREAD_CANCELED. */
+    pthread_setcanceltype(cancel_type, NULL);
 }

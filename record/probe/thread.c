@@ -104,8 +104,10 @@ static void register_thread(medea_thread *thread, const char *folder)
 /* If this fails the thread stays claimed, so that later probes return at once. */
 medea_thread *medea_thread_begin(void)
 {
-    if (!medea_process_raw_folder())
+    if (!medea_process_raw_folder()) {
+        medea_process_note_lost_events();
         return NULL;
+    }
     medea_shield_raise();
     const uintptr_t claim = medea_current.busy;
     const uint64_t start = medea_now();
@@ -199,7 +201,7 @@ void medea_thread_disown(void)
 {
     if (medea_current.thread) /* the fork may have come from inside a probe */
         medea_log_open(&medea_current.thread->log, NULL, NULL, 0);
-    medea_current = (medea_thread_slot){.busy = true};
+    medea_current = (medea_thread_slot){0};
 }
 
 void medea_thread_unwind(medea_thread *thread, size_t depth, uint64_t time)

@@ -34,7 +34,7 @@ def inherit_something():
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
 
 
-def outcome(command, environment):
+def outcome(command, environment, tries=3):
     """Output, errors without the recorder's own lines, and status. It leads a group of its own."""
     done = subprocess.run(
         command,
@@ -45,6 +45,10 @@ def outcome(command, environment):
         start_new_session=True,
         preexec_fn=inherit_something,
     )
+    if "Assertion failure at kmp_taskdeps" in done.stderr and tries > 1:  # a race of libomp 14
+        if command[0] == "medea":
+            shutil.rmtree(command[3])
+        return outcome(command, environment, tries - 1)
     errors = [line for line in done.stderr.splitlines() if not line.startswith("medea record:")]
     return done.stdout, errors, done.returncode
 
@@ -93,6 +97,21 @@ class OpenMP(Same):
         )
         self.assertGreater(made.total(), 1000)
         self.assertEqual(made, done)
+        threads = medea(f"sql 'SELECT count(*) AS n FROM locations' {self.compare(program, 'nesting')}")
+        self.assertEqual(threads["rows"], [{"n": 6}])  # though libgomp starts some twenty
+
+    def test_gcc_on_libomp(self):
+        """As in conda, where libgomp.so.1 is a link to it."""
+        libomp = shell("clang -print-file-name=libomp.so.5").stdout.strip()
+        if not Path(libomp).exists():
+            self.skipTest("no libomp")
+        Path("conda").mkdir()
+        Path("conda/libgomp.so.1").symlink_to(libomp)
+        host = build("gcc", "host.c", "conda/host")
+        plugin = build("gcc -shared -fPIC -fopenmp -DNAME=sum_up", "plugin.c", "conda/plugin")
+        trace = Trace(self.compare(host, plugin, LD_LIBRARY_PATH="conda"))
+        self.assertEqual(len(trace.named("!$omp critical")), 200)
+        self.assertEqual(len(trace.named("!$omp parallel @plugin.c:7")), 6)
 
     def test_clang(self):
         """Without cancellation, on which libomp 14 sometimes fails by itself."""
@@ -116,8 +135,11 @@ class Process(Same):
         for case in cases:
             with self.subTest(case):
                 folder = self.compare(self.program, case)
-                if case.startswith("jump"):
+                if case.startswith(("jump", "exit")):
                     self.assert_later_calls_are_in_place(folder, case)
+                    self.assertEqual(medea(f"check {folder}")["warnings"], [])
+                if case.startswith("fork"):
+                    self.assertIn("child processes", str(medea(f"check {folder}")["warnings"]))
 
 
 class Exceptions(Same):

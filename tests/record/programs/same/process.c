@@ -220,6 +220,26 @@ static void replace_itself(void)
     execl("/proc/self/exe", "process", "inheritance", (char *)NULL);
 }
 
+static void leave_at_once(int number)
+{
+    _exit(number == SIGALRM ? 0 : 1);
+}
+
+static void exit_from_a_handler(void)
+{
+    for (int i = 0; i < 10; i++)
+        afterwards();
+    puts("done");
+    fflush(stdout);
+    signal(SIGALRM, leave_at_once);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 500}, NULL);
+    for (;;) {
+        void *volatile memory = malloc(100000);
+        free(memory);
+        step();
+    }
+}
+
 static void close_all_files(void)
 {
     for (int file = 3; file < 1024; file++)
@@ -234,4 +254,4 @@ static void close_all_files(void)
 RUN_CASES(CASE(cancel_threads), CASE(main_thread_ends_first), CASE(jump_out_of_functions),
           CASE(jump_out_of_handlers), CASE(signal_the_group), CASE(signal_the_leader),
           CASE(die_of_a_signal), CASE(inheritance), CASE(error_number), CASE(fork_among_threads),
-          CASE(replace_itself), CASE(close_all_files))
+          CASE(replace_itself), CASE(exit_from_a_handler), CASE(close_all_files))
