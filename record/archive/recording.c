@@ -195,6 +195,7 @@ static void read_process(medea_recording *recording, const char *path)
     medea_recorded_process *added = medea_recording_add_process(recording, process);
     if (added) {
         added->stop_errno = (int)header.stop_errno;
+        add_sample(added, header.latest);
         read_threads(added, path);
     }
 }
