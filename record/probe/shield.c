@@ -44,6 +44,6 @@ void medea_shield_lower(void)
     errno = own.error_number;
     pthread_setcancelstate(own.cancel_state, NULL);
     change_mask(SIG_SETMASK, &own.mask, NULL);
-    /* Last, because a thread that pthread_setcancelstate cancels does not yield PTHREAD_CANCELED. */
+    /* Last: a thread that is cancelled in pthread_setcancelstate would lack its result. */
     pthread_setcanceltype(cancel_type, NULL);
 }
