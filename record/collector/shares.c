@@ -170,8 +170,11 @@ static void move_blocked(const medea_sharing *sharing, const medea_shares *share
             unexplained_ticks(sharing, &rows->rows[i]) * fmin(shares->blocked_ticks / all, 1);
         if (recent && ticks > 0)
             move(rows, recent->node.path,
-                 path_below(sheet, recent->node.path,
-                            medea_stack_blocked(recent->node.anchor ? NULL : sharing->first_frame)),
+                 path_below(
+                     sheet, recent->node.path,
+                     medea_stack_blocked(recent->node.anchor
+                                             ? NULL
+                                             : medea_stack_inside(sharing->first_frame, NULL))),
                  ticks);
     }
 }

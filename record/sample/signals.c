@@ -1,6 +1,6 @@
 #include "record/sample/signals.h"
+#include "record/sample/next.h"
 #include "record/sample/threads.h"
-#include <dlfcn.h>
 #include <errno.h>
 
 _Thread_local bool medea_signal_seems_blocked;

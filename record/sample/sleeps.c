@@ -1,7 +1,7 @@
 /* A sleeping thread uses no CPU time and gets no samples, so its sleeps are timed. */
+#include "record/sample/next.h"
 #include "record/sample/sampler.h"
 #include "record/sample/threads.h"
-#include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
 

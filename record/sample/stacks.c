@@ -167,6 +167,8 @@ static uint64_t unwind(walk *self, uint64_t site, bool *is_python)
             site = 0;
         }
         const medea_code_place *place = place_of(sampler, self->address);
+        if (!place->module && sampler->frame_count > 0) /* more likely a wrong step than a caller */
+            break;
         if (place->is_python && !*is_python) {
             *is_python = true;
             if (medea_python_add_frames(sampler, !self->known))

@@ -119,11 +119,4 @@ static inline bool medea_samples_lack(medea_sampler *sampler, uint64_t id)
 /** Appends a number in decimal, and returns the new end. */
 char *medea_put_number(char *end, uint64_t number);
 
-/** The program's next definition of a function that the recorder stands in for. */
-#define MEDEA_NEXT(name)                                                                           \
-    __extension__({                                                                                \
-        static void *_Atomic next_;                                                                \
-        (__typeof__(&(name)))(next_ ? next_ : (next_ = dlsym(RTLD_NEXT, #name)));                  \
-    })
-
 #endif

@@ -3,8 +3,8 @@
  * not recorded. */
 #undef _FORTIFY_SOURCE /* which would define some of these functions in the headers */
 #include "record/sample/files.h"
+#include "record/sample/next.h"
 #include "record/sample/threads.h"
-#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdio_ext.h>

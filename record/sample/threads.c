@@ -3,11 +3,11 @@
 #include "record/sample/threads.h"
 #include "record/probe/shield.h"
 #include "record/probe/thread.h"
+#include "record/sample/next.h"
 #include "record/sample/python.h"
 #include "record/sample/sampler.h"
 #include "record/sample/signals.h"
 #include "record/sample/usage.h"
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -196,7 +196,8 @@ static void cross_silence(medea_visit_writer *self, uint64_t ticks, uint64_t tim
     while (first && first->caller)
         first = first->caller;
     const open_visit *outer = innermost(self);
-    const medea_stack *frames = medea_stack_blocked(outer->anchor ? NULL : first);
+    const medea_stack *frames =
+        medea_stack_blocked(outer->anchor ? NULL : medea_stack_inside(first, NULL));
     advance(self, *self->time_ns + (uint64_t)((silent_ns - blocked_ns) / 2));
     write_sample(self, medea_context_below(self->definitions, outer->context, frames),
                  (uint64_t)blocked_ns);

@@ -153,6 +153,16 @@ static void loads(void)
     printf("%d\n", pthread_join(thread, NULL));
 }
 
+static void prints_the_loaders_error(void)
+{
+    if (!dlopen("./no-such-library.so", RTLD_NOW)) {
+        const char *why = dlerror();
+        fprintf(stdout, "%s\n", why);
+        usleep(1);
+        fputs(why, stdout);
+    }
+}
+
 static void forks(void)
 {
     int status = 0;
@@ -192,6 +202,7 @@ int main(int count, char **words)
                  {"descriptors", descriptors},
                  {"coroutine", coroutine},
                  {"loads", loads},
+                 {"dlerror", prints_the_loaders_error},
                  {"forks", forks}};
     if (count > 2 && strcmp(words[1], "without-events") == 0)
         return run_without_events(words + 2);
