@@ -56,7 +56,7 @@ target_link_libraries(record_probe PRIVATE record_common Threads::Threads ${CMAK
 target_link_options(record_probe PRIVATE
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/symbols.map")
 # A signal handler must not wait for the loader to find a function.
-target_link_options(record_probe PRIVATE "LINKER:-z,now")
+target_link_options(record_probe PRIVATE "LINKER:-z,now,-z,start-stop-visibility=hidden")
 add_library(record_stale MODULE stale/stale.c)
 set_target_properties(record_stale PROPERTIES OUTPUT_NAME medea-stale)
 add_dependencies(medea-record record_probe record_stale)
