@@ -76,7 +76,8 @@ medea_status medea_contrasts_measure(medea_contrast *contrasts, size_t count, ui
     return status == MEDEA_OK ? adjust(contrasts, count, err) : status;
 }
 
-/* Welch's test has no say: on a few skewed timings it cries wolf. */
+/* Welch's test has no say. For 10 values against 200 of one lognormal distribution, its p is below
+ * 0.05 in 14% of trials, where the three others keep to 5%. */
 static double evidence(const medea_contrast *contrast)
 {
     const double *shifts = contrast->adjusted_shifts;

@@ -179,28 +179,31 @@ static void add_configurations(const replay_report *self)
         self->result, "configurations", "Replayed times",
         self->shows_times ? MEDEA_SHOW_ALL : MEDEA_SHOW_NONE,
         "configuration:text mean_wait:seconds median_wait:seconds p95_wait:seconds "
-        "p99_wait:seconds mean_slowdown:real utilisation:share jobs:int policy:text "
+        "p99_wait:seconds mean_slowdown:real utilisation:share mean_response:seconds jobs:int "
+        "policy:text "
         "processors:int load:share");
     medea_table *changes =
         medea_result_table(self->result, "changes", "As multiples of the unchanged replay",
                            self->shows_times ? MEDEA_SHOW_DETAIL : MEDEA_SHOW_ALL,
                            "configuration:text wait_ratio:real low:real high:real p95_ratio:real "
-                           "slowdown_ratio:real utilisation:share");
+                           "slowdown_ratio:real response_ratio:real utilisation:share");
     for (size_t i = 0; i < replay->trial_count; i++) {
         const medea_job_trial *trial = &replay->trials[i];
         const medea_job_service *own = trial->all;
         MEDEA_ROW(times, medea_string(self->labels[i]), medea_real(own->mean_wait),
                   medea_real(own->median_wait), medea_real(own->p95_wait),
                   medea_real(own->p99_wait), medea_real(own->mean_slowdown),
-                  medea_real(trial->utilisation), medea_integer(own->jobs),
-                  medea_string(policy_keys[trial->policy]), medea_integer(trial->processors),
-                  medea_real(replay->load * trial->pace));
+                  medea_real(trial->utilisation), medea_real(own->mean_wait + own->mean_run),
+                  medea_integer(own->jobs), medea_string(policy_keys[trial->policy]),
+                  medea_integer(trial->processors), medea_real(replay->load * trial->pace));
         if (i > 0)
-            MEDEA_ROW(changes, medea_string(self->labels[i]),
-                      medea_real(ratio_of(own->mean_wait, base->mean_wait)), medea_real(trial->low),
-                      medea_real(trial->high), medea_real(ratio_of(own->p95_wait, base->p95_wait)),
-                      medea_real(ratio_of(own->mean_slowdown, base->mean_slowdown)),
-                      medea_real(trial->utilisation));
+            MEDEA_ROW(
+                changes, medea_string(self->labels[i]),
+                medea_real(ratio_of(own->mean_wait, base->mean_wait)), medea_real(trial->low),
+                medea_real(trial->high), medea_real(ratio_of(own->p95_wait, base->p95_wait)),
+                medea_real(ratio_of(own->mean_slowdown, base->mean_slowdown)),
+                medea_real((own->mean_wait + own->mean_run) / (base->mean_wait + base->mean_run)),
+                medea_real(trial->utilisation));
     }
 }
 

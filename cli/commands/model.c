@@ -3,7 +3,8 @@
 
 static const medea_option options[] = {
     {"output", MEDEA_OPTION_PATH, "FILE", .help = "the JSON file to write the model to"},
-    {"k", MEDEA_OPTION_INTEGER, "N|auto", "the number of clusters (default: up to 8)", .min = 1,
+    {"k", MEDEA_OPTION_INTEGER, "N|auto",
+     "the number of clusters (default: up to 8, or 12 for jobs)", .min = 1,
      .max = MEDEA_MOST_MODEL_CLUSTERS},
     {"representatives", MEDEA_OPTION_INTEGER, "N",
      "pick so many real rows, with weights, that stand for all", .min = 1, .max = 10000},
@@ -24,8 +25,9 @@ const medea_command medea_model_command = {
     .arguments = "SOURCE",
     .summary = "make a workload model, or pick representative rows",
     .description = "Describes the rows by weighted clusters, each with fitted marginals and their "
-                   "dependence, and a job log's arrivals with their daily and weekly cycle. Says "
-                   "how closely rows drawn from the model follow the source. The file is readable "
+                   "dependence, and a job log's arrivals, users and runs of like jobs. Says "
+                   "how closely rows drawn from the model follow the source, and whether jobs "
+                   "queue alike. The file is readable "
                    "JSON, holds no copy of the rows, and is what `synth` reads.",
     .examples = "model jobs.swf -o jobs.json\n"
                 "model jobs --representatives 12 --csv",

@@ -69,6 +69,21 @@ static void real_logs_give_the_reference_waits(void **state)
                 7806, 0.5);
 }
 
+/* The worked case of docs/jobs.md. */
+static void more_nodes_shorten_waits_more_than_faster_ones(void **state)
+{
+    (void)state;
+    const char *log = shared_path("public/swf/KTH-SP2-1996-2.1-cln.swf.gz");
+    yajl_val more = medea_json("whatif %s --processors 120 --load +0%%,+20%%", log);
+    yajl_val faster = medea_json("whatif %s --speed 1.2 --load +0%%,+20%%", log);
+    assert_near(json_number(more, "changes/0/wait_ratio"), 0.38, 0.005);
+    assert_near(json_number(faster, "changes/0/wait_ratio"), 0.51, 0.005);
+    assert_true(json_number(more, "changes/0/high") < json_number(faster, "changes/0/low"));
+    assert_near(json_number(more, "changes/1/wait_ratio"), 0.66, 0.005);
+    /* Both 20% faster is the same log on a faster clock. */
+    assert_near(json_number(faster, "changes/1/wait_ratio"), 1 / 1.2, 0.001);
+}
+
 static void waste_and_waiting_add_up(void **state)
 {
     (void)state;
@@ -188,13 +203,15 @@ static void batsim_gets_the_replayed_jobs(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_change_has_its_known_effect),
-                                       cmocka_unit_test(a_far_replay_shows_only_relative_changes),
-                                       cmocka_unit_test(real_logs_give_the_reference_waits),
-                                       cmocka_unit_test(waste_and_waiting_add_up),
-                                       cmocka_unit_test(a_halved_tail_is_told),
-                                       cmocka_unit_test(another_mix_is_told_from_another_machine),
-                                       cmocka_unit_test(batsim_gets_the_replayed_jobs),
-                                       cmocka_unit_test(what_the_log_does_not_say_is_unknown)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_change_has_its_known_effect),
+        cmocka_unit_test(a_far_replay_shows_only_relative_changes),
+        cmocka_unit_test(real_logs_give_the_reference_waits),
+        cmocka_unit_test(more_nodes_shorten_waits_more_than_faster_ones),
+        cmocka_unit_test(waste_and_waiting_add_up),
+        cmocka_unit_test(a_halved_tail_is_told),
+        cmocka_unit_test(another_mix_is_told_from_another_machine),
+        cmocka_unit_test(batsim_gets_the_replayed_jobs),
+        cmocka_unit_test(what_the_log_does_not_say_is_unknown)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

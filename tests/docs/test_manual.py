@@ -35,6 +35,7 @@ printf 'app:\n\tMEDEA_CC=mpicc $(CC) -I $(ROOT)/record/include $(ROOT)/tests/doc
 medea record -o run -- mpirun -n 3 ./app
 medea import run --run melt && medea import jobs.swf --run jobs-log
 cp -r run scorep-run && cp timings.csv times.csv && cp "$data/steps.sacct" jobs.sacct
+cp "$data/benchmarks/hyperfine.json" old.json && cp old.json new.json
 cp "$data/machine-v1.json" cluster.json && cp cluster.json laptop.json
 mkdir traces && cp "$data"/host-?.json traces && gzip < traces/host-a.json > rank0.json.gz
 gzip < "$(ls "$data"/paraver/*.prv)" > solver.prv.gz && cp "$data"/paraver/*.pcf solver.pcf
@@ -59,7 +60,7 @@ PAJE = """%EventDef PajeCreateContainer 1
 
 def write_tables(folder):
     draw = random.Random(1)
-    timings, jobs = ["version,size,seconds"], ["; MaxProcs: 64"]
+    timings, jobs = ["version,size,seconds"], ["; MaxProcs: 64\n; UnixStartTime: 1709208000"]
     vmstat = ["procs ----memory---- ---swap-- ---io--- -system- -----cpu------"]
     vmstat += ["r b swpd free buff cache si so bi bo in cs us sy id wa st"]
     for i in range(1, 121):

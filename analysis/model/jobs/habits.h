@@ -1,6 +1,6 @@
 /* What a model of a job log knows beyond its clusters: how jobs follow each other, and whose they
  * are. Jobs are drawn as any rows are, and these habits only put them in order, so they leave the
- * distributions alone. docs/models.md describes the same parts in the file. */
+ * distributions alone. The file has these members under their names. */
 #ifndef MEDEA_ANALYSIS_MODEL_JOBS_HABITS_H
 #define MEDEA_ANALYSIS_MODEL_JOBS_HABITS_H
 #include "analysis/model/parts.h"
@@ -15,7 +15,7 @@ typedef struct {
     double *jobs; /* of each cluster */
 } medea_model_period;
 
-/* A run is a row of jobs of one user, cluster and width. */
+/* A run is a series of consecutive jobs of one user, cluster and width. */
 typedef struct {
     double run_length;             /* the mean, from 1 */
     double spread;                 /* the deviation of log run time within a run */
