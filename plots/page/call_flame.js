@@ -3,7 +3,7 @@
 /* exported paintFlame, frameAt, changeColour, FLAME_WAITING, FLAME_MATCH */
 "use strict";
 
-const FRAME_HEIGHT = 20, MOST_LEVELS = 40, MOST_ANCESTORS = 4, THINNEST_FRAME = 0.5;
+const FRAME_HEIGHT = 20, MOST_LEVELS = 60, MOST_ANCESTORS = 4, THINNEST_FRAME = 0.5;
 const FLAME_WAITING = "#e08a00", FLAME_MATCH = "#f3c6ff";
 
 // `change` runs from -1 (gone) over 0 to 1 (new).

@@ -23,8 +23,8 @@ class TimelineView {
     });
     this.arrange(this.fittingHeight, data.names.map(() => fitting >= TALL_ROW));
     if (this.allRowsHeight > MOST_ROWS_HEIGHT) this.arrange(this.fittingHeight, []);
-    const kinds = data.kinds.filter((_, kind) => data.shares.some((shares) =>
-      shares.some((share, i) => share > 0 && i % data.kinds.length === kind)));
+    const kinds = data.kinds.filter((_, kind) =>
+      data.sums.some((sum, i) => sum > 0 && i % data.kinds.length === kind));
     const key = kinds.map((name) => [name, kindColour(name)]);
     if (data.legs.row.length > 0) key.push(["critical path", "#1f2328"]);
     if (data.messages.row.length > 0) key.push(["message", "rgba(51, 34, 136, 0.55)"]);
@@ -47,6 +47,8 @@ class TimelineView {
       (unfolded[row] ? Math.min(this.data.levels(row).length, MOST_DEPTH) * LEVEL_HEIGHT + 4 : 0)));
     this.allRowsHeight = this.tops[this.data.names.length];
     this.rowsEnd = HEAD_HEIGHT + Math.ceil(Math.min(this.allRowsHeight, MOST_ROWS_HEIGHT));
+    // A finger scrolls the page, unless the rows have to scroll.
+    this.canvas.style.touchAction = this.allRowsHeight > MOST_ROWS_HEIGHT ? "none" : "pan-y";
     this.scrollTo(this.scroll);
   }
 

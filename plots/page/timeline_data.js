@@ -72,6 +72,8 @@ class TimelineData {
     for (const list of ["states", "calls", "waits", "messages"]) {
       this[list] = placeInTime(tables[list], rows[list]);
     }
+    this.sums = new Float32Array(this.bins * this.kinds.length); // of the shares of all rows
+    for (const row of this.shares) for (let i = 0; i < row.length; i++) this.sums[i] += row[i];
     this.binLength = (this.end - this.start) / this.bins;
   }
 

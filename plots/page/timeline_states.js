@@ -47,8 +47,7 @@ class StripPainter {
 
   // The same for one strip of the mean over all rows and the whole run.
   paintMean(lines, width) {
-    const { shares, start, end } = this.data, sums = new Float32Array(shares[0].length);
-    for (const row of shares) for (let i = 0; i < sums.length; i++) sums[i] += row[i];
+    const { sums, start, end } = this.data;
     const image = this.begin(lines, width, lines, start, end);
     this.offset = 0;
     this.addBins(sums, start, end);
