@@ -74,7 +74,7 @@ static bool has_amounts(const medea_merged_tree *tree)
 medea_status medea_call_view(const medea_call_side *sides, size_t side_count, const char *metric,
                              medea_result *result, medea_error *err)
 {
-    if (!result->wants_figures)
+    if (!result->wants_figures || side_count == 0)
         return MEDEA_OK;
     medea_merged_tree tree = {sides, MEDEA_MIN(side_count, MOST_SIDES),
                               .metric = metric ? metric : usual_metric(sides->runs->run)};

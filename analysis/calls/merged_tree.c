@@ -16,7 +16,8 @@ static uint32_t add_path(medea_merged_tree *tree, uint32_t parent, const char *n
     if (tree->paths->pool.failed ||
         !medea_reserve(tree->amounts, tree->amount_capacity, (known + 1) * sides))
         return MEDEA_NONE;
-    memset(tree->amounts + known * sides, 0, sides * sizeof *tree->amounts);
+    for (size_t side = 0; side < sides; side++)
+        tree->amounts[known * sides + side] = (medea_call_amounts){0};
     return medea_run_add_callpath(tree->paths, path);
 }
 
