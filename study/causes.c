@@ -1,6 +1,7 @@
 #include "study/causes.h"
 #include "analysis/causes/critical_path.h"
 #include "analysis/check/check.h"
+#include "analysis/devices/devices.h"
 #include "analysis/efficiency/efficiency.h"
 #include "analysis/overview/traffic.h"
 #include "analysis/timeline/timeline.h"
@@ -66,7 +67,7 @@ static bool is_parallel(const medea_inquiry *inquiry)
         threads += medea_is_present_thread(&inquiry->run->locations[i]);
     for (size_t i = 0; i < inquiry->run->callpath_count; i++)
         meets |= inquiry->places.items[i].use != MEDEA_USE_WORK;
-    return threads > 1 && meets;
+    return (threads > 1 && meets) || medea_has_streams(inquiry->run);
 }
 
 /* What needs the blocks is computed first, since a large trace's graph takes their place. */
@@ -75,6 +76,9 @@ static void report_trace(medea_inquiry *inquiry, medea_outline *outline)
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
     medea_traffic *traffic = medea_traffic_count(inquiry->blocks);
+    if (medea_has_streams(inquiry->run))
+        (void)MEDEA_STEP(outline, "devices", "What do the GPUs do, and wait for?",
+                         medea_devices(inquiry, result, err));
     (void)MEDEA_STEP(outline, "timeline", "Timeline: when, and on which rank?",
                      medea_timeline(inquiry, result, err));
     if (is_parallel(inquiry)) {

@@ -1,4 +1,5 @@
 #include "study/waits.h"
+#include "analysis/causes/critical_path.h"
 #include "analysis/check/check.h"
 #include "analysis/waits/listing.h"
 #include "analysis/waits/waits.h"
@@ -21,6 +22,8 @@ medea_status medea_study_waits(const medea_stored_run *stored, const char *const
     medea_status status = need_trace(stored, "waits", err);
     if (status == MEDEA_OK)
         status = medea_waits(&inquiry, result, err);
+    if (status == MEDEA_OK)
+        status = medea_tell_straggler(&inquiry, result, err);
     medea_inquiry_release(&inquiry);
     return status;
 }

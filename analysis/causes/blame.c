@@ -28,17 +28,24 @@ static void sum_path(medea_blames *self, medea_blame *by_place)
 static void sum_places(medea_blames *self, medea_blame *by_place)
 {
     const medea_inquiry *inquiry = self->inquiry;
-    size_t threads = 0;
-    for (const medea_lane *lane = inquiry->pieces.lanes;
-         lane < inquiry->pieces.lanes + inquiry->pieces.lane_count; lane++) {
-        threads += lane->count > 0;
-        for (size_t j = 0; j < lane->count; j++)
+    const medea_pieces *pieces = &inquiry->pieces;
+    /* A kernel's mean is that of the devices, and any other region's that of the threads. */
+    double counts[2] = {0, 0};
+    bool *on_streams = medea_pool_take(&self->pool, inquiry->places.count, sizeof *on_streams);
+    for (size_t i = 0; on_streams && i < pieces->lane_count; i++) {
+        const medea_lane *lane = &pieces->lanes[i];
+        const uint32_t device = inquiry->run->locations[i].stream.device_id;
+        counts[0] += lane->count > 0 && device == 0;
+        counts[1] = fmax(counts[1], device);
+        for (size_t j = 0; j < lane->count; j++) {
+            on_streams[lane->pieces[j].place] |= device != 0;
             if (lane->pieces[j].kind != MEDEA_TIME_WAITING)
-                by_place[lane->pieces[j].place].mean += (double)medea_lane_overlap(
-                    lane, j, inquiry->pieces.span.start_ns, inquiry->pieces.span.end_ns);
+                by_place[lane->pieces[j].place].mean +=
+                    (double)medea_lane_overlap(lane, j, pieces->span.start_ns, pieces->span.end_ns);
+        }
     }
-    for (size_t i = 0; i < inquiry->places.count; i++)
-        by_place[i].mean /= (double)threads;
+    for (size_t i = 0; on_streams && i < inquiry->places.count; i++)
+        by_place[i].mean /= fmax(counts[on_streams[i]], 1);
     for (size_t i = 0; i < inquiry->costs.count; i++) {
         const medea_delay_cost *cost = &inquiry->costs.items[i];
         by_place[cost->place].cost += cost->direct_ns + cost->indirect_ns;
@@ -46,7 +53,8 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
         self->explained += (cost->direct_ns + cost->indirect_ns) / 1e9;
     }
     const medea_times total = medea_account_total(&inquiry->account, inquiry->run);
-    self->waiting = total.ns[MEDEA_TIME_WAITING] / 1e9;
+    self->device_waiting = (double)inquiry->stalls.device_ns / 1e9;
+    self->waiting = fmax(total.ns[MEDEA_TIME_WAITING] - (double)inquiry->stalls.device_ns, 0) / 1e9;
     self->thread_seconds = medea_times_sum_ns(&total) / 1e9;
     self->explained = fmin(self->explained, self->waiting); /* but for rounding, it is no more */
     sum_path(self, by_place);

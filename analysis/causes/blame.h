@@ -30,6 +30,7 @@ typedef struct {
     medea_blame_groups subjects; /* by medea_place_name */
     medea_blame *by_location;    /* without a mean */
     double waiting, explained;   /* seconds in all, and the sum of the costs */
+    double device_waiting;       /* of hosts for their devices, which is not in `waiting` */
     double thread_seconds;       /* all of the account */
     double unknown_on_path;
     medea_pool pool;

@@ -31,9 +31,10 @@ static void add_findings(const medea_blames *blames, medea_result *result)
     const double imbalance = medea_imbalance(&subjects->sums[uneven]);
     if (imbalance >= 0.02 * length)
         medea_finding(result,
-                      "The path is in %s for %s longer than the average thread is: that imbalance "
+                      "The path is in %s for %s longer than the average %s is: that imbalance "
                       "is %s of the run.",
                       subjects->names.strings[uneven], medea_show_seconds(imbalance),
+                      medea_has_streams(run) ? "thread or device" : "thread",
                       medea_show_share(imbalance / length));
 }
 
@@ -55,7 +56,8 @@ static void add_warnings(const medea_blames *blames, medea_result *result)
     size_t threads = 0;
     for (size_t i = 0; i < inquiry->pieces.lane_count; i++)
         threads += inquiry->pieces.lanes[i].count > 0;
-    if (threads > 1 && inquiry->path.count == 1 && blames->waiting == 0)
+    if (threads > 1 && inquiry->path.count == 1 && blames->waiting + blames->device_waiting == 0 &&
+        !medea_has_streams(inquiry->run))
         medea_finding(
             result,
             "No thread is known to wait for another, so the path is the one that ends last.");
@@ -137,7 +139,10 @@ medea_status medea_critical_path(medea_inquiry *inquiry, medea_result *result, m
         add_findings(&blames, result);
         add_warnings(&blames, result);
         medea_result_value(result, "seconds", medea_real(length_of(&blames)), MEDEA_UNIT_SECONDS);
-        medea_result_value(result, "waiting", medea_real(is_unknown ? NAN : blames.waiting),
+        medea_result_value(result, "waiting",
+                           medea_real(is_unknown && blames.device_waiting == 0
+                                          ? NAN
+                                          : blames.waiting + blames.device_waiting),
                            MEDEA_UNIT_SECONDS);
         medea_result_value(result, "delay_cost", medea_real(is_unknown ? NAN : blames.explained),
                            MEDEA_UNIT_SECONDS);
@@ -146,6 +151,20 @@ medea_status medea_critical_path(medea_inquiry *inquiry, medea_result *result, m
         add_tables(&blames, result);
         status = blames.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     }
+    medea_blames_release(&blames);
+    return status;
+}
+
+medea_status medea_tell_straggler(medea_inquiry *inquiry, medea_result *result, medea_error *err)
+{
+    if (inquiry->blocks->stock.coverage[MEDEA_EVIDENCE_DEVICE_COLLECTIVES].known == 0)
+        return MEDEA_OK;
+    medea_blames blames;
+    medea_status status = medea_blames_sum(inquiry, &blames, err);
+    if (status == MEDEA_OK)
+        medea_delays_add_findings(&blames, result);
+    if (status == MEDEA_OK && blames.pool.failed)
+        status = medea_fail_memory(err);
     medea_blames_release(&blames);
     return status;
 }

@@ -9,4 +9,9 @@
 MEDEA_MUST_USE medea_status medea_critical_path(medea_inquiry *inquiry, medea_result *result,
                                                 medea_error *err);
 
+/** If devices wait for each other in collectives, adds which one is late, and what it did for
+ * longer. The inquiry has its blocks' stock. */
+MEDEA_MUST_USE medea_status medea_tell_straggler(medea_inquiry *inquiry, medea_result *result,
+                                                 medea_error *err);
+
 #endif

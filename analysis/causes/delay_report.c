@@ -75,9 +75,10 @@ const char *medea_delay_sentence(medea_blames *self, uint32_t subject)
         medea_text_add(&text, "starting late");
     else
         medea_text_format(&text, "extra time in %s", self->subjects.names.strings[subject]);
-    medea_text_format(&text, " causes %s of all %swaiting (%s)%s",
+    medea_text_format(&text, " causes %s of all %swaiting%s (%s)%s",
                       medea_show_share(cost / self->waiting),
                       medea_inquiry_blind_spot(self->inquiry) ? "known " : "",
+                      self->device_waiting > 0 ? " for other ranks and threads" : "",
                       medea_show_seconds(cost), is_one ? "" : ": ");
     if (!is_one)
         add_culprits(self, &all, &text);

@@ -1,5 +1,6 @@
 #include "analysis/efficiency/efficiency.h"
 #include "analysis/cores/cores.h"
+#include "analysis/devices/usage.h"
 #include "analysis/waits/gaps.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -8,7 +9,7 @@
 static const double good = 0.8;      /* POP's rule of thumb */
 static const double flawless = 0.95; /* a factor from here on is not worth a sentence */
 
-enum { MOST_NODES = 10, MOST_NAMED = 3 };
+enum { MOST_NODES = 14, MOST_NAMED = 3 };
 
 typedef struct {
     const char *key, *title;
@@ -85,6 +86,23 @@ static tree grow_tree(const medea_inquiry *inquiry, const medea_factors *factors
     else
         add_hybrid_branches(&all, factors, has_teams);
     return all;
+}
+
+/* Each device's time is the run's, so they are used as well as they compute in it. */
+static tree grow_device_tree(const medea_device_loads *loads, double seconds)
+{
+    const double length_ns = MEDEA_MAX(1e9 * seconds, loads->most_busy_ns);
+    return (tree){
+        {{"device_parallel", "device efficiency", 0, EXACTLY(loads->mean_compute_ns / length_ns),
+          "All that is not a computing kernel"},
+         {"device_load_balance", "device load balance", 1,
+          EXACTLY(loads->mean_compute_ns / loads->most_compute_ns), "Uneven work between the GPUs"},
+         {"device_communication", "device communication efficiency", 1,
+          EXACTLY(loads->most_compute_ns / loads->most_busy_ns),
+          "The GPUs' exposed communication and copying"},
+         {"device_orchestration", "device orchestration efficiency", 1,
+          EXACTLY(loads->most_busy_ns / length_ns), "Leaving the GPUs without work"}},
+        4};
 }
 
 static bool is_range(const node *factor)
@@ -173,6 +191,51 @@ static void add_headline(const medea_factors *factors, const tree *all, medea_re
                        medea_show_share(least->value));
 }
 
+/* Where devices do the work, what their hosts lose matters only as it leaves them idle. */
+static void add_device_findings(const medea_inquiry *inquiry, const medea_factors *factors,
+                                const tree *devices, medea_result *result)
+{
+    const node *least = weakest(devices);
+    const char *efficiency = show_factor(devices->nodes, &result->pool);
+    if (!least || least->value >= flawless)
+        medea_headline(result, "The GPUs compute for %s of the run.", efficiency);
+    else
+        medea_headline(result, "The GPUs compute for %s of the run. %s wastes %s of it (%s %s).",
+                       efficiency, least->cause, medea_show_share(1 - least->value), least->title,
+                       medea_show_share(least->value));
+    double lost_ns[MEDEA_USE_NONE] = {0}, all_ns = 0;
+    for (size_t i = 0; i < inquiry->run->location_count; i++) {
+        const medea_location_account *at = &inquiry->account.locations[i];
+        if (!medea_computes_outside(&inquiry->run->locations[i]))
+            continue;
+        for (size_t use = 0; use < MEDEA_USE_NONE; use++)
+            lost_ns[use] += at->use_ns[use];
+        all_ns += 1e9 * factors->seconds;
+    }
+    static const char *const uses[MEDEA_USE_NONE] = {
+        [MEDEA_USE_WORK] = "in their own work",
+        [MEDEA_USE_MPI] = "in MPI",
+        [MEDEA_USE_THREADING] = "in the threading runtime",
+        [MEDEA_USE_DEVICE] = "launching or waiting for the GPUs"};
+    size_t order[MEDEA_USE_NONE], count = 0;
+    medea_order_descending(lost_ns, MEDEA_USE_NONE, order);
+    while (count < MEDEA_USE_NONE && lost_ns[order[count]] > 0.001 * all_ns)
+        count++;
+    medea_text text = {0};
+    for (size_t i = 0; i < count; i++) {
+        medea_text_add_separator(&text, i, count);
+        medea_text_format(&text, "%s %s", medea_show_share(lost_ns[order[i]] / all_ns),
+                          uses[order[i]]);
+    }
+    if (count > 0)
+        medea_finding(result, "The hosts' main threads spend %s.", medea_text_string(&text));
+    medea_text_release(&text);
+    medea_tell_unknown(inquiry, result);
+    medea_note(result,
+               "Factors that begin with device are those of the GPUs. The others are those of "
+               "the hosts' threads, whose waiting for a GPU is not useful time.");
+}
+
 static void add_findings(const medea_inquiry *inquiry, const medea_factors *factors,
                          const tree *all, medea_result *result)
 {
@@ -206,9 +269,9 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_factors *fact
     for (const medea_location *at = run->locations; at < run->locations + run->location_count;
          at++) {
         missing += at->kind == MEDEA_LOCATION_THREAD && at->state == MEDEA_LOCATION_MISSING;
-        if (at->kind == MEDEA_LOCATION_DEVICE)
+        if (at->kind == MEDEA_LOCATION_DEVICE && !medea_has_streams(run))
             medea_warn(result,
-                       "the efficiency is that of the host's threads: devices are left out");
+                       "the efficiency is that of the threads: what runs beside them is left out");
     }
     if (inquiry->account.is_cut)
         medea_warn(
@@ -225,7 +288,7 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_factors *fact
         medea_warn(result, "serialisation and transfer are unknown: %s", blind_spot);
     else if (inquiry->blocks)
         medea_warn_of_gaps(inquiry->blocks, result);
-    if (!has_mpi && run->process_count > 1)
+    if (!has_mpi && run->process_count > 1 && !medea_has_streams(run))
         medea_warn(result, "the run shows no communication, so any waiting between its processes "
                            "counts as useful");
 }
@@ -270,7 +333,7 @@ static void add_table(const tree *all, medea_result *result)
         "factor:text part_of:text efficiency:share low:share high:share lost_to:text");
     for (size_t i = 0; i < all->count; i++)
         MEDEA_ROW(table, medea_string(all->nodes[i].key),
-                  medea_string(i ? all->nodes[parent_of(all, i)].key : NULL),
+                  medea_string(all->nodes[i].depth ? all->nodes[parent_of(all, i)].key : NULL),
                   medea_real(all->nodes[i].value), medea_real(all->nodes[i].low),
                   medea_real(all->nodes[i].high), medea_string(all->nodes[i].cause));
 }
@@ -303,7 +366,11 @@ static void draw_tree(const tree *all, medea_result *result)
 medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, medea_error *err)
 {
     medea_factors factors = {0};
-    medea_status status = medea_factors_find(inquiry, &factors, err);
+    medea_device_loads loads = {0};
+    medea_status status =
+        medea_has_streams(inquiry->run) ? medea_device_loads_find(inquiry, &loads, err) : MEDEA_OK;
+    if (status == MEDEA_OK)
+        status = medea_factors_find(inquiry, &factors, err);
     if (status == MEDEA_OK)
         status = medea_cores_tell(inquiry->store, inquiry->run, false, result, err);
     if (status != MEDEA_OK)
@@ -314,10 +381,20 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
         return medea_fail(err, saved, "%s", why.message);
     if (saved != MEDEA_OK)
         medea_warn(result, "the factors were not saved for SQL: %s", why.message);
-    const tree all = grow_tree(inquiry, &factors);
+    const tree hosts = grow_tree(inquiry, &factors);
+    tree all = loads.most_busy_ns > 0 ? grow_device_tree(&loads, factors.seconds) : (tree){0};
     add_warnings(inquiry, &factors, result);
-    add_findings(inquiry, &factors, &all, result);
-    add_summary(&factors, &all, result);
+    if (all.count > 0)
+        add_device_findings(inquiry, &factors, &all, result);
+    else
+        add_findings(inquiry, &factors, &hosts, result);
+    for (size_t i = 0; i < all.count; i++)
+        medea_result_value(result, all.nodes[i].key, medea_real(all.nodes[i].value),
+                           MEDEA_UNIT_SHARE);
+    add_summary(&factors, &hosts, result);
+    if (all.count == 0)
+        medea_result_value(result, "device_load_balance", medea_null(), MEDEA_UNIT_SHARE);
+    add_nodes(&all, hosts.nodes, factors.threads > 0 ? hosts.count : 0);
     add_table(&all, result);
     medea_account_present(inquiry, result);
     draw_tree(&all, result);

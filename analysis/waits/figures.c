@@ -56,7 +56,8 @@ static bins bin_locations(medea_ranking *self, size_t most)
     bins all = {.locations =
                     medea_pool_take(&self->pool, run->location_count, sizeof *all.locations)};
     for (size_t i = 0; all.locations && i < run->location_count; i++)
-        if (run->locations[self->blocks->by_process[i]].kind == MEDEA_LOCATION_THREAD)
+        if (run->locations[self->blocks->by_process[i]].kind == MEDEA_LOCATION_THREAD ||
+            medea_is_stream(&run->locations[self->blocks->by_process[i]]))
             all.locations[all.location_count++] = self->blocks->by_process[i];
     all.width = MEDEA_MAX((all.location_count + most - 1) / most, 1);
     for (size_t i = 0; i < all.location_count; i += all.width)

@@ -1,6 +1,7 @@
 /* A ranking in sentences: how much is lost, where most of it is, and what to do. */
 #include "analysis/waits/ranking.h"
 #include "base/text.h"
+#include "trace/regions/kernel_names.h"
 #include <string.h>
 
 enum { MOST_FINDINGS = 4, MOST_NAMED = 3 };
@@ -35,9 +36,11 @@ void medea_ranking_add_headline(const medea_ranking *self, bool has_unknown, med
     const double overhead = self->lost_seconds[MEDEA_LOSS_OVERHEAD];
     const double idling = self->lost_seconds[MEDEA_LOSS_IDLING];
     const bool partial = self->partial[MEDEA_LOSS_WAITING] || has_unknown;
-    if (!self->blocks->has_mpi && !self->blocks->has_openmp && waiting == 0) {
-        medea_finding(result,
-                      "The trace records no MPI or OpenMP, which the built-in patterns are about.");
+    if (!self->blocks->has_mpi && !self->blocks->has_openmp && !medea_has_streams(self->run) &&
+        waiting == 0) {
+        medea_finding(
+            result,
+            "The trace records no MPI, OpenMP or GPU, which the built-in patterns are about.");
         return;
     }
     medea_text text = {0};
@@ -70,7 +73,7 @@ static void add_place(medea_ranking *self, uint32_t callpath, medea_text *text)
     }
     const medea_callpath *path = &run->callpaths[callpath];
     const char *source = medea_ranking_source(self, callpath);
-    medea_text_format(text, "in %s", run->regions[path->region].name);
+    medea_text_format(text, "in %s", medea_region_label(&run->regions[path->region], &self->pool));
     if (strchr(run->regions[path->region].name, '@')) /* an OpenMP construct, with its line */
         return;
     if (path->parent != MEDEA_NONE && !(source && medea_starts_with(source, "in ")))

@@ -91,11 +91,28 @@ static size_t warn_of_threads(const medea_blocks *blocks, medea_result *result)
     return count;
 }
 
+static size_t warn_of_devices(const medea_blocks *blocks, medea_result *result)
+{
+    const medea_coverage *waits = &blocks->stock.coverage[MEDEA_EVIDENCE_DEVICE_WAITS];
+    const medea_coverage *kernels = &blocks->stock.coverage[MEDEA_EVIDENCE_DEVICE_COLLECTIVES];
+    if (waits->unknown > 0)
+        medea_warn(result,
+                   "of some process the trace has only the host's side or only the device's, "
+                   "so how they waited for each other is unknown");
+    if (kernels->unknown > 0)
+        medea_warn(
+            result,
+            "%s collective kernel%s lack some rank in the trace, so waiting for it is unknown",
+            medea_show_number(kernels->unknown), medea_plural(kernels->unknown));
+    return (size_t)(waits->unknown > 0) + (kernels->unknown > 0);
+}
+
 size_t medea_warn_of_gaps(const medea_blocks *blocks, medea_result *result)
 {
     size_t count = warn_of_messages(blocks, result);
     count += warn_of_unrecorded(blocks, result);
     count += warn_of_collectives(blocks, result);
+    count += warn_of_devices(blocks, result);
     return count + warn_of_threads(blocks, result);
 }
 

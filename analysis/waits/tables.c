@@ -168,7 +168,8 @@ static void add_locations(medea_ranking *self, medea_result *result)
     medea_order_descending(waiting, count, order);
     for (size_t i = 0; i < count; i++) {
         const uint32_t location = (uint32_t)order[i];
-        if (self->run->locations[location].kind != MEDEA_LOCATION_THREAD)
+        if (self->run->locations[location].kind != MEDEA_LOCATION_THREAD &&
+            !medea_is_stream(&self->run->locations[location]))
             continue;
         const location_sum sum = sum_location(self, location);
         const medea_value waits = lost_value(self, &sum, MEDEA_LOSS_WAITING);

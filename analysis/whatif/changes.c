@@ -1,4 +1,6 @@
 #include "analysis/whatif/changes.h"
+#include "base/text.h"
+#include "trace/regions/kernel_names.h"
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -119,9 +121,22 @@ static bool is_short_for(const char *pattern, const char *name)
     const size_t length = strlen(pattern);
     for (const char *at = name; length > 0 && (at = strstr(at, pattern)) != NULL; at++)
         if ((at == name || at[-1] == ' ' || at[-1] == ':') &&
-            (at[length] == '(' || strncmp(at + length, " @", 2) == 0))
+            (at[length] == '(' || at[length] == '\0' || strncmp(at + length, " @", 2) == 0))
             return true;
     return fnmatch(pattern, name, 0) == 0;
+}
+
+/* A kernel also goes by the name that `devices` shows, with or without its operation. */
+static bool is_kernel_for(medea_changes *self, const medea_places *places, uint32_t place,
+                          const char *pattern)
+{
+    if (place >= places->run->callpath_count)
+        return false;
+    const medea_region *region = &places->run->regions[places->run->callpaths[place].region];
+    const char *label = medea_region_label(region, &self->pool);
+    return label != region->name &&
+           (strcmp(label, pattern) == 0 || fnmatch(pattern, label, 0) == 0 ||
+            (medea_starts_with(label, pattern) && label[strlen(pattern)] == '<'));
 }
 
 /* The places of the regions that `pattern` names, with the work in all that they call. */
@@ -139,9 +154,10 @@ static medea_status choose(medea_changes *self, const medea_places *places, cons
         const char *name = medea_place_region(places, i);
         const uint32_t caller =
             i < run->callpath_count ? run->callpaths[i].parent : places->items[i].callpath;
-        const bool is_named =
-            places->items[i].use != MEDEA_USE_NONE &&
-            (strcmp(name, pattern) == 0 || (!is_exact && is_short_for(pattern, name)));
+        const bool is_named = places->items[i].use != MEDEA_USE_NONE &&
+                              (strcmp(name, pattern) == 0 ||
+                               (!is_exact && (is_short_for(pattern, name) ||
+                                              is_kernel_for(self, places, i, pattern))));
         within[i] = is_named || (caller != MEDEA_NONE && within[caller]);
         chosen[i] = is_named || (within[i] && places->items[i].use == MEDEA_USE_WORK);
         found |= is_named;

@@ -69,7 +69,7 @@ static void propose_balance(adviser *self)
     const char *patterns = costly(
         self,
         "late_sender late_receiver wait_at_nxn wait_at_barrier late_broadcast wait_for_last_sender "
-        "early_scan wait_at_finalize omp_barrier_wait");
+        "early_scan wait_at_finalize omp_barrier_wait wait_at_device_collective");
     for (size_t i = 0; order && patterns && i < MOST_BALANCED; i++) {
         const bool *chosen = work_of(self, order[i]);
         if (chosen && subjects->sums[order[i]].cost >= 0.1 * self->blames.waiting)
@@ -134,7 +134,8 @@ static void propose_fewer_needs(adviser *self)
         self->remedies[self->count].patterns = costly(self, all[i].patterns);
         self->count += self->remedies[self->count].patterns != NULL;
     }
-    if (self->inquiry->blocks->has_mpi)
+    if (self->inquiry->blocks->has_mpi ||
+        self->inquiry->blocks->stock.coverage[MEDEA_EVIDENCE_DEVICE_COLLECTIVES].known > 0)
         self->remedies[self->count++] =
             (remedy){"move to a perfect network", costly(self, "nxn_completion barrier_completion"),
                      .ideal = true};

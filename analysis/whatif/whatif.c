@@ -4,6 +4,7 @@
 #include "analysis/whatif/save.h"
 #include "analysis/whatif/sweep.h"
 #include "base/text.h"
+#include "trace/match/devices/work.h"
 
 static const double longest_saved_ns = 0x1p62;
 
@@ -20,10 +21,15 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_changes *chan
                    blind_spot);
     else
         medea_warn_of_gaps(inquiry->blocks, result);
-    for (size_t i = 0; i < inquiry->run->location_count; i++)
-        if (inquiry->run->locations[i].kind == MEDEA_LOCATION_DEVICE)
-            medea_warn(result,
-                       "devices are not replayed: their hosts wait for them as long as they did");
+    uint64_t inferred = 0;
+    const medea_device_work *work = inquiry->blocks->devices;
+    for (size_t i = 0; work && i < work->process_count; i++)
+        inferred += work->processes[i].inferred_count;
+    if (inferred > 0)
+        medea_warn(result,
+                   "the trace does not say which streams wait for which, so %s such waits were "
+                   "inferred from the order and times of the launches",
+                   medea_show_number(inferred));
 }
 
 static void add_findings(const medea_changes *changes, const char *phrase, double seconds,

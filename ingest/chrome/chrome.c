@@ -1,7 +1,7 @@
 /* Chrome trace-event JSON, one file or a file per rank. */
 #include "ingest/chrome/trace.h"
+#include "ingest/device_calls.h"
 #include "ingest/format.h"
-#include "ingest/gpu/calls.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What the profilers of PyTorch, ROCm and TensorFlow say about accelerators. */
 #include "ingest/chrome/trace.h"
+#include "ingest/device_calls.h"
 #include "ingest/field.h"
-#include "ingest/gpu/calls.h"
 #include <stdlib.h>
 #include <strings.h>
 

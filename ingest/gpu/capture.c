@@ -1,5 +1,5 @@
 #include "ingest/gpu/capture.h"
-#include "ingest/gpu/calls.h"
+#include "ingest/device_calls.h"
 #include <stdlib.h>
 
 enum { SPANS_WORTH_THREADS = 50000 };

@@ -1,6 +1,6 @@
 /* Accelerators, as Score-P records them. Kernels are visits on a stream, and a copy is a one-sided
  * transfer there, in a window whose rank 0 is the host. Nothing ties either to its launch. */
-#include "ingest/gpu/calls.h"
+#include "ingest/device_calls.h"
 #include "ingest/otf2/stream.h"
 #include <string.h>
 

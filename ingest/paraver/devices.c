@@ -2,8 +2,8 @@
  * as one. The types were renumbered in Extrae 4, so their labels count for more than their numbers.
  */
 #include "base/text.h"
+#include "ingest/device_calls.h"
 #include "ingest/field.h"
-#include "ingest/gpu/calls.h"
 #include "ingest/paraver/trace.h"
 #include <fnmatch.h>
 

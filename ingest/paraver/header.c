@@ -3,8 +3,8 @@
  *     #Paraver (DATE):END[_UNIT]:NODES[(CPUS,...)]:APPLICATIONS:TASKS(THREADS:NODE,...)[,COUNT]...
  */
 #include "base/text.h"
+#include "ingest/device_calls.h"
 #include "ingest/field.h"
-#include "ingest/gpu/calls.h"
 #include "ingest/paraver/trace.h"
 #include <strings.h>
 

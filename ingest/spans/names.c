@@ -1,7 +1,7 @@
 /* A name's number is twice its place in its side, plus 1 on the devices' side. */
 #include "base/text.h"
+#include "ingest/device_calls.h"
 #include "ingest/field.h"
-#include "ingest/gpu/calls.h"
 #include "ingest/mpi_calls.h"
 #include "ingest/spans/spans.h"
 

@@ -73,7 +73,7 @@ static void add_lane(const medea_pieces *pieces, uint32_t location, medea_accoun
     for (size_t use = 0; use < MEDEA_USE_NONE; use++)
         out->use_ns[use] = use_ns[use];
     out->length_ns = (double)(factor_span.end_ns - factor_span.start_ns);
-    out->counts = true;
+    out->counts = !medea_is_stream(&places->run->locations[location]);
 }
 
 static bool allocate(const medea_places *places, medea_account *out)

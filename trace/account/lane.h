@@ -21,14 +21,16 @@ typedef struct {
 /** Piece i lasts from its start to that of piece i + 1. Together they cover the run. */
 typedef struct {
     medea_piece *pieces; /* one more gives the end */
-    size_t count;        /* 0 if the location is no thread, has no events, or is another rank's */
+    size_t
+        count; /* 0 if the location is no thread or stream, has no events, or is another rank's */
     int64_t initialised_ns,
         finalising_ns; /* the end of MPI_Init, the start of MPI_Finalize; or -1 */
 
     medea_era *eras;
     uint32_t *marks; /* the era of every 64th piece */
     size_t capacity, era_count, era_capacity, mark_capacity;
-    bool failed; /* memory ran out */
+    bool is_bystander; /* a thread that has no part in its process's work on devices */
+    bool failed;       /* memory ran out */
 } medea_lane;
 
 static inline int64_t medea_lane_start(const medea_lane *lane, size_t piece)

@@ -1,4 +1,5 @@
 #include "trace/account/marks.h"
+#include "trace/match/devices/work.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -51,7 +52,8 @@ static void apply(medea_lane *lane, marks *list, unsigned replaced, medea_time_k
     if (sorted < list->count)
         qsort(list->items, list->count, sizeof *list->items, by_start);
     medea_lane marked = {.initialised_ns = lane->initialised_ns,
-                         .finalising_ns = lane->finalising_ns};
+                         .finalising_ns = lane->finalising_ns,
+                         .is_bystander = lane->is_bystander};
     marked.failed =
         !medea_reserve(marked.pieces, marked.capacity, lane->count + 2 * list->count + 1);
     copy_marked(lane, list, replaced, kind, &marked);
@@ -82,6 +84,7 @@ bool medea_mark_unknown(const medea_blocks *blocks, medea_pieces *pieces)
     for (uint32_t i = 0; i < pieces->lane_count; i++) {
         const medea_location_blocks *at = &blocks->locations[i];
         medea_lane *lane = &pieces->lanes[i];
+        lane->is_bystander = medea_is_bystander(blocks, i);
         marks list = {0};
         for (size_t j = 0; lane->count > 0 && j < at->call_count; j++)
             if (at->calls[j].is_blind)

@@ -7,7 +7,7 @@ typedef struct {
     int64_t length_ns;
     int64_t done_ns; /* the pieces reach this far */
     size_t team_depth;
-    bool is_master, names_teams, in_runtime;
+    bool is_master, is_stream, names_teams, in_runtime;
 } cutter;
 
 static void extend(cutter *self, uint32_t place, int64_t time_ns)
@@ -75,7 +75,7 @@ static bool changes_place(uint8_t kind)
 
 static bool has_lane(const medea_location *location)
 {
-    return medea_is_present_thread(location) && location->event_count > 0;
+    return medea_is_accounted(location) && location->event_count > 0;
 }
 
 static void begin(void *state, void *context, medea_walk *walk)
@@ -85,9 +85,12 @@ static void begin(void *state, void *context, medea_walk *walk)
     cutter *self = state;
     if (!has_lane(where) || pieces->length_ns == 0)
         return;
-    *self =
-        (cutter){pieces->places, &pieces->lanes[walk->location], pieces->length_ns,
-                 .is_master = medea_computes_outside(where), .names_teams = pieces->names_teams};
+    *self = (cutter){pieces->places,
+                     &pieces->lanes[walk->location],
+                     pieces->length_ns,
+                     .is_master = medea_computes_outside(where),
+                     .is_stream = medea_is_stream(where),
+                     .names_teams = pieces->names_teams};
     self->lane->initialised_ns = self->lane->finalising_ns = -1;
     extend(self, self->places->idle, where->first_ns);
 }

@@ -1,5 +1,5 @@
 /* Places: where in the program a location can be. Call path c is place c. Where a trace has only
- * library calls, the computation before call path c is a place too; and four lie outside all. */
+ * library calls, the computation before call path c is a place too; and five lie outside all. */
 #ifndef MEDEA_TRACE_ACCOUNT_PLACES_H
 #define MEDEA_TRACE_ACCOUNT_PLACES_H
 #include "trace/regions/regions.h"
@@ -23,6 +23,7 @@ typedef enum {
     MEDEA_USE_WORK,      /* the program's */
     MEDEA_USE_MPI,       /* or any other library's messages */
     MEDEA_USE_THREADING, /* barriers, locks, starting and ending teams, and the monitor */
+    MEDEA_USE_DEVICE,    /* a device's runtime, and its copies */
     MEDEA_USE_NONE       /* idle or not recorded */
 } medea_use;
 
@@ -43,6 +44,7 @@ typedef struct {
     size_t count;
     uint32_t *before; /* by call path: the place of its caller's time just before it */
     uint32_t outside, runtime, idle, paused;
+    uint32_t gap; /* between the activities of a stream */
     medea_pool pool;
 } medea_places;
 
@@ -66,6 +68,12 @@ const char **medea_place_paths(const medea_places *places, medea_pool *pool);
 static inline bool medea_is_present_thread(const medea_location *location)
 {
     return location->kind == MEDEA_LOCATION_THREAD && location->state != MEDEA_LOCATION_MISSING;
+}
+
+/** The same for a thread or a stream: the locations whose time is accounted for. */
+static inline bool medea_is_accounted(const medea_location *location)
+{
+    return medea_is_present_thread(location) || medea_is_stream(location);
 }
 
 #endif

@@ -4,8 +4,7 @@
  * cost K that later waits handed back. The waits in W are handed the rest, so the last wait is
  * settled first. */
 #include "base/progress.h"
-#include "trace/causes/balance.h"
-#include "trace/causes/path.h"
+#include "trace/causes/chains.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,6 +35,7 @@ typedef struct {
     int64_t *world_ns; /* when all ranks met, in order */
     size_t world_count;
     medea_balance balance;
+    medea_chains chains;
     medea_map cells; /* (location, place) to its cost */
     medea_delay_costs *costs;
     medea_pool pool;
@@ -56,25 +56,10 @@ static int64_t waiting_ns(const medea_stall *stall)
     return stall->kind == MEDEA_STALL_IDLE ? 0 : stall->end_ns - stall->start_ns;
 }
 
-/* How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then.
- */
-static size_t count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (*(const int64_t *)(const void *)((const char *)first + middle * size) <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static size_t stalls_until(const ledger *self, uint32_t location, int64_t time_ns)
 {
     const medea_location_stalls *list = &self->stalls->locations[location];
-    return count_until(&list->items->end_ns, list->count, sizeof *list->items, time_ns);
+    return medea_count_until(&list->items->end_ns, list->count, sizeof *list->items, time_ns);
 }
 
 static bool joins_all(const medea_collective *member)
@@ -116,8 +101,8 @@ static int64_t last_collective_ns(const ledger *self, history *past, const medea
             has_process(blocks, meeting, process))
             return meeting->last_enter_ns;
     }
-    const size_t count =
-        count_until(self->world_ns, self->world_count, sizeof *self->world_ns, stall->start_ns);
+    const size_t count = medea_count_until(self->world_ns, self->world_count,
+                                           sizeof *self->world_ns, stall->start_ns);
     return count > 0 ? self->world_ns[count - 1] : 0;
 }
 
@@ -211,17 +196,32 @@ static void charge(ledger *self, uint32_t location, uint32_t place, double direc
 }
 
 /* Leaves d(c) in the balance, and returns D. */
-static int64_t weigh_delay(ledger *self, medea_ref ref)
+static int64_t weigh_delay(ledger *self, medea_ref ref, bool by_chain)
 {
     const medea_stall *stall = stall_at(self, ref);
     medea_balance *balance = &self->balance;
     medea_balance_clear(balance);
-    medea_balance_add(balance, stall->cause, account_at(self, ref)->since_ns, stall->end_ns, 1);
-    medea_balance_add(balance, ref.location, account_at(self, ref)->since_ns, stall->start_ns, -1);
+    if (by_chain) {
+        medea_chains_weigh(&self->chains, ref, balance);
+    } else {
+        medea_balance_add(balance, stall->cause, account_at(self, ref)->since_ns, stall->end_ns, 1);
+        medea_balance_add(balance, ref.location, account_at(self, ref)->since_ns, stall->start_ns,
+                          -1);
+    }
     int64_t delay_ns = 0;
     for (size_t i = 0; i < balance->used_count; i++)
         delay_ns += MEDEA_MAX(balance->times_ns[balance->used[i]], 0);
     return delay_ns;
+}
+
+/* Hands `rate` for each nanosecond back to a location's stalls from `first` up to `end`. */
+static void hand_back(ledger *self, uint32_t location, size_t first, size_t end, double rate)
+{
+    if (end <= first)
+        return;
+    self->accounts[location][end - 1].rate_step += rate;
+    if (first > 0)
+        self->accounts[location][first - 1].rate_step -= rate;
 }
 
 static void settle(ledger *self, medea_ref ref)
@@ -229,9 +229,10 @@ static void settle(ledger *self, medea_ref ref)
     const medea_stall *stall = stall_at(self, ref);
     const double wait_ns = (double)waiting_ns(stall);
     self->rates[ref.location] += account_at(self, ref)->rate_step;
-    /* A wait that is presumed, or outside the window, only passes on what it is handed. */
+    /* A wait that is presumed, for a device or outside the window only passes on what it is handed.
+     */
     const medea_span window = medea_window_at(self->blocks->window, ref.location);
-    const double own_ns = stall->kind >= MEDEA_STALL_PRESUMED
+    const double own_ns = stall->kind >= MEDEA_STALL_DEVICE
                               ? 0
                               : (double)medea_span_overlap(window, stall->start_ns, stall->end_ns);
     const double handed_ns = self->rates[ref.location] * wait_ns;
@@ -240,23 +241,28 @@ static void settle(ledger *self, medea_ref ref)
     account *late = self->accounts[stall->cause];
     const size_t first = stalls_until(self, stall->cause, account_at(self, ref)->since_ns);
     const size_t end = stalls_until(self, stall->cause, stall->end_ns);
+    const medea_chains *chain =
+        medea_is_stream(&self->blocks->run->locations[stall->cause]) ? &self->chains : NULL;
+    const int64_t delay_ns = weigh_delay(self, ref, chain != NULL);
     const double whole_ns =
-        (double)(weigh_delay(self, ref) + late[end].waited_ns - late[first].waited_ns);
+        (double)(delay_ns +
+                 (chain ? chain->waiting_ns : late[end].waited_ns - late[first].waited_ns));
     if (whole_ns == 0)
         return;
     const double direct = fmin(wait_ns / whole_ns, 1) * (own_ns / wait_ns);
     const double indirect = handed_ns > rounding_ns ? handed_ns / whole_ns : 0;
     for (size_t i = 0; i < self->balance.used_count; i++) {
-        const double extra_ns = (double)self->balance.times_ns[self->balance.used[i]];
+        const uint32_t place = self->balance.used[i];
+        const double extra_ns = (double)self->balance.times_ns[place];
         if (extra_ns > 0)
-            charge(self, stall->cause, self->balance.used[i], extra_ns * direct,
+            charge(self, chain ? chain->owners[place] : stall->cause, place, extra_ns * direct,
                    extra_ns * indirect);
     }
-    if (end > first) {
-        late[end - 1].rate_step += direct + indirect;
-        if (first > 0)
-            late[first - 1].rate_step -= direct + indirect;
-    }
+    for (size_t i = 0; chain && i < chain->wait_count; i++)
+        hand_back(self, chain->waits[i].location, chain->waits[i].index, chain->waits[i].index + 1,
+                  direct + indirect);
+    if (!chain)
+        hand_back(self, stall->cause, first, end, direct + indirect);
 }
 
 /* Of waits that end at one instant, each is settled after those that hand back to it. */
@@ -316,16 +322,20 @@ medea_status medea_delay_costs_find(const medea_blocks *blocks, const medea_piec
     ledger self = {blocks, stalls, .costs = out};
     *out = (medea_delay_costs){0};
     medea_balance_init(&self.balance, pieces, pieces->places->count);
-    medea_status status = prepare(&self) ? MEDEA_OK : medea_fail_memory(err);
+    medea_chains_init(&self.chains, blocks, stalls, pieces->places->count);
+    medea_status status =
+        !self.chains.pool.failed && prepare(&self) ? MEDEA_OK : medea_fail_memory(err);
     for (size_t i = 0; status == MEDEA_OK && i < self.turn_count; i++) {
         settle_chain(&self, self.turns[self.turn_count - 1 - i].stall);
         if (i % (1 << 16) == 0)
             status = medea_progress("tracing waits to their causes",
                                     (double)i / (double)self.turn_count, err);
     }
-    if (status == MEDEA_OK && (self.pool.failed || self.balance.pool.failed))
+    if (status == MEDEA_OK &&
+        (self.pool.failed || self.balance.pool.failed || self.chains.pool.failed))
         status = medea_fail_memory(err);
     medea_pool_release(&self.balance.pool);
+    medea_chains_release(&self.chains);
     medea_pool_release(&self.pool);
     medea_map_release(&self.cells);
     return status;

@@ -10,7 +10,7 @@ static void find_ends(const medea_places *places, const medea_pieces *pieces, ui
     int64_t first_ns = INT64_MAX, last_ns = -1;
     for (uint32_t i = 0; i < pieces->lane_count; i++) {
         const medea_lane *lane = &pieces->lanes[i];
-        if (lane->count == 0)
+        if (lane->count == 0 || lane->is_bystander)
             continue;
         const int64_t start_ns = medea_lane_start(lane, lane->pieces[0].place == places->idle);
         const int64_t end_ns = medea_lane_start(

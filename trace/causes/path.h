@@ -7,6 +7,7 @@
 typedef enum {
     MEDEA_STALL_PAIR,     /* a wait for one partner */
     MEDEA_STALL_MEETING,  /* a wait for the last of a group */
+    MEDEA_STALL_DEVICE,   /* a host's wait for its device, which no delay need have caused */
     MEDEA_STALL_PRESUMED, /* a wait that the trace suggests but does not prove */
     MEDEA_STALL_IDLE      /* no wait: a thread has nothing to do until its team starts or ends */
 } medea_stall_kind;
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct {
     medea_location_stalls *locations;
     size_t location_count;
-    int64_t presumed_ns; /* in all, within the window */
+    int64_t presumed_ns, device_ns; /* in all, within the window */
 } medea_stalls;
 
 /** False if memory runs out; release `*out` even then. */
@@ -34,6 +35,10 @@ bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *cat
                           const medea_found_waits *found, const medea_pieces *pieces,
                           medea_stalls *out);
 void medea_stalls_release(medea_stalls *stalls);
+
+/** How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then.
+ */
+size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns);
 
 /** The path is at `location` from `start_ns` until the next leg starts, or the run ends. */
 typedef struct {

@@ -1,8 +1,23 @@
 #include "trace/causes/path.h"
 #include <stdlib.h>
 
+size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (*(const int64_t *)(const void *)((const char *)first + middle * size) <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static medea_stall_kind kind_of(const medea_pattern *pattern)
 {
+    if (pattern->needs == MEDEA_EVIDENCE_DEVICE_WAITS)
+        return MEDEA_STALL_DEVICE;
     return pattern->needs == MEDEA_SHAPE_BARRIER || pattern->needs == MEDEA_SHAPE_ALL_TO_ALL ||
                    pattern->needs == MEDEA_EVIDENCE_BARRIERS
                ? MEDEA_STALL_MEETING
@@ -95,10 +110,12 @@ bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *cat
         const medea_location_stalls *list = &out->locations[i];
         if (!collect(blocks, catalogue, &found->locations[i], pieces, i, &out->locations[i]))
             return false;
-        for (const medea_stall *stall = list->items; stall < list->items + list->count; stall++)
-            if (stall->kind == MEDEA_STALL_PRESUMED)
-                out->presumed_ns += medea_span_overlap(medea_pieces_span_at(pieces, i),
-                                                       stall->start_ns, stall->end_ns);
+        for (const medea_stall *stall = list->items; stall < list->items + list->count; stall++) {
+            const int64_t time_ns =
+                medea_span_overlap(medea_pieces_span_at(pieces, i), stall->start_ns, stall->end_ns);
+            out->presumed_ns += stall->kind == MEDEA_STALL_PRESUMED ? time_ns : 0;
+            out->device_ns += stall->kind == MEDEA_STALL_DEVICE ? time_ns : 0;
+        }
     }
     return out->locations != NULL;
 }

@@ -1,5 +1,5 @@
 /* Runs the steps of matching, and takes stock of what is missing. */
-#include "trace/match/matcher.h"
+#include "trace/match/devices/work.h"
 #include "trace/match/steps.h"
 #include <stdlib.h>
 
@@ -155,6 +155,8 @@ void medea_blocks_empty(medea_blocks *blocks)
         free(all[i]->members);
         *all[i] = (medea_meetings){0};
     }
+    medea_device_work_destroy(blocks->devices);
+    blocks->devices = NULL;
     free(blocks->gatherings);
     free(blocks->givers);
     blocks->gatherings = NULL;

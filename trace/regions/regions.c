@@ -1,4 +1,5 @@
 #include "trace/regions/regions.h"
+#include "base/device_roles.h"
 #include "base/embedded.h"
 #include "base/text.h"
 #include <errno.h>
@@ -143,12 +144,52 @@ static bool can_block(const medea_region *region, const medea_role *role)
     return !matches(never_blocking, region->name) && !matches("@(atomic|flush)", region->role);
 }
 
+static medea_device_role device_role(const medea_region *region)
+{
+    static const struct {
+        const char *word;
+        medea_device_role role;
+    } roles[] = {{MEDEA_ROLE_KERNEL, MEDEA_DEVICE_KERNEL},
+                 {MEDEA_ROLE_COLLECTIVE_KERNEL, MEDEA_DEVICE_KERNEL},
+                 {MEDEA_ROLE_COPY, MEDEA_DEVICE_COPY},
+                 {MEDEA_ROLE_FILL, MEDEA_DEVICE_COPY},
+                 {MEDEA_ROLE_LAUNCH, MEDEA_DEVICE_LAUNCH},
+                 {MEDEA_ROLE_COPY_LAUNCH, MEDEA_DEVICE_COPY_LAUNCH},
+                 {MEDEA_ROLE_BLOCKING_COPY, MEDEA_DEVICE_BLOCKING_COPY},
+                 {MEDEA_ROLE_EVENT_RECORD, MEDEA_DEVICE_EVENT_RECORD},
+                 {MEDEA_ROLE_STREAM_WAIT, MEDEA_DEVICE_STREAM_WAIT},
+                 {MEDEA_ROLE_DEVICE_SYNC, MEDEA_DEVICE_SYNC},
+                 {MEDEA_ROLE_STREAM_SYNC, MEDEA_DEVICE_STREAM_SYNC}};
+    if (!matches("@(cuda|hip|opencl|openacc|openmp_target)", region->paradigm))
+        return MEDEA_DEVICE_NONE;
+    for (size_t i = 0; i < MEDEA_COUNT(roles); i++)
+        if (strcmp(region->role, roles[i].word) == 0)
+            return roles[i].role;
+    return matches("@(wrapper|?(de)allocate|artificial)", region->role) ? MEDEA_DEVICE_OTHER_CALL
+                                                                        : MEDEA_DEVICE_NONE;
+}
+
+/* Where the trace has the kernels, a host's range such as nccl:all_reduce only launches them. */
+static void keep_collectives_on_devices(const medea_run *run, medea_role *roles)
+{
+    bool has_kernels = false;
+    for (size_t i = 0; i < run->region_count; i++)
+        has_kernels |= roles[i].device == MEDEA_DEVICE_KERNEL;
+    for (size_t i = 0; has_kernels && i < run->region_count; i++)
+        if (roles[i].device == MEDEA_DEVICE_NONE && roles[i].activity != MEDEA_ACTIVITY_COUNT &&
+            matches("*[nr]ccl*", run->regions[i].name))
+            roles[i].activity = MEDEA_MANAGEMENT;
+}
+
 static void assign(const medea_run *run, const rule_list *rules, medea_regions *out)
 {
     for (size_t i = 0; i < run->region_count; i++) {
-        out->roles[i] = medea_region_role(&run->regions[i]);
+        const medea_device_role device = device_role(&run->regions[i]);
+        out->roles[i] = device == MEDEA_DEVICE_NONE ? medea_region_role(&run->regions[i])
+                                                    : (medea_role){.device = (uint8_t)device};
         out->roles[i].activity = apply(rules, &run->regions[i]);
     }
+    keep_collectives_on_devices(run, out->roles);
     for (size_t i = 0; i < run->callpath_count; i++) {
         const medea_callpath *path = &run->callpaths[i];
         const medea_role *role = &out->roles[path->region];
@@ -167,7 +208,8 @@ static void assign(const medea_run *run, const rule_list *rules, medea_regions *
 medea_status medea_regions_classify(const medea_run *run, const char *rules, medea_regions *out,
                                     medea_error *err)
 {
-    static const char built_in[] = "trace/regions/activities.rules";
+    static const char *const built_in[] = {"trace/regions/devices.rules",
+                                           "trace/regions/activities.rules"};
     rule_list list = {0};
     medea_regions assigned = {0};
     assigned.roles = medea_pool_take(&assigned.pool, run->region_count, sizeof *assigned.roles);
@@ -176,8 +218,8 @@ medea_status medea_regions_classify(const medea_run *run, const char *rules, med
     medea_status status = assigned.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     if (status == MEDEA_OK && rules)
         status = read_rules(&list, rules, err);
-    if (status == MEDEA_OK)
-        status = parse_rules(&list, medea_embedded(built_in), built_in, err);
+    for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(built_in); i++)
+        status = parse_rules(&list, medea_embedded(built_in[i]), built_in[i], err);
     if (status == MEDEA_OK) {
         assign(run, &list, &assigned);
         *out = assigned;

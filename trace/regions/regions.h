@@ -42,6 +42,21 @@ medea_shape medea_operation_shape(medea_operation operation);
 const char *medea_operation_word(medea_operation operation);
 const char *medea_shape_word(medea_shape shape);
 
+/** What a region is to a device, by the roles of base/device_roles.h. */
+typedef enum {
+    MEDEA_DEVICE_NONE,
+    MEDEA_DEVICE_KERNEL,
+    MEDEA_DEVICE_COPY,       /* or a fill */
+    MEDEA_DEVICE_OTHER_CALL, /* of the runtime, as are all that follow */
+    MEDEA_DEVICE_LAUNCH,
+    MEDEA_DEVICE_COPY_LAUNCH,
+    MEDEA_DEVICE_BLOCKING_COPY,
+    MEDEA_DEVICE_EVENT_RECORD,
+    MEDEA_DEVICE_STREAM_WAIT,
+    MEDEA_DEVICE_SYNC, /* this and the last wait for activities */
+    MEDEA_DEVICE_STREAM_SYNC
+} medea_device_role;
+
 /** A region's row in the table. */
 typedef struct {
     medea_activity activity;
@@ -62,6 +77,8 @@ typedef struct {
 
     bool parallel, barrier, implicit; /* of OpenMP */
     bool acquires, critical;          /* takes a lock; as a critical section */
+
+    uint8_t device; /* medea_device_role */
 } medea_role;
 
 typedef struct {

@@ -78,7 +78,7 @@ double medea_replay_moment(const medea_replay *replay, int64_t time_ns)
     int64_t last_begun_ns = -1;
     for (uint32_t i = 0; i < graph->row_count; i++) {
         const medea_lane *lane = &graph->pieces->lanes[i];
-        if (lane->count == 0 ||
+        if (lane->count == 0 || lane->is_bystander ||
             lane->pieces[medea_lane_find(lane, time_ns)].place == graph->places->idle)
             continue;
         medea_replay_cursor cursor = {.location = i};
@@ -287,7 +287,7 @@ static void measure_length(const replayer *self)
         size_t busy = lane->count;
         while (busy > 0 && lane->pieces[busy - 1].place == graph->places->idle)
             busy--;
-        if (busy == 0)
+        if (busy == 0 || lane->is_bystander)
             continue;
         run_until(replay, &self->runners[i].cursor, medea_lane_start(lane, busy));
         replay->ends_ns[i] = self->runners[i].cursor.new_ns;

@@ -22,8 +22,10 @@ void medea_scenario_idealise(medea_scenario *scenario, const medea_graph *graph)
     scenario->keeps_unknown = true;
     for (size_t i = 0; i < graph->places->count; i++) {
         const medea_place *place = &graph->places->items[i];
-        if (place->use == MEDEA_USE_MPI && !place->initialises && !place->finalises &&
-            place->activity != MEDEA_IO)
+        const bool communicates =
+            place->use == MEDEA_USE_MPI ||
+            (place->use == MEDEA_USE_DEVICE && place->activity == MEDEA_COLLECTIVE);
+        if (communicates && !place->initialises && !place->finalises && place->activity != MEDEA_IO)
             scenario->factors[i] = 0;
     }
 }

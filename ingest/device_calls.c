@@ -1,4 +1,4 @@
-#include "ingest/gpu/calls.h"
+#include "ingest/device_calls.h"
 #include "base/text.h"
 #include <ctype.h>
 #include <fnmatch.h>

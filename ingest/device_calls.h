@@ -1,6 +1,6 @@
 /* What the names of accelerators' calls and kernels tell, as the roles of base/device_roles.h. */
-#ifndef MEDEA_INGEST_GPU_CALLS_H
-#define MEDEA_INGEST_GPU_CALLS_H
+#ifndef MEDEA_INGEST_DEVICE_CALLS_H
+#define MEDEA_INGEST_DEVICE_CALLS_H
 #include "base/device_roles.h"
 #include "base/run.h"
 
