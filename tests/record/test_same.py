@@ -15,7 +15,7 @@ from pathlib import Path
 
 from recording import SOURCES, Trace, medea, shell
 
-MODES = {"trace": [], "profile": ["--profile"]}
+MODES = {"trace": [], "profile": ["--profile", "--sample", "5000"]}
 FOLDERS = (f"run{number}" for number in itertools.count())
 os.environ.update(OMP_NUM_THREADS="3", KMP_WARNINGS="0")
 
@@ -140,6 +140,18 @@ class Process(Same):
                     self.assertEqual(medea(f"check {folder}")["warnings"], [])
                 if case.startswith("fork"):
                     self.assertIn("child processes", str(medea(f"check {folder}")["warnings"]))
+
+
+class Sampling(Same):
+    def test_cases(self):
+        program = build("gcc -O2 -pthread", "own_signals.c", "sampled")
+        for case in shell(program).stdout.split():
+            with self.subTest(case):
+                self.compare(program, case)
+                recorder = [program, "without-events", "medea", "record", "-o", next(FOLDERS), "--"]
+                self.assertEqual(
+                    outcome([*recorder, program, case], {}), outcome([program, case], {})
+                )
 
 
 class Exceptions(Same):
