@@ -242,6 +242,8 @@ static medea_status choose_format(const medea_input *input, const medea_format *
         : input->head_length > TAR_MARK && medea_starts_with(input->head + TAR_MARK, "ustar") &&
                 medea_input_is_binary(input)
             ? "a tar archive; unpack it"
+        : medea_starts_with(input->head, "{\"sysstat\"")
+            ? "sysstat's JSON; give its plain text, or that of sadf -d"
         : medea_input_is_binary(input)
             ? "binary data in no known format (text in UTF-16 needs --encoding utf-16le)"
             : "the format is not recognised";

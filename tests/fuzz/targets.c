@@ -5,6 +5,7 @@
 #include "ingest/otf2/files.h"
 #include "plots/files.h"
 #include "study/export.h"
+#include "study/sql_dates.h"
 #include "trace/patterns/catalogue.h"
 #include "trace/regions/regions.h"
 #include <stdlib.h>
@@ -160,14 +161,27 @@ static void feed_model(const char *path)
     medea_text_release(&json);
 }
 
+static void feed_sql_dates(const char *path)
+{
+    medea_text sql = {0}, dated = {0};
+    medea_run *run = medea_run_create();
+    if (!run || !medea_file_load(path, SIZE_MAX, &sql))
+        abort();
+    run->name = run->format = "swf";
+    medea_run_set(run, &run->metadata, "start_time", "1700000000");
+    (void)!medea_sql_with_dates(medea_text_string(&sql), (medea_sql_context){.run = run}, &dated,
+                                NULL);
+    medea_text_release(&sql);
+    medea_text_release(&dated);
+    medea_run_destroy(run);
+}
+
 static const struct {
     const char *name;
     void (*feed)(const char *path);
-} others[] = {{"otf2", feed_otf2},
-              {"recognition", feed_recognition},
-              {"pattern", feed_pattern},
-              {"model", feed_model},
-              {"rules", feed_rules}};
+} others[] = {{"otf2", feed_otf2},       {"recognition", feed_recognition},
+              {"pattern", feed_pattern}, {"model", feed_model},
+              {"rules", feed_rules},     {"sql-dates", feed_sql_dates}};
 
 const char *fuzz_target_name(size_t index)
 {
