@@ -105,8 +105,7 @@ static void draw_centres(scatter *self, size_t count, medea_figure *figure)
     }
     medea_layer layer = {MEDEA_MARK_POINTS, .colour = MEDEA_COLOUR_BLACK, .count = count, .x = x,
                          .y = y};
-    if (work->points.count > FEW_POINTS) /* else it would hide them */
-        medea_figure_add(figure, &layer);
+    medea_figure_add(figure, &layer);
     layer.mark = MEDEA_MARK_LABELS;
     layer.texts = texts;
     medea_figure_add(figure, &layer);
@@ -117,7 +116,7 @@ static void draw_scatter(scatter *self, medea_result *result)
     const medea_cluster_work *work = self->work;
     const size_t count = MEDEA_MIN(work->found.k, (size_t)MOST_LABELLED);
     const char *caption = medea_pool_format(
-        &self->pool, "A dot is a %s%s; the numbers mark the centres.%s",
+        &self->pool, "A dot is a %s%s; the black ones with numbers are the centres.%s",
         work->found.prepared.data->noun, work->points.count > MOST_POINTS ? " of a sample" : "",
         count < work->found.k ? " Only the largest clusters are shown." : "");
     medea_figure *figure = medea_result_figure(
@@ -125,9 +124,12 @@ static void draw_scatter(scatter *self, medea_result *result)
         &(medea_figure){"clusters",
                         self->axes.count ? "Clusters on the principal components" : "Clusters",
                         caption, .x = axis_of(self, 0), .y = axis_of(self, 1)});
+    const bool has_few = work->points.count <= FEW_POINTS; /* which a centre must not hide */
+    if (count > 0 && has_few)
+        draw_centres(self, count, figure);
     for (size_t cluster = work->first; cluster <= count; cluster++)
         draw_members(self, cluster, figure);
-    if (count > 0)
+    if (count > 0 && !has_few)
         draw_centres(self, count, figure);
 }
 

@@ -70,9 +70,9 @@ static void draw_course(medea_review *review, const medea_course *course, bool i
 /* So that a few stray values do not take the whole range of colours. */
 static medea_axis colours_for(const double *cells, size_t count, const char *label, medea_unit unit)
 {
-    double q[2];
-    medea_rough_quantiles(cells, count, false, (const double[]){0, 0.99}, 2, q);
-    return (medea_axis){label, unit, .min = fmax(q[0], 0), .max = q[1]};
+    double high;
+    medea_rough_quantiles(cells, count, false, &(double){0.99}, 1, &high);
+    return (medea_axis){label, unit, .max = high};
 }
 
 static void draw_scalogram(medea_review *review, const medea_course *course, medea_result *result)

@@ -288,10 +288,11 @@ static void warn_of_limits(const medea_review *review, medea_result *result)
         medea_warn(result, "%zu of the %zu series have under %d values, too few to examine",
                    short_ones, review->examined, MEDEA_SHORTEST_SERIES);
     if (wanderer)
-        medea_warn(result,
-                   "%s%s no steady level to test against, like a random walk; the main movements "
-                   "are given, without a confidence",
-                   wanderer, wanderers > 1 ? " and others have" : " has");
+        (review->in_report ? medea_note : medea_warn)(
+            result,
+            "%s%s no steady level to test against, like a random walk; the main movements "
+            "are given, without a confidence%s",
+            wanderer, wanderers > 1 ? " and others have" : " has", review->in_report ? "." : "");
 }
 
 void medea_tell_findings(medea_review *review, medea_result *result)

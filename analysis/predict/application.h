@@ -1,10 +1,9 @@
 /* An application model, in the layers of PACE (Nudd et al., 2000).
  *
- *   counts    how often each loop, branch and call runs in a process, as a formula of the
- * parameters for each time that another count does subtasks  computation: a fixed time, and the
- * seconds that one of each count costs steps     the parallel template: which messages and
- * collectives, how many and how large hardware  what the measured machine was like; another's file
- * takes its place
+ * - Counts: how often each loop, branch and call runs in a process, as a formula of the parameters.
+ * - Subtasks: computation, as a fixed time and the seconds that one of each count costs.
+ * - Steps: the parallel template, or which messages and collectives, how many and how large.
+ * - Hardware: what the measured machine was like. Another's file takes its place.
  */
 #ifndef MEDEA_ANALYSIS_PREDICT_APPLICATION_H
 #define MEDEA_ANALYSIS_PREDICT_APPLICATION_H
@@ -12,7 +11,7 @@
 #include "analysis/scaling/space.h"
 #include "analysis/whatif/machine.h"
 
-enum { MEDEA_APPLICATION_VERSION = 1 };
+enum { MEDEA_APPLICATION_VERSION = 2 };
 
 typedef struct {
     const char *name;
@@ -32,6 +31,7 @@ typedef struct {
     const char *name;
     medea_operation operation;  /* MEDEA_OPERATION_OTHER for a message */
     uint32_t calls;             /* a count */
+    bool only_starts;           /* the transfer, which computation may then hide */
     medea_scaling_model *bytes; /* of a message, or of one member's part */
 } medea_template_step;
 
@@ -58,9 +58,17 @@ typedef struct {
     uint32_t thread_parameter;    /* counts all threads, so that at 1 none waits; or MEDEA_NONE */
     medea_scaling_model *stretch; /* counted computation with its waiting, over itself */
 
+    double overlap; /* the share of the computation that runs while transfers are under way */
+
+    medea_scaling_model *memory; /* a process's peak; or NULL */
+    double largest_data;   /* the bytes of that which grow, in the run that computes longest */
+    double streaming_rate; /* bytes of data that it passes over in a second there; 0 if unknown */
+
     double startup_seconds, latency_seconds, byte_seconds;
     double compute_rate, memory_rate; /* NaN if unknown */
-    bool is_calibrated;               /* the rates are from a hardware file */
+    medea_memory_rate *memory_rates;  /* by size, if they are known */
+    size_t memory_rate_count;
+    bool is_calibrated; /* the rates are from a hardware file */
 
     double largest_computation; /* the model's longest at a measured point */
     double cost_error;          /* relative deviation of the computation there */
@@ -82,6 +90,8 @@ typedef enum {
 /** The average process's time at one point. */
 typedef struct {
     medea_scaling_estimate whole, parts[MEDEA_SHARE_COUNT];
+    double slowness;                /* of an operation, by the size of the data and the machine */
+    double hidden_seconds;          /* of communication, behind computation */
     medea_scaling_estimate *counts; /* given by the caller, with room for each */
 } medea_forecast;
 
@@ -97,6 +107,9 @@ void medea_application_count(const medea_application *model, const double *at,
 double medea_application_fixed_seconds(const medea_application *model);
 medea_scaling_estimate medea_application_counted_seconds(const medea_application *model,
                                                          const medea_scaling_estimate *counts);
+
+/** The part of a process's memory that grows with the parameters; 0 if it is not known. */
+double medea_application_data_bytes(const medea_application *model, const double *at);
 
 /** How many times as fast as the measured ones a machine's processors are; 1 if it is not known. */
 double medea_application_speed(const medea_application *model, const medea_machine *machine);

@@ -76,7 +76,7 @@ static void add_times_only(const medea_builder *self)
         seconds[run] = medea_running_seconds(&self->observed->runs[run]);
     model->times_only = medea_pool_take(self->pool, 1, sizeof *model->times_only);
     if (model->times_only)
-        medea_builder_fit(self, seconds, self->timed, model->times_only);
+        medea_builder_fit(self, seconds, self->timed, true, model->times_only);
 }
 
 static bool make_room(medea_builder *self)
@@ -114,8 +114,10 @@ static medea_status build(medea_builder *self, medea_error *err)
     list_runs(self);
     medea_builder_drop_disturbed(self);
     medea_builder_add_subtasks(self);
-    if (model->subtask_count > 0)
+    if (model->subtask_count > 0) {
         medea_builder_add_template(self);
+        medea_builder_add_memory(self);
+    }
     medea_map_release(&self->known);
     if (self->pool->failed)
         return medea_fail_memory(err);

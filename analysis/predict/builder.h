@@ -10,7 +10,8 @@ enum { MEDEA_MOST_COUNTS = 2000, MEDEA_MOST_SUBTASKS = 100, MEDEA_MOST_STEPS = 2
 /** How a count was measured. */
 typedef struct {
     const double *means, *peaks; /* series */
-    double doubt;                /* the relative width of its interval, well beyond the runs */
+    bool are_times;
+    double doubt; /* the relative width of its interval, well beyond the runs */
 } medea_count_source;
 
 typedef struct {
@@ -54,7 +55,7 @@ double medea_builder_largest(const medea_builder *self, const double *series, co
 /** The model of the `chosen` runs' values that are not NaN, or of all such; their mean if they are
  * too few. */
 void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
-                       medea_scaling_model *out);
+                       bool are_times, medea_scaling_model *out);
 
 /** The count of a node's visits, trips, hits or messages, which is added with those that enclose
  * it if it is new. MEDEA_NONE if there is no room. */
@@ -70,5 +71,8 @@ void medea_builder_add_subtasks(medea_builder *builder);
 /** Sets the costs to those of the timed runs, and then adds the steps, the waiting and the start.
  */
 void medea_builder_add_template(medea_builder *self);
+
+/** After the template. */
+void medea_builder_add_memory(medea_builder *self);
 
 #endif

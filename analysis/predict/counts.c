@@ -8,6 +8,7 @@
 enum { KEPT_FORMULAS = 6, DEEPEST_CHAIN = 64 };
 
 #define KEPT_PROBABILITY 0.97
+#define MOST_NOISE 0.05
 #define EXACT 1e-6
 
 double *medea_builder_series(const medea_builder *self)
@@ -79,7 +80,7 @@ static void trim(medea_scaling_regime *regime)
 }
 
 void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
-                       medea_scaling_model *out)
+                       bool are_times, medea_scaling_model *out)
 {
     medea_scaling_point *points = calloc(self->observed->run_count, sizeof *points);
     size_t count = 0;
@@ -89,8 +90,10 @@ void medea_builder_fit(const medea_builder *self, const double *series, const bo
             points[count++].value = series[run];
         }
     out->parameter_count = self->model->parameter_count;
+    /* The quickest of a few repetitions still has about a quarter of their spread. */
+    const double noise = are_times ? fmin(self->model->disturbance / 4, MOST_NOISE) : 0;
     const medea_status status =
-        points ? medea_scaling_fit(points, count, out->parameter_count, out, NULL)
+        points ? medea_scaling_fit_noisy(points, count, out->parameter_count, noise, out, NULL)
                : MEDEA_ERR_NOMEM;
     self->pool->failed |= status == MEDEA_ERR_NOMEM;
     if (status != MEDEA_OK)
@@ -102,15 +105,15 @@ void medea_builder_fit(const medea_builder *self, const double *series, const bo
 
 /* Fits the count over `base`. Returns its doubt, which is infinite if it happens without the base.
  */
-static double try_base(const medea_builder *self, const double *series, const bool *chosen,
+static double try_base(const medea_builder *self, medea_count_source source, const bool *chosen,
                        uint32_t base, double *ratios, medea_scaling_model *out)
 {
     for (size_t run = 0; run < self->observed->run_count; run++) {
-        ratios[run] = series[run] / (base == MEDEA_NONE ? 1 : self->sources[base].means[run]);
+        ratios[run] = source.means[run] / (base == MEDEA_NONE ? 1 : self->sources[base].means[run]);
         if (chosen[run] && isinf(ratios[run]))
             return INFINITY;
     }
-    medea_builder_fit(self, ratios, chosen, out);
+    medea_builder_fit(self, ratios, chosen, source.are_times, out);
     const medea_scaling_estimate far = medea_scaling_predict(out, self->far);
     const double own = far.value > 0 ? (far.high - far.low) / far.value + out->error : 1e3;
     return hypot(own, base == MEDEA_NONE ? 0 : self->sources[base].doubt);
@@ -130,7 +133,7 @@ uint32_t medea_builder_add_count(medea_builder *self, const char *name, medea_co
     for (size_t i = 0; i <= base_count && bar > 0; i++) {
         const uint32_t base = i < base_count ? bases[i] : MEDEA_NONE;
         medea_scaling_model tried;
-        const double doubt = try_base(self, source.means, chosen, base, ratios, &tried);
+        const double doubt = try_base(self, source, chosen, base, ratios, &tried);
         if (!(doubt < bar))
             continue;
         *count.model = tried;

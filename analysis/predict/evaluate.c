@@ -5,6 +5,8 @@
 #define TEMPLATE_DOUBT 0.25 /* of communication and of waiting */
 #define STARTUP_DOUBT 0.1
 #define OTHER_PROCESSOR_DOUBT 0.15
+#define UNSEEN_MEMORY_SHARE                                                                        \
+    0.3 /* of the time, that may wait for memory besides the passes over it */
 
 static medea_scaling_estimate product(medea_scaling_estimate a, medea_scaling_estimate b)
 {
@@ -44,15 +46,53 @@ double medea_application_speed(const medea_application *model, const medea_machi
     return machine ? medea_machine_speed(machine, model->compute_rate, model->is_calibrated) : 1;
 }
 
-/* A recording does not say whether the core or the memory bounds a loop: the interval covers both.
- */
-static medea_scaling_estimate slowness(const medea_application *model, const medea_machine *machine)
+double medea_application_data_bytes(const medea_application *model, const double *at)
+{
+    if (!model->memory)
+        return 0;
+    const double libraries = model->memory->regimes[0].formulas[0].terms[0].coefficient;
+    return fmax(medea_scaling_value(model->memory, at) - fmax(libraries, 0), 0);
+}
+
+/* Between two sizes, a byte's time goes with the logarithm of the size. NaN without rates. */
+static double byte_seconds(const medea_memory_rate *rates, size_t count, double bytes)
+{
+    size_t high = 0;
+    while (high + 1 < count && rates[high].bytes < bytes)
+        high++;
+    if (high == 0 || bytes >= rates[high].bytes)
+        return count > 0 ? 1 / rates[high].rate : NAN;
+    const double share =
+        log(bytes / rates[high - 1].bytes) / log(rates[high].bytes / rates[high - 1].bytes);
+    return (1 - share) / rates[high - 1].rate + share / rates[high].rate;
+}
+
+/* The share of the time that the passes over the data take goes with the memory's rate at the
+ * data's size, and the rest with the core's. The interval allows for none of the first, and for
+ * more. */
+static medea_scaling_estimate slowness(const medea_application *model, const medea_machine *machine,
+                                       const double *at)
 {
     const double by_core = 1 / medea_application_speed(model, machine);
-    const double by_memory = machine ? model->memory_rate / machine->memory_rate : NAN;
-    medea_scaling_estimate out = doubted(by_core, by_core == 1 ? 0 : OTHER_PROCESSOR_DOUBT);
-    out.low = fmin(out.low, by_memory);
-    out.high = fmax(out.high, by_memory);
+    const double data = fmax(medea_application_data_bytes(model, at), model->largest_data);
+    const double old =
+        byte_seconds(model->memory_rates, model->memory_rate_count, model->largest_data);
+    const bool is_moved = machine && machine->memory_count > 0;
+    const double new = is_moved ? byte_seconds(machine->memory, machine->memory_count, data)
+                                : byte_seconds(model->memory_rates, model->memory_rate_count, data);
+    const bool has_sizes = model->largest_data > 0 && !isnan(old);
+    const double by_memory = has_sizes ? (is_moved ? new : fmax(new, old)) / old
+                             : machine ? model->memory_rate / machine->memory_rate
+                                       : NAN;
+    if (isnan(by_memory))
+        return doubted(by_core, by_core == 1 ? 0 : OTHER_PROCESSOR_DOUBT);
+    const double share = has_sizes ? fmin(model->streaming_rate * old, 1) : 0;
+    const double most = is_moved ? 1 : fmin(2 * share + UNSEEN_MEMORY_SHARE, 1);
+    const double bound = by_core + most * (by_memory - by_core);
+    medea_scaling_estimate out =
+        doubted(by_core + share * (by_memory - by_core), by_core == 1 ? 0 : OTHER_PROCESSOR_DOUBT);
+    out.low = fmin(out.low, fmin(by_core, bound));
+    out.high = fmax(out.high, fmax(by_core, bound));
     return out;
 }
 
@@ -74,9 +114,8 @@ medea_scaling_estimate medea_application_counted_seconds(const medea_application
     return sum;
 }
 
-/* What the measured costs are multiplied by, for so much computation on that machine. */
-static medea_scaling_estimate cost_factor(const medea_application *model,
-                                          const medea_machine *machine, double seconds)
+/* How sure the measured costs are, for so much computation. */
+static medea_scaling_estimate cost_factor(const medea_application *model, double seconds)
 {
     const double growth =
         seconds > model->largest_computation ? log(seconds / model->largest_computation) : 0;
@@ -84,7 +123,7 @@ static medea_scaling_estimate cost_factor(const medea_application *model,
     const double deviation = hypot(hypot(model->cost_error, tried), COST_DRIFT * growth);
     medea_scaling_estimate factor = doubted(1, deviation);
     factor.high = doubted(1, hypot(deviation, model->disturbance)).high;
-    return product(factor, slowness(model, machine));
+    return factor;
 }
 
 medea_network medea_application_network(const medea_application *model,
@@ -109,16 +148,29 @@ double medea_step_seconds(const medea_application *model, const medea_template_s
                                           (uint32_t)fmin(processes, INT32_MAX), bytes);
 }
 
-static medea_scaling_estimate communication(const medea_application *model,
-                                            const medea_machine *machine, const double *at,
-                                            const medea_scaling_estimate *counts)
+/* The measured network's costs were fitted to the time that was not hidden. On another, computation
+ * hides what the started transfers take beyond the process's own overhead. Not every MPI moves data
+ * meanwhile, so the interval reaches up to hiding nothing. */
+static void add_communication(const medea_application *model, const medea_machine *machine,
+                              const double *at, medea_forecast *out)
 {
     const medea_network network = medea_application_network(model, machine);
     medea_scaling_estimate sum = {0};
+    double started = 0;
     for (const medea_template_step *step = model->steps; step < model->steps + model->step_count;
-         step++)
-        add_scaled(&sum, counts[step->calls], medea_step_seconds(model, step, &network, at));
-    return product(sum, doubted(1, TEMPLATE_DOUBT));
+         step++) {
+        const double seconds = medea_step_seconds(model, step, &network, at);
+        add_scaled(&sum, out->counts[step->calls], seconds);
+        if (step->only_starts && network.messages.count > 0)
+            started += out->counts[step->calls].value *
+                       fmax(seconds - 2 * medea_overhead_seconds(
+                                              &network, medea_scaling_value(step->bytes, at)),
+                            0);
+    }
+    sum = product(sum, doubted(1, TEMPLATE_DOUBT));
+    out->hidden_seconds = fmin(started, model->overlap * out->parts[MEDEA_SHARE_COMPUTATION].value);
+    out->parts[MEDEA_SHARE_COMMUNICATION] = (medea_scaling_estimate){
+        fmax(sum.value - out->hidden_seconds, 0), fmax(sum.low - out->hidden_seconds, 0), sum.high};
 }
 
 static medea_scaling_estimate waiting_share(const medea_application *model, const double *at)
@@ -143,9 +195,11 @@ void medea_application_evaluate(const medea_application *model, const medea_mach
                                                                                  1 + share.high});
     add_scaled(&work, doubted(1, 0), medea_application_fixed_seconds(model));
     add_scaled(&stretched, doubted(1, 0), medea_application_fixed_seconds(model));
-    const medea_scaling_estimate factor = cost_factor(model, machine, work.value);
+    const medea_scaling_estimate slow = slowness(model, machine, at),
+                                 factor = product(cost_factor(model, work.value), slow);
+    out->slowness = slow.value;
     out->parts[MEDEA_SHARE_COMPUTATION] = product(work, factor);
-    out->parts[MEDEA_SHARE_COMMUNICATION] = communication(model, machine, at, out->counts);
+    add_communication(model, machine, at, out);
     out->parts[MEDEA_SHARE_WAITING] = product(product(counted, share), factor);
     out->parts[MEDEA_SHARE_STARTUP] = doubted(model->startup_seconds, STARTUP_DOUBT);
     const medea_scaling_estimate independent[] = {product(stretched, factor),

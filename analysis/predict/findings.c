@@ -4,6 +4,7 @@
 enum { MOST_CANDIDATES = 64, BEYOND = 8 };
 
 #define NOTABLE_SHARE 0.1
+#define NOTABLE_FACTOR 0.02
 #define POOR_ERROR 0.15
 #define EXACT 1e-6
 
@@ -83,7 +84,7 @@ static void tell_data_dependence(const medea_answer *self, uint32_t index)
 static void tell_subtasks(const medea_answer *self)
 {
     const medea_application *model = self->model;
-    const double speed = medea_application_speed(model, self->machine);
+    const double speed = 1 / self->forecast.slowness;
     double *seconds = medea_pool_take(&self->result->pool, model->subtask_count, sizeof *seconds),
            uncounted = 0;
     size_t *order = medea_pool_take(&self->result->pool, model->subtask_count, sizeof *order);
@@ -137,8 +138,7 @@ static void add_counts(const medea_answer *self)
         MEDEA_ROW(table, medea_string(count->name), medea_string(formula_of(self, count->model)),
                   medea_string(count->per == MEDEA_NONE ? NULL : model->counts[count->per].name),
                   medea_real(count->model->error), medea_real(value->value), medea_real(value->low),
-                  medea_real(value->high),
-                  medea_real(count->seconds / medea_application_speed(model, self->machine)),
+                  medea_real(value->high), medea_real(count->seconds * self->forecast.slowness),
                   medea_string(
                       count->subtask == MEDEA_NONE ? NULL : model->subtasks[count->subtask].name));
     }
@@ -253,6 +253,31 @@ static void tell_checks(const medea_answer *self)
                    medea_show_share(fmax(model->cost_error, fabs(ratio - 1))));
 }
 
+static void tell_memory(const medea_answer *self)
+{
+    const medea_application *model = self->model;
+    const double data = medea_application_data_bytes(model, self->space->target);
+    const double factor = self->forecast.slowness * medea_application_speed(model, self->machine);
+    medea_result_value(
+        self->result, "memory",
+        medea_real(model->memory ? medea_scaling_value(model->memory, self->space->target) : NAN),
+        MEDEA_UNIT_BYTES);
+    if (fabs(factor - 1) > NOTABLE_FACTOR)
+        medea_finding(
+            self->result,
+            "A process has %s of data, against %s in the largest run. At the memory's rate "
+            "for that size, computing takes %.3g times as long.",
+            medea_show_bytes(data), medea_show_bytes(model->largest_data), factor);
+    if (model->memory_rate_count == 0 || !model->memory)
+        medea_note(
+            self->result,
+            "An operation is taken to cost what it did in the largest runs. Data that "
+            "outgrows a cache breaks that%s.",
+            model->memory
+                ? "; to allow for it, give this machine's file from `calibrate` with --measured-on"
+                : "");
+}
+
 static void tell_machine(const medea_answer *self)
 {
     const medea_machine *machine = self->machine;
@@ -261,6 +286,10 @@ static void tell_machine(const medea_answer *self)
         medea_finding(self->result,
                       "Its processors are taken to be %.3g times as fast as the measured ones.",
                       speed);
+    if (self->forecast.hidden_seconds > NOTABLE_FACTOR * self->forecast.whole.value)
+        medea_finding(self->result,
+                      "Computation hides %s of the steps' time, if that MPI moves data meanwhile.",
+                      medea_show_seconds(self->forecast.hidden_seconds));
     if (!isnan(machine->compute_rate) && isnan(self->model->compute_rate))
         medea_warn(self->result, "the processors' speed is left as measured: to change it, give "
                                  "the hardware file of the runs' own machine with --measured-on");
@@ -279,6 +308,5 @@ void medea_answer_tell(const medea_answer *answer)
     tell_checks(answer);
     if (answer->machine)
         tell_machine(answer);
-    medea_note(answer->result, "The interval assumes that an operation costs about what it did in "
-                               "the largest runs. Data that outgrows a cache breaks that.");
+    tell_memory(answer);
 }

@@ -10,9 +10,11 @@
  * lines, summed over all threads, and `executions` of all. */
 #define LINE_FACT "executions:"
 
-static const char *const metric_names[MEDEA_SEEN_COUNT] = {
-    "time",       "visits",         "trips",     "taken", "messages_sent", "messages_received",
-    "bytes_sent", "bytes_received", "probe_time"};
+static const char *const metric_names[MEDEA_SEEN_COUNT] = {"time",          "visits",
+                                                           "trips",         "taken",
+                                                           "messages_sent", "messages_received",
+                                                           "bytes_sent",    "bytes_received",
+                                                           "probe_time",    "descheduled"};
 
 /* One run on its way into the tree. */
 typedef struct {
@@ -20,8 +22,10 @@ typedef struct {
     const medea_run *run;
     size_t number;
     bool is_trace;
+    uint32_t first_master;
     medea_inquiry inquiry;
     uint32_t *node_of; /* by place */
+    bool *is_folded;   /* by place: only its time counts, as its caller's */
     uint32_t metrics[MEDEA_SEEN_COUNT];
     double (*sums)[MEDEA_SEEN_COUNT]; /* by node, of the process at hand */
     medea_pool pool;
@@ -59,6 +63,39 @@ static medea_node_kind kind_of(const medea_places *places, uint32_t index)
     return is_parallel ? MEDEA_NODE_PARALLEL : MEDEA_NODE_WORK;
 }
 
+static const medea_role *role_of(const intake *self, uint32_t place)
+{
+    static const medea_role none;
+    return place < self->run->callpath_count
+               ? &self->inquiry.regions.roles[self->run->callpaths[place].region]
+               : &none;
+}
+
+static bool only_starts(const intake *self, uint32_t place)
+{
+    const medea_role *role = role_of(self, place);
+    const medea_activity activity = self->inquiry.places.items[place].activity;
+    return role->mpi && !role->can_block && !role->polls && medea_is_communication(activity) &&
+           activity != MEDEA_RECEIVE;
+}
+
+/* Whether a transfer is under way after a place, given whether one was before it. */
+static bool is_under_way(const intake *self, uint32_t place, bool was)
+{
+    return only_starts(self, place) || (was && !role_of(self, place)->completes);
+}
+
+/* A sampled function has too few samples in a small run for a formula of its own, and a file has
+ * another name in each run. */
+static bool is_detail(const intake *self, uint32_t index, uint32_t caller, uint32_t parent)
+{
+    const medea_places *places = &self->inquiry.places;
+    if (role_of(self, index)->sampled)
+        return kind_of(places, index) == self->all->nodes[parent].kind;
+    return places->items[index].activity == MEDEA_IO && caller != MEDEA_NONE &&
+           places->items[caller].activity == MEDEA_IO;
+}
+
 /* Calls of one MPI function from two lines may differ in size, so they stay apart. A recursion
  * is folded, since a larger run goes to depths that no measured one has. */
 static uint32_t place_node(intake *self, uint32_t index)
@@ -69,15 +106,19 @@ static uint32_t place_node(intake *self, uint32_t index)
     const uint32_t caller = is_callpath ? self->run->callpaths[index].parent : place->callpath;
     if (index == places->outside || (place->next != MEDEA_NONE && !self->is_trace))
         return 0;
+    const uint32_t parent = caller == MEDEA_NONE ? 0 : self->node_of[caller];
+    self->is_folded[index] = is_detail(self, index, caller, parent);
+    if (self->is_folded[index])
+        return parent;
     const char *name = is_callpath && place->use == MEDEA_USE_MPI
                            ? medea_place_call(places, index, &self->pool)
                            : medea_place_name(places, index, &self->pool);
-    const uint32_t parent = caller == MEDEA_NONE ? 0 : self->node_of[caller];
     for (uint32_t above = parent; above != 0; above = self->all->nodes[above].parent)
         if (strcmp(self->all->nodes[above].name, name) == 0)
             return above;
     return find_node(self->all, (medea_node){name, medea_place_region(places, index), parent,
-                                             .kind = kind_of(places, index)});
+                                             .kind = kind_of(places, index),
+                                             .only_starts = only_starts(self, index)});
 }
 
 static bool is_master(const medea_location *location)
@@ -97,16 +138,35 @@ static void end_process(intake *self)
         }
 }
 
+/* A profile has no order of events, but its call paths are in the order of their first visits. */
+static void add_profile_overlap(intake *self, const medea_profile_cell *cells, size_t count)
+{
+    double *seconds = medea_pool_take(&self->pool, self->run->callpath_count, sizeof *seconds);
+    medea_observed_run *run = &self->all->runs[self->number];
+    bool under_way = false;
+    for (const medea_profile_cell *cell = cells; seconds && cell < cells + count; cell++)
+        seconds[cell->callpath] +=
+            cell->metric == self->metrics[MEDEA_SEEN_TIME] ? fmax(cell->exclusive, 0) : 0;
+    for (uint32_t i = 0; seconds && i < self->run->callpath_count; i++) {
+        under_way = is_under_way(self, i, under_way);
+        if (under_way && kind_of(&self->inquiry.places, i) == MEDEA_NODE_WORK)
+            run->overlapped_seconds += seconds[i];
+    }
+}
+
 /* The computation before a call happens as often as the call. */
 static void add_cells(void *context, const medea_profile_cell *cells, size_t count)
 {
     intake *self = context;
     if (!is_master(&self->run->locations[cells->location]))
         return;
+    if (!self->is_trace && cells->location == self->first_master)
+        add_profile_overlap(self, cells, count);
     for (const medea_profile_cell *cell = cells; cell < cells + count; cell++)
         for (size_t seen = self->is_trace ? MEDEA_SEEN_VISITS : MEDEA_SEEN_TIME;
              seen < MEDEA_SEEN_COUNT; seen++) {
-            if (cell->metric != self->metrics[seen] || !(cell->exclusive > 0))
+            if (cell->metric != self->metrics[seen] || !(cell->exclusive > 0) ||
+                (seen == MEDEA_SEEN_VISITS && self->is_folded[cell->callpath]))
                 continue;
             const uint32_t before = self->inquiry.places.before[cell->callpath];
             self->sums[self->node_of[cell->callpath]][seen] += cell->exclusive;
@@ -135,6 +195,28 @@ static medea_status add_pieces(intake *self, medea_error *err)
     return status;
 }
 
+static medea_status add_trace_overlap(intake *self, medea_error *err)
+{
+    medea_observed_run *run = &self->all->runs[self->number];
+    const medea_graph *graph = &self->inquiry.graph;
+    bool any = false;
+    for (uint32_t i = 0; i < self->run->callpath_count; i++)
+        any |= only_starts(self, i);
+    const medea_status status =
+        any ? medea_inquire(&self->inquiry, MEDEA_PART_GRAPH, err) : MEDEA_OK;
+    for (size_t i = 0; status == MEDEA_OK && i < graph->row_count; i++) {
+        const medea_step *steps = graph->rows[i].steps;
+        bool under_way = false;
+        for (size_t j = 1; is_master(&self->run->locations[i]) && j < graph->rows[i].count; j++) {
+            under_way = is_under_way(self, steps[j - 1].place, under_way);
+            if (under_way)
+                run->overlapped_seconds +=
+                    (double)(steps[j].from_ns - steps[j - 1].to_ns) / 1e9 / run->processes;
+        }
+    }
+    return status;
+}
+
 bool medea_has_counts(const medea_run *run)
 {
     return medea_facts_find(&run->metadata, "executions") ||
@@ -158,7 +240,11 @@ static void describe_run(const medea_run *run, medea_observed_run *out)
 static medea_status add_places(intake *self, medea_store *store, medea_error *err)
 {
     self->node_of = medea_pool_take(&self->pool, self->inquiry.places.count, sizeof *self->node_of);
-    for (uint32_t i = 0; self->node_of && i < self->inquiry.places.count; i++)
+    self->is_folded = medea_pool_take(&self->pool, self->inquiry.places.count, sizeof(bool));
+    while (self->first_master < self->run->location_count &&
+           !is_master(&self->run->locations[self->first_master]))
+        self->first_master++;
+    for (uint32_t i = 0; self->node_of && self->is_folded && i < self->inquiry.places.count; i++)
         self->node_of[i] = place_node(self, i);
     self->sums = medea_pool_take(&self->pool, self->all->node_count, sizeof *self->sums);
     if (self->pool.failed || self->all->pool.failed)
@@ -173,6 +259,39 @@ static medea_status add_places(intake *self, medea_store *store, medea_error *er
     return status == MEDEA_OK && self->is_trace ? add_pieces(self, err) : status;
 }
 
+/* Takes the time without a core off each kind of node. It is read only now and then, so which node
+ * of a kind lost it is not known. */
+static void sum_times(medea_observed *all, size_t number)
+{
+    medea_observed_run *run = &all->runs[number];
+    double lost[MEDEA_COUNT(run->seconds)] = {0}, kept[MEDEA_COUNT(run->seconds)];
+    for (const medea_node *node = all->nodes; node < all->nodes + all->node_count; node++) {
+        run->seconds[node->kind] += node->readings[number][MEDEA_SEEN_TIME].mean;
+        lost[node->kind] += node->readings[number][MEDEA_SEEN_DESCHEDULED].mean;
+    }
+    for (size_t kind = 0; kind < MEDEA_COUNT(kept); kind++) {
+        kept[kind] = lost[kind] < run->seconds[kind] ? 1 - lost[kind] / run->seconds[kind] : 1;
+        run->seconds[kind] *= kept[kind];
+    }
+    run->overlapped_seconds *= kept[MEDEA_NODE_WORK];
+    for (const medea_node *node = all->nodes; node < all->nodes + all->node_count; node++) {
+        node->readings[number][MEDEA_SEEN_TIME].mean *= kept[node->kind];
+        node->readings[number][MEDEA_SEEN_TIME].peak *= kept[node->kind];
+    }
+}
+
+static medea_status read_memory(const medea_stored_run *stored, double *bytes, medea_error *err)
+{
+    const medea_value id = medea_integer(stored->run->id);
+    medea_table *table = NULL;
+    const medea_status status = medea_store_execute(
+        stored->store, "SELECT avg(peak_memory) FROM medea_thread_usage WHERE run_id = ?1", &id, 1,
+        &table, err);
+    *bytes = status == MEDEA_OK ? medea_column_number(table->columns, 0) : NAN;
+    medea_table_destroy(table);
+    return status;
+}
+
 static medea_status add_run(medea_observed *all, const medea_stored_run *stored, size_t number,
                             const char *rules, medea_error *err)
 {
@@ -182,8 +301,11 @@ static medea_status add_run(medea_observed *all, const medea_stored_run *stored,
     medea_status status = medea_inquire(&self.inquiry, MEDEA_PART_PLACES, err);
     if (status == MEDEA_OK)
         status = add_places(&self, stored->store, err);
-    for (const medea_node *node = all->nodes; node < all->nodes + all->node_count; node++)
-        all->runs[number].seconds[node->kind] += node->readings[number][MEDEA_SEEN_TIME].mean;
+    if (status == MEDEA_OK && self.is_trace)
+        status = add_trace_overlap(&self, err);
+    if (status == MEDEA_OK)
+        status = read_memory(stored, &all->runs[number].peak_bytes, err);
+    sum_times(all, number);
     medea_inquiry_release(&self.inquiry);
     medea_pool_release(&self.pool);
     return status;

@@ -14,7 +14,8 @@ typedef enum {
     MEDEA_SEEN_MESSAGES_RECEIVED,
     MEDEA_SEEN_BYTES_SENT,
     MEDEA_SEEN_BYTES_RECEIVED,
-    MEDEA_SEEN_PROBE_TIME, /* which was taken off the time */
+    MEDEA_SEEN_PROBE_TIME,  /* which was taken off the time */
+    MEDEA_SEEN_DESCHEDULED, /* likewise */
     MEDEA_SEEN_COUNT
 } medea_seen;
 
@@ -34,11 +35,14 @@ typedef struct {
     const char *name, *region;
     uint32_t parent; /* comes earlier; MEDEA_NONE for node 0, which is the program outside all */
     medea_node_kind kind;
+    bool only_starts; /* a transfer, which goes on while the process computes */
     medea_reading (*readings)[MEDEA_SEEN_COUNT]; /* by run */
 } medea_node;
 
 typedef struct {
     double seconds[MEDEA_NODE_STARTUP + 1]; /* the mean process's, by kind of node */
+    double overlapped_seconds;              /* of its work, while its transfers are under way */
+    double peak_bytes;                      /* of the mean process's memory; NaN if unknown */
     double processes, threads;              /* threads in all */
     bool has_counts;                        /* of loops, branches or lines */
     bool is_crowded;                        /* it had more threads than the host has cores */

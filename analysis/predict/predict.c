@@ -36,6 +36,8 @@ static medea_status give_answer(question *self, medea_result *result, medea_erro
     if (!isnan(self->measured_on.compute_rate)) {
         model->compute_rate = self->measured_on.compute_rate;
         model->memory_rate = self->measured_on.memory_rate;
+        model->memory_rates = self->measured_on.memory;
+        model->memory_rate_count = self->measured_on.memory_count;
         model->is_calibrated = true;
     }
     medea_answer answer = {model,

@@ -148,6 +148,7 @@ static void read_step(reader *self, yajl_val object, void *out)
         note_fault(self, "operation");
     step->name = get_text(self, object, "name");
     step->calls = get_index(self, object, "calls", self->model->count_count);
+    step->only_starts = YAJL_IS_TRUE(medea_json_member(object, "only_starts"));
     step->bytes = get_model(self, object, "bytes");
     if (step->calls == MEDEA_NONE)
         note_fault(self, "calls");
@@ -182,6 +183,21 @@ static void read_numbers(reader *self, yajl_val root)
         model->processes = get_amount(self, root, "processes");
 }
 
+/* Version 1 has none of this, and so neither hides transfers nor outgrows a cache. */
+static void read_version_2(reader *self, yajl_val root)
+{
+    medea_application *model = self->model;
+    model->overlap = get_amount(self, root, "overlap");
+    model->largest_data = get_amount(self, root, "largest_data");
+    model->streaming_rate = get_amount(self, root, "streaming_rate");
+    if (!YAJL_IS_NULL(medea_json_member(root, "memory")))
+        model->memory = get_model(self, root, "memory");
+    if (self->status == MEDEA_OK)
+        self->status = medea_memory_rates_read(
+            medea_json_member(medea_json_member(root, "measured_on"), "memory"), &model->pool,
+            &model->memory_rates, &model->memory_rate_count, self->err);
+}
+
 static void read_layers(reader *self, yajl_val root)
 {
     medea_application *model = self->model;
@@ -195,6 +211,8 @@ static void read_layers(reader *self, yajl_val root)
     model->stretch = get_model(self, root, "stretch");
     if (!YAJL_IS_NULL(medea_json_member(root, "times_only")))
         model->times_only = get_model(self, root, "times_only");
+    if (medea_json_amount(root, "medea_application") >= 2)
+        read_version_2(self, root);
 }
 
 static medea_status read_runs(reader *self, const char *path, yajl_val *root)
@@ -204,9 +222,9 @@ static medea_status read_runs(reader *self, const char *path, yajl_val *root)
     if (status != MEDEA_OK)
         return status;
     const double version = get_amount(self, *root, "medea_application");
-    if (self->status == MEDEA_OK && version != MEDEA_APPLICATION_VERSION)
+    if (self->status == MEDEA_OK && version != 1 && version != MEDEA_APPLICATION_VERSION)
         return medea_fail(self->err, MEDEA_ERR_DATA,
-                          "it has version %g, and this medea reads version %d", version,
+                          "it has version %g, and this medea reads up to version %d", version,
                           MEDEA_APPLICATION_VERSION);
     model->runs = get_list(self, *root, "runs", sizeof *model->runs, read_run, &model->run_count);
     if (model->run_count == 0)

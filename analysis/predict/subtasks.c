@@ -194,7 +194,8 @@ static void model_time(costing *self, const char *name)
             at->count != MEDEA_NONE && (!largest || at->largest > largest->largest) ? at : largest;
     const medea_count_source source = {
         medea_pool_copy(builder->pool, self->seconds, runs, sizeof(double)),
-        .peaks = medea_pool_copy(builder->pool, self->peaks, runs, sizeof(double))};
+        .peaks = medea_pool_copy(builder->pool, self->peaks, runs, sizeof(double)),
+        .are_times = true};
     charge(builder,
            medea_builder_add_count(builder, medea_pool_format(builder->pool, "seconds in %s", name),
                                    source, builder->costed, largest ? &largest->count : NULL,
@@ -223,7 +224,7 @@ static bool needs_own_formula(const costing *self, size_t longest, double miss)
         LEAST_SHARE * medea_builder_median(builder, self->all_seconds, builder->costed, longest))
         return false;
     medea_scaling_model own;
-    medea_builder_fit(builder, self->seconds, builder->costed, &own);
+    medea_builder_fit(builder, self->seconds, builder->costed, true, &own);
     return own.error < fmin(NOISE * miss / FAR_BETTER, CLOSE_FORMULA);
 }
 

@@ -43,6 +43,7 @@ static void add_step(medea_builder *self, uint32_t node, medea_operation operati
         return;
     const medea_template_step step = {medea_pool_text(self->pool, self->observed->nodes[node].name),
                                       operation, medea_builder_count(self, node, calls),
+                                      self->observed->nodes[node].only_starts,
                                       medea_pool_take(self->pool, 1, sizeof *step.bytes)};
     if (step.calls == MEDEA_NONE || !step.bytes)
         return;
@@ -51,7 +52,7 @@ static void add_step(medea_builder *self, uint32_t node, medea_operation operati
                          ? sizes[run] / counts[run] /
                                parts_sent(operation, self->observed->runs[run].processes)
                          : NAN;
-    medea_builder_fit(self, sizes, self->counted, step.bytes);
+    medea_builder_fit(self, sizes, self->counted, false, step.bytes);
     model->steps[model->step_count++] = step;
 }
 
@@ -259,7 +260,7 @@ static void add_waiting(const medea_builder *self, const account *all, const med
             stretches[run] = round(1000 * (1 + fmax(waiting, 0) / counted)) / 1000;
     }
     if (stretches)
-        medea_builder_fit(self, stretches, NULL, self->model->stretch);
+        medea_builder_fit(self, stretches, NULL, false, self->model->stretch);
 }
 
 /* The slower repetitions too, whose start was not what made them so. */
@@ -283,6 +284,18 @@ static void set_startup(const medea_builder *self)
     self->model->startup_seconds = medea_quantile(seconds, count, 0.5);
 }
 
+/* The long runs count most. */
+static void set_overlap(const medea_builder *self)
+{
+    double overlapped = 0, all = 0;
+    for (size_t run = 0; run < self->observed->run_count; run++) {
+        const medea_observed_run *own = &self->observed->runs[run];
+        overlapped += self->costed[run] && own->processes > 1 ? own->overlapped_seconds : 0;
+        all += self->costed[run] && own->processes > 1 ? own->seconds[MEDEA_NODE_WORK] : 0;
+    }
+    self->model->overlap = all > 0 ? fmin(overlapped / all, 1) : 0;
+}
+
 void medea_builder_add_template(medea_builder *self)
 {
     account all;
@@ -304,5 +317,6 @@ void medea_builder_add_template(medea_builder *self)
     self->model->latency_seconds = items[LATENCY].cost;
     self->model->byte_seconds = items[BYTES].cost;
     add_waiting(self, &all, items);
+    set_overlap(self);
     set_startup(self);
 }

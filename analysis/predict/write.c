@@ -24,6 +24,14 @@ static void put_hardware(medea_json_writer *json, const medea_application *model
     medea_json_open(json, "measured_on", MEDEA_JSON_OBJECT_LINES);
     medea_json_number(json, "compute_rate", model->compute_rate);
     medea_json_number(json, "memory_rate", model->memory_rate);
+    medea_json_open(json, "memory", MEDEA_JSON_ARRAY);
+    for (size_t i = 0; i < model->memory_rate_count; i++) {
+        medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
+        medea_json_number(json, "bytes", model->memory_rates[i].bytes);
+        medea_json_number(json, "rate", model->memory_rates[i].rate);
+        medea_json_close(json);
+    }
+    medea_json_close(json);
     medea_json_bool(json, "calibrated", model->is_calibrated);
     medea_json_number(json, "latency", model->latency_seconds);
     medea_json_number(json, "byte_seconds", model->byte_seconds);
@@ -76,11 +84,16 @@ static void put_template(medea_json_writer *json, const medea_application *model
         medea_json_text(json, "name", step->name);
         medea_json_text(json, "operation", medea_step_word(step->operation));
         put_index(json, "calls", step->calls);
+        medea_json_bool(json, "only_starts", step->only_starts);
         put_model(json, "bytes", step->bytes, model->names);
         medea_json_close(json);
     }
     medea_json_close(json);
     put_model(json, "stretch", model->stretch, model->names);
+    medea_json_number(json, "overlap", model->overlap);
+    put_model(json, "memory", model->memory, model->names);
+    medea_json_number(json, "largest_data", model->largest_data);
+    medea_json_number(json, "streaming_rate", model->streaming_rate);
 }
 
 static void put_runs(medea_json_writer *json, const medea_application *model)

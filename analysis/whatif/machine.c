@@ -78,25 +78,27 @@ static medea_status read_network(yajl_val root, medea_machine *out, medea_error 
     return status;
 }
 
-static medea_status read_memory(yajl_val list, medea_machine *out, medea_error *err)
+medea_status medea_memory_rates_read(yajl_val list, medea_pool *pool, medea_memory_rate **out,
+                                     size_t *count, medea_error *err)
 {
     if (list && !YAJL_IS_ARRAY(list))
         return medea_fail(err, MEDEA_ERR_DATA, "\"memory\" must be a list");
-    out->memory_count = list ? list->u.array.len : 0;
-    out->memory = medea_pool_take(&out->pool, out->memory_count, sizeof *out->memory);
-    if (!out->memory)
+    const size_t length = list ? list->u.array.len : 0;
+    medea_memory_rate *rates = medea_pool_take(pool, length, sizeof *rates);
+    if (!rates)
         return medea_fail_memory(err);
-    for (size_t i = 0; list && i < out->memory_count; i++) {
+    for (size_t i = 0; i < length; i++) {
         yajl_val item = list->u.array.values[i];
-        out->memory[i] =
+        rates[i] =
             (medea_memory_rate){medea_json_amount(item, "bytes"), medea_json_amount(item, "rate")};
-        if (!(out->memory[i].rate > 0 && out->memory[i].bytes > (i ? out->memory[i - 1].bytes : 0)))
+        if (!(rates[i].rate > 0 && rates[i].bytes > (i ? rates[i - 1].bytes : 0)))
             return medea_fail(err, MEDEA_ERR_DATA,
                               "item %zu of \"memory\" needs a \"rate\" above 0, and more \"bytes\" "
                               "than the one before",
                               i + 1);
-        out->memory_rate = out->memory[i].rate;
     }
+    *out = rates;
+    *count = length;
     return MEDEA_OK;
 }
 
@@ -113,7 +115,10 @@ static medea_status read_tree(yajl_val root, medea_machine *out, medea_error *er
     out->compute_rate = medea_json_amount(root, "compute_rate");
     if (medea_json_member(root, "compute_rate") && !(out->compute_rate > 0))
         return medea_fail(err, MEDEA_ERR_DATA, "\"compute_rate\" must be a number above 0");
-    const medea_status status = read_memory(medea_json_member(root, "memory"), out, err);
+    const medea_status status = medea_memory_rates_read(
+        medea_json_member(root, "memory"), &out->pool, &out->memory, &out->memory_count, err);
+    if (out->memory_count > 0)
+        out->memory_rate = out->memory[out->memory_count - 1].rate;
     return status == MEDEA_OK ? read_network(root, out, err) : status;
 }
 

@@ -4,6 +4,7 @@
 #define MEDEA_ANALYSIS_WHATIF_MACHINE_H
 #include "trace/replay/network.h"
 #include <math.h>
+#include <yajl/yajl_tree.h>
 
 enum { MEDEA_MACHINE_VERSION = 1 };
 
@@ -26,6 +27,11 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_machine_read(const char *path, medea_machine *out,
                                                medea_error *err);
 void medea_machine_release(medea_machine *machine);
+
+/** Reads a hardware file's list `memory`, which may be NULL. `pool` owns the rates. */
+MEDEA_MUST_USE medea_status medea_memory_rates_read(yajl_val list, medea_pool *pool,
+                                                    medea_memory_rate **out, size_t *count,
+                                                    medea_error *err);
 
 /** How many times as fast the machine's cores are as those of `compute_rate`; 1 if either is not
  * known. The recorder's quick measurement is not `exact`, and a small difference from it is none.

@@ -83,8 +83,9 @@ static void set_scales(medea_place *places, size_t count, double *sizes)
 static medea_regression part_of(const medea_regression *whole, size_t first, size_t end,
                                 bool by_repetition)
 {
-    medea_regression part = {whole->places + first, end - first, whole->parameter_count,
-                             whole->work, .by_repetition = by_repetition};
+    medea_regression part = {whole->places + first,  end - first,
+                             whole->parameter_count, whole->work,
+                             by_repetition,          .least_error = whole->least_error};
     medea_regression_prepare(&part);
     return part;
 }
@@ -132,7 +133,8 @@ static regime_quality fit_regime(const medea_regression *whole, size_t first, si
 static double evidence_of_means(const medea_regression *whole, size_t first, size_t end)
 {
     medea_regression part = part_of(whole, first, end, false);
-    part.least_error = CLOSE_ENOUGH / 2; /* or three equal counts would be a regime */
+    /* Or three equal counts would be a regime. */
+    part.least_error = fmax(part.least_error, CLOSE_ENOUGH / 2);
     medea_shortlist list;
     medea_scaling_search(&part, end - first < whole->count, &list);
     return medea_shortlist_evidence(&list);
@@ -217,7 +219,8 @@ static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, 
     for (size_t j = 0; j < model->parameter_count; j++)
         tabulate_factors(places, place_count, j);
     model->place_count = place_count;
-    fit_places(&(medea_regression){places, place_count, model->parameter_count, .work = work},
+    fit_places(&(medea_regression){places, place_count, model->parameter_count, .work = work,
+                                   .least_error = model->least_error},
                model);
     return model->regimes[0].formula_count && model->regimes[model->regime_count - 1].formula_count
                ? MEDEA_OK
@@ -268,7 +271,8 @@ static medea_status try_a_step(const medea_scaling_point *sorted, size_t count, 
         has_third |= rest[i].at[parameter] > drift->from && rest[i].at[parameter] < next;
     if (!has_third)
         return MEDEA_OK;
-    medea_scaling_model without = {.parameter_count = model->parameter_count};
+    medea_scaling_model without = {.parameter_count = model->parameter_count,
+                                   .least_error = model->least_error};
     const medea_status status = fit_sorted(rest, rest_count, pool, &without, err);
     if (status == MEDEA_OK)
         drift->rate = hypot(drift->rate,
@@ -344,11 +348,18 @@ static medea_status find_drifts(const medea_scaling_point *sorted, size_t count,
 medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
                                size_t parameter_count, medea_scaling_model *out, medea_error *err)
 {
+    return medea_scaling_fit_noisy(points, count, parameter_count, 0, out, err);
+}
+
+medea_status medea_scaling_fit_noisy(const medea_scaling_point *points, size_t count,
+                                     size_t parameter_count, double least_error,
+                                     medea_scaling_model *out, medea_error *err)
+{
     if (parameter_count < 1 || parameter_count > MEDEA_SCALING_PARAMETERS)
         return medea_fail(err, MEDEA_ERR_DATA, "a model has 1 to %d parameters, not %zu",
                           MEDEA_SCALING_PARAMETERS, parameter_count);
     medea_pool pool = {0};
-    medea_scaling_model model = {.parameter_count = parameter_count};
+    medea_scaling_model model = {.parameter_count = parameter_count, .least_error = least_error};
     medea_scaling_point *sorted = medea_pool_take(&pool, count, sizeof *sorted);
     medea_status status;
     if (!sorted)

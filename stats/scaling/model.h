@@ -64,6 +64,7 @@ typedef struct {
     medea_scaling_drift drifts[MEDEA_SCALING_PARAMETERS];
     size_t place_count;  /* distinct places measured */
     double error;        /* mean relative error at a place when it is left out of the fit */
+    double least_error;  /* that it was fitted with */
     bool never_negative; /* as no measurement was, no prediction is */
 } medea_scaling_model;
 
@@ -82,6 +83,12 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
                                               size_t parameter_count, medea_scaling_model *out,
                                               medea_error *err);
+
+/** The same of values that are known to have at least this relative noise. A formula that follows
+ * them more closely gets no credit for it, so that the simpler one wins. */
+MEDEA_MUST_USE medea_status medea_scaling_fit_noisy(const medea_scaling_point *points, size_t count,
+                                                    size_t parameter_count, double least_error,
+                                                    medea_scaling_model *out, medea_error *err);
 
 /** NaN where the formula is not defined, as for the logarithm of 0. Between two regimes the
  * interval covers both. */

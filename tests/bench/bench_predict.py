@@ -34,6 +34,27 @@ neigh_modify every 20 delay 0 check no
 fix 1 all nve
 run 150
 """
+# A ring that sends 64 n bytes each step, and computes before or after it waits.
+HALO = """#include <mpi.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int rank, ranks, n = atoi(argv[2]);
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    char *rows = calloc(128, n);
+    for (int step = 0; step < 20; step++) {
+        MPI_Request requests[2];
+        MPI_Irecv(rows, 64 * n, MPI_CHAR, (rank + 1) % ranks, 0, MPI_COMM_WORLD, requests);
+        MPI_Isend(rows + 64 * n, 64 * n, MPI_CHAR, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, requests + 1);
+        smpi_execute(5e-10 * n * n * (argv[1][0] == 'o'));
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        smpi_execute(5e-10 * n * n * (argv[1][0] != 'o') + 1e-10 * n * n);
+    }
+    return MPI_Finalize();
+}
+"""
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", LC_ALL="C")
 
 
@@ -138,7 +159,42 @@ def bench_real(names: list[str]) -> None:
         sum_up(f"{len(outcomes)} real programs", outcomes)
 
 
+def simulator(network: str) -> list[str]:
+    settings = ["host-speed:1Gf", "coll-selector:ompi", "simulate-computation:no"]
+    platform = str(ROOT / "datasets/networks" / f"{network}.xml")
+    return ["smpirun", "-np", "8", "-platform", platform, *(f"--cfg=smpi/{word}" for word in settings)]
+
+
+def simulate(network: str, name: str, words: list[str], size: int) -> str:
+    trace = FOLDER / network / name / f"n={size}" / "trace.paje"
+    trace.parent.mkdir(parents=True, exist_ok=True)
+    tracing = (f"--cfg=tracing/{word}" for word in ("precision:9", "smpi/computing:yes", "smpi/display-sizes:yes"))
+    if not trace.exists():
+        run(*simulator(network), "-trace", "-trace-file", trace, *tracing, *(word.format(size) for word in words))
+    return str(trace)
+
+
+def bench_simulated() -> None:
+    """From small runs on InfiniBand. The work is fixed, so there is no noise."""
+    headers = ROOT / "tests/bench/simulated"
+    run("smpicc", "-O2", "-I", headers, ROOT / "datasets/climate/shallow.c", "-o", "climate", "-lm")
+    run("smpicc", "-O2", written("halo.c", lambda: HALO), "-o", "halo")
+    if not (FOLDER / "ethernet.json").exists():
+        run(MEDEA, "calibrate", "-o", "ethernet.json", "--", *simulator("ethernet"))
+    programs = {name: ["./climate", name, "{}", "8"] for name in ("blocking", "sendrecv", "nonblocking")}
+    programs |= {name: ["./halo", name, "{}"] for name in ("overlapped", "exposed")}
+    for network, options in ("infiniband", []), ("ethernet", ["--machine", "ethernet.json"]):
+        outcomes = []
+        for name, words in programs.items():
+            small = [simulate("infiniband", name, words, n) for n in (128, 192, 256, 384, 512)]
+            truth = medea("whatif", simulate(network, name, words, 2048))["summary"]["measured"]
+            outcomes.append(judge(name, medea("predict", *small, "--at", "n=2048", *options)["summary"], [truth]))
+        sum_up(f"8 simulated ranks on {network}", outcomes)
+
+
 if not os.environ.get("MEDEA_BENCH_KEEP"):
     shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir(exist_ok=True)
 bench_real(sys.argv[1:])
+if shutil.which("smpicc") and (len(sys.argv) == 1 or "simulated" in sys.argv):
+    bench_simulated()

@@ -186,7 +186,7 @@ static void the_model_s_file_answers_alike(void **state)
 static void a_damaged_model_is_refused(void **state)
 {
     (void)state;
-    const char *const edits[][2] = {{"s/application\": 1/application\": 2/", "version 2"},
+    const char *const edits[][2] = {{"s/application\": 1/application\": 3/", "version 3"},
                                     {"s/\"per\": 0/\"per\": 9/", "\"per\" is missing or wrong"},
                                     {"s/\"calls\": [0-9]*/\"calls\": null/", "item 0 of \"steps\""},
                                     {"s/\"parameter\":\"n\"/\"parameter\":\"m\"/", "\"model\""},
@@ -304,6 +304,93 @@ static void disturbed_repetitions_only_raise_the_interval(void **state)
     assert_contains(json_lines(found, "warnings"), "slower than the quickest");
 }
 
+static void put_memory(test_trace *trace, double bytes)
+{
+    medea_table *rows = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
+    MEDEA_ROW(rows, medea_integer(0));
+    medea_table_set(rows, 0, rows->column_count - 1, medea_real(bytes));
+    assert_ok(trace->sink->table(trace->sink, MEDEA_TABLE_THREADS, rows, &test_error));
+}
+
+/* Each point has 16 bytes. From the cache they take 1 ns of its 2, and from main memory 4. */
+static void data_that_outgrows_the_cache_costs_more(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("cached", n, 1);
+        put_rank(trace, (solver){n, 1, .slowdown = 1}, 0);
+        put_memory(trace, 1e7 + 16.0 * n * n);
+        end_run(trace);
+    }
+    scratch_file("here.json",
+                 "{\"medea_machine\": 1, \"compute_rate\": 1e9, \"memory\": "
+                 "[{\"bytes\": 8e6, \"rate\": 16e9}, {\"bytes\": 32e6, \"rate\": 4e9}]}");
+    const double cached = computing((solver){2000, .ranks = 1});
+    yajl_val found = medea_json("predict 'cached-*' --at n=2000");
+    assert_close(summary(found, "computation"), cached, 0.005);
+    assert_close(summary(found, "memory"), 74e6, 1e-6);
+    found = medea_json("predict 'cached-*' --at n=2000 --measured-on here.json -o cached.json");
+    assert_close(summary(found, "computation"), 2.5 * cached, 0.01);
+    assert_near(summary(medea_json("predict cached.json --at n=2000"), "high"),
+                summary(found, "high"), 0);
+    assert_close(summary(medea_json("predict cached.json --at n=600"), "computation"),
+                 computing((solver){600, .ranks = 1}), 0.005);
+    assert_close(summary(medea_json("predict %s --at n=2000",
+                                    project_path("tests/data/application-v2.json")),
+                         "computation"),
+                 2.5 * cached, 0.01);
+}
+
+/* 100 steps that start a message, compute n microseconds inside, wait, and compute n/4 at the edge.
+ */
+static void computation_hides_a_message_that_is_under_way(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("halo", n, 2);
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            const uint32_t main = add_path(trace, MEDEA_NONE, "main");
+            static const char *const names[] = {"MPI_Isend", "inside", "MPI_Wait", "edge"};
+            const double seconds[] = {1e-4, 1e-4 * n, 1e-4, 1e-4 * n / 4};
+            for (size_t i = 0; i < MEDEA_COUNT(names); i++) {
+                put(trace, rank, add_path(trace, main, names[i]), "visits", 100);
+                put(trace, rank, add_path(trace, main, names[i]), "time", seconds[i]);
+            }
+        }
+        end_run(trace);
+    }
+    scratch_file("slow.json",
+                 "{\"medea_machine\": 1, \"messages\": [{\"bytes\": 0, \"seconds\": 1e-3}]}");
+    assert_close(
+        summary(medea_json("predict 'halo-*' --at n=600 --machine slow.json"), "communication"),
+        0.1 - 0.06, 0.01);
+    yajl_val found = medea_json("predict 'halo-*' --at n=2000 --machine slow.json");
+    assert_near(summary(found, "communication"), 0, 0);
+    assert_true(summary(found, "high") > 0.25 + 0.1);
+}
+
+/* Other programs take a share of the core that differs from run to run, and samples are few. */
+static void neither_lost_time_nor_sampled_functions_are_extrapolated(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("busy", n, 1);
+        const uint32_t main = add_path(trace, MEDEA_NONE, "main");
+        const double lost = 1e-3 * n * test_uniform(&seed), share = test_uniform(&seed);
+        put(trace, 0, main, "visits", 1);
+        put(trace, 0, main, "descheduled", lost);
+        for (int i = 0; i < 2; i++) {
+            const uint32_t region = medea_run_add_region(
+                trace->run, &(medea_region){.name = i ? "f" : "g", .paradigm = "sampling"});
+            put(trace, 0, medea_run_add_callpath(trace->run, (medea_callpath){main, region, 0}),
+                "time", (1e-3 * n + lost) * (i ? share : 1 - share));
+        }
+        end_run(trace);
+    }
+    assert_close(summary(medea_json("predict 'busy-*' --at n=2000"), "seconds"), 2, 1e-3);
+}
+
 static void doubts_say_what_to_measure(void **state)
 {
     (void)state;
@@ -337,6 +424,9 @@ int main(void)
         cmocka_unit_test(without_counts_the_calls_give_the_structure),
         cmocka_unit_test(noisy_times_give_close_and_honest_answers),
         cmocka_unit_test(disturbed_repetitions_only_raise_the_interval),
+        cmocka_unit_test(data_that_outgrows_the_cache_costs_more),
+        cmocka_unit_test(computation_hides_a_message_that_is_under_way),
+        cmocka_unit_test(neither_lost_time_nor_sampled_functions_are_extrapolated),
         cmocka_unit_test(doubts_say_what_to_measure),
         cmocka_unit_test(the_report_draws_the_model)};
     return cmocka_run_group_tests(tests, store_grid, NULL);
