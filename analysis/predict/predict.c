@@ -80,6 +80,30 @@ static medea_status finish(question *self, medea_status status, medea_result *re
     return status;
 }
 
+/* A thread's own time without a core is taken off, but not what its partners waited for it. So of
+ * the runs that give only times, those are left out whose threads lacked cores. */
+static medea_status choose_runs(const medea_stored_run **runs, size_t *count, medea_result *result,
+                                medea_error *err)
+{
+    medea_stored_run *all = medea_pool_take(&result->pool, *count, sizeof *all);
+    size_t kept = 0, doubtful = 0;
+    if (!all)
+        return medea_fail_memory(err);
+    for (int pass = 0; pass < 2; pass++)
+        for (const medea_stored_run *at = *runs; at < *runs + *count; at++)
+            if (pass == (!medea_has_counts(at->run) && at->run->location_count > 1))
+                all[pass ? kept + doubtful++ : kept++] = *at;
+    const medea_stored_run *chosen = all + kept;
+    const medea_status status =
+        doubtful ? medea_cores_choose_runs(&chosen, &doubtful, false, result, err) : MEDEA_OK;
+    if (status != MEDEA_OK)
+        return status;
+    memmove(all + kept, chosen, doubtful * sizeof *all);
+    *runs = all;
+    *count = kept + doubtful;
+    return MEDEA_OK;
+}
+
 medea_status medea_predict(const medea_stored_run *runs, size_t count,
                            const medea_predict_options *options, medea_result *result,
                            medea_error *err)
@@ -94,7 +118,7 @@ medea_status medea_predict(const medea_stored_run *runs, size_t count,
     question self;
     medea_status status = ask(&self, options, err);
     if (status == MEDEA_OK)
-        status = medea_cores_choose_runs(&runs, &count, false, result, err);
+        status = choose_runs(&runs, &count, result, err);
     if (status == MEDEA_OK)
         status =
             medea_space_open(&self.space, runs, count, options->at, options->at_count, result, err);
