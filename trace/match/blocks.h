@@ -53,11 +53,17 @@ typedef struct {
     int64_t task_ns;    /* spent running tasks inside it */
     int64_t arrival_ns; /* when it had done the last of them */
     uint32_t call, team;
-    uint32_t meeting; /* in `barriers` */
+    uint32_t meeting;    /* in `barriers` */
+    uint32_t task_count; /* that start inside it; the task matcher then explains its waiting */
     bool implicit;
 } medea_barrier;
 
-typedef enum { MEDEA_LOCK_OPENMP, MEDEA_LOCK_CRITICAL, MEDEA_LOCK_MUTEX } medea_lock_kind;
+typedef enum {
+    MEDEA_LOCK_OPENMP,
+    MEDEA_LOCK_CRITICAL,
+    MEDEA_LOCK_MUTEX,
+    MEDEA_LOCK_ORDERED
+} medea_lock_kind;
 
 /** One acquisition of a lock. */
 typedef struct {

@@ -54,6 +54,15 @@ typedef enum {
     MEDEA_EDGE_LOCK,
     MEDEA_EDGE_CRITICAL,
     MEDEA_EDGE_MUTEX,
+    MEDEA_EDGE_ORDERED,
+    MEDEA_EDGE_DOACROSS,
+    MEDEA_EDGE_TASK_START, /* a task starts once it is made, and its predecessors have ended */
+    /* The next five hold a gap, in which a thread has no task to run. */
+    MEDEA_EDGE_TASKWAIT,
+    MEDEA_EDGE_TASK_DEPENDENCE,
+    MEDEA_EDGE_RUNNING_TASK, /* in a barrier that the whole team has reached */
+    MEDEA_EDGE_BARRIER_GAP,  /* in one that it has not */
+    MEDEA_EDGE_IMPLICIT_BARRIER_GAP,
     MEDEA_EDGE_THREAD_START, /* a thread starts, or joins a team, when its master says so */
     MEDEA_EDGE_TEAM_END,     /* the master goes on when its workers are done */
     MEDEA_EDGE_LAUNCH,       /* an activity starts after its launch */

@@ -111,7 +111,8 @@ static void link_locks(medea_blocks *blocks, uint32_t location)
 {
     static const medea_edge_kind kinds[] = {[MEDEA_LOCK_OPENMP] = MEDEA_EDGE_LOCK,
                                             [MEDEA_LOCK_CRITICAL] = MEDEA_EDGE_CRITICAL,
-                                            [MEDEA_LOCK_MUTEX] = MEDEA_EDGE_MUTEX};
+                                            [MEDEA_LOCK_MUTEX] = MEDEA_EDGE_MUTEX,
+                                            [MEDEA_LOCK_ORDERED] = MEDEA_EDGE_ORDERED};
     const medea_location_blocks *at = &blocks->locations[location];
     for (size_t i = 0; i < at->handoff_count; i++) {
         const medea_handoff *handoff = &at->handoffs[i];

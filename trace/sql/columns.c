@@ -242,8 +242,9 @@ static medea_value collective_value(const medea_block_row *row, size_t column)
     }
 }
 
-#define BARRIER_COLUMNS MEDEA_CALL_COLUMNS MEETING_COLUMNS "kind:text team:id task_time:seconds"
-enum { BARRIER_KIND = MEETING_COLUMN_END, BARRIER_TEAM, TASK_TIME };
+#define BARRIER_COLUMNS                                                                            \
+    MEDEA_CALL_COLUMNS MEETING_COLUMNS "kind:text team:id task_time:seconds tasks:id"
+enum { BARRIER_KIND = MEETING_COLUMN_END, BARRIER_TEAM, TASK_TIME, TASK_COUNT };
 
 static medea_value barrier_value(const medea_block_row *row, size_t column)
 {
@@ -255,6 +256,8 @@ static medea_value barrier_value(const medea_block_row *row, size_t column)
         return meeting_value(&row->blocks->barriers.items[barrier->meeting], column);
     if (column == BARRIER_KIND)
         return medea_string(barrier->implicit ? "implicit" : "explicit");
+    if (column == TASK_COUNT)
+        return id(barrier->task_count);
     return column == TASK_TIME ? instant(barrier->task_ns) : id(barrier->team);
 }
 
@@ -275,7 +278,7 @@ enum {
 
 static medea_value handoff_value(const medea_block_row *row, size_t column)
 {
-    static const char *const kinds[] = {"lock", "critical", "mutex"};
+    static const char *const kinds[] = {"lock", "critical", "mutex", "ordered"};
     const medea_handoff *handoff = medea_blocks_at(row->blocks, handoffs, row->ref);
     const medea_block_call *call = medea_blocks_call(row->blocks, row->ref.location, handoff->call);
     switch (column) {
