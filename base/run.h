@@ -50,6 +50,9 @@ typedef struct {
     uint32_t line;
 } medea_region;
 
+/** The region that holds, in a trace's profile, the time during which recording was paused. */
+#define MEDEA_NOT_RECORDED "(not recorded)"
+
 /** Where a call was made. Site 0 is "unknown" and always there. */
 typedef struct {
     const char *function, *file; /* either may be NULL */

@@ -176,6 +176,9 @@ static medea_status save_layout(medea_trace *trace, const medea_track *track, me
     medea_varint_put(&bytes, (uint64_t)trace->origin_ns);
     for (size_t i = 0; i < track->tree.node_count; i++) {
         medea_callpath path = nodes[i].path;
+        if (path.region == MEDEA_NONE)
+            path.region = medea_run_add_region(
+                run, &(medea_region){MEDEA_NOT_RECORDED, "measurement_system", .role = ""});
         if (path.parent != MEDEA_NONE)
             path.parent = trace->callpaths[nodes[path.parent].shared];
         trace->callpaths[nodes[i].shared] = medea_run_add_callpath(run, path);
@@ -250,7 +253,8 @@ static void add_time_and_visits(const medea_trace *trace, const medea_track *tra
                         (medea_profile_cell){track->location, callpath, trace->time_metric,
                                              MEDEA_NONE, (double)node->inclusive_ns / 1e9,
                                              (double)(node->inclusive_ns - callees[i].ns) / 1e9});
-        const char *paradigm = trace->commons.run->regions[node->path.region].paradigm;
+        const medea_run *run = trace->commons.run;
+        const char *paradigm = run->regions[run->callpaths[callpath].region].paradigm;
         const bool is_counted = node->visits > 0 || strcmp(paradigm, "sampling") != 0;
         medea_cells_add(cells, (medea_profile_cell){track->location, callpath, trace->visits_metric,
                                                     MEDEA_NONE, (double)all_visits,

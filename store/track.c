@@ -123,15 +123,11 @@ uint32_t medea_track_share_path(medea_track_commons *commons, medea_callpath pat
     return shared;
 }
 
-static uint32_t look_up(feed *self, const medea_event *event)
+/* Below the open node. */
+static uint32_t find_node(feed *self, uint32_t region, uint32_t site)
 {
     medea_track *track = self->track;
-    const medea_run *run = self->commons->run;
-    if (event->region >= run->region_count || event->site >= run->site_count) {
-        refuse(self, event);
-        return MEDEA_NONE;
-    }
-    medea_callpath path = {track->open, event->region, event->site};
+    medea_callpath path = {track->open, region, site};
     uint32_t at = medea_call_tree_find(&track->tree, path);
     medea_call_node *nodes = track->tree.nodes;
     if (at != MEDEA_NONE && nodes[at].shared == MEDEA_NONE) {
@@ -142,6 +138,31 @@ static uint32_t look_up(feed *self, const medea_event *event)
         self->status = medea_fail_memory(self->err);
         return MEDEA_NONE;
     }
+    return at;
+}
+
+/* Time in which nothing was recorded is not the open region's own. It goes to a node without a
+ * region, which gets one when the trace is finished. */
+static void pass_pause(feed *self, int64_t until_ns)
+{
+    medea_track *track = self->track;
+    const uint32_t at = find_node(self, MEDEA_NONE, 0);
+    if (at != MEDEA_NONE)
+        track->tree.nodes[at].inclusive_ns += (uint64_t)until_ns - (uint64_t)track->last_ns;
+}
+
+static uint32_t look_up(feed *self, const medea_event *event)
+{
+    medea_track *track = self->track;
+    const medea_run *run = self->commons->run;
+    if (event->region >= run->region_count || event->site >= run->site_count) {
+        refuse(self, event);
+        return MEDEA_NONE;
+    }
+    const uint32_t at = find_node(self, event->region, event->site);
+    medea_call_node *nodes = track->tree.nodes;
+    if (at == MEDEA_NONE)
+        return at;
     if (track->just_left != MEDEA_NONE)
         nodes[track->just_left].next_sibling = at;
     else if (track->open != MEDEA_NONE)
@@ -245,6 +266,8 @@ static void add_other(feed *self, const medea_event *event)
     if (self->status != MEDEA_OK || !admit(self))
         return;
     medea_chunk_put_other(&track->chunk, track->last_ns, event);
+    if (event->kind == MEDEA_EVENT_PAUSE || event->kind == MEDEA_EVENT_RESUME)
+        track->is_paused = event->kind == MEDEA_EVENT_PAUSE;
     medea_call_tree_count(&track->tree, self->commons->run, track->open, track->last_ns, event);
     if (event->kind == MEDEA_EVENT_SEND && track->open != MEDEA_NONE &&
         event->bytes != MEDEA_UNKNOWN_BYTES)
@@ -269,6 +292,8 @@ medea_status medea_track_add(medea_track *track, medea_track_commons *commons,
         const medea_event *event = &events[i];
         if (track->event_count == 0)
             track->first_ns = track->last_ns = event->time_ns;
+        if (track->is_paused && event->time_ns > track->last_ns)
+            pass_pause(&self, event->time_ns);
         if (event->time_ns < track->last_ns)
             note_fault(track, MEDEA_FAULT_BACKWARDS, MEDEA_NONE);
         else

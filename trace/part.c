@@ -112,8 +112,13 @@ static medea_status tally(medea_store *store, medea_run *view, medea_window *win
         status = medea_store_load_run(scratch, "part", &copy, err);
     if (status == MEDEA_OK)
         status = medea_store_load_profile(scratch, copy, &cells, &window->cell_count, err);
-    if (status == MEDEA_OK)
-        window->cells = medea_pool_copy(pool, cells, window->cell_count, sizeof *cells);
+    /* A store of release 0.1 has no call paths for paused time. */
+    size_t kept = 0;
+    for (size_t i = 0; status == MEDEA_OK && i < window->cell_count; i++)
+        if (cells[i].callpath < view->callpath_count)
+            cells[kept++] = cells[i];
+    window->cell_count = kept;
+    window->cells = medea_pool_copy(pool, cells, kept, sizeof *cells);
     for (size_t i = 0; status == MEDEA_OK && i < view->location_count; i++)
         view->locations[i].event_count = copy->locations[i].event_count;
     free(cells);

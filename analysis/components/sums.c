@@ -1,4 +1,4 @@
-/* Components that are sums of the profile. Each moment of the run is in exactly one of them. */
+/* Components that are sums of the profile. Each recorded moment is in exactly one of them. */
 #include "analysis/components/internal.h"
 #include "base/sort.h"
 #include "store/callpaths.h"
@@ -93,12 +93,15 @@ static void add_cells(sums *self, const medea_profile_cell *cells, size_t count,
     const uint32_t time = medea_run_find_metric(run, "time");
     const uint32_t visits = medea_run_find_metric(run, "visits");
     for (const medea_profile_cell *cell = cells; cell < cells + count; cell++) {
+        if (cell->metric == time)
+            inside[cell->location] += cell->exclusive;
+        if (strcmp(run->regions[run->callpaths[cell->callpath].region].name, MEDEA_NOT_RECORDED) == 0)
+            continue;
         double *tally = tally_of(self, self->subjects[cell->callpath], cell->location);
         if (!tally)
             return;
         if (cell->metric == time) {
             tally[self->source->activities->of_callpath[cell->callpath]] += cell->exclusive;
-            inside[cell->location] += cell->exclusive;
         } else if (cell->metric != visits || self->is_own[cell->callpath]) {
             medea_tally_add(run, tally, cell->metric, cell->exclusive);
         }

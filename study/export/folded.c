@@ -2,6 +2,7 @@
 #include "analysis/components/components.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "store/runs.h"
 #include "study/export.h"
 #include <string.h>
 
@@ -30,11 +31,23 @@ static medea_status choose_metric(const medea_stored_run *stored, const char *na
     return MEDEA_OK;
 }
 
-/* Adds each call path's value to the first path that differs from it only in call sites. */
-static double *merge_sites(const medea_run *run, const medea_table *sums, medea_pool *pool)
+typedef struct {
+    uint32_t metric;
+    double *values; /* by call path */
+} path_sums;
+
+static void add_cells(void *context, const medea_profile_cell *cells, size_t count)
+{
+    const path_sums *sums = context;
+    for (const medea_profile_cell *cell = cells; cell < cells + count; cell++)
+        if (cell->metric == sums->metric && !isnan(cell->exclusive))
+            sums->values[cell->callpath] += cell->exclusive;
+}
+
+/* Moves each call path's value to the first path that differs from it only in call sites. */
+static bool merge_sites(const medea_run *run, double *values, medea_pool *pool)
 {
     uint32_t *firsts = medea_pool_take(pool, run->callpath_count, sizeof *firsts);
-    double *values = medea_pool_take(pool, run->callpath_count, sizeof *values);
     medea_map seen = {0};
     for (uint32_t i = 0; i < run->callpath_count && !pool->failed; i++) {
         const medea_callpath *path = &run->callpaths[i];
@@ -42,14 +55,13 @@ static double *merge_sites(const medea_run *run, const medea_table *sums, medea_
         const uint64_t *first = medea_map_insert(&seen, medea_pair_key(parent, path->region), i);
         firsts[i] = first ? (uint32_t)*first : i;
         pool->failed = !first;
+        if (firsts[i] != i) {
+            values[firsts[i]] += values[i];
+            values[i] = 0;
+        }
     }
     medea_map_release(&seen);
-    for (size_t row = 0; row < sums->row_count && !pool->failed; row++) {
-        const double path = medea_column_number(&sums->columns[0], row);
-        if (path >= 0 && path < (double)run->callpath_count)
-            values[firsts[(size_t)path]] += medea_column_number(&sums->columns[1], row);
-    }
-    return pool->failed ? NULL : values;
+    return !pool->failed;
 }
 
 /* The format has no way to quote. Returns whether the name had to change. */
@@ -121,24 +133,17 @@ medea_status medea_export_folded(const medea_stored_run *stored, const char *met
                                  medea_result *result, medea_error *err)
 {
     const medea_run *run = stored->run;
-    uint32_t index = 0;
-    medea_table *sums = NULL;
     medea_pool pool = {0};
-    medea_status status = choose_metric(stored, metric, &index, err);
+    path_sums sums = {0, medea_pool_take(&pool, run->callpath_count, sizeof *sums.values)};
+    uint32_t *regions = medea_pool_take(&pool, run->callpath_count, sizeof *regions);
+    medea_status status =
+        pool.failed ? medea_fail_memory(err) : choose_metric(stored, metric, &sums.metric, err);
     if (status == MEDEA_OK)
-        status = medea_store_execute(
-            stored->store,
-            "SELECT callpath_id, total(exclusive) FROM medea_profile "
-            "WHERE run_id = ?1 AND iteration = -1 AND metric_id = ?2 GROUP BY callpath_id",
-            (const medea_value[]){medea_integer(run->id), medea_integer(index)}, 2, &sums, err);
-    if (status == MEDEA_OK) {
-        uint32_t *regions = medea_pool_take(&pool, run->callpath_count, sizeof *regions);
-        const double *values = merge_sites(run, sums, &pool);
-        status = values
-                     ? put_stacks(run, &run->metrics[index], values, regions, stream, result, err)
+        status = medea_store_scan_profile(stored->store, run, add_cells, &sums, err);
+    if (status == MEDEA_OK)
+        status = merge_sites(run, sums.values, &pool)
+                     ? put_stacks(run, &run->metrics[sums.metric], sums.values, regions, stream, result, err)
                      : medea_fail_memory(err);
-    }
-    medea_table_destroy(sums);
     medea_pool_release(&pool);
     return status;
 }

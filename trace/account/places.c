@@ -134,7 +134,7 @@ const char *medea_place_region(const medea_places *places, uint32_t place)
         return places->run->regions[places->run->callpaths[callpath].region].name;
     return place == places->runtime  ? "(OpenMP runtime)"
            : place == places->idle   ? "(not running)"
-           : place == places->paused ? "(not recorded)"
+           : place == places->paused ? MEDEA_NOT_RECORDED
                                      : MEDEA_OUTSIDE;
 }
 
