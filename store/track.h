@@ -44,7 +44,7 @@ typedef struct {
     uint32_t open;      /* the innermost open node */
     uint32_t just_left; /* the node that was left last, unless one was entered since */
     bool is_paused;
-    medea_map owed;     /* by region: leaves still to come for visits that were closed early */
+    medea_map owed; /* by region: leaves still to come for visits that were closed early */
 
     medea_chunk_writer chunk;
     uint32_t chunk_count;

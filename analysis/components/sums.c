@@ -95,7 +95,8 @@ static void add_cells(sums *self, const medea_profile_cell *cells, size_t count,
     for (const medea_profile_cell *cell = cells; cell < cells + count; cell++) {
         if (cell->metric == time)
             inside[cell->location] += cell->exclusive;
-        if (strcmp(run->regions[run->callpaths[cell->callpath].region].name, MEDEA_NOT_RECORDED) == 0)
+        if (strcmp(run->regions[run->callpaths[cell->callpath].region].name, MEDEA_NOT_RECORDED) ==
+            0)
             continue;
         double *tally = tally_of(self, self->subjects[cell->callpath], cell->location);
         if (!tally)

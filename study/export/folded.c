@@ -142,7 +142,8 @@ medea_status medea_export_folded(const medea_stored_run *stored, const char *met
         status = medea_store_scan_profile(stored->store, run, add_cells, &sums, err);
     if (status == MEDEA_OK)
         status = merge_sites(run, sums.values, &pool)
-                     ? put_stacks(run, &run->metrics[sums.metric], sums.values, regions, stream, result, err)
+                     ? put_stacks(run, &run->metrics[sums.metric], sums.values, regions, stream,
+                                  result, err)
                      : medea_fail_memory(err);
     medea_pool_release(&pool);
     return status;
