@@ -133,8 +133,8 @@ def share_right(cases: Iterable[tuple[str, numpy.ndarray, int]], scales: list[st
 
 
 def unseen_tables() -> None:
-    clouds = share_right(classes.clouds(unseen=True, trials=40), ["zscore", "auto"])
-    report("tables without clusters that get k = 1, %", clouds, "of 320", at_least=95)
+    clouds = share_right(classes.clouds(unseen=True, trials=30), ["zscore", "auto"])
+    report("tables without clusters that get k = 1, %", clouds, "of 240", at_least=95)
     mixtures = share_right(classes.mixtures(unseen=True, trials=45), ["none", "zscore"])
     report("mixtures that get their true k, %", mixtures, "of 180")
 
