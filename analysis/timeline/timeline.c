@@ -5,7 +5,7 @@
 #include "trace/causes/balance.h"
 #include <string.h>
 
-enum { MOST_ITERATIONS = 5000, LONGEST_TEXT = 120, MOST_TEXTS = 12000, DEEPEST_PATH = 64 };
+enum { MOST_ITERATIONS = 5000, LONGEST_TEXT = 120, MOST_TEXT_BYTES = 1500000, DEEPEST_PATH = 64 };
 
 typedef struct {
     const medea_inquiry *inquiry;
@@ -13,6 +13,7 @@ typedef struct {
     medea_result *result;
     medea_table *paths, *states, *calls, *waits, *messages;
     medea_names texts;
+    size_t text_bytes;
     uint32_t *path_rows, *place_texts; /* by call path and by place: what they got + 1, or 0 */
     medea_balance balance;
     medea_pool pool;
@@ -31,8 +32,9 @@ static medea_value id_or_null(uint32_t id)
 static uint32_t text_id(timeline_writer *self, const char *text)
 {
     size_t length = strnlen(text, LONGEST_TEXT);
-    if (self->texts.count >= MOST_TEXTS &&
-        medea_names_find(&self->texts, text, length) == MEDEA_NONE)
+    const bool is_new = medea_names_find(&self->texts, text, length) == MEDEA_NONE;
+    self->text_bytes += is_new ? length + strlen("\"\",") : 0;
+    if (is_new && self->text_bytes > MOST_TEXT_BYTES)
         length = strlen(text = "(one of too many names)");
     const uint32_t id = medea_names_add(&self->texts, text, length);
     self->pool.failed |= id == MEDEA_NONE;
@@ -237,6 +239,8 @@ static void add_tables(timeline_writer *self)
                             "gap:int length:int path:int pattern:int cause:int doing:int "
                             "doing_length:int own_wait:int");
     self->messages = add_table(result, "messages", "gap:int length:int receiver:int bytes:int");
+    for (size_t i = 0; i < self->inquiry->catalogue.count; i++) /* while there is room */
+        text_id(self, self->inquiry->catalogue.patterns[i].title);
     add_rows(self);
     medea_table *texts = add_table(result, "texts", "text:text");
     for (size_t i = 0; i < self->texts.count; i++)

@@ -22,7 +22,7 @@ class TimelineView {
       reach: element("p", { className: "reach" }),
     });
     this.arrange(this.fittingHeight, data.names.map(() => fitting >= TALL_ROW));
-    if (this.allRowsHeight > MOST_ROWS_HEIGHT) this.arrange(this.fittingHeight, []);
+    if (this.allRowsHeight > MOST_ROWS_HEIGHT && rows > 1) this.arrange(this.fittingHeight, []);
     const kinds = data.kinds.filter((_, kind) =>
       data.sums.some((sum, i) => sum > 0 && i % data.kinds.length === kind));
     const key = kinds.map((name) => [name, kindColour(name)]);
