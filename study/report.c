@@ -42,14 +42,6 @@ static void put_in_background(medea_result *result, size_t first_item)
     }
 }
 
-static bool has_devices(const medea_run *run)
-{
-    for (size_t i = 0; i < run->location_count; i++)
-        if (medea_is_stream(&run->locations[i]))
-            return true;
-    return false;
-}
-
 /* A replay and the devices' analysis give better leads, where they apply. */
 static medea_status add_overview(const medea_stored_run *stored, const char *rules,
                                  medea_result *result, medea_error *err)
@@ -57,7 +49,7 @@ static medea_status add_overview(const medea_stored_run *stored, const char *rul
     const bool is_parallel = medea_result_find(result, MEDEA_ITEM_SECTION, "efficiency") != NULL;
     const medea_status status = medea_overview(stored, rules, result, err);
     if (status != MEDEA_OK || medea_result_find(result, MEDEA_ITEM_SECTION, "gains") ||
-        has_devices(stored->run))
+        medea_has_streams(stored->run))
         return status;
     const medea_status led = medea_overview_leads(stored->inquiry, is_parallel, result, err);
     return led == MEDEA_ERR_DATA ? MEDEA_OK : led;

@@ -72,6 +72,11 @@ static void report_activities(overview *self, medea_result *result)
         count++;
     medea_text text = {0};
     add_size(self, &text);
+    const medea_item *useful = medea_result_find(result, MEDEA_ITEM_SUMMARY, "parallel");
+    if (useful && useful->value.type == MEDEA_REAL &&
+        !medea_result_find(result, MEDEA_ITEM_SUMMARY, "parallel_low"))
+        medea_text_format(&text, ". Its parallel efficiency is %s",
+                          medea_show_share(useful->value.real));
     medea_introduce(result, "%s.", medea_text_string(&text));
     medea_text_clear(&text);
     medea_text_add(&text, "Its time is ");

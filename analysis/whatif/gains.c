@@ -1,5 +1,7 @@
 /* The expected gain of each piece of advice: the trace replayed as if it had been followed. */
 #include "analysis/causes/blame.h"
+#include "analysis/cores/cores.h"
+#include "analysis/whatif/leads.h"
 #include "analysis/whatif/whatif.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -9,6 +11,7 @@
 enum { MOST_REMEDIES = 12, MOST_BALANCED = 2, MOST_TOLD = 3 };
 
 static const double least_share = 0.01; /* of the run, to be worth trying or telling */
+static const double least_lead = 0.02;  /* of the run, to stand on the first screen */
 
 typedef struct {
     const char *advice;   /* follows "If you": "balance the work in solve" */
@@ -17,6 +20,7 @@ typedef struct {
     double factor;
     unsigned dropped;
     bool ideal;
+    medea_fault fault;
 } remedy;
 
 typedef struct {
@@ -27,6 +31,7 @@ typedef struct {
     remedy remedies[MOST_REMEDIES];
     double gains[MOST_REMEDIES];
     size_t count;
+    bool lacks_cores;
 } adviser;
 
 /* Those of the `patterns` that cost enough to be advised on, or NULL. */
@@ -76,7 +81,7 @@ static void propose_balance(adviser *self)
             self->remedies[self->count++] =
                 (remedy){medea_pool_format(&self->blames.pool, "share the work in %s evenly",
                                            subjects->names.strings[order[i]]),
-                         patterns, .balanced = chosen};
+                         patterns, .balanced = chosen, .fault = MEDEA_FAULT_IMBALANCE};
     }
 }
 
@@ -89,7 +94,7 @@ static void propose_speed(adviser *self)
             self->remedies[self->count++] =
                 (remedy){medea_pool_format(&self->blames.pool, "make %s twice as fast",
                                            subjects->names.strings[subjects->order[i]]),
-                         .scaled = chosen, .factor = 0.5};
+                         .scaled = chosen, .factor = 0.5, .fault = MEDEA_FAULT_NONE};
             return;
         }
     }
@@ -110,9 +115,9 @@ static void propose_threads(adviser *self)
         serial[i] = !in_team[i] && places->items[i].use == MEDEA_USE_WORK;
     }
     if (patterns && serial)
-        self->remedies[self->count++] =
-            (remedy){"run all serial code in the threads", patterns, .scaled = serial,
-                     .factor = (double)run->process_count / self->threads};
+        self->remedies[self->count++] = (remedy){
+            "run all serial code in the threads", patterns, .scaled = serial,
+            .factor = (double)run->process_count / self->threads, .fault = MEDEA_FAULT_SERIAL_CODE};
 }
 
 static void propose_fewer_needs(adviser *self)
@@ -138,7 +143,7 @@ static void propose_fewer_needs(adviser *self)
         self->inquiry->blocks->stock.coverage[MEDEA_EVIDENCE_DEVICE_COLLECTIVES].known > 0)
         self->remedies[self->count++] =
             (remedy){"move to a perfect network", costly(self, "nxn_completion barrier_completion"),
-                     .ideal = true};
+                     .ideal = true, .fault = MEDEA_FAULT_TRANSFER};
 }
 
 static medea_status try_remedy(const adviser *self, const remedy *tried, double *gain,
@@ -186,12 +191,40 @@ static void add_findings(const adviser *self, const size_t *order, medea_result 
                       "No remedy for waiting or communication would save even 1%% of the run.");
 }
 
-static void add_gains(const adviser *self, medea_result *result)
+/* Waiting that uneven work causes is one loss: hiding it, or speeding that work up, is no second
+ * finding. Threads that lack a core seem to wait and to transfer, which no remedy here would cure.
+ */
+static void add_leads(adviser *self, const size_t *order, medea_result *result)
+{
+    double balance_gain = 0;
+    for (size_t i = 0; i < self->count; i++)
+        balance_gain = fmax(balance_gain, self->remedies[i].balanced ? self->gains[i] : 0);
+    for (size_t i = 0; i < self->count && self->gains[order[i]] >= least_lead * self->seconds;
+         i++) {
+        const remedy *tried = &self->remedies[order[i]];
+        const bool is_explained = balance_gain >= self->gains[order[i]] / 2;
+        const bool hides_waiting = tried->dropped && tried->dropped != 1U << MEDEA_NEED_LOCK;
+        const bool is_plain_work = tried->fault == MEDEA_FAULT_NONE;
+        if ((is_explained && (hides_waiting || is_plain_work)) ||
+            (is_plain_work && medea_has_streams(self->inquiry->run)) ||
+            (self->lacks_cores && (tried->dropped || tried->ideal)))
+            continue;
+        medea_lead_with_remedy(
+            &self->blames,
+            &(medea_tried_remedy){tried->fault, tried->advice, tried->patterns,
+                                  tried->balanced ? tried->balanced : tried->scaled,
+                                  self->gains[order[i]]},
+            result);
+    }
+}
+
+static void add_gains(adviser *self, medea_result *result)
 {
     size_t order[MOST_REMEDIES];
 
     medea_order_descending(self->gains, self->count, order);
     add_findings(self, order, result);
+    add_leads(self, order, result);
     medea_table *table = medea_result_table(result, "gains", "Expected gains", MEDEA_SHOW_ALL,
                                             "advice:text gain:seconds share:share against:text");
     for (size_t i = 0; i < self->count; i++)
@@ -233,6 +266,11 @@ medea_status medea_gains(medea_inquiry *inquiry, medea_result *result, medea_err
         status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
     if (status == MEDEA_OK && !medea_network_estimate(&inquiry->graph, false, &self.fit))
         status = medea_fail_memory(err);
+    medea_cores cores = {0};
+    if (status == MEDEA_OK)
+        status = medea_cores_judge(inquiry->store, inquiry->run, &cores, err);
+    self.lacks_cores = cores.verdict != MEDEA_CORES_ENOUGH;
+    medea_cores_release(&cores);
     if (status == MEDEA_OK)
         status = advise(&self, result, err);
     medea_blames_release(&self.blames);
