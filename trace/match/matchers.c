@@ -2,12 +2,12 @@
 #include "trace/match/matcher.h"
 
 extern const medea_matcher medea_message_matcher, medea_collective_matcher, medea_thread_matcher,
-    medea_device_matcher, medea_presumed_matcher;
+    medea_task_matcher, medea_ordered_matcher, medea_device_matcher, medea_presumed_matcher;
 
 /* The last one looks at the calls that the others have left blind. */
 const medea_matcher *const medea_matchers[] = {
-    &medea_message_matcher, &medea_collective_matcher, &medea_thread_matcher,
-    &medea_device_matcher,  &medea_presumed_matcher,
+    &medea_message_matcher, &medea_collective_matcher, &medea_thread_matcher,   &medea_task_matcher,
+    &medea_ordered_matcher, &medea_device_matcher,     &medea_presumed_matcher,
 };
 
 const size_t medea_matcher_count = MEDEA_COUNT(medea_matchers);

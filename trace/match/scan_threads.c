@@ -219,9 +219,10 @@ static void acquire(medea_scanner *scanner, const medea_event *event)
                                .call = call,
                                .lock = event->lock,
                                .previous = MEDEA_NO_REF,
-                               .kind = role.critical ? MEDEA_LOCK_CRITICAL
-                                       : openmp      ? MEDEA_LOCK_OPENMP
-                                                     : MEDEA_LOCK_MUTEX};
+                               .kind = role.critical  ? MEDEA_LOCK_CRITICAL
+                                       : role.ordered ? MEDEA_LOCK_ORDERED
+                                       : openmp       ? MEDEA_LOCK_OPENMP
+                                                      : MEDEA_LOCK_MUTEX};
     *held = (uint64_t)(handoff - scanner->at->handoffs);
     if (frame && role.acquires)
         frame->recorded = true;

@@ -78,7 +78,9 @@ typedef struct {
     bool parallel, barrier, implicit; /* of OpenMP */
     bool acquires, critical;          /* takes a lock; as a critical section */
 
-    uint8_t device; /* medea_device_role */
+    uint8_t device;                        /* medea_device_role */
+    bool ordered, ordered_block;           /* waits for an earlier iteration; what it then runs */
+    bool awaits_tasks, awaits_descendants; /* a taskwait or taskgroup; the latter */
 } medea_role;
 
 typedef struct {

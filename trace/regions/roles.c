@@ -128,8 +128,12 @@ static medea_role openmp_role(const medea_region *region, const char *construct)
                       after(construct, "wait_nest_lock") || after(construct, "lock");
     role.critical =
         !lock && (strcmp(region->role, "critical") == 0 || (named && after(construct, "critical")));
-    role.acquires = lock || role.critical || strcmp(region->role, "ordered") == 0 ||
-                    strcmp(region->role, "atomic") == 0;
+    role.ordered = strcmp(region->role, "ordered") == 0;
+    role.ordered_block = strcmp(region->role, "ordered_sblock") == 0;
+    role.awaits_descendants = after(construct, "taskgroup") != NULL;
+    role.awaits_tasks =
+        strcmp(region->role, "task_wait") == 0 || (named && after(construct, "taskwait"));
+    role.acquires = lock || role.critical || role.ordered || strcmp(region->role, "atomic") == 0;
     return role;
 }
 
