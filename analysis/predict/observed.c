@@ -259,9 +259,10 @@ static medea_status add_places(intake *self, medea_store *store, medea_error *er
     return status == MEDEA_OK && self->is_trace ? add_pieces(self, err) : status;
 }
 
-/* Takes the time without a core off each kind of node. It is read only now and then, so which node
- * of a kind lost it is not known. */
-static void sum_times(medea_observed *all, size_t number)
+/* Takes the time without a core off each kind of node. It is read only now and then, so that
+ * some is booked to the next node. No kind therefore loses more than the threads did on the whole.
+ */
+static void sum_times(medea_observed *all, size_t number, double lost_share)
 {
     medea_observed_run *run = &all->runs[number];
     double lost[MEDEA_COUNT(run->seconds)] = {0}, kept[MEDEA_COUNT(run->seconds)];
@@ -270,7 +271,9 @@ static void sum_times(medea_observed *all, size_t number)
         lost[node->kind] += node->readings[number][MEDEA_SEEN_DESCHEDULED].mean;
     }
     for (size_t kind = 0; kind < MEDEA_COUNT(kept); kind++) {
-        kept[kind] = lost[kind] < run->seconds[kind] ? 1 - lost[kind] / run->seconds[kind] : 1;
+        kept[kind] = lost[kind] > 0 && run->seconds[kind] > 0
+                         ? 1 - fmin(fmin(lost[kind] / run->seconds[kind], lost_share), 1)
+                         : 1;
         run->seconds[kind] *= kept[kind];
     }
     run->overlapped_seconds *= kept[MEDEA_NODE_WORK];
@@ -280,14 +283,18 @@ static void sum_times(medea_observed *all, size_t number)
     }
 }
 
-static medea_status read_memory(const medea_stored_run *stored, double *bytes, medea_error *err)
+static medea_status read_usage(const medea_stored_run *stored, double *bytes, double *lost_share,
+                               medea_error *err)
 {
     const medea_value id = medea_integer(stored->run->id);
     medea_table *table = NULL;
     const medea_status status = medea_store_execute(
-        stored->store, "SELECT avg(peak_memory) FROM medea_thread_usage WHERE run_id = ?1", &id, 1,
-        &table, err);
+        stored->store,
+        "SELECT avg(peak_memory), sum(descheduled) / sum(cpu_time + descheduled) "
+        "FROM medea_thread_usage WHERE run_id = ?1",
+        &id, 1, &table, err);
     *bytes = status == MEDEA_OK ? medea_column_number(table->columns, 0) : NAN;
+    *lost_share = status == MEDEA_OK ? medea_column_number(table->columns + 1, 0) : NAN;
     medea_table_destroy(table);
     return status;
 }
@@ -303,9 +310,10 @@ static medea_status add_run(medea_observed *all, const medea_stored_run *stored,
         status = add_places(&self, stored->store, err);
     if (status == MEDEA_OK && self.is_trace)
         status = add_trace_overlap(&self, err);
+    double lost_share = NAN;
     if (status == MEDEA_OK)
-        status = read_memory(stored, &all->runs[number].peak_bytes, err);
-    sum_times(all, number);
+        status = read_usage(stored, &all->runs[number].peak_bytes, &lost_share, err);
+    sum_times(all, number, lost_share);
     medea_inquiry_release(&self.inquiry);
     medea_pool_release(&self.pool);
     return status;
