@@ -16,6 +16,7 @@ bool medea_csv_may_be_versions(medea_field name, const medea_csv_row *rows, size
 {
     medea_field seen[MOST_VERSIONS];
     size_t count = 0;
+    bool has_short = false; /* such as 3.9 */
     if (name.length > 0 && names_versions(name))
         return true;
     for (const medea_csv_row *row = rows; row->fields; row++) {
@@ -26,9 +27,10 @@ bool medea_csv_may_be_versions(medea_field name, const medea_csv_row *rows, size
             continue;
         if (count == MOST_VERSIONS)
             return false;
-        seen[count++] = row->fields[index];
+        const medea_field cell = seen[count++] = row->fields[index];
+        has_short |= cell.length > 2 && cell.text[cell.length - 2] == '.';
     }
-    return true;
+    return has_short;
 }
 
 static bool is_like(const char *pattern, const char *text)
