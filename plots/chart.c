@@ -115,7 +115,7 @@ static void add_series(medea_chart *chart, const medea_column *column, const med
 {
     const bool named = chart->kind >= MEDEA_CHART_BAR;
     const bool drops_zeros = chart->y_axis.log && !named && chart->kind != MEDEA_CHART_CDF;
-    medea_series series = {
+    medea_chart_series series = {
         group->name,
         column,
         {.rows = medea_pool_take(&chart->pool, group->row_count, sizeof(size_t))}};

@@ -16,8 +16,8 @@ static size_t choose_bins(const medea_chart *chart, double *edges)
 {
     const medea_axis *axis = &chart->y_axis;
     double min = INFINITY, max = -INFINITY, largest = 0;
-    for (const medea_series *series = chart->series; series < chart->series + chart->series_count;
-         series++) {
+    for (const medea_chart_series *series = chart->series;
+         series < chart->series + chart->series_count; series++) {
         largest = fmax(largest, (double)series->group.row_count);
         for (size_t i = 0; i < series->group.row_count; i++) {
             min = fmin(min, medea_column_number(series->column, series->group.rows[i]));
@@ -60,7 +60,7 @@ void medea_chart_histogram(medea_chart *chart)
     double edges[MOST_BINS + 1];
     const size_t count = choose_bins(chart, edges);
     for (size_t i = 0; i < chart->series_count; i++) {
-        const medea_series *series = &chart->series[i];
+        const medea_chart_series *series = &chart->series[i];
         double heights[MOST_BINS] = {0}, bases[MOST_BINS] = {0};
         for (size_t j = 0; j < series->group.row_count; j++)
             heights[bin_of(edges, count,
@@ -80,7 +80,7 @@ void medea_chart_cdf(medea_chart *chart)
         medea_chart_figure(chart, distribution_title(chart), chart->y_axis, shares);
     double *sorted = medea_pool_take(&chart->pool, chart->data->table->row_count, sizeof *sorted);
     for (size_t i = 0; sorted && i < chart->series_count; i++) {
-        const medea_series *series = &chart->series[i];
+        const medea_chart_series *series = &chart->series[i];
         medea_figure_add_cdf(figure, sorted,
                              medea_group_sorted_values(&series->group, series->column, sorted),
                              series->label, (int)i);
@@ -92,7 +92,7 @@ typedef struct {
     size_t count;
 } points;
 
-static points take_points(medea_chart *chart, const medea_series *series)
+static points take_points(medea_chart *chart, const medea_chart_series *series)
 {
     points all = {medea_pool_take(&chart->pool, series->group.row_count, sizeof(double)),
                   medea_pool_take(&chart->pool, series->group.row_count, sizeof(double)), 0};

@@ -12,7 +12,7 @@ typedef struct {
     const char *label; /* NULL if it is the only one */
     const medea_column *column;
     medea_group group; /* the rows that can be drawn */
-} medea_series;
+} medea_chart_series;
 
 typedef struct {
     medea_dataset *data;
@@ -25,7 +25,7 @@ typedef struct {
 
     medea_axis x_axis, y_axis; /* of the x column and the y columns, wherever they are drawn */
     bool log_counts;           /* the other axis of a histogram or CDF */
-    medea_series series[MEDEA_MOST_SERIES];
+    medea_chart_series series[MEDEA_MOST_SERIES];
     size_t series_count;
     medea_pool pool;
 } medea_chart;

@@ -12,7 +12,7 @@ static medea_status draw(const medea_figure *figure, medea_canvas canvas, medea_
                          medea_error *err)
 {
     const char *name = "figure", *ending = medea_medium_ending(canvas.medium);
-    medea_path folder = medea_figure_path(medea_temporary_folder(), "medea", "XXXXXX");
+    medea_file_path folder = medea_figure_path(medea_temporary_folder(), "medea", "XXXXXX");
     if (!mkdtemp(folder.text))
         return medea_fail(err, MEDEA_ERR_IO, "cannot make a temporary folder: %s", strerror(errno));
     medea_gnuplot gnuplot;

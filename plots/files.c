@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-medea_path medea_figure_path(const char *folder, const char *name, const char *ending)
+medea_file_path medea_figure_path(const char *folder, const char *name, const char *ending)
 {
-    medea_path path;
+    medea_file_path path;
     snprintf(path.text, sizeof path.text, "%s/%s.%s", folder, name, ending);
     return path;
 }
@@ -20,7 +20,7 @@ void medea_figure_remove(const char *folder, const char *name, const char *pictu
 
 void medea_figure_sharpen(const char *folder, const char *name)
 {
-    const medea_path path = medea_figure_path(folder, name, "svg");
+    const medea_file_path path = medea_figure_path(folder, name, "svg");
     medea_text drawn = {0}, sharp = {0};
     const char *image = medea_file_load(path.text, SIZE_MAX, &drawn) && !drawn.failed
                             ? strstr(medea_text_string(&drawn), "<image ")

@@ -7,10 +7,10 @@
 /** A path by value, like a label. One that is too long stays too long for the system. */
 typedef struct {
     char text[PATH_MAX + 1];
-} medea_path;
+} medea_file_path;
 
 /** `folder`/`name`.`ending`. */
-medea_path medea_figure_path(const char *folder, const char *name, const char *ending);
+medea_file_path medea_figure_path(const char *folder, const char *name, const char *ending);
 
 /** Removes the script, the data and the picture called `name`. */
 void medea_figure_remove(const char *folder, const char *name, const char *picture_ending);

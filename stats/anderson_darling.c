@@ -20,7 +20,7 @@ static double weight(double all, double seen, double tied)
     return tied / (middle * (all - middle) - all * tied / 4);
 }
 
-static double term(const medea_pooled *pooled, medea_tie before, medea_tie tie)
+static double term(const medea_pooled *pooled, medea_rank_tie before, medea_rank_tie tie)
 {
     const double m = (double)pooled->first, n = (double)pooled->second, all = m + n;
     const double seen = (double)before.all, tied = (double)tie.all;
@@ -72,7 +72,7 @@ static bool is_enumerable(const medea_pooled *pooled, medea_pool *pool)
 
 /* The chance that the ties from `index` on add `needed` or more. `chances` has room for them all.
  */
-static double chance_of_reaching(const medea_pooled *pooled, size_t index, medea_tie before,
+static double chance_of_reaching(const medea_pooled *pooled, size_t index, medea_rank_tie before,
                                  double needed, double *chances)
 {
     if (needed <= 0 || index == pooled->tie_count)
@@ -82,10 +82,10 @@ static double chance_of_reaching(const medea_pooled *pooled, size_t index, medea
         tied, pooled->first - before.first, pooled->second - (before.all - before.first), chances);
     double p = 0;
     for (size_t k = splits.low; k <= splits.high; k++)
-        p += chances[k] * chance_of_reaching(pooled, index + 1,
-                                             (medea_tie){before.first + k, before.all + tied},
-                                             needed - term(pooled, before, (medea_tie){k, tied}),
-                                             chances + tied + 1);
+        p += chances[k] *
+             chance_of_reaching(
+                 pooled, index + 1, (medea_rank_tie){before.first + k, before.all + tied},
+                 needed - term(pooled, before, (medea_rank_tie){k, tied}), chances + tied + 1);
     return p;
 }
 
@@ -172,19 +172,19 @@ medea_test_outcome medea_anderson_darling_test(const medea_pooled *pooled, medea
     if (pooled->tie_count < 2)
         return (medea_test_outcome){NAN, 1, true};
     double sum = 0;
-    medea_tie before = {0};
+    medea_rank_tie before = {0};
     for (size_t i = 0; i < pooled->tie_count; i++) {
         sum += term(pooled, before, pooled->ties[i]);
-        before =
-            (medea_tie){before.first + pooled->ties[i].first, before.all + pooled->ties[i].all};
+        before = (medea_rank_tie){before.first + pooled->ties[i].first,
+                                  before.all + pooled->ties[i].all};
     }
     medea_test_outcome outcome = {(sum - 1) / sqrt(variance_without_ties(pooled)), NAN,
                                   is_enumerable(pooled, pool)};
     if (outcome.exact) {
         double *chances = medea_pool_take(pool, before.all + pooled->tie_count, sizeof *chances);
         if (chances) /* divisions with the same A may round it differently */
-            outcome.p =
-                fmin(chance_of_reaching(pooled, 0, (medea_tie){0}, sum * (1 - 1e-11), chances), 1);
+            outcome.p = fmin(
+                chance_of_reaching(pooled, 0, (medea_rank_tie){0}, sum * (1 - 1e-11), chances), 1);
     } else {
         double weights[2 * BINS + 1];
         const size_t count = limit_weights(pooled, weights, pool);

@@ -102,7 +102,7 @@ medea_test_outcome medea_kolmogorov_smirnov_test(const medea_pooled *pooled, med
     int64_t gap = 0;
     double splits = 0;
     for (size_t i = 0, first = 0, seen = 0; i < pooled->tie_count; i++) {
-        const medea_tie tie = pooled->ties[i];
+        const medea_rank_tie tie = pooled->ties[i];
         first += tie.first;
         seen += tie.all;
         gap = MEDEA_MAX(gap, cdf_gap(pooled, first, seen));

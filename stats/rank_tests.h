@@ -7,11 +7,11 @@
 /** How often one value occurs in the first sample, and in both. */
 typedef struct {
     size_t first, all;
-} medea_tie;
+} medea_rank_tie;
 
 /** The distinct values of two samples in ascending order, and the samples' sizes. */
 typedef struct {
-    const medea_tie *ties;
+    const medea_rank_tie *ties;
     size_t tie_count;
     size_t first, second;
 } medea_pooled;

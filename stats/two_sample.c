@@ -11,7 +11,7 @@ enum { RESAMPLES = 4000, FEWEST_FOR_INTERVAL = 5 };
 
 /* Merges the samples into `ties`, and on the way measures the area between their CDFs. */
 static medea_pooled pool_samples(medea_sorted_sample first, medea_sorted_sample second,
-                                 medea_tie *ties, double *area)
+                                 medea_rank_tie *ties, double *area)
 {
     medea_pooled pooled = {ties, 0, first.count, second.count};
     double previous = 0;
@@ -22,7 +22,7 @@ static medea_pooled pool_samples(medea_sorted_sample first, medea_sorted_sample 
         const double gap = fabs((double)i / (double)first.count - (double)j / (double)second.count);
         *area += gap > 0 ? gap * (value - previous) : 0;
         previous = value;
-        medea_tie *tie = &ties[pooled.tie_count++];
+        medea_rank_tie *tie = &ties[pooled.tie_count++];
         for (; i < first.count && first.values[i] == value; i++)
             tie->first++;
         for (tie->all = tie->first; j < second.count && second.values[j] == value; j++)
@@ -71,7 +71,7 @@ medea_status medea_samples_compare(medea_sorted_sample first, medea_sorted_sampl
     medea_gsl_setup();
     medea_pool pool = {0};
     medea_difference difference = {0};
-    medea_tie *ties = medea_pool_take(&pool, first.count + second.count, sizeof *ties);
+    medea_rank_tie *ties = medea_pool_take(&pool, first.count + second.count, sizeof *ties);
     if (ties) {
         const medea_pooled pooled = pool_samples(first, second, ties, &difference.wasserstein);
         difference.tests[MEDEA_TEST_KS] = medea_kolmogorov_smirnov_test(&pooled, &pool);

@@ -8,7 +8,7 @@ static medea_status compare_timings(const medea_dataset *data, const char *time,
                                     medea_error *err)
 {
     medea_suite suite = {0};
-    medea_grouping grouping;
+    medea_compared_groups grouping;
     medea_timing_columns columns;
     medea_status status = medea_grouping_find(data, &options->groups, &suite.pool, &grouping, err);
     if (status == MEDEA_OK)
@@ -64,7 +64,7 @@ medea_status medea_compare_job_groups(const medea_dataset *jobs, const char *by,
 {
     const medea_distribution_options options = {by, .seed = seed};
     medea_pool pool = {0};
-    medea_grouping grouping;
+    medea_compared_groups grouping;
     medea_status status = medea_grouping_find(jobs, &options, &pool, &grouping, err);
     if (status == MEDEA_OK)
         status = medea_jobs_explain_change(jobs, &grouping.groups, date, seed, result, err);

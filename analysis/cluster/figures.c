@@ -214,24 +214,24 @@ static void draw_bars(const medea_cluster_work *work, medea_pool *pool, medea_re
     }
 }
 
-static double score_of(const medea_candidate *candidate)
+static double score_of(const medea_k_candidate *candidate)
 {
     return candidate->score;
 }
 
-static double ratio_of(const medea_candidate *candidate)
+static double ratio_of(const medea_k_candidate *candidate)
 {
     return isnan(candidate->score) ? NAN : candidate->calinski_harabasz;
 }
 
-static double certain_groups_of(const medea_candidate *candidate)
+static double certain_groups_of(const medea_k_candidate *candidate)
 {
     return candidate->groups.certain ? (double)candidate->groups.certain : NAN;
 }
 
 typedef struct {
     const char *name, *title, *caption;
-    double (*value)(const medea_candidate *);
+    double (*value)(const medea_k_candidate *);
 } index_figure;
 
 static const index_figure

@@ -13,7 +13,7 @@ static const double STABLE = 0.75;
 
 static void tell_evidence(const medea_choice *choice, medea_result *result)
 {
-    const medea_candidate *chosen = &choice->candidates[choice->k];
+    const medea_k_candidate *chosen = &choice->candidates[choice->k];
     if (choice->structure == MEDEA_STRUCTURE_WEAK)
         medea_finding(
             result,

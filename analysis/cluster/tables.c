@@ -122,7 +122,7 @@ static void add_evidence(const medea_cluster_work *work, medea_result *result)
         "k:int sse:real calinski_harabasz:real silhouette:real omsr:real groups:int score:int "
         "gap:real");
     for (size_t k = 1; k <= work->choice.max_k; k++) {
-        const medea_candidate *candidate = &work->choice.candidates[k];
+        const medea_k_candidate *candidate = &work->choice.candidates[k];
         MEDEA_ROW(table, medea_integer(k), medea_real(candidate->sse * work->unit * work->unit),
                   finite_or_null(candidate->calinski_harabasz),
                   finite_or_null(candidate->silhouette), finite_or_null(candidate->omsr),

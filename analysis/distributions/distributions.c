@@ -23,8 +23,8 @@ typedef struct {
     medea_pool pool;
 } comparison;
 
-static medea_status find_baseline(medea_grouping *self, const medea_table *table, const char *name,
-                                  medea_error *err)
+static medea_status find_baseline(medea_compared_groups *self, const medea_table *table,
+                                  const char *name, medea_error *err)
 {
     const medea_groups *groups = &self->groups;
     double number = NAN;
@@ -48,14 +48,14 @@ static medea_status find_baseline(medea_grouping *self, const medea_table *table
 
 medea_status medea_grouping_find(const medea_dataset *data,
                                  const medea_distribution_options *options, medea_pool *pool,
-                                 medea_grouping *out, medea_error *err)
+                                 medea_compared_groups *out, medea_error *err)
 {
     const medea_table *table = data->table;
     medea_column *by = NULL;
     const medea_status status = medea_dataset_column(data, options->by, &by, err);
     if (status != MEDEA_OK)
         return status;
-    *out = (medea_grouping){by, .groups = medea_groups_find(table, by, pool)};
+    *out = (medea_compared_groups){by, .groups = medea_groups_find(table, by, pool)};
     const size_t count = out->groups.count;
     if (pool->failed)
         return medea_fail_memory(err);
@@ -234,7 +234,7 @@ medea_status medea_distributions_compare(const medea_dataset *data,
                                          medea_result *result, medea_error *err)
 {
     comparison self = {.data = data};
-    medea_grouping grouping = {0};
+    medea_compared_groups grouping = {0};
     medea_status status = medea_grouping_find(data, options, &self.pool, &grouping, err);
     self.by = grouping.by;
     self.groups = grouping.groups;

@@ -17,12 +17,12 @@ typedef struct {
     const medea_column *by;
     medea_groups groups;
     size_t baseline;
-} medea_grouping;
+} medea_compared_groups;
 
 /** @retval MEDEA_ERR_DATA there are fewer than two groups or too many, or `baseline` is none */
 MEDEA_MUST_USE medea_status medea_grouping_find(const medea_dataset *data,
                                                 const medea_distribution_options *options,
-                                                medea_pool *pool, medea_grouping *out,
+                                                medea_pool *pool, medea_compared_groups *out,
                                                 medea_error *err);
 
 /**

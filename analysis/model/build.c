@@ -151,7 +151,7 @@ static medea_status fit_copula(const builder *self, size_t k, medea_error *err)
     medea_model_cluster *cluster = &self->model->clusters[k];
     double *matrix = cluster->correlations;
     const double *ranks[MEDEA_MOST_MODEL_COLUMNS] = {0};
-    medea_shape shapes[MEDEA_MOST_MODEL_COLUMNS];
+    medea_hermite_shape shapes[MEDEA_MOST_MODEL_COLUMNS];
     for (size_t c = 0; c < width; c++)
         ranks[c] = self->ranks[c] + first;
     const medea_status status = medea_pearson_matrix(ranks, width, size, matrix, NULL, err);

@@ -79,14 +79,14 @@ static bool follows(const medea_gauge_reading *reading)
            reading->period.to - reading->period.from;
 }
 
-bool medea_gauge_next_episode(const medea_gauge *gauge, size_t *next, medea_episode *out)
+bool medea_gauge_next_episode(const medea_gauge *gauge, size_t *next, medea_full_stretch *out)
 {
     const medea_gauge_reading *at = gauge->readings + *next, *end = gauge->readings + gauge->count;
     while (at < end && !(at->value >= gauge->ceiling))
         at++;
     if (at == end)
         return false;
-    *out = (medea_episode){.period = at->period, .peak = at->value};
+    *out = (medea_full_stretch){.period = at->period, .peak = at->value};
     do {
         out->period.to = at->period.to;
         out->peak = fmax(out->peak, at->value);

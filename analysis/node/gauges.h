@@ -37,10 +37,10 @@ void medea_gauges_release(medea_gauges *gauges);
 typedef struct {
     medea_period period;
     double mean, peak;
-} medea_episode;
+} medea_full_stretch;
 
 /** Finds the next one from reading `*next` on, and moves that past it. False if there is none. */
-bool medea_gauge_next_episode(const medea_gauge *gauge, size_t *next, medea_episode *out);
+bool medea_gauge_next_episode(const medea_gauge *gauge, size_t *next, medea_full_stretch *out);
 
 /** The mean over `periods`, which ascend; NaN if no reading lies in them. */
 double medea_gauge_mean(const medea_gauge *gauge, const medea_period *periods, size_t count);

@@ -11,7 +11,7 @@ static const double least_share = 0.02;
 typedef struct {
     const medea_gauge *gauge;
     double seconds, watched_seconds;
-    medea_episode longest;
+    medea_full_stretch longest;
     size_t episodes;
 } saturated;
 
@@ -67,7 +67,7 @@ static saturated list_episodes(const medea_gauge *gauge, medea_table *table)
     saturated found = {.gauge = gauge};
     for (size_t i = 0; i < gauge->count; i++)
         found.watched_seconds += gauge->readings[i].period.to - gauge->readings[i].period.from;
-    medea_episode episode;
+    medea_full_stretch episode;
     for (size_t next = 0; medea_gauge_next_episode(gauge, &next, &episode); found.episodes++) {
         const double seconds = episode.period.to - episode.period.from;
         MEDEA_ROW(table, medea_string(gauge->resource), medea_string(gauge->host),

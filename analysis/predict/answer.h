@@ -11,15 +11,15 @@ typedef struct {
     medea_forecast forecast;
     medea_scaling_estimate *spare_counts; /* for evaluating elsewhere */
     medea_result *result;
-} medea_answer;
+} medea_predicted;
 
 extern const char *const medea_share_names[MEDEA_SHARE_COUNT];
 
 /** The forecast at the target, but for one parameter. Its counts last until the next call. */
-medea_forecast medea_answer_along(const medea_answer *answer, size_t parameter, double value);
+medea_forecast medea_answer_along(const medea_predicted *answer, size_t parameter, double value);
 
 /** Findings, warnings, the summary and the tables. */
-void medea_answer_tell(const medea_answer *answer);
-void medea_answer_draw(const medea_answer *answer);
+void medea_answer_tell(const medea_predicted *answer);
+void medea_answer_draw(const medea_predicted *answer);
 
 #endif

@@ -11,7 +11,7 @@ static bool is_in_line(const medea_space *space, size_t side, size_t parameter)
     return true;
 }
 
-static void add_measured(const medea_answer *self, size_t parameter, medea_figure *figure)
+static void add_measured(const medea_predicted *self, size_t parameter, medea_figure *figure)
 {
     const medea_grid *grid = &self->space->grid;
     double x[MOST_MARKS], y[MOST_MARKS];
@@ -35,7 +35,7 @@ static void add_measured(const medea_answer *self, size_t parameter, medea_figur
 }
 
 /* The model where those runs were made, if that is not where the target is. */
-static void add_measured_model(const medea_answer *self, size_t parameter, const double *x,
+static void add_measured_model(const medea_predicted *self, size_t parameter, const double *x,
                                medea_figure *figure)
 {
     medea_forecast forecast = {.counts = self->spare_counts};
@@ -54,7 +54,7 @@ static void add_measured_model(const medea_answer *self, size_t parameter, const
                                                 .count = CURVE_POINTS, .x = x, .y = y});
 }
 
-static void draw_along(const medea_answer *self, size_t parameter)
+static void draw_along(const medea_predicted *self, size_t parameter)
 {
     const medea_factor *factor = &self->space->grid.factors[parameter];
     const double *target = &self->space->target[parameter];
@@ -90,7 +90,7 @@ static void draw_along(const medea_answer *self, size_t parameter)
                                             .y2 = &least, .y3 = &whole->high});
 }
 
-static void draw_parts(const medea_answer *self)
+static void draw_parts(const medea_predicted *self)
 {
     const medea_space *space = self->space;
     medea_forecast nearest = {.counts = self->spare_counts};
@@ -114,7 +114,7 @@ static void draw_parts(const medea_answer *self)
     }
 }
 
-void medea_answer_draw(const medea_answer *answer)
+void medea_answer_draw(const medea_predicted *answer)
 {
     for (size_t j = 0; j < answer->model->parameter_count; j++)
         draw_along(answer, j);

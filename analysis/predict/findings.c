@@ -10,7 +10,7 @@ enum { MOST_CANDIDATES = 64, BEYOND = 8 };
 
 const char *const medea_share_names[] = {"computation", "communication", "waiting", "startup"};
 
-static const char *formula_of(const medea_answer *self, const medea_scaling_model *model)
+static const char *formula_of(const medea_predicted *self, const medea_scaling_model *model)
 {
     medea_text text = {0};
     medea_scaling_describe(model, self->model->names, &text);
@@ -20,7 +20,7 @@ static const char *formula_of(const medea_answer *self, const medea_scaling_mode
     return copy;
 }
 
-static void tell_whole(const medea_answer *self)
+static void tell_whole(const medea_predicted *self)
 {
     medea_result *result = self->result;
     const medea_scaling_estimate whole = self->forecast.whole, *parts = self->forecast.parts;
@@ -45,7 +45,7 @@ static void tell_whole(const medea_answer *self)
 }
 
 /* Of a subtask, the count that costs most; MEDEA_NONE if none costs anything. */
-static uint32_t costliest(const medea_answer *self, size_t subtask)
+static uint32_t costliest(const medea_predicted *self, size_t subtask)
 {
     uint32_t found = MEDEA_NONE;
     double most = 0;
@@ -61,7 +61,7 @@ static uint32_t costliest(const medea_answer *self, size_t subtask)
 
 /* Of the counts from `index` outwards, that which its formula fits worst. It depends on the data.
  */
-static void tell_data_dependence(const medea_answer *self, uint32_t index)
+static void tell_data_dependence(const medea_predicted *self, uint32_t index)
 {
     const medea_count *counts = self->model->counts;
     for (uint32_t at = index; at != MEDEA_NONE; at = counts[at].per)
@@ -81,7 +81,7 @@ static void tell_data_dependence(const medea_answer *self, uint32_t index)
             count->name);
 }
 
-static void tell_subtasks(const medea_answer *self)
+static void tell_subtasks(const medea_predicted *self)
 {
     const medea_application *model = self->model;
     const double speed = 1 / self->forecast.slowness;
@@ -124,7 +124,7 @@ static void tell_subtasks(const medea_answer *self)
                        : "it may lie in a library, or its data may outgrow a cache");
 }
 
-static void add_counts(const medea_answer *self)
+static void add_counts(const medea_predicted *self)
 {
     const medea_application *model = self->model;
     medea_table *table =
@@ -144,7 +144,7 @@ static void add_counts(const medea_answer *self)
     }
 }
 
-static void add_steps(const medea_answer *self)
+static void add_steps(const medea_predicted *self)
 {
     const medea_application *model = self->model;
     const medea_network network = medea_application_network(model, self->machine);
@@ -178,13 +178,13 @@ static size_t list_candidates(const medea_factor *scale, double target, double *
     return count;
 }
 
-static bool is_weak(const medea_answer *self, size_t scale, double fewest, double most)
+static bool is_weak(const medea_predicted *self, size_t scale, double fewest, double most)
 {
     return medea_answer_along(self, scale, most).parts[MEDEA_SHARE_COMPUTATION].value >=
            medea_answer_along(self, scale, fewest).parts[MEDEA_SHARE_COMPUTATION].value;
 }
 
-static void tell_best_count(const medea_answer *self)
+static void tell_best_count(const medea_predicted *self)
 {
     const medea_grid *grid = &self->space->grid;
     const size_t scale = grid->factor_count - 1;
@@ -225,7 +225,7 @@ static void tell_best_count(const medea_answer *self)
                    "All runs have the same number of processes. Vary it to learn which is best.");
 }
 
-static void tell_checks(const medea_answer *self)
+static void tell_checks(const medea_predicted *self)
 {
     const medea_application *model = self->model;
     const double ratio = model->held_out_ratio;
@@ -253,7 +253,7 @@ static void tell_checks(const medea_answer *self)
                    medea_show_share(fmax(model->cost_error, fabs(ratio - 1))));
 }
 
-static void tell_memory(const medea_answer *self)
+static void tell_memory(const medea_predicted *self)
 {
     const medea_application *model = self->model;
     const double data = medea_application_data_bytes(model, self->space->target);
@@ -278,7 +278,7 @@ static void tell_memory(const medea_answer *self)
                 : "");
 }
 
-static void tell_machine(const medea_answer *self)
+static void tell_machine(const medea_predicted *self)
 {
     const medea_machine *machine = self->machine;
     const double speed = medea_application_speed(self->model, machine);
@@ -298,7 +298,7 @@ static void tell_machine(const medea_answer *self)
                    self->machine_name);
 }
 
-void medea_answer_tell(const medea_answer *answer)
+void medea_answer_tell(const medea_predicted *answer)
 {
     tell_whole(answer);
     tell_subtasks(answer);

@@ -1,7 +1,7 @@
 #include "analysis/cores/cores.h"
 #include "analysis/predict/answer.h"
 
-medea_forecast medea_answer_along(const medea_answer *answer, size_t parameter, double value)
+medea_forecast medea_answer_along(const medea_predicted *answer, size_t parameter, double value)
 {
     medea_forecast forecast = {.counts = answer->spare_counts};
     double at[MEDEA_SCALING_PARAMETERS];
@@ -40,12 +40,12 @@ static medea_status give_answer(question *self, medea_result *result, medea_erro
         model->memory_rate_count = self->measured_on.memory_count;
         model->is_calibrated = true;
     }
-    medea_answer answer = {model,
-                           &self->space,
-                           options->machine ? &self->machine : NULL,
-                           options->machine,
-                           medea_space_label(&self->space, self->space.target, &result->pool),
-                           .result = result};
+    medea_predicted answer = {model,
+                              &self->space,
+                              options->machine ? &self->machine : NULL,
+                              options->machine,
+                              medea_space_label(&self->space, self->space.target, &result->pool),
+                              .result = result};
     answer.forecast.counts =
         medea_pool_take(&model->pool, model->count_count, sizeof *answer.spare_counts);
     answer.spare_counts =

@@ -11,7 +11,7 @@ typedef enum {
     MEDEA_SCALE_LOG,    /* z-scores of the logarithms */
     MEDEA_SCALE_NONE,
     MEDEA_SCALE_AUTO /* LOG for skewed columns with no negative value, ZSCORE for the others */
-} medea_scale;
+} medea_standardising;
 
 typedef enum { MEDEA_TRANSFORM_NONE, MEDEA_TRANSFORM_LOG, MEDEA_TRANSFORM_SQRT } medea_transform;
 
@@ -22,7 +22,7 @@ enum { MEDEA_MAX_VARIABLES = 1000 };
 
 /** All zero is the default. */
 typedef struct {
-    medea_scale scale;
+    medea_standardising scale;
     medea_transform transform; /* applied before scaling */
     double trim_percent;       /* drops rows in this much of either tail of any column; below 50 */
 } medea_prepare_options;

@@ -150,7 +150,7 @@ static medea_status draw_series(const medea_measured *measured, const medea_meas
     return status;
 }
 
-static void draw_shares(const medea_ranking *ranking, medea_result *result)
+static void draw_shares(const medea_scaling_ranking *ranking, medea_result *result)
 {
     const medea_space *space = ranking->measured->space;
     const size_t count = MEDEA_MIN(ranking->count, PATHS_RANKED);
@@ -181,7 +181,7 @@ static void draw_shares(const medea_ranking *ranking, medea_result *result)
                        0, .count = count, .y = then});
 }
 
-medea_status medea_ranking_draw(const medea_ranking *ranking, medea_result *result,
+medea_status medea_ranking_draw(const medea_scaling_ranking *ranking, medea_result *result,
                                 medea_error *err)
 {
     medea_status status = ranking->total ? draw_series(ranking->measured, ranking->total,

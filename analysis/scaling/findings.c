@@ -4,7 +4,7 @@
 #define NOTABLE_SHARE 0.02 /* of all parts; or without shares, of the largest */
 
 typedef struct {
-    const medea_ranking *ranking;
+    const medea_scaling_ranking *ranking;
     const medea_space *space;
     medea_result *result;
     const char *metric, *target, *nearest;
@@ -25,7 +25,7 @@ static const char *with_interval(const teller *self, medea_scaling_estimate esti
                                    shown(self, estimate.value), low, high);
 }
 
-static bool is_notable(const medea_ranking *ranking, const medea_measured_series *path)
+static bool is_notable(const medea_scaling_ranking *ranking, const medea_measured_series *path)
 {
     return path->estimate.value >=
                NOTABLE_SHARE * fmax(ranking->predicted_sum, ranking->paths->estimate.value) ||
@@ -55,7 +55,7 @@ static void tell_whole(const teller *self, const medea_measured_series *series, 
 
 static void tell_parts(const teller *self)
 {
-    const medea_ranking *ranking = self->ranking;
+    const medea_scaling_ranking *ranking = self->ranking;
     size_t rising = 0;
     double most = NOTABLE_SHARE;
     if (!(ranking->predicted_sum > 0 && ranking->nearest_sum > 0) || ranking->count < 2)
@@ -81,7 +81,7 @@ static void tell_parts(const teller *self)
 
 static void tell_doubts(const teller *self)
 {
-    const medea_ranking *ranking = self->ranking;
+    const medea_scaling_ranking *ranking = self->ranking;
     size_t poor = 0, first_poor = 0, changes = 0;
     for (size_t i = 0; i < ranking->count; i++) {
         const medea_measured_series *path = &ranking->paths[i];
@@ -149,7 +149,7 @@ static void tell_next_run(const teller *self, const medea_scaling_model *model)
 
 static void add_table(const teller *self)
 {
-    const medea_ranking *ranking = self->ranking;
+    const medea_scaling_ranking *ranking = self->ranking;
     medea_pool *pool = &self->result->pool;
     const char *kind = self->unit == MEDEA_UNIT_SECONDS ? "seconds"
                        : self->unit == MEDEA_UNIT_BYTES ? "size"
@@ -175,7 +175,7 @@ static void add_table(const teller *self)
                                  "beside the rest. It is no part of the whole.");
 }
 
-medea_status medea_ranking_tell(const medea_ranking *ranking, medea_result *result,
+medea_status medea_ranking_tell(const medea_scaling_ranking *ranking, medea_result *result,
                                 medea_error *err)
 {
     const medea_measured *measured = ranking->measured;

@@ -10,12 +10,12 @@ typedef struct {
     size_t count;
     const char **names; /* of the paths: the region, with its caller if that is ambiguous */
     double predicted_sum, nearest_sum; /* what shares are of; NaN if the parts overlap */
-} medea_ranking;
+} medea_scaling_ranking;
 
 /** Findings, the summary and the table `ranking`. */
-MEDEA_MUST_USE medea_status medea_ranking_tell(const medea_ranking *ranking, medea_result *result,
-                                               medea_error *err);
-MEDEA_MUST_USE medea_status medea_ranking_draw(const medea_ranking *ranking, medea_result *result,
-                                               medea_error *err);
+MEDEA_MUST_USE medea_status medea_ranking_tell(const medea_scaling_ranking *ranking,
+                                               medea_result *result, medea_error *err);
+MEDEA_MUST_USE medea_status medea_ranking_draw(const medea_scaling_ranking *ranking,
+                                               medea_result *result, medea_error *err);
 
 #endif

@@ -97,7 +97,7 @@ static void add_tables(const medea_measured *measured, size_t count, medea_resul
     }
 }
 
-static const char **name_paths(const medea_ranking *ranking, medea_pool *pool)
+static const char **name_paths(const medea_scaling_ranking *ranking, medea_pool *pool)
 {
     const medea_run *merged = ranking->measured->merged;
     const char **names = medea_pool_take(pool, ranking->count, sizeof *names);
@@ -117,10 +117,11 @@ static const char **name_paths(const medea_ranking *ranking, medea_pool *pool)
     return names;
 }
 
-static medea_ranking rank(medea_measured *measured, size_t modelled, bool inclusive)
+static medea_scaling_ranking rank(medea_measured *measured, size_t modelled, bool inclusive)
 {
     const medea_measured_series *first = measured->series, *end = first + modelled;
-    medea_ranking ranking = {measured, first->callpath == MEDEA_NONE ? first : NULL, .count = 0};
+    medea_scaling_ranking ranking = {measured, first->callpath == MEDEA_NONE ? first : NULL,
+                                     .count = 0};
     ranking.paths = first + (ranking.total != NULL);
     for (const medea_measured_series *at = ranking.paths; at < end && at->metric == first->metric;
          at++) {
@@ -146,8 +147,8 @@ static medea_status present(medea_measured *measured, bool inclusive, medea_resu
         qsort(measured->series, measured->count, sizeof *measured->series, by_rank);
     while (modelled < measured->count && measured->series[modelled].formula)
         modelled++;
-    const medea_ranking ranking =
-        modelled ? rank(measured, modelled, inclusive) : (medea_ranking){0};
+    const medea_scaling_ranking ranking =
+        modelled ? rank(measured, modelled, inclusive) : (medea_scaling_ranking){0};
     if (ranking.count == 0)
         return medea_fail(err, MEDEA_ERR_DATA, "no call path was measured at 3 points or more");
     if (measured->pool.failed)

@@ -51,7 +51,7 @@ static double parse_rate(const char *text)
                : number * prefix->size * unit_size(rates, rest + strlen(prefix->name));
 }
 
-static medea_status read_network(medea_changes *self, medea_error *err)
+static medea_status read_network(medea_whatif_changes *self, medea_error *err)
 {
     const medea_whatif_options *options = self->options;
     const char *rest;
@@ -89,11 +89,11 @@ static double factor_of(const char *scale)
     return *rest == '\0' && factor >= 0 && factor <= most_factor ? factor : NAN;
 }
 
-medea_status medea_changes_read(const medea_whatif_options *options, medea_changes *out,
+medea_status medea_changes_read(const medea_whatif_options *options, medea_whatif_changes *out,
                                 medea_error *err)
 {
-    *out = (medea_changes){options, NAN, NAN, .machine = MEDEA_NO_MACHINE,
-                           .measured_on = MEDEA_NO_MACHINE};
+    *out = (medea_whatif_changes){options, NAN, NAN, .machine = MEDEA_NO_MACHINE,
+                                  .measured_on = MEDEA_NO_MACHINE};
     out->phrases = medea_pool_take(
         &out->pool, options->scale_count + options->balanced_count + MEDEA_MOST_PHRASES,
         sizeof *out->phrases);
@@ -127,7 +127,7 @@ static bool is_short_for(const char *pattern, const char *name)
 }
 
 /* A kernel also goes by the name that `devices` shows, with or without its operation. */
-static bool is_kernel_for(medea_changes *self, const medea_places *places, uint32_t place,
+static bool is_kernel_for(medea_whatif_changes *self, const medea_places *places, uint32_t place,
                           const char *pattern)
 {
     if (place >= places->run->callpath_count)
@@ -140,8 +140,8 @@ static bool is_kernel_for(medea_changes *self, const medea_places *places, uint3
 }
 
 /* The places of the regions that `pattern` names, with the work in all that they call. */
-static medea_status choose(medea_changes *self, const medea_places *places, const char *pattern,
-                           bool **out, medea_error *err)
+static medea_status choose(medea_whatif_changes *self, const medea_places *places,
+                           const char *pattern, bool **out, medea_error *err)
 {
     const medea_run *run = places->run;
     const bool is_exact = medea_run_find_region(run, pattern, strlen(pattern)) != MEDEA_NONE;
@@ -182,7 +182,7 @@ static void follow_into_teams(const medea_places *places, bool *chosen, bool *en
     }
 }
 
-static medea_status choose_everywhere(medea_changes *self, const medea_places *places,
+static medea_status choose_everywhere(medea_whatif_changes *self, const medea_places *places,
                                       const char *pattern, bool **out, medea_error *err)
 {
     bool *scratch = medea_pool_take(
@@ -194,7 +194,8 @@ static medea_status choose_everywhere(medea_changes *self, const medea_places *p
     return status;
 }
 
-static medea_status change_regions(medea_changes *self, const medea_graph *graph, medea_error *err)
+static medea_status change_regions(medea_whatif_changes *self, const medea_graph *graph,
+                                   medea_error *err)
 {
     const medea_whatif_options *options = self->options;
     medea_status status = MEDEA_OK;
@@ -219,7 +220,8 @@ static medea_status change_regions(medea_changes *self, const medea_graph *graph
     return status;
 }
 
-static void change_speed(medea_changes *self, const medea_places *places, medea_result *result)
+static void change_speed(medea_whatif_changes *self, const medea_places *places,
+                         medea_result *result)
 {
     double speed = self->options->speed > 0 ? self->options->speed : 1;
     const bool is_calibrated = !isnan(self->measured_on.compute_rate);
@@ -238,7 +240,7 @@ static void change_speed(medea_changes *self, const medea_places *places, medea_
     SAY(self, "processors %.4g times as fast", speed);
 }
 
-static void change_line(medea_changes *self, medea_result *result)
+static void change_line(medea_whatif_changes *self, medea_result *result)
 {
     medea_network *network = &self->scenario.network;
     if (!isnan(self->latency_seconds)) {
@@ -261,7 +263,7 @@ static void change_line(medea_changes *self, medea_result *result)
                    self->fit.network.byte_seconds > 0 ? "bandwidth" : "latency");
 }
 
-static medea_status change_network(medea_changes *self, const medea_graph *graph,
+static medea_status change_network(medea_whatif_changes *self, const medea_graph *graph,
                                    medea_result *result, medea_error *err)
 {
     medea_scenario *scenario = &self->scenario;
@@ -293,7 +295,7 @@ static medea_status change_network(medea_changes *self, const medea_graph *graph
     return MEDEA_OK;
 }
 
-medea_status medea_changes_apply(medea_changes *changes, const medea_graph *graph,
+medea_status medea_changes_apply(medea_whatif_changes *changes, const medea_graph *graph,
                                  medea_result *result, medea_error *err)
 {
     if (!medea_scenario_init(graph, &changes->scenario))
@@ -305,7 +307,7 @@ medea_status medea_changes_apply(medea_changes *changes, const medea_graph *grap
     return status == MEDEA_OK && changes->pool.failed ? medea_fail_memory(err) : status;
 }
 
-void medea_changes_release(medea_changes *changes)
+void medea_changes_release(medea_whatif_changes *changes)
 {
     medea_scenario_release(&changes->scenario);
     medea_machine_release(&changes->machine);

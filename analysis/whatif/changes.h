@@ -16,15 +16,16 @@ typedef struct {
     const char **phrases; /* a change each: "solve taking 0.5 times as long" */
     size_t phrase_count;
     medea_pool pool;
-} medea_changes;
+} medea_whatif_changes;
 
 /** Reads the options and their files, without the trace. Release `*out` whatever the outcome. */
 MEDEA_MUST_USE medea_status medea_changes_read(const medea_whatif_options *options,
-                                               medea_changes *out, medea_error *err);
+                                               medea_whatif_changes *out, medea_error *err);
 
 /** Makes the scenario. What has to be assumed becomes warnings of `result`. */
-MEDEA_MUST_USE medea_status medea_changes_apply(medea_changes *changes, const medea_graph *graph,
-                                                medea_result *result, medea_error *err);
-void medea_changes_release(medea_changes *changes);
+MEDEA_MUST_USE medea_status medea_changes_apply(medea_whatif_changes *changes,
+                                                const medea_graph *graph, medea_result *result,
+                                                medea_error *err);
+void medea_changes_release(medea_whatif_changes *changes);
 
 #endif

@@ -8,7 +8,7 @@
 
 static const double longest_saved_ns = 0x1p62;
 
-static void add_warnings(const medea_inquiry *inquiry, const medea_changes *changes,
+static void add_warnings(const medea_inquiry *inquiry, const medea_whatif_changes *changes,
                          medea_result *result)
 {
     const char *blind_spot = medea_inquiry_blind_spot(inquiry);
@@ -32,7 +32,7 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_changes *chan
                    medea_show_number(inferred));
 }
 
-static void add_findings(const medea_changes *changes, const char *phrase, double seconds,
+static void add_findings(const medea_whatif_changes *changes, const char *phrase, double seconds,
                          double measured, medea_result *result)
 {
     if (changes->phrase_count == 0)
@@ -107,7 +107,7 @@ static void add_comparison(const medea_replay *replay, const double totals[2], m
                                     .count = 2, .y = rest});
 }
 
-static medea_status report(const medea_inquiry *inquiry, const medea_changes *changes,
+static medea_status report(const medea_inquiry *inquiry, const medea_whatif_changes *changes,
                            const medea_replay *replay, medea_result *result, medea_error *err)
 {
     const medea_whatif_options *options = changes->options;
@@ -144,7 +144,7 @@ medea_status medea_whatif(medea_store *store, const medea_run *run,
                           medea_error *err)
 {
     medea_inquiry inquiry = {.store = store, .run = run, .rules = options->rules};
-    medea_changes changes;
+    medea_whatif_changes changes;
     medea_replay replay = {0};
     medea_status status = medea_changes_read(options, &changes, err);
     if (status == MEDEA_OK)

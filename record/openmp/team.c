@@ -1,6 +1,6 @@
 #include "record/openmp/team.h"
 #include "record/probe/code.h"
-#include "record/sample/sampler.h"
+#include "record/probe/sampling.h"
 
 _Thread_local medea_openmp_slot medea_openmp;
 

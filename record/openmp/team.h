@@ -68,9 +68,6 @@ void medea_openmp_join(const medea_team *team);
 void medea_openmp_begin_team(medea_member *member, const medea_team *team, unsigned index);
 void medea_openmp_end_team(void);
 
-/** Ends the innermost team if this thread is done with it. */
-void medea_openmp_end_stale_team(void);
-
 /** Makes `count` tasks with consecutive ids. Returns the first, or 0 if they are not recorded. */
 uint64_t medea_openmp_create_tasks(uint32_t count);
 

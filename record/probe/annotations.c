@@ -2,8 +2,8 @@
 #include "record/common/map.h"
 #include "record/include/medea/annotate.h"
 #include "record/probe/filter.h"
+#include "record/probe/sampling.h"
 #include "record/probe/thread.h"
-#include "record/sample/sampler.h"
 #include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>

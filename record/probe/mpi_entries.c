@@ -7,7 +7,7 @@
 #include "record/probe/jumps.h"
 #include "record/probe/mpi_call.h"
 #include "record/probe/mpi_library.h"
-#include "record/sample/sampler.h"
+#include "record/probe/sampling.h"
 #include <errno.h>
 
 #if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__

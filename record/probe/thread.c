@@ -1,8 +1,7 @@
 #include "record/probe/thread.h"
-#include "record/openmp/team.h"
 #include "record/probe/costs.h"
+#include "record/probe/sampling.h"
 #include "record/probe/shield.h"
-#include "record/sample/sampler.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>

@@ -139,4 +139,7 @@ static inline bool medea_thread_pop(medea_thread *thread, uint64_t key)
     return true;
 }
 
+/** Ends the innermost OpenMP team if this thread is done with it. record/openmp defines it. */
+void medea_openmp_end_stale_team(void);
+
 #endif

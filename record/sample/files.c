@@ -3,8 +3,8 @@
 #undef _FORTIFY_SOURCE /* which would define some of these functions in the headers */
 #include "record/sample/files.h"
 #include "record/common/map.h"
+#include "record/probe/sampling.h"
 #include "record/sample/next.h"
-#include "record/sample/sampler.h"
 #include "record/sample/threads.h"
 #include <errno.h>
 #include <fcntl.h>

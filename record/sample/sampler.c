@@ -1,5 +1,5 @@
 /* Taking a sample, and the stack of a call. */
-#include "record/sample/sampler.h"
+#include "record/probe/sampling.h"
 #include "record/sample/signals.h"
 #include "record/sample/stacks.h"
 #include "record/sample/threads.h"

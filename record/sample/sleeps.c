@@ -1,6 +1,6 @@
 /* A sleeping thread uses no CPU time and gets no samples, so its sleeps are timed. */
+#include "record/probe/sampling.h"
 #include "record/sample/next.h"
-#include "record/sample/sampler.h"
 #include "record/sample/threads.h"
 #include <errno.h>
 #include <unistd.h>

@@ -1,11 +1,11 @@
 /* Every thread has a sampler from its start, but for those that MPI makes for itself, and OpenMP's
  * workers on libgomp, which get one with their first event. */
 #include "record/sample/threads.h"
+#include "record/probe/sampling.h"
 #include "record/probe/shield.h"
 #include "record/probe/thread.h"
 #include "record/sample/next.h"
 #include "record/sample/python.h"
-#include "record/sample/sampler.h"
 #include "record/sample/signals.h"
 #include "record/sample/usage.h"
 #include <errno.h>

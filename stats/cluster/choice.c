@@ -31,12 +31,12 @@ static bool start(medea_choice *choice, const medea_points *points, size_t max_k
     /* With fewer than two points to a cluster, the indices measure chance. */
     max_k = MEDEA_MIN(max_k, (points->count + 1) / 2);
     const size_t distinct = medea_points_distinct(points, max_k + 1);
-    *choice = (medea_choice){medea_pool_take(pool, max_k + 2, sizeof(medea_candidate)),
+    *choice = (medea_choice){medea_pool_take(pool, max_k + 2, sizeof(medea_k_candidate)),
                              MEDEA_MIN(max_k, distinct), .count = distinct};
     for (size_t k = 1; choice->candidates && k <= choice->count; k++)
         choice->candidates[k] =
-            (medea_candidate){medea_pool_take(pool, k * points->dimensions, sizeof(double)),
-                              .score = NAN, .gap = NAN};
+            (medea_k_candidate){medea_pool_take(pool, k * points->dimensions, sizeof(double)),
+                                .score = NAN, .gap = NAN};
     return distinct > 0 && !pool->failed;
 }
 
@@ -55,7 +55,7 @@ static bool try_chain(medea_choice *choice, const medea_points *sample, size_t f
         else
             medea_search_split(&search);
         medea_search_relocate(&search, k == first ? k : 1, k <= MEDEA_SMALL_K ? 2 : 1);
-        medea_candidate *candidate = &choice->candidates[k];
+        medea_k_candidate *candidate = &choice->candidates[k];
         candidate->sse = search.lloyd.sse;
         for (size_t cluster = 0; cluster < k; cluster++) /* a sample may hold fewer than k values */
             memcpy(candidate->centres + cluster * sample->dimensions,
@@ -107,7 +107,7 @@ static medea_status try_tree(medea_choice *choice, const medea_tree *tree, medea
  *                                   OMSR = (W(k - 1) / W(k) - 1) (n - k) */
 static void compute_ratios(medea_choice *choice, size_t rows)
 {
-    medea_candidate *all = choice->candidates;
+    medea_k_candidate *all = choice->candidates;
     all[1].calinski_harabasz = all[1].omsr = all[1].silhouette = NAN;
     for (size_t k = 2; k <= choice->count; k++) {
         if (all[k].sse < 1e-26 * all[1].sse) /* rounding error */
@@ -121,7 +121,7 @@ static void compute_ratios(medea_choice *choice, size_t rows)
 /* Whether the SSE falls much less after k than up to it: Medea's rule for the OMSR. */
 static bool is_bend(const medea_choice *choice, size_t k)
 {
-    const medea_candidate *all = choice->candidates;
+    const medea_k_candidate *all = choice->candidates;
     return k == choice->count || !(all[k].omsr <= BEND * all[k + 1].omsr);
 }
 
@@ -131,7 +131,7 @@ static bool examine(medea_choice *choice, const medea_points *judged)
     bool done = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) if (judged->count > 500)
     for (size_t k = 2; k <= choice->max_k; k++) {
-        medea_candidate *candidate = &choice->candidates[k];
+        medea_k_candidate *candidate = &choice->candidates[k];
         if (k <= MEDEA_SMALL_K || is_bend(choice, k))
             done = medea_valleys_find(judged, candidate->centres, k, &candidate->groups) && done;
         const double apart = (double)candidate->groups.likely, adjoining = (double)k - apart;
@@ -148,7 +148,7 @@ static bool find_silhouettes(medea_choice *choice, const medea_points *judged, g
     bool done = !pool->failed;
 #pragma omp parallel for schedule(dynamic) reduction(&& : done) if (judged->count > 500)
     for (size_t k = 2; k <= choice->max_k; k++) {
-        medea_candidate *candidate = &choice->candidates[k];
+        medea_k_candidate *candidate = &choice->candidates[k];
         done = done && medea_silhouette(&sample, candidate->centres, k, &candidate->silhouette);
     }
     return done;
@@ -158,7 +158,7 @@ static bool find_silhouettes(medea_choice *choice, const medea_points *judged, g
  * where the structure is not strong the Calinski-Harabasz index may ask for up to twice as many. */
 static void choose_by_score(medea_choice *choice)
 {
-    const medea_candidate *all = choice->candidates;
+    const medea_k_candidate *all = choice->candidates;
     size_t best = 1;
     for (size_t k = 2; k <= choice->max_k; k++)
         if (!isnan(all[k].score) && !(all[k].score <= all[best].score))

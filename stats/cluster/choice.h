@@ -17,7 +17,7 @@ typedef struct {
                      most clusters stand apart */
     double
         gap; /* how much better the points divide than clouds without clusters; only if in doubt */
-} medea_candidate;
+} medea_k_candidate;
 
 typedef enum {
     MEDEA_STRUCTURE_NONE, /* one cloud: k is 1 */
@@ -26,7 +26,7 @@ typedef enum {
 } medea_structure;
 
 typedef struct {
-    medea_candidate *candidates; /* [1..count] */
+    medea_k_candidate *candidates; /* [1..count] */
     size_t max_k;
     size_t count; /* max_k, or one more if there can be: it shows whether max_k is a bend */
     size_t k;

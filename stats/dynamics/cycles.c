@@ -26,8 +26,8 @@ static void lay_out(medea_series_parts *parts, bool by_line, double *spaced, siz
 }
 
 /* A pattern that is mostly at one level has the others as its excess; a wave has its trough. */
-static medea_property describe_pattern(const medea_series_parts *parts, const medea_period *period,
-                                       const double *pattern)
+static medea_property describe_pattern(const medea_series_parts *parts,
+                                       const medea_cycle_period *period, const double *pattern)
 {
     double low = INFINITY, high = -INFINITY, sum = 0, level = 0, known = 0;
     size_t top = 0, last = 0;
@@ -103,7 +103,7 @@ static bool is_staircase(const medea_levels *levels)
 static bool take_period(medea_series_parts *parts, bool by_line, double *spaced, double *pattern)
 {
     const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
-    medea_period period = {0};
+    medea_cycle_period period = {0};
     lay_out(parts, by_line, spaced, length);
     parts->pool.failed |=
         !medea_period_find(spaced, length, parts->series_count, &period) ||

@@ -106,32 +106,32 @@ static double skewed(double skew, double z)
     return fabs(skew) > 1e-6 ? expm1(skew * z) / skew : z;
 }
 
-medea_tails medea_tails_fit(const double *values, size_t count)
+medea_g_and_h medea_tails_fit(const double *values, size_t count)
 {
     static const double shares[] = {0.04, 0.25, 0.5, 0.75, 0.96}, inner = 0.6745, outer = 1.7507;
     double q[5];
     medea_rough_quantiles(values, count, false, shares, 5, q);
     if (count < FEWEST_FOR_TAILS) { /* the outer quantiles would be the peaks: be wary instead */
         medea_rough_quantiles(values, count, false, (const double[]){0.12, 0.5, 0.88}, 3, q);
-        return (medea_tails){q[1], 2 * (q[2] - q[0]), 0, 0};
+        return (medea_g_and_h){q[1], 2 * (q[2] - q[0]), 0, 0};
     }
     if (!(q[1] < q[2] && q[2] < q[3])) /* mostly ties: the outer spread, as an exponential tail */
-        return (medea_tails){q[2], (q[4] - q[0]) / outer, 0, 0.1};
+        return (medea_g_and_h){q[2], (q[4] - q[0]) / outer, 0, 0.1};
     const double skew = log((q[4] - q[2]) / (q[2] - q[0])) / outer;
     const double wide = (q[4] - q[0]) / (skewed(skew, outer) - skewed(skew, -outer));
     const double narrow = (q[3] - q[1]) / (skewed(skew, inner) - skewed(skew, -inner));
     const double tail = fmax(2 * log(wide / narrow) / (outer * outer - inner * inner), 0);
-    return (medea_tails){q[2], wide * exp(-tail * outer * outer / 2), skew, tail};
+    return (medea_g_and_h){q[2], wide * exp(-tail * outer * outer / 2), skew, tail};
 }
 
-double medea_tails_value(const medea_tails *tails, double z)
+double medea_tails_value(const medea_g_and_h *tails, double z)
 {
     /* The short side of a skewed sample is given a normal tail, not an end. */
     const double stretched = tails->skew * z > 0 ? skewed(tails->skew, z) : z;
     return tails->median + tails->scale * stretched * exp(tails->tail * z * z / 2);
 }
 
-double medea_tails_chance(const medea_tails *tails, double value)
+double medea_tails_chance(const medea_g_and_h *tails, double value)
 {
     const double side = value > tails->median ? 1 : -1;
     double low = 0, high = 10;

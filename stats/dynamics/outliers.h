@@ -27,14 +27,14 @@ void medea_grade(const double *values, size_t count, bool of_sizes, double *out)
 /** A skewed, heavy-tailed distribution: Tukey's g-and-h, fitted to quantiles. */
 typedef struct {
     double median, scale, skew, tail;
-} medea_tails;
+} medea_g_and_h;
 
-medea_tails medea_tails_fit(const double *values, size_t count);
+medea_g_and_h medea_tails_fit(const double *values, size_t count);
 
 /** The value that is as rare as `z` is in a standard normal distribution. */
-double medea_tails_value(const medea_tails *tails, double z);
+double medea_tails_value(const medea_g_and_h *tails, double z);
 
 /** The chance of a value at least as far out as `value`, on its side. */
-double medea_tails_chance(const medea_tails *tails, double value);
+double medea_tails_chance(const medea_g_and_h *tails, double value);
 
 #endif

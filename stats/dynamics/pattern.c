@@ -99,7 +99,7 @@ static double middle_mean(double *values, size_t count)
     return taken > 0 ? q[0] + sum / taken : (q[0] + q[1]) / 2;
 }
 
-static bool fit_pattern(const double *values, size_t count, const medea_period *period,
+static bool fit_pattern(const double *values, size_t count, const medea_cycle_period *period,
                         double *pattern)
 {
     if (period->is_wave) {
@@ -144,7 +144,7 @@ static double strength_in(const double *values, const double *pattern, size_t fr
 
 /* Narrows the period to the levels of its strength that reach a fair part of the highest. */
 static bool find_range(const double *values, size_t count, const double *pattern,
-                       medea_period *period)
+                       medea_cycle_period *period)
 {
     const double width = period->period * ceil((double)count / period->period / MOST_BLOCKS);
     const size_t blocks = MEDEA_MIN((size_t)((double)count / width), MOST_BLOCKS);
@@ -173,7 +173,8 @@ static bool find_range(const double *values, size_t count, const double *pattern
     return had_memory;
 }
 
-bool medea_period_fit(const double *values, size_t count, medea_period *period, double *pattern)
+bool medea_period_fit(const double *values, size_t count, medea_cycle_period *period,
+                      double *pattern)
 {
     period->from = 0;
     period->to = count;

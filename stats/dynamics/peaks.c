@@ -46,7 +46,7 @@ static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch
     const double *rest = parts->rest;
     const size_t count = stretch->to - stretch->from;
     const double tries = (double)parts->count * parts->series_count;
-    const medea_tails tails = medea_tails_fit(rest + stretch->from, count);
+    const medea_g_and_h tails = medea_tails_fit(rest + stretch->from, count);
     const double z = gsl_cdf_ugaussian_Qinv(false_alarm_chance / tries);
     const double least = side * (medea_tails_value(&tails, side * z) - tails.median);
     const double bar = clear_bar(rest + stretch->from, count, side, tails.median,

@@ -96,7 +96,7 @@ static double discounted(const spectrum *self, double power)
 }
 
 typedef struct {
-    medea_period period;
+    medea_cycle_period period;
     double strength; /* which of two periods describes the series better */
     double surprise; /* -log of the chance that noise gives as much */
 } candidate;
@@ -140,7 +140,7 @@ static candidate best_pattern(const spectrum *self)
 }
 
 static bool find_in_window(const double *values, size_t count, double series_count,
-                           medea_period *out)
+                           medea_cycle_period *out)
 {
     spectrum found;
     if (!make_spectrum(values, count, &found))
@@ -152,13 +152,13 @@ static bool find_in_window(const double *values, size_t count, double series_cou
         pattern.surprise > bar && (pattern.strength > wave.strength || wave.surprise <= bar)
             ? &pattern
             : &wave;
-    *out = best->surprise > bar ? best->period : (medea_period){0};
+    *out = best->surprise > bar ? best->period : (medea_cycle_period){0};
     out->confidence = 1 - series_count * exp(-best->surprise);
     return true;
 }
 
 static bool find_in_blocks(const double *values, size_t count, double series_count,
-                           medea_period *out)
+                           medea_cycle_period *out)
 {
     const size_t width = (count + LONGEST_WINDOW - 1) / LONGEST_WINDOW, blocks = count / width;
     double *means = calloc(blocks, sizeof *means);
@@ -170,10 +170,11 @@ static bool find_in_blocks(const double *values, size_t count, double series_cou
     return had_memory;
 }
 
-bool medea_period_find(const double *values, size_t count, double series_count, medea_period *out)
+bool medea_period_find(const double *values, size_t count, double series_count,
+                       medea_cycle_period *out)
 {
     size_t seen = MEDEA_MIN(count, LONGEST_WINDOW);
-    *out = (medea_period){0};
+    *out = (medea_cycle_period){0};
     if (count < (size_t)4 * MEDEA_LEAST_CYCLES)
         return true;
     if (!find_in_window(values, seen, series_count, out))

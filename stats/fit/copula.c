@@ -10,7 +10,7 @@ enum { STEPS = 512, BISECTIONS = 30 };
 
 /* With h(k) the orthonormal polynomials, a step of height d at the score z adds
  * d density(z) h(k - 1, z) / sqrt(k) to term k. */
-static void add_step(medea_shape *shape, double score, double height)
+static void add_step(medea_hermite_shape *shape, double score, double height)
 {
     double before = 0, polynomial = height * gsl_ran_ugaussian_pdf(score);
     for (int k = 1; k <= MEDEA_SHAPE_TERMS; k++) {
@@ -21,9 +21,9 @@ static void add_step(medea_shape *shape, double score, double height)
     }
 }
 
-medea_shape medea_shape_of(const double *sorted, size_t count)
+medea_hermite_shape medea_shape_of(const double *sorted, size_t count)
 {
-    medea_shape shape = {{0}};
+    medea_hermite_shape shape = {{0}};
     const size_t steps = MEDEA_MIN(count, (size_t)STEPS);
     double before = 0, mean = 0, squares = 0;
     for (size_t i = 0; i < steps; i++) {
@@ -41,7 +41,8 @@ medea_shape medea_shape_of(const double *sorted, size_t count)
 }
 
 /* Mehler's formula: the sum of first(k) second(k) r^k. It rises with r. */
-static double column_correlation(const medea_shape *first, const medea_shape *second, double r)
+static double column_correlation(const medea_hermite_shape *first,
+                                 const medea_hermite_shape *second, double r)
 {
     double sum = 0;
     for (int k = MEDEA_SHAPE_TERMS; k > 0; k--)
@@ -49,7 +50,7 @@ static double column_correlation(const medea_shape *first, const medea_shape *se
     return sum;
 }
 
-double medea_score_correlation(const medea_shape *first, const medea_shape *second,
+double medea_score_correlation(const medea_hermite_shape *first, const medea_hermite_shape *second,
                                double correlation)
 {
     if (isnan(correlation) || first->terms[0] == 0 || second->terms[0] == 0)

@@ -10,16 +10,16 @@ enum { MEDEA_SHAPE_TERMS = 24 };
 /** A column's function of its score, standardised, in orthonormal Hermite polynomials. */
 typedef struct {
     double terms[MEDEA_SHAPE_TERMS];
-} medea_shape;
+} medea_hermite_shape;
 
 /** The function that gives these sorted values. All zero if they do not vary. */
-medea_shape medea_shape_of(const double *sorted, size_t count);
+medea_hermite_shape medea_shape_of(const double *sorted, size_t count);
 
 /**
  * The correlation of two scores at which their columns have `correlation`, or come nearest to it.
  * Ties and skew both make it stronger than the columns' own. 0 if that is NaN.
  */
-double medea_score_correlation(const medea_shape *first, const medea_shape *second,
+double medea_score_correlation(const medea_hermite_shape *first, const medea_hermite_shape *second,
                                double correlation);
 
 /**

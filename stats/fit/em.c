@@ -14,7 +14,7 @@ typedef struct {
 } tally;
 
 static double expect(const medea_mixture *mixture, const medea_member *members,
-                     const medea_points *points, tally *tallies)
+                     const medea_weighted_points *points, tally *tallies)
 {
     const medea_family *family = mixture->family;
     double log_weights[MEDEA_MAX_COMPONENTS], loglik = 0;
@@ -44,7 +44,7 @@ static double expect(const medea_mixture *mixture, const medea_member *members,
     return loglik;
 }
 
-static void limit_widths(medea_mixture *mixture, const medea_points *points)
+static void limit_widths(medea_mixture *mixture, const medea_weighted_points *points)
 {
     const medea_kernel *kernel = mixture->family->kernel;
     double widest = 0;
@@ -64,7 +64,7 @@ static void limit_widths(medea_mixture *mixture, const medea_points *points)
 }
 
 /* One step. The log-likelihood that it leaves is that of before, so a lower bound. */
-static medea_mixture step(const medea_mixture *from, const medea_points *points)
+static medea_mixture step(const medea_mixture *from, const medea_weighted_points *points)
 {
     const medea_kernel *kernel = from->family->kernel;
     medea_member members[MEDEA_MAX_COMPONENTS];
@@ -128,7 +128,7 @@ static double jump(const medea_mixture *path, double reach, medea_mixture *out)
     return length;
 }
 
-void medea_em_climb(medea_mixture *mixture, const medea_points *points, double tolerance,
+void medea_em_climb(medea_mixture *mixture, const medea_weighted_points *points, double tolerance,
                     int cycles)
 {
     double reach = 4, before = -INFINITY;

@@ -7,7 +7,7 @@ typedef struct {
     const medea_family *family; /* of the components */
     size_t count;
     double weights[MEDEA_MAX_COMPONENTS];
-    medea_place places[MEDEA_MAX_COMPONENTS];
+    medea_log_extent places[MEDEA_MAX_COMPONENTS];
     bool fixed_widths;
 
     double loglik;  /* -infinity if a component vanished */
@@ -21,7 +21,7 @@ typedef struct {
  * The likelihood grows without bound as a component shrinks onto one value. So none may be
  * narrower than a tenth of the widest, unless it holds 30 times as many values as the largest tie.
  */
-void medea_em_climb(medea_mixture *mixture, const medea_points *points, double tolerance,
+void medea_em_climb(medea_mixture *mixture, const medea_weighted_points *points, double tolerance,
                     int cycles);
 
 #endif

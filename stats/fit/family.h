@@ -36,17 +36,17 @@ typedef struct {
 /** Where a mixture's component lies on a logarithmic axis, and about how wide it is there. */
 typedef struct {
     double centre, width;
-} medea_place;
+} medea_log_extent;
 
 /** What expectation-maximisation needs of a family to mix it. */
 typedef struct {
-    void (*put)(medea_member *member, medea_place place); /* also prepares it */
-    medea_place (*place)(const medea_member *member);
+    void (*put)(medea_member *member, medea_log_extent place); /* also prepares it */
+    medea_log_extent (*place)(const medea_member *member);
     /* The two sufficient statistics at a point; for a censored one, their means beyond it. */
     void (*statistics)(const medea_member *member, const medea_point *at, bool censored,
                        double *out);
     /* The likeliest place, from the means of those statistics. */
-    medea_place (*update)(const medea_member *member, const double *means);
+    medea_log_extent (*update)(const medea_member *member, const double *means);
     double min_width, max_width;
     /* Where only some widths exist: the one that is `steps` from the nearest. Else NULL. */
     double (*snap)(double width, int steps);
@@ -65,7 +65,7 @@ struct medea_family {
 
     /* Sets the likeliest parameters for two or more distinct values in the support, taking
      * censored ones as observed. Returns NULL, or why there are none. */
-    const char *(*estimate)(const medea_points *points, double *parameters);
+    const char *(*estimate)(const medea_weighted_points *points, double *parameters);
     bool estimate_is_start;                /* Newton's method must finish it */
     void (*prepare)(medea_member *member); /* may be NULL */
     double (*log_density)(const medea_member *member, const medea_point *at);
@@ -73,7 +73,8 @@ struct medea_family {
     double (*draw)(const medea_member *member, gsl_rng *random);
 
     /* Optional: overwrites those 95% intervals for which it has a formula. */
-    void (*intervals)(const medea_member *member, const medea_points *points, medea_bounds *out);
+    void (*intervals)(const medea_member *member, const medea_weighted_points *points,
+                      medea_bounds *out);
     const medea_kernel *kernel; /* if it can be mixed */
 };
 

@@ -25,7 +25,7 @@ static const char *obstacle(const medea_family *family, const medea_sample *samp
 
 /* Climbs from the whole shape that is likeliest if nothing is censored to the likeliest one, in
  * strides that halve. The second parameter is a rate, and keeps the mean. */
-static void climb_whole_shape(medea_distribution *best, const medea_points *points)
+static void climb_whole_shape(medea_distribution *best, const medea_weighted_points *points)
 {
     for (double stride = ceil(best->members[0].parameters[0] / 2); stride >= 1;) {
         const double shape = best->members[0].parameters[0];
@@ -44,7 +44,8 @@ static void climb_whole_shape(medea_distribution *best, const medea_points *poin
     }
 }
 
-static const char *estimate_single(medea_distribution *distribution, const medea_points *points)
+static const char *estimate_single(medea_distribution *distribution,
+                                   const medea_weighted_points *points)
 {
     const medea_family *family = distribution->family;
     const bool censored = points->observed < points->count;
@@ -108,7 +109,8 @@ double medea_fit_distance(const medea_distribution *distribution, const medea_sa
 }
 
 /* A^2 = -n - (2 / n) sum(r log F + (n - r) log(1 - F)), where r is the rank less a half. */
-static double anderson_darling(const medea_distribution *distribution, const medea_points *points)
+static double anderson_darling(const medea_distribution *distribution,
+                               const medea_weighted_points *points)
 {
     if (points->observed < points->count || distribution->family->support == MEDEA_SUPPORT_COUNTS)
         return NAN;

@@ -12,13 +12,14 @@ enum { MOST = MEDEA_MAX_PARAMETERS, MAX_CLIMBS = 200 };
 
 typedef struct {
     medea_distribution centre;
-    const medea_points *points;
+    const medea_weighted_points *points;
     size_t count, indices[MOST]; /* of the parameters that may move */
     double steps[MOST];
     double height, gradient[MOST], curvature[MOST * MOST]; /* the last is minus the Hessian */
 } surface;
 
-double medea_log_likelihood(const medea_distribution *distribution, const medea_points *points)
+double medea_log_likelihood(const medea_distribution *distribution,
+                            const medea_weighted_points *points)
 {
     double sum = 0;
     for (size_t i = 0; i < points->count; i++) {
@@ -59,7 +60,8 @@ static double rise(const surface *around, size_t i, size_t j, double direction)
     return height_after(around, moves, &moved) - around->height;
 }
 
-static surface surface_at(const medea_distribution *distribution, const medea_points *points)
+static surface surface_at(const medea_distribution *distribution,
+                          const medea_weighted_points *points)
 {
     surface around = {.centre = *distribution, .points = points};
     for (size_t i = 0; i < medea_parameter_count(distribution); i++) {
@@ -137,7 +139,7 @@ static double step_up(surface *around)
     return 0;
 }
 
-bool medea_likelihood_climb(medea_distribution *distribution, const medea_points *points)
+bool medea_likelihood_climb(medea_distribution *distribution, const medea_weighted_points *points)
 {
     surface around = surface_at(distribution, points);
     for (int i = 0; i < MAX_CLIMBS && isfinite(around.height); i++) {
@@ -151,8 +153,8 @@ bool medea_likelihood_climb(medea_distribution *distribution, const medea_points
 }
 
 /* Wald's intervals, from the inverse of the observed information. */
-void medea_likelihood_intervals(const medea_distribution *distribution, const medea_points *points,
-                                medea_bounds *out)
+void medea_likelihood_intervals(const medea_distribution *distribution,
+                                const medea_weighted_points *points, medea_bounds *out)
 {
     surface around = surface_at(distribution, points);
     measure(&around);

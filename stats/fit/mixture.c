@@ -16,20 +16,20 @@ typedef struct {
     bool quick;
 } search;
 
-static medea_place place_of(const medea_point *items, size_t count, double *mass)
+static medea_log_extent place_of(const medea_point *items, size_t count, double *mass)
 {
-    medea_points part = {.items = (medea_point *)items, .count = count};
+    medea_weighted_points part = {.items = (medea_point *)items, .count = count};
     for (size_t i = 0; i < count; i++)
         part.total += items[i].weight;
     const medea_spread logs = medea_points_spread(&part, true);
     *mass = part.total;
-    return (medea_place){logs.mean, logs.sd};
+    return (medea_log_extent){logs.mean, logs.sd};
 }
 
 /* Two components: the values below a quantile, and those above. */
 static medea_mixture cut_at(const medea_mixture *single, const medea_sample *sample, double share)
 {
-    const medea_points *points = &sample->coarse;
+    const medea_weighted_points *points = &sample->coarse;
     medea_mixture cut = {.family = single->family, .count = 2};
     size_t lower = 1;
     while (lower + 1 < points->observed &&
@@ -53,16 +53,17 @@ static medea_mixture insert_at(medea_mixture mixture, const medea_sample *sample
     }
     const double value = sample->values[(size_t)(share * (double)sample->count)];
     mixture.weights[mixture.count] = weight;
-    mixture.places[mixture.count++] = (medea_place){log(value), 0.4 * width};
+    mixture.places[mixture.count++] = (medea_log_extent){log(value), 0.4 * width};
     return mixture;
 }
 
 static medea_mixture split(medea_mixture mixture, size_t j)
 {
-    const medea_place old = mixture.places[j];
+    const medea_log_extent old = mixture.places[j];
     mixture.weights[mixture.count] = mixture.weights[j] /= 2;
-    mixture.places[j] = (medea_place){old.centre - 0.6 * old.width, 0.8 * old.width};
-    mixture.places[mixture.count++] = (medea_place){old.centre + 0.6 * old.width, 0.8 * old.width};
+    mixture.places[j] = (medea_log_extent){old.centre - 0.6 * old.width, 0.8 * old.width};
+    mixture.places[mixture.count++] =
+        (medea_log_extent){old.centre + 0.6 * old.width, 0.8 * old.width};
     return mixture;
 }
 
@@ -214,7 +215,7 @@ void medea_mixture_search(medea_candidate candidate, const medea_sample *sample,
     out->degenerate |= best.held;
 }
 
-bool medea_mixture_refit(medea_distribution *distribution, const medea_points *points)
+bool medea_mixture_refit(medea_distribution *distribution, const medea_weighted_points *points)
 {
     const medea_family *family = distribution->family->mixes;
     medea_mixture mixture = {family, distribution->components, .loglik = 0};

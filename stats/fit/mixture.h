@@ -8,6 +8,6 @@ void medea_mixture_search(medea_candidate candidate, const medea_sample *sample,
                           medea_fitted *out);
 
 /** Moves a mixture to the maximum nearest to it for other points. False if a component vanished. */
-bool medea_mixture_refit(medea_distribution *distribution, const medea_points *points);
+bool medea_mixture_refit(medea_distribution *distribution, const medea_weighted_points *points);
 
 #endif

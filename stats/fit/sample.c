@@ -115,8 +115,8 @@ static size_t block_end(const double *values, size_t count, size_t first,
     return first + medea_count_up_to(values + first, count - first, top);
 }
 
-static bool condense(medea_points *points, size_t *capacity, const double *values, size_t count,
-                     size_t distinct, const struct resolution *resolution)
+static bool condense(medea_weighted_points *points, size_t *capacity, const double *values,
+                     size_t count, size_t distinct, const struct resolution *resolution)
 {
     for (size_t first = 0, end; first < count; first = end) {
         end = distinct <= resolution->exact_up_to
@@ -129,7 +129,8 @@ static bool condense(medea_points *points, size_t *capacity, const double *value
     return true;
 }
 
-static bool make_points(const medea_sample *sample, medea_detail detail, medea_points *points)
+static bool make_points(const medea_sample *sample, medea_detail detail,
+                        medea_weighted_points *points)
 {
     size_t capacity = 0;
     if (!condense(points, &capacity, sample->values, sample->count, points->distinct,
@@ -179,7 +180,7 @@ medea_status medea_sample_init(medea_sample *sample, const double *values, size_
     *sample = (medea_sample){values, censored, count, censored_count, .shares = NULL};
     if (count == 0)
         return medea_fail(err, MEDEA_ERR_DATA, "there are no values");
-    sample->fine = (medea_points){
+    sample->fine = (medea_weighted_points){
         .total = (double)(count + censored_count), .min = values[0], .max = values[count - 1]};
     count_ties(sample);
     sample->coarse = sample->fine;
@@ -199,7 +200,7 @@ void medea_sample_release(medea_sample *sample)
     *sample = (medea_sample){0};
 }
 
-medea_spread medea_points_spread(const medea_points *points, bool of_logs)
+medea_spread medea_points_spread(const medea_weighted_points *points, bool of_logs)
 {
     const medea_point *items = points->items;
     const double origin = of_logs ? items[0].log : items[0].value;

@@ -19,7 +19,7 @@ typedef struct {
     double min, max; /* of the observed values */
     double heaviest; /* the most observed values that are equal */
     size_t distinct; /* observed values */
-} medea_points;
+} medea_weighted_points;
 
 typedef enum {
     MEDEA_DETAIL_COARSE, /* sums are right to about 5 digits: for searching */
@@ -31,7 +31,7 @@ typedef struct {
     const double *values, *censored; /* borrowed, ascending */
     size_t count, censored_count;
     double *shares; /* with censoring, the Kaplan-Meier estimate at each value; else NULL */
-    medea_points fine, coarse;
+    medea_weighted_points fine, coarse;
     bool whole; /* every value is a whole number */
 } medea_sample;
 
@@ -65,6 +65,6 @@ typedef struct {
 } medea_spread;
 
 /** Of the points' values or of their logarithms, taking censored ones as observed. */
-medea_spread medea_points_spread(const medea_points *points, bool of_logs);
+medea_spread medea_points_spread(const medea_weighted_points *points, bool of_logs);
 
 #endif

@@ -42,9 +42,10 @@ static bool copy_sorted(const medea_scaling_point *points, size_t count, size_t 
     return finite;
 }
 
-static void gather_places(const medea_scaling_point *sorted, size_t count, medea_place *places)
+static void gather_places(const medea_scaling_point *sorted, size_t count,
+                          medea_scaling_place *places)
 {
-    medea_place *place = places;
+    medea_scaling_place *place = places;
     for (size_t i = 0; i < count; i++) {
         place += i > 0 && by_place(&sorted[i - 1], &sorted[i]) != 0;
         memcpy(place->at, sorted[i].at, sizeof place->at);
@@ -55,7 +56,7 @@ static void gather_places(const medea_scaling_point *sorted, size_t count, medea
 }
 
 /* A parameter that never varies gets no factor but 1, since any other would be arbitrary. */
-static void tabulate_factors(medea_place *places, size_t count, size_t parameter)
+static void tabulate_factors(medea_scaling_place *places, size_t count, size_t parameter)
 {
     bool varies = false;
     for (size_t i = 0; i < count; i++)
@@ -68,7 +69,7 @@ static void tabulate_factors(medea_place *places, size_t count, size_t parameter
                                       : NAN;
 }
 
-static void set_scales(medea_place *places, size_t count, double *sizes)
+static void set_scales(medea_scaling_place *places, size_t count, double *sizes)
 {
     size_t known = 0;
     for (size_t i = 0; i < count; i++)
@@ -210,7 +211,7 @@ static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, 
         return medea_fail(err, MEDEA_ERR_DATA,
                           "a model needs measurements at %d or more points, but has %zu",
                           FEWEST_PLACES, place_count);
-    medea_place *places = medea_pool_take(pool, place_count, sizeof *places);
+    medea_scaling_place *places = medea_pool_take(pool, place_count, sizeof *places);
     double *work = medea_pool_take(pool, place_count * (MEDEA_SCALING_TERMS + 2), sizeof *work);
     if (!places || !work)
         return medea_fail_memory(err);

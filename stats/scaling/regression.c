@@ -51,7 +51,7 @@ void medea_regression_prepare(medea_regression *regression)
 {
     regression->observations = regression->within = 0;
     for (size_t i = 0; i < regression->count; i++) {
-        const medea_place *place = &regression->places[i];
+        const medea_scaling_place *place = &regression->places[i];
         const double count = regression->by_repetition ? place->count : 1;
         weights_of(regression)[i] = sqrt(count) / place->scale;
         regression->observations += count;
@@ -64,7 +64,7 @@ void medea_regression_prepare(medea_regression *regression)
         regression->constants[k] = lgamma_r((n - (double)k) / 2, &sign) - (double)k / 2 * log(n);
 }
 
-static size_t count_terms(const medea_shape *shape)
+static size_t count_terms(const medea_formula_shape *shape)
 {
     static const uint8_t unused[MEDEA_SCALING_PARAMETERS];
     size_t count = 1;
@@ -75,8 +75,8 @@ static size_t count_terms(const medea_shape *shape)
 }
 
 /* Makes the column of `term` orthonormal to the earlier ones, and extends the inverse of R. */
-static bool add_column(const medea_regression *regression, const medea_shape *shape, size_t term,
-                       medea_solution *out)
+static bool add_column(const medea_regression *regression, const medea_formula_shape *shape,
+                       size_t term, medea_solution *out)
 {
     const size_t count = regression->count;
     double *column = column_of(regression, term), along[MEDEA_SCALING_TERMS];
@@ -100,7 +100,8 @@ static bool add_column(const medea_regression *regression, const medea_shape *sh
 }
 
 /* A factor that several terms share is paid for once. */
-static double shape_cost(const medea_shape *shape, size_t term_count, size_t parameter_count)
+static double shape_cost(const medea_formula_shape *shape, size_t term_count,
+                         size_t parameter_count)
 {
     double cost = term_count > 2
                       ? (double)(term_count - 2) * (parameter_count == 1 ? FURTHER_TERM_COST : 1)
@@ -133,7 +134,7 @@ static double sign_cost(const medea_solution *solution)
     return cost;
 }
 
-bool medea_regression_solve(const medea_regression *regression, const medea_shape *shape,
+bool medea_regression_solve(const medea_regression *regression, const medea_formula_shape *shape,
                             medea_solution *out)
 {
     const size_t count = regression->count, terms = count_terms(shape);
@@ -194,7 +195,7 @@ static bool is_rounding(const medea_regression *regression, double constant)
 }
 
 medea_scaling_formula medea_regression_formula(const medea_regression *regression,
-                                               const medea_shape *shape,
+                                               const medea_formula_shape *shape,
                                                const medea_solution *solution)
 {
     const bool exact = solution->variance <= FINEST_ERROR * FINEST_ERROR;

@@ -18,16 +18,16 @@ typedef struct {
     double count, mean, squares; /* of deviations from the mean */
     double scale;                /* what errors are relative to */
     double factors[MEDEA_SCALING_PARAMETERS][MEDEA_FACTOR_CHOICES];
-} medea_place;
+} medea_scaling_place;
 
 /** The terms besides the constant, as choices of factors. Sorted, with the unused (all 0) last. */
 typedef struct {
     uint8_t terms[MEDEA_SCALING_TERMS - 1][MEDEA_SCALING_PARAMETERS];
-} medea_shape;
+} medea_formula_shape;
 
 typedef struct {
     /* Given. `work` has room for (MEDEA_SCALING_TERMS + 2) * count numbers. */
-    const medea_place *places;
+    const medea_scaling_place *places;
     size_t count, parameter_count;
     double *work;
     bool by_repetition; /* each repetition is an observation; else each mean is one */
@@ -50,7 +50,7 @@ typedef struct {
 void medea_regression_prepare(medea_regression *regression);
 
 /** False if the places cannot tell the terms apart, or a term is not finite at one. */
-bool medea_regression_solve(const medea_regression *regression, const medea_shape *shape,
+bool medea_regression_solve(const medea_regression *regression, const medea_formula_shape *shape,
                             medea_solution *out);
 
 /** Of the shape solved last: the sum over places of the relative error when each is left out. */
@@ -60,7 +60,7 @@ double medea_regression_left_out_error(const medea_regression *regression, size_
 bool medea_regression_lacks_fit(const medea_regression *regression, const medea_solution *solution);
 
 medea_scaling_formula medea_regression_formula(const medea_regression *regression,
-                                               const medea_shape *shape,
+                                               const medea_formula_shape *shape,
                                                const medea_solution *solution);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
 } search;
 
 /* Sorts the terms, the largest bytes first, and drops one that is there twice. */
-static medea_shape in_order(medea_shape shape)
+static medea_formula_shape in_order(medea_formula_shape shape)
 {
     const size_t size = sizeof shape.terms[0];
     for (size_t i = 0; i < TERMS; i++)
@@ -44,7 +44,7 @@ static void enlist(medea_shortlist *list, medea_ranked_shape entry)
     list->best[place] = entry;
 }
 
-static void try_shape(search *self, medea_shape shape)
+static void try_shape(search *self, medea_formula_shape shape)
 {
     medea_solution solution;
     shape = in_order(shape);
@@ -59,10 +59,10 @@ static void try_shape(search *self, medea_shape shape)
 /* Tries every factor of a parameter in one term, and in all terms that share that one's. */
 static void vary_factor(search *self, size_t term, size_t parameter)
 {
-    const medea_shape start = self->summit.shape;
+    const medea_formula_shape start = self->summit.shape;
     const uint8_t old = start.terms[term][parameter];
     for (int choice = 0; choice < MEDEA_FACTOR_CHOICES; choice++) {
-        medea_shape alone = start, shared = start;
+        medea_formula_shape alone = start, shared = start;
         alone.terms[term][parameter] = (uint8_t)choice;
         for (size_t other = term; other < TERMS; other++)
             if (other == term || (old && start.terms[other][parameter] == old))
@@ -83,7 +83,7 @@ static void vary_structure(search *self)
             if (self->summit.shape.terms[term][j])
                 factors[j] = self->summit.shape.terms[term][j];
     for (unsigned sets = 1; sets < 1U << ((1U << parameters) - 1); sets++) {
-        medea_shape shape = {0};
+        medea_formula_shape shape = {0};
         if (__builtin_popcount(sets) > TERMS)
             continue;
         for (unsigned set = 1, term = 0; set < 1U << parameters; set++) {
@@ -97,13 +97,13 @@ static void vary_structure(search *self)
     }
 }
 
-static bool is_used(const medea_shape *shape, size_t term)
+static bool is_used(const medea_formula_shape *shape, size_t term)
 {
     return shape->terms[term][0] || shape->terms[term][1] || shape->terms[term][2];
 }
 
 /* The factors settle first, for a structure chosen before them is chosen blindly. */
-static void climb(search *self, medea_shape start)
+static void climb(search *self, medea_formula_shape start)
 {
     const size_t parameters = self->regression->parameter_count;
     self->summit = (medea_ranked_shape){start, -INFINITY};
@@ -126,14 +126,14 @@ static void try_pairs(search *self, int from, int to)
 {
     for (int first = from; first < to; first++)
         for (int second = 1; second < MEDEA_MIN(first, MEDEA_USUAL_CHOICES); second++)
-            try_shape(self, (medea_shape){{{(uint8_t)first}, {(uint8_t)second}}});
+            try_shape(self, (medea_formula_shape){{{(uint8_t)first}, {(uint8_t)second}}});
 }
 
 /* Pairs with a rare factor are many, and are tried only if a usual pair comes near the best. */
 static void search_one_parameter(search *self, bool one_term)
 {
     for (int choice = 1; choice < MEDEA_FACTOR_CHOICES; choice++)
-        try_shape(self, (medea_shape){{{(uint8_t)choice}}});
+        try_shape(self, (medea_formula_shape){{{(uint8_t)choice}}});
     if (one_term)
         return;
     const double single = self->summit.evidence;
@@ -147,12 +147,12 @@ void medea_scaling_search(const medea_regression *regression, bool one_term, med
 {
     search self = {regression, out, {.evidence = -INFINITY}};
     out->count = 0;
-    try_shape(&self, (medea_shape){0});
+    try_shape(&self, (medea_formula_shape){0});
     if (regression->parameter_count == 1) {
         search_one_parameter(&self, one_term);
         return;
     }
-    medea_shape product = {0}, sum = {0}, both = {0};
+    medea_formula_shape product = {0}, sum = {0}, both = {0};
     for (size_t j = 0; j < regression->parameter_count; j++)
         product.terms[0][j] = sum.terms[j][j] = both.terms[0][j] = both.terms[1 + j % 2][j] =
             LINEAR;

@@ -4,7 +4,7 @@
 #include "stats/scaling/regression.h"
 
 typedef struct {
-    medea_shape shape;
+    medea_formula_shape shape;
     double evidence;
 } medea_ranked_shape;
 

@@ -241,10 +241,10 @@ static void score_correlations_follow_the_closed_forms(void **state)
     (void)state;
     for (size_t i = 0; i < SIZE; i++)
         values[i] = (double)i;
-    const medea_shape ranks = medea_shape_of(values, SIZE);
+    const medea_hermite_shape ranks = medea_shape_of(values, SIZE);
     for (size_t i = 0; i < SIZE; i++)
         values[i] = i >= SIZE / 2;
-    const medea_shape signs = medea_shape_of(values, SIZE);
+    const medea_hermite_shape signs = medea_shape_of(values, SIZE);
     for (int tenths = -8; tenths <= 8; tenths += 4) {
         const double r = tenths / 10.0;
         assert_near(medea_score_correlation(&ranks, &ranks, 6 / M_PI * asin(r / 2)), r, 1e-3);

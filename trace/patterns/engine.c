@@ -47,7 +47,7 @@ void medea_rank_wait(medea_wait *worst, size_t *count, const medea_wait *wait)
 
 /* What a match has within the window. Idling has been counted there to begin with. */
 static medea_span part_of(const search *task, uint32_t location, const medea_pattern *pattern,
-                          const medea_match *match)
+                          const medea_pattern_match *match)
 {
     const medea_span span = {match->start_ns, match->start_ns + match->severity_ns};
     return pattern->loss == MEDEA_LOSS_IDLING || !task->blocks->window
@@ -62,7 +62,7 @@ static bool add_totals(worker *self, uint32_t location, uint32_t pattern)
     medea_map rows = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < list->count; i++) {
-        const medea_match *match = &list->items[i];
+        const medea_pattern_match *match = &list->items[i];
         const medea_span part =
             part_of(self->task, location, &self->task->catalogue->patterns[pattern], match);
         if (part.end_ns == part.start_ns)
@@ -91,7 +91,7 @@ static bool add_instances(worker *self, uint32_t location, uint32_t index)
         !medea_reserve(out->waits, self->wait_capacity, out->wait_count + list->count))
         return false;
     for (size_t i = 0; i < list->count; i++) {
-        const medea_match *match = &list->items[i];
+        const medea_pattern_match *match = &list->items[i];
         medea_wait wait = {.start_ns = match->start_ns,
                            .end_ns = match->start_ns + match->severity_ns,
                            .cause_ns = match->cause_ns,

@@ -66,7 +66,7 @@ static bool add(medea_matches *list, const double *numbers)
     if (!medea_reserve(list->items, list->capacity, list->count + 1))
         return false;
     const int64_t start_ns = isnan(numbers[START]) ? enter_ns : nanoseconds(numbers[START]);
-    list->items[list->count++] = (medea_match){
+    list->items[list->count++] = (medea_pattern_match){
         .enter_ns = enter_ns,
         .start_ns = MEDEA_MIN(MEDEA_MAX(start_ns, enter_ns), leave_ns - severity_ns),
         .severity_ns = severity_ns,
@@ -112,7 +112,7 @@ medea_status medea_matches_read(medea_rows *rows, const medea_run *run, uint32_t
     return status;
 }
 
-static int compare_calls(const medea_match *a, const medea_match *b)
+static int compare_calls(const medea_pattern_match *a, const medea_pattern_match *b)
 {
     if (a->enter_ns != b->enter_ns)
         return a->enter_ns < b->enter_ns ? -1 : 1;
@@ -125,7 +125,7 @@ static int by_call(const void *left, const void *right)
 }
 
 /* A total order, so that the choice does not depend on the order of the rows. */
-static bool is_worse(const medea_match *a, const medea_match *b)
+static bool is_worse(const medea_pattern_match *a, const medea_pattern_match *b)
 {
     if (a->severity_ns != b->severity_ns)
         return a->severity_ns > b->severity_ns;
@@ -136,7 +136,7 @@ static bool is_worse(const medea_match *a, const medea_match *b)
 
 void medea_matches_settle(medea_matches *matches)
 {
-    medea_match *items = matches->items;
+    medea_pattern_match *items = matches->items;
     size_t ordered = 1, kept = 0;
     while (ordered < matches->count && compare_calls(&items[ordered - 1], &items[ordered]) <= 0)
         ordered++;
@@ -155,7 +155,7 @@ static void filter(medea_matches *matches, const medea_matches *other, bool keep
 {
     size_t kept = 0, at = 0;
     for (size_t i = 0; i < matches->count; i++) {
-        medea_match match = matches->items[i];
+        medea_pattern_match match = matches->items[i];
         while (at < other->count && compare_calls(&other->items[at], &match) < 0)
             at++;
         const bool shared = at < other->count && compare_calls(&other->items[at], &match) == 0;
@@ -194,7 +194,7 @@ void medea_matches_contest(medea_matches *first, medea_matches *second)
 {
     bool has_losers = false;
     for (size_t i = 0, j = 0; i < first->count && j < second->count;) {
-        medea_match *a = &first->items[i], *b = &second->items[j];
+        medea_pattern_match *a = &first->items[i], *b = &second->items[j];
         const int order = compare_calls(a, b);
         if (order == 0)
             (b->severity_ns > a->severity_ns ? a : b)->severity_ns = 0;

@@ -8,10 +8,10 @@
 typedef struct {
     int64_t enter_ns, start_ns, severity_ns, cause_ns;
     uint32_t callpath, cause_location;
-} medea_match;
+} medea_pattern_match;
 
 typedef struct {
-    medea_match *items;
+    medea_pattern_match *items;
     size_t count, capacity;
 } medea_matches;
 

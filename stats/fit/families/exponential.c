@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     parameters[0] = 1 / medea_points_spread(points, false).mean;
     return NULL;
@@ -29,7 +29,7 @@ static double draw(const medea_member *member, gsl_rng *random)
     return gsl_ran_exponential(random, 1 / member->parameters[0]);
 }
 
-static void put(medea_member *member, medea_place place)
+static void put(medea_member *member, medea_log_extent place)
 {
     member->parameters[0] = exp(-place.centre);
     prepare(member);
@@ -42,14 +42,14 @@ static void statistics(const medea_member *member, const medea_point *at, bool c
     out[1] = 0;
 }
 
-static medea_place update(const medea_member *member, const double *means)
+static medea_log_extent update(const medea_member *member, const double *means)
 {
-    return (medea_place){log(means[0]) - member->cached[0], 1};
+    return (medea_log_extent){log(means[0]) - member->cached[0], 1};
 }
 
-static medea_place place_of(const medea_member *member)
+static medea_log_extent place_of(const medea_member *member)
 {
-    return (medea_place){-member->cached[0], 1};
+    return (medea_log_extent){-member->cached[0], 1};
 }
 
 static const medea_kernel kernel = {put,    place_of,       statistics,

@@ -38,7 +38,7 @@ static double shape_for(double gap)
     return shape;
 }
 
-static double gap_of(const medea_points *points, double mean)
+static double gap_of(const medea_weighted_points *points, double mean)
 {
     const double log_mean = log(mean);
     double gap = 0;
@@ -60,7 +60,7 @@ static double log_density_at(const medea_member *member, const medea_point *at, 
            member->cached[1];
 }
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     const double mean = medea_points_spread(points, false).mean;
     parameters[0] = shape_for(gap_of(points, mean));
@@ -89,7 +89,8 @@ static double draw(const medea_member *member, gsl_rng *random)
 }
 
 /* At large shapes the two estimates are too closely tied for numerical derivatives. */
-static void intervals(const medea_member *member, const medea_points *points, medea_bounds *out)
+static void intervals(const medea_member *member, const medea_weighted_points *points,
+                      medea_bounds *out)
 {
     const double shape = member->parameters[0];
     const double of_shape = 1 / (points->total * shape * curvature(shape));
@@ -112,7 +113,7 @@ const medea_family medea_gamma = {.name = "gamma",
                                   .intervals = intervals};
 
 /* The likelihood is concave in the shape, so the best whole one lies beside the best of all. */
-static const char *erlang_estimate(const medea_points *points, double *parameters)
+static const char *erlang_estimate(const medea_weighted_points *points, double *parameters)
 {
     const double mean = medea_points_spread(points, false).mean, gap = gap_of(points, mean);
     const double lower = fmax(1, floor(shape_for(gap)));
@@ -143,7 +144,7 @@ static double erlang_draw(const medea_member *member, gsl_rng *random)
 }
 
 /* A width is a coefficient of variation. While a mixture is searched, shapes need not be whole. */
-static void put(medea_member *member, medea_place place)
+static void put(medea_member *member, medea_log_extent place)
 {
     const double shape = 1 / (place.width * place.width);
     member->parameters[0] = fabs(shape - round(shape)) < 1e-9 * shape ? round(shape) : shape;
@@ -168,11 +169,11 @@ static void statistics(const medea_member *member, const medea_point *at, bool c
     out[1] = slope - log_gap(shape) - out[0];
 }
 
-static medea_place update(const medea_member *member, const double *means)
+static medea_log_extent update(const medea_member *member, const double *means)
 {
     const double shift = log1p(means[0]);
     const double gap = medea_log_excess(1 + means[0], shift) - means[1];
-    return (medea_place){member->cached[0] + shift, 1 / sqrt(shape_for(gap))};
+    return (medea_log_extent){member->cached[0] + shift, 1 / sqrt(shape_for(gap))};
 }
 
 static double snap(double width, int steps)
@@ -180,9 +181,9 @@ static double snap(double width, int steps)
     return 1 / sqrt(fmax(1, round(1 / (width * width)) + steps));
 }
 
-static medea_place place_of(const medea_member *member)
+static medea_log_extent place_of(const medea_member *member)
 {
-    return (medea_place){member->cached[0], 1 / sqrt(member->parameters[0])};
+    return (medea_log_extent){member->cached[0], 1 / sqrt(member->parameters[0])};
 }
 
 static const medea_kernel kernel = {put,    place_of,       statistics,

@@ -2,7 +2,7 @@
 #include "stats/fit/special.h"
 #include <math.h>
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     parameters[0] = 1 / (1 + medea_points_spread(points, false).mean);
     return NULL;

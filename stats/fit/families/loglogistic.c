@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* log x is logistic, with a standard deviation of pi / (shape sqrt 3). */
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     const medea_spread logs = medea_points_spread(points, true);
     parameters[0] = M_PI / (sqrt(3) * logs.sd);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* The variance is mean + mean^2 / size. */
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     const medea_spread spread = medea_points_spread(points, false);
     const double excess = spread.sd * spread.sd - spread.mean;

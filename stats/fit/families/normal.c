@@ -15,7 +15,7 @@ static double standard(const medea_member *member, double x)
     return (x - member->parameters[0]) / member->parameters[1];
 }
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     return take(medea_points_spread(points, false), parameters);
 }
@@ -53,7 +53,7 @@ const medea_family medea_normal = {.name = "normal",
                                    .tails = tails,
                                    .draw = draw};
 
-static const char *lognormal_estimate(const medea_points *points, double *parameters)
+static const char *lognormal_estimate(const medea_weighted_points *points, double *parameters)
 {
     return take(medea_points_spread(points, true), parameters);
 }
@@ -74,7 +74,7 @@ static double lognormal_draw(const medea_member *member, gsl_rng *random)
     return exp(draw(member, random));
 }
 
-static void put(medea_member *member, medea_place place)
+static void put(medea_member *member, medea_log_extent place)
 {
     take((medea_spread){place.centre, place.width}, member->parameters);
     prepare(member);
@@ -89,16 +89,16 @@ static void statistics(const medea_member *member, const medea_point *at, bool c
     out[1] = censored + z * out[0];
 }
 
-static medea_place update(const medea_member *member, const double *means)
+static medea_log_extent update(const medea_member *member, const double *means)
 {
     const double sd = member->parameters[1];
-    return (medea_place){member->parameters[0] + sd * means[0],
-                         sd * sqrt(fmax(0, means[1] - means[0] * means[0]))};
+    return (medea_log_extent){member->parameters[0] + sd * means[0],
+                              sd * sqrt(fmax(0, means[1] - means[0] * means[0]))};
 }
 
-static medea_place place_of(const medea_member *member)
+static medea_log_extent place_of(const medea_member *member)
 {
-    return (medea_place){member->parameters[0], member->parameters[1]};
+    return (medea_log_extent){member->parameters[0], member->parameters[1]};
 }
 
 static const medea_kernel kernel = {put, place_of, statistics, update, .max_width = INFINITY};

@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     const double log_min = log(points->min);
     double sum = 0;
@@ -43,7 +43,8 @@ static double draw(const medea_member *member, gsl_rng *random)
 }
 
 /* (n - 1) alpha log(min / xm), with the estimated alpha, follows F(2, 2n - 2). */
-static void intervals(const medea_member *member, const medea_points *points, medea_bounds *out)
+static void intervals(const medea_member *member, const medea_weighted_points *points,
+                      medea_bounds *out)
 {
     const double reach = expm1(log(20) / (points->total - 1)) / member->parameters[1];
     out[0] = (medea_bounds){points->min * exp(-reach), points->min};

@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     parameters[0] = medea_points_spread(points, false).mean;
     return NULL;

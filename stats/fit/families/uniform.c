@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     parameters[0] = points->min;
     parameters[1] = points->max;
@@ -29,7 +29,8 @@ static double draw(const medea_member *member, gsl_rng *random)
 }
 
 /* The gap at either end exceeds t times the range with probability (1 + t)^-(n - 1). */
-static void intervals(const medea_member *member, const medea_points *points, medea_bounds *out)
+static void intervals(const medea_member *member, const medea_weighted_points *points,
+                      medea_bounds *out)
 {
     const double min = member->parameters[0], max = member->parameters[1];
     const double reach = (max - min) * expm1(log(20) / (points->total - 1));

@@ -5,7 +5,7 @@
 
 /* Powers are taken of x / max, so that none overflows. */
 typedef struct {
-    const medea_points *points;
+    const medea_weighted_points *points;
     double mean_log, max_log;
     double mean_power; /* at the shape last tried */
 } profile;
@@ -14,7 +14,7 @@ typedef struct {
 static double equation(double log_shape, void *context)
 {
     profile *state = context;
-    const medea_points *points = state->points;
+    const medea_weighted_points *points = state->points;
     const double shape = exp(log_shape);
     double powers = 0, with_log = 0;
     for (const medea_point *at = points->items; at < points->items + points->count; at++) {
@@ -26,7 +26,7 @@ static double equation(double log_shape, void *context)
     return shape * with_log / powers - 1;
 }
 
-static const char *estimate(const medea_points *points, double *parameters)
+static const char *estimate(const medea_weighted_points *points, double *parameters)
 {
     const medea_spread logs = medea_points_spread(points, true);
     profile state = {points, logs.mean, -INFINITY, 0};

@@ -1,6 +1,6 @@
 /* What the probes tell the sampler, and ask of it. None of it changes errno. */
-#ifndef MEDEA_RECORD_SAMPLER_H
-#define MEDEA_RECORD_SAMPLER_H
+#ifndef MEDEA_RECORD_SAMPLING_H
+#define MEDEA_RECORD_SAMPLING_H
 #include <stdint.h>
 
 /** The calling thread now writes its events to the log thread-`number`. */
