@@ -137,7 +137,7 @@ static void report_faults(const medea_trace *trace, const medea_track *track)
     };
     medea_run *run = trace->commons.run;
     for (size_t kind = 0; kind < MEDEA_FAULT_COUNT; kind++) {
-        const medea_fault *fault = &track->faults[kind];
+        const medea_track_fault *fault = &track->faults[kind];
         if (fault->count == 0)
             continue;
         const char *region = fault->region < run->region_count ? run->regions[fault->region].name

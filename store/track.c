@@ -98,7 +98,7 @@ static inline bool admit(feed *self)
 
 static void note_fault(medea_track *track, medea_fault_kind kind, uint32_t region)
 {
-    medea_fault *fault = &track->faults[kind];
+    medea_track_fault *fault = &track->faults[kind];
     if (fault->count++ == 0)
         fault->region = region;
 }

@@ -31,14 +31,14 @@ typedef enum {
 typedef struct {
     uint64_t count;
     uint32_t region; /* of the first */
-} medea_fault;
+} medea_track_fault;
 
 typedef struct {
     uint32_t location;
     bool ended;
     uint64_t event_count;
     int64_t first_ns, last_ns; /* on the monitor's clock */
-    medea_fault faults[MEDEA_FAULT_COUNT];
+    medea_track_fault faults[MEDEA_FAULT_COUNT];
 
     medea_call_tree tree;
     uint32_t open;      /* the innermost open node */
