@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Long names could make a sentence of any length. The whole of it is in its section. */
-enum { SENTENCE_WORDS = 60, REMEDY_WORDS = 45, PLACE_WORDS = 16, TITLE_WORDS = 25 };
+enum { SENTENCE_WORDS = 60, REMEDY_WORDS = 45, PLACE_WORDS = 24, TITLE_WORDS = 25 };
 
 static void add_at_most(medea_page *page, const char *before, const char *text, size_t words,
                         const char *after)
