@@ -29,6 +29,9 @@ bool medea_gauges_have_hosts(const medea_gauges *gauges);
 /** Returns whether any resource was saturated. */
 bool medea_saturation_tell(const medea_gauges *gauges, bool leads, medea_result *result);
 
+/** Draws the gauges that came nearest to their ceilings, as the picture of a first screen. */
+void medea_levels_draw(const medea_gauges *gauges, medea_result *result);
+
 /** Draws a gauge over `range`, above the `shaded` periods. */
 void medea_gauge_draw(const medea_gauge *gauge, const char *title, medea_period range,
                       const medea_layer *shaded, medea_result *result);

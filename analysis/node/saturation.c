@@ -219,6 +219,8 @@ medea_status medea_saturation(const medea_stored_run *series, medea_result *resu
         has_ceiling |= !isnan(gauges.items[i].ceiling);
     if (status == MEDEA_OK && has_ceiling && !medea_saturation_tell(&gauges, true, result))
         tell_nearest(&gauges, result);
+    if (status == MEDEA_OK && has_ceiling)
+        medea_levels_draw(&gauges, result);
     medea_gauges_release(&gauges);
     return status;
 }
