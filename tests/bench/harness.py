@@ -34,12 +34,12 @@ def helper(name: str) -> Path:
     return BUILD / "tests" / f"bench_{name}"
 
 
-def made_trace(events: int, ranks: int) -> Path:
-    """The folder of an OTF2 trace of an MPI solver (make_trace.c), written on first use."""
-    folder = WORK / f"solver-{events}-{ranks}"
+def made_trace(events: int, ranks: int, shape: str = "solver") -> Path:
+    """The folder of an OTF2 trace of an MPI program (make_trace.c), written on first use."""
+    folder = WORK / f"{shape}-{events}-{ranks}"
     if not (folder / "traces.otf2").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        subprocess.run([helper("make_trace"), folder, str(events), str(ranks)], check=True)
+        subprocess.run([helper("make_trace"), folder, str(events), str(ranks), shape], check=True)
     return folder
 
 

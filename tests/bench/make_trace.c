@@ -1,10 +1,12 @@
 /* Writes the OTF2 trace of a made-up MPI solver, of any size:
  *
- *     bench_make_trace FOLDER EVENTS RANKS [SEED]
+ *     bench_make_trace FOLDER EVENTS RANKS [solver|stencil|loading]
  *
- * Each step has nested kernels, a non-blocking halo exchange on a ring, a blocking message from
- * each even rank to the next, and an allreduce; every tenth starts with a broadcast. The last
- * quarter of the ranks has more work. Times are noisy, and no effect precedes its cause.
+ * A step of the solver has nested kernels, a non-blocking halo exchange on a ring, a blocking
+ * message from each even rank to the next, and an allreduce; every tenth starts with a broadcast.
+ * The stencil has one kernel and six neighbours, so most of its events are MPI's. "loading" is the
+ * solver with a region of a new name in each step. The last quarter of the ranks has more work.
+ * Times are noisy, and no effect precedes its cause.
  *
  * Every duration is a hash of its rank and step, so a rank knows when its partners are ready, and
  * the ranks can be written one after another. */
@@ -12,10 +14,11 @@
 #include <otf2/otf2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { BLOCKS = 12, EVENTS_PER_STEP = 4 * BLOCKS + 33, STEPS_PER_BROADCAST = 10 };
+enum { BLOCKS = 12, STEPS_PER_BROADCAST = 10 };
 enum { CALL_NS = 900, LATENCY_NS = 2500, BLOCK_NS = 9000, START_NS = 40000000 };
-enum { WORLD, HALO_TAG = 7, EDGE_TAG = 9, RANKS_PER_HOST = 64 };
+enum { WORLD, HALO_TAG = 7, EDGE_TAG = 1, RANKS_PER_HOST = 64 };
 
 enum { MAIN, STEP, SOLVE, SMOOTH, STENCIL, RESIDUAL, EXCHANGE, BOUNDARY, FIRST_MPI };
 enum { INIT = FIRST_MPI, FINALIZE, IRECV, ISEND, WAITALL, SEND, RECV, ALLREDUCE, BCAST, REGIONS };
@@ -26,8 +29,19 @@ static const char *const region_names[REGIONS] = {
     "MPI_Waitall", "MPI_Send", "MPI_Recv", "MPI_Allreduce", "MPI_Bcast"};
 
 typedef struct {
+    const char *name;
+    int sides, events_per_step;
+    bool is_nested, loads;
+} shape;
+
+static const shape shapes[] = {{"solver", 2, 81, .is_nested = true},
+                               {"stencil", 6, 62, .is_nested = false},
+                               {"loading", 2, 83, .is_nested = true, .loads = true}};
+
+typedef struct {
+    shape shape;
     uint32_t ranks;
-    uint64_t steps, seed;
+    uint64_t steps;
     uint64_t *starts_ns; /* of each step, and of the end */
 } program;
 
@@ -51,12 +65,13 @@ static void check(OTF2_ErrorCode code)
 
 static uint64_t noise(place at, uint64_t purpose, uint64_t range)
 {
-    return medea_mix(medea_mix(at.all->seed + at.step) + medea_pair_key(at.rank, purpose)) % range;
+    return medea_mix(medea_mix(at.step + 1) + medea_pair_key(at.rank, purpose)) % range;
 }
 
 static place neighbour(place at, int side)
 {
-    at.rank = (at.rank + (side ? 1 : at.all->ranks - 1)) % at.all->ranks;
+    const uint32_t distance = (1U << side / 2) % at.all->ranks;
+    at.rank = (at.rank + (side % 2 ? distance : at.all->ranks - distance)) % at.all->ranks;
     return at;
 }
 
@@ -75,8 +90,12 @@ static uint64_t solved_ns(place at)
 
 static uint64_t exchanged_ns(place at)
 {
-    const uint64_t others_ns = MEDEA_MAX(solved_ns(neighbour(at, 0)), solved_ns(neighbour(at, 1)));
-    return MEDEA_MAX(solved_ns(at), others_ns) + 14 * CALL_NS + LATENCY_NS + noise(at, 2, 1000);
+    uint64_t last_ns = solved_ns(at);
+    for (int side = 0; side < at.all->shape.sides; side++) {
+        const uint64_t other_ns = solved_ns(neighbour(at, side));
+        last_ns = MEDEA_MAX(last_ns, other_ns);
+    }
+    return last_ns + 7 * (uint64_t)at.all->shape.sides * CALL_NS + LATENCY_NS + noise(at, 2, 1000);
 }
 
 static uint64_t bounded_ns(place at)
@@ -135,7 +154,7 @@ static void write_solve(writer *self, place at)
 {
     enter(self, SOLVE);
     const uint64_t end_ns = solved_ns(at);
-    for (uint64_t block = 0; block < BLOCKS; block++) {
+    for (uint64_t block = 0; at.all->shape.is_nested && block < BLOCKS; block++) {
         const uint32_t kernel = block % 4 == 3 ? RESIDUAL : STENCIL;
         const uint64_t share_ns = (end_ns - self->now_ns) / (BLOCKS - block);
         enter(self, SMOOTH);
@@ -151,14 +170,15 @@ static void write_solve(writer *self, place at)
 static void write_exchange(writer *self, place at)
 {
     const uint64_t first = self->requests;
+    const int sides = at.all->shape.sides;
     enter(self, EXCHANGE);
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < sides; side++) {
         enter(self, IRECV);
         check(
             OTF2_EvtWriter_MpiIrecvRequest(self->out, NULL, pass(self, CALL_NS), self->requests++));
         leave(self, IRECV);
     }
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < sides; side++) {
         enter(self, ISEND);
         check(OTF2_EvtWriter_MpiIsend(self->out, NULL, pass(self, CALL_NS),
                                       neighbour(at, side).rank, WORLD, HALO_TAG + side,
@@ -167,12 +187,12 @@ static void write_exchange(writer *self, place at)
     }
     enter(self, WAITALL);
     self->now_ns = exchanged_ns(at);
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < sides; side++) {
         const place sender = neighbour(at, side);
         check(OTF2_EvtWriter_MpiIrecv(self->out, NULL, pass(self, CALL_NS / 8), sender.rank, WORLD,
-                                      HALO_TAG + !side, halo_bytes(sender), first + side));
+                                      HALO_TAG + (side ^ 1), halo_bytes(sender), first + side));
         check(OTF2_EvtWriter_MpiIsendComplete(self->out, NULL, pass(self, CALL_NS / 8),
-                                              first + 2 + side));
+                                              first + sides + side));
     }
     leave(self, WAITALL);
     leave(self, EXCHANGE);
@@ -201,12 +221,19 @@ static void write_step(writer *self, place at)
     enter(self, STEP);
     if (at.step % STEPS_PER_BROADCAST == 0)
         write_collective(self, BCAST, starts_ns[0] + 4 * CALL_NS + noise(at, 5, CALL_NS));
+    if (at.all->shape.loads) {
+        enter(self, REGIONS + (uint32_t)at.step);
+        leave(self, REGIONS + (uint32_t)at.step);
+    }
     write_solve(self, at);
     write_exchange(self, at);
     enter(self, BOUNDARY);
     self->now_ns = bounded_ns(at);
     leave(self, BOUNDARY);
-    write_edge(self, at);
+    if (at.all->shape.is_nested)
+        write_edge(self, at);
+    else
+        self->now_ns = ready_ns(at) - CALL_NS;
     write_collective(self, ALLREDUCE, starts_ns[1] + noise(at, 6, CALL_NS));
     leave(self, STEP);
 }
@@ -214,7 +241,7 @@ static void write_step(writer *self, place at)
 /* Returns the number of records. */
 static uint64_t write_rank(OTF2_Archive *archive, const program *all, uint32_t rank)
 {
-    writer self = {OTF2_Archive_GetEvtWriter(archive, rank), 0, medea_mix(all->seed + rank), 0};
+    writer self = {OTF2_Archive_GetEvtWriter(archive, rank), 0, medea_mix(rank), 0};
     enter(&self, MAIN);
     enter(&self, INIT);
     self.now_ns = START_NS;
@@ -241,17 +268,19 @@ static uint32_t define_string(OTF2_GlobalDefWriter *out, const char *text, int64
     return count++;
 }
 
-static void define_regions(OTF2_GlobalDefWriter *out, uint32_t nothing)
+static void define_regions(OTF2_GlobalDefWriter *out, const program *all, uint32_t nothing)
 {
-    for (uint32_t region = 0; region < REGIONS; region++) {
-        const uint32_t name = define_string(out, region_names[region], -1);
+    for (uint32_t region = 0; region < REGIONS + all->shape.loads * all->steps; region++) {
+        const bool is_mpi = region >= FIRST_MPI && region < REGIONS;
+        const uint32_t name = region < REGIONS ? define_string(out, region_names[region], -1)
+                                               : define_string(out, "load ", region - REGIONS);
         const OTF2_RegionRole role = region == BCAST       ? OTF2_REGION_ROLE_COLL_ONE2ALL
                                      : region == ALLREDUCE ? OTF2_REGION_ROLE_COLL_ALL2ALL
-                                     : region >= IRECV     ? OTF2_REGION_ROLE_POINT2POINT
+                                     : is_mpi && region >= IRECV ? OTF2_REGION_ROLE_POINT2POINT
                                                            : OTF2_REGION_ROLE_FUNCTION;
         check(OTF2_GlobalDefWriter_WriteRegion(
             out, region, name, name, nothing, role,
-            region >= FIRST_MPI ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_COMPILER, 0, nothing, 0, 0));
+            is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_COMPILER, 0, nothing, 0, 0));
     }
 }
 
@@ -308,7 +337,7 @@ static void write_archive(const char *folder, const program *all, uint64_t *coun
                                                     all->starts_ns[all->steps] + 11 * LATENCY_NS,
                                                     OTF2_UNDEFINED_TIMESTAMP));
     const uint32_t nothing = define_string(out, "", -1);
-    define_regions(out, nothing);
+    define_regions(out, all, nothing);
     define_ranks(out, all->ranks, counts, nothing);
     check(OTF2_Archive_Close(archive));
 }
@@ -317,13 +346,15 @@ int main(int count, char **arguments)
 {
     const double events = count > 3 ? strtod(arguments[2], NULL) : 0;
     const double ranks = count > 3 ? strtod(arguments[3], NULL) : 0;
-    if (count > 5 || !(events >= 1 && events <= 1e12 && ranks >= 2 && ranks <= 5e5)) {
-        fputs("usage: bench_make_trace FOLDER EVENTS RANKS [SEED], with 2 or more ranks\n", stderr);
+    const shape *chosen = count > 4 ? NULL : shapes;
+    for (size_t i = 0; count == 5 && i < MEDEA_COUNT(shapes); i++)
+        if (strcmp(arguments[4], shapes[i].name) == 0)
+            chosen = &shapes[i];
+    if (!chosen || !(events >= 1 && events <= 1e12 && ranks >= 2 && ranks <= 5e5)) {
+        fputs("usage: bench_make_trace FOLDER EVENTS RANKS [SHAPE], with 2 or more ranks\n", stderr);
         return 2;
     }
-    program all = {.ranks = (uint32_t)ranks,
-                   .steps = (uint64_t)(events / ranks / EVENTS_PER_STEP) + 1,
-                   .seed = medea_mix(count > 4 ? strtoull(arguments[4], NULL, 10) : 1)};
+    program all = {*chosen, (uint32_t)ranks, .steps = (uint64_t)(events / ranks / chosen->events_per_step) + 1};
     all.starts_ns = calloc(all.steps + 1, sizeof *all.starts_ns);
     uint64_t *counts = calloc(all.ranks, sizeof *counts);
     const bool has_memory = all.starts_ns && counts;

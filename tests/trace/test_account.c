@@ -1,0 +1,183 @@
+/* All commands tell of the same time, of whole runs and of their parts. */
+#include "call_builder.h"
+#include "random_program.h"
+#include "shell.h"
+
+static const char *const kinds[] = {"useful", "waiting", "transfer", "overhead", "idle", "unknown"};
+
+#define assert_exact(got, want) assert_near(got, want, 1e-8)
+
+static test_trace *begin(const char *name, uint32_t ranks)
+{
+    return trace_begin(scratch_path("medea.db"), name, ranks);
+}
+
+static void end(test_trace *trace)
+{
+    trace_end(trace);
+    trace_destroy(trace);
+}
+
+static double sum_of(yajl_val result, const char *table, const char *column)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_length(result, table); i++)
+        sum += json_number(result, test_format("%s/%zu/%s", table, i, column));
+    return sum;
+}
+
+static double query(const char *sql)
+{
+    return json_number(medea_json("sql \"SELECT (%s) AS x\"", sql), "rows/0/x");
+}
+
+/* `run` may carry options. Returns the result of efficiency. */
+static yajl_val assert_commands_agree(const char *run)
+{
+    yajl_val efficiency = medea_json("efficiency %s", run), waits = medea_json("waits %s", run);
+    for (size_t i = 0; i < json_length(efficiency, "account"); i++) {
+        double sum = 0;
+        for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++) {
+            const double part = json_number(efficiency, test_format("account/%zu/%s", i, kinds[kind]));
+            assert_true(part >= 0);
+            sum += part;
+        }
+        assert_exact(sum, json_number(efficiency, test_format("account/%zu/seconds", i)));
+    }
+    const double waiting = sum_of(efficiency, "account", "waiting");
+    assert_exact(json_number(waits, "summary/waiting"), waiting);
+    assert_exact(json_number(waits, "summary/thread_time"), sum_of(efficiency, "account", "seconds"));
+    assert_exact(json_number(waits, "summary/unknown"), sum_of(efficiency, "account", "unknown"));
+    assert_exact(json_number(efficiency, "summary/useful_seconds"), sum_of(efficiency, "account", "useful"));
+    assert_exact(json_number(medea_json("critical-path %s", run), "summary/waiting"), waiting);
+    return efficiency;
+}
+
+static void assert_parts_add_up(const char *run, const char *first, const char *second)
+{
+    yajl_val whole = assert_commands_agree(run);
+    yajl_val parts[] = {assert_commands_agree(test_format("%s %s", run, first)),
+                        assert_commands_agree(test_format("%s %s", run, second))};
+    for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++)
+        assert_exact(sum_of(parts[0], "account", kinds[kind]) + sum_of(parts[1], "account", kinds[kind]),
+                     sum_of(whole, "account", kinds[kind]));
+    const char *components = "components %s %s --by location";
+    assert_exact(sum_of(medea_json(components, run, first), "components", "computation") +
+                     sum_of(medea_json(components, run, second), "components", "computation"),
+                 sum_of(medea_json(components, run, ""), "components", "computation"));
+}
+
+static void random_programs_have_one_account(void **state)
+{
+    (void)state;
+    for (uint32_t seed = 1; seed <= 8; seed++) {
+        const char *name = test_format("run%u", seed);
+        test_trace *trace = begin(name, 2 + seed);
+        play_random_program(trace, seed, seed % 3 == 0);
+        end(trace);
+        yajl_val replay = medea_json("whatif %s", name);
+        const double seconds = json_number(replay, "summary/measured");
+        assert_exact(json_number(replay, "summary/seconds"), seconds);
+        const double cut = seconds * (0.2 + 0.07 * seed);
+        assert_parts_add_up(name, test_format("--window :%.9f", cut), test_format("--window %.9f:", cut));
+    }
+}
+
+static void recorded_runs_have_one_account(void **state)
+{
+    (void)state;
+    shell_ok("medea import %s --run heat", project_path("datasets/heat-hybrid"));
+    assert_parts_add_up("heat", "--window :1.1", "--window 1.1:");
+    yajl_val parts[] = {assert_commands_agree("heat --iterations 2:9"),
+                        assert_commands_agree("heat --iterations 2:5"),
+                        assert_commands_agree("heat --iterations 5:9")};
+    for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++)
+        assert_exact(sum_of(parts[1], "account", kinds[kind]) + sum_of(parts[2], "account", kinds[kind]),
+                     sum_of(parts[0], "account", kinds[kind]));
+}
+
+/* Each rank works for 3 s around a pause of 10. Rank 1 then waits for 1 s. */
+static void paused_time_is_unknown_everywhere(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("paused", 2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        trace_enter(trace, rank, 0, "solve");
+        trace_event(trace, rank, 2, (medea_event){.kind = MEDEA_EVENT_PAUSE});
+        trace_event(trace, rank, 12, (medea_event){.kind = MEDEA_EVENT_RESUME});
+        trace_leave(trace, rank, 14 - rank);
+        trace_collective(trace, rank, 14 - rank, 14, MEDEA_OPERATION_BARRIER, MEDEA_NONE);
+    }
+    end(trace);
+    yajl_val efficiency = assert_commands_agree("paused");
+    assert_exact(sum_of(efficiency, "account", "useful"), 7);
+    assert_exact(sum_of(efficiency, "account", "waiting"), 1);
+    assert_exact(sum_of(efficiency, "account", "unknown"), 20);
+    assert_exact(sum_of(medea_json("components paused --by region"), "components", "computation"), 7);
+    assert_exact(query("SELECT sum(exclusive) FROM profile WHERE run = 'paused' AND metric = 'time' AND region = 'solve'"), 7);
+    assert_parts_add_up("paused", "--window :5", "--window 5:");
+}
+
+/* As in EZTrace's traces, the end of the receive is not recorded. */
+static void a_call_without_partners_is_unknown(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("blind", 2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        trace_visit(trace, rank, 0, 1 + 4 * rank, "solve");
+        trace_visit(trace, rank, 1 + 4 * rank, 6, "MPI_Waitall");
+    }
+    end(trace);
+    yajl_val efficiency = assert_commands_agree("blind");
+    assert_exact(sum_of(efficiency, "account", "unknown"), 6);
+    assert_exact(sum_of(efficiency, "account", "transfer"), 0);
+    assert_exact(json_number(medea_json("whatif blind --ideal"), "summary/speedup"), 1);
+}
+
+/* Score-P wraps a run in a region of its own that bears the program's name. */
+static void only_the_monitors_work_is_overhead(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("wrapped", 1);
+    medea_run_add_region(trace->run, &(medea_region){"heat", "measurement_system", .role = "artificial"});
+    medea_run_add_region(trace->run, &(medea_region){"TRACE BUFFER FLUSH", "measurement_system", .role = "artificial"});
+    trace_script(trace, 0, "0 +heat 1 +solve 3 - 7 - ");
+    trace_visit(trace, 0, 7, 7.5, "TRACE BUFFER FLUSH");
+    end(trace);
+    yajl_val efficiency = medea_json("efficiency wrapped");
+    assert_exact(json_number(efficiency, "account/0/useful"), 7);
+    assert_exact(json_number(efficiency, "account/0/overhead"), 0.5);
+}
+
+static void the_edges_name_who_was_waited_for(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("late", 2);
+    trace_visit(trace, 0, 0, 3, "solve");
+    trace_send(trace, 0, 3, 3.5, 1, 0, MEDEA_UNKNOWN_BYTES);
+    trace_receive(trace, 1, 1, 4, 0, 0, MEDEA_UNKNOWN_BYTES);
+    end(trace);
+    yajl_val edges = medea_json("sql \"SELECT * FROM edges WHERE run = 'late' AND location = 1\"");
+    assert_int_equal(json_length(edges, "rows"), 1);
+    assert_exact(json_number(edges, "rows/0/cause_location"), 0);
+    assert_exact(json_number(edges, "rows/0/cause_time"), 3);
+    assert_true(isnan(json_number(medea_json("components late --by location"), "components/0/bytes_sent")));
+}
+
+static void tau_synchronization_is_no_computation(void **state)
+{
+    (void)state;
+    assert_near(json_number(medea_json("efficiency %s", shared_path("small/tau-sync")), "summary/parallel"), 0.6, 1e-3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_have_one_account),
+                                       cmocka_unit_test(recorded_runs_have_one_account),
+                                       cmocka_unit_test(paused_time_is_unknown_everywhere),
+                                       cmocka_unit_test(a_call_without_partners_is_unknown),
+                                       cmocka_unit_test(only_the_monitors_work_is_overhead),
+                                       cmocka_unit_test(the_edges_name_who_was_waited_for),
+                                       cmocka_unit_test(tau_synchronization_is_no_computation)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
