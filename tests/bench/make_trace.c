@@ -274,13 +274,13 @@ static void define_regions(OTF2_GlobalDefWriter *out, const program *all, uint32
         const bool is_mpi = region >= FIRST_MPI && region < REGIONS;
         const uint32_t name = region < REGIONS ? define_string(out, region_names[region], -1)
                                                : define_string(out, "load ", region - REGIONS);
-        const OTF2_RegionRole role = region == BCAST       ? OTF2_REGION_ROLE_COLL_ONE2ALL
-                                     : region == ALLREDUCE ? OTF2_REGION_ROLE_COLL_ALL2ALL
+        const OTF2_RegionRole role = region == BCAST             ? OTF2_REGION_ROLE_COLL_ONE2ALL
+                                     : region == ALLREDUCE       ? OTF2_REGION_ROLE_COLL_ALL2ALL
                                      : is_mpi && region >= IRECV ? OTF2_REGION_ROLE_POINT2POINT
-                                                           : OTF2_REGION_ROLE_FUNCTION;
-        check(OTF2_GlobalDefWriter_WriteRegion(
-            out, region, name, name, nothing, role,
-            is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_COMPILER, 0, nothing, 0, 0));
+                                                                 : OTF2_REGION_ROLE_FUNCTION;
+        check(OTF2_GlobalDefWriter_WriteRegion(out, region, name, name, nothing, role,
+                                               is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_COMPILER,
+                                               0, nothing, 0, 0));
     }
 }
 
@@ -351,10 +351,12 @@ int main(int count, char **arguments)
         if (strcmp(arguments[4], shapes[i].name) == 0)
             chosen = &shapes[i];
     if (!chosen || !(events >= 1 && events <= 1e12 && ranks >= 2 && ranks <= 5e5)) {
-        fputs("usage: bench_make_trace FOLDER EVENTS RANKS [SHAPE], with 2 or more ranks\n", stderr);
+        fputs("usage: bench_make_trace FOLDER EVENTS RANKS [SHAPE], with 2 or more ranks\n",
+              stderr);
         return 2;
     }
-    program all = {*chosen, (uint32_t)ranks, .steps = (uint64_t)(events / ranks / chosen->events_per_step) + 1};
+    program all = {*chosen, (uint32_t)ranks,
+                   .steps = (uint64_t)(events / ranks / chosen->events_per_step) + 1};
     all.starts_ns = calloc(all.steps + 1, sizeof *all.starts_ns);
     uint64_t *counts = calloc(all.ranks, sizeof *counts);
     const bool has_memory = all.starts_ns && counts;

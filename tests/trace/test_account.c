@@ -38,7 +38,8 @@ static yajl_val assert_commands_agree(const char *run)
     for (size_t i = 0; i < json_length(efficiency, "account"); i++) {
         double sum = 0;
         for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++) {
-            const double part = json_number(efficiency, test_format("account/%zu/%s", i, kinds[kind]));
+            const double part =
+                json_number(efficiency, test_format("account/%zu/%s", i, kinds[kind]));
             assert_true(part >= 0);
             sum += part;
         }
@@ -46,11 +47,19 @@ static yajl_val assert_commands_agree(const char *run)
     }
     const double waiting = sum_of(efficiency, "account", "waiting");
     assert_exact(json_number(waits, "summary/waiting"), waiting);
-    assert_exact(json_number(waits, "summary/thread_time"), sum_of(efficiency, "account", "seconds"));
+    assert_exact(json_number(waits, "summary/thread_time"),
+                 sum_of(efficiency, "account", "seconds"));
     assert_exact(json_number(waits, "summary/unknown"), sum_of(efficiency, "account", "unknown"));
-    assert_exact(json_number(efficiency, "summary/useful_seconds"), sum_of(efficiency, "account", "useful"));
+    assert_exact(json_number(efficiency, "summary/useful_seconds"),
+                 sum_of(efficiency, "account", "useful"));
     assert_exact(json_number(medea_json("critical-path %s", run), "summary/waiting"), waiting);
     return efficiency;
+}
+
+static double computation(const char *run, const char *part)
+{
+    return sum_of(medea_json("components %s %s --by location", run, part), "components",
+                  "computation");
 }
 
 static void assert_parts_add_up(const char *run, const char *first, const char *second)
@@ -59,12 +68,10 @@ static void assert_parts_add_up(const char *run, const char *first, const char *
     yajl_val parts[] = {assert_commands_agree(test_format("%s %s", run, first)),
                         assert_commands_agree(test_format("%s %s", run, second))};
     for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++)
-        assert_exact(sum_of(parts[0], "account", kinds[kind]) + sum_of(parts[1], "account", kinds[kind]),
+        assert_exact(sum_of(parts[0], "account", kinds[kind]) +
+                         sum_of(parts[1], "account", kinds[kind]),
                      sum_of(whole, "account", kinds[kind]));
-    const char *components = "components %s %s --by location";
-    assert_exact(sum_of(medea_json(components, run, first), "components", "computation") +
-                     sum_of(medea_json(components, run, second), "components", "computation"),
-                 sum_of(medea_json(components, run, ""), "components", "computation"));
+    assert_exact(computation(run, first) + computation(run, second), computation(run, ""));
 }
 
 static void random_programs_have_one_account(void **state)
@@ -79,7 +86,8 @@ static void random_programs_have_one_account(void **state)
         const double seconds = json_number(replay, "summary/measured");
         assert_exact(json_number(replay, "summary/seconds"), seconds);
         const double cut = seconds * (0.2 + 0.07 * seed);
-        assert_parts_add_up(name, test_format("--window :%.9f", cut), test_format("--window %.9f:", cut));
+        assert_parts_add_up(name, test_format("--window :%.9f", cut),
+                            test_format("--window %.9f:", cut));
     }
 }
 
@@ -92,7 +100,8 @@ static void recorded_runs_have_one_account(void **state)
                         assert_commands_agree("heat --iterations 2:5"),
                         assert_commands_agree("heat --iterations 5:9")};
     for (size_t kind = 0; kind < MEDEA_COUNT(kinds); kind++)
-        assert_exact(sum_of(parts[1], "account", kinds[kind]) + sum_of(parts[2], "account", kinds[kind]),
+        assert_exact(sum_of(parts[1], "account", kinds[kind]) +
+                         sum_of(parts[2], "account", kinds[kind]),
                      sum_of(parts[0], "account", kinds[kind]));
 }
 
@@ -113,8 +122,11 @@ static void paused_time_is_unknown_everywhere(void **state)
     assert_exact(sum_of(efficiency, "account", "useful"), 7);
     assert_exact(sum_of(efficiency, "account", "waiting"), 1);
     assert_exact(sum_of(efficiency, "account", "unknown"), 20);
-    assert_exact(sum_of(medea_json("components paused --by region"), "components", "computation"), 7);
-    assert_exact(query("SELECT sum(exclusive) FROM profile WHERE run = 'paused' AND metric = 'time' AND region = 'solve'"), 7);
+    assert_exact(sum_of(medea_json("components paused --by region"), "components", "computation"),
+                 7);
+    assert_exact(query("SELECT sum(exclusive) FROM profile WHERE run = 'paused' AND metric = "
+                       "'time' AND region = 'solve'"),
+                 7);
     assert_parts_add_up("paused", "--window :5", "--window 5:");
 }
 
@@ -139,8 +151,10 @@ static void only_the_monitors_work_is_overhead(void **state)
 {
     (void)state;
     test_trace *trace = begin("wrapped", 1);
-    medea_run_add_region(trace->run, &(medea_region){"heat", "measurement_system", .role = "artificial"});
-    medea_run_add_region(trace->run, &(medea_region){"TRACE BUFFER FLUSH", "measurement_system", .role = "artificial"});
+    medea_run_add_region(trace->run,
+                         &(medea_region){"heat", "measurement_system", .role = "artificial"});
+    medea_run_add_region(trace->run, &(medea_region){"TRACE BUFFER FLUSH", "measurement_system",
+                                                     .role = "artificial"});
     trace_script(trace, 0, "0 +heat 1 +solve 3 - 7 - ");
     trace_visit(trace, 0, 7, 7.5, "TRACE BUFFER FLUSH");
     end(trace);
@@ -161,13 +175,16 @@ static void the_edges_name_who_was_waited_for(void **state)
     assert_int_equal(json_length(edges, "rows"), 1);
     assert_exact(json_number(edges, "rows/0/cause_location"), 0);
     assert_exact(json_number(edges, "rows/0/cause_time"), 3);
-    assert_true(isnan(json_number(medea_json("components late --by location"), "components/0/bytes_sent")));
+    assert_true(
+        isnan(json_number(medea_json("components late --by location"), "components/0/bytes_sent")));
 }
 
 static void tau_synchronization_is_no_computation(void **state)
 {
     (void)state;
-    assert_near(json_number(medea_json("efficiency %s", shared_path("small/tau-sync")), "summary/parallel"), 0.6, 1e-3);
+    assert_near(
+        json_number(medea_json("efficiency %s", shared_path("small/tau-sync")), "summary/parallel"),
+        0.6, 1e-3);
 }
 
 int main(void)

@@ -181,6 +181,19 @@ static void keep_collectives_on_devices(const medea_run *run, medea_role *roles)
             roles[i].activity = MEDEA_MANAGEMENT;
 }
 
+/* Score-P puts a whole run inside a region of its own, which bears the program's name. */
+static void find_program(const medea_run *run, medea_role *roles)
+{
+    for (size_t i = 0; i < run->callpath_count; i++) {
+        const uint32_t parent = run->callpaths[i].parent;
+        if (parent == MEDEA_NONE || run->callpaths[parent].parent != MEDEA_NONE)
+            continue;
+        const uint32_t root = run->callpaths[parent].region;
+        if (roles[root].monitor && strcmp(run->regions[root].role, "artificial") == 0)
+            roles[root] = (medea_role){.activity = MEDEA_COMPUTATION};
+    }
+}
+
 static void assign(const medea_run *run, const rule_list *rules, medea_regions *out)
 {
     for (size_t i = 0; i < run->region_count; i++) {
@@ -190,6 +203,7 @@ static void assign(const medea_run *run, const rule_list *rules, medea_regions *
         out->roles[i].activity = apply(rules, &run->regions[i]);
     }
     keep_collectives_on_devices(run, out->roles);
+    find_program(run, out->roles);
     for (size_t i = 0; i < run->callpath_count; i++) {
         const medea_callpath *path = &run->callpaths[i];
         const medea_role *role = &out->roles[path->region];
