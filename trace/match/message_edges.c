@@ -89,7 +89,7 @@ static void mark_handshake(const medea_blocks *blocks, uint32_t location, const 
                        medea_call_role(blocks, start)->synchronous;
 }
 
-static bool mark_location(medea_blocks *blocks, uint32_t location)
+static bool mark_location(medea_blocks *blocks, uint32_t location, bool with_sends)
 {
     const medea_location_blocks *at = &blocks->locations[location];
     if (at->send_count + at->receive_count == 0 || !medea_is_kept(blocks->run, location))
@@ -98,11 +98,19 @@ static bool mark_location(medea_blocks *blocks, uint32_t location)
                     calloc(at->call_count + 1, sizeof *all.latest_ns)};
     all.following = all.first ? all.first + at->call_count : NULL;
     const bool ok = all.first && all.latest_ns && mark_overtaking(blocks, location, &all);
-    for (size_t i = 0; ok && i < at->send_count; i++)
+    for (size_t i = 0; ok && with_sends && i < at->send_count; i++)
         if (at->sends[i].partner.index != MEDEA_NONE)
             mark_handshake(blocks, location, &all, &at->sends[i]);
     free(all.first);
     free(all.latest_ns);
+    return ok;
+}
+
+bool medea_messages_mark_order(medea_blocks *blocks)
+{
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < blocks->run->location_count; i++)
+        ok = mark_location(blocks, i, false);
     return ok;
 }
 
@@ -157,7 +165,7 @@ static bool match(medea_blocks *blocks, const medea_clues *clues)
     bool ok = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(blocks->run))
     for (uint32_t i = 0; i < blocks->run->location_count; i++)
-        ok = ok && mark_location(blocks, i);
+        ok = ok && mark_location(blocks, i, true);
     for (uint32_t i = 0; i < blocks->run->location_count; i++) {
         if (medea_is_kept(blocks->run, i)) {
             count_sends(blocks, i);

@@ -4,6 +4,8 @@
 #include "trace/match/blocks.h"
 
 bool medea_messages_pair(medea_blocks *blocks);
+/** Marks the receives that overtook others, as linking does, for those who need that earlier. */
+bool medea_messages_mark_order(medea_blocks *blocks);
 bool medea_collectives_pair(medea_blocks *blocks);
 
 /** Messages are many, so their edges are not stored, but added to `out` when they are asked for. */

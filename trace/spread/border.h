@@ -5,10 +5,12 @@
 #include "base/ranks.h"
 #include "trace/match/steps.h"
 
-/* All ranks call these, after the scan and in this order. A replay needs proxies. */
+/* All ranks call these, after the scan and in this order. A replay needs proxies. Only the
+ * user's patterns ask of a send whether its receive overtook another. */
 MEDEA_MUST_USE medea_status medea_border_match_collectives(medea_blocks *blocks, bool for_replay,
                                                            medea_error *err);
-MEDEA_MUST_USE medea_status medea_border_match_messages(medea_blocks *blocks, medea_error *err);
+MEDEA_MUST_USE medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order,
+                                                        medea_error *err);
 
 /** Makes the stock of `blocks`, and the uses of its regions, those of the whole run. */
 MEDEA_MUST_USE medea_status medea_border_sum(medea_blocks *blocks, medea_error *err);

@@ -89,14 +89,15 @@ static bool take_receives(medea_blocks *blocks, uint32_t sender)
     return true;
 }
 
-medea_status medea_border_match_messages(medea_blocks *blocks, medea_error *err)
+medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order, medea_error *err)
 {
     const medea_run *run = blocks->run;
     for (uint32_t i = 0; i < run->location_count; i++)
         if (medea_is_kept(run, i))
             put_sends(blocks, i);
     medea_status status = medea_ranks_exchange(MEDEA_OK, err);
-    if (status == MEDEA_OK && !(take_sends(blocks) && medea_messages_pair(blocks)))
+    if (status == MEDEA_OK && !(take_sends(blocks) && medea_messages_pair(blocks) &&
+                                (!with_order || medea_messages_mark_order(blocks))))
         status = medea_fail_memory(err);
     for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
         if (!medea_is_kept(run, i))

@@ -21,7 +21,7 @@ static medea_status match(job *self, medea_error *err)
     if (status == MEDEA_OK)
         status = medea_border_match_collectives(inquiry->blocks, self->with_ideal, err);
     if (status == MEDEA_OK)
-        status = medea_border_match_messages(inquiry->blocks, err);
+        status = medea_border_match_messages(inquiry->blocks, inquiry->pattern_file_count > 0, err);
     if (status == MEDEA_OK)
         status = medea_blocks_link(inquiry->blocks) ? medea_border_sum(inquiry->blocks, err)
                                                     : medea_fail_memory(err);
