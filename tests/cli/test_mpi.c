@@ -77,7 +77,7 @@ static void random_programs_give_the_same_waits_and_factors(void **state)
             &script, "waits run%u --patterns ../own --json\nefficiency run%u --json\n", seed, seed);
     }
     assert_string_equal(assert_same(4, script.data), "");
-    assert_contains(shell_ok("grep -c '\"transfer\":0' many/out"), "4");
+    assert_contains(shell_ok("grep -c '\"ideal_seconds\":[0-9]' many/out"), "4");
     medea_text_release(&script);
 }
 
