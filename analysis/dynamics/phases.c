@@ -67,7 +67,7 @@ void medea_tell_phases(medea_review *review, bool lists_all, medea_result *resul
     medea_table *iterations =
         medea_result_table(result, "iterations", "The phase of each iteration", MEDEA_SHOW_DETAIL,
                            "iteration:id phase:id seconds:seconds");
-    medea_phase_series series[MEDEA_MOST_PHASE_SERIES];
+    medea_phase_series series[MEDEA_MOST_PHASE_SERIES] = {0};
     const size_t count = review->is_divided ? 0 : choose_series(review, series);
     medea_phasing found;
     if (count == 0 && !review->history)

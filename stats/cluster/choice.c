@@ -232,18 +232,19 @@ static size_t fewest_with_certain_groups(const medea_choice *choice)
     return best;
 }
 
+/* Unless it `needs_k`, only whether k is 1 counts. */
 static medea_status decide(medea_choice *choice, const medea_points *points, double chance,
-                           medea_error *err)
+                           bool needs_k, medea_error *err)
 {
     medea_pool pool = {0};
     medea_random stream;
     gsl_rng *random = medea_random_start(&stream, SEED, SAMPLE_STREAM);
     const medea_points judged = medea_points_draw(points, MEDEA_JUDGED_POINTS, random, NULL, &pool);
     compute_ratios(choice, points->count);
-    medea_status status =
-        !pool.failed && examine(choice, &judged) && find_silhouettes(choice, &judged, random, &pool)
-            ? MEDEA_OK
-            : medea_fail_memory(err);
+    medea_status status = !pool.failed && examine(choice, &judged) &&
+                                  (!needs_k || find_silhouettes(choice, &judged, random, &pool))
+                              ? MEDEA_OK
+                              : medea_fail_memory(err);
     choose_by_score(choice);
     const medea_groups_apart *groups = &choice->candidates[choice->k].groups;
     if (status == MEDEA_OK && choice->k > 1 && !medea_groups_are_sure(groups))
@@ -258,18 +259,19 @@ static medea_status decide(medea_choice *choice, const medea_points *points, dou
 }
 
 static medea_status choose(const medea_points *points, const medea_tree *tree, size_t max_k,
-                           double chance, medea_pool *pool, medea_choice *out, medea_error *err)
+                           double chance, bool needs_k, medea_pool *pool, medea_choice *out,
+                           medea_error *err)
 {
     if (!start(out, points, max_k, pool))
         return medea_fail_memory(err);
     const medea_status status = tree ? try_tree(out, tree, err) : try_kmeans(out, points, err);
-    return status == MEDEA_OK ? decide(out, points, chance, err) : status;
+    return status == MEDEA_OK ? decide(out, points, chance, needs_k, err) : status;
 }
 
 medea_status medea_choose_k(const medea_points *points, const medea_tree *tree, size_t max_k,
                             medea_pool *pool, medea_choice *out, medea_error *err)
 {
-    return choose(points, tree, max_k, FALSE_ALARM_CHANCE, pool, out, err);
+    return choose(points, tree, max_k, FALSE_ALARM_CHANCE, true, pool, out, err);
 }
 
 /* Marks the dimensions of `block` as noise if they have no clusters by themselves. */
@@ -290,7 +292,7 @@ static medea_status judge_block(const medea_points *points, const size_t *blocks
     const medea_status status =
         values ? choose(&part, NULL,
                         part.dimensions > 1 ? max_k : MEDEA_MIN(max_k, (size_t)MEDEA_SMALL_K),
-                        chance, &pool, &choice, err)
+                        chance, false, &pool, &choice, err)
                : medea_fail_memory(err);
     for (size_t j = 0; j < points->dimensions; j++)
         is_noise[j] |= blocks[j] == block && choice.k == 1;
