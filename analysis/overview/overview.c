@@ -79,7 +79,7 @@ static void report_activities(overview *self, medea_result *result)
                           medea_show_share(useful->value.real));
     medea_introduce(result, "%s.", medea_text_string(&text));
     medea_text_clear(&text);
-    medea_text_add(&text, "Its time is ");
+    medea_text_add(&text, "Apart from idle time, the run is ");
     for (size_t i = 0; i < count; i++) {
         medea_text_add_separator(&text, i, count);
         medea_text_format(&text, "%s %s", medea_show_share(parts[order[i]] / self->total),
