@@ -1,5 +1,6 @@
 /* The first screen of a report on two sides: the regions that changed most. */
 #include "analysis/compare/sections.h"
+#include "analysis/cores/cores.h"
 #include "base/text.h"
 
 /* A smaller change of the run's time, or of a region's visits, explains nothing. */
@@ -61,9 +62,33 @@ static void lead_with(medea_comparison *self, const medea_changes *regions,
                        : "");
 }
 
+/* Threads without a core make any region look slower. The side's worst run is named. */
+static void lead_with_cores(medea_comparison *self, const medea_side *side)
+{
+    medea_lead_facts facts = {.remedy = "Record it again with a free core for each thread."};
+    for (const medea_stored_run *run = self->lineup->runs + side->first;
+         run < self->lineup->runs + side->first + side->count; run++) {
+        medea_cores cores;
+        medea_error ignored; /* the lineup has just read these runs */
+        if (medea_cores_judge(run->store, run->run, &cores, &ignored) == MEDEA_OK &&
+            cores.verdict != MEDEA_CORES_ENOUGH && cores.lost_share > facts.loss_share) {
+            facts.loss_seconds = cores.lost_seconds;
+            facts.loss_share = cores.lost_share;
+            facts.place = side->count > 1 ? run->run->name : NULL;
+        }
+        medea_cores_release(&cores);
+    }
+    if (facts.loss_share > 0)
+        medea_lead(self->result, &facts,
+                   "The threads of %s had no core for %s of their time, so its times are too long.",
+                   side->name, medea_show_share(facts.loss_share));
+}
+
 void medea_compare_leads(medea_comparison *comparison, const medea_changes *regions,
                          const medea_changes *paths)
 {
+    lead_with_cores(comparison, &comparison->lineup->sides[0]);
+    lead_with_cores(comparison, &comparison->lineup->sides[1]);
     const double least = least_change * medea_lineup_total(comparison->lineup, 0).mean;
     for (size_t i = 0, told = 0; i < regions->count && told < MEDEA_MOST_LEADS; i++) {
         const uint32_t region = (uint32_t)regions->order[i];
