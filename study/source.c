@@ -399,6 +399,8 @@ medea_status medea_load_run_rows(const medea_stored_run *run, const char *rules,
         status = run_query(&from, NULL, err);
     if (status == MEDEA_OK)
         status = collect(&from, err);
+    if (status == MEDEA_OK && !from.table)
+        status = medea_fail(err, MEDEA_ERR_STORE, "the table of %s is missing", run->run->name);
     if (status == MEDEA_OK) {
         from.table->name = medea_pool_text(&from.table->pool, run->run->name);
         *out = (medea_dataset){.table = from.table, .noun = from.noun, .run = run->run};

@@ -97,7 +97,7 @@ static summary *summarise_all(const medea_dataset *data, const medea_groups *gro
     for (size_t i = 0; i < count; i++) {
         all[i].column = data->chosen[i / groups->count];
         all[i].group = &groups->items[i % groups->count];
-        all[i].intervals = all[i].column == intervals ? NULL : intervals;
+        all[i].intervals = intervals && all[i].column != intervals ? intervals : NULL;
         done = summarise(&all[i]) && done;
     }
     return done ? all : NULL;

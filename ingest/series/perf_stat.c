@@ -147,7 +147,8 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
             find_form(line, &log->fields, reader->started > 0 || log->input->options->format);
     if (read_heading(reader, line))
         return MEDEA_OK;
-    const medea_status status = medea_log_split(log, line, reader->form ? reader->form : TEXT, err);
+    const medea_status status =
+        medea_log_split(log, line, (char)(reader->form ? reader->form : TEXT), err);
     if (status != MEDEA_OK)
         return status;
     medea_perf_count count;

@@ -41,7 +41,7 @@ typedef struct {
 } record;
 
 /* Each side of a broken link shares the blame for it among those who are out of order. */
-static void blame(const medea_moment *moments, const medea_link *link, record *records)
+static void blame(const medea_clock_moment *moments, const medea_link *link, record *records)
 {
     int64_t latest_ns = INT64_MIN, earliest_ns = INT64_MAX;
     for (uint32_t i = link->first; i < link->effects; i++)

@@ -18,7 +18,8 @@ static inline int64_t medea_clock_line_apply(const medea_clock_line *line, int64
     return medea_clock_map_apply(&(medea_clock_map){line->ends, 2}, raw_ns, &hint);
 }
 
-static inline int64_t medea_moment_time(const medea_moment *moment, const medea_clock_line *lines)
+static inline int64_t medea_moment_time(const medea_clock_moment *moment,
+                                        const medea_clock_line *lines)
 {
     return medea_clock_line_apply(&lines[moment->process], moment->time_ns);
 }

@@ -103,7 +103,7 @@ static bool gather_bounds(fitter *self, uint32_t process, int64_t first_ns)
         return false;
     self->bound_count = 0;
     for (uint32_t i = first; i < end; i++) {
-        const medea_moment *moment = &order->moments[order->by_process[i]];
+        const medea_clock_moment *moment = &order->moments[order->by_process[i]];
         const bool upper = medea_moment_is_cause(order, order->by_process[i]);
         const int64_t other_ns =
             (upper ? self->earliest_effect_ns : self->latest_cause_ns)[moment->link];
@@ -128,7 +128,7 @@ static void place(fitter *self, uint32_t process, const medea_clock_line *lines)
 {
     const medea_order *order = self->order;
     for (uint32_t i = order->process_start[process]; i < order->process_start[process + 1]; i++) {
-        const medea_moment *moment = &order->moments[order->by_process[i]];
+        const medea_clock_moment *moment = &order->moments[order->by_process[i]];
         const medea_link *link = &order->links[moment->link];
         const bool causes = medea_moment_is_cause(order, order->by_process[i]);
         int64_t *known_ns =

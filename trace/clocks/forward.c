@@ -70,7 +70,7 @@ static void draw_to(replay *self, uint32_t process, int64_t raw_ns)
     add_knot(self, process, raw_ns);
 }
 
-static void take_effect(replay *self, const medea_moment *effect)
+static void take_effect(replay *self, const medea_clock_moment *effect)
 {
     const int64_t latest_ns = self->links[effect->link].latest_ns;
     const int64_t early_ns = latest_ns - time_at(self, effect->process, effect->time_ns);
@@ -103,7 +103,7 @@ static void advance(replay *self, uint32_t process)
     const bool drifts =
         self->lines[process].ends[0].shift_ns != self->lines[process].ends[1].shift_ns;
     for (; state->position < order->process_start[process + 1]; state->position++) {
-        const medea_moment *moment = &order->moments[order->by_process[state->position]];
+        const medea_clock_moment *moment = &order->moments[order->by_process[state->position]];
         link_state *link = &self->links[moment->link];
         if (drifts || state->lead_ns > 0) /* between knots, rounding could undo the order */
             draw_to(self, process, moment->time_ns);
@@ -145,11 +145,11 @@ static bool swap_tie(const replay *self, uint32_t process)
 static bool break_deadlock(replay *self)
 {
     const medea_order *order = self->order;
-    const medea_moment *earliest = NULL;
+    const medea_clock_moment *earliest = NULL;
     for (uint32_t process = 0; process < order->process_count; process++) {
         if (self->processes[process].position == order->process_start[process + 1])
             continue;
-        const medea_moment *next =
+        const medea_clock_moment *next =
             &order->moments[order->by_process[self->processes[process].position]];
         if (medea_moment_is_cause(order, (uint32_t)(next - order->moments)))
             continue;

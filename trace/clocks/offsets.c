@@ -40,7 +40,8 @@ static bool gather_pairs(system_of_offsets *self)
     for (size_t i = 0; i < order->link_count; i++) {
         if (!is_pair(&order->links[i]))
             continue;
-        const medea_moment *cause = &order->moments[order->links[i].first], *effect = cause + 1;
+        const medea_clock_moment *cause = &order->moments[order->links[i].first],
+                                 *effect = cause + 1;
         const uint64_t *index = medea_map_insert(
             &indices, medea_pair_key(cause->process, effect->process), self->pair_count);
         ok = index && medea_reserve(self->pairs, capacity, self->pair_count + 1);
@@ -86,7 +87,7 @@ static bool settle_pairs(const system_of_offsets *self, int side)
 static bool tighten_meeting(const system_of_offsets *self, const medea_link *link, int side)
 {
     const uint32_t edges[] = {link->first, link->effects, link->end};
-    const medea_moment *moments = self->order->moments;
+    const medea_clock_moment *moments = self->order->moments;
     const int64_t sign = side == UPPER ? 1 : -1;
     int64_t *bounds = self->bounds[side], between = UNBOUNDED;
     for (uint32_t i = edges[!side]; i < edges[!side + 1]; i++)

@@ -19,7 +19,7 @@ static void add_moment(builder *self, uint32_t location, int64_t time_ns)
     self->failed |= order->moment_count == MEDEA_NONE ||
                     !medea_reserve(order->moments, self->moment_capacity, order->moment_count + 1);
     if (!self->failed)
-        order->moments[order->moment_count++] = (medea_moment){
+        order->moments[order->moment_count++] = (medea_clock_moment){
             time_ns, self->blocks->run->locations[location].process, (uint32_t)order->link_count};
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     int64_t time_ns;
     uint32_t process, link;
-} medea_moment;
+} medea_clock_moment;
 
 /** moments[first..effects) are causes, and none may come after any of moments[effects..end). */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } medea_link;
 
 typedef struct {
-    medea_moment *moments;
+    medea_clock_moment *moments;
     medea_link *links;
     size_t moment_count, link_count, process_count;
 
