@@ -24,11 +24,12 @@ compile() {
 }
 
 # measure FOLDER TRANSPORT RANKS ARGUMENT...: records a real run over `memory` or `tcp`.
+# The programs mark their own regions, whose visits sampling would cut up.
 measure() {
     local transport=(--mca btl self,vader)
     [ "$2" = memory ] || transport=(--mca btl self,tcp --mca btl_tcp_if_include lo)
     mkdir -p "$(dirname "$results/measured/$1")"
-    "$medea" record --quiet -o "$results/measured/$1" -- mpirun -n "$3" --oversubscribe \
+    "$medea" record --quiet --sample 0 -o "$results/measured/$1" -- mpirun -n "$3" --oversubscribe \
         --mca pml ob1 "${transport[@]}" "$results/mpicc.out" "${@:4}"
 }
 
