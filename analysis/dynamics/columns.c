@@ -1,7 +1,8 @@
-/* A review of a table's columns, in the order of its rows. */
+/* A review of a table's columns, in order of time. */
 #include "analysis/dynamics/magnitude.h"
 #include "analysis/dynamics/review.h"
 #include "base/groups.h"
+#include "base/sort.h"
 #include "stats/dynamics/outliers.h"
 #include <string.h>
 
@@ -93,10 +94,41 @@ static medea_unit unit_of(const medea_column *column)
                : MEDEA_UNIT_NONE;
 }
 
-static void add_courses(medea_review *review, const medea_dataset *data, const part *rows,
+/* Puts rows with dates, or whose times only fall, in order of time. Other times that go back may be
+ * those of one run after another, each from 0. */
+static part in_order_of_time(medea_review *review, const medea_column *clock, part rows,
+                             medea_result *result)
+{
+    const double earliest_date = 1e8; /* 1973 */
+    const double *times = values_of(review, clock, &rows);
+    bool are_dates = true, rises = false, falls = false;
+    for (size_t i = 0; times && i < rows.count; i++) {
+        are_dates &= times[i] > earliest_date;
+        rises |= i > 0 && !(times[i] <= times[i - 1]);
+        falls |= i > 0 && times[i] < times[i - 1];
+    }
+    if (!falls || (rises && !are_dates))
+        return rows;
+    double *negated = medea_pool_take(&review->pool, rows.count, sizeof *negated);
+    size_t *order = medea_pool_take(&review->pool, rows.count, sizeof *order);
+    if (!negated || !order)
+        return rows;
+    for (size_t i = 0; i < rows.count; i++)
+        negated[i] = -times[i];
+    medea_order_descending(negated, rows.count, order);
+    for (size_t i = 0; rows.rows && i < rows.count; i++)
+        order[i] = rows.rows[order[i]];
+    medea_warn(result, "the %ss were put in the order of '%s', and are counted in that order",
+               review->noun, clock->name);
+    return (part){rows.name, order, rows.count};
+}
+
+static void add_courses(medea_review *review, const medea_dataset *data, const part *given,
                         medea_result *result)
 {
     const medea_column *clock = time_column(data->table);
+    const part ordered = clock ? in_order_of_time(review, clock, *given, result) : *given;
+    const part *rows = &ordered;
     const double *times = clock ? values_of(review, clock, rows) : NULL;
     const int64_t *numbers = numbers_of(review, data->table, rows);
     if (numbers)

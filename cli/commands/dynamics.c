@@ -64,7 +64,7 @@ const medea_command medea_dynamics_command = {
         "a trace or a "
         "dynamic profile it finds the iterations, and searches for the call paths and locations "
         "that carry a change. "
-        "Of any other SOURCE it takes each column as a series, in the order of the rows.",
+        "Of any other SOURCE it takes each column as a series, by date or else by row.",
     .examples = "dynamics melt\n"
                 "dynamics melt --iteration solve --report over-time\n"
                 "dynamics recording --follow\n"

@@ -96,7 +96,11 @@ static bool read_stamp(iostat_reader *reader, medea_field line)
     const double near = isnan(since) ? reader->midnight : since;
     medea_date date;
     line = medea_field_trim(line);
-    if (!memchr(line.text, ':', line.length) || !medea_parse_date(line, &date))
+    const char *blank = memrchr(line.text, ' ', line.length); /* before a zone such as IST */
+    if (!memchr(line.text, ':', line.length) ||
+        !(medea_parse_date(line, &date) ||
+          (blank && blank[1] >= 'A' &&
+           medea_parse_date(medea_field_between(line.text, blank), &date))))
         return false;
     const double local =
         fabs(date.day_first - near) < fabs(date.month_first - near) || isnan(date.month_first)

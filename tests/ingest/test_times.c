@@ -91,6 +91,17 @@ static void a_spreadsheet_day_number_is_a_date(void **state)
     assert_answers(answers, MEDEA_COUNT(answers));
 }
 
+static void a_table_with_the_newest_row_first_is_read_forwards(void **state)
+{
+    (void)state;
+    shell_ok(
+        "seq 60 -1 1 | awk 'BEGIN { print \"timestamp,seconds\" } "
+        "{ print 1700000000 + $1 \",\" ($1 > 40 ? 20 : 10) + $1 * 7 %% 5 / 10 }' > newest.csv");
+    yajl_val json = medea_json("dynamics newest.csv");
+    assert_near(json_number(json, "changes/0/index"), 40, 0);
+    assert_contains(json_lines(json, "findings"), " up ");
+}
+
 static double count_where(const char *source, const char *condition)
 {
     return (double)json_length(medea_json("export %s --where \"%s\"", source, condition), "rows");
@@ -143,6 +154,7 @@ int main(void)
         cmocka_unit_test(jobs_across_a_clock_change),
         cmocka_unit_test(series_across_a_clock_change),
         cmocka_unit_test(a_spreadsheet_day_number_is_a_date),
+        cmocka_unit_test(a_table_with_the_newest_row_first_is_read_forwards),
         cmocka_unit_test(a_date_in_a_condition_is_a_time),
         cmocka_unit_test(a_date_is_compared_with_the_clock_of_each_log)};
     return cmocka_run_group_tests(tests, NULL, NULL);

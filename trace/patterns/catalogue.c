@@ -1,5 +1,6 @@
 /* Reads pattern files: lines of "key: value", then a SELECT. */
 #include "trace/patterns/catalogue.h"
+#include "base/draft.h"
 #include "base/embedded.h"
 #include "base/text.h"
 #include "trace/match/blocks.h"
@@ -12,7 +13,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { LONGEST_FILE = 1 << 20, MOST_PATTERNS = 1000 };
+enum { LARGEST_MIB = 1, MOST_PATTERNS = 1000 };
 enum { NAME, TITLE, GROUP, PARENT, UNLESS, LOSS, NEEDS, DESCRIPTION, ADVICE, KEY_COUNT };
 static const char *const keys[KEY_COUNT] = {"name", "title", "group",       "parent", "unless",
                                             "loss", "needs", "description", "advice"};
@@ -164,23 +165,13 @@ static medea_status add_text(drafts *all, const char *path, const char *text, bo
 
 static medea_status add_file(drafts *all, const char *path, medea_error *err)
 {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return medea_fail(err, MEDEA_ERR_IO, "cannot read %s: %s", path, strerror(errno));
-    char *text = calloc(LONGEST_FILE + 2, 1);
-    const size_t length = text ? fread(text, 1, LONGEST_FILE + 1, stream) : 0;
-    medea_status status;
-    if (!text)
-        status = medea_fail_memory(err);
-    else if (ferror(stream))
-        status = medea_fail(err, MEDEA_ERR_IO, "cannot read %s: %s", path, strerror(errno));
-    else if (length > LONGEST_FILE || strlen(text) < length)
-        status =
-            medea_fail(err, MEDEA_ERR_DATA, "%s: a pattern is UTF-8 text of at most 1 MiB", path);
+    medea_text text = {0};
+    medea_status status = medea_file_text(path, LARGEST_MIB, &text, err);
+    if (status == MEDEA_OK)
+        status = add_text(all, path, text.data, false, err);
     else
-        status = add_text(all, path, medea_skip_bom(text), false, err);
-    free(text);
-    fclose(stream);
+        medea_error_prefix(err, "cannot read %s", path);
+    medea_text_release(&text);
     return status;
 }
 

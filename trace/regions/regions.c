@@ -1,14 +1,14 @@
 #include "trace/regions/regions.h"
 #include "base/device_roles.h"
+#include "base/draft.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_RULE_FILE = 1 << 20 };
+enum { LARGEST_RULES_MIB = 1 };
 
 typedef struct {
     medea_activity activity;
@@ -76,7 +76,6 @@ static medea_status parse_rule(char *line, rule *out, medea_error *err)
 static medea_status parse_rules(rule_list *rules, const char *text, const char *path,
                                 medea_error *err)
 {
-    text = medea_skip_bom(text);
     char *rest = medea_pool_copy(&rules->pool, text, strlen(text) + 1, 1);
     for (size_t number = 1; rest; number++) {
         char *line = strsep(&rest, "\n");
@@ -98,19 +97,16 @@ static medea_status parse_rules(rule_list *rules, const char *text, const char *
 
 static medea_status read_rules(rule_list *rules, const char *path, medea_error *err)
 {
-    char *text = medea_pool_take(&rules->pool, LARGEST_RULE_FILE + 2, 1);
-    if (!text)
-        return medea_fail_memory(err);
-    FILE *file = fopen(path, "re");
-    const size_t length = file ? fread(text, 1, LARGEST_RULE_FILE + 1, file) : 0;
-    medea_status status = MEDEA_OK;
-    if (!file || ferror(file))
-        status = medea_fail(err, MEDEA_ERR_IO, "%s: %s", path, strerror(errno));
-    else if (length > LARGEST_RULE_FILE || strlen(text) < length)
-        status = medea_fail(err, MEDEA_ERR_DATA, "%s: rules are UTF-8 text of at most 1 MiB", path);
-    if (file)
-        fclose(file);
-    return status == MEDEA_OK ? parse_rules(rules, text, path, err) : status;
+    medea_text text = {0};
+    const medea_status status = medea_file_text(path, LARGEST_RULES_MIB, &text, err);
+    char *kept =
+        status == MEDEA_OK ? medea_pool_copy(&rules->pool, text.data, text.length + 1, 1) : NULL;
+    medea_text_release(&text);
+    if (status != MEDEA_OK) {
+        medea_error_prefix(err, "%s", path);
+        return status;
+    }
+    return kept ? parse_rules(rules, kept, path, err) : medea_fail_memory(err);
 }
 
 static bool matches(const char *glob, const char *text)
