@@ -70,12 +70,22 @@ static bool is_parallel(const medea_inquiry *inquiry)
     return (threads > 1 && meets) || medea_has_streams(inquiry->run);
 }
 
+static void fit_sample(medea_event_sample sample, const char *step, const char *title,
+                       const medea_inquiry *inquiry, medea_outline *outline)
+{
+    if (MEDEA_STEP(outline, step, title,
+                   medea_sample_fit(&sample, inquiry->run->name, outline->result, &outline->error)))
+        medea_outline_demote(outline);
+    medea_table_destroy(sample.table);
+}
+
 /* What needs the blocks is computed first, since a large trace's graph takes their place. */
-static void report_trace(medea_inquiry *inquiry, medea_outline *outline)
+static void report_trace(medea_inquiry *inquiry, uint64_t seed, medea_outline *outline)
 {
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
     medea_traffic *traffic = medea_traffic_count(inquiry->blocks);
+    medea_event_sample sizes = medea_sample_sizes(inquiry->blocks, seed);
     if (medea_has_streams(inquiry->run))
         (void)MEDEA_STEP(outline, "devices", "What do the GPUs do, and wait for?",
                          medea_devices(inquiry, result, err));
@@ -98,9 +108,13 @@ static void report_trace(medea_inquiry *inquiry, medea_outline *outline)
     (void)MEDEA_STEP(outline, "check", "Can the trace be trusted?",
                      medea_check(inquiry, result, err));
     free(traffic);
+    fit_sample(medea_sample_bursts(&inquiry->pieces, seed), "bursts", "Bursts of computation",
+               inquiry, outline);
+    fit_sample(sizes, "sizes", "The distribution of message sizes", inquiry, outline);
 }
 
-void medea_report_causes(const medea_stored_run *stored, const char *rules, medea_outline *outline)
+void medea_report_causes(const medea_stored_run *stored, const char *rules, uint64_t seed,
+                         medea_outline *outline)
 {
     if (outline->status != MEDEA_OK)
         return;
@@ -111,7 +125,7 @@ void medea_report_causes(const medea_stored_run *stored, const char *rules, mede
         is_trace ? MEDEA_PART_ITERATIONS | MEDEA_PART_PATH | MEDEA_PART_COSTS : MEDEA_PART_PLACES,
         &outline->error);
     if (status == MEDEA_OK && is_trace)
-        report_trace(inquiry, outline);
+        report_trace(inquiry, seed, outline);
     else if (status != MEDEA_OK || is_parallel(inquiry))
         (void)MEDEA_STEP(outline, "efficiency", "How well is the machine used?",
                          status == MEDEA_OK

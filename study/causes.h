@@ -20,6 +20,7 @@ MEDEA_MUST_USE medea_status medea_study_whatif(medea_study *study, const medea_s
 
 /** Adds a report's sections on efficiency, waits and their causes, as far as the trace or profile
  * has any. */
-void medea_report_causes(const medea_stored_run *stored, const char *rules, medea_outline *outline);
+void medea_report_causes(const medea_stored_run *stored, const char *rules, uint64_t seed,
+                         medea_outline *outline);
 
 #endif

@@ -86,7 +86,7 @@ static void report_run(const medea_stored_run *stored, monitors beside,
                          medea_profile(stored->store, stored->run,
                                        &(medea_profile_options){.top = MOST_REGIONS}, result, err));
     if (is_trace || strcmp(stored->kind, "profile") == 0) {
-        medea_report_causes(stored, options->rules, outline);
+        medea_report_causes(stored, options->rules, options->seed, outline);
         (void)MEDEA_STEP(outline, "overview", "Where does the time go?",
                          add_overview(stored, options->rules, result, err));
         (void)MEDEA_STEP(outline, "calls", "Flame graph: which calls take the time?",
@@ -124,15 +124,6 @@ static void report_run(const medea_stored_run *stored, monitors beside,
     if (strcmp(stored->kind, "table") != 0)
         put_in_background(result, first_statistic);
     medea_dataset_release(&data);
-    if (!is_trace)
-        return;
-    if (MEDEA_STEP(
-            outline, "bursts", "Bursts of computation",
-            medea_workload_events(stored, false, options->rules, options->seed, result, err)))
-        medea_outline_demote(outline);
-    if (MEDEA_STEP(outline, "sizes", "The distribution of message sizes",
-                   medea_workload_events(stored, true, options->rules, options->seed, result, err)))
-        medea_outline_demote(outline);
 }
 
 /* One run of a program, if all the others are series; else NULL. It copies those to `series`. */

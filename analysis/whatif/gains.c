@@ -6,9 +6,10 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "trace/replay/replay.h"
+#include <omp.h>
 #include <string.h>
 
-enum { MOST_REMEDIES = 12, MOST_BALANCED = 2, MOST_TOLD = 3 };
+enum { MOST_REMEDIES = 12, MOST_BALANCED = 2, MOST_TOLD = 3, MOST_AT_ONCE = 3 };
 
 static const double least_share = 0.01; /* of the run, to be worth trying or telling */
 static const double least_lead = 0.02;  /* of the run, to stand on the first screen */
@@ -172,6 +173,23 @@ static medea_status try_remedy(const adviser *self, const remedy *tried, double 
     return status;
 }
 
+/* Each replay has times of its own for every step, so only a few run at once. */
+static medea_status try_remedies(adviser *self, medea_error *err)
+{
+    medea_status status = MEDEA_OK;
+#pragma omp parallel for schedule(dynamic) num_threads(MEDEA_MIN(                                  \
+    omp_get_max_threads(), MOST_AT_ONCE)) if (medea_is_worth_threads(self->inquiry->run))
+    for (size_t i = 0; i < self->count; i++) {
+        medea_error own_error;
+        const medea_status own = try_remedy(self, &self->remedies[i], &self->gains[i], &own_error);
+        if (own != MEDEA_OK) {
+#pragma omp critical(medea_gains)
+            status = medea_fail(err, own, "%s", own_error.message);
+        }
+    }
+    return status;
+}
+
 static void add_findings(const adviser *self, const size_t *order, medea_result *result)
 {
     size_t told = 0;
@@ -248,8 +266,8 @@ static medea_status advise(adviser *self, medea_result *result, medea_error *err
     propose_fewer_needs(self);
     propose_speed(self);
     medea_status status = self->blames.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
-    for (size_t i = 0; status == MEDEA_OK && i < self->count; i++)
-        status = try_remedy(self, &self->remedies[i], &self->gains[i], err);
+    if (status == MEDEA_OK)
+        status = try_remedies(self, err);
     if (status == MEDEA_OK)
         add_gains(self, result);
     return status;

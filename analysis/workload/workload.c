@@ -1,18 +1,10 @@
 #include "analysis/workload/workload.h"
 #include "analysis/cluster/phases.h"
-#include "analysis/components/components.h"
 #include "analysis/describe/describe.h"
 #include "analysis/fit/fit.h"
 #include "analysis/pca/pca.h"
-#include "stats/random.h"
 
-enum {
-    MOST_CLASSES = 10,
-    MOST_CUT_CLASSES = 6,
-    LEAST_CLASS_SIZE = 3,
-    MOST_FITTED = 6,
-    MOST_SAMPLED = 100000
-};
+enum { MOST_CLASSES = 10, MOST_CUT_CLASSES = 6, LEAST_CLASS_SIZE = 3, MOST_FITTED = 6 };
 
 /* Rows without gaps between them are still cut into the fewest classes that explain this much. */
 static const double enough_explained = 0.8;
@@ -87,59 +79,4 @@ void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t
             medea_fit(data, &(medea_fit_options){.quick = true, .seed = seed}, result, err)) &&
         !is_table)
         medea_outline_demote(outline);
-}
-
-/* Fills a new column of `sample` with an even sample of one column of the components. */
-static medea_status sample_components(const medea_stored_run *run, const char *by,
-                                      const char *rules, const char *column, gsl_rng *random,
-                                      medea_column *sample, size_t *seen, medea_error *err)
-{
-    medea_rows *rows = NULL;
-    medea_status status = medea_components_open(run->store, run->run, run->kind,
-                                                medea_granularity_find(by), rules, &rows, err);
-    const size_t at = status == MEDEA_OK
-                          ? (size_t)(medea_table_find(rows->shape, column) - rows->shape->columns)
-                          : 0;
-    const medea_value *row = NULL;
-    while (status == MEDEA_OK && (status = rows->next(rows, &row, err)) == MEDEA_OK && row) {
-        if (row[at].type == MEDEA_NULL)
-            continue;
-        const size_t place =
-            ++*seen <= MOST_SAMPLED ? *seen - 1 : (size_t)(gsl_rng_uniform(random) * (double)*seen);
-        if (place < MOST_SAMPLED)
-            sample->reals[place] = medea_value_number(row[at]);
-    }
-    medea_rows_close(rows);
-    return status;
-}
-
-medea_status medea_workload_events(const medea_stored_run *run, bool messages, const char *rules,
-                                   uint64_t seed, medea_result *result, medea_error *err)
-{
-    medea_dataset data = {.table =
-                              medea_table_create(run->run->name, messages ? "message_size:size"
-                                                                          : "burst_time:seconds"),
-                          .noun = messages ? "message" : "burst"};
-    medea_random random;
-    size_t seen = 0;
-    medea_status status =
-        medea_table_resize(data.table, MOST_SAMPLED) ? MEDEA_OK : medea_fail_memory(err);
-    if (status == MEDEA_OK)
-        status = sample_components(run, data.noun, rules, messages ? "bytes" : "execution",
-                                   medea_random_start(&random, seed, 0), data.table->columns, &seen,
-                                   err);
-    if (status == MEDEA_OK && seen == 0)
-        status = medea_fail(err, MEDEA_ERR_DATA, "%s has no %s", run->run->name,
-                            messages ? "message of a known size" : "computation");
-    if (status == MEDEA_OK) {
-        data.table->row_count = MEDEA_MIN(seen, MOST_SAMPLED);
-        status = medea_dataset_choose(&data, NULL, NULL, err);
-    }
-    if (status == MEDEA_OK)
-        status = medea_fit(&data, &(medea_fit_options){.quick = true, .seed = seed}, result, err);
-    if (status == MEDEA_OK && seen > MOST_SAMPLED)
-        medea_note(result, "The fit is to a random %s of the %s %ss.",
-                   medea_show_number(MOST_SAMPLED), medea_show_number(seen), data.noun);
-    medea_dataset_release(&data);
-    return status;
 }

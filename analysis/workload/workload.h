@@ -14,9 +14,4 @@ MEDEA_MUST_USE medea_status medea_workload_choose(medea_dataset *data, const cha
 void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t seed,
                                  medea_outline *outline);
 
-/** Fits the lengths of a trace's bursts of computation, or the sizes of its messages. */
-MEDEA_MUST_USE medea_status medea_workload_events(const medea_stored_run *run, bool messages,
-                                                  const char *rules, uint64_t seed,
-                                                  medea_result *result, medea_error *err);
-
 #endif
