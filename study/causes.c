@@ -6,6 +6,7 @@
 #include "analysis/overview/traffic.h"
 #include "analysis/timeline/timeline.h"
 #include "analysis/waits/waits.h"
+#include "analysis/workload/events.h"
 #include "store/runs.h"
 #include <stdlib.h>
 
