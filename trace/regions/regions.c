@@ -3,7 +3,7 @@
 #include "base/draft.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include <fnmatch.h>
+#include "trace/regions/glob.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,7 +111,7 @@ static medea_status read_rules(rule_list *rules, const char *path, medea_error *
 
 static bool matches(const char *glob, const char *text)
 {
-    return !glob || fnmatch(glob, text, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+    return !glob || medea_glob_matches(glob, text);
 }
 
 static medea_activity apply(const rule_list *rules, const medea_region *region)
