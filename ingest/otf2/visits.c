@@ -1,4 +1,5 @@
 /* Records that open and close visits: enter and leave, teams and their tasks, calling contexts. */
+#include "base/task_clauses.h"
 #include "ingest/otf2/stream.h"
 #include <stdlib.h>
 #include <string.h>
@@ -208,8 +209,10 @@ static OTF2_CallbackCode on_parameter(OTF2_RECORD, uint32_t id, uint64_t value)
         const char *name;
         medea_event_kind kind;
         uint32_t tag;
-    } clauses[] = {{"depend(in)", MEDEA_EVENT_TASK_DEPEND, 0},
-                   {"depend(out)", MEDEA_EVENT_TASK_DEPEND, 1},
+    } clauses[] = {{"depend(in)", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_READS},
+                   {"depend(out)", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_WRITES},
+{"detach", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_DETACHES},
+{"omp_fulfill_event", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_FULFILS},
                    {"depend(sink)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_WAITED},
                    {"depend(source)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_POST}};
     otf2_stream *stream = data;

@@ -17,14 +17,6 @@ enum {
     MEDEA_ATTRIBUTE_BLOCKED,
 };
 
-/* OTF2 has no events for OpenMP's `depend` clauses, so each kind is a parameter. */
-typedef enum {
-    MEDEA_DEPEND_IN,
-    MEDEA_DEPEND_OUT,
-    MEDEA_DEPEND_SOURCE,
-    MEDEA_DEPEND_SINK
-} medea_dependence;
-
 typedef struct {
     OTF2_SourceCodeLocationRef source; /* undefined without debug information */
     OTF2_StringRef caller;
@@ -48,7 +40,10 @@ void medea_definitions_select(medea_definitions *definitions,
 OTF2_StringRef medea_define_string(medea_definitions *definitions, const char *text);
 OTF2_RegionRef medea_define_program(medea_definitions *definitions);
 OTF2_MetricRef medea_define_counter(medea_definitions *definitions, uint64_t name);
+
+/** OTF2 has no events for OpenMP's dependences, so each kind is a parameter. */
 OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_dependence kind);
+
 OTF2_RegionRef medea_define_described(medea_definitions *definitions, medea_described_region what);
 
 /** A metric whose values count from the thread's start. */

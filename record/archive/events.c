@@ -241,7 +241,7 @@ static void translate(translation *state, const medea_raw_event *event)
         write_task_event(state, event->kind, words[0]);
         break;
     case MEDEA_RAW_TASK_DEPEND:
-        write_dependence(state, words[1] ? MEDEA_DEPEND_OUT : MEDEA_DEPEND_IN, words[0]);
+        write_dependence(state, (medea_dependence)(words[1] % MEDEA_DEPEND_SOURCE), words[0]);
         break;
     case MEDEA_RAW_DOACROSS_POST:
         write_dependence(state, MEDEA_DEPEND_SOURCE, words[0]);

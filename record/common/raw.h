@@ -96,11 +96,20 @@ typedef enum {
     MEDEA_RAW_FILE_MEETING,  /* file: the call is collective, and moves no data */
     MEDEA_RAW_WINDOW,        /* medea_window_step, window, and the step's words */
     MEDEA_RAW_UNWIND,        /* how many regions stay open after a jump */
-    MEDEA_RAW_TASK_DEPEND,   /* address, 1 if the task just created writes it */
+    MEDEA_RAW_TASK_DEPEND,   /* address or handle, medea_dependence */
     MEDEA_RAW_DOACROSS_POST, /* a hash of the loop and the iteration */
     MEDEA_RAW_DOACROSS_WAIT, /* the same, when the wait is over */
     MEDEA_RAW_KIND_END
 } medea_raw_kind;
+
+typedef enum {
+    MEDEA_DEPEND_IN, /* these two are of the open taskwait, or else of the task just created */
+    MEDEA_DEPEND_OUT,
+    MEDEA_DEPEND_DETACH,
+    MEDEA_DEPEND_FULFIL,
+    MEDEA_DEPEND_SOURCE, /* these two have events of their own */
+    MEDEA_DEPEND_SINK
+} medea_dependence;
 
 /* A target is a rank of the window, or UINT32_MAX for all. */
 typedef enum {

@@ -98,6 +98,8 @@ typedef enum {
     MEDEA_GOMP_LOCKS(MEDEA_GOMP_LOCK_IDS)
     MEDEA_GOMP_doacross_wait,
     MEDEA_GOMP_doacross_ull_wait,
+    MEDEA_GOMP_fulfill_event,
+    MEDEA_GOMP_fulfill_event_fortran,
     MEDEA_GOMP_thread_number, /* the recorder only calls these */
     MEDEA_GOMP_team_size,
     MEDEA_GOMP_next_team_size,
@@ -140,6 +142,7 @@ typedef uint64_t medea_gomp_handler(medea_gomp_call *call);
 MEDEA_GOMP_FORKS(MEDEA_GOMP_DECLARE)
 MEDEA_GOMP_CALLS(MEDEA_GOMP_DECLARE)
 MEDEA_GOMP_LOCKS(MEDEA_GOMP_DECLARE)
+medea_gomp_handler medea_gomp_fulfill_event;
 
 /** Fills in all but the words, for a call from `caller`. Returns whether it is to be recorded. */
 bool medea_gomp_prepare(medea_gomp_call *call, medea_gomp_function function, const void *caller);

@@ -15,6 +15,8 @@ static const medea_symbol symbols[MEDEA_GOMP_FUNCTION_COUNT] = {
     MEDEA_GOMP_LOCKS(LOCK_SYMBOLS)
     {.name = "GOMP_doacross_wait"},
     {.name = "GOMP_doacross_ull_wait"},
+    {"omp_fulfill_event", "OMP_5.0.1"},
+    {"omp_fulfill_event_", "OMP_5.0.1"},
     {.name = "omp_get_thread_num"},
     {.name = "omp_get_num_threads"},
     {.name = "omp_get_max_threads"},
@@ -111,7 +113,7 @@ bool medea_gomp_prepare(medea_gomp_call *call, medea_gomp_function function, con
         medea_code_is_own(caller) && medea_openmp.running ? medea_openmp.running->site : caller;
     if (!is_libomp(call->runtime))
         return medea_openmp_is_wanted();
-    if (!medea_gomp_runs_on_libomp)
+    if (forks && !medea_gomp_runs_on_libomp)
         medea_gomp_runs_on_libomp = true;
     last.site = call->site;
     return false;
@@ -148,3 +150,5 @@ __attribute__((noinline)) static uint64_t intercept(medea_gomp_call *call,
 MEDEA_GOMP_FORKS(GOMP_ENTRY)
 MEDEA_GOMP_CALLS(GOMP_ENTRY)
 MEDEA_GOMP_LOCKS(LOCK_ENTRIES)
+VERSIONED("omp_fulfill_event@@OMP_5.0.1", fulfill_event, fulfill_event)
+VERSIONED("omp_fulfill_event_@@OMP_5.0.1", fulfill_event_fortran, fulfill_event)

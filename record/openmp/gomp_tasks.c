@@ -2,6 +2,7 @@
  * Tasks on libgomp. The runtime copies a task's data and later calls its body with the copy. The
  * recorder puts a header in front of the data, and a body of its own in front of the program's.
  */
+#include "record/openmp/detach.h"
 #include "record/openmp/gomp.h"
 #include "record/probe/shield.h"
 #include <stdlib.h>
@@ -39,7 +40,7 @@ typedef struct {
     void (*copier)(void *, void *);
     void *original; /* for the copier */
     uint64_t id;
-    bool reads_reductions;
+    bool reads_reductions, is_detached;
     division chunks; /* `stride` is 0 for a single task */
 } header;
 
@@ -62,6 +63,8 @@ static void run_task(void *block)
     if (head->chunks.stride)
         task.id += chunk_at(&head->chunks, head->front[0]);
     medea_openmp_resume_task(&task);
+    if (head->is_detached)
+        medea_openmp_event(MEDEA_DEPEND_DETACH, head->front[0]);
     head->body(data);
     medea_openmp_suspend_task(true);
 }
@@ -143,7 +146,8 @@ uint64_t medea_gomp_task(medea_gomp_call *call)
 {
     const unsigned flags = (unsigned)call->words[TASK_FLAGS].number;
     const header head = {.id = medea_openmp_create_tasks(1),
-                         .written_bytes = flags & IS_DETACHED ? sizeof(void *) : 0};
+                         .is_detached = flags & IS_DETACHED,
+.written_bytes = flags & IS_DETACHED ? sizeof(void *) : 0};
     if (!head.id)
         return medea_gomp_forward(call);
     if (flags & HAS_DEPENDENCES) {
@@ -204,6 +208,12 @@ uint64_t medea_gomp_taskloop(medea_gomp_call *call)
     const uint64_t result = head.id ? forward_wrapped(call, head) : medea_gomp_forward(call);
     medea_openmp_leave(flags & HAS_NO_GROUP ? MEDEA_OMP_TASKLOOP : MEDEA_OMP_TASKGROUP);
     return result;
+}
+
+uint64_t medea_gomp_fulfill_event(medea_gomp_call *call)
+{
+    medea_openmp_event(MEDEA_DEPEND_FULFIL, call->words[0].number);
+    return medea_gomp_forward(call);
 }
 
 uint64_t medea_gomp_taskwait(medea_gomp_call *call)

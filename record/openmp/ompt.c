@@ -1,4 +1,5 @@
 /* OpenMP on the runtimes that have a tool interface (OMPT): LLVM's and Intel's. */
+#include "record/openmp/detach.h"
 #include "record/openmp/gomp.h"
 #include "record/openmp/mutex.h"
 #include "record/probe/code.h"
@@ -204,6 +205,9 @@ static void on_task_schedule(ompt_data_t *prior_data, ompt_task_status_t status,
         medea_openmp_leave(MEDEA_OMP_TASKWAIT);
         return;
     }
+    if (status == ompt_task_detach || status == ompt_task_late_fulfill)
+        medea_openmp_event(status == ompt_task_detach ? MEDEA_DEPEND_DETACH : MEDEA_DEPEND_FULFIL,
+                           (uintptr_t)prior_data);
     medea_task *prior = prior_data ? prior_data->ptr : NULL;
     medea_task *next = next_data ? next_data->ptr : NULL;
     bool is_complete =

@@ -13,6 +13,7 @@ PATTERNS = {
     "undeferred": "omp_task_dependence",
     "dependence": "omp_task_dependence",
     "last_task": "omp_last_tasks",
+    "detach": "omp_taskwait",
     "ordered": "omp_ordered_wait",
     "doacross": "omp_doacross_wait",
 }

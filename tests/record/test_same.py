@@ -77,7 +77,7 @@ class Same(unittest.TestCase):
 
 class OpenMP(Same):
     def check_constructs(self, program, **environment):
-        trace = Trace(self.compare(program, "all"))
+        folder = self.compare(program, "all")
         self.compare(
             program,
             "all",
@@ -86,17 +86,20 @@ class OpenMP(Same):
             OMP_PLACES="threads",
             **environment,
         )
-        return trace
+        return folder
 
     def test_gcc(self):
         program = build("gcc -O2 -fopenmp", "constructs.c", "by-gcc")
-        trace = self.check_constructs(program, OMP_CANCELLATION="true")
+        folder = self.check_constructs(program, OMP_CANCELLATION="true")
+        trace = Trace(folder)
         made, done = (
             Counter((e.thread_team, e.creating_thread, e.generation_number) for _, e in events)
             for events in map(trace.of_kind, ("ThreadTaskCreate", "ThreadTaskComplete"))
         )
         self.assertGreater(made.total(), 1000)
         self.assertEqual(made, done)
+        account = medea(f"efficiency {folder}")["account"]
+        self.assertEqual({row["unknown"] for row in account}, {0})
         threads = medea(f"sql 'SELECT count(*) AS n FROM locations' {self.compare(program, 'nesting')}")
         self.assertEqual(threads["rows"], [{"n": 6}])  # though libgomp starts some twenty
 
@@ -115,7 +118,7 @@ class OpenMP(Same):
 
     def test_clang(self):
         """Without cancellation, on which libomp 14 sometimes fails by itself."""
-        self.check_constructs(build("clang -O1 -fopenmp", "constructs.c", "by-clang"))
+        Trace(self.check_constructs(build("clang -O1 -fopenmp", "constructs.c", "by-clang")))
 
     def test_gfortran(self):
         program = build("gfortran -O2 -fopenmp", "constructs.f90", "by-gfortran")

@@ -97,7 +97,8 @@ static medea_barrier_gap last_gap(const medea_blocks *blocks, medea_ref member)
                                .barrier = member.index};
 }
 
-/* The barrier is over when the last thread has done its last task. */
+/* The barrier is over when the last thread has done its last task, and the last event of a
+ * detached task is fulfilled. */
 static void explain_ends(const explainer *self, const medea_meeting *meeting)
 {
     const medea_ref *members = &self->blocks->barriers.members[meeting->first_member];
@@ -109,9 +110,13 @@ static void explain_ends(const explainer *self, const medea_meeting *meeting)
         if (gap.start_ns > last.time_ns)
             last = (medea_moment){gap.start_ns, gap.location};
     }
+    const medea_moment release = last_release_by(self, meeting->first_leave_ns);
+    const bool is_held = release.time_ns > last.time_ns;
     for (size_t i = 0; has_tasks && i < meeting->member_count; i++) {
         medea_barrier_gap found = last_gap(self->blocks, members[i]);
-        found.cause = last;
+        found.cause = is_held ? release : last;
+        if (is_held)
+            medea_gap_link(self->blocks, MEDEA_EDGE_TASK_START, found.gap, release, false);
         explain(self, found);
     }
 }

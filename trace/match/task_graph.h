@@ -20,7 +20,8 @@ typedef struct {
     uint32_t youngest[MEDEA_AWAIT_COUNT], older[MEDEA_AWAIT_COUNT];
     uint32_t parent, unfinished; /* of itself and its children, with their descendants */
     uint32_t predecessors;       /* a list in `links` */
-    bool has_started;
+    bool has_started, has_returned;
+    bool awaits_event; /* it is detached, and ends only when that is fulfilled */
 } medea_task_node;
 
 typedef struct {

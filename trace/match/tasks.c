@@ -5,6 +5,7 @@
  * An implicit task's visits stay open round the tasks that its thread runs. An explicit task's are
  * left at the instant of a switch, and entered again later.
  */
+#include "base/task_clauses.h"
 #include "trace/match/task_gaps.h"
 #include "trace/match/timeline.h"
 #include <stdlib.h>
@@ -29,6 +30,7 @@ typedef struct {
     const medea_clues *by_location;
     medea_task_graph graph;
     medea_map ids; /* team and task -> the latest task with that id */
+    medea_map events; /* handle -> the task that awaits it, or MEDEA_NONE if it came first */
     task_thread *threads;
     medea_barrier_gap *gaps;
     medea_moment *releases;
@@ -118,7 +120,7 @@ static void depend(task_follower *self, const medea_timed_clue *at, const team_p
     }
     const uint32_t task = is_wait ? thread->wait : thread->created;
     if (task != MEDEA_NONE)
-        medea_task_depend(&self->graph, task, at->clue->event.sequence, at->clue->event.tag != 0,
+        medea_task_depend(&self->graph, task, at->clue->event.sequence, at->clue->event.tag == MEDEA_TASK_WRITES,
                           !is_wait);
 }
 
@@ -172,8 +174,7 @@ static void start(task_follower *self, const medea_timed_clue *at, const team_pa
     const medea_role *role = medea_call_role(self->blocks, call_of(self, at));
     const bool interrupts = thread->interrupted.end_ns == time_ns;
     const bool is_free =
-        part->running == part->implicit ||
-        self->graph.tasks[part->running].ended[MEDEA_AWAIT_CHILDREN].time_ns != MEDEA_NEVER;
+        part->running == part->implicit || self->graph.tasks[part->running].has_returned;
     medea_gap gap = interrupts ? thread->interrupted : gap_until(self, at);
     if (!interrupts && !(is_free && (role->barrier || role->awaits_tasks)))
         gap.start_ns = time_ns;
@@ -214,9 +215,33 @@ static void switch_task(task_follower *self, const medea_timed_clue *at, team_pa
 static void end(task_follower *self, const medea_timed_clue *at)
 {
     const uint32_t task = task_of(self, &at->clue->event);
-    if (task != MEDEA_NONE)
-        medea_task_end(&self->graph, task, moment_of(at));
     self->threads[at->thread].switched_ns = at->clue->event.time_ns;
+    if (task == MEDEA_NONE)
+        return;
+    self->graph.tasks[task].has_returned = true;
+    if (!self->graph.tasks[task].awaits_event)
+        medea_task_end(&self->graph, task, moment_of(at));
+}
+
+/* Pairs a detached task with the fulfilment of its event. A handle is used again after that. */
+static void take_event(task_follower *self, const medea_timed_clue *at, const team_part *part)
+{
+    const medea_event *event = &at->clue->event;
+    const bool detaches = event->tag == MEDEA_TASK_DETACHES;
+    const uint64_t *other = medea_map_find(&self->events, event->sequence);
+    const uint32_t task = other ? (uint32_t)*other : MEDEA_NONE;
+    medea_map_remove(&self->events, event->sequence);
+    if (!detaches && task != MEDEA_NONE) {
+        self->graph.tasks[task].awaits_event = false;
+        if (self->graph.tasks[task].has_returned) {
+            medea_task_end(&self->graph, task, moment_of(at));
+            note_release(self, moment_of(at));
+        }
+    } else if (!detaches || !other || task != MEDEA_NONE) {
+        self->blocks->failed |=
+            !medea_map_insert(&self->events, event->sequence, detaches ? part->running : MEDEA_NONE);
+        self->graph.tasks[part->running].awaits_event |= detaches;
+    }
 }
 
 static bool is_left_for_a_task(const task_follower *self, const medea_timed_clue *at)
@@ -261,6 +286,8 @@ static void take(task_follower *self, const medea_timed_clue *at)
         self->blocks->failed = true;
     else if (kind == MEDEA_EVENT_TASK_CREATE)
         create(self, at, part);
+    else if (kind == MEDEA_EVENT_TASK_DEPEND && at->clue->event.tag >= MEDEA_TASK_DETACHES)
+        take_event(self, at, part);
     else if (kind == MEDEA_EVENT_TASK_DEPEND)
         depend(self, at, part);
     else if (kind == MEDEA_EVENT_TASK_SWITCH)
@@ -305,6 +332,7 @@ static void follow(task_follower *self, const medea_timed_clue *clues, size_t co
     free(self->gaps);
     free(self->releases);
     medea_map_release(&self->ids);
+    medea_map_release(&self->events);
     medea_task_graph_release(&self->graph);
 }
 

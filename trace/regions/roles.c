@@ -130,7 +130,7 @@ static medea_role openmp_role(const medea_region *region, const char *construct)
         !lock && (strcmp(region->role, "critical") == 0 || (named && after(construct, "critical")));
     role.ordered = strcmp(region->role, "ordered") == 0;
     role.ordered_block = strcmp(region->role, "ordered_sblock") == 0;
-    role.awaits_descendants = after(construct, "taskgroup") != NULL;
+    role.awaits_descendants = after(construct, "taskgroup") || after(construct, "wait_taskgroup");
     role.awaits_tasks =
         strcmp(region->role, "task_wait") == 0 || (named && after(construct, "taskwait"));
     role.acquires = lock || role.critical || role.ordered || strcmp(region->role, "atomic") == 0;

@@ -4,6 +4,7 @@
  */
 #include <medea/annotate.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
@@ -116,6 +117,27 @@ static void last_task(void)
     let_it_start();
 }
 
+static void *fulfil_slowly(void *event)
+{
+    slow();
+    omp_fulfill_event(*(omp_event_handle_t *)event);
+    return NULL;
+}
+
+/* The slow work is a third thread's, which is in no team. */
+static void detach(void)
+{
+    omp_event_handle_t event = 0;
+    pthread_t thread;
+#pragma omp task detach(event)
+    datum = 0;
+    pthread_create(&thread, NULL, fulfil_slowly, &event);
+    let_it_start();
+#pragma omp taskwait
+    after();
+    pthread_join(thread, NULL);
+}
+
 static void ordered(void)
 {
 #pragma omp for ordered schedule(static, 1)
@@ -154,7 +176,7 @@ int main(int count, char **words)
     } cases[] = {{"taskwait", taskwait},      {"nested", nested},
                  {"taskgroup", taskgroup},    {"taskwait_depend", taskwait_depend},
                  {"undeferred", undeferred},  {"dependence", dependence},
-                 {"last_task", last_task},    {"ordered", ordered, true},
+                 {"last_task", last_task},    {"detach", detach}, {"ordered", ordered, true},
                  {"doacross", doacross, true}};
     is_near_miss = count > 2;
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++)
