@@ -211,8 +211,8 @@ static OTF2_CallbackCode on_parameter(OTF2_RECORD, uint32_t id, uint64_t value)
         uint32_t tag;
     } clauses[] = {{"depend(in)", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_READS},
                    {"depend(out)", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_WRITES},
-{"detach", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_DETACHES},
-{"omp_fulfill_event", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_FULFILS},
+                   {"detach", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_DETACHES},
+                   {"omp_fulfill_event", MEDEA_EVENT_TASK_DEPEND, MEDEA_TASK_FULFILS},
                    {"depend(sink)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_WAITED},
                    {"depend(source)", MEDEA_EVENT_DOACROSS, MEDEA_DOACROSS_POST}};
     otf2_stream *stream = data;

@@ -149,8 +149,8 @@ medea_site medea_define_site(medea_definitions *definitions, uint64_t address)
 
 OTF2_ParameterRef medea_define_dependence(medea_definitions *definitions, medea_dependence kind)
 {
-    static const char *const names[] = {"depend(in)", "depend(out)", "detach", "omp_fulfill_event", "depend(source)",
-                                        "depend(sink)"};
+    static const char *const names[] = {"depend(in)",        "depend(out)",    "detach",
+                                        "omp_fulfill_event", "depend(source)", "depend(sink)"};
     OTF2_ParameterRef parameter;
     if (is_new(&definitions->parameters, kind, &parameter))
         OTF2_GlobalDefWriter_WriteParameter(definitions->writer, parameter,

@@ -147,7 +147,7 @@ uint64_t medea_gomp_task(medea_gomp_call *call)
     const unsigned flags = (unsigned)call->words[TASK_FLAGS].number;
     const header head = {.id = medea_openmp_create_tasks(1),
                          .is_detached = flags & IS_DETACHED,
-.written_bytes = flags & IS_DETACHED ? sizeof(void *) : 0};
+                         .written_bytes = flags & IS_DETACHED ? sizeof(void *) : 0};
     if (!head.id)
         return medea_gomp_forward(call);
     if (flags & HAS_DEPENDENCES) {

@@ -154,29 +154,39 @@ void medea_openmp_depend(const void *address, bool is_written)
     medea_thread *thread = claim_in_team();
     if (!thread)
         return;
-    MEDEA_WRITE(thread, MEDEA_RAW_TASK_DEPEND, 0, (uintptr_t)address, is_written);
+    MEDEA_WRITE(thread, MEDEA_RAW_TASK_DEPEND, 0, (uintptr_t)address,
+                is_written ? MEDEA_DEPEND_OUT : MEDEA_DEPEND_IN);
     medea_thread_release();
 }
 
 static void enter_expected_wait(medea_thread *thread, medea_task *task)
 {
-    if (task && task->wait == MEDEA_WAIT_EXPECTED) {
+    if (task->wait == MEDEA_WAIT_EXPECTED) {
         task->wait = MEDEA_WAIT_ENTERED;
         medea_openmp_enter_at(thread, task->wait_construct, task->wait_site, task->wait_start);
     }
 }
 
+static void leave_wait(medea_thread *thread, medea_task *task, uint64_t time)
+{
+    if (task->wait == MEDEA_WAIT_ENTERED)
+        medea_thread_pop_at(thread, medea_openmp_key(task->wait_construct), time);
+    task->wait = MEDEA_WAIT_NONE;
+}
+
+/* A wait that ends at the very time of a switch was a wait for that task. */
 void medea_openmp_resume_task(medea_task *task)
 {
-    if (medea_openmp.running && medea_openmp.running->awaited_task == task->id)
-        medea_openmp_end_wait(true);
-    task->interrupted = medea_openmp.running;
+    medea_task *interrupted = task->interrupted = medea_openmp.running;
     medea_openmp.running = task;
     medea_thread *thread = medea_thread_claim();
     if (!thread)
         return;
-    enter_expected_wait(thread, task->interrupted);
     const uint64_t now = medea_now();
+    if (interrupted)
+        enter_expected_wait(thread, interrupted);
+    if (interrupted && interrupted->awaited_task == task->id)
+        leave_wait(thread, interrupted, now);
     MEDEA_WRITE(thread, MEDEA_RAW_TASK_SWITCH, now, task->id);
     medea_openmp_enter_at(thread, MEDEA_OMP_TASK, task->site, now);
     medea_thread_release();
@@ -218,8 +228,7 @@ void medea_openmp_end_wait(bool was_wait)
     if (thread) {
         if (was_wait)
             enter_expected_wait(thread, task);
-        if (task->wait == MEDEA_WAIT_ENTERED)
-            medea_thread_pop(thread, medea_openmp_key(task->wait_construct));
+        leave_wait(thread, task, medea_now());
         medea_thread_release();
     }
     task->wait = MEDEA_WAIT_NONE;

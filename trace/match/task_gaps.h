@@ -27,8 +27,8 @@ uint32_t medea_barrier_of(const medea_blocks *blocks, uint32_t location, uint32_
                           int64_t time_ns);
 
 /** Explains the waiting in a process's barriers in which tasks ran: in the `gaps` before tasks, and
- * after each thread's last. `releases` are the moments at which a task's last predecessor ended or its event came;
- * they are sorted here. */
+ * after each thread's last. `releases` are the moments at which a task's last predecessor ended or
+ * its event came; they are sorted here. */
 void medea_barrier_gaps_explain(medea_blocks *blocks, uint32_t process,
                                 const medea_barrier_gap *gaps, size_t gap_count,
                                 medea_moment *releases, size_t release_count);

@@ -29,7 +29,7 @@ typedef struct {
     medea_blocks *blocks;
     const medea_clues *by_location;
     medea_task_graph graph;
-    medea_map ids; /* team and task -> the latest task with that id */
+    medea_map ids;    /* team and task -> the latest task with that id */
     medea_map events; /* handle -> the task that awaits it, or MEDEA_NONE if it came first */
     task_thread *threads;
     medea_barrier_gap *gaps;
@@ -120,8 +120,8 @@ static void depend(task_follower *self, const medea_timed_clue *at, const team_p
     }
     const uint32_t task = is_wait ? thread->wait : thread->created;
     if (task != MEDEA_NONE)
-        medea_task_depend(&self->graph, task, at->clue->event.sequence, at->clue->event.tag == MEDEA_TASK_WRITES,
-                          !is_wait);
+        medea_task_depend(&self->graph, task, at->clue->event.sequence,
+                          at->clue->event.tag == MEDEA_TASK_WRITES, !is_wait);
 }
 
 /* Links the gap to each predecessor of `task`, and returns the end of the last. */
@@ -238,8 +238,8 @@ static void take_event(task_follower *self, const medea_timed_clue *at, const te
             note_release(self, moment_of(at));
         }
     } else if (!detaches || !other || task != MEDEA_NONE) {
-        self->blocks->failed |=
-            !medea_map_insert(&self->events, event->sequence, detaches ? part->running : MEDEA_NONE);
+        self->blocks->failed |= !medea_map_insert(&self->events, event->sequence,
+                                                  detaches ? part->running : MEDEA_NONE);
         self->graph.tasks[part->running].awaits_event |= detaches;
     }
 }

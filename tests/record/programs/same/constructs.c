@@ -131,6 +131,7 @@ static void doacross(void)
 static int thread_own;
 OMP(threadprivate(thread_own))
 
+/* Unless the schedule is monotonic, libomp 14's own lastprivate results vary. */
 static void data_clauses(void)
 {
     static long prefix[200];
@@ -142,16 +143,14 @@ static void data_clauses(void)
         prefix[i] = sum;
     }
     SHOW(prefix[100]);
-    OMP(parallel for schedule(dynamic) lastprivate(last) collapse(2))
+    OMP(parallel for schedule(monotonic : dynamic) lastprivate(last) collapse(2))
     for (int i = 0; i < 10; i++)
         for (int j = 0; j < 10; j++)
             last = i * j;
-#ifndef __clang__ /* clang 14's own result varies */
-    OMP(parallel for schedule(dynamic) lastprivate(conditional : found))
+    OMP(parallel for schedule(monotonic : dynamic) lastprivate(conditional : found))
     for (int i = 0; i < 100; i++)
         if (i % 7 == 3)
             found = i;
-#endif
     SHOW(last * 100 + found);
     thread_own = 5;
     OMP(parallel copyin(thread_own) reduction(+ : sum))
@@ -174,11 +173,7 @@ static void sections(void)
     }
     OMP(parallel)
     {
-#ifdef __clang__
-        OMP(sections lastprivate(last))
-#else
         OMP(sections lastprivate(conditional : last))
-#endif
         {
             OMP(section) last = parts[2] = 3;
             OMP(section) last = 4;
