@@ -159,6 +159,30 @@ void medea_history_add(medea_history *history, const medea_profile_cell *cell, s
                                                              : fmin(values[index], cell->exclusive);
 }
 
+void medea_history_order(medea_history *history)
+{
+    const size_t count = history->series_count, locations = history->run->location_count;
+    medea_pool pool = {0};
+    size_t *starts = medea_pool_take(&pool, locations + 1, sizeof *starts);
+    const medea_history_series *added =
+        medea_pool_copy(&pool, history->series, count, sizeof *added);
+    history->pool.failed |= pool.failed;
+    if (starts && added && !history->pool.failed) {
+        for (size_t i = 0; i < count; i++)
+            starts[added[i].location + 1]++;
+        for (size_t i = 0; i < locations; i++)
+            starts[i + 1] += starts[i];
+        for (const medea_history_series *one = added; one < added + count; one++) {
+            uint64_t *slot = find_slot(history, one->location, one->callpath, one->metric);
+            history->pool.failed |= !slot;
+            if (slot)
+                *slot = starts[one->location];
+            history->series[starts[one->location]++] = *one;
+        }
+    }
+    medea_pool_release(&pool);
+}
+
 medea_status medea_history_check(const medea_history *history, medea_error *err)
 {
     if (history->is_too_large)

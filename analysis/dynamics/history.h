@@ -79,6 +79,9 @@ double *medea_history_values(medea_history *history, uint32_t location, uint32_t
 /** Adds a cell's exclusive value to iteration `index`, as its metric accumulates. */
 void medea_history_add(medea_history *history, const medea_profile_cell *cell, size_t index);
 
+/** Puts the series in the order of their locations, whichever thread added its own first. */
+void medea_history_order(medea_history *history);
+
 /** Says whether everything that was added found room. */
 MEDEA_MUST_USE medea_status medea_history_check(const medea_history *history, medea_error *err);
 

@@ -1,8 +1,8 @@
 /* Dividing a trace's events and waits among its iterations. */
 #include "analysis/dynamics/history.h"
-#include "base/progress.h"
 #include "trace/inquiry.h"
 #include "trace/walk/amounts.h"
+#include <stdlib.h>
 #include <string.h>
 
 enum { KNOWN_METRICS = 4 }; /* few call paths have more than time, visits and their messages */
@@ -15,23 +15,30 @@ typedef struct {
 
 typedef struct {
     medea_history *history;
-    medea_trace_metrics metrics;
-    known_series *known; /* by call path + 1 */
+    const medea_iterations *iterations;
+} division;
 
-    medea_walk walk;
+/* Of one location. Only its own thread writes a series, but all of them add series. */
+typedef struct {
+    medea_history *history;
+    medea_trace_metrics metrics;
+    known_series *known; /* by call path + 1; NULL if the location is left out */
+
+    const medea_walk *walk;
     const medea_span *spans;
     size_t iteration; /* the first that has not ended */
 } divider;
 
 static void add(divider *self, medea_amount amount)
 {
-    const medea_walk *walk = &self->walk;
+    const medea_walk *walk = self->walk;
     known_series *known = &self->known[(uint32_t)(walk->callpath + 1)];
     size_t slot = 0;
     while (slot < KNOWN_METRICS - 1 && known->values[slot] && known->metrics[slot] != amount.metric)
         slot++;
     if (!known->values[slot] || known->metrics[slot] != amount.metric) {
         known->metrics[slot] = amount.metric;
+#pragma omp critical(medea_history)
         known->values[slot] =
             medea_history_values(self->history, walk->location, walk->callpath, amount.metric);
     }
@@ -42,7 +49,7 @@ static void add(divider *self, medea_amount amount)
 /* Gives the time up to `time_ns` to the open call path, in the iterations that it falls in. */
 static void advance(divider *self, int64_t time_ns)
 {
-    const medea_walk *walk = &self->walk;
+    const medea_walk *walk = self->walk;
     const bool counts =
         !walk->is_paused && (walk->callpath != MEDEA_NONE ||
                              medea_computes_outside(&walk->run->locations[walk->location]));
@@ -56,9 +63,12 @@ static void advance(divider *self, int64_t time_ns)
     }
 }
 
-static void take(divider *self, const medea_event *event)
+static void take(void *state, medea_walk *walk, const medea_event *event)
 {
+    divider *self = state;
     const size_t iterations = self->history->count;
+    if (!self->known)
+        return;
     advance(self, event->time_ns);
     if (event->kind == MEDEA_EVENT_ENTER) /* on the border, it begins the next iteration */
         self->iteration +=
@@ -67,59 +77,58 @@ static void take(divider *self, const medea_event *event)
         event->time_ns < self->spans[self->iteration].start_ns)
         return;
     medea_amount amounts[MEDEA_MOST_AMOUNTS];
-    const size_t count = medea_event_amounts(&self->metrics, &self->walk, event, amounts);
-    for (size_t i = 0; i < count; i++) {
-        if (event->kind != MEDEA_EVENT_COUNTER)
-            add(self, amounts[i]);
-        else
-            medea_history_add(self->history,
-                              &(medea_profile_cell){self->walk.location, self->walk.callpath,
-                                                    amounts[i].metric,
-                                                    .exclusive = amounts[i].value},
-                              self->iteration);
+    const size_t count = medea_event_amounts(&self->metrics, walk, event, amounts);
+    for (size_t i = 0; i < count && event->kind != MEDEA_EVENT_COUNTER; i++)
+        add(self, amounts[i]);
+    if (count > 0 && event->kind == MEDEA_EVENT_COUNTER) {
+        const medea_profile_cell cell = {walk->location, walk->callpath, amounts->metric,
+                                         .exclusive = amounts->value};
+#pragma omp critical(medea_history)
+        medea_history_add(self->history, &cell, self->iteration);
     }
 }
 
-static medea_status divide_location(divider *self, medea_store *store, uint32_t location,
-                                    medea_error *err)
+static void begin(void *state, void *context, medea_walk *walk)
 {
-    const medea_run *run = self->history->run;
-    memset(self->known, 0, (run->callpath_count + 1) * sizeof *self->known);
-    self->iteration = 0;
-    medea_walk_open(&self->walk, store, medea_whole_run(run), location);
-    self->walk.previous_ns = 0;
-    for (const medea_event *event;
-         self->iteration < self->history->count && (event = medea_walk_next(&self->walk));)
-        take(self, event);
-    const medea_status status = medea_walk_close(&self->walk, err);
-    return status == MEDEA_OK ? medea_history_check(self->history, err) : status;
+    const division *all = context;
+    divider *self = state;
+    *self = (divider){all->history, medea_trace_metrics_of(walk->run), .walk = walk,
+                      .spans = all->iterations->spans[walk->location]};
+    self->known = self->spans ? calloc(walk->run->callpath_count + 1, sizeof *self->known) : NULL;
+    walk->previous_ns = 0;
+    if (self->spans && !self->known) {
+#pragma omp critical(medea_history)
+        self->history->pool.failed = true;
+    }
+}
+
+static void end(void *state, medea_walk *walk)
+{
+    (void)walk;
+    free(((divider *)state)->known);
 }
 
 static medea_status divide_events(medea_history *history, const medea_inquiry *inquiry,
                                   medea_result *result, medea_error *err)
 {
     const medea_run *run = history->run;
-    divider self = {
-        history, medea_trace_metrics_of(run),
-        .known = medea_pool_take(&history->pool, run->callpath_count + 1, sizeof *self.known)};
-    medea_status status = medea_history_check(history, err);
     size_t left_out = 0;
-    for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++) {
+    for (uint32_t i = 0; i < run->location_count; i++) {
         const medea_location *location = &run->locations[i];
         const int64_t length_ns = location->last_ns - (run->window ? location->first_ns : 0);
         history->run_seconds = fmax(history->run_seconds, (double)length_ns / 1e9);
-        self.spans = inquiry->iterations.spans[i];
-        left_out += !self.spans;
-        status = medea_progress("dividing events among iterations", i / (double)run->location_count,
-                                err);
-        if (status == MEDEA_OK && self.spans && location->event_count > 0)
-            status = divide_location(&self, inquiry->store, i, err);
+        left_out += !inquiry->iterations.spans[i];
     }
     if (left_out > 0)
         medea_warn(result,
                    "%zu of the %zu locations end before the last iteration, and are left out",
                    left_out, run->location_count);
-    return status;
+    const medea_consumer consumer = {&(division){history, &inquiry->iterations}, sizeof(divider),
+                                     begin, take, .end = end};
+    const medea_status status = medea_walk_all(inquiry->store, medea_whole_run(run), &consumer, 1,
+                                               "dividing events among iterations", err);
+    medea_history_order(history);
+    return status == MEDEA_OK ? medea_history_check(history, err) : status;
 }
 
 static void add_waits(medea_history *history, const medea_location_waits *found,

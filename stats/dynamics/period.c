@@ -2,6 +2,7 @@
 #include "stats/dynamics/outliers.h"
 #include <gsl/gsl_fft_real.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 /* A longer series is looked at twice: a window of it for short periods, and means of blocks. */
@@ -113,9 +114,11 @@ static candidate best_wave(const spectrum *self)
                        discounted(self, self->power[best]) - log((double)self->count)};
 }
 
+/* The quotient is the same in each turn of the callers' loops, which so need no division. */
 static double harmonic(const spectrum *self, size_t number, size_t period)
 {
-    return self->power[(2 * number * self->size + period) / (2 * period)];
+    const uint64_t fixed_step = ((uint64_t)self->size << 32) / period + 1;
+    return self->power[(number * fixed_step + (UINT64_C(1) << 31)) >> 32];
 }
 
 static candidate best_pattern(const spectrum *self)
