@@ -7,6 +7,7 @@ medea_linked_sample medea_job_sample_of(const medea_table *table, const medea_gr
                                         medea_pool *pool)
 {
     const medea_column *submit = medea_table_find(table, "submit_time");
+    const bool has_times = submit && !medea_column_is_blank(table, submit);
     medea_pool scratch = {0};
     size_t count = 0;
     double *keys = medea_pool_take(&scratch, group->row_count, sizeof *keys);
@@ -14,7 +15,7 @@ medea_linked_sample medea_job_sample_of(const medea_table *table, const medea_gr
     size_t *order = medea_pool_take(&scratch, group->row_count, sizeof *order);
     for (size_t i = 0; keys && stamps && order && i < group->row_count; i++) {
         const double time = medea_job_number(submit, group->rows[i]);
-        stamps[i] = last = isnan(time) ? last : time;
+        stamps[i] = last = !has_times ? (double)group->rows[i] : isnan(time) ? last : time;
         keys[i] = -medea_job_number(column, group->rows[i]);
         count += !isnan(keys[i]);
     }

@@ -7,7 +7,8 @@
 #include "stats/shifts.h"
 
 /** The finite values that `column` has in a group, each with its job's submit time and user. A job
- * without a submit time takes that of the row before it. Empty if the pool fails. */
+ * without a submit time takes that of the row before it, and in a log without any, the rows are a
+ * second apart. Empty if the pool fails. */
 medea_linked_sample medea_job_sample_of(const medea_table *table, const medea_group *group,
                                         const medea_column *column, const medea_job_classes *users,
                                         medea_pool *pool);

@@ -59,7 +59,7 @@ bool medea_harness_has_keys(const medea_input *input, const char *const *keys)
         if (!strstr(input->head, quoted))
             return false;
     }
-    return is_json(input);
+    return is_json(input) && !strstr(input->head, "\"traceEvents\"");
 }
 
 static bool has_word(medea_field line, const char *word)
