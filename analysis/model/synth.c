@@ -97,7 +97,7 @@ static medea_status write_batch(synthesis *self, medea_job_batch *batch, size_t 
 /* Adds up the work of a log with habits, and writes it if its span is known. */
 static medea_status visit_batches(synthesis *self, bool writes, medea_error *err)
 {
-    const size_t rows = self->options->rows, most = medea_habits_job_count(self->model);
+    const size_t rows = self->options->rows, most = medea_job_batch_size(self->model, rows);
     medea_status status = MEDEA_OK;
     self->work = 0;
     for (size_t done = 0; status == MEDEA_OK && done < rows && !ferror(self->output.stream);

@@ -86,6 +86,8 @@ static void a_real_log_queues_alike(void **state)
     shell_ok("zcat %s | head -n 5000 >kth.swf",
              shared_path("public/swf/KTH-SP2-1996-2.1-cln.swf.gz"));
     assert_queues_alike("kth.swf");
+    shell_ok("medea synth log.json --rows 30000 -o long.swf");
+    assert_near(log10(mean_wait("long.swf") / mean_wait("kth.swf")), 0, log10(1.3));
 }
 
 static void a_version_2_model_draws_what_it_says(void **state)

@@ -271,8 +271,7 @@ medea_status medea_job_batch_arrange(medea_job_batch *batch, double start, doubl
 {
     const medea_model *model = batch->model;
     const size_t periods = batch->period_count;
-    arranger self = {batch, model, model->habits,
-                     .periods = model->habits->periods + batch->first_period};
+    arranger self = {batch, model, model->habits, .periods = batch->periods};
     medea_pool *pool = &self.pool;
     self.quotas = medea_pool_take(pool, periods * model->cluster_count, sizeof *self.quotas);
     self.seconds = medea_pool_take(pool, periods, sizeof *self.seconds);

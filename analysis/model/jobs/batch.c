@@ -4,6 +4,9 @@
 #include <gsl/gsl_randist.h>
 #include <stdlib.h>
 
+/* The share of the source that may go unused, so that repeats of it begin with a week or a day. */
+static const double most_left_out = 0.1;
+
 typedef struct {
     double keys[3];
     uint32_t row;
@@ -25,20 +28,76 @@ size_t medea_habits_job_count(const medea_model *model)
     return (size_t)jobs;
 }
 
-/* A batch that is shorter than the source follows a random stretch of it. */
+static double seconds_of(const medea_model *model)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < model->habits->period_count; i++)
+        seconds += model->habits->periods[i].seconds;
+    return seconds;
+}
+
+/* Weekends and nights have other jobs than working hours, so periods should keep their place in the
+ * week, or at least in the day. Returns the cycle that the log holds often enough for that, or 0.
+ */
+static double kept_cycle(double seconds)
+{
+    const double cycles[] = {MEDEA_WEEK_HOURS * MEDEA_HOUR_SECONDS,
+                             MEDEA_DAY_HOURS * MEDEA_HOUR_SECONDS};
+    for (size_t i = 0; i < MEDEA_COUNT(cycles); i++)
+        if (seconds > 0 && fmod(seconds, cycles[i]) <= most_left_out * seconds)
+            return cycles[i];
+    return 0;
+}
+
+size_t medea_job_batch_size(const medea_model *model, size_t rows)
+{
+    const size_t all = medea_habits_job_count(model);
+    const double seconds = seconds_of(model), cycle = kept_cycle(seconds);
+    return rows <= all || cycle == 0
+               ? all
+               : (size_t)ceil((double)all * (1 - fmod(seconds, cycle) / seconds));
+}
+
+static medea_model_period part_of(const medea_model_period *period, double share, size_t clusters,
+                                  medea_pool *pool)
+{
+    medea_model_period part = *period;
+    part.seconds *= share;
+    part.work *= share;
+    part.jobs = medea_pool_take(pool, clusters, sizeof *part.jobs);
+    for (size_t k = 0; part.jobs && k < clusters; k++)
+        part.jobs[k] = share * period->jobs[k];
+    return part;
+}
+
+/* A batch that is shorter than the source follows a random stretch of it, as long as its jobs take.
+ */
 static void choose_periods(medea_job_batch *batch, gsl_rng *random)
 {
     const medea_model *model = batch->model;
-    const size_t all = model->habits->period_count;
-    double skipped =
-        gsl_rng_uniform(random) * ((double)medea_habits_job_count(model) - (double)batch->count);
-    size_t end = 0;
-    for (; end + 1 < all && skipped >= jobs_of(model, end); end++)
-        skipped -= jobs_of(model, end);
-    batch->first_period = end;
-    for (double taken = 0; end < all && taken < (double)batch->count; end++)
-        taken += jobs_of(model, end);
-    batch->period_count = end - batch->first_period;
+    const medea_job_habits *habits = model->habits;
+    const double seconds = seconds_of(model), cycle = kept_cycle(seconds);
+    const double length = seconds * (double)batch->count / (double)medea_habits_job_count(model);
+    const double slack = seconds - length, chance = gsl_rng_uniform(random);
+    const double first =
+        cycle > 0 ? cycle * floor(chance * floor(slack / cycle + 1)) : chance * slack;
+    batch->periods = medea_pool_copy(&batch->pool, habits->periods, habits->period_count,
+                                     sizeof *batch->periods);
+    batch->period_count = 0;
+    double start = 0;
+    for (size_t i = 0; batch->periods && slack > 0 && i < habits->period_count;
+         start += habits->periods[i++].seconds) {
+        const medea_model_period *period = &habits->periods[i];
+        const double overlap = fmin(start + period->seconds, first + length) - fmax(start, first);
+        batch->earlier_users += start < first && !(overlap > 0) ? period->new_users : 0;
+        if (start >= first && start + period->seconds <= first + length)
+            batch->periods[batch->period_count++] = *period;
+        else if (overlap > 0)
+            batch->periods[batch->period_count++] =
+                part_of(period, overlap / period->seconds, model->cluster_count, &batch->pool);
+    }
+    if (batch->period_count == 0)
+        batch->period_count = habits->period_count;
 }
 
 static int compare_likeness(const void *left, const void *right)

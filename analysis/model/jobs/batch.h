@@ -22,13 +22,18 @@ typedef struct {
     uint32_t *users; /* from 0 */
 
     /* The model's periods that it covers, and the place at which each begins. */
-    size_t first_period, period_count;
+    medea_model_period *periods;
+    size_t period_count;
+    double earlier_users; /* who began before those periods */
     size_t *period_starts;
     medea_pool pool;
 } medea_job_batch;
 
 /** How many jobs a model's periods hold. */
 size_t medea_habits_job_count(const medea_model *model);
+
+/** The jobs in each batch but the last of a log of so many. */
+size_t medea_job_batch_size(const medea_model *model, size_t rows);
 
 MEDEA_MUST_USE medea_status medea_job_batch_draw(medea_job_batch *batch, medea_error *err);
 

@@ -6,7 +6,7 @@
 #include "base/progress.h"
 
 /* A trial draws about so many jobs in all, in as many logs as that makes. */
-enum { TRIAL_JOBS = 240000, MOST_LOGS = 48, LEAST_LOGS = 2, LARGE_LOG = 1000000, MOST_TRIALS = 5 };
+enum { TRIAL_JOBS = 240000, MOST_LOGS = 32, LEAST_LOGS = 2, LARGE_LOG = 1000000, MOST_TRIALS = 5 };
 
 typedef enum { KNOB_REPEATS, KNOB_RESTRAINT, KNOB_PATIENCE, KNOB_COUNT } model_knob;
 

@@ -64,6 +64,14 @@ static void recall_users(casting *self, size_t wanted)
             self->cast[self->cast_count++] = (uint32_t)i;
 }
 
+static uint32_t add_user(casting *self)
+{
+    self->share = fmod(self->share + golden_step, 1);
+    self->users[self->user_count].jobs_left =
+        medea_marginal_quantile(&self->habits->user_jobs, self->share);
+    return (uint32_t)self->user_count++;
+}
+
 static void choose_cast(casting *self, const medea_model_period *period, size_t runs)
 {
     const double wanted = fmin(fmax(period->users, 1), (double)runs);
@@ -74,12 +82,8 @@ static void choose_cast(casting *self, const medea_model_period *period, size_t 
     self->owed = fmax(0, self->owed - fresh);
     self->cast_count = 0;
     recall_users(self, (size_t)fmax(0, wanted - fresh));
-    for (size_t i = 0; i < (size_t)fresh; i++) {
-        self->share = fmod(self->share + golden_step, 1);
-        self->users[self->user_count].jobs_left =
-            medea_marginal_quantile(&self->habits->user_jobs, self->share);
-        self->cast[self->cast_count++] = (uint32_t)self->user_count++;
-    }
+    for (size_t i = 0; i < (size_t)fresh; i++)
+        self->cast[self->cast_count++] = add_user(self);
     self->unserved = self->cast_count;
 }
 
@@ -153,7 +157,7 @@ static void cast_period(casting *self, size_t index)
     for (size_t place = first; place < end; place++)
         runs += batch->starts_run[place];
     self->period = index + 1;
-    choose_cast(self, &self->habits->periods[batch->first_period + index], runs);
+    choose_cast(self, &batch->periods[index], runs);
     for (size_t place = first; place < end; place++)
         serve(self, place,
               batch->starts_run[place] ? user_of_run(self, place, runs--)
@@ -168,11 +172,12 @@ medea_status medea_job_batch_cast(medea_job_batch *batch, medea_error *err)
                     .random = medea_random_start(
                         &random, batch->seed, medea_batch_stream_number(batch, MEDEA_BATCH_USERS))};
     double most = 1, fresh = 0;
-    for (size_t i = batch->first_period; i < batch->first_period + batch->period_count; i++) {
-        most = fmax(most, self.habits->periods[i].users);
-        fresh += self.habits->periods[i].new_users;
+    for (size_t i = 0; i < batch->period_count; i++) {
+        most = fmax(most, batch->periods[i].users);
+        fresh += batch->periods[i].new_users;
     }
-    self.capacity = (size_t)fmin(most + fresh, (double)batch->count);
+    const size_t earlier = (size_t)fmin(batch->earlier_users, (double)batch->count);
+    self.capacity = earlier + (size_t)fmin(most + fresh, (double)batch->count);
     self.share = gsl_rng_uniform(self.random);
     self.users = medea_pool_take(&pool, self.capacity, sizeof *self.users);
     self.cast = medea_pool_take(&pool, self.capacity, sizeof *self.cast);
@@ -180,6 +185,8 @@ medea_status medea_job_batch_cast(medea_job_batch *batch, medea_error *err)
     self.spare = medea_pool_take(&pool, self.capacity, sizeof *self.spare);
     batch->users = medea_pool_take(&batch->pool, batch->count, sizeof *batch->users);
     const bool has_room = !pool.failed && batch->users;
+    while (has_room && self.user_count < earlier)
+        add_user(&self);
     for (size_t i = 0; has_room && i < batch->period_count; i++)
         cast_period(&self, i);
     medea_pool_release(&pool);
