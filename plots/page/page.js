@@ -30,6 +30,7 @@ addEventListener("beforeprint", () => {
   if (document.querySelector(".printed")) return;
   openedForPrint = document.querySelectorAll("details:not([open]):not(.detail)");
   for (const fold of openedForPrint) fold.open = true;
+  for (const image of document.images) image.loading = "eager";
   buildViews(document);
   document.querySelectorAll(TABLES).forEach(splitForPrint);
 });

@@ -78,6 +78,8 @@ void medea_page_image(medea_page *page, const medea_item *figure)
     medea_text_format(page->out,
                       "<img src=\"" MEDEA_GALLERY_FOLDER "/%s.svg\" width=\"%d\" height=\"%d\"",
                       picture->usual.name, picture->usual.width, picture->usual.height);
+    /* Reading all the folded pictures would take longer than the rest of the page. */
+    medea_text_add(page->out, figure == page->lead_picture ? "" : " loading=\"lazy\"");
     medea_html_add(page->out, " alt=\"", figure->figure->title, "\"></picture>\n");
 }
 

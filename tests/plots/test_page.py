@@ -124,6 +124,16 @@ class Page(unittest.TestCase):
                 number = str(100000 + 100 * row + column)
                 self.assertTrue(any(number in page and name in page for page in pages), number)
 
+    def test_paper_has_the_folded_figures(self):
+        self.browser.open(self.reports[2])
+        self.browser.save_pdf(pathlib.Path(WORK.name, "two.pdf"))
+        printed = shell("pdftotext two.pdf -")
+        for axis in ("mean time per location", "share up to it"):
+            figures = self.reports[2].glob("figures/*.svg")
+            drawn = [at for at in figures if "narrow" not in at.name and f">{axis}" in at.read_text()]
+            self.assertGreater(len(drawn), 1)
+            self.assertEqual(printed.count(axis), len(drawn))
+
     def test_a_wait_tells_whom_it_waited_for(self):
         write_late_sender("short.trf", 20, 10)
         self.browser.open(analyze("short.trf", "short"), anchor="#timeline")
