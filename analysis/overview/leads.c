@@ -81,10 +81,23 @@ static void lead_with_communication(const plain_run *self)
             worst = i;
     if (lost < least_loss * self->seconds || worst == MEDEA_NONE)
         return;
+    const char *place = medea_place_call(&inquiry->places, worst, &self->result->pool);
+    const medea_times all = medea_account_total(&inquiry->account, inquiry->run);
+    /* In a trace, time that is mostly unknown is told of, but not called a loss. */
+    if (medea_has_events(inquiry->run) &&
+        inquiry->account.locations[self->busiest].times.ns[MEDEA_TIME_UNKNOWN] / 1e9 > lost / 2) {
+        medea_lead(
+            self->result,
+            &(medea_lead_facts){.place = place,
+                                .remedy = "A trace by `medea record` shows who waits for whom.",
+                                .figure = "account"},
+            "%s of the threads' time is unknown: the trace does not show whether it is waiting.",
+            medea_show_share(all.ns[MEDEA_TIME_UNKNOWN] / medea_times_sum_ns(&all)));
+        return;
+    }
     medea_lead(
         self->result,
-        &(medea_lead_facts){lost, lost / self->seconds,
-                            medea_place_call(&inquiry->places, worst, &self->result->pool),
+        &(medea_lead_facts){lost, lost / self->seconds, place,
                             "This run does not show how much of it is waiting, or for whom. A "
                             "trace by `medea record` does.",
                             .figure = "account"},

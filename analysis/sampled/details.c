@@ -161,7 +161,11 @@ medea_status medea_sampled_details(medea_store *store, const medea_run *run, med
                                cycles != MEDEA_NONE,
                                {instructions, cycles}}};
     medea_status status = MEDEA_OK;
-    for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(details); i++)
+    if (run->window && (is_sampled || has_files))
+        medea_note(
+            result,
+            "Source lines, files and instructions per cycle are given only for a whole run.");
+    for (size_t i = 0; status == MEDEA_OK && !run->window && i < MEDEA_COUNT(details); i++)
         if (details[i].applies && details[i].metrics[0] != MEDEA_NONE)
             status = add_detail(store, run, &details[i], result, err);
     return status;

@@ -54,10 +54,9 @@ static void a_run_without_a_replay_leads_with_its_account(void **state)
     const yajl_val factors = medea_json("efficiency lammps-half-unbalanced --db blind/medea.db");
     const double uneven = json_number(factors, "summary/communication") *
                           (1 - json_number(factors, "summary/load_balance"));
-    assert_contains(screen, "rank 1, which computes most");
-    assert_contains(
-        screen,
-        test_format("Loss:   %s", medea_show_seconds(json_number(factors, "locations/1/mpi"))));
+    const char *unknown = strstr(screen, "of the threads' time is unknown");
+    assert_non_null(unknown);
+    assert_null(strstr(unknown, "Loss:"));
     assert_contains(screen, test_format("(%s)\n", medea_show_share(uneven)));
 }
 
