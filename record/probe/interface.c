@@ -61,12 +61,15 @@ static medea_binding *add_binding(medea_interface *interface, const void *caller
         binding->targets[i] = choose(interface->symbols[i], scope, code.order);
     if (scope)
         dlclose(scope);
-    if (is_common)
-        return interface->common = binding;
+    if (is_common) {
+        interface->common = binding;
+        return binding;
+    }
     binding->start = code.name ? code.start : code.address; /* generated code has no segment */
     binding->end = code.name ? code.end : code.address + 1;
     binding->next = interface->bindings;
-    return interface->bindings = binding; /* one that a race drops is made again */
+    interface->bindings = binding; /* one that a race drops is made again */
+    return binding;
 }
 
 medea_binding *medea_interface_bind(medea_interface *interface, const void *caller)

@@ -81,7 +81,7 @@ static void match_process(medea_blocks *blocks, const medea_clues *by_location, 
         return;
     const size_t threads = blocks->process_start[process + 1] - blocks->process_start[process];
     follower self = {blocks, clues, .last_block = SIZE_MAX,
-                     .turns = malloc(threads * sizeof *self.turns)};
+                     .turns = calloc(threads, sizeof *self.turns)};
     blocks->failed |= !self.turns;
     for (size_t i = 0; self.turns && i < threads; i++)
         self.turns[i].own = self.turns[i].previous = SIZE_MAX;

@@ -3,12 +3,12 @@
 
 typedef struct {
     medea_blocks *blocks;
-    const medea_moment *releases;
+    const medea_task_moment *releases;
     size_t release_count;
 } explainer;
 
-void medea_gap_link(medea_blocks *blocks, medea_edge_kind kind, medea_gap gap, medea_moment cause,
-                    bool is_loose)
+void medea_gap_link(medea_blocks *blocks, medea_edge_kind kind, medea_gap gap,
+                    medea_task_moment cause, bool is_loose)
 {
     medea_edges *edges = &blocks->locations[gap.location].edges;
     const size_t before = edges->count;
@@ -37,13 +37,13 @@ uint32_t medea_barrier_of(const medea_blocks *blocks, uint32_t location, uint32_
 
 static int by_time(const void *left, const void *right)
 {
-    const medea_moment *a = left, *b = right;
+    const medea_task_moment *a = left, *b = right;
     if (a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
     return (a->location > b->location) - (a->location < b->location);
 }
 
-static medea_moment last_release_by(const explainer *self, int64_t time_ns)
+static medea_task_moment last_release_by(const explainer *self, int64_t time_ns)
 {
     size_t low = 0, high = self->release_count;
     while (low < high) {
@@ -53,12 +53,12 @@ static medea_moment last_release_by(const explainer *self, int64_t time_ns)
         else
             high = middle;
     }
-    return low > 0 ? self->releases[low - 1] : (medea_moment){MEDEA_NEVER, MEDEA_NONE};
+    return low > 0 ? self->releases[low - 1] : (medea_task_moment){MEDEA_NEVER, MEDEA_NONE};
 }
 
 /* Books the start of `rest` as waiting for `cause`, and leaves what follows. */
 static void explain_part(medea_blocks *blocks, medea_edge_kind kind, medea_gap *rest,
-                         medea_moment cause)
+                         medea_task_moment cause)
 {
     if (cause.time_ns <= rest->start_ns)
         return;
@@ -75,8 +75,8 @@ static void explain(const explainer *self, medea_barrier_gap found)
     medea_blocks *blocks = self->blocks;
     const medea_barrier barrier = blocks->locations[found.gap.location].barriers[found.barrier];
     const medea_meeting *meeting = &blocks->barriers.items[barrier.meeting];
-    const medea_moment arrival = {meeting->last_enter_ns, meeting->last.location};
-    const medea_moment first = found.cause.time_ns <= arrival.time_ns ? found.cause : arrival;
+    const medea_task_moment arrival = {meeting->last_enter_ns, meeting->last.location};
+    const medea_task_moment first = found.cause.time_ns <= arrival.time_ns ? found.cause : arrival;
     if (barrier.task_count > 0)
         explain_part(blocks,
                      barrier.implicit ? MEDEA_EDGE_IMPLICIT_BARRIER_GAP : MEDEA_EDGE_BARRIER_GAP,
@@ -102,15 +102,15 @@ static medea_barrier_gap last_gap(const medea_blocks *blocks, medea_ref member)
 static void explain_ends(const explainer *self, const medea_meeting *meeting)
 {
     const medea_ref *members = &self->blocks->barriers.members[meeting->first_member];
-    medea_moment last = {MEDEA_NEVER, MEDEA_NONE};
+    medea_task_moment last = {MEDEA_NEVER, MEDEA_NONE};
     bool has_tasks = false;
     for (size_t i = 0; i < meeting->member_count; i++) {
         const medea_gap gap = last_gap(self->blocks, members[i]).gap;
         has_tasks |= medea_blocks_at(self->blocks, barriers, members[i])->task_count > 0;
         if (gap.start_ns > last.time_ns)
-            last = (medea_moment){gap.start_ns, gap.location};
+            last = (medea_task_moment){gap.start_ns, gap.location};
     }
-    const medea_moment release = last_release_by(self, meeting->first_leave_ns);
+    const medea_task_moment release = last_release_by(self, meeting->first_leave_ns);
     const bool is_held = release.time_ns > last.time_ns;
     for (size_t i = 0; has_tasks && i < meeting->member_count; i++) {
         medea_barrier_gap found = last_gap(self->blocks, members[i]);
@@ -123,7 +123,7 @@ static void explain_ends(const explainer *self, const medea_meeting *meeting)
 
 void medea_barrier_gaps_explain(medea_blocks *blocks, uint32_t process,
                                 const medea_barrier_gap *gaps, size_t gap_count,
-                                medea_moment *releases, size_t release_count)
+                                medea_task_moment *releases, size_t release_count)
 {
     if (release_count > 1)
         qsort(releases, release_count, sizeof *releases, by_time);

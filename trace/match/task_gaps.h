@@ -13,13 +13,13 @@ typedef struct {
 /** A gap in a barrier, up to what ended it. */
 typedef struct {
     medea_gap gap;
-    medea_moment cause;
+    medea_task_moment cause;
     uint32_t barrier; /* of the gap's location */
 } medea_barrier_gap;
 
 /** Adds an edge: the gap could not end before `cause`. A loose one only explains waiting. */
-void medea_gap_link(medea_blocks *blocks, medea_edge_kind kind, medea_gap gap, medea_moment cause,
-                    bool is_loose);
+void medea_gap_link(medea_blocks *blocks, medea_edge_kind kind, medea_gap gap,
+                    medea_task_moment cause, bool is_loose);
 
 /** The barrier of `location` that `call` is or lies in, if it is open at `time_ns`; or MEDEA_NONE.
  */
@@ -31,6 +31,6 @@ uint32_t medea_barrier_of(const medea_blocks *blocks, uint32_t location, uint32_
  * its event came; they are sorted here. */
 void medea_barrier_gaps_explain(medea_blocks *blocks, uint32_t process,
                                 const medea_barrier_gap *gaps, size_t gap_count,
-                                medea_moment *releases, size_t release_count);
+                                medea_task_moment *releases, size_t release_count);
 
 #endif

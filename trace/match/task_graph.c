@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 uint32_t medea_task_add(medea_task_graph *graph, uint32_t parent, bool is_child,
-                        medea_moment created)
+                        medea_task_moment created)
 {
     graph->failed |= graph->task_count == MEDEA_NONE ||
                      !medea_reserve(graph->tasks, graph->task_capacity, graph->task_count + 1);
@@ -60,7 +60,7 @@ void medea_task_depend(medea_task_graph *graph, uint32_t task, uint64_t address,
         *users = (uint64_t)writer << 32 | prepend(graph, task, readers);
 }
 
-void medea_task_end(medea_task_graph *graph, uint32_t task, medea_moment moment)
+void medea_task_end(medea_task_graph *graph, uint32_t task, medea_task_moment moment)
 {
     if (graph->tasks[task].ended[MEDEA_AWAIT_CHILDREN].time_ns != MEDEA_NEVER)
         return;

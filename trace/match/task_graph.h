@@ -8,14 +8,14 @@
 typedef struct {
     int64_t time_ns;
     uint32_t location;
-} medea_moment;
+} medea_task_moment;
 
 /** What a task can wait for: its children, or these with all their descendants. */
 typedef enum { MEDEA_AWAIT_CHILDREN, MEDEA_AWAIT_DESCENDANTS, MEDEA_AWAIT_COUNT } medea_await;
 
 /** A task, or a wait with `depend` clauses. Other tasks are named by their index. */
 typedef struct {
-    medea_moment created, ended[MEDEA_AWAIT_COUNT];
+    medea_task_moment created, ended[MEDEA_AWAIT_COUNT];
     /* Its children that it has not yet waited for: the youngest, each of which names the next. */
     uint32_t youngest[MEDEA_AWAIT_COUNT], older[MEDEA_AWAIT_COUNT];
     uint32_t parent, unfinished; /* of itself and its children, with their descendants */
@@ -39,13 +39,13 @@ typedef struct {
 
 /** An implicit task has no parent. A wait is no child, though it has a parent. */
 uint32_t medea_task_add(medea_task_graph *graph, uint32_t parent, bool is_child,
-                        medea_moment created);
+                        medea_task_moment created);
 
 /** Gives `task` the earlier siblings that a `depend` clause on `address` makes it wait for. */
 void medea_task_depend(medea_task_graph *graph, uint32_t task, uint64_t address, bool writes,
                        bool is_child);
 
-void medea_task_end(medea_task_graph *graph, uint32_t task, medea_moment moment);
+void medea_task_end(medea_task_graph *graph, uint32_t task, medea_task_moment moment);
 
 /** Takes the youngest child that `task` has not waited for, if that has ended; else MEDEA_NONE. */
 uint32_t medea_task_collect(medea_task_graph *graph, uint32_t task, medea_await what);

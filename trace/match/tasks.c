@@ -33,7 +33,7 @@ typedef struct {
     medea_map events; /* handle -> the task that awaits it, or MEDEA_NONE if it came first */
     task_thread *threads;
     medea_barrier_gap *gaps;
-    medea_moment *releases;
+    medea_task_moment *releases;
     size_t gap_count, gap_capacity, release_count, release_capacity;
 } task_follower;
 
@@ -48,9 +48,9 @@ static bool is_cause(const medea_event *event)
            event->kind == MEDEA_EVENT_TASK_DEPEND;
 }
 
-static medea_moment moment_of(const medea_timed_clue *at)
+static medea_task_moment moment_of(const medea_timed_clue *at)
 {
-    return (medea_moment){at->clue->event.time_ns, at->location};
+    return (medea_task_moment){at->clue->event.time_ns, at->location};
 }
 
 static medea_block_call *call_of(const task_follower *self, const medea_timed_clue *at)
@@ -125,14 +125,15 @@ static void depend(task_follower *self, const medea_timed_clue *at, const team_p
 }
 
 /* Links the gap to each predecessor of `task`, and returns the end of the last. */
-static medea_moment follow_predecessors(const task_follower *self, uint32_t task,
-                                        medea_edge_kind kind, medea_gap gap)
+static medea_task_moment follow_predecessors(const task_follower *self, uint32_t task,
+                                             medea_edge_kind kind, medea_gap gap)
 {
     const medea_task_graph *graph = &self->graph;
-    medea_moment last = {MEDEA_NEVER, MEDEA_NONE};
+    medea_task_moment last = {MEDEA_NEVER, MEDEA_NONE};
     for (uint32_t at = graph->tasks[task].predecessors; at != MEDEA_NONE;
          at = graph->links[at].next) {
-        const medea_moment end = graph->tasks[graph->links[at].task].ended[MEDEA_AWAIT_CHILDREN];
+        const medea_task_moment end =
+            graph->tasks[graph->links[at].task].ended[MEDEA_AWAIT_CHILDREN];
         medea_gap_link(self->blocks, kind, gap, end, false);
         if (end.time_ns > last.time_ns)
             last = end;
@@ -147,7 +148,7 @@ static medea_gap gap_until(const task_follower *self, const medea_timed_clue *at
                        at->clue->event.time_ns, at->location, call->callpath};
 }
 
-static void note_release(task_follower *self, medea_moment release)
+static void note_release(task_follower *self, medea_task_moment release)
 {
     if (medea_reserve(self->releases, self->release_capacity, self->release_count + 1))
         self->releases[self->release_count++] = release;
@@ -179,10 +180,10 @@ static void start(task_follower *self, const medea_timed_clue *at, const team_pa
     if (!interrupts && !(is_free && (role->barrier || role->awaits_tasks)))
         gap.start_ns = time_ns;
 
-    const medea_moment created = self->graph.tasks[task].created;
-    const medea_moment released = follow_predecessors(self, task, MEDEA_EDGE_TASK_START, gap);
+    const medea_task_moment created = self->graph.tasks[task].created;
+    const medea_task_moment released = follow_predecessors(self, task, MEDEA_EDGE_TASK_START, gap);
     const bool was_held = released.time_ns > created.time_ns;
-    const medea_moment ready = was_held ? released : created;
+    const medea_task_moment ready = was_held ? released : created;
     medea_gap_link(self->blocks, MEDEA_EDGE_TASK_START, gap, created, false);
     if (was_held)
         note_release(self, released);
