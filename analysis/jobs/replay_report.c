@@ -7,6 +7,9 @@
 
 enum { TOLD_TRIALS = 4, DRAWN_TRIALS = 6, MOST_SIZES = 16 };
 
+/* Waiting below this share of the jobs' time is no news for the first screen. */
+static const double least_leading_share = 0.02;
+
 static const char *const policy_keys[MEDEA_POLICY_COUNT] = {"easy", "fcfs"};
 static const char *const policy_names[MEDEA_POLICY_COUNT] = {"EASY backfilling",
                                                              "first come, first served"};
@@ -98,10 +101,10 @@ static void tell_trial(const replay_report *self, size_t index)
     const medea_job_service *own = trial->all, *base = self->base->all;
     medea_pool *pool = &self->result->pool;
     const char *mean_to = "", *tail_to = "";
-    if (self->shows_times) {
-        mean_to = medea_pool_format(pool, " (%s)", medea_show_seconds(own->mean_wait));
-        tail_to = medea_pool_format(pool, " (%s)", medea_show_seconds(own->p95_wait));
-    }
+    if (self->shows_times && own->mean_wait != base->mean_wait)
+        mean_to = medea_pool_format(pool, " (to %s)", medea_show_seconds(own->mean_wait));
+    if (self->shows_times && own->p95_wait != base->p95_wait)
+        tail_to = medea_pool_format(pool, " (to %s)", medea_show_seconds(own->p95_wait));
     const char *use = fabs(trial->utilisation - self->base->utilisation) < 0.001
                           ? ""
                           : medea_pool_format(pool, " Utilisation goes from %s to %s.",
@@ -374,7 +377,7 @@ static void lead(const replay_report *self)
     const medea_job_trial *larger = &replay->trials[replay->asked];
     medea_pool *pool = &self->result->pool;
     const double share = waits->mean_wait / (waits->mean_wait + waits->mean_run);
-    if (replay->logged.jobs == 0 || !(waits->mean_wait >= 1))
+    if (!(share >= least_leading_share))
         return;
     const char *remedy =
         larger == self->base || !(larger->all->mean_wait < self->base->all->mean_wait)
@@ -388,8 +391,9 @@ static void lead(const replay_report *self)
     medea_lead(self->result,
                &(medea_lead_facts){
                    .loss_share = share, .remedy = remedy, .figure = "wait_by_configuration"},
-               "Jobs wait %s on average%s, which is %s of their time until they end. One in twenty "
+               "%s wait %s on average%s, which is %s of their time until they end. One in twenty "
                "waits over %s.",
+               replay->logged.jobs ? "Jobs" : "In a replay, jobs",
                medea_show_seconds(waits->mean_wait),
                replay->has_holds ? " once they are eligible" : "", medea_show_share(share),
                medea_show_seconds(waits->p95_wait));

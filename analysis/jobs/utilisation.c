@@ -87,11 +87,10 @@ medea_status medea_jobs_utilisation(const medea_dataset *jobs, medea_result *res
     const char *size = jobs->run ? medea_facts_find(&jobs->run->metadata, "processors") : NULL;
     double machine = NAN;
     if (size && medea_parse_real(size, strlen(size), &machine) && machine > 0)
-        medea_headline(
-            result,
-            "On average %s of the machine's %s processors were in use: a utilisation of %s.",
-            medea_show_number(round(10 * self.used / span) / 10), medea_show_number(machine),
-            medea_show_share(self.used / span / machine));
+        medea_lead(result, &(medea_lead_facts){.figure = "utilisation"},
+                   "On average %s of the machine's %s processors were in use: a utilisation of %s.",
+                   medea_show_number(round(10 * self.used / span) / 10), medea_show_number(machine),
+                   medea_show_share(self.used / span / machine));
     else
         medea_finding(
             result,

@@ -94,7 +94,7 @@ static void tell_unused(const waste_report *self)
               (medea_lead_facts){
                   .loss_share = unused / of[MEDEA_WASTE_ALLOCATED],
                   .place = worst_user(self, MEDEA_WASTE_UNUSED, MEDEA_WASTE_UNUSED),
-                  .remedy = "Ask these users to request only the processors that their jobs use."},
+                  .remedy = "Ask the users who leave most unused to request fewer processors."},
               medea_pool_format(&result->pool,
                                 "Jobs left %s of the processor time that they held unused: %s "
                                 "processor hours.",
@@ -112,6 +112,13 @@ static void tell_lost(const waste_report *self)
     const double lost = medea_waste_lost(&self->all);
     if (!(lost > 0))
         return;
+    const char *endings =
+        of[MEDEA_WASTE_FAILED] == 0 ? "timed out"
+        : of[MEDEA_WASTE_TIMED_OUT] == 0
+            ? "failed"
+            : medea_pool_format(&self->result->pool, "failed (%s) or timed out (%s)",
+                                medea_show_share(of[MEDEA_WASTE_FAILED] / allocated),
+                                medea_show_share(of[MEDEA_WASTE_TIMED_OUT] / allocated));
     tell_loss(
         self,
         (medea_lead_facts){
@@ -121,12 +128,10 @@ static void tell_lost(const waste_report *self)
                           ? "Check that the jobs that reach their limit write checkpoints; if not, "
                             "they need longer limits."
                           : "Find out why these jobs fail; a short test run shows most faults."},
-        medea_pool_format(&self->result->pool,
-                          "Jobs that failed (%s) or timed out (%s) held %s of the allocated "
-                          "processor time: %s processor hours.",
-                          medea_show_share(of[MEDEA_WASTE_FAILED] / allocated),
-                          medea_show_share(of[MEDEA_WASTE_TIMED_OUT] / allocated),
-                          medea_show_share(lost / allocated), medea_show_roughly(lost / hour)));
+        medea_pool_format(
+            &self->result->pool,
+            "Jobs that %s held %s of the allocated processor time: %s processor hours.", endings,
+            medea_show_share(lost / allocated), medea_show_roughly(lost / hour)));
 }
 
 static const char *lost_part(const waste_report *self, medea_waste_kind lost, medea_waste_kind all)

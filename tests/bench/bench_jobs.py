@@ -53,7 +53,8 @@ def bench_growth() -> None:
     )
     summary = json.loads(large.output)["summary"]
     seconds_per_job = 1000.5 * 256.5 / 4096
-    report("10 million jobs: mean length of the queue", summary["mean_wait"] / seconds_per_job, at_least=QUEUE)
+    queue = summary["mean_wait"] / seconds_per_job  # Little's law
+    report("10 million jobs: mean length of the queue", queue, at_least=QUEUE)
     report(
         "time to replay them over that for a million",
         large.seconds / small.seconds,
@@ -64,9 +65,10 @@ def bench_growth() -> None:
 
 def bench_replay() -> None:
     store = WORK / "jobs.db"
+    importing = [MEDEA, "import", SDSC, "--db", store]
     replay, imported = in_turns(
         lambda: measure([MEDEA, "whatif", SDSC, "--policy", "easy"], repeats=1),
-        lambda: measure([MEDEA, "import", SDSC, "--db", store], 1, lambda: store.unlink(missing_ok=True)),
+        lambda: measure(importing, 1, lambda: store.unlink(missing_ok=True)),
     )
     report(
         "SDSC Blue: time to read and replay over that to import",
@@ -96,11 +98,13 @@ def generated(name: str, seed: int, tail: float, wanted_load: float) -> Path:
     for user in range(1, 51):
         spell, level, size = np.sort(draw.random(2)), draw.normal(6.5, 1.3), draw.integers(8)
         for _ in range(draw.integers(1, 50)):
-            count, usual = 1 + min(int(3 * draw.pareto(tail)), 1000), np.exp(draw.normal(level, 0.7))
+            count = 1 + min(int(3 * draw.pareto(tail)), 1000)
+            usual = np.exp(draw.normal(level, 0.7))
             burst = -np.ones((count, 18))
             burst[:, SUBMIT] = 1e7 * draw.uniform(*spell) + np.cumsum(draw.exponential(60, count))
             burst[:, LIMIT] = min(limits[np.searchsorted(limits, 2 * usual)], 172800)
-            burst[:, RUN] = np.minimum(np.ceil(usual * draw.lognormal(0, 0.6, count)), burst[:, LIMIT])
+            needed = np.ceil(usual * draw.lognormal(0, 0.6, count))
+            burst[:, RUN] = np.minimum(needed, burst[:, LIMIT])
             burst[:, PROCESSORS], burst[:, USER] = 2 ** max(0, size - draw.integers(2)), user
             rows.append(burst)
     jobs = np.concatenate(rows)
@@ -128,7 +132,8 @@ def traits(log: Path) -> tuple[np.ndarray, np.ndarray]:
     rows = ask("whatif", log, "--policy", "easy", "--processors", "+0%,+20%")["configurations"]
     waits = [row["mean_wait"] for row in rows if row["policy"] == "easy"]
     sizes = np.log(jobs[:, RUN])
-    return jobs, np.array([*waits, np.corrcoef(sizes[1:], sizes[:-1])[0, 1], len(set(jobs[:, USER]))])
+    autocorrelation = np.corrcoef(sizes[1:], sizes[:-1])[0, 1]
+    return jobs, np.array([*waits, autocorrelation, len(set(jobs[:, USER]))])
 
 
 def errors_of_model(log: Path) -> list[float]:
@@ -139,10 +144,12 @@ def errors_of_model(log: Path) -> list[float]:
         ask("synth", model, "--seed", str(seed), "-o", drawn)
         jobs, own = traits(drawn)
         found.append(own)
-        distances.append([stats.ks_2samp(real[:, c], jobs[:, c], method="asymp")[0] for c in (RUN, PROCESSORS, LIMIT)])
+        pairs = [(real[:, field], jobs[:, field]) for field in (RUN, PROCESSORS, LIMIT)]
+        distances.append([stats.ks_2samp(*pair, method="asymp").statistic for pair in pairs])
     mean = np.mean(found, axis=0)
     factors = np.maximum(mean[:2] / wanted[:2], wanted[:2] / mean[:2])
-    return [*factors, abs(mean[2] - wanted[2]), abs(mean[3] / wanted[3] - 1), np.mean(distances, axis=0).max()]
+    distance = np.mean(distances, axis=0).max()
+    return [*factors, abs(mean[2] - wanted[2]), abs(mean[3] / wanted[3] - 1), distance]
 
 
 def bench_models() -> None:
@@ -178,7 +185,12 @@ def gate_rate(repetitions: int, slowdown: float, trials: int = 400) -> float:
 
 def bench_gate() -> None:
     rates = {repetitions: gate_rate(repetitions, 1) for repetitions in (1, 3, 10)}
-    report("gate: % of trials that 100 unchanged benchmarks trip", max(rates.values()), f"by repetitions: {rates}", at_most=5)
+    report(
+        "gate: % of trials that 100 unchanged benchmarks trip",
+        max(rates.values()),
+        f"by repetitions: {rates}",
+        at_most=5,
+    )
     report("gate: % that one tripped by being 10% slower, at 10 runs", gate_rate(10, 1.1, 100))
 
 
