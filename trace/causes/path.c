@@ -57,6 +57,8 @@ static bool walk(const medea_places *places, const medea_pieces *pieces, const m
         if (passed[location] == list->count)
             break;
         const medea_stall *stall = &list->items[list->count - ++passed[location]];
+        if (stall->kind == MEDEA_STALL_ASIDE)
+            continue;
         if (!prepend(path, location, stall->end_ns, &time_ns))
             return false;
         location = stall->cause;

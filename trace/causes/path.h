@@ -8,6 +8,7 @@ typedef enum {
     MEDEA_STALL_PAIR,     /* a wait for one partner */
     MEDEA_STALL_MEETING,  /* a wait for the last of a group */
     MEDEA_STALL_DEVICE,   /* a host's wait for its device, which no delay need have caused */
+    MEDEA_STALL_ASIDE,    /* a wait that held nothing up, such as a poll amid work */
     MEDEA_STALL_PRESUMED, /* a wait that the trace suggests but does not prove */
     MEDEA_STALL_IDLE      /* no wait: a thread has nothing to do until its team starts or ends */
 } medea_stall_kind;

@@ -1,4 +1,5 @@
 #include "trace/causes/path.h"
+#include "trace/match/matcher.h"
 #include <stdlib.h>
 
 size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns)
@@ -14,11 +15,16 @@ size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_
     return low;
 }
 
+/* A thread was held up by a partner if it spent one part in so many waiting, from some time until
+ * that partner came. */
+enum { PARTS_OF_A_HOLDUP = 5 };
+
 static medea_stall_kind kind_of(const medea_pattern *pattern)
 {
     if (pattern->needs == MEDEA_EVIDENCE_DEVICE_WAITS)
         return MEDEA_STALL_DEVICE;
     return pattern->needs == MEDEA_SHAPE_BARRIER || pattern->needs == MEDEA_SHAPE_ALL_TO_ALL ||
+                   (pattern->needs >= MEDEA_SHAPE_CREATION && pattern->needs <= MEDEA_SHAPE_FILE) ||
                    pattern->needs == MEDEA_EVIDENCE_BARRIERS
                ? MEDEA_STALL_MEETING
                : MEDEA_STALL_PAIR;
@@ -61,6 +67,18 @@ static void add(const medea_pieces *pieces, uint32_t location, medea_stall stall
         list->items[list->count++] = stall;
 }
 
+/* Whether the wait at `index` ended long before its partner came, and so did those that follow it
+ * for the same partner. `*later_ns` sums them, on a walk from the last wait to the first. */
+static bool is_aside(const medea_location_waits *found, size_t index, int64_t *later_ns)
+{
+    const medea_wait *wait = &found->waits[index];
+    const bool goes_on = index + 1 < found->wait_count && wait[1].cause_ns == wait->cause_ns;
+    *later_ns = (goes_on ? *later_ns : 0) + wait->end_ns - wait->start_ns;
+    return wait->cause_ns > wait->end_ns &&
+           (wait->cause_ns - wait->start_ns - MEDEA_LEAST_SEEN_WAIT_NS) / PARTS_OF_A_HOLDUP >
+               *later_ns;
+}
+
 /* The patterns have found the stalls that are waiting, and the edges tell the others. */
 static bool collect(const medea_blocks *blocks, const medea_catalogue *catalogue,
                     const medea_location_waits *found, const medea_pieces *pieces,
@@ -73,13 +91,20 @@ static bool collect(const medea_blocks *blocks, const medea_catalogue *catalogue
     list->items = calloc(found->wait_count + others + 1, sizeof *list->items);
     if (!list->items)
         return false;
-    for (size_t i = 0; i < found->wait_count; i++) {
+    int64_t later_ns = 0;
+    for (size_t i = found->wait_count; i-- > 0;) {
         const medea_wait *wait = &found->waits[i];
         const medea_pattern *pattern = &catalogue->patterns[wait->pattern];
+        const medea_stall_kind kind =
+            is_aside(found, i, &later_ns) ? MEDEA_STALL_ASIDE : kind_of(pattern);
         if (pattern->loss == MEDEA_LOSS_WAITING)
             add(pieces, location,
-                (medea_stall){wait->start_ns, wait->end_ns, wait->cause_location, kind_of(pattern)},
-                list);
+                (medea_stall){wait->start_ns, wait->end_ns, wait->cause_location, kind}, list);
+    }
+    for (size_t i = 0; i < list->count / 2; i++) {
+        const medea_stall stall = list->items[i];
+        list->items[i] = list->items[list->count - 1 - i];
+        list->items[list->count - 1 - i] = stall;
     }
     for (size_t i = 0; others > 0 && i < at->edges.count; i++) {
         const medea_edge *edge = &at->edges.items[i];

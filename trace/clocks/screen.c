@@ -158,7 +158,7 @@ instance *medea_screen_instance(instances *list, size_t position)
 /* Members come in order of process, so a scan's instance holds those of lower rank. */
 static bool join(screen *self, uint32_t process, const member *joiner)
 {
-    if (joiner->shape == MEDEA_SHAPE_OTHER || joiner->communicator == MEDEA_NONE ||
+    if (!medea_shape_binds(joiner->shape) || joiner->communicator == MEDEA_NONE ||
         self->run->communicators[joiner->communicator].kind == MEDEA_COMMUNICATOR_SELF)
         return true;
     instances *list = &self->meetings[joiner->communicator];

@@ -135,9 +135,10 @@ medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea
 
 void medea_location_blocks_release(medea_location_blocks *at)
 {
-    void *const owned[] = {at->calls,    at->origins,     at->sends,       at->receives,
-                           at->barriers, at->collectives, at->handoffs,    at->parallels,
-                           at->idlings,  at->unreceived,  at->edges.items, at->silent_calls};
+    void *const owned[] = {at->tests,       at->calls,    at->origins,     at->sends,
+                           at->receives,    at->barriers, at->collectives, at->handoffs,
+                           at->parallels,   at->idlings,  at->unreceived,  at->edges.items,
+                           at->silent_calls};
     for (size_t i = 0; i < MEDEA_COUNT(owned); i++)
         free(owned[i]);
     *at = (medea_location_blocks){0};
@@ -193,8 +194,10 @@ const char *medea_blocks_blind_spot(const medea_blocks *blocks)
         return "the trace does not tell which receive took each message";
     medea_coverage collectives = {0};
     for (size_t shape = MEDEA_SHAPE_OTHER + 1; shape < MEDEA_SHAPE_COUNT; shape++) {
-        collectives.known += shape == MEDEA_SHAPE_FINALIZE ? 0 : coverage[shape].known;
-        collectives.unknown += shape == MEDEA_SHAPE_FINALIZE ? 0 : coverage[shape].unknown;
+        if (shape == MEDEA_SHAPE_FINALIZE || shape == MEDEA_SHAPE_CREATION)
+            continue; /* monitors differ in which members they record */
+        collectives.known += coverage[shape].known;
+        collectives.unknown += coverage[shape].unknown;
     }
     return has_gaps(&collectives) ? "the trace does not tell who took part in each collective"
                                   : NULL;

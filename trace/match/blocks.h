@@ -45,8 +45,16 @@ typedef struct {
     medea_ref awaited;     /* the last to start of the members that this one needs; maybe itself */
     uint8_t operation;     /* medea_operation */
     uint8_t shape;         /* medea_shape */
+    bool is_sparse;        /* it may need only some of the others */
     bool gives, needs;     /* others need its start; its end needs the start of others */
 } medea_collective;
+
+/** A failed poll that names its request. */
+typedef struct {
+    medea_ref block; /* a send, receive or collective; none if the poll names several */
+    uint32_t call;
+    uint8_t opener; /* the kind of event that started the block */
+} medea_test;
 
 /** One thread's visit to an OpenMP barrier. */
 typedef struct {
@@ -93,6 +101,8 @@ typedef struct {
     uint32_t *origins; /* where another rank keeps the location: each call's index there */
     medea_message_end *sends, *receives;
     medea_collective *collectives;
+    medea_test *tests;
+    size_t test_count, test_capacity;
     medea_barrier *barriers;
     medea_handoff *handoffs;
     medea_parallel *parallels;
@@ -130,6 +140,8 @@ typedef struct {
 typedef enum {
     MEDEA_EVIDENCE_MESSAGES = MEDEA_SHAPE_COUNT,
     MEDEA_EVIDENCE_SEND_COMPLETIONS,
+    MEDEA_EVIDENCE_EPOCHS,
+    MEDEA_EVIDENCE_WINDOW_LOCKS,
     MEDEA_EVIDENCE_BARRIERS,
     MEDEA_EVIDENCE_LOCKS,
     MEDEA_EVIDENCE_TEAMS,

@@ -7,7 +7,10 @@ static const medea_edge_kind kinds[MEDEA_SHAPE_COUNT] = {
     [MEDEA_SHAPE_ONE_TO_ALL] = MEDEA_EDGE_ONE_TO_ALL,
     [MEDEA_SHAPE_ALL_TO_ONE] = MEDEA_EDGE_ALL_TO_ONE,
     [MEDEA_SHAPE_SCAN] = MEDEA_EDGE_SCAN,
-    [MEDEA_SHAPE_FINALIZE] = MEDEA_EDGE_FINALIZE};
+    [MEDEA_SHAPE_FINALIZE] = MEDEA_EDGE_FINALIZE,
+    [MEDEA_SHAPE_CREATION] = MEDEA_EDGE_CREATION,
+    [MEDEA_SHAPE_FENCE] = MEDEA_EDGE_FENCE,
+    [MEDEA_SHAPE_FILE] = MEDEA_EDGE_FILE};
 
 /* The givers that a member may need: how many, and when the last of them began. */
 typedef struct {
@@ -28,9 +31,21 @@ static void count_giver(const medea_blocks *blocks, medea_ref member, givers *al
     }
 }
 
+/* A collective on a file that is split in two calls may do its waiting in the first. */
+static uint32_t needing_call(const medea_blocks *blocks, uint32_t location,
+                             const medea_collective *member, int64_t awaited_ns)
+{
+    const medea_block_call *start = medea_blocks_call(blocks, location, member->start_call);
+    return member->shape == MEDEA_SHAPE_FILE && location == member->end_location &&
+                   awaited_ns <= start->leave_ns
+               ? member->start_call
+               : member->end_call;
+}
+
 /* What a member needs by the rules of its operation; false if that is nothing, or was not so.
  * Across two groups it needs only some of the givers, for which the last one stands. */
-static bool add_rule(medea_blocks *blocks, const medea_collective *member, givers needed)
+static bool add_rule(medea_blocks *blocks, uint32_t location, const medea_collective *member,
+                     givers needed)
 {
     if (member->awaited.index == MEDEA_NONE)
         return false;
@@ -38,8 +53,9 @@ static bool add_rule(medea_blocks *blocks, const medea_collective *member, giver
     const bool holds =
         awaited_ns <= medea_blocks_call(blocks, member->end_location, member->end_call)->leave_ns;
     medea_edge_add(blocks, member->end_location,
-                   (medea_edge){member->end_call, start_of(blocks, member->awaited),
-                                needed.gathering, awaited_ns == needed.latest_ns ? needed.count : 0,
+                   (medea_edge){needing_call(blocks, location, member, awaited_ns),
+                                start_of(blocks, member->awaited), needed.gathering,
+                                awaited_ns == needed.latest_ns ? needed.count : 0,
                                 medea_edge_bytes(member->bytes_received),
                                 (uint8_t)kinds[member->shape], .is_loose = !holds});
     return holds;
@@ -67,6 +83,8 @@ static void add_meeting(medea_blocks *blocks, const medea_meeting *meeting)
 {
     const medea_ref *members = &blocks->collectives.members[meeting->first_member];
     const medea_collective *first = medea_blocks_at(blocks, collectives, members[0]);
+    if (first->shape == MEDEA_SHAPE_NEIGHBOURS) /* they have a matcher of their own */
+        return;
     givers all = {medea_gathering_add(blocks, first->operation, meeting->member_count), 0,
                   MEDEA_NEVER};
     givers lower = all;
@@ -82,7 +100,8 @@ static void add_meeting(medea_blocks *blocks, const medea_meeting *meeting)
         const medea_collective *member = medea_blocks_at(blocks, collectives, members[i]);
         count_giver(blocks, members[i], &lower);
         if (member->end_call != MEDEA_NONE && medea_is_kept(blocks->run, members[i].location) &&
-            !add_rule(blocks, member, member->shape == MEDEA_SHAPE_SCAN ? lower : all))
+            !add_rule(blocks, members[i].location, member,
+                      member->shape == MEDEA_SHAPE_SCAN ? lower : all))
             add_observed(blocks, member, last);
     }
 }

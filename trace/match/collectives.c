@@ -42,7 +42,7 @@ uint64_t medea_collective_key(const medea_blocks *blocks, const medea_collective
     const medea_communicator *communicator = communicator_of(blocks, member);
     if (communicator && communicator->kind == MEDEA_COMMUNICATOR_SELF)
         return medea_pair_key(member->communicator, MEDEA_OPERATION_COUNT + process);
-    const bool apart = !communicator || member->shape == MEDEA_SHAPE_OTHER;
+    const bool apart = !communicator || !medea_shape_binds(member->shape);
     return medea_pair_key(member->communicator, apart ? member->operation : MEDEA_NONE);
 }
 
@@ -133,8 +133,10 @@ static void assign_parts(const medea_blocks *blocks, medea_meeting *meeting, boo
         const bool is_root = member->root == blocks->run->locations[ref.location].process;
         const bool sends = !by_bytes || member->bytes_sent > 0;
         const bool receives = !by_bytes || member->bytes_received > 0;
-        member->gives = sends && member->shape != MEDEA_SHAPE_OTHER;
-        member->needs = receives && member->shape != MEDEA_SHAPE_OTHER;
+        const bool meets_all =
+            member->shape != MEDEA_SHAPE_OTHER && member->shape != MEDEA_SHAPE_NEIGHBOURS;
+        member->gives = sends && meets_all;
+        member->needs = receives && meets_all;
         if (member->shape == MEDEA_SHAPE_ONE_TO_ALL) {
             member->gives = is_root;
             member->needs = receives && !is_root && member->root != MEDEA_NONE;
@@ -195,13 +197,6 @@ static void await_last(matcher *match, const medea_meeting *meeting, size_t firs
     }
 }
 
-static bool is_sparse(const medea_blocks *blocks, medea_ref ref)
-{
-    const medea_collective *member = medea_blocks_at(blocks, collectives, ref);
-    return medea_call_role(blocks, medea_blocks_call(blocks, ref.location, member->start_call))
-        ->sparse;
-}
-
 static void dissolve(const medea_blocks *blocks, medea_meeting *meeting)
 {
     for (size_t i = 0; i < meeting->member_count; i++) {
@@ -253,9 +248,9 @@ static void summarise(matcher *match, medea_meeting *meeting)
     else
         await_last(match, meeting, first_group_size);
     /* An operation on no data may return at once. */
-    meeting->binding = communicator && first_group_size == 0 && first->shape != MEDEA_SHAPE_OTHER &&
+    meeting->binding = communicator && first_group_size == 0 && medea_shape_binds(first->shape) &&
                        (barrier || by_bytes || match->facts->byte_counters == 0) &&
-                       !is_sparse(blocks, blocks->collectives.members[meeting->first_member]);
+                       !first->is_sparse;
 }
 
 /* Taking a collective without a communicator to span all ranks is a guess. It is dropped for an

@@ -29,11 +29,12 @@ typedef enum {
  * may share a call, as in MPI_Waitall. */
 typedef struct {
     int64_t enter_ns, leave_ns;
-    uint32_t callpath; /* MEDEA_NONE outside every visit */
-    uint8_t turn;      /* medea_turn */
-    bool can_wait;     /* not so MPI_Test and its like */
-    bool is_blind;     /* it can block, and the trace does not show all its partners */
-    bool is_shared;    /* another rank of medea-mpi has a copy */
+    uint32_t callpath;   /* MEDEA_NONE outside every visit */
+    uint8_t turn;        /* medea_turn */
+    bool can_wait;       /* not so a poll, unless it is part of a wait */
+    bool is_blind;       /* it can block, and the trace does not show all its partners */
+    bool is_shared : 1;  /* another rank of medea-mpi has a copy */
+    bool only_spins : 1; /* a failed poll, all of it a wait for what a later call needs */
 } medea_block_call;
 
 /** Each has a row in medea_edge_kinds. */
@@ -49,6 +50,13 @@ typedef enum {
     MEDEA_EDGE_ALL_TO_ONE,
     MEDEA_EDGE_SCAN,
     MEDEA_EDGE_FINALIZE,
+    MEDEA_EDGE_CREATION,
+    MEDEA_EDGE_FENCE,
+    MEDEA_EDGE_FILE,
+    MEDEA_EDGE_NEIGHBOUR,
+    MEDEA_EDGE_POST,     /* an origin needs its target's MPI_Win_post */
+    MEDEA_EDGE_COMPLETE, /* a target needs its origins' MPI_Win_complete */
+    MEDEA_EDGE_WINDOW_LOCK,
     MEDEA_EDGE_LATECOMER, /* a collective's member needs no one, yet stayed until the last came */
     MEDEA_EDGE_TEAM_BARRIER,
     MEDEA_EDGE_LOCK,

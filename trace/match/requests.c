@@ -29,6 +29,17 @@ static void describe_end(medea_message_end *end, const medea_event *event)
     end->tag = event->tag;
 }
 
+/* MPI_Init, MPI_Comm_free and their like make or free a handle too, but wait for no one by that. */
+static medea_shape shape_of(const medea_blocks *blocks, const medea_request_step *step)
+{
+    const medea_shape shape = medea_operation_shape(step->event.operation);
+    const medea_role *role =
+        medea_call_role(blocks, medea_blocks_call(blocks, step->location, step->call));
+    const bool meets =
+        step->event.request != MEDEA_NO_REQUEST || (role->can_block && !role->finalize);
+    return shape == MEDEA_SHAPE_CREATION && !meets ? MEDEA_SHAPE_OTHER : shape;
+}
+
 /* Ends the block `ref`, which an event of the kind `opener` started. */
 static void complete(medea_blocks *blocks, uint8_t opener, medea_ref ref,
                      const medea_request_step *step)
@@ -41,7 +52,7 @@ static void complete(medea_blocks *blocks, uint8_t opener, medea_ref ref,
         member->end_call = step->call;
         member->end_location = step->location;
         member->operation = event->operation;
-        member->shape = (uint8_t)medea_operation_shape(event->operation);
+        member->shape = (uint8_t)shape_of(blocks, step);
         member->communicator = event->communicator;
         member->root = event->peer;
         member->bytes_sent = event->bytes;
@@ -76,6 +87,8 @@ static uint32_t start(medea_scanner *scanner, const medea_request_step *step, ui
             return MEDEA_NONE;
         *member = open_collective;
         member->start_call = call;
+        member->is_sparse = call != MEDEA_NONE &&
+                            medea_call_role(scanner->blocks, &scanner->at->calls[call])->sparse;
         member->end_location = step->location;
         return (uint32_t)(member - scanner->at->collectives);
     }
@@ -107,6 +120,18 @@ static void complete_unposted(medea_scanner *scanner, const medea_request_step *
                  step);
 }
 
+static void add_test(medea_scanner *scanner, const medea_request_step *step, uint8_t opener,
+                     medea_ref block)
+{
+    medea_location_blocks *at = &scanner->blocks->locations[step->location];
+    if (at->test_count > 0 && at->tests[at->test_count - 1].call == step->call)
+        at->tests[at->test_count - 1].block = MEDEA_NO_REF;
+    else if (medea_reserve(at->tests, at->test_capacity, at->test_count + 1))
+        at->tests[at->test_count++] = (medea_test){block, step->call, opener};
+    else
+        scanner->failed = true;
+}
+
 enum { LOCATION_BITS = 28 };
 
 static void follow(medea_scanner *scanner, const medea_request_step *step)
@@ -123,9 +148,13 @@ static void follow(medea_scanner *scanner, const medea_request_step *step)
     const uint64_t *open = medea_map_find(&scanner->requests, request);
     const uint8_t opener = open ? (uint8_t)(*open >> (32 + LOCATION_BITS)) : 0;
     const bool cancels = kind == MEDEA_EVENT_CANCEL && opener != MEDEA_EVENT_COLLECTIVE_POST;
-    if (open && (cancels || opener == opener_of(kind))) {
-        const uint32_t location = (uint32_t)(*open >> 32) & ((1U << LOCATION_BITS) - 1);
-        complete(scanner->blocks, opener, (medea_ref){location, (uint32_t)*open}, step);
+    const medea_ref block =
+        open ? (medea_ref){(uint32_t)(*open >> 32) & ((1U << LOCATION_BITS) - 1), (uint32_t)*open}
+             : MEDEA_NO_REF;
+    if (kind == MEDEA_EVENT_TEST) {
+        add_test(scanner, step, opener, block);
+    } else if (open && (cancels || opener == opener_of(kind))) {
+        complete(scanner->blocks, opener, block, step);
         medea_map_remove(&scanner->requests, request);
     } else if (kind == MEDEA_EVENT_RECEIVE || kind == MEDEA_EVENT_COLLECTIVE) {
         complete_unposted(scanner, step);
@@ -138,7 +167,7 @@ void medea_requests_take(medea_scanner *scanner, const medea_event *event)
     const medea_role *role = frame ? &scanner->blocks->roles[frame->region] : NULL;
     const bool in_call =
         role && (role->mpi || medea_is_communication(role->activity)) && !role->sampled;
-    if (in_call)
+    if (in_call && event->kind != MEDEA_EVENT_TEST)
         frame->recorded = true;
     medea_request_step step = {.event = *event,
                                .location = scanner->location,
@@ -149,7 +178,9 @@ void medea_requests_take(medea_scanner *scanner, const medea_event *event)
     const bool blocks = event->request == MEDEA_NO_REQUEST;
     const bool whole = event->kind == MEDEA_EVENT_SEND || event->kind == MEDEA_EVENT_RECEIVE ||
                        event->kind == MEDEA_EVENT_COLLECTIVE;
-    if (blocks ? whole : event->kind == opener && opener != MEDEA_EVENT_CANCEL)
+    if (blocks
+            ? whole
+            : event->kind == opener && opener != MEDEA_EVENT_CANCEL && opener != MEDEA_EVENT_TEST)
         step.index = start(scanner, &step, step.call);
     if (scanner->failed)
         return;

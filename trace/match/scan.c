@@ -155,7 +155,7 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
     } else if (event->kind == MEDEA_EVENT_LEAVE) {
         leave(scanner, event);
     } else {
-        if (event->kind <= MEDEA_EVENT_COLLECTIVE)
+        if (event->kind <= MEDEA_EVENT_COLLECTIVE || event->kind == MEDEA_EVENT_TEST)
             medea_requests_take(scanner, event);
         else
             medea_threads_take(scanner, event);

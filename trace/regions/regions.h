@@ -33,8 +33,29 @@ typedef enum {
     MEDEA_SHAPE_ALL_TO_ONE,
     MEDEA_SHAPE_SCAN,
     MEDEA_SHAPE_FINALIZE,
+    /* In the rest, MPI lets a member leave before the others have come. */
+    MEDEA_SHAPE_CREATION, /* of a communicator or window, and the freeing of a window */
+    MEDEA_SHAPE_FENCE,
+    MEDEA_SHAPE_FILE,
+    MEDEA_SHAPE_NEIGHBOURS,
     MEDEA_SHAPE_COUNT
 } medea_shape;
+
+/** Whether no member can leave before those that it needs have come, as clocks must agree. */
+static inline bool medea_shape_binds(unsigned shape)
+{
+    return shape != MEDEA_SHAPE_OTHER && shape <= MEDEA_SHAPE_FINALIZE;
+}
+
+/** The calls that open and close a window's epochs with a group of ranks. */
+typedef enum {
+    MEDEA_EPOCH_NONE,
+    MEDEA_EPOCH_START,
+    MEDEA_EPOCH_COMPLETE,
+    MEDEA_EPOCH_POST,
+    MEDEA_EPOCH_WAIT,
+    MEDEA_EPOCH_STEP_COUNT
+} medea_epoch_step;
 
 medea_shape medea_operation_shape(medea_operation operation);
 
@@ -72,8 +93,11 @@ typedef struct {
     bool completes;   /* MPI_Wait and its like */
     bool synchronous; /* a send that always waits for its receive */
     bool sparse;      /* a collective in which a member may need only some of the others */
+    bool probes;      /* MPI_Probe and its like */
+    bool tests;       /* a poll that is called until it succeeds */
     bool initialises, finalize;
-    uint8_t operation; /* of a blocking collective; else MEDEA_OPERATION_OTHER */
+    uint8_t epoch_step; /* medea_epoch_step */
+    uint8_t operation;  /* of a blocking collective; else MEDEA_OPERATION_OTHER */
 
     bool parallel, barrier, implicit; /* of OpenMP */
     bool acquires, critical;          /* takes a lock; as a critical section */

@@ -20,11 +20,11 @@ static const struct {
     [MEDEA_OPERATION_REDUCE_SCATTER] = {"reduce_scatter", MEDEA_SHAPE_ALL_TO_ALL},
     [MEDEA_OPERATION_SCAN] = {"scan", MEDEA_SHAPE_SCAN},
     [MEDEA_OPERATION_EXSCAN] = {"exscan", MEDEA_SHAPE_SCAN},
-    [MEDEA_OPERATION_CREATE] = {"create", MEDEA_SHAPE_OTHER},
-    [MEDEA_OPERATION_DESTROY] = {"destroy", MEDEA_SHAPE_OTHER},
-    [MEDEA_OPERATION_FENCE] = {"fence", MEDEA_SHAPE_OTHER},
-    [MEDEA_OPERATION_NEIGHBOURS] = {"neighbours", MEDEA_SHAPE_OTHER},
-    [MEDEA_OPERATION_FILE] = {"file", MEDEA_SHAPE_OTHER},
+    [MEDEA_OPERATION_CREATE] = {"create", MEDEA_SHAPE_CREATION},
+    [MEDEA_OPERATION_DESTROY] = {"destroy", MEDEA_SHAPE_CREATION},
+    [MEDEA_OPERATION_FENCE] = {"fence", MEDEA_SHAPE_FENCE},
+    [MEDEA_OPERATION_NEIGHBOURS] = {"neighbours", MEDEA_SHAPE_NEIGHBOURS},
+    [MEDEA_OPERATION_FILE] = {"file", MEDEA_SHAPE_FILE},
 };
 
 medea_shape medea_operation_shape(medea_operation operation)
@@ -40,7 +40,8 @@ const char *medea_operation_word(medea_operation operation)
 const char *medea_shape_word(medea_shape shape)
 {
     static const char *const words[MEDEA_SHAPE_COUNT] = {
-        "other", "barrier", "all_to_all", "one_to_all", "all_to_one", "scan", "finalize"};
+        "other",    "barrier",  "all_to_all", "one_to_all", "all_to_one", "scan",
+        "finalize", "creation", "fence",      "file",       "neighbours"};
     return words[shape];
 }
 
@@ -89,18 +90,32 @@ static const char blocking_calls[] =
     "comm_spawn* comm_accept comm_connect comm_disconnect intercomm_* cart_create cart_sub "
     "graph_create dist_graph_create* win_create win_create_dynamic win_allocate* win_free "
     "win_fence win_start win_complete win_wait win_lock* win_unlock* win_flush* file_open "
-    "file_close file_sync file_set_view file_set_size file_preallocate file_seek_shared "
+    "file_close file_sync file_set_view file_set_size file_set_info file_set_atomicity "
+    "file_preallocate file_seek_shared "
     "file_read_all* file_write_all* file_read_at_all* file_write_at_all* file_read_ordered* "
     "file_write_ordered*";
+
+static medea_epoch_step epoch_step_of(const char *call)
+{
+    return is_among(call, "win_start")           ? MEDEA_EPOCH_START
+           : is_among(call, "win_complete")      ? MEDEA_EPOCH_COMPLETE
+           : is_among(call, "win_post")          ? MEDEA_EPOCH_POST
+           : is_among(call, "win_wait win_test") ? MEDEA_EPOCH_WAIT
+                                                 : MEDEA_EPOCH_NONE;
+}
 
 /* `call` is the name after "MPI_". */
 static medea_role mpi_role(const char *call)
 {
+    const bool tests =
+        is_among(call, "test testall testany testsome iprobe improbe win_test request_get_status");
     return (medea_role){
         .mpi = true,
         .can_block = operation_of(call) || is_among(call, blocking_calls),
-        .polls = is_among(call, "test testall testany testsome iprobe improbe win_test "
-                                "request_get_status request_free cancel"),
+        .polls = tests || is_among(call, "request_free cancel"),
+        .tests = tests,
+        .probes = is_among(call, "probe iprobe mprobe improbe"),
+        .epoch_step = (uint8_t)epoch_step_of(call),
         .transfers = is_among(call, "send ssend bsend rsend isend issend ibsend irsend recv irecv "
                                     "mrecv sendrecv sendrecv_replace"),
         .completes = is_among(call, "wait*"),

@@ -151,6 +151,7 @@ static void merge(const builder *self, uint32_t location, const uint32_t *order,
             row->steps[row->count++] = (medea_step){.from_ns = call->enter_ns,
                                                     .to_ns = call->leave_ns,
                                                     .place = place_of(self->graph->places, call),
+                                                    .only_spins = call->only_spins,
                                                     .is_blind = call->is_blind};
         self->call_steps[location][order[i]] = (uint32_t)row->count - 1;
     }
@@ -163,7 +164,7 @@ static bool find_steps(const builder *self, uint32_t location)
     uint32_t *order = malloc((at->call_count + 1) * sizeof *order);
     size_t count = 0, sorted = 1;
     for (uint32_t i = 0; order && i < at->call_count; i++) {
-        if (steps[i] || at->calls[i].is_shared)
+        if (steps[i] || at->calls[i].is_shared || at->calls[i].only_spins)
             order[count++] = i;
         steps[i] = MEDEA_NONE;
     }

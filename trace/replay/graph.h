@@ -26,7 +26,8 @@ static inline bool medea_need_gathers(const medea_need *need)
 
 typedef struct {
     int64_t from_ns, to_ns;
-    unsigned place : 31;
+    unsigned place : 30;
+    unsigned only_spins : 1; /* it takes no time of its own */
     unsigned is_blind : 1;
     uint32_t first_need; /* its needs end where the next step's begin */
 } medea_step;

@@ -185,6 +185,8 @@ static void join_crowd(const medea_scenario *scenario, const medea_need *need, d
 static double new_end_ns(const replayer *self, const medea_row *row, const medea_step *step,
                          double begin_ns)
 {
+    if (step->only_spins)
+        return begin_ns;
     const medea_scenario *scenario = self->scenario;
     const double factor = factor_of(scenario, step->place, step->is_blind);
     double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0,
