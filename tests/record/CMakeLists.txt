@@ -91,6 +91,7 @@ foreach(kind openmpi mpich)
         record_c_program(${name}-${kind} programs/${name}.c tested_${kind})
     endforeach()
     record_test(mpi ${kind} SANITIZE)
+    record_test(waits ${kind})
     if(NOT MEDEA_SANITIZE)
         record_other_program(templates-${kind} templates.cpp ${MEDEA_MPICXX_${kind}}
                              -finstrument-functions -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)

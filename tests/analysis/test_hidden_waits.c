@@ -1,0 +1,122 @@
+/* Probes and polls as Score-P records them, with enter and leave alone, and how the critical path,
+ * the delay costs and the replay follow them. Rank 1 assembles for 10 s, and then sends. */
+#include "shell.h"
+#include "trace_builder.h"
+
+static test_trace *begin(const char *name)
+{
+    test_trace *trace = trace_begin(scratch_path("medea.db"), name, 2);
+    trace_visit(trace, 1, 0, 10, "assemble");
+    trace_send(trace, 1, 10, 10, 0, 0, 8);
+    return trace;
+}
+
+static void call(test_trace *trace, double enter, double leave, const char *region,
+                 medea_event event)
+{
+    trace_enter(trace, 0, enter, region);
+    trace_event(trace, 0, leave, event);
+    trace_leave(trace, 0, leave);
+}
+
+static const medea_event posted = {.kind = MEDEA_EVENT_RECEIVE_POST, .request = 1},
+                         failed = {.kind = MEDEA_EVENT_TEST, .request = 1},
+                         received = {
+                             .kind = MEDEA_EVENT_RECEIVE, .peer = 1, .bytes = 8, .request = 1};
+
+/* Rank 0 ends with 2 s of output. */
+static void end(test_trace *trace, double time)
+{
+    trace_visit(trace, 0, time, time + 2, "output");
+    trace_end(trace);
+    trace_destroy(trace);
+}
+
+static void assert_answers(const char *run, double waiting, const char *critical, double halved)
+{
+    assert_near(json_number(medea_json("waits %s", run), "summary/waiting"), waiting, 1e-6);
+    const yajl_val path = medea_json("critical-path %s", run);
+    assert_string_equal(YAJL_GET_STRING(json_find(path, "regions/0/region")), critical);
+    const yajl_val same = medea_json("whatif %s", run);
+    assert_near(json_number(same, "summary/seconds"), json_number(same, "summary/measured"), 1e-6);
+    assert_near(json_number(medea_json("whatif %s --scale assemble=0.5", run), "summary/seconds"),
+                halved, 1e-6);
+}
+
+static void a_probe_waits_for_the_message_of_the_next_receive(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("probe");
+    trace_visit(trace, 0, 0, 10, "MPI_Probe");
+    trace_receive(trace, 0, 10, 10, 1, 0, 8);
+    end(trace, 10);
+    assert_answers("probe", 10, "assemble", 7);
+    assert_string_equal(
+        YAJL_GET_STRING(json_find(medea_json("critical-path probe"), "delays/0/region")),
+        "assemble");
+}
+
+static void a_loop_of_probes_waits_like_one(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("iprobe");
+    for (int second = 0; second < 11; second++)
+        trace_visit(trace, 0, second, second + 1, "MPI_Iprobe");
+    trace_visit(trace, 0, 11, 11, "MPI_Iprobe");
+    trace_receive(trace, 0, 11, 11, 1, 0, 8);
+    end(trace, 11);
+    assert_answers("iprobe", 10, "assemble", 8);
+}
+
+static void a_loop_of_tests_shrinks_with_its_partners_work(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("test");
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    for (int second = 0; second < 12; second += 3)
+        call(trace, second, second + 3, "MPI_Test", failed);
+    call(trace, 12, 12, "MPI_Test", received);
+    end(trace, 12);
+    assert_answers("test", 10, "assemble", 9);
+    assert_string_equal(
+        YAJL_GET_STRING(json_find(medea_json("critical-path test"), "delays/0/region")),
+        "assemble");
+}
+
+/* Rank 0 has 16 s of work of its own, and polls for 1% of that time. */
+static void polls_amid_work_hold_nothing_up(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("overlap");
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    for (int second = 0; second < 16; second += 4) {
+        call(trace, second, second + 0.04, "MPI_Test", failed);
+        trace_visit(trace, 0, second + 0.04, second + 4, "solve");
+    }
+    call(trace, 16, 16, "MPI_Wait", received);
+    end(trace, 16);
+    assert_answers("overlap", 0.12, "solve", 18);
+}
+
+static void polls_for_nothing_known_are_unknown(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "vain", 2);
+    trace_visit(trace, 0, 0, 3, "MPI_Iprobe");
+    trace_visit(trace, 1, 0, 5, "assemble");
+    end(trace, 3);
+    const yajl_val efficiency = medea_json("efficiency vain");
+    assert_near(json_number(efficiency, "account/0/unknown"), 3, 1e-6);
+    assert_near(json_number(efficiency, "account/0/waiting"), 0, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_probe_waits_for_the_message_of_the_next_receive),
+        cmocka_unit_test(a_loop_of_probes_waits_like_one),
+        cmocka_unit_test(a_loop_of_tests_shrinks_with_its_partners_work),
+        cmocka_unit_test(polls_amid_work_hold_nothing_up),
+        cmocka_unit_test(polls_for_nothing_known_are_unknown)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
