@@ -95,7 +95,7 @@ static void archives_give_the_same_store(void **state)
                "--json\nefficiency cut --json\n"
                "waits lammps-half-unbalanced --json\n",
                hybrid, hybrid, hybrid, project_path("datasets/lammps-half-unbalanced")));
-    assert_contains(alone, "clocks");
+    assert_null(strstr(alone, "clocks"));
 }
 
 static void public_archives_too(void **state)

@@ -4,13 +4,20 @@
 #include "base/text.h"
 #include "base/unit.h"
 #include "trace/clocks/correction.h"
+#include "trace/spread/border.h"
+#include "trace/spread/order.h"
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    WHOLE_BLAME = 1 << 20, /* blame is counted in whole numbers, whose sum no order changes */
+    MOST_FITTED_MOMENTS = 1 << 21 /* one rank fits lines to so many in about a second */
+};
 
 typedef struct {
     medea_run *run;
-    uint64_t violations;
-    int64_t largest_ns; /* of them */
+    medea_violations violations;
     medea_order order;
     medea_clock_line *lines; /* by process, like `maps` */
     medea_clock_knots *maps; /* without knots where the line is all */
@@ -37,7 +44,7 @@ static void span_lines(const correction *self)
 }
 
 typedef struct {
-    double moments, blame;
+    uint64_t moments, blame;
 } record;
 
 /* Each side of a broken link shares the blame for it among those who are out of order. */
@@ -48,7 +55,7 @@ static void blame(const medea_clock_moment *moments, const medea_link *link, rec
         latest_ns = MEDEA_MAX(latest_ns, moments[i].time_ns);
     for (uint32_t i = link->effects; i < link->end; i++)
         earliest_ns = MEDEA_MIN(earliest_ns, moments[i].time_ns);
-    double counts[2] = {0};
+    uint64_t counts[2] = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = link->first; i < link->end; i++) {
             const bool causes = i < link->effects;
@@ -58,7 +65,7 @@ static void blame(const medea_clock_moment *moments, const medea_link *link, rec
                 counts[causes] += wrong;
                 records[moments[i].process].moments++;
             } else if (wrong) {
-                records[moments[i].process].blame += 1 / counts[causes];
+                records[moments[i].process].blame += WHOLE_BLAME / counts[causes];
             }
         }
     }
@@ -70,10 +77,14 @@ static uint32_t choose_reference(correction *self)
     record *records = medea_pool_take(&self->pool, self->run->process_count, sizeof *records);
     for (size_t i = 0; records && i < self->order.link_count; i++)
         blame(self->order.moments, &self->order.links[i], records);
+    self->pool.failed |= records && !medea_order_combine(&self->order, records,
+                                                         self->run->process_count * sizeof *records,
+                                                         medea_merge_sums);
     uint32_t best = 0;
     for (uint32_t i = 1; records && i < self->run->process_count; i++)
         if (records[best].moments == 0 ||
-            records[i].blame * records[best].moments < records[best].blame * records[i].moments)
+            (double)records[i].blame * (double)records[best].moments <
+                (double)records[best].blame * (double)records[i].moments)
             best = i;
     return best;
 }
@@ -88,23 +99,86 @@ static void anchor(const correction *self)
     }
 }
 
+/* Fitting goes from one process to the next, so the leader does it, on a bounded part of the links.
+ */
+static bool fit_lines(const correction *self, uint32_t reference)
+{
+    const medea_order *order = &self->order;
+    uint64_t count = order->moment_count;
+    int64_t length_ns = 0;
+    for (size_t process = 0; process < order->process_count; process++)
+        length_ns = MEDEA_MAX(length_ns, self->lines[process].ends[1].raw_ns);
+    medea_order own = {.process_count = order->process_count, .keepers = order->keepers}, all = own;
+    bool ok = medea_order_combine(order, &count, sizeof count, medea_merge_sums);
+    const bool thins = count > MOST_FITTED_MOMENTS;
+    for (size_t i = 0; ok && !thins && i < order->link_count; i++)
+        ok = medea_order_add_link(&own, order->links[i], &order->moments[order->links[i].first]);
+    ok = ok &&
+         (!thins || medea_order_thin(order, length_ns, count / MOST_FITTED_MOMENTS + 1, &own)) &&
+         medea_order_gather(&own) && (!thins || medea_order_thin(&own, length_ns, 1, &all));
+    medea_order *fitted = thins ? &all : &own;
+    if (ok && self->run->own_rank == 0)
+        ok = medea_order_index(fitted) && medea_clocks_fit_lines(fitted, reference, self->lines);
+    medea_order_release(&own);
+    medea_order_release(&all);
+    return ok &&
+           medea_order_announce(order, self->lines, order->process_count * sizeof *self->lines);
+}
+
+/* The leader gets the knots of all processes. */
+static bool gather_maps(correction *self)
+{
+    const medea_run *run = self->run;
+    MEDEA_PUT(medea_ranks_to(0), self->jumps);
+    for (uint32_t process = 0; run->own_rank > 0 && process < run->process_count; process++) {
+        const medea_clock_knots *map = &self->maps[process];
+        if (medea_keeps_process(run, process)) {
+            medea_parcel_put_number(medea_ranks_to(0), map->count);
+            medea_parcel_put(medea_ranks_to(0), map->knots, map->count * sizeof *map->knots);
+        }
+    }
+    bool ok = medea_ranks_exchange(MEDEA_OK, NULL) == MEDEA_OK;
+    for (uint32_t rank = 1; ok && run->own_rank == 0 && rank < medea_rank_count(); rank++) {
+        medea_clock_jumps jumps;
+        MEDEA_TAKE(medea_ranks_from(rank), jumps);
+        self->jumps.count += jumps.count;
+        self->jumps.largest_ns = MEDEA_MAX(self->jumps.largest_ns, jumps.largest_ns);
+    }
+    for (uint32_t process = 0; ok && run->own_rank == 0 && process < run->process_count;
+         process++) {
+        medea_clock_knots *map = &self->maps[process];
+        if (medea_keeps_process(run, process))
+            continue;
+        free(map->knots);
+        map->count = map->capacity =
+            medea_parcel_take_number(medea_ranks_from(run->keepers[process]));
+        map->knots = medea_parcel_take_array(medea_ranks_from(run->keepers[process]), map->count,
+                                             sizeof *map->knots);
+        ok = map->knots != NULL;
+    }
+    return ok;
+}
+
 static bool solve(correction *self)
 {
-    self->lines = medea_pool_take(&self->pool, self->run->process_count, sizeof *self->lines);
-    self->maps = medea_pool_take(&self->pool, self->run->process_count, sizeof *self->maps);
-    const uint32_t reference = choose_reference(self);
+    const size_t count = self->run->process_count;
+    self->lines = medea_pool_take(&self->pool, count, sizeof *self->lines);
+    self->maps = medea_pool_take(&self->pool, count, sizeof *self->maps);
+    const uint32_t reference = self->pool.failed ? 0 : choose_reference(self);
     if (self->pool.failed)
         return false;
     span_lines(self);
     bool solved = false;
-    if (!medea_clocks_find_offsets(&self->order, reference, self->lines, &solved))
+    if (!medea_order_announce(&self->order, self->lines, count * sizeof *self->lines) ||
+        !medea_clocks_find_offsets(&self->order, reference, self->lines, &solved))
         return false;
-    if (!solved && !(medea_order_index(&self->order) &&
-                     medea_clocks_fit_lines(&self->order, reference, self->lines) &&
+    if (!solved && !(fit_lines(self, reference) &&
                      medea_clocks_find_offsets(&self->order, reference, self->lines, &solved)))
         return false;
     anchor(self);
-    return solved || medea_clocks_move_forward(&self->order, self->lines, self->maps, &self->jumps);
+    return solved ||
+           (medea_clocks_move_forward(&self->order, self->lines, self->maps, &self->jumps) &&
+            (!self->run->keepers || gather_maps(self)));
 }
 
 static medea_status save(medea_store *store, correction *self, medea_error *err)
@@ -154,34 +228,55 @@ static void report(const correction *self)
     if (*text)
         medea_run_set(run, &run->metadata, MEDEA_CLOCK_CORRECTION, text);
     medea_run_repair(
-        run, MEDEA_CLOCK_VIOLATIONS, self->violations,
+        run, MEDEA_CLOCK_VIOLATIONS, self->violations.count,
         "the clocks %s%s, since messages or collectives end up to %s before they start",
         *text ? "were corrected by " : "are wrong in a way that cannot be corrected", text,
-        medea_show_seconds((double)self->largest_ns / 1e9));
+        medea_show_seconds((double)self->violations.largest_ns / 1e9));
     run->pool.failed |= means.failed;
     medea_text_release(&means);
+}
+
+static void merge_violations(void *into, const void *from, size_t size)
+{
+    medea_violations *all = into, other;
+    memcpy(&other, from, size);
+    all->count += other.count;
+    all->largest_ns = MEDEA_MAX(all->largest_ns, other.largest_ns);
+}
+
+/* In a divided run, only its host sees the whole of a collective, and so adds its links. */
+static medea_status pair(medea_blocks *blocks, medea_order *order, medea_error *err)
+{
+    if (!blocks->run->keepers)
+        return medea_messages_pair(blocks) && medea_collectives_pair(blocks)
+                   ? MEDEA_OK
+                   : medea_fail_memory(err);
+    const medea_status status = medea_border_match_collectives(blocks, false, order, err);
+    return status == MEDEA_OK ? medea_border_match_messages(blocks, err) : status;
 }
 
 static medea_status find_violations(medea_store *store, correction *self, bool *found,
                                     medea_error *err)
 {
     medea_status status = medea_clocks_screen(store, self->run, found, err);
-    *found &= self->run->own_rank == 0;
     if (status != MEDEA_OK || !*found)
         return status;
-    medea_ranks_note_alone("the clocks may need correcting, which takes all messages at once");
-    self->run->keepers = NULL;
+    medea_order *order = &self->order;
+    *order =
+        (medea_order){.process_count = self->run->process_count, .keepers = self->run->keepers};
     medea_blocks *blocks = NULL;
-    status = medea_blocks_create(store, self->run, &blocks, err);
-    if (status != MEDEA_OK)
-        return status;
-    self->violations = MEDEA_MAX(blocks->stock.early_messages + blocks->stock.early_collectives, 1);
-    if (medea_order_make(blocks, &self->order))
-        self->largest_ns = medea_order_largest_violation_ns(&self->order);
-    else
+    status = medea_blocks_scan(store, self->run, &blocks, err);
+    if (status == MEDEA_OK)
+        status = pair(blocks, order, err);
+    if (status == MEDEA_OK && !(medea_order_add_messages(order, blocks) &&
+                                (order->keepers || medea_order_add_meetings(order, blocks))))
         status = medea_fail_memory(err);
-    *found = self->largest_ns > 0;
     medea_blocks_destroy(blocks);
+    self->violations = medea_order_violations(order);
+    if (order->keepers)
+        status = medea_ranks_combine(status, &self->violations, sizeof self->violations,
+                                     merge_violations, err);
+    *found = self->violations.count > 0;
     return status;
 }
 
@@ -191,10 +286,12 @@ medea_status medea_clocks_correct(medea_store *store, medea_run *run, medea_erro
     bool found = false;
     medea_status status =
         run->process_count > 1 ? find_violations(store, &self, &found, err) : MEDEA_OK;
-    if (status == MEDEA_OK && found)
-        status = solve(&self) ? save(store, &self, err) : medea_fail_memory(err);
-    if (status == MEDEA_OK && found)
+    if (status == MEDEA_OK && found && !solve(&self))
+        status = medea_fail_memory(err);
+    if (status == MEDEA_OK && found && run->own_rank == 0) {
+        status = save(store, &self, err);
         report(&self);
+    }
     for (size_t process = 0; self.maps && process < run->process_count; process++)
         free(self.maps[process].knots);
     medea_order_release(&self.order);

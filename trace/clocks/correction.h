@@ -36,7 +36,7 @@ MEDEA_MUST_USE medea_status medea_clocks_screen(medea_store *store, const medea_
 bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference,
                                medea_clock_line *lines, bool *solved);
 
-/** Sets the shifts of `lines` to those that best fit an indexed order. */
+/** Sets the shifts of `lines` to those that best fit an indexed order that is not divided. */
 bool medea_clocks_fit_lines(const medea_order *order, uint32_t reference, medea_clock_line *lines);
 
 typedef struct {
@@ -49,8 +49,9 @@ typedef struct {
     int64_t largest_ns;
 } medea_clock_jumps;
 
-/** Fills `maps`, one for each process, with `lines` and the jumps forward that an indexed order
- * still needs. The caller frees the knots, even after false. */
+/** Fills `maps`, one for each process, with `lines` and the jumps forward that the order still
+ * needs; of a divided one, for the processes kept here. The caller frees the knots, even after
+ * false. */
 bool medea_clocks_move_forward(medea_order *order, const medea_clock_line *lines,
                                medea_clock_knots *maps, medea_clock_jumps *jumps);
 

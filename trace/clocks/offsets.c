@@ -2,6 +2,7 @@
  * o(p) - o(q) <= e - c: a system of difference constraints. Shortest paths give its largest and its
  * smallest solution, and their mean is a solution too. */
 #include "trace/clocks/correction.h"
+#include "trace/spread/order.h"
 #include <stdlib.h>
 
 #define UNBOUNDED INT64_MAX
@@ -20,7 +21,9 @@ typedef struct {
     const medea_order *order;
     const medea_clock_line *lines;
     pair *pairs;
-    size_t pair_count;
+    size_t pair_count, pair_capacity;
+    medea_map pair_indices;
+    bool failed;
     int64_t *bounds[2]; /* by process: the largest offset, and minus the smallest */
 } system_of_offsets;
 
@@ -31,30 +34,47 @@ static bool is_pair(const medea_link *link)
     return link->end - link->first == 2;
 }
 
+static bool add_pair(system_of_offsets *self, pair added)
+{
+    const uint64_t *index =
+        medea_map_insert(&self->pair_indices,
+                         medea_pair_key(added.processes[0], added.processes[1]), self->pair_count);
+    if (!index || !medea_reserve(self->pairs, self->pair_capacity, self->pair_count + 1))
+        return false;
+    if (*index == self->pair_count)
+        self->pairs[self->pair_count++] = added;
+    self->pairs[*index].slack_ns = MEDEA_MIN(self->pairs[*index].slack_ns, added.slack_ns);
+    return true;
+}
+
+/* The pairs are few, so every rank gets them all, in one order. */
+static bool share_pairs(system_of_offsets *self)
+{
+    medea_parcel_put(medea_ranks_to_all(), self->pairs, self->pair_count * sizeof *self->pairs);
+    self->pair_count = 0;
+    medea_map_release(&self->pair_indices);
+    bool ok = medea_ranks_exchange(MEDEA_OK, NULL) == MEDEA_OK;
+    for (uint32_t rank = 0; ok && rank < medea_rank_count(); rank++) {
+        for (pair got; ok && medea_parcel_has_more(medea_ranks_from(rank));) {
+            MEDEA_TAKE(medea_ranks_from(rank), got);
+            ok = add_pair(self, got);
+        }
+    }
+    return ok;
+}
+
 static bool gather_pairs(system_of_offsets *self)
 {
     const medea_order *order = self->order;
-    medea_map indices = {0};
-    size_t capacity = 0;
     bool ok = true;
-    for (size_t i = 0; i < order->link_count; i++) {
-        if (!is_pair(&order->links[i]))
-            continue;
-        const medea_clock_moment *cause = &order->moments[order->links[i].first],
-                                 *effect = cause + 1;
-        const uint64_t *index = medea_map_insert(
-            &indices, medea_pair_key(cause->process, effect->process), self->pair_count);
-        ok = index && medea_reserve(self->pairs, capacity, self->pair_count + 1);
-        if (!ok)
-            break;
-        if (*index == self->pair_count)
-            self->pairs[self->pair_count++] = (pair){{cause->process, effect->process}, INT64_MAX};
-        const int64_t slack_ns =
-            medea_moment_time(effect, self->lines) - medea_moment_time(cause, self->lines);
-        self->pairs[*index].slack_ns = MEDEA_MIN(self->pairs[*index].slack_ns, slack_ns);
+    for (size_t i = 0; ok && i < order->link_count; i++) {
+        const medea_moment *cause = &order->moments[order->links[i].first], *effect = cause + 1;
+        if (is_pair(&order->links[i]))
+            ok = add_pair(self, (pair){{cause->process, effect->process},
+                                       medea_moment_time(effect, self->lines) -
+                                           medea_moment_time(cause, self->lines)});
     }
-    medea_map_release(&indices);
-    return ok;
+    return ok && (!order->keepers || share_pairs(self));
 }
 
 /* A contradiction lowers bounds for ever; the floor keeps them from overflowing meanwhile. */
@@ -100,15 +120,20 @@ static bool tighten_meeting(const system_of_offsets *self, const medea_link *lin
     return changed;
 }
 
-static bool settle(const system_of_offsets *self, int side)
+static bool settle(system_of_offsets *self, int side)
 {
     for (int round = 0; round < MOST_MEETING_ROUNDS && settle_pairs(self, side); round++) {
         bool changed = false;
         for (size_t i = 0; i < self->order->link_count; i++)
             if (!is_pair(&self->order->links[i]))
                 changed |= tighten_meeting(self, &self->order->links[i], side);
-        if (!changed)
-            return true;
+        self->failed =
+            !medea_order_combine(self->order, &changed, sizeof changed, medea_merge_flags) ||
+            (changed &&
+             !medea_order_combine(self->order, self->bounds[side],
+                                  self->order->process_count * sizeof(int64_t), medea_merge_least));
+        if (!changed || self->failed)
+            return !self->failed;
     }
     return false;
 }
@@ -132,7 +157,7 @@ static int64_t middle(const system_of_offsets *self, size_t process)
 /* First, which clocks can agree with the reference: they stay as they are, since the middle of a
  * wide range may be far from the truth. Then the ranges that those leave for the others. Last, the
  * solution nearest to their middles, which differs only where a range is open. */
-static bool solve(const system_of_offsets *self, uint32_t reference)
+static bool solve(system_of_offsets *self, uint32_t reference)
 {
     const size_t count = self->order->process_count;
     for (size_t process = 0; process < count; process++)
@@ -165,6 +190,7 @@ bool medea_clocks_find_offsets(const medea_order *order, uint32_t reference,
         lines[process].ends[1].shift_ns += middle(&self, process);
     }
     free(self.pairs);
+    medea_map_release(&self.pair_indices);
     free(bounds);
-    return ok;
+    return ok && !self.failed;
 }

@@ -1,10 +1,12 @@
 #include "trace/clocks/order.h"
 #include <stdlib.h>
+#include <string.h>
+
+enum { STRETCHES = 256 }; /* in each, a drift is small against the spread of latencies */
 
 typedef struct {
     const medea_blocks *blocks;
     medea_order *order;
-    size_t moment_capacity, link_capacity;
     bool failed;
 } builder;
 
@@ -17,7 +19,7 @@ static void add_moment(builder *self, uint32_t location, int64_t time_ns)
 {
     medea_order *order = self->order;
     self->failed |= order->moment_count == MEDEA_NONE ||
-                    !medea_reserve(order->moments, self->moment_capacity, order->moment_count + 1);
+                    !medea_reserve(order->moments, order->moment_capacity, order->moment_count + 1);
     if (!self->failed)
         order->moments[order->moment_count++] = (medea_clock_moment){
             time_ns, self->blocks->run->locations[location].process, (uint32_t)order->link_count};
@@ -27,12 +29,16 @@ static void add_moment(builder *self, uint32_t location, int64_t time_ns)
 static void add_link(builder *self, size_t first, size_t effects)
 {
     medea_order *order = self->order;
-    self->failed |= !medea_reserve(order->links, self->link_capacity, order->link_count + 1);
-    if (self->failed || first == effects || effects == order->moment_count)
+    self->failed |= !medea_reserve(order->links, order->link_capacity, order->link_count + 1);
+    if (self->failed || first == effects || effects == order->moment_count) {
         order->moment_count = first;
-    else
-        order->links[order->link_count++] =
-            (medea_link){(uint32_t)first, (uint32_t)effects, (uint32_t)order->moment_count};
+        return;
+    }
+    const medea_moment *cause = &order->moments[first], *effect = &order->moments[effects];
+    const uint64_t key = medea_mix(medea_mix((uint64_t)cause->time_ns + cause->process) +
+                                   (uint64_t)effect->time_ns + effect->process);
+    order->links[order->link_count++] = (medea_link){(uint32_t)first, (uint32_t)effects,
+                                                     (uint32_t)order->moment_count, (uint32_t)key};
 }
 
 static void add_pair(builder *self, uint32_t from, int64_t cause_ns, uint32_t to, int64_t effect_ns)
@@ -88,20 +94,20 @@ static void add_location(builder *self, uint32_t location)
                      medea_blocks_at(blocks, sends, receive->partner)->time_ns, location,
                      receive->time_ns);
     }
-    for (const medea_edge *edge = at->edges.items; edge != at->edges.items + at->edges.count;
-         edge++)
-        if (medea_edge_kinds[edge->kind].orders_clocks && !edge->is_loose)
-            add_pair(self, edge->cause.location,
-                     medea_blocks_at(blocks, calls, edge->cause)->enter_ns, location,
-                     at->calls[edge->call].leave_ns);
 }
 
-bool medea_order_make(const medea_blocks *blocks, medea_order *out)
+bool medea_order_add_messages(medea_order *order, const medea_blocks *blocks)
 {
-    *out = (medea_order){.process_count = blocks->run->process_count};
-    builder self = {.blocks = blocks, .order = out};
+    builder self = {.blocks = blocks, .order = order};
     for (uint32_t location = 0; location < blocks->run->location_count; location++)
-        add_location(&self, location);
+        if (medea_is_kept(blocks->run, location))
+            add_location(&self, location);
+    return !self.failed;
+}
+
+bool medea_order_add_meetings(medea_order *order, const medea_blocks *blocks)
+{
+    builder self = {.blocks = blocks, .order = order};
     for (size_t i = 0; i < blocks->collectives.count; i++) {
         const medea_meeting *meeting = &blocks->collectives.items[i];
         if (meeting->binding && meeting->member_count > 1)
@@ -111,6 +117,58 @@ bool medea_order_make(const medea_blocks *blocks, medea_order *out)
     return !self.failed;
 }
 
+bool medea_order_add_link(medea_order *order, medea_link link, const void *moments)
+{
+    const size_t first = order->moment_count, count = link.end - link.first;
+    if (first + count >= MEDEA_NONE ||
+        !medea_reserve(order->moments, order->moment_capacity, first + count) ||
+        !medea_reserve(order->links, order->link_capacity, order->link_count + 1))
+        return false;
+    memcpy(order->moments + first, moments, count * sizeof *order->moments);
+    for (; order->moment_count < first + count; order->moment_count++)
+        order->moments[order->moment_count].link = (uint32_t)order->link_count;
+    order->links[order->link_count++] =
+        (medea_link){(uint32_t)first, (uint32_t)first + link.effects - link.first,
+                     (uint32_t)(first + count), link.key};
+    return true;
+}
+
+static bool is_tighter(const medea_order *order, const medea_link *a, const medea_link *b)
+{
+    const medea_moment *first = &order->moments[a->first], *second = &order->moments[b->first];
+    const int64_t more_ns =
+        (first[1].time_ns - first->time_ns) - (second[1].time_ns - second->time_ns);
+    return more_ns != 0 ? more_ns < 0 : first->time_ns < second->time_ns;
+}
+
+bool medea_order_thin(const medea_order *order, int64_t length_ns, uint64_t stride,
+                      medea_order *out)
+{
+    medea_map tightest = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < order->link_count; i++) {
+        const medea_link *link = &order->links[i];
+        const medea_moment *cause = &order->moments[link->first];
+        if (link->end - link->first > 2) {
+            ok = link->key % stride != 0 || medea_order_add_link(out, *link, cause);
+            continue;
+        }
+        const uint64_t stretch = (uint64_t)(cause->time_ns / (length_ns / STRETCHES + 1));
+        uint64_t *kept = medea_map_insert(
+            &tightest, medea_mix(medea_pair_key(cause->process, cause[1].process)) + stretch, i);
+        ok = kept != NULL;
+        if (ok && is_tighter(order, link, &order->links[*kept]))
+            *kept = i;
+    }
+    for (size_t i = 0; ok && i < tightest.capacity; i++) {
+        const medea_link *link =
+            tightest.slots[i].used ? &order->links[tightest.slots[i].value] : NULL;
+        ok = !link || medea_order_add_link(out, *link, &order->moments[link->first]);
+    }
+    medea_map_release(&tightest);
+    return ok;
+}
+
 static int by_time(const void *left, const void *right, void *context)
 {
     const medea_order *order = context;
@@ -118,7 +176,9 @@ static int by_time(const void *left, const void *right, void *context)
     if (order->moments[a].time_ns != order->moments[b].time_ns)
         return order->moments[a].time_ns < order->moments[b].time_ns ? -1 : 1;
     const int kinds = medea_moment_is_cause(order, a) - medea_moment_is_cause(order, b);
-    return kinds != 0 ? kinds : (a > b) - (a < b);
+    const uint64_t first = medea_pair_key(order->links[order->moments[a].link].key, a),
+                   second = medea_pair_key(order->links[order->moments[b].link].key, b);
+    return kinds != 0 ? kinds : (first > second) - (first < second);
 }
 
 bool medea_order_index(medea_order *order)
@@ -149,15 +209,17 @@ void medea_order_release(medea_order *order)
     *order = (medea_order){0};
 }
 
-int64_t medea_order_largest_violation_ns(const medea_order *order)
+medea_violations medea_order_violations(const medea_order *order)
 {
-    int64_t largest_ns = 0;
+    medea_violations found = {0};
     for (const medea_link *link = order->links; link != order->links + order->link_count; link++) {
         int64_t latest_ns = INT64_MIN;
         for (uint32_t i = link->first; i < link->effects; i++)
             latest_ns = MEDEA_MAX(latest_ns, order->moments[i].time_ns);
-        for (uint32_t i = link->effects; i < link->end; i++)
-            largest_ns = MEDEA_MAX(largest_ns, latest_ns - order->moments[i].time_ns);
+        for (uint32_t i = link->effects; i < link->end; i++) {
+            found.count += latest_ns > order->moments[i].time_ns;
+            found.largest_ns = MEDEA_MAX(found.largest_ns, latest_ns - order->moments[i].time_ns);
+        }
     }
-    return largest_ns;
+    return found;
 }

@@ -111,19 +111,25 @@ medea_status medea_blocks_match(medea_blocks *blocks, medea_error *err)
     return MEDEA_OK;
 }
 
+medea_status medea_blocks_scan(medea_store *store, const medea_run *run, medea_blocks **out,
+                               medea_error *err)
+{
+    medea_regions regions = {0};
+    medea_status status = medea_regions_classify(run, NULL, &regions, err);
+    if (status == MEDEA_OK)
+        status = medea_blocks_begin(run, &regions, out, err);
+    medea_regions_release(&regions);
+    if (status != MEDEA_OK)
+        return status;
+    const medea_consumer scanner = medea_blocks_scanner(*out);
+    return medea_walk_all(store, (*out)->run, &scanner, 1, "matching events", err);
+}
+
 medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea_blocks **out,
                                  medea_error *err)
 {
-    medea_regions regions = {0};
     medea_blocks *blocks = NULL;
-    medea_status status = medea_regions_classify(run, NULL, &regions, err);
-    if (status == MEDEA_OK)
-        status = medea_blocks_begin(run, &regions, &blocks, err);
-    medea_regions_release(&regions);
-    if (status == MEDEA_OK) {
-        const medea_consumer scanner = medea_blocks_scanner(blocks);
-        status = medea_walk_all(store, blocks->run, &scanner, 1, "matching events", err);
-    }
+    medea_status status = medea_blocks_scan(store, run, &blocks, err);
     if (status == MEDEA_OK)
         status = medea_blocks_match(blocks, err);
     if (status == MEDEA_OK)

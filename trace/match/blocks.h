@@ -200,6 +200,10 @@ MEDEA_MUST_USE medea_status medea_blocks_create(medea_store *store, const medea_
                                                 medea_blocks **out, medea_error *err);
 void medea_blocks_destroy(medea_blocks *blocks);
 
+/** Only finds the blocks, and pairs none. Destroy `*out` whatever the outcome. */
+MEDEA_MUST_USE medea_status medea_blocks_scan(medea_store *store, const medea_run *run,
+                                              medea_blocks **out, medea_error *err);
+
 /* The same in steps, to share the pass over the events: begin, walk with the scanner, and match.
  * Destroy `*out` whatever the outcome. */
 MEDEA_MUST_USE medea_status medea_blocks_begin(const medea_run *run, const medea_regions *regions,

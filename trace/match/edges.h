@@ -108,7 +108,6 @@ typedef struct {
     medea_need_kind need;
     medea_hold hold;
     medea_turn turn, cause_turn; /* of the calls that medea_edge_between makes */
-    bool orders_clocks; /* it holds between processes; messages and collectives need not say so */
 } medea_edge_type;
 
 extern const medea_edge_type medea_edge_kinds[MEDEA_EDGE_KIND_COUNT];

@@ -3,12 +3,13 @@
 #ifndef MEDEA_TRACE_SPREAD_BORDER_H
 #define MEDEA_TRACE_SPREAD_BORDER_H
 #include "base/ranks.h"
+#include "trace/clocks/order.h"
 #include "trace/match/steps.h"
 
 /* All ranks call these, after the scan and in this order. A replay needs proxies. Only the
  * user's patterns ask of a send whether its receive overtook another. */
 MEDEA_MUST_USE medea_status medea_border_match_collectives(medea_blocks *blocks, bool for_replay,
-                                                           medea_error *err);
+                                                           medea_order *order, medea_error *err);
 MEDEA_MUST_USE medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order,
                                                         medea_error *err);
 

@@ -19,7 +19,7 @@ static medea_status match(job *self, medea_error *err)
     medea_inquiry *inquiry = self->inquiry;
     medea_status status = medea_inquire(inquiry, MEDEA_PART_CUT | MEDEA_PART_SCAN, err);
     if (status == MEDEA_OK)
-        status = medea_border_match_collectives(inquiry->blocks, self->with_ideal, err);
+        status = medea_border_match_collectives(inquiry->blocks, self->with_ideal, NULL, err);
     if (status == MEDEA_OK)
         status = medea_border_match_messages(inquiry->blocks, inquiry->pattern_file_count > 0, err);
     if (status == MEDEA_OK)
