@@ -252,7 +252,7 @@ static medea_status pair(medea_blocks *blocks, medea_order *order, medea_error *
                    ? MEDEA_OK
                    : medea_fail_memory(err);
     const medea_status status = medea_border_match_collectives(blocks, false, order, err);
-    return status == MEDEA_OK ? medea_border_match_messages(blocks, err) : status;
+    return status == MEDEA_OK ? medea_border_match_messages(blocks, false, err) : status;
 }
 
 static medea_status find_violations(medea_store *store, correction *self, bool *found,

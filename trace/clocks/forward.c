@@ -214,7 +214,7 @@ static bool break_deadlock(replay *self)
     for (uint32_t process = 0; process < order->process_count; process++) {
         if (self->processes[process].position == order->process_start[process + 1])
             continue;
-        const medea_moment *next =
+        const medea_clock_moment *next =
             &order->moments[order->by_process[self->processes[process].position]];
         if (medea_moment_is_cause(order, (uint32_t)(next - order->moments)))
             continue;

@@ -68,7 +68,8 @@ static bool gather_pairs(system_of_offsets *self)
     const medea_order *order = self->order;
     bool ok = true;
     for (size_t i = 0; ok && i < order->link_count; i++) {
-        const medea_moment *cause = &order->moments[order->links[i].first], *effect = cause + 1;
+        const medea_clock_moment *cause = &order->moments[order->links[i].first],
+                                 *effect = cause + 1;
         if (is_pair(&order->links[i]))
             ok = add_pair(self, (pair){{cause->process, effect->process},
                                        medea_moment_time(effect, self->lines) -

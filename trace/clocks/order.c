@@ -34,7 +34,7 @@ static void add_link(builder *self, size_t first, size_t effects)
         order->moment_count = first;
         return;
     }
-    const medea_moment *cause = &order->moments[first], *effect = &order->moments[effects];
+    const medea_clock_moment *cause = &order->moments[first], *effect = &order->moments[effects];
     const uint64_t key = medea_mix(medea_mix((uint64_t)cause->time_ns + cause->process) +
                                    (uint64_t)effect->time_ns + effect->process);
     order->links[order->link_count++] = (medea_link){(uint32_t)first, (uint32_t)effects,
@@ -135,7 +135,8 @@ bool medea_order_add_link(medea_order *order, medea_link link, const void *momen
 
 static bool is_tighter(const medea_order *order, const medea_link *a, const medea_link *b)
 {
-    const medea_moment *first = &order->moments[a->first], *second = &order->moments[b->first];
+    const medea_clock_moment *first = &order->moments[a->first],
+                             *second = &order->moments[b->first];
     const int64_t more_ns =
         (first[1].time_ns - first->time_ns) - (second[1].time_ns - second->time_ns);
     return more_ns != 0 ? more_ns < 0 : first->time_ns < second->time_ns;
@@ -148,7 +149,7 @@ bool medea_order_thin(const medea_order *order, int64_t length_ns, uint64_t stri
     bool ok = true;
     for (size_t i = 0; ok && i < order->link_count; i++) {
         const medea_link *link = &order->links[i];
-        const medea_moment *cause = &order->moments[link->first];
+        const medea_clock_moment *cause = &order->moments[link->first];
         if (link->end - link->first > 2) {
             ok = link->key % stride != 0 || medea_order_add_link(out, *link, cause);
             continue;

@@ -19,8 +19,7 @@ typedef struct {
     medea_clock_moment *moments;
     medea_link *links;
     size_t moment_count, moment_capacity, link_count, link_capacity, process_count;
-    const uint32_t
-        *keepers; /* of a divided run, in which each rank has some of the links; or NULL */
+    const uint32_t *keepers; /* of a divided run, whose ranks each have some links; or NULL */
 
     /* Once indexed, the moments of process p are by_process[process_start[p]..process_start[p+1]),
      * in order of time, and effects before causes of the same time. */

@@ -8,6 +8,7 @@
 
 /* All ranks call these, after the scan and in this order. A replay needs proxies. Only the
  * user's patterns ask of a send whether its receive overtook another. */
+/** `order`, if not NULL, gets the links of the collectives that this rank hosts. */
 MEDEA_MUST_USE medea_status medea_border_match_collectives(medea_blocks *blocks, bool for_replay,
                                                            medea_order *order, medea_error *err);
 MEDEA_MUST_USE medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order,

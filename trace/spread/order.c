@@ -35,7 +35,7 @@ static bool take_link(medea_order *order, medea_parcel *parcel)
     medea_link shape;
     MEDEA_TAKE(parcel, shape);
     return medea_order_add_link(order, shape,
-                                medea_parcel_skip(parcel, shape.end * sizeof(medea_moment)));
+                                medea_parcel_skip(parcel, shape.end * sizeof(medea_clock_moment)));
 }
 
 static void empty(medea_order *order)
