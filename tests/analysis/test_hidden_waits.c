@@ -52,7 +52,7 @@ static void a_probe_waits_for_the_message_of_the_next_receive(void **state)
     end(trace, 10);
     assert_answers("probe", 10, "assemble", 7);
     assert_string_equal(
-        YAJL_GET_STRING(json_find(medea_json("critical-path probe"), "delays/0/region")),
+        YAJL_GET_STRING(json_find(medea_json("critical-path probe"), "delays/0/callpath")),
         "assemble");
 }
 
@@ -79,7 +79,7 @@ static void a_loop_of_tests_shrinks_with_its_partners_work(void **state)
     end(trace, 12);
     assert_answers("test", 10, "assemble", 9);
     assert_string_equal(
-        YAJL_GET_STRING(json_find(medea_json("critical-path test"), "delays/0/region")),
+        YAJL_GET_STRING(json_find(medea_json("critical-path test"), "delays/0/callpath")),
         "assemble");
 }
 
