@@ -23,8 +23,8 @@ class Cluster:
         )
         cases = ""
         for number, (address, ahead) in enumerate(CLOCKS_AHEAD_S.items(), 1):
-            host = self._hold(f"--net --uts --ipc --time --monotonic={ahead} --fork")
-            enter = f"nsenter --target={host} --net --uts --ipc --time"
+            host = self._hold(f"--net --uts --time --monotonic={ahead} --fork")
+            enter = f"nsenter --target={host} --net --uts --time"
             self._set_up(
                 f"ip link add to{number} type veth peer name eth0 netns {host}; "
                 f"ip link set to{number} master bridge0 up; {enter} sh -ec 'hostname node{number}; "
@@ -66,9 +66,9 @@ class Cluster:
     def mpirun(self, kind, ranks_each):
         hosts = ",".join(f"{address}:{ranks_each}" for address in CLOCKS_AHEAD_S)
         count = ranks_each * len(CLOCKS_AHEAD_S)
-        if kind == "mpich":
+        if kind == "mpich":  # over UCX's TCP, MPICH 4.0 often hangs even without medea
             return (
-                f"env UCX_TLS=self,tcp mpirun.mpich -launcher ssh -launcher-exec {self.agent} "
+                f"env UCX_TLS=self,sysv mpirun.mpich -launcher ssh -launcher-exec {self.agent} "
                 f"-localhost {LAUNCHER} -hosts {hosts} -n {count}"
             )
         return (

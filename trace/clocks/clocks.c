@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/unit.h"
 #include "trace/clocks/correction.h"
+#include "trace/clocks/order_ranks.h"
 #include "trace/spread/border.h"
-#include "trace/spread/order.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -244,6 +244,11 @@ static void merge_violations(void *into, const void *from, size_t size)
     all->largest_ns = MEDEA_MAX(all->largest_ns, other.largest_ns);
 }
 
+static bool add_hosted(void *order, const medea_blocks *hosted)
+{
+    return medea_order_add_meetings(order, hosted);
+}
+
 /* In a divided run, only its host sees the whole of a collective, and so adds its links. */
 static medea_status pair(medea_blocks *blocks, medea_order *order, medea_error *err)
 {
@@ -251,7 +256,8 @@ static medea_status pair(medea_blocks *blocks, medea_order *order, medea_error *
         return medea_messages_pair(blocks) && medea_collectives_pair(blocks)
                    ? MEDEA_OK
                    : medea_fail_memory(err);
-    const medea_status status = medea_border_match_collectives(blocks, false, order, err);
+    const medea_status status = medea_border_match_collectives(
+        blocks, false, &(medea_host_watcher){add_hosted, order}, err);
     return status == MEDEA_OK ? medea_border_match_messages(blocks, false, err) : status;
 }
 

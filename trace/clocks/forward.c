@@ -7,7 +7,7 @@
  * replayed, each until it needs a cause yet to come. The ranks of a divided run then tell each
  * other the times of the causes that they have passed, and go on. */
 #include "trace/clocks/correction.h"
-#include "trace/spread/order.h"
+#include "trace/clocks/order_ranks.h"
 #include <stdlib.h>
 #include <string.h>
 

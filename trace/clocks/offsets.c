@@ -2,7 +2,7 @@
  * o(p) - o(q) <= e - c: a system of difference constraints. Shortest paths give its largest and its
  * smallest solution, and their mean is a solution too. */
 #include "trace/clocks/correction.h"
-#include "trace/spread/order.h"
+#include "trace/clocks/order_ranks.h"
 #include <stdlib.h>
 
 #define UNBOUNDED INT64_MAX

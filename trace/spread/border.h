@@ -3,14 +3,19 @@
 #ifndef MEDEA_TRACE_SPREAD_BORDER_H
 #define MEDEA_TRACE_SPREAD_BORDER_H
 #include "base/ranks.h"
-#include "trace/clocks/order.h"
 #include "trace/match/steps.h"
+
+/** Is shown the collectives that this rank hosts, with all their members. False without memory. */
+typedef struct {
+    bool (*see)(void *context, const medea_blocks *hosted);
+    void *context;
+} medea_host_watcher;
 
 /* All ranks call these, after the scan and in this order. A replay needs proxies. Only the
  * user's patterns ask of a send whether its receive overtook another. */
-/** `order`, if not NULL, gets the links of the collectives that this rank hosts. */
 MEDEA_MUST_USE medea_status medea_border_match_collectives(medea_blocks *blocks, bool for_replay,
-                                                           medea_order *order, medea_error *err);
+                                                           const medea_host_watcher *watcher,
+                                                           medea_error *err);
 MEDEA_MUST_USE medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order,
                                                         medea_error *err);
 

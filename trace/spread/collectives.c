@@ -90,7 +90,7 @@ static bool match_hosted(medea_blocks *hosted, uint32_t **indices, bool for_repl
 }
 
 static medea_status host(const medea_blocks *blocks, bool for_replay, medea_collective_facts *facts,
-                         medea_order *order, medea_error *err)
+                         const medea_host_watcher *watcher, medea_error *err)
 {
     const size_t count = blocks->run->location_count;
     medea_blocks hosted = *blocks;
@@ -99,7 +99,7 @@ static medea_status host(const medea_blocks *blocks, bool for_replay, medea_coll
     uint32_t **indices = calloc(count + 1, sizeof *indices);
     const bool ok = hosted.locations && indices &&
                     match_hosted(&hosted, indices, for_replay, facts) &&
-                    (!order || medea_order_add_meetings(order, &hosted));
+                    (!watcher || watcher->see(watcher->context, &hosted));
     for (size_t i = 0; hosted.locations && indices && i < count; i++) {
         medea_location_blocks_release(&hosted.locations[i]);
         free(indices[i]);
@@ -112,7 +112,8 @@ static medea_status host(const medea_blocks *blocks, bool for_replay, medea_coll
 }
 
 static medea_status run_round(medea_meeting_receipt *receipt, uint32_t round,
-                              medea_collective_facts *facts, medea_order *order, medea_error *err)
+                              medea_collective_facts *facts, const medea_host_watcher *watcher,
+                              medea_error *err)
 {
     const medea_meetings *meetings = &receipt->blocks->collectives;
     for (size_t i = 0; i < meetings->count; i++)
@@ -120,20 +121,20 @@ static medea_status run_round(medea_meeting_receipt *receipt, uint32_t round,
             put_meeting(receipt->blocks, &meetings->items[i], round);
     medea_status status = medea_ranks_exchange(MEDEA_OK, err);
     if (status == MEDEA_OK)
-        status = medea_ranks_exchange(host(receipt->blocks, receipt->for_replay, facts, order, err),
-                                      err);
+        status = medea_ranks_exchange(
+            host(receipt->blocks, receipt->for_replay, facts, watcher, err), err);
     return status == MEDEA_OK && !medea_meetings_take(receipt) ? medea_fail_memory(err) : status;
 }
 
 medea_status medea_border_match_collectives(medea_blocks *blocks, bool for_replay,
-                                            medea_order *order, medea_error *err)
+                                            const medea_host_watcher *watcher, medea_error *err)
 {
     medea_collective_facts facts = {0};
     medea_meeting_receipt receipt = {.blocks = blocks, .for_replay = for_replay};
     const bool is_grouped = medea_collectives_group(blocks, &facts);
     medea_status status = is_grouped ? sum_facts(&facts, err) : medea_fail_memory(err);
     for (uint32_t round = 0; status == MEDEA_OK && round < ROUNDS; round++)
-        status = run_round(&receipt, round, &facts, order, err);
+        status = run_round(&receipt, round, &facts, watcher, err);
     if (is_grouped)
         medea_meetings_settle(&receipt);
     status =

@@ -1,7 +1,7 @@
 /* The order of a run that is divided among ranks. At first each link lies whole on some rank. All
  * ranks call these functions, which return false once any has run out of memory. */
-#ifndef MEDEA_TRACE_SPREAD_ORDER_H
-#define MEDEA_TRACE_SPREAD_ORDER_H
+#ifndef MEDEA_TRACE_CLOCKS_ORDER_RANKS_H
+#define MEDEA_TRACE_CLOCKS_ORDER_RANKS_H
 #include "base/ranks.h"
 #include "trace/clocks/order.h"
 

@@ -1,4 +1,4 @@
-#include "trace/spread/order.h"
+#include "trace/clocks/order_ranks.h"
 #include <stdlib.h>
 
 bool medea_order_combine(const medea_order *order, void *bytes, size_t size, medea_merge *merge)
