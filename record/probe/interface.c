@@ -10,6 +10,7 @@
 enum { STATUS_OF_A_MISSING_SYMBOL = 127 };
 
 static size_t objects_at_start;
+static medea_binding *_Atomic all_bindings; /* so that none looks like a leak of the program */
 
 __attribute__((constructor)) static void count_objects(void)
 {
@@ -52,6 +53,7 @@ static medea_binding *add_binding(medea_interface *interface, const void *caller
         calloc(1, sizeof *binding + interface->count * sizeof *binding->targets);
     if (!binding)
         return NULL;
+    binding->older = atomic_exchange(&all_bindings, binding);
     const bool is_common = came_with_program(look_up(RTLD_NEXT, interface->symbols[0]));
     const medea_segment code = medea_code_segment((uintptr_t)caller);
     void *scope = !is_common && code.name && code.order > 0

@@ -15,9 +15,9 @@ typedef struct {
 
 /** Where the calls of one loaded object go. It lasts as long as the process. */
 typedef struct medea_binding {
-    struct medea_binding *next;
-    uint64_t start, end;     /* of the object's code */
-    void *_Atomic targets[]; /* by symbol; NULL if the object is linked to none */
+    struct medea_binding *next, *older; /* among those in use, and among all */
+    uint64_t start, end;                /* of the object's code */
+    void *_Atomic targets[];            /* by symbol; NULL if the object is linked to none */
 } medea_binding;
 
 /** Functions that come from one library. Set the first two members. */

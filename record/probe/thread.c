@@ -24,6 +24,12 @@ static pthread_key_t ending;
 static medea_thread *threads;
 static unsigned begun_count, vacant_count;
 
+/* LeakSanitizer does not look into mappings, and would fail the program for what they point to. */
+__attribute__((weak, visibility("default"))) void __lsan_register_root_region(const void *, size_t);
+__attribute__((weak, visibility("default"))) void __lsan_unregister_root_region(const void *,
+                                                                                size_t);
+#define POINTER_BYTES offsetof(medea_thread, known_code)
+
 /* The calling thread records into `thread` from here on. */
 static void occupy(medea_thread *thread)
 {
@@ -74,6 +80,8 @@ static void end_thread(void *argument)
         medea_log_close(&thread->log);
         medea_map_clear(&thread->met_code);
         free(thread->scratch);
+        if (__lsan_unregister_root_region)
+            __lsan_unregister_root_region(thread, POINTER_BYTES);
         munmap(thread, sizeof *thread);
     }
     medea_shield_lower();
@@ -81,6 +89,8 @@ static void end_thread(void *argument)
 
 static void register_thread(medea_thread *thread, const char *folder)
 {
+    if (__lsan_register_root_region)
+        __lsan_register_root_region(thread, POINTER_BYTES);
     pthread_mutex_lock(&threads_lock);
     bool is_first = begun_count++ == 0;
     if (is_first)

@@ -186,6 +186,11 @@ class Libraries(Same):
         trace = Trace(self.compare(self.host, "close", first, second, first))
         self.assertEqual([len(trace.named(name)) for name in ("first", "other")], [4, 2])
 
+    def test_the_leak_checker_finds_nothing_of_the_recorder(self):
+        host = build("gcc -fsanitize=address -finstrument-functions", "host.c", "checked")
+        plugin = build("gcc -shared -fPIC -finstrument-functions -DNAME=f", "plugin.c", "plain")
+        self.compare(host, "close", plugin, plugin)
+
     def test_each_keeps_the_runtime_that_it_brings(self):
         """As Python's wheels do: copies of libgomp under other names, the second one global."""
         libgomp = Path(shell("gcc -print-file-name=libgomp.so.1").stdout.strip()).read_bytes()

@@ -173,11 +173,11 @@ int main(int count, char **words)
         const char *name;
         void (*run)(void);
         bool is_loop;
-    } cases[] = {{"taskwait", taskwait},     {"nested", nested},
-                 {"taskgroup", taskgroup},   {"taskwait_depend", taskwait_depend},
-                 {"undeferred", undeferred}, {"dependence", dependence},
-                 {"last_task", last_task},   {"detach", detach},
-                 {"ordered", ordered, true}, {"doacross", doacross, true}};
+    } cases[] = {{"taskwait", taskwait, false},     {"nested", nested, false},
+                 {"taskgroup", taskgroup, false},   {"taskwait_depend", taskwait_depend, false},
+                 {"undeferred", undeferred, false}, {"dependence", dependence, false},
+                 {"last_task", last_task, false},   {"detach", detach, false},
+                 {"ordered", ordered, true},        {"doacross", doacross, true}};
     is_near_miss = count > 2;
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(words[1], cases[i].name) == 0) {
