@@ -98,6 +98,23 @@ static void polls_amid_work_hold_nothing_up(void **state)
     assert_answers("overlap", 0.12, "solve", 18);
 }
 
+/* Rank 1 sends only after the message that rank 0 sends between two of its polls. */
+static void a_send_amid_polls_keeps_its_time_in_a_replay(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "amid", 2);
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    call(trace, 0, 4, "MPI_Test", failed);
+    trace_send(trace, 0, 4, 4, 1, 0, 8);
+    trace_receive(trace, 1, 0, 4, 0, 0, 8);
+    trace_visit(trace, 1, 4, 10, "assemble");
+    trace_send(trace, 1, 10, 10, 0, 0, 8);
+    call(trace, 4, 10, "MPI_Test", failed);
+    call(trace, 10, 10, "MPI_Test", received);
+    end(trace, 10);
+    assert_answers("amid", 14, "assemble", 9);
+}
+
 static void polls_for_nothing_known_are_unknown(void **state)
 {
     (void)state;
@@ -117,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_loop_of_probes_waits_like_one),
         cmocka_unit_test(a_loop_of_tests_shrinks_with_its_partners_work),
         cmocka_unit_test(polls_amid_work_hold_nothing_up),
+        cmocka_unit_test(a_send_amid_polls_keeps_its_time_in_a_replay),
         cmocka_unit_test(polls_for_nothing_known_are_unknown)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

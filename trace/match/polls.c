@@ -13,6 +13,7 @@ typedef struct {
     uint32_t holding;        /* the first of the loop's calls that was not over when `last` began */
     int64_t late_polling_ns; /* in failed polls since then */
     uint32_t first_poll;
+    uint32_t next_other; /* of a failed poll: the next call that is none */
 } call_facts;
 
 enum { NO_KIND = MEDEA_EDGE_KIND_COUNT };
@@ -103,6 +104,10 @@ static bool find_endings(const poller *self)
         } else if (ok && poll->ending == MEDEA_NONE) {
             poll->ending = (uint32_t)*success;
         }
+        if (!poll->has_ended) {
+            const bool goes_on = call + 1 < at->call_count && poll[1].next_other != 0;
+            poll->next_other = goes_on ? poll[1].next_other : call + 1;
+        }
         if (poll->ending != MEDEA_NONE)
             self->facts[poll->ending].first_poll = call;
     }
@@ -173,9 +178,10 @@ static void link_poll(const poller *self, uint32_t call)
     poll->is_blind = ending == MEDEA_NONE || (!loop && self->at->calls[ending].is_blind);
     if (!loop || cause_ns(self, &loop->last) <= poll->enter_ns)
         return;
-    const bool holds = is_held(self, loop);
+    /* A poll that other communication follows keeps its length, or that would move in a replay. */
+    const bool holds = self->facts[call].next_other == ending && is_held(self, loop);
     medea_edge edge = loop->last;
-    if (holds && loop->holding == ending && call == loop->first_poll) {
+    if (holds && loop->holding == ending && call + 1 == ending) {
         self->at->calls[ending].can_wait = true; /* the partner came during the very last poll */
         if (edge.kind == MEDEA_EDGE_HANDSHAKE)
             medea_edge_add(self->blocks, self->location, edge);
