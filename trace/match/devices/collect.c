@@ -267,6 +267,7 @@ void medea_device_work_destroy(medea_device_work *work)
         medea_map_release(&process->requests);
     }
     free(work->processes);
+    free(work->takes_part);
     free(work->meetings);
     free(work->members);
     free(work);
@@ -275,8 +276,9 @@ void medea_device_work_destroy(medea_device_work *work)
 bool medea_is_bystander(const medea_blocks *blocks, uint32_t location)
 {
     const medea_location_blocks *at = &blocks->locations[location];
-    return blocks->devices && medea_is_teamless_thread(blocks, location) &&
+    return blocks->devices && !blocks->devices->takes_part[location] &&
+           medea_is_teamless_thread(blocks, location) &&
            blocks->devices->processes[blocks->run->locations[location].process].activity_count >
                0 &&
-           at->call_count == at->silent_count;
+           at->send_count + at->receive_count + at->collective_count == 0;
 }

@@ -74,6 +74,8 @@ static void link_hosts(const linking *self)
     for (const medea_device_call *call = process->calls;
          call < process->calls + process->call_count; call++) {
         medea_block_call *own = &self->blocks->locations[call->location].calls[call->call];
+        self->blocks->devices->takes_part[call->location] |=
+            call->activity != MEDEA_NONE || call->role >= MEDEA_DEVICE_SYNC;
         own->is_blind = process->activity_count == 0 && call->role >= MEDEA_DEVICE_SYNC;
         if (call->role < MEDEA_DEVICE_SYNC)
             own->enter_ns = own->leave_ns;
@@ -191,6 +193,9 @@ static bool find_work(medea_blocks *blocks, const medea_clues *clues)
     if (!work || !(work->processes = calloc(run->process_count, sizeof *work->processes)))
         return false;
     work->process_count = run->process_count;
+    work->takes_part = calloc(run->location_count, sizeof *work->takes_part);
+    if (!work->takes_part)
+        return false;
     bool ok = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(run))
     for (uint32_t i = 0; i < run->process_count; i++)

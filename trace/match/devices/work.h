@@ -82,6 +82,7 @@ typedef struct {
 typedef struct medea_device_work {
     medea_device_process *processes;
     size_t process_count;
+    bool *takes_part; /* by location: it launches something, or waits for a device */
     medea_device_meeting *meetings;
     medea_ref *members; /* as `last` */
     size_t meeting_count, meeting_capacity, member_count, member_capacity;
