@@ -1,5 +1,6 @@
 #include "trace/account/places.h"
 #include "store/callpaths.h"
+#include "trace/regions/kernel_names.h"
 #include <string.h>
 
 const char *medea_time_kind_name(medea_time_kind kind)
@@ -11,6 +12,8 @@ const char *medea_time_kind_name(medea_time_kind kind)
 
 static medea_use use_of(const medea_role *role, medea_activity activity)
 {
+    if (role->device != MEDEA_DEVICE_NONE && activity != MEDEA_COMPUTATION)
+        return MEDEA_USE_DEVICE;
     if (role->mpi || medea_is_communication(activity))
         return MEDEA_USE_MPI;
     if (activity == MEDEA_SYNCHRONIZATION ||
@@ -23,6 +26,8 @@ static medea_time_kind kind_of(const medea_role *role, const medea_place *place)
 {
     if (place->use == MEDEA_USE_WORK)
         return MEDEA_TIME_USEFUL;
+    if (place->use == MEDEA_USE_DEVICE)
+        return medea_is_communication(place->activity) ? MEDEA_TIME_TRANSFER : MEDEA_TIME_OVERHEAD;
     if (role->sampled && role->can_block)
         return MEDEA_TIME_UNKNOWN;
     const bool communicates =
@@ -98,6 +103,7 @@ static void assign_others(medea_places *places, const medea_role *roles)
     places->outside = add_place(places, MEDEA_TIME_USEFUL, MEDEA_NONE, MEDEA_NONE);
     places->runtime = add_place(places, MEDEA_TIME_OVERHEAD, MEDEA_NONE, MEDEA_NONE);
     places->idle = add_place(places, MEDEA_TIME_IDLE, MEDEA_NONE, MEDEA_NONE);
+    places->gap = add_place(places, MEDEA_TIME_IDLE, MEDEA_NONE, MEDEA_NONE);
     places->paused = add_place(places, MEDEA_TIME_UNKNOWN, MEDEA_NONE, MEDEA_NONE);
     const uint32_t root = only_function(places, roles);
     for (uint32_t i = 0; i < places->run->callpath_count; i++) {
@@ -112,7 +118,7 @@ static void assign_others(medea_places *places, const medea_role *roles)
 bool medea_places_assign(const medea_run *run, const medea_regions *regions, medea_places *out)
 {
     *out = (medea_places){.run = run};
-    out->items = medea_pool_take(&out->pool, 2 * run->callpath_count + 4, sizeof *out->items);
+    out->items = medea_pool_take(&out->pool, 2 * run->callpath_count + 5, sizeof *out->items);
     out->before = medea_pool_take(&out->pool, run->callpath_count, sizeof *out->before);
     if (out->pool.failed)
         return false;
@@ -134,6 +140,7 @@ const char *medea_place_region(const medea_places *places, uint32_t place)
         return places->run->regions[places->run->callpaths[callpath].region].name;
     return place == places->runtime  ? "(OpenMP runtime)"
            : place == places->idle   ? "(not running)"
+           : place == places->gap    ? "(between kernels)"
            : place == places->paused ? MEDEA_NOT_RECORDED
                                      : MEDEA_OUTSIDE;
 }
@@ -153,6 +160,9 @@ const char *medea_place_call(const medea_places *places, uint32_t callpath, mede
 const char *medea_place_name(const medea_places *places, uint32_t place, medea_pool *pool)
 {
     const uint32_t next = places->items[place].next;
+    if (place < places->run->callpath_count)
+        return medea_region_label(&places->run->regions[places->run->callpaths[place].region],
+                                  pool);
     return next == MEDEA_NONE ? medea_place_region(places, place)
                               : medea_pool_format(pool, "the computation before %s",
                                                   medea_place_call(places, next, pool));
