@@ -215,6 +215,18 @@ const char *medea_changes_phrase(medea_comparison *comparison, const medea_chang
     return phrase;
 }
 
+void medea_changes_say(medea_comparison *comparison, const medea_changes *changes, const char *lead,
+                       bool is_headline)
+{
+    for (size_t i = 0; i < comparison->discussed; i++) {
+        const char *phrase = medea_changes_phrase(comparison, changes, comparison->ranked[i]);
+        if (phrase)
+            (is_headline && i == 0 ? medea_headline : medea_finding)(
+                comparison->result, "%s, in %s: %s.", lead,
+                medea_side_name(comparison, comparison->ranked[i]), phrase);
+    }
+}
+
 size_t medea_drawn_side(const medea_comparison *comparison, size_t position)
 {
     return position == 0 || comparison->lineup->side_count <= MEDEA_DRAWN_SIDES

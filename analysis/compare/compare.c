@@ -23,19 +23,6 @@ static void rank_sides(medea_comparison *self)
     self->discussed = MEDEA_MIN(count, MEDEA_DISCUSSED_SIDES);
 }
 
-/* A sentence per side, such as "By region, in SIDE: ...". */
-static void say_changes(medea_comparison *self, const medea_changes *changes, const char *lead,
-                        bool is_headline)
-{
-    for (size_t i = 0; i < self->discussed; i++) {
-        const char *phrase = medea_changes_phrase(self, changes, self->ranked[i]);
-        if (phrase)
-            (is_headline && i == 0 ? medea_headline
-                                   : medea_finding)(self->result, "%s, in %s: %s.", lead,
-                                                    medea_side_name(self, self->ranked[i]), phrase);
-    }
-}
-
 static void add_region_details(medea_comparison *self, const medea_changes *changes,
                                medea_table *table)
 {
@@ -91,11 +78,11 @@ static bool tells_more(const medea_comparison *self, const medea_changes *paths,
     return fabs(of_path - of_region) > 0.05 * fabs(of_region);
 }
 
-static void compare_regions(medea_comparison *self)
+static void compare_regions(medea_comparison *self, bool is_main)
 {
     medea_result_section(self->result, "regions", "Which regions changed?");
     const medea_changes regions = medea_changes_find(self, MEDEA_LINEUP_REGIONS);
-    say_changes(self, &regions, "By region", true);
+    medea_changes_say(self, &regions, "By region", is_main);
     if (!self->lineup->counted)
         explain_means(self);
     medea_changes_draw(self, &regions, "regions", "The regions that changed most");
@@ -104,7 +91,7 @@ static void compare_regions(medea_comparison *self)
         medea_changes_table(self, &regions, "regions", "region", "Regions", MEDEA_SHOW_HEAD));
     const medea_changes paths = medea_changes_find(self, MEDEA_LINEUP_CALLPATHS);
     if (tells_more(self, &paths, &regions))
-        say_changes(self, &paths, "By call path", false);
+        medea_changes_say(self, &paths, "By call path", false);
     if (self->opens_report)
         medea_compare_leads(self, &regions, &paths);
     medea_changes_table(self, &paths, "callpaths", "callpath", "Call paths", MEDEA_SHOW_DETAIL);
@@ -114,7 +101,7 @@ static void compare_activities(medea_comparison *self)
 {
     medea_result_section(self->result, "activities", "Did the kind of work or its balance change?");
     const medea_changes activities = medea_changes_find(self, MEDEA_LINEUP_ACTIVITIES);
-    say_changes(self, &activities, "By activity", false);
+    medea_changes_say(self, &activities, "By activity", false);
     medea_changes_stack(self, &activities, "activities", "Time by activity",
                         "Each bar is as long as the run.");
     medea_changes_table(self, &activities, "activities", "activity", "Activities",
@@ -144,8 +131,9 @@ static void compare_waits(medea_comparison *self)
     if (losses.count + waits.count == 0)
         return;
     medea_result_section(self->result, "waits", "Did efficiency or waiting change?");
-    say_changes(self, &losses, "By efficiency factor", true);
-    say_changes(self, &waits, "By wait state", false);
+    medea_changes_say(self, &losses, "By efficiency factor",
+                      self->lineup->views[MEDEA_LINEUP_DEVICES].parts.count == 0);
+    medea_changes_say(self, &waits, "By wait state", false);
     medea_changes_stack(self, &losses, "losses", "Useful work, and what each factor loses",
                         "Each bar is as long as the run.");
     add_factors(self);
@@ -186,7 +174,9 @@ medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, bool 
     medea_status status = self.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     if (status == MEDEA_OK) {
         medea_compare_totals(&self);
-        compare_regions(&self);
+        const bool devices_differ = medea_compare_devices(&self);
+        self.opens_report &= !devices_differ;
+        compare_regions(&self, !devices_differ);
         status = compare_calls(lineup, result, err);
     }
     if (status == MEDEA_OK && !lineup->counted) {

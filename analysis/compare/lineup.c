@@ -258,6 +258,8 @@ medea_status medea_lineup_load(medea_lineup *lineup, medea_result *result, medea
                    lineup->counted);
     else if (status == MEDEA_OK)
         status = medea_lineup_add_saved(lineup, result, err);
+    if (status == MEDEA_OK)
+        status = medea_lineup_add_devices(lineup, err);
     return status == MEDEA_OK ? check_failure(lineup, err) : status;
 }
 

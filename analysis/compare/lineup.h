@@ -23,6 +23,8 @@ typedef enum {
     MEDEA_LINEUP_WAITS,       /* by pattern, without its refinements' own rows */
     MEDEA_LINEUP_FACTORS,     /* by medea_lineup_factor */
     MEDEA_LINEUP_LOSSES,      /* the run's time by what POP's factors make of it */
+    MEDEA_LINEUP_DEVICES,     /* a mean over the GPUs, by what they did */
+    MEDEA_LINEUP_KERNELS,     /* the same, by readable name */
     MEDEA_LINEUP_COUNT
 } medea_lineup_view;
 
@@ -65,6 +67,9 @@ void medea_lineup_release(medea_lineup *lineup);
 /** Fills WAITS, FACTORS and LOSSES once the other views are filled. */
 MEDEA_MUST_USE medea_status medea_lineup_add_saved(medea_lineup *lineup, medea_result *result,
                                                    medea_error *err);
+
+/** Fills DEVICES and KERNELS if all runs are traces with streams. */
+MEDEA_MUST_USE medea_status medea_lineup_add_devices(medea_lineup *lineup, medea_error *err);
 
 static inline medea_unit medea_lineup_unit(const medea_lineup *lineup)
 {

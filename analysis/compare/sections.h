@@ -56,6 +56,10 @@ medea_table *medea_changes_table(medea_comparison *comparison, const medea_chang
 const char *medea_changes_phrase(medea_comparison *comparison, const medea_changes *changes,
                                  size_t side);
 
+/** A sentence per side, such as "By region, in SIDE: ...". */
+void medea_changes_say(medea_comparison *comparison, const medea_changes *changes, const char *lead,
+                       bool is_headline);
+
 /** Bars of the parts that changed most, the sides next to each other. */
 void medea_changes_draw(medea_comparison *comparison, const medea_changes *changes,
                         const char *name, const char *title);
@@ -80,6 +84,8 @@ static inline const char *medea_side_name(const medea_comparison *comparison, si
 void medea_compare_totals(medea_comparison *comparison);
 void medea_compare_leads(medea_comparison *comparison, const medea_changes *regions,
                          const medea_changes *paths);
+/** True if the runs have GPUs, and these did something else. */
+bool medea_compare_devices(medea_comparison *self);
 void medea_compare_balance(medea_comparison *comparison);
 MEDEA_MUST_USE medea_status medea_compare_sketches(medea_comparison *comparison, medea_error *err);
 MEDEA_MUST_USE medea_status medea_compare_classes(medea_comparison *comparison, medea_error *err);

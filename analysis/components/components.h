@@ -6,7 +6,7 @@
 
 #define MEDEA_GRANULARITIES                                                                        \
     "run|location|region|callpath|region-location|routine|routine-location|visit|burst|message|"   \
-    "job|interval|iteration|series"
+    "kernel|job|interval|iteration|series"
 
 typedef struct medea_granularity medea_granularity;
 

@@ -29,6 +29,7 @@ static const medea_granularity granularities[] = {
     {"visit", "visit", "trace", medea_open_visits, 0},
     {"burst", "burst", "trace", medea_open_bursts, 0},
     {"message", "message", "trace", medea_open_sends, 0},
+    {"kernel", "kernel", "trace", medea_open_kernels, 0},
     {"job", "job", "jobs", open_jobs, 0},
     {"interval", "interval", "series", medea_open_intervals, 0},
     {"iteration", "iteration", "trace profile", medea_open_iterations, 0},

@@ -6,7 +6,7 @@
 typedef medea_status medea_components_opener(const medea_component_source *source, medea_rows **out,
                                              medea_error *err);
 medea_components_opener medea_open_sums, medea_open_visits, medea_open_bursts, medea_open_sends,
-    medea_open_intervals, medea_open_iterations, medea_open_series;
+    medea_open_kernels, medea_open_intervals, medea_open_iterations, medea_open_series;
 
 /* A component's parameters are a tally: seconds by activity, then a value per metric of the run. */
 

@@ -69,6 +69,24 @@ static void a_straggler_is_named_with_its_kernel(void **state)
                  0.001, 1e-9);
 }
 
+static void kernels_are_components(void **state)
+{
+    (void)state;
+    const yajl_val found = medea_json("components %s --by kernel", data("gpu-straggler"));
+    assert_string_equal(json_string(found, "components/0/kernel"), "gemm");
+    assert_close(json_number(found, "components/0/execution"), 0.001, 1e-9);
+    assert_refused(1, "has no kernels", "components %s --by kernel", data("overlap.json"));
+}
+
+static void a_comparison_names_the_kernel_that_changed(void **state)
+{
+    (void)state;
+    const yajl_val found = medea_json("compare %s %s", data("gpu-straggler/rank0.json"),
+                                      data("gpu-straggler/rank1.json"));
+    assert_close(json_number(json_row(found, "kernels", "kernel", "gemm"), "seconds"), 0.002, 1e-9);
+    assert_contains(json_lines(found, "findings"), "compute takes 4 ms more");
+}
+
 static void the_time_between_two_windows_is_not_idle(void **state)
 {
     (void)state;
@@ -221,6 +239,8 @@ int main(void)
         cmocka_unit_test(real_traces_agree_with_their_reference),
         cmocka_unit_test(an_annotation_is_no_work),
         cmocka_unit_test(a_straggler_is_named_with_its_kernel),
+        cmocka_unit_test(kernels_are_components),
+        cmocka_unit_test(a_comparison_names_the_kernel_that_changed),
         cmocka_unit_test(the_time_between_two_windows_is_not_idle),
         cmocka_unit_test(what_a_trace_lacks_is_not_zero),
         cmocka_unit_test(the_cost_of_a_simulated_straggler_is_found),

@@ -34,6 +34,7 @@ mpicc -g -I "$ROOT/record/include" "$ROOT/tests/docs/solver.c" -o solver && cp s
 printf 'app:\n\tMEDEA_CC=mpicc $(CC) -I $(ROOT)/record/include $(ROOT)/tests/docs/solver.c -o app\n' > Makefile
 medea record -o run -- mpirun -n 3 ./app
 medea import run --run melt && medea import jobs.swf --run jobs-log
+cp -r "$data/gpu-straggler" training
 cp -r run scorep-run && cp timings.csv times.csv && cp "$data/steps.sacct" jobs.sacct
 cp "$data/benchmarks/hyperfine.json" old.json && cp old.json new.json
 cp "$data/machine-v1.json" cluster.json && cp cluster.json laptop.json
