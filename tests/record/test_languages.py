@@ -16,10 +16,14 @@ class Languages(unittest.TestCase):
                 self.assertEqual(
                     trace.messages(), Counter([(0, 1, 1, 4), (0, 1, 2, 8), (1, 0, 2, 8)])
                 )
-                calls = "Init Comm_dup Comm_set_name Send Irecv Isend Waitall Allreduce Finalize"
+                calls = "Init Comm_dup Comm_set_name Send Irecv Isend Waitall Allreduce"
+                calls += " Win_create Win_fence Put Win_fence Win_free Finalize"
                 self.assertEqual(
                     [v.name[4:] for v in trace.visits if v.rank == 0][1:], calls.split()
                 )
+                self.assertEqual(trace.named("MPI_Probe")[0].attributes["PROBED_TAG"], 1)
+                puts = [(rank, put.remote, put.bytes) for rank, put in trace.of_kind("RmaPut")]
+                self.assertEqual(sorted(puts), [(0, 1, 12), (1, 0, 12)])
                 site = trace.named("MPI_Send")[0].site
                 self.assertEqual(site[1:], ("bindings.F90", line_of("bindings.F90", "! sends")))
                 self.assertIn("a copy", [comm.name for comm in trace.definitions.comms])

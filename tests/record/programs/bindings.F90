@@ -5,12 +5,14 @@ program bindings
     implicit none
     type(MPI_Request) :: requests(2)
     type(MPI_Comm) :: copy
+    type(MPI_Win) :: window
 #else
     use mpi
     implicit none
-    integer :: requests(2), copy
+    integer :: requests(2), copy, window
 #endif
     integer :: rank, error, out(10), in(10), total(1)
+    integer(MPI_ADDRESS_KIND), parameter :: window_bytes = 40, first = 0
 
     call MPI_Init(error)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
@@ -20,6 +22,7 @@ program bindings
     if (rank == 0) then
         call MPI_Send(out, 1, MPI_INTEGER, 1, 1, copy, error) ! sends
     else
+        call MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, copy, MPI_STATUS_IGNORE, error)
         call MPI_Recv(in, 10, MPI_INTEGER, MPI_ANY_SOURCE, 1, copy, MPI_STATUS_IGNORE, error)
     end if
     call MPI_Irecv(in, 10, MPI_INTEGER, MPI_ANY_SOURCE, 2, copy, requests(1), error)
@@ -28,5 +31,10 @@ program bindings
     total = in(1)
     call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
     if (rank == 0) print '(i0)', total(1)
+    call MPI_Win_create(in, window_bytes, 4, MPI_INFO_NULL, copy, window, error)
+    call MPI_Win_fence(0, window, error)
+    call MPI_Put(out, 3, MPI_INTEGER, 1 - rank, first, 3, MPI_INTEGER, window, error)
+    call MPI_Win_fence(0, window, error)
+    call MPI_Win_free(window, error)
     call MPI_Finalize(error)
 end program
