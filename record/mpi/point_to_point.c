@@ -206,14 +206,14 @@ static int record_probe(medea_mpi_call *call, const MPI_Status *status, int resu
 
 int medea_mpi_probe(medea_mpi_call *call)
 {
-    MPI_Status spare;
+    MPI_Status spare = {0};
     const MPI_Status *status = medea_call_status(call, PROBE_COMM + 1, &spare);
     return record_probe(call, status, medea_call_run(call));
 }
 
 int medea_mpi_iprobe(medea_mpi_call *call)
 {
-    MPI_Status spare;
+    MPI_Status spare = {0};
     const MPI_Status *status = medea_call_status(call, PROBE_FLAG + 1, &spare);
     int result;
     return medea_call_poll(call, PROBE_FLAG, 0, &result) ? record_probe(call, status, result)

@@ -127,6 +127,64 @@ static void polls_for_nothing_known_are_unknown(void **state)
     assert_near(json_number(efficiency, "account/0/waiting"), 0, 0);
 }
 
+static uint32_t below(uint64_t *seed, size_t limit)
+{
+    return (uint32_t)(test_uniform(seed) * (double)limit);
+}
+
+static medea_event any_event(uint64_t *seed)
+{
+    static const uint8_t kinds[] = {MEDEA_EVENT_SEND,
+                                    MEDEA_EVENT_SEND_COMPLETE,
+                                    MEDEA_EVENT_RECEIVE_POST,
+                                    MEDEA_EVENT_RECEIVE,
+                                    MEDEA_EVENT_COLLECTIVE_POST,
+                                    MEDEA_EVENT_COLLECTIVE,
+                                    MEDEA_EVENT_PROBE,
+                                    MEDEA_EVENT_TEST,
+                                    MEDEA_EVENT_NEIGHBOUR,
+                                    MEDEA_EVENT_WINDOW_SYNC,
+                                    MEDEA_EVENT_WINDOW_LOCK,
+                                    MEDEA_EVENT_WINDOW_UNLOCK,
+                                    MEDEA_EVENT_WINDOW_ACCESS};
+    medea_event event = {.kind = kinds[below(seed, MEDEA_COUNT(kinds))]};
+    event.operation = (uint8_t)(MEDEA_OPERATION_CREATE + below(seed, 5));
+    event.peer = below(seed, 8) ? below(seed, 3) : MEDEA_NONE;
+    event.tag = below(seed, 2);
+    event.request = below(seed, 3) ? below(seed, 2) : MEDEA_NO_REQUEST;
+    return event;
+}
+
+/* Any event may be in any call, and on two threads of one rank. */
+static void senseless_traces_wait_no_longer_than_they_run(void **state)
+{
+    (void)state;
+    static const char *const regions[] = {
+        "MPI_Probe",     "MPI_Iprobe",       "MPI_Test",     "MPI_Testany",  "MPI_Wait",
+        "MPI_Win_start", "MPI_Win_complete", "MPI_Win_post", "MPI_Win_test", "work"};
+    for (uint64_t round = 1; round <= 8; round++) {
+        uint64_t seed = round;
+        test_trace *trace =
+            trace_begin(scratch_path("medea.db"), test_format("odd%u", (unsigned)round), 3);
+        for (uint32_t location = trace_thread(trace, 0) + 1; location-- > 0;) {
+            double time = 0;
+            for (int visit = 0; visit < 300; visit++) {
+                trace_enter(trace, location, time += below(&seed, 2),
+                            regions[below(&seed, MEDEA_COUNT(regions))]);
+                for (uint32_t left = below(&seed, 3); left > 0; left--)
+                    trace_event(trace, location, time, any_event(&seed));
+                trace_leave(trace, location, time += below(&seed, 4));
+            }
+        }
+        trace_end(trace);
+        trace_destroy(trace);
+        const yajl_val waits = medea_json("waits odd%u", (unsigned)round);
+        assert_true(json_number(waits, "summary/waiting") <=
+                    json_number(waits, "summary/thread_time"));
+        medea_json("critical-path odd%u", (unsigned)round);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +193,7 @@ int main(void)
         cmocka_unit_test(a_loop_of_tests_shrinks_with_its_partners_work),
         cmocka_unit_test(polls_amid_work_hold_nothing_up),
         cmocka_unit_test(a_send_amid_polls_keeps_its_time_in_a_replay),
+        cmocka_unit_test(senseless_traces_wait_no_longer_than_they_run),
         cmocka_unit_test(polls_for_nothing_known_are_unknown)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

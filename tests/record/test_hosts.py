@@ -12,6 +12,11 @@ from recording import BUILD, SOURCES, VARIANT, Trace, medea, program, shell
 DATASETS = SOURCES.parents[2] / "datasets"
 
 
+def own_lines(errors):
+    """Launchers add notices of their own."""
+    return [line for line in errors.splitlines() if line.startswith("medea")]
+
+
 def write_badly_timed(folder, drift, jitter_ns, ranks=6):
     """A ring and a barrier in each step. Every clock has an offset, and perhaps more faults."""
     chance = random.Random(1)
@@ -60,7 +65,7 @@ class Hosts(unittest.TestCase):
     def test_a_recording_has_all_ranks_on_one_clock(self):
         launch = self.cluster.mpirun(VARIANT, 2)
         done = self.run_line(f"medea record -o ring -- {launch} {program('ring')}")
-        self.assertEqual(done.stderr, "")
+        self.assertEqual(own_lines(done.stderr), [])
         trace = Trace("ring")
         hosts = [group.system_tree_parent.name for group in trace.definitions.location_groups]
         self.assertEqual(hosts, ["node1", "node1", "node2", "node2"])
@@ -88,7 +93,7 @@ class Hosts(unittest.TestCase):
         one = shell("medea script script --db one.db")
         self.assertIn("late_sender", one.stdout)
         self.assertEqual(many.stdout.replace("many.db", "one.db"), one.stdout)
-        self.assertEqual(many.stderr.replace("many.db", "one.db"), one.stderr)
+        self.assertEqual(own_lines(many.stderr), own_lines(one.stderr))
         self.assertRegex(one.stderr, "drifts of up to [^\n]* per second, since")
         self.assertIn("jumps forward", one.stderr)
         self.assertIn('"remaining_violations":0', one.stdout)

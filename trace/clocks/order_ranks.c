@@ -94,7 +94,7 @@ static bool scatter_link(scatterer *self, uint32_t index)
     const medea_order *order = self->order;
     const medea_link *link = &order->links[index];
     const size_t count = link->end - link->first;
-    if (!medea_reserve(self->picks, self->pick_capacity, count))
+    if (!medea_reserve(self->picks, self->pick_capacity, count + 1))
         return false;
     for (uint32_t i = 0; i < count; i++)
         self->picks[i] = link->first + i;

@@ -52,7 +52,7 @@ static bool link_member(const neighbourhoods *self, const medea_meeting *meeting
     const uint32_t process = blocks->run->locations[ref.location].process;
     const uint64_t *place =
         medea_map_find(&self->places, medea_pair_key(member->communicator, process));
-    if (!place)
+    if (!place || *place >= self->list_count)
         return false;
     const source_list *sources = &self->lists[*place];
     const int64_t leave_ns =

@@ -68,7 +68,7 @@ static bool take_clue(locks *self, medea_map *open, const medea_event *event, me
     const uint64_t *found = medea_map_find(open, key);
     if (!found && event->kind == MEDEA_EVENT_WINDOW_ACCESS)
         found = medea_map_find(open, medea_pair_key(event->communicator, MEDEA_NONE));
-    if (!found)
+    if (!found || *found >= self->lock_count)
         return true;
     const uint32_t lock = (uint32_t)*found;
     const subject of = {event->communicator, event->peer, self->epochs[lock].is_exclusive};
