@@ -32,7 +32,7 @@ static medea_status make_rows(medea_device_usage *usage, medea_rows **out, medea
     medea_table *table = medea_table_create(
         "components",
         "run:text location:text kernel:text start:instant execution:seconds queued:seconds");
-    for (size_t i = 0; table && !usage->pool.failed && i < usage->work->process_count; i++)
+    for (size_t i = 0; table && names && !usage->pool.failed && i < usage->work->process_count; i++)
         add_kernels(run, &usage->work->processes[i], names, table);
     if (!table || table->failed || usage->pool.failed) {
         medea_table_destroy(table);

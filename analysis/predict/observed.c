@@ -56,7 +56,7 @@ static uint32_t find_node(medea_observed *all, medea_node wanted)
 static medea_node_kind kind_of(const medea_places *places, uint32_t index)
 {
     const medea_place *place = &places->items[index];
-    if (place->initialises || place->finalises || index == places->idle)
+    if (place->initialises || place->finalises || index == places->idle || index == places->gap)
         return MEDEA_NODE_STARTUP;
     const bool is_parallel = place->use == MEDEA_USE_THREADING ||
                              (place->use == MEDEA_USE_MPI && place->activity != MEDEA_IO);

@@ -100,10 +100,10 @@ static size_t warn_of_devices(const medea_blocks *blocks, medea_result *result)
                    "of some process the trace has only the host's side or only the device's, "
                    "so how they waited for each other is unknown");
     if (kernels->unknown > 0)
-        medea_warn(
-            result,
-            "%s collective kernel%s lack some rank in the trace, so waiting for it is unknown",
-            medea_show_number(kernels->unknown), medea_plural(kernels->unknown));
+        medea_warn(result,
+                   "waiting is unknown in %s collective kernel%s: some rank is not in the trace, "
+                   "or its clock is off",
+                   medea_show_number(kernels->unknown), medea_plural(kernels->unknown));
     return (size_t)(waits->unknown > 0) + (kernels->unknown > 0);
 }
 

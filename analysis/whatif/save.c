@@ -16,6 +16,11 @@ static bool starts_transfer(uint8_t kind)
            kind == MEDEA_EVENT_COLLECTIVE_POST;
 }
 
+static bool is_pause(const medea_graph *graph, const medea_step *step)
+{
+    return step->place == graph->places->idle || step->place == graph->places->gap;
+}
+
 /* Whether `event` can come only after a step that began at or before it. Within a step, what starts
  * a transfer stays at its beginning and all else moves to its end. */
 static bool follows_step(const retimer *self, const medea_step *step, uint32_t callpath,
@@ -26,7 +31,7 @@ static bool follows_step(const retimer *self, const medea_step *step, uint32_t c
     if (step->to_ns > step->from_ns)
         return false;
     const medea_new_times *times = &self->replay->times[self->cursor.location][self->cursor.step];
-    if (step->place == self->replay->graph->places->idle)
+    if (is_pause(self->replay->graph, step))
         return times->to_ns == times->from_ns ||
                (event->kind != MEDEA_EVENT_LEAVE && event->kind != MEDEA_EVENT_TEAM_END);
     const bool ends = event->kind != MEDEA_EVENT_ENTER && event->kind != MEDEA_EVENT_COUNTER &&
@@ -61,7 +66,7 @@ static int64_t retime(void *context, const medea_walk *walk, const medea_event *
     medea_replay_advance(self->replay, cursor, event->time_ns);
     while (cursor->step < row->count && row->steps[cursor->step].from_ns <= event->time_ns &&
            follows_step(self, &row->steps[cursor->step], walk->callpath, event)) {
-        const bool is_call = row->steps[cursor->step].place != graph->places->idle;
+        const bool is_call = !is_pause(graph, &row->steps[cursor->step]);
         medea_replay_pass(self->replay, cursor);
         if (is_call)
             break;

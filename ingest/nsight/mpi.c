@@ -288,10 +288,10 @@ static void add_communicators(nsight_export *self, medea_pool *pool)
     const size_t count = self->mpi->handle_count;
     handle **order = (handle **)medea_pool_take(pool, count, sizeof *order);
     uint32_t *members = medea_pool_take(pool, MOST_RANKS, sizeof *members);
-    for (size_t i = 0; order && i < count; i++)
-        order[i] = &self->mpi->handles[i];
-    if (pool->failed)
+    if (!order || !members)
         return;
+    for (size_t i = 0; i < count; i++)
+        order[i] = &self->mpi->handles[i];
     qsort((void *)order, count, sizeof *order, compare_handles);
     size_t room = MOST_MEMBERS;
     for (size_t first = 0, end; first < count; first = end) {

@@ -180,6 +180,29 @@ static void a_replay_foresees_the_changed_simulation(void **state)
     }
 }
 
+static void a_saved_replay_has_the_changed_kernels(void **state)
+{
+    (void)state;
+    const yajl_val replay =
+        medea_json("whatif %s --scale gemm=0.5 --save-run half", data("gpu-straggler"));
+    assert_close(json_number(medea_json("devices half"), "devices/1/compute"), 0.003, 1e-6);
+    assert_close(json_number(medea_json("critical-path half"), "summary/seconds"),
+                 json_number(replay, "summary/seconds"), 1e-6);
+}
+
+static void a_kernel_that_slows_down_over_the_steps_is_named(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    training_plan plan = random_plan(&seed, TRAINING_STATED_WAITS);
+    plan.steps = 30;
+    plan.drift = 0.05;
+    training_truth truth;
+    const yajl_val found = medea_json("dynamics %s", written(&plan, &truth));
+    assert_close(json_number(found, "summary/iterations"), 30, 0);
+    assert_contains(json_lines(found, "findings"), "gemm");
+}
+
 /* The main thread launches `forward`, and another one `backward`. A third only watches. */
 static void a_replay_follows_the_hand_over_between_threads(void **state)
 {
@@ -245,6 +268,8 @@ int main(void)
         cmocka_unit_test(what_a_trace_lacks_is_not_zero),
         cmocka_unit_test(the_cost_of_a_simulated_straggler_is_found),
         cmocka_unit_test(a_replay_foresees_the_changed_simulation),
+        cmocka_unit_test(a_saved_replay_has_the_changed_kernels),
+        cmocka_unit_test(a_kernel_that_slows_down_over_the_steps_is_named),
         cmocka_unit_test(a_replay_follows_the_hand_over_between_threads),
         cmocka_unit_test(kernels_have_readable_names),
     };

@@ -9,7 +9,7 @@ static const double call_us = 6, operator_us = 14, launch_latency_us = 5, kernel
 
 typedef struct {
     FILE *file;
-    double offset, host;
+    double host;
     double free[2], awaited[2]; /* by stream: when its last activity ends, and what it waits for */
     int call, graph_call;
 } rank;
@@ -28,8 +28,8 @@ static void put(const rank *at, const char *category, const char *name, int stre
         fprintf(at->file,
                 "{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%.3f,"
                 "\"dur\":%.3f,\"args\":{\"device\":0,\"stream\":%d,\"correlation\":%d%s}},\n",
-                category, name, stream ? 0 : 500, stream ? stream : 500, start + at->offset,
-                end - start, stream, at->call, more);
+                category, name, stream ? 0 : 500, stream ? stream : 500, start, end - start, stream,
+                at->call, more);
 }
 
 static void call(rank *at, const char *name, double end)
@@ -131,7 +131,7 @@ static void begin_step(const simulation *self, rank *at, double load)
 static void run_step(simulation *self, int step)
 {
     const training_plan *plan = self->plan;
-    double begins[TRAINING_MOST_RANKS];
+    double begins[TRAINING_MOST_RANKS] = {0};
     for (int i = 0; i < plan->ranks; i++) {
         begins[i] = self->ranks[i].host;
         begin_step(self, &self->ranks[i],
@@ -167,7 +167,6 @@ training_truth training_simulate(const training_plan *plan, const char *folder)
     if (folder)
         assert_int_equal(mkdir(folder, 0700), 0);
     for (int i = 0; folder && i < plan->ranks; i++) {
-        self.ranks[i].offset = i * plan->clock_skew;
         self.ranks[i].file = fopen(test_format("%s/%d.json", folder, i), "w");
         assert_non_null(self.ranks[i].file);
         fprintf(self.ranks[i].file,

@@ -24,9 +24,8 @@ typedef struct {
     double load, gemm, wgrad, allreduce;
     int straggler; /* the rank whose `gemm` and `load` take so much longer: */
     double gemm_delay, load_delay;
-    double jitter;     /* each kernel is longer by up to this share */
-    double drift;      /* each step's `gemm` is longer than the one before, by this share */
-    double clock_skew; /* of each rank against the one before */
+    double jitter; /* each kernel is longer by up to this share */
+    double drift;  /* each step's `gemm` is longer than the one before, by this share */
     uint64_t seed;
 } training_plan;
 
