@@ -2,7 +2,7 @@
  * A gap is the time between two measured enters or leaves. The samples in a gap share it: each gets
  * the time that is nearer to it than to the others.
  *
- * Most gaps between short calls hold no sample. Gaps that lie between the same two calling contexts
+ * Most gaps between short calls hold no sample. Gaps that lie between the same two calls
  * are of one kind, and an empty one goes to a recent sample of its kind. A sample stands for one
  * period, so it is drawn with the weight of what its own gap left of that. Each function then gets,
  * on average, its samples times the period, however long or short its gaps are.
@@ -340,7 +340,8 @@ static void enter(medea_divider *self, medea_event event)
 {
     const uint64_t context = event.sequence;
     const uint32_t caller = context ? self->setting.contexts[context - 1].parent : MEDEA_NONE;
-    const uint64_t identity = medea_pair_key(event.region, (uint32_t)context) * 4;
+    const uint64_t identity =
+        (medea_pair_key(event.region, (uint32_t)context) + medea_mix(event.site)) * 4;
     end_gap(self, event.time_ns, caller == MEDEA_NONE ? 0 : (uint64_t)caller + 1, identity);
     if (!medea_reserve(self->measured, self->measured_capacity, self->depth + 1)) {
         self->failed = true;
