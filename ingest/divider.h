@@ -34,7 +34,7 @@ typedef struct {
 typedef struct medea_divider medea_divider;
 
 medea_divider *medea_divider_create(medea_divider_setting setting); /* NULL if memory runs out */
-void medea_divider_destroy(medea_divider *divider);
+void medea_divider_destroy(medea_divider *self);
 
 MEDEA_MUST_USE medea_status medea_divider_add(medea_divider *divider, const medea_event *events,
                                               size_t count, medea_error *err);

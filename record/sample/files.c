@@ -93,7 +93,7 @@ void medea_io_note(medea_io_function function, uint64_t file, uint64_t bytes, ui
     type name parameters                                                                           \
     {                                                                                              \
         const uint64_t id = medea_io_file(file, false), start = medea_now();                       \
-        const type result = MEDEA_NEXT(name) arguments;                                            \
+        const type result = MEDEA_CALL_NEXT(name, arguments);                                      \
         medea_io_note(MEDEA_IO_##function, id, result > 0 ? (uint64_t)result : 0, start,           \
                       medea_now());                                                                \
         return result;                                                                             \

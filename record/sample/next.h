@@ -21,4 +21,8 @@ void medea_next_find_all(void);
         (__typeof__(&(function)))next_.target;                                                     \
     })
 
+/* `arguments` come in their own parentheses. */
+#define MEDEA_CALL_NEXT(function, arguments) MEDEA_NEXT(function)(MEDEA_UNWRAPPED arguments)
+#define MEDEA_UNWRAPPED(...) __VA_ARGS__
+
 #endif

@@ -73,15 +73,15 @@ static bool keeps_signal(int number, sighandler_t handler)
     return number == MEDEA_SAMPLE_SIGNAL && is_taken;
 }
 
-MEDEA_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+MEDEA_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
-    if (!keeps_signal(number, action ? action->sa_handler : SIG_DFL))
-        return set_action(number, action, old);
+    if (!keeps_signal(sig, act ? act->sa_handler : SIG_DFL))
+        return set_action(sig, act, oact);
     const struct sigaction before = programs_action;
-    if (action)
-        programs_action = *action;
-    if (old)
-        *old = before;
+    if (act)
+        programs_action = *act;
+    if (oact)
+        *oact = before;
     return 0;
 }
 
@@ -92,16 +92,15 @@ static sighandler_t pretend(sighandler_t handler)
     return before;
 }
 
-MEDEA_EXPORT sighandler_t signal(int number, sighandler_t handler)
+MEDEA_EXPORT sighandler_t signal(int sig, sighandler_t handler)
 {
-    return keeps_signal(number, handler) ? pretend(handler) : MEDEA_NEXT(signal)(number, handler);
+    return keeps_signal(sig, handler) ? pretend(handler) : MEDEA_NEXT(signal)(sig, handler);
 }
 
 /* What `signal` is called in strict C. */
-MEDEA_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+MEDEA_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler)
 {
-    return keeps_signal(number, handler) ? pretend(handler)
-                                         : MEDEA_NEXT(__sysv_signal)(number, handler);
+    return keeps_signal(sig, handler) ? pretend(handler) : MEDEA_NEXT(__sysv_signal)(sig, handler);
 }
 
 /* A program that blocks it, but not its neighbour, has singled it out and means to wait for it. */
@@ -126,14 +125,14 @@ static int mask(int how, const sigset_t *set, sigset_t *old)
     return error;
 }
 
-MEDEA_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+MEDEA_EXPORT int pthread_sigmask(int how, const sigset_t *newmask, sigset_t *oldmask)
 {
-    return mask(how, set, old);
+    return mask(how, newmask, oldmask);
 }
 
-MEDEA_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+MEDEA_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *oset)
 {
-    const int error = mask(how, set, old);
+    const int error = mask(how, set, oset);
     if (error)
         errno = error;
     return error ? -1 : 0;

@@ -21,14 +21,15 @@ static void note_sleep(uint64_t start)
     MEDEA_EXPORT type name parameters                                                              \
     {                                                                                              \
         const uint64_t start = medea_now();                                                        \
-        const type result = MEDEA_NEXT(name) arguments;                                            \
+        const type result = MEDEA_CALL_NEXT(name, arguments);                                      \
         note_sleep(start);                                                                         \
         return result;                                                                             \
     }
 
 SLEEP(unsigned, sleep, (unsigned seconds), (seconds))
-SLEEP(int, usleep, (useconds_t microseconds), (microseconds))
-SLEEP(int, nanosleep, (const struct timespec *wanted, struct timespec *left), (wanted, left))
+SLEEP(int, usleep, (useconds_t useconds), (useconds))
+SLEEP(int, nanosleep, (const struct timespec *requested_time, struct timespec *remaining),
+      (requested_time, remaining))
 SLEEP(int, clock_nanosleep,
-      (clockid_t clock, int flags, const struct timespec *wanted, struct timespec *left),
-      (clock, flags, wanted, left))
+      (clockid_t clock_id, int flags, const struct timespec *req, struct timespec *rem),
+      (clock_id, flags, req, rem))

@@ -64,7 +64,7 @@ static void end_reading(medea_io_function function, stream_call call, size_t tak
     type name parameters                                                                           \
     {                                                                                              \
         const stream_call call = begin_##way(stream);                                              \
-        type result = MEDEA_NEXT(name) arguments;                                                  \
+        type result = MEDEA_CALL_NEXT(name, arguments);                                            \
         end_##way(MEDEA_IO_##function, call, bytes);                                               \
         return result;                                                                             \
     }

@@ -326,17 +326,17 @@ static void *run_thread(void *argument)
     return given.function(given.argument);
 }
 
-MEDEA_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                                void *(*function)(void *), void *argument)
+MEDEA_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
+                                void *(*start_routine)(void *), void *arg)
 {
     if (!medea_own_sampler && !medea_current.busy)
         prepare_once();
     const bool is_programs = medea_own_sampler && !medea_current.busy && !medea_current.is_forking;
     thread_start *given = is_programs ? malloc(sizeof *given) : NULL;
     if (!given)
-        return MEDEA_NEXT(pthread_create)(thread, attributes, function, argument);
-    *given = (thread_start){function, argument, medea_signal_seems_blocked};
-    const int error = MEDEA_NEXT(pthread_create)(thread, attributes, run_thread, given);
+        return MEDEA_NEXT(pthread_create)(thread, attr, start_routine, arg);
+    *given = (thread_start){start_routine, arg, medea_signal_seems_blocked};
+    const int error = MEDEA_NEXT(pthread_create)(thread, attr, run_thread, given);
     if (error)
         free(given);
     return error;

@@ -18,7 +18,7 @@ typedef struct medea_anchor medea_anchor;
 /** Takes in a record that defines a module, script, frame, site or ending; ignores any other. */
 void medea_stacks_learn(const medea_raw_event *record, const char *text);
 
-const medea_stack *medea_stack_of_frame(medea_recording *recording, uint64_t frame);
+const medea_stack *medea_stack_of_frame(medea_recording *recording, uint64_t id);
 
 /** Whether that stack's innermost place is the very line of the frame. */
 bool medea_stack_has_line(uint64_t frame);
@@ -31,7 +31,7 @@ typedef struct {
     const medea_place *script; /* the calling function, if it is Python's; else NULL */
 } medea_call_site;
 
-medea_call_site medea_stack_of_site(medea_recording *recording, uint64_t site);
+medea_call_site medea_stack_of_site(medea_recording *recording, uint64_t id);
 
 /** The anchor of a region that is entered inside `outer`. */
 const medea_anchor *medea_anchor_of(const medea_anchor *outer, const medea_described_region *region,
