@@ -148,7 +148,8 @@ medea_table *medea_account_table(const medea_inquiry *inquiry)
             medea_integer(i), medea_string(inquiry->run->locations[i].name), medea_real(seconds)};
         for (size_t kind = 0; kind < MEDEA_TIME_KIND_COUNT; kind++)
             row[FIRST_KIND + kind] = medea_real(at->times.ns[kind] / 1e9);
-        row[FIRST_KIND + MEDEA_TIME_KIND_COUNT] = medea_null();
+        row[FIRST_KIND + MEDEA_TIME_KIND_COUNT] =
+            medea_real(at->knows_descheduled ? at->descheduled_ns / 1e9 : NAN);
         if (at->counts || seconds > 0)
             medea_table_append(table, row, MEDEA_COUNT(row));
     }

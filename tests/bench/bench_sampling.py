@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import MEDEA, WORK, helper, measure, report
 
 RATE = 263  # the default
+STEPS = 10000  # enough for several hundred samples in the lesser of LAMMPS's two timers
 OUTPUT = WORK / "sampled"
 WATCHER = helper("interruptions")
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -53,7 +54,7 @@ def memory() -> None:
 
 def lammps() -> None:
     script = WORK / "in.sampled"
-    script.write_text(re.sub(r"(?m)^run\s.*", "run 1500", MELT.read_text()))
+    script.write_text(re.sub(r"(?m)^run\s.*", f"run {STEPS}", MELT.read_text()))
     command = ["lmp", "-in", script, "-log", "none"]
     output = recorded("mpirun.openmpi", "-n", "2", *command)
     regions = json.loads(measure([MEDEA, "profile", OUTPUT, "--json"], 1).output)["regions"]
@@ -68,7 +69,8 @@ def lammps() -> None:
     perf = ["perf", "record", "-q", "-F", str(RATE), "--call-graph", "dwarf", "-o", data]
     measure([*perf, *command], 1, lambda: data.unlink(missing_ok=True))
     detail = f"{ours / 1e6:.2f} MB and {data.stat().st_size / 1e6:.1f} MB"
-    report("size of the recording / perf's with DWARF stacks", ours / data.stat().st_size, detail, 0.05)
+    ratio = ours / data.stat().st_size
+    report("size of the recording / perf's with DWARF stacks", ratio, detail, 0.05)
     data.unlink()
 
 

@@ -72,6 +72,8 @@ static void add_lane(const medea_pieces *pieces, uint32_t location, medea_accoun
     }
     for (size_t use = 0; use < MEDEA_USE_NONE; use++)
         out->use_ns[use] = use_ns[use];
+    out->knows_descheduled = lane->descheduling.count > 0;
+    out->descheduled_ns = medea_descheduled_ns(&lane->descheduling, span);
     out->length_ns = (double)(factor_span.end_ns - factor_span.start_ns);
     out->counts = !medea_is_stream(&places->run->locations[location]);
 }
@@ -136,6 +138,22 @@ static void add_cells(void *context, const medea_profile_cell *cells, size_t cou
     }
 }
 
+static medea_status add_descheduled(medea_store *store, const medea_run *run,
+                                    medea_account *account, medea_error *err)
+{
+    medea_table *totals = NULL;
+    const medea_status status = medea_descheduled_totals(store, run, &totals, err);
+    for (size_t row = 0; status == MEDEA_OK && row < totals->row_count; row++) {
+        medea_location_account *at =
+            &account->locations[(size_t)medea_column_number(&totals->columns[0], row)];
+        at->knows_descheduled = true;
+        at->descheduled_ns = fmin(1e9 * medea_column_number(&totals->columns[1], row),
+                                  medea_times_sum_ns(&at->times));
+    }
+    medea_table_destroy(totals);
+    return status;
+}
+
 medea_status medea_account_of_profile(medea_store *store, const medea_places *places,
                                       medea_account *out, medea_error *err)
 {
@@ -156,7 +174,7 @@ medea_status medea_account_of_profile(medea_store *store, const medea_places *pl
         out->places[places->idle].ns[MEDEA_TIME_IDLE] += at->times.ns[MEDEA_TIME_IDLE];
     }
     out->to_finalize = out->from_init;
-    return status;
+    return status == MEDEA_OK ? add_descheduled(store, run, out, err) : status;
 }
 
 void medea_account_release(medea_account *account)

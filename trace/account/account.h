@@ -29,6 +29,8 @@ medea_landmarks medea_landmarks_find(const medea_pieces *pieces);
 typedef struct {
     bool counts;       /* it is a thread with something recorded */
     medea_times times; /* over the account's span */
+    bool knows_descheduled;
+    double descheduled_ns; /* which cuts across those */
 
     /* Over the span of the efficiency factors. */
     double length_ns, use_ns[MEDEA_USE_NONE], paused_ns;

@@ -26,7 +26,7 @@ double medea_descheduled_ns(const medea_descheduling *all, medea_span span)
             ns += fmin(gain_ns / (double)(to_ns - from_ns), 1) *
                   (double)medea_span_overlap(span, from_ns, to_ns);
     }
-    return all->count > 0 ? ns : NAN;
+    return ns;
 }
 
 medea_status medea_descheduled_totals(medea_store *store, const medea_run *run, medea_table **out,

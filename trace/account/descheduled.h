@@ -20,7 +20,7 @@ uint32_t medea_descheduled_metric(const medea_run *run);
 /** Adds a reading of that counter. False if memory runs out. */
 bool medea_descheduling_add(medea_descheduling *all, const medea_event *reading);
 
-/** What lies in `span`, taking it as even between two readings; NaN without any. */
+/** What lies in `span`, taking it as even between two readings. */
 double medea_descheduled_ns(const medea_descheduling *all, medea_span span);
 
 /** A profile knows only each thread's whole life. Gives `location` and `descheduled`, in rows. */

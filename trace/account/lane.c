@@ -32,6 +32,7 @@ bool medea_lane_close(medea_lane *lane, int64_t end_ns)
 void medea_lane_release(medea_lane *lane)
 {
     free(lane->pieces);
+    free(lane->descheduling.readings);
     free(lane->eras);
     free(lane->marks);
 }

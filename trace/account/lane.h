@@ -2,8 +2,7 @@
  * the low 32 bits of its start. The rest changes every 4.3 s, and is kept once for that era. */
 #ifndef MEDEA_TRACE_ACCOUNT_LANE_H
 #define MEDEA_TRACE_ACCOUNT_LANE_H
-#include "base/memory.h"
-#include <stdint.h>
+#include "trace/account/descheduled.h"
 
 enum { MEDEA_PIECES_PER_MARK = 64 };
 
@@ -25,6 +24,7 @@ typedef struct {
         count; /* 0 if the location is no thread or stream, has no events, or is another rank's */
     int64_t initialised_ns,
         finalising_ns; /* the end of MPI_Init, the start of MPI_Finalize; or -1 */
+    medea_descheduling descheduling;
 
     medea_era *eras;
     uint32_t *marks; /* the era of every 64th piece */

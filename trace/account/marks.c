@@ -58,6 +58,10 @@ static void apply(medea_lane *lane, marks *list, unsigned replaced, medea_time_k
         !medea_reserve(marked.pieces, marked.capacity, lane->count + 2 * list->count + 1);
     copy_marked(lane, list, replaced, kind, &marked);
     list->failed = !medea_lane_close(&marked, medea_lane_start(lane, lane->count));
+    if (!list->failed) {
+        marked.descheduling = lane->descheduling;
+        lane->descheduling = (medea_descheduling){0};
+    }
     medea_lane_release(list->failed ? &marked : lane);
     if (!list->failed)
         *lane = marked;

@@ -7,6 +7,7 @@ typedef struct {
     int64_t length_ns;
     int64_t done_ns; /* the pieces reach this far */
     size_t team_depth;
+    uint32_t descheduled; /* the metric */
     bool is_master, is_stream, names_teams, in_runtime;
 } cutter;
 
@@ -88,6 +89,7 @@ static void begin(void *state, void *context, medea_walk *walk)
     *self = (cutter){pieces->places,
                      &pieces->lanes[walk->location],
                      pieces->length_ns,
+                     .descheduled = medea_descheduled_metric(walk->run),
                      .is_master = medea_computes_outside(where),
                      .is_stream = medea_is_stream(where),
                      .names_teams = pieces->names_teams};
@@ -101,6 +103,9 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
     if (self->lane && changes_place(event->kind)) {
         extend(self, place_before(self, walk, event), MEDEA_MIN(event->time_ns, self->length_ns));
         follow(self, event);
+    } else if (self->lane && event->kind == MEDEA_EVENT_COUNTER &&
+               event->metric == self->descheduled) {
+        walk->failed |= !medea_descheduling_add(&self->lane->descheduling, event);
     }
 }
 
