@@ -10,7 +10,6 @@ from pathlib import Path
 from harness import MEDEA, WORK, helper, measure, report
 
 RATE = 263  # the default
-STEPS = 10000  # enough for several hundred samples in the lesser of LAMMPS's two timers
 OUTPUT = WORK / "sampled"
 WATCHER = helper("interruptions")
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -52,17 +51,25 @@ def memory() -> None:
     report("peak memory after 40,000 samples / after 4,000", long / short, detail, at_most=1.1)
 
 
-def lammps() -> None:
+def melt(steps: int) -> list[str | Path]:
     script = WORK / "in.sampled"
-    script.write_text(re.sub(r"(?m)^run\s.*", f"run {STEPS}", MELT.read_text()))
-    command = ["lmp", "-in", script, "-log", "none"]
-    output = recorded("mpirun.openmpi", "-n", "2", *command)
+    script.write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", MELT.read_text()))
+    return ["lmp", "-in", script, "-log", "none"]
+
+
+def accuracy() -> None:
+    """Long enough for several hundred samples in the lesser of the two timers."""
+    output = recorded("mpirun.openmpi", "-n", "2", *melt(10000))
     regions = json.loads(measure([MEDEA, "profile", OUTPUT, "--json"], 1).output)["regions"]
     for timer, function in (("Pair", "::PairLJCut::compute"), ("Neigh", "::Neighbor::build")):
         own = 2 * printed(output, rf"{timer} +\| [0-9.]+ +\|")
         sampled = sum(row["inclusive"] for row in regions if row["region"].endswith(function))
         detail = f"{sampled:.3f} s and {own:.3f} s"
         report(f"LAMMPS: % off its own timer {timer}", 100 * abs(sampled / own - 1), detail, 5)
+
+
+def size() -> None:
+    command = melt(1500)
     recorded(*command)
     ours = sum(file.stat().st_size for file in OUTPUT.rglob("*") if file.is_file())
     data = WORK / "perf.data"
@@ -76,5 +83,6 @@ def lammps() -> None:
 
 cost()
 memory()
-lammps()
+accuracy()
+size()
 remove_output()
