@@ -132,6 +132,33 @@ static void paused_time_is_unknown_everywhere(void **state)
     assert_parts_add_up("paused", "--window :5", "--window 5:");
 }
 
+/* Rank 1 waits from 1 to 9 for a message, and rank 0 from 10 to 19 in a barrier. */
+static void a_wait_counts_in_a_window_where_nothing_starts(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("long", 2);
+    trace_visit(trace, 0, 0, 9, "solve");
+    trace_send(trace, 0, 9, 10, 1, 0, 8);
+    trace_collective(trace, 0, 10, 20, MEDEA_OPERATION_BARRIER, MEDEA_NONE);
+    trace_visit(trace, 1, 0, 1, "solve");
+    trace_receive(trace, 1, 1, 10, 0, 0, 8);
+    trace_visit(trace, 1, 10, 19, "solve");
+    trace_collective(trace, 1, 19, 20, MEDEA_OPERATION_BARRIER, MEDEA_NONE);
+    end(trace);
+    assert_exact(sum_of(assert_commands_agree("long --window 3:8"), "account", "waiting"), 5);
+    assert_exact(sum_of(assert_commands_agree("long --window 12:18"), "account", "waiting"), 6);
+    assert_parts_add_up("long", "--window :5", "--window 5:");
+}
+
+static void a_stream_is_no_idle_thread(void **state)
+{
+    (void)state;
+    shell_ok("medea import %s --run cuda", shared_path("public/otf2/casita-mpi-cuda-simple"));
+    assert_exact(query("SELECT count(DISTINCT l.location) FROM idle_threads i JOIN locations l "
+                       "USING (run, location) WHERE run = 'cuda' AND l.kind = 'thread'"),
+                 2);
+}
+
 /* As in EZTrace's traces, the end of the receive is not recorded. */
 static void a_call_without_partners_is_unknown(void **state)
 {
@@ -191,12 +218,15 @@ static void tau_synchronization_is_no_computation(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_have_one_account),
-                                       cmocka_unit_test(recorded_runs_have_one_account),
-                                       cmocka_unit_test(paused_time_is_unknown_everywhere),
-                                       cmocka_unit_test(a_call_without_partners_is_unknown),
-                                       cmocka_unit_test(only_the_monitors_work_is_overhead),
-                                       cmocka_unit_test(the_edges_name_who_was_waited_for),
-                                       cmocka_unit_test(tau_synchronization_is_no_computation)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_programs_have_one_account),
+        cmocka_unit_test(recorded_runs_have_one_account),
+        cmocka_unit_test(paused_time_is_unknown_everywhere),
+        cmocka_unit_test(a_wait_counts_in_a_window_where_nothing_starts),
+        cmocka_unit_test(a_stream_is_no_idle_thread),
+        cmocka_unit_test(a_call_without_partners_is_unknown),
+        cmocka_unit_test(only_the_monitors_work_is_overhead),
+        cmocka_unit_test(the_edges_name_who_was_waited_for),
+        cmocka_unit_test(tau_synchronization_is_no_computation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,16 @@ static const medea_communicator *team_at(const medea_scanner *scanner, uint32_t 
     return team && team->kind == MEDEA_COMMUNICATOR_TEAM && team->member_count > 0 ? team : NULL;
 }
 
+/* Score-P also groups a host's thread with its device's streams. */
+static bool has_only_threads(const medea_run *run, const medea_communicator *team)
+{
+    for (size_t i = 0; i < team->member_count; i++)
+        if (team->members[i] < run->location_count &&
+            run->locations[team->members[i]].kind != MEDEA_LOCATION_THREAD)
+            return false;
+    return true;
+}
+
 static medea_parallel *open_parallel(const medea_scanner *scanner)
 {
     return scanner->team_depth > 0
@@ -32,7 +42,8 @@ void medea_threads_begin(medea_scanner *scanner)
     size_t largest = 1;
     for (uint32_t i = 0; i < scanner->blocks->run->communicator_count; i++) {
         const medea_communicator *team = team_at(scanner, i);
-        if (team && team->members[0] == scanner->location && team->member_count > largest) {
+        if (team && team->members[0] == scanner->location && team->member_count > largest &&
+            has_only_threads(scanner->blocks->run, team)) {
             scanner->largest_team = team;
             largest = team->member_count;
         }

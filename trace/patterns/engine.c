@@ -124,7 +124,8 @@ static medea_status find_built_in(worker *self, uint32_t location, uint32_t inde
     const medea_blocks *blocks = self->task->blocks;
     const medea_pattern *pattern = &self->task->catalogue->patterns[index];
     const medea_coverage *coverage = &blocks->stock.coverage[pattern->needs];
-    if (coverage->known + coverage->unknown == 0 ||
+    /* A window counts only what starts in it, and a wait in it may be for what starts outside. */
+    if ((!blocks->window && coverage->known + coverage->unknown == 0) ||
         (pattern->parent != MEDEA_NONE && self->lists[pattern->parent].count == 0))
         return MEDEA_OK;
     medea_rows **rows = &self->queries[index];
