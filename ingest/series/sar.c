@@ -1,7 +1,7 @@
 /* The text of sar, mpstat and pidstat: a banner with the host and date, then sections whose lines
  * begin with a time of day. A header has the time at which its first interval began, except under
  * pidstat -h. */
-#include "ingest/series/sysstat.h"
+#include "ingest/series/idle_tasks.h"
 #include <stdlib.h>
 
 enum { DAY = 86400, CLOCK_CHANGE = 3600, MOST_SECTIONS = 256, LINES_ABOVE = 50 };
@@ -24,13 +24,31 @@ typedef struct {
     medea_names sections;
     double section_times[MOST_SECTIONS];
     uint32_t section;
+
+    medea_idle_tasks tasks[MOST_SECTIONS];
+    bool lists_tasks, header_has_time; /* of the section */
 } sar_reader;
+
+/* Without a log, it only frees. */
+static void end_sections(sar_reader *reader, medea_log *log)
+{
+    for (size_t i = 0; i < MEDEA_MIN((size_t)reader->sections.count, (size_t)MOST_SECTIONS); i++)
+        medea_idle_tasks_finish(&reader->tasks[i], reader->host, log);
+    medea_names_release(&reader->sections);
+}
+
+static medea_status finish(medea_log *log, medea_error *err)
+{
+    (void)err;
+    end_sections((sar_reader *)log, log);
+    return MEDEA_OK;
+}
 
 static medea_status start_report(sar_reader *reader, medea_field banner, medea_error *err)
 {
     reader->first_time = NAN;
     reader->header.count = 0;
-    medea_names_release(&reader->sections);
+    end_sections(reader, &reader->log);
     return medea_sysstat_banner_read(&reader->log, banner, &reader->host, &reader->midnight, err);
 }
 
@@ -62,6 +80,9 @@ static medea_status read_header(sar_reader *reader, const medea_field *names, si
     reader->section_times[reader->section] = reader->time;
     reader->first_time = isnan(reader->first_time) ? reader->time : reader->first_time;
     reader->interval = NAN;
+    reader->lists_tasks = medea_field_is(names[count - 1], "Command");
+    reader->header_has_time = !isnan(time.of_day) || !isnan(time.unix_time);
+    reader->tasks[reader->section].headers++;
     reader->has_cpus |= medea_field_is(names[0], "CPU") && medea_field_starts(last, "%");
     return medea_sysstat_header_read(&reader->header, names, count, &reader->log, err);
 }
@@ -102,8 +123,10 @@ static medea_status read_row(sar_reader *reader, size_t first, line_time at, med
     cells[header->count - 1] = medea_field_between(cells[header->count - 1].text,
                                                    cells[count - 1].text + cells[count - 1].length);
     const double time = next_moment(reader, at, reader->time);
+    medea_idle_tasks *tasks = &reader->tasks[reader->section];
+    const double intervals = reader->header_has_time ? 1 : fmax((double)tasks->headers, 1);
     if (time != reader->time)
-        reader->interval = time > reader->time ? time - reader->time : NAN;
+        reader->interval = time > reader->time ? (time - reader->time) / intervals : NAN;
     else if (time == reader->first_time && log->row_count == 0)
         medea_run_repair(log->run, "since_boot", 1,
                          "line %zu: without an interval, the values are averages since the machine "
@@ -111,7 +134,11 @@ static medea_status read_row(sar_reader *reader, size_t first, line_time at, med
                          log->input->line_number);
     reader->time = reader->section_times[reader->section] = time;
     const medea_log_row when = {.time = time, .interval = reader->interval, .host = reader->host};
-    return medea_sysstat_row_read(header, 0, header->count, cells, when, log, err);
+    const medea_status status =
+        medea_sysstat_row_read(header, 0, header->count, cells, when, log, err);
+    return status == MEDEA_OK && reader->lists_tasks && !medea_idle_tasks_note(tasks, header, when)
+               ? medea_fail_memory(err)
+               : status;
 }
 
 /* Some locales name the zone after AM or PM. It is like IST or +0530. */
@@ -188,11 +215,11 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
 
 static medea_status read_sar(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    sar_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"},
+    sar_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, finish, .noun = "sample"},
                          .first_time = NAN};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
     medea_pool_release(&reader.header.pool);
-    medea_names_release(&reader.sections);
+    end_sections(&reader, NULL);
     return status;
 }
 

@@ -115,7 +115,7 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
                                     const medea_field *cells, medea_log_row when, medea_log *log,
                                     medea_error *err)
 {
-    char entity[1024];
+    char *entity = header->entity;
     medea_field task = {"", 0};
     for (size_t i = first; i < end; i++) {
         medea_sysstat_column *column = &header->columns[i];
@@ -126,9 +126,10 @@ medea_status medea_sysstat_row_read(medea_sysstat_header *header, size_t first, 
             if (*column->prefix == 'c' && !medea_parse_integer(cell.text, cell.length, &number) &&
                 !medea_field_is(cell, "all"))
                 return medea_input_fail(log->input, err, "'%.*s' is not a CPU", MEDEA_QUOTE(cell));
-            name_entity(column, cell, entity, sizeof entity);
+            name_entity(column, cell, entity, sizeof header->entity);
             if (task.length > 0)
-                snprintf(entity, sizeof entity, "%.*s %.*s", MEDEA_QUOTE(cell), MEDEA_QUOTE(task));
+                snprintf(entity, sizeof header->entity, "%.*s %.*s", MEDEA_QUOTE(cell),
+                         MEDEA_QUOTE(task));
             when.entity = entity;
         } else if (column->role == MEDEA_SYSSTAT_TASK) {
             task = medea_field_is(cell, "-") ? task : cell;

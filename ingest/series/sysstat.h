@@ -17,6 +17,8 @@ typedef struct {
     const char *prefix; /* of an entity that is a number: "cpu" */
 } medea_sysstat_column;
 
+enum { MEDEA_SYSSTAT_NAME_SIZE = 1024 };
+
 /** A header. Starts as {0}. */
 typedef struct {
     medea_sysstat_column *columns;
@@ -24,6 +26,7 @@ typedef struct {
     bool is_since_boot; /* the row's values are averages since then, and count as missing */
     bool is_inventory;  /* it lists USB devices, which are no measurements */
     double *values;     /* of the row being read, one for each column */
+    char entity[MEDEA_SYSSTAT_NAME_SIZE]; /* of that row */
     medea_pool pool;
 } medea_sysstat_header;
 
