@@ -11,7 +11,7 @@ typedef struct medea_sacct_job {
     double asked_cpus, asked_time, asked_memory;
     double step_cpu_time;
     uint32_t attempt;
-    bool has_steps, id_is_cut;
+    bool has_steps, id_is_cut, memory_is_unknown;
 } sacct_job;
 
 static const char *keep(medea_sacct_jobs *jobs, medea_field text, medea_log *log)
@@ -48,10 +48,22 @@ static double used_cpu_time(const double *numbers)
                         numbers[MEDEA_SACCT_USER_CPU] + numbers[MEDEA_SACCT_SYSTEM_CPU]);
 }
 
-/* MaxRSS and AveRSS are of one task. */
-static double used_memory(const double *numbers, medea_log *log)
+/* Slurm's own steps run one script or shell, and one CPU has room for one task. */
+static double task_count(medea_sacct_record *record)
 {
-    const double tasks = numbers[MEDEA_SACCT_TASKS], peak = numbers[MEDEA_SACCT_PEAK_MEMORY];
+    const medea_field id = *medea_sacct_text(record, MEDEA_SACCT_ID);
+    const char *dot = id.length ? memchr(id.text, '.', id.length - 1) : NULL;
+    const bool is_one =
+        (dot && isalpha((unsigned char)dot[1])) || record->numbers[MEDEA_SACCT_CPUS] == 1 ||
+        medea_field_is(*medea_sacct_text(record, MEDEA_SACCT_NAME), "batch|extern|interactive");
+    return medea_either(record->numbers[MEDEA_SACCT_TASKS], is_one ? 1 : NAN);
+}
+
+/* MaxRSS and AveRSS are of one task. */
+static double used_memory(sacct_job *job, medea_sacct_record *record, medea_log *log)
+{
+    const double *numbers = record->numbers;
+    const double tasks = task_count(record), peak = numbers[MEDEA_SACCT_PEAK_MEMORY];
     const double mean = numbers[MEDEA_SACCT_MEAN_MEMORY];
     const double total = medea_either(numbers[MEDEA_SACCT_TOTAL_MEMORY], mean * tasks);
     if (!isnan(total) || !(medea_either(peak, mean) > 0))
@@ -59,15 +71,16 @@ static double used_memory(const double *numbers, medea_log *log)
     if (tasks != 1)
         medea_run_repair(log->run, "estimated_memory", 1,
                          isnan(tasks)
-                             ? "line %zu: without NTasks, memory is that of one task, which "
-                               "is too low for a job of several"
+                             ? "line %zu: without NTasks, only one task's memory is given, so "
+                               "the job's is unknown"
                              : "line %zu: memory is MaxRSS times NTasks, an upper bound; "
                                "TRESUsageInTot or AveRSS would give the sum",
                          log->input->line_number);
-    return medea_either(peak, mean) * medea_either(tasks, 1);
+    job->memory_is_unknown |= isnan(tasks) != 0;
+    return medea_either(peak, mean) * tasks;
 }
 
-static void add_step(sacct_job *job, const medea_sacct_record *record, medea_log *log)
+static void add_step(sacct_job *job, medea_sacct_record *record, medea_log *log)
 {
     if (!job) {
         medea_run_repair(log->run, "step_without_job", 1,
@@ -77,7 +90,7 @@ static void add_step(sacct_job *job, const medea_sacct_record *record, medea_log
     }
     job->has_steps = true;
     job->step_cpu_time += medea_either(used_cpu_time(record->numbers), 0);
-    job->memory = fmax(job->memory, used_memory(record->numbers, log));
+    job->memory = fmax(job->memory, used_memory(job, record, log));
 }
 
 static void set_times(sacct_job *job, const medea_sacct_record *record, medea_log *log)
@@ -116,7 +129,7 @@ static void set_resources(sacct_job *job, medea_sacct_record *record, medea_log 
     job->gpus = medea_either(numbers[MEDEA_SACCT_GPUS], numbers[MEDEA_SACCT_ASKED_GPUS]);
     job->energy = numbers[MEDEA_SACCT_ENERGY];
     job->cpu_time = used_cpu_time(numbers);
-    job->memory = used_memory(numbers, log);
+    job->memory = used_memory(job, record, log);
     job->asked_cpus = numbers[MEDEA_SACCT_ASKED_CPUS];
     job->asked_time = numbers[MEDEA_SACCT_LIMIT];
     const double shares = record->memory_per == 'c' ? (job->cpus > 0 ? job->cpus : job->asked_cpus)
@@ -294,7 +307,7 @@ void medea_sacct_jobs_write(const medea_sacct_jobs *jobs, medea_log *log)
             [MEDEA_JOB_PROCESSORS] = medea_job_count(job->cpus),
             [MEDEA_JOB_NODES] = medea_job_count(job->nodes),
             [MEDEA_JOB_CPU_TIME] = medea_real(cpu_time_of(job, log)),
-            [MEDEA_JOB_MEMORY] = medea_real(job->memory),
+            [MEDEA_JOB_MEMORY] = medea_real(job->memory_is_unknown ? NAN : job->memory),
             [MEDEA_JOB_REQUESTED_PROCESSORS] = medea_job_count(job->asked_cpus),
             [MEDEA_JOB_REQUESTED_TIME] = medea_real(job->asked_time),
             [MEDEA_JOB_REQUESTED_MEMORY] = medea_real(job->asked_memory),

@@ -2,6 +2,7 @@
 #include "answers.h"
 
 #define BANNER "Linux 6.1.0 (n1) \t03/14/24 \t_x86_64_\t(2 CPU)\n\n"
+#define TASKS "# Time PID %CPU RSS Command\n"
 #define OF(metric) " FROM samples WHERE metric = '" metric "'"
 
 static void mpstat_and_pidstat(void **state)
@@ -22,8 +23,28 @@ static void mpstat_and_pidstat(void **state)
          "12:00:01 AM ann - 8 50.0 0 |__a.out\nAverage: ann 7 - 150.0 - a.out -n 2\n",
          "entity, time, interval, value FROM samples",
          .answer = "a.out -n 2 7,1710460801,2,150 \"|__a.out 8\",1710460801,2,50"},
+        /* Idle tasks are not listed. */
+        {BANNER "08:00:00 PID %CPU Command\n08:00:02 7 80.0 a\n08:00:02 PID %CPU Command\n"
+                "08:00:04 PID %CPU Command\n08:00:06 7 40.0 a\n08:00:06 8 20.0 b\n"
+                "08:00:06 PID %CPU Command\n",
+         "entity, avg(value), sum(interval), max(time) % 60 FROM samples GROUP BY 1",
+         .answer = "a 7,30,8,8 b 8,5,8,8"},
+        {BANNER TASKS TASKS "08:00:04 7 80.0 10 a\n" TASKS TASKS "08:00:08 7 40.0 30 a\n" TASKS,
+         "time % 60, value FROM samples ORDER BY metric, time",
+         .answer = "2,0 4,80 6,0 8,40 10,0 4,10 6,10 8,30"},
         {BANNER "# Time UID PID RSS kB_rd/s Command\n1710403200 0 7 1.5M -1.00 a\n",
          "time, value, unit FROM samples", .answer = "1710403200,1536,KiB 1710403200,,KiB/s"}};
+    assert_answers(answers, MEDEA_COUNT(answers));
+}
+
+static void memory_without_the_number_of_tasks(void **state)
+{
+    (void)state;
+    static const known_answer answers[] = {
+        {"JobID|AllocCPUS|Elapsed|MaxRSS\n1|8|00:01:00|\n1.batch|8|00:01:00|1K\n"
+         "2|8|00:01:00|\n2.batch|8|00:01:00|1K\n2.0|8|00:01:00|4K\n"
+         "3|1|00:01:00|\n3.0|1|00:01:00|2K\n",
+         "job, memory FROM jobs", .answer = "1,1024 2, 3,2048"}};
     assert_answers(answers, MEDEA_COUNT(answers));
 }
 
@@ -221,6 +242,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mpstat_and_pidstat),
+        cmocka_unit_test(memory_without_the_number_of_tasks),
         cmocka_unit_test(iostat),
         cmocka_unit_test(a_description_weighs_by_interval),
         cmocka_unit_test(colours_and_a_spreadsheet_change_nothing),
