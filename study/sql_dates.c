@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     medea_fields tokens;
     medea_sql_context context;
-    medea_table *logs; /* the store's job logs, once a date needs them */
+    medea_table *logs;   /* the store's job logs, once a date needs them */
+    medea_field matched; /* the operand of LIKE that is being rewritten, or nothing */
     medea_text *out;
 } date_rewriter;
 
@@ -97,6 +98,7 @@ static token_span operand_after(const date_rewriter *self, ptrdiff_t first)
     return (token_span){first, token(self, last).length ? last : first - 1};
 }
 
+#define LOG_TIMES "submit_time|eligible_time"
 #define COMPARISONS "<|<=|>|>=|=|==|<>|!="
 
 /* What the quoted text at `index` is compared with. */
@@ -128,6 +130,19 @@ static bool read_date(medea_field quoted, medea_date *out)
     return medea_parse_date(medea_field_of(text), out);
 }
 
+/* What the zone's clocks showed at the matched time, which counts from `origin`. */
+static void add_local_time(date_rewriter *self, const medea_zone *zone, double origin)
+{
+    const int length = (int)self->matched.length;
+    const char *time = self->matched.text;
+    medea_text_format(self->out, "%.*s + %s", length, time, zone->change_count ? "CASE " : "");
+    for (size_t i = zone->change_count; i-- > 0;)
+        medea_text_format(self->out, "WHEN %.*s >= %.0f THEN %.0f ", length, time,
+                          zone->changes[i].instant - origin, zone->changes[i].offset + origin);
+    medea_text_format(self->out, zone->change_count ? "ELSE %.0f END" : "%.0f",
+                      zone->first_offset + origin);
+}
+
 static void add_seconds(date_rewriter *self, medea_date date, const char *zone_name, double origin)
 {
     const medea_read_options *read = self->context.read;
@@ -138,7 +153,10 @@ static void add_seconds(date_rewriter *self, medea_date date, const char *zone_n
                                          : "UTC",
                     &zone, NULL);
     const double seconds = medea_zone_instant(&zone, date.day_first, NAN) - origin;
-    medea_text_add(self->out, isnan(seconds) ? "NULL" : medea_real_text(seconds).text);
+    if (self->matched.length > 0 && !isnan(seconds))
+        add_local_time(self, &zone, origin);
+    else
+        medea_text_add(self->out, isnan(seconds) ? "NULL" : medea_real_text(seconds).text);
 }
 
 /* A job's times count from the start of its log, so the date is another number in each log. */
@@ -177,8 +195,7 @@ static medea_status add_number(date_rewriter *self, medea_date date, token_span 
 {
     const medea_run *run = self->context.run;
     ptrdiff_t column = operand.last; /* of a log's times; they may be part of a sum */
-    for (; column >= 0 &&
-           !medea_field_is(medea_field_unquote(token(self, column)), "submit_time|eligible_time");
+    for (; column >= 0 && !medea_field_is(medea_field_unquote(token(self, column)), LOG_TIMES);
          column--)
         if (column <= operand.first && !is(self, column, "+|-|.") && !is(self, column - 1, "+|-|."))
             column = 0;
@@ -223,6 +240,48 @@ static medea_status add_date(date_rewriter *self, ptrdiff_t index, medea_date da
     return status;
 }
 
+/* The format in which a time meets a pattern such as '2024-01%'; NULL if that is not about dates.
+ */
+static const char *format_for(medea_field quoted)
+{
+    char text[80];
+    if (quoted.length < 3 || quoted.length > sizeof text || *quoted.text != '\'')
+        return NULL;
+    snprintf(text, sizeof text, "%.*s", (int)quoted.length - 2, quoted.text + 1);
+    if (fnmatch("*[0-9][-:]*", text, 0) != 0 && fnmatch("*[%*_?]-[0-3][0-9]*", text, 0) != 0 &&
+        fnmatch("[12][0-9][0-9][0-9][%*]", text, 0) != 0)
+        return NULL;
+    if (!strpbrk(text, ": T") && !strchr("%*", text[quoted.length - 3]))
+        return "%Y-%m-%d";
+    return strchr(text, 'T') ? "%Y-%m-%dT%H:%M:%S" : "%Y-%m-%d %H:%M:%S";
+}
+
+/* Rewrites what stands before the LIKE or GLOB at `index`, and moves `*sql` past it. '2024%' may
+ * also be meant for a plain number, so only one that is large enough for a date is spelt as one. */
+static medea_status add_matched(date_rewriter *self, ptrdiff_t index, const char **sql,
+                                medea_error *err)
+{
+    const medea_field pattern = token(self, index + 1);
+    const char *format = format_for(pattern);
+    const token_span operand = operand_before(self, index - 1 - is(self, index - 1, "not"));
+    if (!format || operand.first > operand.last || token(self, operand.first).text < *sql ||
+        is(self, operand.last, "run") || is(self, operand.first - 1, "+|-|*|/|%|collate"))
+        return MEDEA_OK;
+    const medea_field value = self->matched = text_of(self, operand);
+    const int length = (int)value.length;
+    medea_text_add_bytes(self->out, *sql, (size_t)(value.text - *sql));
+    *sql = value.text + value.length;
+    medea_text_format(self->out, " iif(typeof(%.*s) = 'text'", length, value.text);
+    if (pattern.length == strlen("'2024%'") && !memchr(pattern.text, '-', pattern.length) &&
+        !is(self, operand.last, LOG_TIMES))
+        medea_text_format(self->out, " OR %.*s NOT BETWEEN 1e8 AND 2e9", length, value.text);
+    medea_text_format(self->out, ", %.*s, strftime('%s', ", length, value.text, format);
+    const medea_status status = add_number(self, (medea_date){0}, operand, err);
+    medea_text_add(self->out, ", 'unixepoch'))");
+    self->matched = (medea_field){0};
+    return status;
+}
+
 static medea_status rewrite(date_rewriter *self, const char *sql, medea_error *err)
 {
     medea_status status = MEDEA_OK;
@@ -231,6 +290,8 @@ static medea_status rewrite(date_rewriter *self, const char *sql, medea_error *e
         const medea_field quoted = token(self, i);
         medea_date date;
         is_assigning = is(self, i, "set") || (is_assigning && !is(self, i, "where|;"));
+        if (is(self, i, "like|glob"))
+            status = add_matched(self, i, &sql, err);
         if (!read_date(quoted, &date) || (is_assigning && is(self, i - 1, "=")))
             continue;
         const token_span operand = find_operand(self, i);

@@ -14,8 +14,9 @@ typedef struct {
 
 /**
  * Adds `sql` to `out`, with each comparison of a value with a quoted date rewritten so that a
- * number is compared as a time, and a text as before. A date without a zone is in that of the rows'
- * run, else in the one of --time-zone, else in UTC.
+ * number is compared as a time, and a text as before. LIKE and GLOB with a pattern for dates see
+ * a number as 2024-01-31 08:30:00. A date without a zone is in that of the rows' run, else in the
+ * one of --time-zone, else in UTC.
  *
  * @retval MEDEA_ERR_USAGE a date may have the day or the month first
  */

@@ -116,6 +116,9 @@ static void a_date_in_a_condition_is_a_time(void **state)
     } cases[] = {{"date < '2024-02-01'", 2},
                  {"'2024-02' <= date", 2},
                  {"date='25.01.2024'", 1},
+                 {"date LIKE '2024-01%'", 2},
+                 {"date NOT LIKE '2024-01-2_'", 3},
+                 {"date GLOB '2024*' AND seconds NOT LIKE '1970%'", 4},
                  {"date NOT BETWEEN '2024-01-11' AND 'Feb 5 2024' AND seconds > 4", 1},
                  {"date IN ('2024-01-10', '2024-03-01', '2025-01-01')", 2},
                  {"(date + 86400) > '2024-01-26T01:00+01:00' -- it's late", 2},
@@ -141,6 +144,9 @@ static void a_date_is_compared_with_the_clock_of_each_log(void **state)
     assert_near(count_where("a.sacct --time-zone Asia/Tokyo", condition), 1, 0);
     assert_near(count_where("a", condition), 1, 0);
     assert_near(count_where("jobs", condition), 2, 0);
+    assert_near(count_where("jobs", "submit_time LIKE '2024-05-06%'"), 3, 0);
+    assert_near(count_where("a.sacct --time-zone Europe/Rome", "submit_time LIKE '%T10:00%'"), 1,
+                0);
     assert_near(
         count_where("'SELECT * FROM jobs j WHERE j.submit_time + 3600 > '\"'2024-05-06 10:45'\"",
                     "1"),
