@@ -73,6 +73,10 @@ class Constructs(unittest.TestCase):
         self.assertEqual(len(set(tasks("ThreadTaskCreate"))), 14)
         self.assertEqual(tasks("ThreadTaskCreate"), tasks("ThreadTaskComplete"))
 
+    def test_a_task_is_not_called_by_the_one_that_it_interrupts(self):
+        paths = medea("sql 'SELECT DISTINCT callpath FROM visits' openmp")["rows"]
+        self.assertEqual(max(row["callpath"].count("!$omp task @") for row in paths), 1)
+
     def test_medea_finds_nothing_to_repair(self):
         warnings = medea("components openmp")["warnings"]
         self.assertEqual([text for text in warnings if "no static loops" not in text], [])

@@ -13,9 +13,12 @@ typedef struct medea_open_visit {
     OTF2_RegionRef region;
     OTF2_CallingContextRef context;
     const medea_anchor *anchor;
+    bool is_in_task;                     /* of its innermost team */
+    OTF2_CallingContextRef around_tasks; /* then where the thread took up the outermost */
 } open_visit;
 
-static const open_visit outside = {OTF2_UNDEFINED_REGION, OTF2_UNDEFINED_CALLING_CONTEXT, NULL};
+static const open_visit outside = {.region = OTF2_UNDEFINED_REGION,
+                                   .context = OTF2_UNDEFINED_CALLING_CONTEXT};
 
 static bool has_contexts(void)
 {
@@ -103,6 +106,12 @@ static void add_site(medea_visit_writer *self, OTF2_AttributeList *attributes, m
     OTF2_AttributeList_AddStringRef(attributes, MEDEA_ATTRIBUTE_CALLER, site.caller);
 }
 
+static bool enters(const medea_raw_event *event, medea_construct construct)
+{
+    return event->kind == MEDEA_RAW_ENTER_OPENMP && event->words[0] == construct;
+}
+
+/* A task is not called by the one that it interrupts. Recursive tasks would get a path each. */
 static open_visit visit_at(medea_visit_writer *self, const medea_raw_event *event,
                            medea_call_site site)
 {
@@ -120,9 +129,14 @@ static open_visit visit_at(medea_visit_writer *self, const medea_raw_event *even
         const medea_described_region described = medea_regions_describe(
             definitions->recording, definitions->process, event->kind, event->words[0], 0);
         open_visit *visit = entry->pointer = medea_zeroed(1, sizeof *visit);
+        const bool is_task = enters(event, MEDEA_OMP_TASK);
+        const OTF2_CallingContextRef caller =
+            is_task && outer->is_in_task ? outer->around_tasks : context_of_stack(self, site.stack);
         *visit = (open_visit){
-            region, medea_context_of(definitions, context_of_stack(self, site.stack), region),
-            medea_anchor_of(outer->anchor, &described, site)};
+            region, medea_context_of(definitions, caller, region),
+            medea_anchor_of(outer->anchor, &described, site),
+            .is_in_task = is_task || (outer->is_in_task && !enters(event, MEDEA_OMP_PARALLEL)),
+            .around_tasks = is_task ? caller : outer->around_tasks};
     }
     return *(const open_visit *)entry->pointer;
 }
