@@ -30,7 +30,7 @@ static uint32_t place_before(const cutter *self, const medea_walk *walk, const m
     if (self->in_runtime)
         return places->runtime;
     if (walk->callpath == MEDEA_NONE && !self->is_master && self->team_depth == 0)
-        return places->idle;
+        return self->is_stream ? places->gap : places->idle;
     if (event->kind == MEDEA_EVENT_ENTER)
         return places->before[event->callpath];
     return walk->callpath == MEDEA_NONE ? places->outside : walk->callpath;
