@@ -55,12 +55,12 @@ static void tell_bound(const medea_device_usage *usage, medea_result *result)
     for (bound other = BY_HOST; other <= BY_UNKNOWN; other++)
         if (parts_ns[other] > (limit == BY_DEVICE ? device_ns : parts_ns[limit]))
             limit = other;
-    medea_introduce(result, "%zu GPU%s ran %s kernels and copies in %s. %s for %s of %s time.%s",
+    medea_introduce(result, "%zu GPU%s ran %s kernels and copies in %s%s. %s for %s of %s time.%s",
                     usage->device_count, medea_plural(usage->device_count),
                     medea_show_number(total->activity_count),
                     medea_show_seconds(total->span_ns / 1e9 / (double)usage->device_count),
-                    verdicts[limit], medea_show_share(parts_ns[limit] / total->span_ns),
-                    subject(usage),
+                    usage->device_count > 1 ? " per GPU" : "", verdicts[limit],
+                    medea_show_share(parts_ns[limit] / total->span_ns), subject(usage),
                     limit == BY_DEVICE
                         ? ""
                         : medea_pool_format(&result->pool, " Kernels compute for %s.",
@@ -222,10 +222,11 @@ static void tell_kernels(const medea_device_answer *answer, medea_result *result
         top++;
     if (compute_ns == 0)
         return;
-    medea_headline(
-        result, "The kernel %s does %s of the computing, in %s launch%s of %s on average.",
-        top->name, medea_show_share(top->total_ns / compute_ns), medea_show_number(top->count),
-        top->count == 1 ? "" : "es", medea_show_seconds(top->total_ns / top->count / 1e9));
+    medea_headline(result, "The kernel %s does %s of the computing, in %s launch%s of %s%s.",
+                   top->name, medea_show_share(top->total_ns / compute_ns),
+                   medea_show_number(top->count), top->count == 1 ? "" : "es",
+                   medea_show_seconds(top->total_ns / top->count / 1e9),
+                   top->count == 1 ? "" : " on average");
     if (ranking->operator_count > 0 && ranking->operators->own_ns > 0)
         medea_finding(result,
                       "%.*s launches the most work: %s of the time of all kernels and copies.",

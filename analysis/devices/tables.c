@@ -34,13 +34,15 @@ static void add_devices(const medea_device_usage *usage, medea_result *result)
         const medea_location *at = &usage->run->locations[row->location];
         const medea_device_times *times = &row->times;
         const bool is_wait_known = times->partial_ns == 0 || times->partner_wait_ns > 0;
+        const bool is_launch_known =
+            times->launched_count > 0 || times->reasons_ns[MEDEA_IDLE_HOST] > 0;
         MEDEA_ROW(devices, medea_integer(at->stream.device), medea_integer(at->process),
                   seconds(times->span_ns), seconds(times->compute_ns),
                   seconds(times->exposed_communication_ns), seconds(times->exposed_memory_ns),
                   seconds(times->idle_ns), seconds(times->communication_ns),
                   seconds(is_wait_known ? times->partner_wait_ns : NAN));
         MEDEA_ROW(idle, medea_integer(at->stream.device), medea_integer(at->process),
-                  seconds(times->launched_count > 0 ? times->reasons_ns[MEDEA_IDLE_HOST] : NAN),
+                  seconds(is_launch_known ? times->reasons_ns[MEDEA_IDLE_HOST] : NAN),
                   seconds(times->reasons_ns[MEDEA_IDLE_STREAM]),
                   seconds(times->reasons_ns[MEDEA_IDLE_GAP]),
                   seconds(times->reasons_ns[MEDEA_IDLE_UNKNOWN]));

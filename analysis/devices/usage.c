@@ -44,6 +44,16 @@ static void add_starved(medea_device_usage *usage, medea_span span, uint32_t loc
         usage->pool.failed = true;
 }
 
+/* Adds what the window has of a span to one reason for idling, and returns it. */
+static medea_span add_reason(medea_device_times *times, medea_span window, size_t reason,
+                             medea_span span)
+{
+    const double time_ns = (double)medea_span_overlap(window, span.start_ns, span.end_ns);
+    times->reasons_ns[reason] += time_ns;
+    times->idle_ns += time_ns;
+    return medea_span_common(window, span);
+}
+
 /* The host is to blame until its launch, and for the usual delay from there to the start. */
 static void add_idle(sweep *self, medea_span gap, medea_ref next)
 {
@@ -51,8 +61,7 @@ static void add_idle(sweep *self, medea_span gap, medea_ref next)
     const medea_device_activity *activity = &process->activities[next.index];
     const medea_device_call *launch =
         activity->launch == MEDEA_NONE ? NULL : &process->calls[activity->launch];
-    double *reasons_ns = self->times->reasons_ns;
-    self->times->idle_ns += (double)(gap.end_ns - gap.start_ns);
+    const medea_span window = medea_window_at(self->usage->run->window, activity->location);
     const int64_t launched_ns = !launch ? MEDEA_NEVER
                                 : launch->role == MEDEA_DEVICE_LAUNCH
                                     ? medea_device_ready_ns(process, activity)
@@ -62,14 +71,17 @@ static void add_idle(sweep *self, medea_span gap, medea_ref next)
             gap.end_ns - launched_ns <= MEDEA_KERNEL_GAP_NS && !activity->is_held_by_other;
         const medea_span starved = {gap.start_ns,
                                     is_prompt ? gap.end_ns : MEDEA_MIN(launched_ns, gap.end_ns)};
-        reasons_ns[MEDEA_IDLE_HOST] += (double)(starved.end_ns - starved.start_ns);
-        add_starved(self->usage, starved, launch->location);
+        const medea_span inside = add_reason(self->times, window, MEDEA_IDLE_HOST, starved);
+        if (inside.end_ns > inside.start_ns)
+            add_starved(self->usage, inside, launch->location);
         gap.start_ns = starved.end_ns;
     }
     const int64_t rest_ns = gap.end_ns - gap.start_ns;
-    reasons_ns[activity->is_held_by_other       ? MEDEA_IDLE_STREAM
+    add_reason(self->times, window,
+               activity->is_held_by_other       ? MEDEA_IDLE_STREAM
                : rest_ns <= MEDEA_KERNEL_GAP_NS ? MEDEA_IDLE_GAP
-                                                : MEDEA_IDLE_UNKNOWN] += (double)rest_ns;
+                                                : MEDEA_IDLE_UNKNOWN,
+               gap);
 }
 
 /* Adds what `span` covers beyond `*covered_ns`. */
@@ -93,20 +105,25 @@ static void add_collective(sweep *self, const medea_device_activity *activity, m
         self->times->partial_ns += (double)(span.end_ns - span.start_ns) - wait_ns;
 }
 
-/* Each recording window has a span of its own, so a gap with a pause in it is no idle time. */
+/* Each recording window has a span of its own, so a gap with a pause in it is no idle time.
+ * The gaps are those of the whole run, so that the parts of a run add up. */
 static void divide_time(sweep *self)
 {
     medea_device_times *times = self->times;
-    int64_t computing_ns = 0, communicating_ns = 0, running_ns = 0, busy_ns = 0;
+    int64_t computing_ns = 0, communicating_ns = 0, running_ns = 0, busy_ns = 0, free_ns = 0;
     double kernels_ns = 0, all_ns = 0;
     for (size_t i = 0; i < self->count; i++) {
         const medea_ref ref = self->order[i].activity;
         const medea_device_activity *activity = medea_device_activity_at(self->usage->work, ref);
         const medea_span span = medea_activity_span(self->usage->run, activity);
-        const medea_span gap = {busy_ns, span.start_ns};
+        const medea_span gap = {free_ns, activity->start_ns};
         if (i > 0 && gap.end_ns > gap.start_ns &&
             !has_pause(self->usage->pieces, activity->location, gap))
             add_idle(self, gap, ref);
+        free_ns = MEDEA_MAX(free_ns, activity->end_ns);
+        if (!medea_activity_counts(self->usage->run, activity))
+            continue;
+        times->activity_count++;
         all_ns += extend(&busy_ns, span);
         if (activity->use != MEDEA_DEVICE_MEMORY)
             kernels_ns += extend(&running_ns, span);
@@ -118,13 +135,12 @@ static void divide_time(sweep *self)
         }
         times->launched_count += activity->launch != MEDEA_NONE;
     }
-    times->activity_count = (double)self->count;
     times->exposed_communication_ns = kernels_ns - times->compute_ns;
     times->exposed_memory_ns = all_ns - kernels_ns;
     times->span_ns = all_ns + times->idle_ns;
 }
 
-/* Gives a row to each device with an activity in the window, and counts those. */
+/* Gives a row to each device with an activity, and counts those. */
 static size_t *list_devices(medea_device_usage *usage)
 {
     const medea_run *run = usage->run;
@@ -136,8 +152,7 @@ static size_t *list_devices(medea_device_usage *usage)
     for (size_t i = 0; !usage->pool.failed && i < usage->work->process_count; i++) {
         const medea_device_process *process = &usage->work->processes[i];
         for (size_t j = 0; j < process->activity_count; j++)
-            own[process->activities[j].location] +=
-                medea_activity_counts(run, &process->activities[j]);
+            own[process->activities[j].location]++;
     }
     for (uint32_t i = 0; !usage->pool.failed && i < run->location_count; i++) {
         const uint64_t *row =
@@ -163,9 +178,8 @@ static timed_ref *group_by_device(const medea_device_usage *usage, size_t *start
         const medea_device_process *process = &usage->work->processes[i];
         for (uint32_t j = 0; j < process->activity_count; j++) {
             const medea_device_activity *activity = &process->activities[j];
-            if (medea_activity_counts(usage->run, activity))
-                order[starts[usage->device_of[activity->location] + 1]++] =
-                    (timed_ref){activity->start_ns, {i, j}};
+            order[starts[usage->device_of[activity->location] + 1]++] =
+                (timed_ref){activity->start_ns, {i, j}};
         }
     }
     return order;
@@ -212,7 +226,7 @@ medea_status medea_device_usage_find(medea_inquiry *inquiry, medea_device_usage 
     }
     if ((starts && !order) || out->pool.failed)
         status = medea_fail_memory(err);
-    if (status == MEDEA_OK && out->total.span_ns == 0)
+    if (status == MEDEA_OK && out->total.span_ns == out->total.idle_ns)
         status = medea_fail(err, MEDEA_ERR_DATA, "no kernel or copy of %s takes any time%s",
                             inquiry->run->name, inquiry->run->window ? " in this window" : "");
     free(order);

@@ -69,6 +69,27 @@ static void a_straggler_is_named_with_its_kernel(void **state)
                  0.001, 1e-9);
 }
 
+static void the_parts_of_a_devices_time_add_up(void **state)
+{
+    (void)state;
+    const char *run = data("gpu-annotation.json");
+    const yajl_val first = medea_json("devices %s --window :0.0005", run);
+    assert_close(json_number(first, "devices/0/span"), 480e-6, 1e-9);
+    assert_close(json_number(first, "idle/0/late_launch"), 380e-6, 1e-9);
+    assert_close(json_number(medea_json("devices %s --window 0.0005:", run), "devices/0/idle"),
+                 400e-6, 1e-9);
+}
+
+/* The first copy starts the runtime for 0.83 s, and then lasts 3 µs. */
+static void a_host_waits_for_no_idle_device(void **state)
+{
+    (void)state;
+    const char *run = shared_path("public/chrome/rocprofiler-memcpy.json.gz");
+    assert_true(pattern_seconds(medea_json("waits %s", run), "wait_for_device") < 0.005);
+    assert_string_equal(json_string(medea_json("critical-path %s", run), "regions/0/region"),
+                        "hipMemcpyHtoD");
+}
+
 static void kernels_are_components(void **state)
 {
     (void)state;
@@ -262,6 +283,8 @@ int main(void)
         cmocka_unit_test(real_traces_agree_with_their_reference),
         cmocka_unit_test(an_annotation_is_no_work),
         cmocka_unit_test(a_straggler_is_named_with_its_kernel),
+        cmocka_unit_test(the_parts_of_a_devices_time_add_up),
+        cmocka_unit_test(a_host_waits_for_no_idle_device),
         cmocka_unit_test(kernels_are_components),
         cmocka_unit_test(a_comparison_names_the_kernel_that_changed),
         cmocka_unit_test(the_time_between_two_windows_is_not_idle),

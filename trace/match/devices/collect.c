@@ -164,6 +164,21 @@ static int compare_starts(const void *left, const void *right)
                               *(medea_device_activity *const *)right);
 }
 
+/* A blocking copy that has returned gives way to an earlier one, of another thread, that has not.
+ */
+static size_t prefer_open_copy(const medea_device_process *self, size_t latest, int64_t start_ns)
+{
+    enum { MOST_LOOKED_AT = 64 }; /* keeps the pairing linear */
+    const medea_device_call *calls = self->calls;
+    if (calls[latest].role != MEDEA_DEVICE_BLOCKING_COPY || calls[latest].leave_ns >= start_ns)
+        return latest;
+    for (size_t i = latest; i-- > 0 && latest - i <= MOST_LOOKED_AT;)
+        if (calls[i].role == MEDEA_DEVICE_BLOCKING_COPY && calls[i].activity == MEDEA_NONE &&
+            calls[i].leave_ns >= start_ns)
+            return i;
+    return latest;
+}
+
 /* From the last activity back, each takes the latest call of its kind that is still free and began
  * before it. With a call for each activity, the k-th thus gets the k-th. */
 static bool pair_by_order(medea_device_process *self)
@@ -181,9 +196,12 @@ static bool pair_by_order(medea_device_process *self)
         size_t *end = &free_calls[is_memory];
         while (*end > 0 && order[i]->launch == MEDEA_NONE) {
             const medea_device_call *call = &self->calls[--*end];
-            if (launches(call) && (call->role != MEDEA_DEVICE_LAUNCH) == is_memory &&
-                call->enter_ns <= order[i]->start_ns)
-                order[i]->launch = (uint32_t)*end;
+            if (!launches(call) || (call->role != MEDEA_DEVICE_LAUNCH) != is_memory ||
+                call->enter_ns > order[i]->start_ns || call->activity != MEDEA_NONE)
+                continue;
+            order[i]->launch = (uint32_t)prefer_open_copy(self, *end, order[i]->start_ns);
+            self->calls[order[i]->launch].activity = (uint32_t)(order[i] - self->activities);
+            *end += order[i]->launch != *end;
         }
         self->is_paired_by_order |= order[i]->launch != MEDEA_NONE;
     }
@@ -245,6 +263,8 @@ int64_t medea_device_ready_ns(const medea_device_process *process,
     if (activity->launch == MEDEA_NONE)
         return MEDEA_NEVER;
     const medea_device_call *call = &process->calls[activity->launch];
+    if (activity->is_held_by_call)
+        return activity->start_ns;
     if (call->leave_ns <= activity->start_ns && call->role != MEDEA_DEVICE_BLOCKING_COPY)
         return call->leave_ns;
     const bool stood_idle =

@@ -83,7 +83,10 @@ static void link_hosts(const linking *self)
     for (size_t i = 0; i < process->of_hosts.count && !self->blocks->failed; i++) {
         const medea_device_need *need = &process->of_hosts.items[i];
         const medea_device_call *call = &process->calls[need->waiter];
-        self->blocks->locations[call->location].calls[call->call].enter_ns = call->enter_ns;
+        const medea_device_activity *awaited = &process->activities[need->activity];
+        self->blocks->locations[call->location].calls[call->call].enter_ns =
+            need->activity == call->activity && awaited->is_held_by_call ? awaited->start_ns
+                                                                         : call->enter_ns;
         add_edge(self, MEDEA_EDGE_DEVICE_SYNC, (medea_ref){call->location, call->call},
                  end_of(self, need->activity, call->leave_ns));
     }

@@ -274,6 +274,20 @@ static void explain_late_starts(search *self)
     free(needed_ns);
 }
 
+/* A call that copies may first start the runtime, or stage the data. That is the host's work. */
+static void find_held_copies(medea_device_process *process)
+{
+    for (const medea_device_call *call = process->calls;
+         call < process->calls + process->call_count; call++) {
+        if (call->activity == MEDEA_NONE || call->role == MEDEA_DEVICE_LAUNCH)
+            continue;
+        medea_device_activity *copy = &process->activities[call->activity];
+        copy->is_held_by_call = !copy->is_held_by_other && copy->start_ns <= call->leave_ns &&
+                                copy->start_ns - call->enter_ns > WAKING_NS &&
+                                (copy->is_first || copy[-1].end_ns <= call->enter_ns);
+    }
+}
+
 bool medea_devices_find_needs(medea_device_process *process)
 {
     search self = {process, process->activities,
@@ -290,6 +304,7 @@ bool medea_devices_find_needs(medea_device_process *process)
     }
     if (!self.failed && process->queue_count > 1)
         explain_late_starts(&self);
+    find_held_copies(process);
     medea_map_release(&self.latest_launches);
     medea_map_release(&self.open_waits);
     free(self.has_need);

@@ -32,6 +32,7 @@ typedef struct {
     uint8_t use;           /* medea_device_use */
     bool is_first;         /* in its stream; else the activity before it precedes it there */
     bool is_held_by_other; /* the last thing that it waited for was another stream */
+    bool is_held_by_call;  /* a copy whose call did other work first, while the stream was free */
 } medea_device_activity;
 
 /** A host's call that launches, or waits. */
