@@ -1,5 +1,6 @@
 #include "analysis/causes/blame.h"
 #include "base/sort.h"
+#include "trace/regions/kernel_names.h"
 #include <string.h>
 
 static void sum_path(medea_blames *self, medea_blame *by_place)
@@ -89,6 +90,7 @@ medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_e
     const medea_status status = medea_inquire(inquiry, MEDEA_PART_PATH | MEDEA_PART_COSTS, err);
     if (status != MEDEA_OK)
         return status;
+    const medea_run *run = inquiry->run;
     const medea_places *places = &inquiry->places;
     medea_blame *by_place = medea_pool_take(&out->pool, places->count, sizeof *by_place);
     const char **regions = medea_pool_take(&out->pool, places->count, sizeof *regions);
@@ -100,7 +102,9 @@ medea_status medea_blames_sum(medea_inquiry *inquiry, medea_blames *out, medea_e
         return medea_fail_memory(err);
     for (uint32_t i = 0; i < places->count; i++) {
         regions[i] = medea_place_region(places, i);
-        subjects[i] = medea_place_name(places, i, &out->pool);
+        subjects[i] = i < run->callpath_count
+                          ? medea_region_label(&run->regions[run->callpaths[i].region], &out->pool)
+                          : medea_place_name(places, i, &out->pool);
     }
     sum_places(out, by_place);
     return group(out, regions, by_place, &out->regions) &&

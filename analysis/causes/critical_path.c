@@ -28,6 +28,10 @@ static void add_findings(const medea_blames *blames, medea_result *result)
                   subjects->names.strings[subjects->order[0]],
                   medea_show_share(blames->by_location[busiest].on_path / length),
                   run->locations[busiest].name);
+    if (subjects->order[0] == subjects->of_place[blames->inquiry->places.idle])
+        medea_finding(result,
+                      "(not running) is time in which the next thread or kernel on the path has "
+                      "not started yet, or a further thread is outside every region.");
     const double imbalance = medea_imbalance(&subjects->sums[uneven]);
     if (imbalance >= 0.02 * length)
         medea_finding(result,

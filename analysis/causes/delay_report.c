@@ -97,13 +97,19 @@ void medea_delays_add_findings(medea_blames *self, medea_result *result)
     const size_t *order = medea_blames_by_cost(self, &self->subjects);
     if (!order || self->explained == 0)
         return;
-    const double weight = self->waiting / self->thread_seconds;
+    /* Waiting is not small just because much is unknown. */
+    const double unknown =
+        medea_account_total(&self->inquiry->account, self->inquiry->run).ns[MEDEA_TIME_UNKNOWN] /
+        1e9;
+    const double weight = self->waiting / (self->thread_seconds - unknown);
     if (weight >= least_waiting)
         medea_headline(result, "Traced to its cause, %s",
                        medea_delay_sentence(self, (uint32_t)order[0]));
     else
-        medea_finding(result, "Waiting takes only %s of the threads' time, and %s",
-                      medea_show_share(weight), medea_delay_sentence(self, (uint32_t)order[0]));
+        medea_finding(result, "Waiting%s takes only %s of the threads' %stime, and %s",
+                      self->device_waiting > 0 ? " for other ranks and threads" : "",
+                      medea_show_share(weight), unknown > 0 ? "known " : "",
+                      medea_delay_sentence(self, (uint32_t)order[0]));
     for (size_t i = 1; weight >= least_waiting && i < MOST_NAMED; i++)
         if (self->subjects.sums[order[i]].cost >= least_share * self->waiting)
             medea_finding(result, "Next, %s", medea_delay_sentence(self, (uint32_t)order[i]));

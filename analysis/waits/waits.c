@@ -36,6 +36,18 @@ static medea_value lost_value(const medea_ranking *ranking, medea_loss loss, dou
     return seconds == 0 && ranking->partial[loss] ? medea_null() : medea_real(seconds / whole);
 }
 
+static void tell_unrecorded(const medea_inquiry *inquiry, double thread_seconds,
+                            medea_result *result)
+{
+    static const double least_told = 0.02; /* less changes the other shares too little to matter */
+    const double seconds =
+        inquiry->account.places[inquiry->places.paused].ns[MEDEA_TIME_UNKNOWN] / 1e9;
+    if (seconds > least_told * thread_seconds)
+        medea_finding(result,
+                      "%s of the threads' time (%s) was not recorded, and may hold more waiting.",
+                      medea_show_share(seconds / thread_seconds), medea_show_seconds(seconds));
+}
+
 static void add_summary(const medea_ranking *ranking, medea_result *result)
 {
     const medea_blocks *blocks = ranking->blocks;
@@ -73,6 +85,7 @@ medea_status medea_waits(medea_inquiry *inquiry, medea_result *result, medea_err
         medea_warn_of_gaps(inquiry->blocks, result);
         medea_ranking_add_headline(&ranking, medea_tell_unknown(inquiry, NULL), result);
         medea_tell_unknown(inquiry, result);
+        tell_unrecorded(inquiry, ranking.thread_seconds, result);
         medea_ranking_add_findings(&ranking, result);
         add_summary(&ranking, result);
         medea_ranking_add_figures(&ranking, result);

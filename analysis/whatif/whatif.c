@@ -5,6 +5,7 @@
 #include "analysis/whatif/sweep.h"
 #include "base/text.h"
 #include "trace/match/devices/work.h"
+#include <string.h>
 
 static const double longest_saved_ns = 0x1p62;
 
@@ -41,6 +42,10 @@ static void add_findings(const medea_whatif_changes *changes, const char *phrase
     else if (fabs(seconds - measured) < 1e-4 * measured)
         medea_headline(result, "With %s, the run would still take %s.", phrase,
                        medea_show_seconds(seconds));
+    else if (strcmp(medea_show_seconds(seconds), medea_show_seconds(measured)) == 0)
+        medea_headline(result, "With %s, the run would still take about %s: %s %s.", phrase,
+                       medea_show_seconds(seconds), medea_show_share(fabs(seconds / measured - 1)),
+                       seconds < measured ? "less" : "more");
     else
         medea_headline(result, "With %s, the run would take %s instead of %s: %s %s.", phrase,
                        medea_show_seconds(seconds), medea_show_seconds(measured),

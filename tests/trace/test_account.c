@@ -129,6 +129,7 @@ static void paused_time_is_unknown_everywhere(void **state)
     assert_exact(query("SELECT sum(exclusive) FROM profile WHERE run = 'paused' AND metric = "
                        "'time' AND region = 'solve'"),
                  7);
+    assert_contains(json_lines(medea_json("waits paused"), "findings"), "(20 s) was not recorded");
     assert_parts_add_up("paused", "--window :5", "--window 5:");
 }
 
@@ -157,6 +158,16 @@ static void a_stream_is_no_idle_thread(void **state)
     assert_exact(query("SELECT count(DISTINCT l.location) FROM idle_threads i JOIN locations l "
                        "USING (run, location) WHERE run = 'cuda' AND l.kind = 'thread'"),
                  2);
+}
+
+/* uftrace shows the time in which a thread has no core as a call. */
+static void time_off_the_core_is_no_work(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("asleep", 1);
+    trace_script(trace, 0, "0 +main 1 +pthread_join 2 +linux:schedule 7 - 8 - 9 - ");
+    end(trace);
+    assert_exact(json_number(medea_json("efficiency asleep"), "account/0/useful"), 2);
 }
 
 /* As in EZTrace's traces, the end of the receive is not recorded. */
@@ -224,6 +235,7 @@ int main(void)
         cmocka_unit_test(paused_time_is_unknown_everywhere),
         cmocka_unit_test(a_wait_counts_in_a_window_where_nothing_starts),
         cmocka_unit_test(a_stream_is_no_idle_thread),
+        cmocka_unit_test(time_off_the_core_is_no_work),
         cmocka_unit_test(a_call_without_partners_is_unknown),
         cmocka_unit_test(only_the_monitors_work_is_overhead),
         cmocka_unit_test(the_edges_name_who_was_waited_for),
