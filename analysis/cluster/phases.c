@@ -1,6 +1,7 @@
 #include "analysis/cluster/phases.h"
 #include "analysis/dynamics/magnitude.h"
 #include "base/text.h"
+#include "base/untimed.h"
 #include "stats/dynamics/phases.h"
 #include <string.h>
 
@@ -26,10 +27,9 @@ static bool same_host(const timeline *self, size_t row, size_t other)
     return medea_column_value(self->hosts, row).text == medea_column_value(self->hosts, other).text;
 }
 
-static void find_times(timeline *self, const medea_column *column)
+static void find_times(timeline *self, const medea_column *column, bool has_times)
 {
     double first = INFINITY;
-    bool has_times = true;
     for (size_t row = 0; row < self->count; row++) {
         has_times &= !isnan(medea_column_number(column, row));
         first = fmin(first, medea_column_number(column, row));
@@ -122,7 +122,8 @@ medea_status medea_phases(const medea_dataset *intervals, const medea_clustering
     self.times = medea_pool_take(&self.pool, count, sizeof *self.times);
     if (!self.times)
         return medea_fail_memory(err);
-    find_times(&self, medea_table_find(intervals->table, "time"));
+    find_times(&self, medea_table_find(intervals->table, "time"),
+               !medea_is_untimed(intervals->run));
     list_stretches(&self, result);
     add_points(
         &self, NULL,

@@ -3,6 +3,7 @@
 #include "analysis/dynamics/review.h"
 #include "base/groups.h"
 #include "base/sort.h"
+#include "base/untimed.h"
 #include "stats/dynamics/outliers.h"
 #include <string.h>
 
@@ -129,7 +130,8 @@ static void add_courses(medea_review *review, const medea_dataset *data, const p
     const medea_column *clock = time_column(data->table);
     const part ordered = clock ? in_order_of_time(review, clock, *given, result) : *given;
     const part *rows = &ordered;
-    const double *times = clock ? values_of(review, clock, rows) : NULL;
+    const double *times =
+        clock && !medea_is_untimed(data->run) ? values_of(review, clock, rows) : NULL;
     const int64_t *numbers = numbers_of(review, data->table, rows);
     if (numbers)
         review->noun = "iteration";

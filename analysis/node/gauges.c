@@ -1,5 +1,6 @@
 #include "analysis/node/gauges.h"
 #include "base/embedded.h"
+#include "base/untimed.h"
 #include <stdlib.h>
 
 enum { RANK, HOST, ENTITY, RESOURCE, MEASURE, UNIT, CEILING, STEP, TIME, INTERVAL, VALUE };
@@ -54,7 +55,8 @@ medea_status medea_gauges_load(const medea_stored_run *series, medea_gauges *gau
     for (size_t first = 0, end = 0; status == MEDEA_OK && first < rows->row_count; first = end) {
         while (++end < rows->row_count && is_same_gauge(rows, first, end))
             continue;
-        const medea_gauge gauge = gauge_of(rows, first, end, &gauges->pool);
+        medea_gauge gauge = gauge_of(rows, first, end, &gauges->pool);
+        gauge.is_untimed = medea_is_untimed(series->run);
         if (gauges->pool.failed ||
             !medea_reserve(gauges->items, gauges->capacity, gauges->count + 1))
             status = medea_fail_memory(err);

@@ -19,6 +19,7 @@ typedef struct {
     double step;                   /* the least difference that matters */
     medea_gauge_reading *readings; /* in order of time */
     size_t count;
+    bool is_untimed; /* its times count samples */
 } medea_gauge;
 
 /** Starts as {0}. Those whose saturation hurts most come first. */

@@ -48,8 +48,10 @@ bool medea_gauges_have_hosts(const medea_gauges *gauges)
     return false;
 }
 
-static const char *show_period(medea_period period, medea_pool *pool)
+static const char *show_period(const medea_gauge *gauge, medea_period period, medea_pool *pool)
 {
+    if (gauge->is_untimed)
+        return medea_pool_format(pool, "from sample %.0f to %.0f", period.from + 1, period.to);
     if (!medea_is_date(period.from) || period.to > 1e11)
         return medea_pool_format(pool, "from %s to %s", medea_show_seconds(period.from),
                                  medea_show_seconds(period.to));
@@ -73,7 +75,8 @@ static saturated list_episodes(const medea_gauge *gauge, medea_table *table)
         MEDEA_ROW(table, medea_string(gauge->resource), medea_string(gauge->host),
                   medea_string(gauge->entity), medea_string(gauge->measure),
                   medea_real(episode.period.from), medea_real(episode.period.to),
-                  medea_real(seconds), medea_real(episode.mean), medea_real(episode.peak));
+                  medea_real(gauge->is_untimed ? NAN : seconds), medea_real(episode.mean),
+                  medea_real(episode.peak));
         found.seconds += seconds;
         if (seconds > found.longest.period.to - found.longest.period.from)
             found.longest = episode;
@@ -103,9 +106,10 @@ static void tell(const saturated *found, bool leads, medea_result *result)
         pool, "The %s%s%s%s%s was saturated for %s (%s of the time), %s%s, when %s was %s.",
         gauge->resource, gauge->entity ? " " : "", gauge->entity ? gauge->entity : "",
         gauge->host ? " of " : "", gauge->host ? gauge->host : "",
-        medea_show_seconds(found->seconds),
+        gauge->is_untimed ? medea_pool_format(pool, "%.0f of the samples", found->seconds)
+                          : medea_show_seconds(found->seconds),
         medea_show_share(fmin(found->seconds / found->watched_seconds, 1)),
-        found->episodes > 1 ? "longest " : "", show_period(found->longest.period, pool),
+        found->episodes > 1 ? "longest " : "", show_period(gauge, found->longest.period, pool),
         gauge->measure, medea_gauge_show(gauge, found->longest.mean, pool));
     if (leads)
         medea_lead(result, &(medea_lead_facts){.remedy = remedy_for(gauge)}, "%s", sentence);
@@ -173,7 +177,9 @@ void medea_gauge_draw(const medea_gauge *gauge, const char *title, medea_period 
             .name = gauge->measure,
             .title = title,
             .caption = shaded && shaded->count ? "The slow iterations are shaded." : NULL,
-            .x = {"time since the start", MEDEA_UNIT_SECONDS, .min = range.from, .max = range.to},
+            .x = {gauge->is_untimed ? "sample" : "time since the start",
+                  gauge->is_untimed ? MEDEA_UNIT_NONE : MEDEA_UNIT_SECONDS, .min = range.from,
+                  .max = range.to},
             .y = {gauge->unit[0] ? gauge->unit : gauge->measure, .min = 0, .max = 1.02 * highest}});
     if (figure && shaded && shaded->count) {
         medea_layer boxes = *shaded;

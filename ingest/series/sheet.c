@@ -1,4 +1,5 @@
 #include "ingest/series/sheet.h"
+#include "base/untimed.h"
 
 medea_status medea_sheet_start(medea_sheet *sheet, size_t count, medea_error *err)
 {
@@ -80,6 +81,6 @@ void medea_sheet_add(const medea_sheet *sheet, medea_log *log, medea_log_row whe
 void medea_sheet_warn_untimed(medea_log *log, const char *advice)
 {
     if (log->row_count == 0)
-        medea_run_repair(log->run, "no_time", 1,
+        medea_run_repair(log->run, MEDEA_REPAIR_UNTIMED, 1,
                          "the samples have no time stamps, so `time` counts them; %s", advice);
 }

@@ -54,6 +54,16 @@ static void a_series_tells_which_resource_was_saturated_and_when(void **state)
     assert_near(json_number(found, "saturation/0/to"), START + SLOW_TO, 0);
 }
 
+static void samples_without_stamps_are_not_called_seconds(void **state)
+{
+    (void)state;
+    yajl_val found = medea_json("analyze %s -o counted", vmstat("counted.vmstat", 0, false));
+    const char *findings = json_lines(found, "findings");
+    assert_contains(findings, "The memory was saturated for 6 of the samples");
+    assert_null(strstr(findings, " s in)"));
+    assert_null(strstr(findings, " s to "));
+}
+
 static void the_slow_iterations_are_set_against_what_the_node_did(void **state)
 {
     (void)state;
@@ -80,6 +90,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_series_tells_which_resource_was_saturated_and_when),
+        cmocka_unit_test(samples_without_stamps_are_not_called_seconds),
         cmocka_unit_test(the_slow_iterations_are_set_against_what_the_node_did),
         cmocka_unit_test(a_series_that_cannot_be_placed_is_left_out_with_the_reason)};
     return cmocka_run_group_tests(tests, NULL, NULL);
