@@ -110,9 +110,17 @@ static void tell_trial(const replay_report *self, size_t index)
                           : medea_pool_format(pool, " Utilisation goes from %s to %s.",
                                               medea_show_share(self->base->utilisation),
                                               medea_show_share(trial->utilisation));
-    medea_headline(self->result, "With %s, the mean wait %s%s, and the 95th percentile %s%s.%s",
-                   self->labels[index], change_in_words(own->mean_wait, base->mean_wait, pool),
-                   mean_to, change_in_words(own->p95_wait, base->p95_wait, pool), tail_to, use);
+    const char *rest =
+        trial->too_wide > self->base->too_wide
+            ? medea_pool_format(
+                  pool,
+                  "%s of the jobs can no longer run. For the others, against all jobs before, ",
+                  medea_show_number(trial->too_wide - self->base->too_wide))
+            : "";
+    medea_headline(self->result, "With %s, %sthe mean wait %s%s, and the 95th percentile %s%s.%s",
+                   self->labels[index], rest,
+                   change_in_words(own->mean_wait, base->mean_wait, pool), mean_to,
+                   change_in_words(own->p95_wait, base->p95_wait, pool), tail_to, use);
 }
 
 static void tell_trials(const replay_report *self)

@@ -37,6 +37,8 @@ static void each_change_has_its_known_effect(void **state)
     assert_near(json_number(json_row(out, "sizes", "processors", "1"), "mean_wait"), 1300, 0);
     assert_contains(json_lines(medea_json("whatif %s --processors 3", log), "warnings"),
                     "too wide");
+    assert_contains(json_lines(medea_json("whatif %s --processors 3", log), "findings"),
+                    "1 of the jobs can no longer run");
     assert_refused(2, "--policy takes easy or fcfs, not 'sjf'", "whatif %s --policy sjf", log);
     assert_refused(2, "--processors takes", "whatif %s --processors 2.5", log);
     assert_refused(2, "--ideal is for a trace", "whatif %s --ideal", log);
