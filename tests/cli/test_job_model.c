@@ -104,6 +104,21 @@ static void a_version_2_model_draws_what_it_says(void **state)
     assert_close(ask(file, "max(submit_time)"), 599 / 6.0 * 3600, 1e-5);
 }
 
+static void independent_jobs_that_never_wait_stay_independent(void **state)
+{
+    (void)state;
+    shell_ok("awk 'function u() { x = x * 16807 %% 2147483647; return x / 2147483647 } BEGIN { "
+             "x = 7777; print \"; MaxProcs: 48\"; for (i = 1; i <= 300; i++) { "
+             "t += int(-12000 * log(u())); p = 4 ^ int(3 * u()); "
+             "print i, t, 0, 60 + int(7000 * u()), p, -1, -1, p, 7200, -1, 1, 1 + int(3 * u()), "
+             "\"1 -1 1 -1 -1 -1\" } }' >calm.swf");
+    const char *told = strstr(json_lines(medea_json("model calm.swf -o calm.json"), "findings"),
+                              "the next one's by ");
+    assert_non_null(told);
+    assert_near(strtod(strstr(told, "and by ") + strlen("and by "), NULL),
+                strtod(told + strlen("the next one's by "), NULL), 0.1);
+}
+
 static void any_size_and_load_can_be_drawn(void **state)
 {
     (void)state;
@@ -141,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_bursty_log_queues_alike_and_stays_private),
         cmocka_unit_test(a_real_log_queues_alike),
         cmocka_unit_test(a_version_2_model_draws_what_it_says),
+        cmocka_unit_test(independent_jobs_that_never_wait_stay_independent),
         cmocka_unit_test(any_size_and_load_can_be_drawn),
         cmocka_unit_test(damaged_habits_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

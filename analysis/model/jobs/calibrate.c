@@ -8,6 +8,9 @@
 /* A trial draws about so many jobs in all, in as many logs as that makes. */
 enum { TRIAL_JOBS = 240000, MOST_LOGS = 32, LEAST_LOGS = 2, LARGE_LOG = 1000000, MOST_TRIALS = 5 };
 
+/* How far the drawn logs may be from the source. */
+static const double allowed_correlation = 0.1, allowed_wait_factor = 1.3;
+
 typedef enum { KNOB_REPEATS, KNOB_RESTRAINT, KNOB_PATIENCE, KNOB_COUNT } model_knob;
 
 typedef struct {
@@ -150,6 +153,37 @@ static medea_status turn_knob(calibration *self, const knob_turn *turn, model_tr
     return status;
 }
 
+static medea_status turn_knobs(calibration *self, bool may_swap, model_trial *best,
+                               medea_error *err)
+{
+    medea_status status = MEDEA_OK;
+    for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(turns); i++)
+        if (may_swap || turns[i].knob != KNOB_RESTRAINT)
+            status = turn_knob(self, &turns[i], best, err);
+    return status;
+}
+
+/* The larger of the two misses, each over what a model may be off by. */
+static double worst_miss(const calibration *self, const model_trial *trial)
+{
+    return fmax(fabs(miss_of(self, trial, MEDEA_TRAIT_AUTOCORRELATION)) / allowed_correlation,
+                fabs(miss_of(self, trial, MEDEA_TRAIT_MEAN_WAIT)) / log(allowed_wait_factor));
+}
+
+/* Restraint sorts jobs by size, which can correlate run times more than `repeats` can undo. */
+static medea_status find_settings(calibration *self, model_trial *best, medea_error *err)
+{
+    medea_status status = turn_knobs(self, true, best, err);
+    if (status != MEDEA_OK || best->settings[KNOB_RESTRAINT] == 0 ||
+        !(fabs(miss_of(self, best, MEDEA_TRAIT_AUTOCORRELATION)) > allowed_correlation))
+        return status;
+    model_trial unswapped = {0};
+    status = turn_knobs(self, false, &unswapped, err);
+    if (status == MEDEA_OK && worst_miss(self, &unswapped) < worst_miss(self, best))
+        *best = unswapped;
+    return status;
+}
+
 static void start_batches(calibration *self, uint64_t seed, size_t round)
 {
     const size_t jobs = medea_habits_job_count(self->model);
@@ -174,8 +208,8 @@ medea_status medea_habits_calibrate(medea_model *model, const medea_job_sequence
         medea_job_traits_of(jobs, model->processors, MEDEA_TRAIT_COUNT, &self->source, err);
     start_batches(self, seed, 0);
     model_trial best = {0};
-    for (size_t i = 0; status == MEDEA_OK && i < MEDEA_COUNT(turns); i++)
-        status = turn_knob(self, &turns[i], &best, err);
+    if (status == MEDEA_OK)
+        status = find_settings(self, &best, err);
     apply(model->habits, best.settings);
     start_batches(self, seed, 1);
     if (status == MEDEA_OK)
