@@ -1,4 +1,5 @@
 #include "study/compare.h"
+#include "analysis/benchmarks/suite.h"
 #include "analysis/compare/compare.h"
 #include "analysis/components/components.h"
 #include "analysis/distributions/distributions.h"
@@ -38,6 +39,19 @@ static medea_status add_rows(const medea_stored_run *run, const char *side, cons
     return all->table->failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
+/* The times of several benchmarks are not one sample. */
+static bool names_benchmarks(const medea_stored_run *run, const medea_compare_options *options)
+{
+    medea_dataset data = {0};
+    medea_timing_columns columns;
+    const bool found =
+        medea_load_run_rows(run, NULL, &data, NULL) == MEDEA_OK &&
+        medea_timing_columns_find(data.table, options->columns, NULL, &columns, NULL) == MEDEA_OK &&
+        columns.name && strcasecmp(columns.name->name, "benchmark") == 0;
+    medea_dataset_release(&data);
+    return found;
+}
+
 /* Job logs, time series and tables have no call paths, but their rows have distributions. */
 static medea_status compare_rows(const medea_selection *selection,
                                  const medea_compare_options *options, medea_result *result,
@@ -45,7 +59,8 @@ static medea_status compare_rows(const medea_selection *selection,
 {
     const medea_stored_run *first = selection->runs;
     if (medea_are_benchmark_runs(first, selection->run_count) ||
-        (options->has_gate && strcmp(first->kind, "table") == 0))
+        (strcmp(first->kind, "table") == 0 &&
+         (options->has_gate || names_benchmarks(first, options))))
         return medea_compare_benchmarks(selection, options, result, err);
     if (options->has_gate)
         return medea_fail(err, MEDEA_ERR_DATA,

@@ -1,6 +1,8 @@
 #include "analysis/benchmarks/verdicts.h"
+#include "base/sort.h"
 #include "stats/summary.h"
 #include "stats/two_sample.h"
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 
 /* Two-sided, so the gate, which minds only one side, trips on noise in at most 2.5% of trials. */
@@ -11,10 +13,16 @@ static const double significance = 0.05;
 enum { LEAST_FOR_SHARED_NOISE = 8 };
 
 /* Some benchmarks are noisier than others, which Student's t with so few degrees allows for. */
-static const double most_shared_freedom = 6;
+static const double most_shared_freedom = 5;
 
 /* For normal values, the deviation over the median absolute one, and the latter's efficiency. */
 static const double sd_per_mad = 1.4826, mad_efficiency = 0.37;
+
+/* For normal values, the deviation over the lower quartile of the distances between two. */
+static const double sd_per_near_distance = 2.2191;
+
+/* Two estimates of one noise seldom differ by more than this factor. */
+static const double chance_disagreement = 2;
 
 static medea_benchmark_verdict first_verdict(const medea_suite *suite, size_t benchmark,
                                              size_t side)
@@ -43,6 +51,25 @@ static bool is_unrepeated(const medea_benchmark_verdict *verdict)
            isnan(verdict->ratio.p);
 }
 
+/* The lower quartile of the distances between two of the sorted values, by bisection. */
+static double near_distance(const double *sorted, size_t count)
+{
+    double low = 0, high = sorted[count - 1] - sorted[0];
+    for (int step = 0; step < DBL_MANT_DIG; step++) {
+        const double middle = (low + high) / 2;
+        size_t pairs = 0;
+        for (size_t i = 0, first = 0; i < count; i++) {
+            while (sorted[i] - sorted[first] > middle)
+                first++;
+            pairs += i - first;
+        }
+        *(8 * pairs < count * (count - 1) ? &low : &high) = middle;
+    }
+    return high;
+}
+
+/* Once half of the benchmarks change, the median deviation measures that change. Their distances
+ * from those that changed alike still measure the noise. */
 static double shared_noise(const medea_benchmark_verdict *verdicts, size_t count, double *room)
 {
     size_t found = 0;
@@ -51,10 +78,12 @@ static double shared_noise(const medea_benchmark_verdict *verdicts, size_t count
             room[found++] = log(verdicts[i].ratio.ratio);
     if (found < LEAST_FOR_SHARED_NOISE)
         return NAN;
+    medea_sort(room, found);
+    const double most = chance_disagreement * sd_per_near_distance * near_distance(room, found);
     const double median = medea_select_quantile(room, found, 0.5);
     for (size_t i = 0; i < found; i++)
         room[i] = fabs(room[i] - median);
-    return sd_per_mad * medea_select_quantile(room, found, 0.5);
+    return fmin(sd_per_mad * medea_select_quantile(room, found, 0.5), most);
 }
 
 static double p_of(const medea_benchmark_verdicts *all, const medea_benchmark_verdict *verdict)

@@ -48,9 +48,17 @@ double medea_communication_at(const medea_lineup *lineup, size_t side)
     return seconds;
 }
 
+/* A harness times a benchmark from outside, and does not see what it spends the time on. */
+static bool sees_inside(const medea_curves *self)
+{
+    return strcmp(self->lineup->runs->run->format, "benchmarks") != 0;
+}
+
 static double factor_at(const medea_curves *self, size_t side, medea_lineup_factor factor)
 {
-    return medea_lineup_at(self->lineup, MEDEA_LINEUP_FACTORS, side, factor).mean;
+    return sees_inside(self)
+               ? medea_lineup_at(self->lineup, MEDEA_LINEUP_FACTORS, side, factor).mean
+               : NAN;
 }
 
 double medea_computation_scalability(const medea_curves *curves, const medea_curve_span *span,
@@ -118,7 +126,7 @@ static void say(medea_curves *self, const medea_curve_span *span, medea_result *
         medea_grid_scale(self->grid, last), medea_show_share(gain.efficiency),
         self->weak ? "weak" : "strong", self->scale, medea_grid_scale(self->grid, best),
         best == last ? ", the most that was measured" : "", blame(self, span, MEDEA_LINEUP_REGIONS),
-        blame(self, span, MEDEA_LINEUP_LOSSES));
+        sees_inside(self) ? blame(self, span, MEDEA_LINEUP_LOSSES) : "");
 }
 
 /* Under strong scaling the useful time of all locations stays the same; under weak, that of each.
@@ -147,9 +155,10 @@ static void add_program(const medea_curves *self, const medea_curve_span *span, 
                           p = medea_real(medea_grid_scale(self->grid, side));
         MEDEA_ROW(series, group, p, medea_integer(total.count), medea_real(total.mean),
                   medea_real(medea_repeated_margin(total)),
-                  medea_real(activity_at(self->lineup, side, MEDEA_COMPUTATION)),
-                  medea_real(medea_communication_at(self->lineup, side)), medea_real(gain.speedup),
-                  medea_real(gain.efficiency), medea_real(gain.efficacy),
+                  medea_real(sees_inside(self) ? activity_at(self->lineup, side, MEDEA_COMPUTATION)
+                                               : NAN),
+                  medea_real(sees_inside(self) ? medea_communication_at(self->lineup, side) : NAN),
+                  medea_real(gain.speedup), medea_real(gain.efficiency), medea_real(gain.efficacy),
                   medea_real(gain.serial_fraction));
         const double scalability = medea_computation_scalability(self, span, side),
                      parallel = factor_at(self, side, MEDEA_FACTOR_PARALLEL);

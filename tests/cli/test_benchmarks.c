@@ -96,6 +96,15 @@ static void the_gate_tests_each_benchmark(void **state)
     assert_int_equal(shell("medea compare new.csv old.csv --fail-above 0").status, 0);
 }
 
+static void half_of_a_suite_slowing_down_is_no_noise(void **state)
+{
+    (void)state;
+    scratch_file("once.csv", "test,seconds\na,1\nb,1\nc,1\nd,1\ne,1\nf,1\ng,1\nh,1\ni,1\nj,1\n");
+    scratch_file("again.csv", "test,seconds\na,1.01\nb,0.99\nc,1\nd,1.004\ne,0.995\n"
+                              "f,2\ng,2.02\nh,1.98\ni,2.01\nj,1.99\n");
+    assert_int_equal(shell("medea compare once.csv again.csv --fail-above 10").status, 3);
+}
+
 static void the_gate_takes_plain_tables(void **state)
 {
     (void)state;
@@ -103,6 +112,8 @@ static void the_gate_takes_plain_tables(void **state)
     scratch_file("b.csv", "test,time_ms\nx,13\nx,13.1\nx,12.9\ny,400\ny,410\ny,390\n");
     scratch_file("both.csv", "version,seconds\nb,13\nb,13.1\nb,12.9\na,10\na,10.1\na,9.9\n");
     assert_int_equal(shell("medea compare a.csv b.csv --fail-above 10").status, 3);
+    shell_ok("sed s/test/benchmark/ a.csv >c.csv && sed s/test/benchmark/ b.csv >d.csv");
+    assert_close(json_number(row_of(medea_json("compare c.csv d.csv"), "x"), "ratio"), 1.3, 1e-9);
     assert_close(
         json_number(row_of(medea_json("compare a.csv b.csv --fail-above 50"), "y"), "seconds"), 0.4,
         1e-12);
@@ -122,6 +133,8 @@ static void parameters_feed_scaling_and_series(void **state)
                  0.05);
     assert_contains(json_lines(medea_json("series sizes.csv --choose benchmark"), "findings"),
                     "BM_copy");
+    out = medea_json("series sizes.csv --over arg");
+    assert_true(YAJL_IS_NULL(json_find(out, "series/0/communication")));
     assert_null(strstr(shell_ok("medea scaling sizes.csv --where \"family = 'BM_copy'\" --json"),
                        "BM_other"));
 }
@@ -190,6 +203,7 @@ int main(void)
         cmocka_unit_test(each_harness_gives_its_own_means_and_parameters),
         cmocka_unit_test(public_results_give_the_ratios_in_their_names),
         cmocka_unit_test(the_gate_tests_each_benchmark),
+        cmocka_unit_test(half_of_a_suite_slowing_down_is_no_noise),
         cmocka_unit_test(the_gate_takes_plain_tables),
         cmocka_unit_test(parameters_feed_scaling_and_series),
         cmocka_unit_test(a_folder_names_the_result_at_which_a_benchmark_changed),
