@@ -174,7 +174,21 @@ static void add_extremes(const medea_inquiry *inquiry, const medea_factors *fact
     name_the_loaded(run, factors, useful, order, result);
 }
 
-static void add_headline(const medea_factors *factors, const tree *all, medea_result *result)
+/* What the factors are shares of. That is not "the run" if most of the run is left out. */
+static const char *scope_of(const medea_run *run, const medea_factors *factors, medea_pool *pool)
+{
+    int64_t length_ns = 0;
+    for (size_t i = 0; !run->window && i < run->location_count; i++)
+        if (run->locations[i].kind == MEDEA_LOCATION_THREAD)
+            length_ns = MEDEA_MAX(length_ns, run->locations[i].last_ns);
+    return 1e9 * factors->seconds >= (double)length_ns / 2
+               ? "the run"
+               : medea_pool_format(pool, "the %s that remain without start-up, shutdown and pauses",
+                                   medea_show_seconds(factors->seconds));
+}
+
+static void add_headline(const medea_run *run, const medea_factors *factors, const tree *all,
+                         medea_result *result)
 {
     const node *least = weakest(all);
     const char *parallel = show_factor(all->nodes, &result->pool);
@@ -186,8 +200,9 @@ static void add_headline(const medea_factors *factors, const tree *all, medea_re
         medea_headline(result, "Parallel efficiency is %s, and no known factor is below %s.",
                        parallel, medea_show_share(flawless));
     else
-        medea_headline(result, "Parallel efficiency is %s. %s wastes %s of the run (%s %s).",
-                       parallel, least->cause, medea_show_share(1 - least->value), least->title,
+        medea_headline(result, "Parallel efficiency is %s. %s wastes %s of %s (%s %s).", parallel,
+                       least->cause, medea_show_share(1 - least->value),
+                       scope_of(run, factors, &result->pool), least->title,
                        medea_show_share(least->value));
 }
 
@@ -239,7 +254,7 @@ static void add_device_findings(const medea_inquiry *inquiry, const medea_factor
 static void add_findings(const medea_inquiry *inquiry, const medea_factors *factors,
                          const tree *all, medea_result *result)
 {
-    add_headline(factors, all, result);
+    add_headline(inquiry->run, factors, all, result);
     medea_tell_unknown(inquiry, result);
     add_extremes(inquiry, factors, result);
     if (factors->whole.transfer < flawless)

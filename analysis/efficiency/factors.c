@@ -125,6 +125,10 @@ medea_status medea_factors_find(medea_inquiry *inquiry, medea_factors *out, mede
     if (status != MEDEA_OK)
         return status;
     measure_length(inquiry, out);
+    if (!(out->seconds > 0) && out->paused_seconds > 0)
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "the recording of %s was paused for all of this time",
+                          inquiry->run->name);
     if (!(out->seconds > 0))
         return medea_fail(
             err, MEDEA_ERR_DATA, "%s has no times of ranks or threads to find an efficiency from%s",

@@ -30,7 +30,8 @@ static const medea_location *location_at(const overview *self, size_t row)
     return &self->run->locations[medea_table_find(self->locations, "location")->integers[row]];
 }
 
-static void add_size(const overview *self, medea_text *text)
+/* Returns the length of a trace in seconds, and 0 for a profile. */
+static double add_size(const overview *self, medea_text *text)
 {
     const medea_run *run = self->run;
     size_t threads = 0, devices = 0;
@@ -42,10 +43,10 @@ static void add_size(const overview *self, medea_text *text)
         if (run->locations[i].kind != MEDEA_LOCATION_SENSOR)
             last_ns = MEDEA_MAX(last_ns, run->locations[i].last_ns);
     }
+    const double seconds = (double)(last_ns - (run->window ? first_ns : 0)) / 1e9;
     if (self->is_trace)
-        medea_text_format(
-            text, "%s took %s on ", run->window ? "This part" : "The run",
-            medea_show_seconds((double)(last_ns - (run->window ? first_ns : 0)) / 1e9));
+        medea_text_format(text, "%s took %s on ", run->window ? "This part" : "The run",
+                          medea_show_seconds(seconds));
     else
         medea_text_format(text, "The profile holds %s of ", medea_show_seconds(self->total));
     medea_text_format(text, "%s process%s", medea_show_number(run->process_count),
@@ -54,6 +55,7 @@ static void add_size(const overview *self, medea_text *text)
         medea_text_format(text, " with %s threads in all", medea_show_number(threads));
     if (devices > 0)
         medea_text_format(text, " and %zu device stream%s", devices, medea_plural(devices));
+    return self->is_trace ? seconds : 0;
 }
 
 static void report_activities(overview *self, medea_result *result)
@@ -71,12 +73,18 @@ static void report_activities(overview *self, medea_result *result)
     while (count < MEDEA_COUNT(parts) && parts[order[count]] >= 0.0005 * self->total)
         count++;
     medea_text text = {0};
-    add_size(self, &text);
+    const double seconds = add_size(self, &text);
+    const medea_item *counted = medea_result_find(result, MEDEA_ITEM_SUMMARY, "seconds");
     const medea_item *useful = medea_result_find(result, MEDEA_ITEM_SUMMARY, "parallel");
     if (useful && useful->value.type == MEDEA_REAL &&
-        !medea_result_find(result, MEDEA_ITEM_SUMMARY, "parallel_low"))
+        !medea_result_find(result, MEDEA_ITEM_SUMMARY, "parallel_low")) {
         medea_text_format(&text, ". Its parallel efficiency is %s",
                           medea_show_share(useful->value.real));
+        if (counted && counted->value.type == MEDEA_REAL && counted->value.real < seconds / 2)
+            medea_text_format(&text,
+                              ", in the %s that remain without start-up, shutdown and pauses",
+                              medea_show_seconds(counted->value.real));
+    }
     medea_introduce(result, "%s.", medea_text_string(&text));
     medea_text_clear(&text);
     medea_text_add(&text, "Apart from idle time, the run is ");

@@ -130,6 +130,8 @@ static void paused_time_is_unknown_everywhere(void **state)
                        "'time' AND region = 'solve'"),
                  7);
     assert_contains(json_lines(medea_json("waits paused"), "findings"), "(20 s) was not recorded");
+    assert_contains(json_lines(efficiency, "findings"), "12.5% of the 4 s that remain");
+    assert_refused(1, "paused for all", "efficiency paused --window 3:9");
     assert_parts_add_up("paused", "--window :5", "--window 5:");
 }
 
