@@ -248,7 +248,7 @@ static void tell_gaps(const medea_device_usage *usage, medea_result *result)
                    "%s of the communication is with ranks or kernels that are not in the trace, so "
                    "it cannot tell how much of that is waiting for them",
                    medea_show_share(MEDEA_MIN(total->partial_ns / total->communication_ns, 1)));
-    if (total->launched_count == 0)
+    if (total->launched_count == 0 && total->activity_count > 0)
         medea_warn(result,
                    "the trace has only the device's side, so it cannot tell whether the host "
                    "launched late, or what launched each kernel; record the runtime's calls too");

@@ -226,7 +226,7 @@ medea_status medea_device_usage_find(medea_inquiry *inquiry, medea_device_usage 
     }
     if ((starts && !order) || out->pool.failed)
         status = medea_fail_memory(err);
-    if (status == MEDEA_OK && out->total.span_ns == out->total.idle_ns)
+    if (status == MEDEA_OK && out->total.span_ns == 0)
         status = medea_fail(err, MEDEA_ERR_DATA, "no kernel or copy of %s takes any time%s",
                             inquiry->run->name, inquiry->run->window ? " in this window" : "");
     free(order);

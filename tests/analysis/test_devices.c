@@ -78,6 +78,9 @@ static void the_parts_of_a_devices_time_add_up(void **state)
     assert_close(json_number(first, "idle/0/late_launch"), 380e-6, 1e-9);
     assert_close(json_number(medea_json("devices %s --window 0.0005:", run), "devices/0/idle"),
                  400e-6, 1e-9);
+    const yajl_val gap = medea_json("devices %s --window 0.0002:0.0005", run);
+    assert_close(json_number(gap, "idle/0/late_launch"), 300e-6, 1e-9);
+    assert_int_equal(json_length(gap, "warnings"), 0);
 }
 
 /* The first copy starts the runtime for 0.83 s, and then lasts 3 µs. */
