@@ -4,6 +4,7 @@
 #include "analysis/profile/tree.h"
 #include "base/progress.h"
 #include "store/runs.h"
+#include "store/window.h"
 #include <stdlib.h>
 
 enum { LONGEST_PATH_TEXT = 1000 };
@@ -95,6 +96,7 @@ static void add_rest(loader *self, const char *name, medea_activity activity, do
 static double add_locations(loader *self)
 {
     const medea_run *run = self->run;
+    const int64_t start_ns = run->window ? MEDEA_MAX(run->window->span.start_ns, 0) : 0;
     double total = 0, outside = 0, covered = 0;
     for (size_t i = 0; i < run->location_count; i++) {
         const medea_location *location = &run->locations[i];
@@ -104,8 +106,8 @@ static double add_locations(loader *self)
         const double rest = location->event_count && medea_computes_outside(location)
                                 ? fmax(span - self->busy[i], 0)
                                 : 0;
-        total =
-            fmax(total, location->event_count ? (double)location->last_ns / 1e9 : self->busy[i]);
+        total = fmax(total, location->event_count ? (double)(location->last_ns - start_ns) / 1e9
+                                                  : self->busy[i]);
         outside += rest;
         covered += self->busy[i] + rest;
         if (location->kind == MEDEA_LOCATION_THREAD &&

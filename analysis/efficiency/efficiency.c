@@ -397,7 +397,9 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
     if (saved != MEDEA_OK)
         medea_warn(result, "the factors were not saved for SQL: %s", why.message);
     const tree hosts = grow_tree(inquiry, &factors);
-    tree all = loads.most_busy_ns > 0 ? grow_device_tree(&loads, factors.seconds) : (tree){0};
+    const bool uses_devices =
+        loads.most_busy_ns > 0 || (inquiry->run->window && medea_has_streams(inquiry->run));
+    tree all = uses_devices ? grow_device_tree(&loads, factors.seconds) : (tree){0};
     add_warnings(inquiry, &factors, result);
     if (all.count > 0)
         add_device_findings(inquiry, &factors, &all, result);

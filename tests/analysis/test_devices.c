@@ -81,6 +81,12 @@ static void the_parts_of_a_devices_time_add_up(void **state)
     const yajl_val gap = medea_json("devices %s --window 0.0002:0.0005", run);
     assert_close(json_number(gap, "idle/0/late_launch"), 300e-6, 1e-9);
     assert_int_equal(json_length(gap, "warnings"), 0);
+    assert_near(json_number(medea_json("efficiency %s --window 0.0002:0.0005", run),
+                            "summary/device_parallel"),
+                0, 1e-9);
+    assert_close(json_number(medea_json("compare %s %s --window 0.0002:0.0005", run, run),
+                             "sides/0/seconds"),
+                 300e-6, 1e-9);
 }
 
 /* The first copy starts the runtime for 0.83 s, and then lasts 3 µs. */
