@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import BUILD, WORK, Measurement, made_trace, measure, report
 
-EVENTS, PROCESSES = 40_000_000, 64
+EVENTS, PROCESSES = 12_000_000, 32
 MODEL_EVENTS, MODEL_RANKS = 1e11, 1000
 PROGRAM = BUILD / "medea-mpi"
 STORE, PEAKS = WORK / "mpi.db", WORK / "mpi-peaks"
@@ -90,7 +90,7 @@ def extrapolate(name: str, two: Measurement, idle: Measurement) -> None:
 if not PROGRAM.exists():
     print("medea-mpi: skipped, as it was not built")
     sys.exit()
-trace = made_trace(EVENTS, PROCESSES)
+trace = made_trace(EVENTS, PROCESSES, "stencil")
 commands: list[list[str | Path]] = [
     ["import", trace, "--run", "t"],
     ["waits", "t"],
