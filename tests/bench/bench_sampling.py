@@ -41,7 +41,8 @@ def cost() -> None:
     ]
     sample_ns = statistics.median(added) / RATE
     detail = f"{sample_ns / 1000:.1f} us a sample"
-    report(f"cost of a sample x {RATE} Hz, % of CPU time", sample_ns * RATE / 1e7, detail, at_most=1)
+    percent = sample_ns * RATE / 1e7
+    report(f"cost of a sample x {RATE} Hz, % of CPU time", percent, detail, at_most=1)
 
 
 def memory() -> None:

@@ -47,7 +47,8 @@ record_test(same cc)
 record_test(scorep_waits cc SANITIZE)
 # The test builds these itself, with several compilers. This target only tells the linter how.
 add_library(same_programs OBJECT EXCLUDE_FROM_ALL programs/same/constructs.c programs/same/host.c
-            programs/same/own_signals.c programs/same/plugin.c programs/same/process.c)
+            programs/same/own_signals.c programs/same/plugin.c programs/same/process.c
+            programs/shares.c)
 target_compile_options(same_programs PRIVATE -w)
 target_link_libraries(same_programs PRIVATE OpenMP::OpenMP_C)
 set(optimised -O2 -D_GNU_SOURCE -pthread)

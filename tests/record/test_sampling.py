@@ -7,6 +7,7 @@ from profiles import rows
 from recording import SCRATCH, SOURCES, medea, program, record, shell
 
 SHARES, SIGNALS = program("shares"), program("own_signals")
+KNOWN = {"heavy": 0.6, "medium": 0.3, "light": 0.1}
 WAYS = {"trace": "", "profile": "--profile"}
 
 
@@ -28,7 +29,9 @@ class Functions(unittest.TestCase):
     def assert_shares(self, folder, points):
         """On a busy machine wall time strays from the CPU time that the shares are of."""
         found = regions(folder)
-        for name, share in (("heavy", 0.6), ("medium", 0.3), ("light", 0.1)):
+        [(running, ready)] = rows(folder, "SELECT cpu_time, descheduled FROM medea_threads")
+        points += 20 * ready / (running + ready)
+        for name, share in KNOWN.items():
             own = found[name]["exclusive"] / found["step"]["inclusive"]
             self.assertAlmostEqual(own, share, delta=points / 100)
             self.assertIsNone(found[name]["visits"])
@@ -40,6 +43,16 @@ class Functions(unittest.TestCase):
             found = paths(f"steps-{way}")
             self.assertIn("shares-cc/main/step/light", found)
             self.assertGreater(found["shares-cc/main/nap"]["exclusive"], 0.2)
+
+    def test_the_samples_have_those_shares_however_busy_the_machine_is(self):
+        trace = record("counted", f"{SHARES} steps 400", "--sample 4001")
+        names = [
+            event.calling_context.region.name
+            for _, event in trace.sampled
+            if type(event).__name__ == "CallingContextSample"
+        ]
+        for name, share in KNOWN.items():
+            self.assertAlmostEqual(names.count(name) / len(names), share, delta=0.05)
 
     def test_the_cpu_timer_stands_in_where_events_are_not_allowed(self):
         shell(f"{SIGNALS} without-events medea record -o timer -- {SHARES} steps 600")

@@ -37,7 +37,8 @@ class Ranks(unittest.TestCase):
     def test_python_ranks_name_their_functions(self):
         if shell(f"{sys.executable} -c 'import mpi4py'").returncode != 0:
             self.skipTest("mpi4py is missing")
-        shell(f"medea record -o py -- mpirun.{VARIANT} -n 2 {sys.executable} {SOURCES}/late_rank.py")
+        script = f"{sys.executable} {SOURCES}/late_rank.py"
+        shell(f"medea record -o py -- mpirun.{VARIANT} -n 2 {script}")
         found = {row["region"]: row["inclusive"] for row in medea("profile py")["regions"]}
         self.assertAlmostEqual(found["assemble"], 1, delta=0.3)
         self.assertAlmostEqual(found["collect"], 1, delta=0.3)

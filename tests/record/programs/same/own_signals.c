@@ -19,7 +19,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t caught;
+static volatile sig_atomic_t caught, caught_other;
 static volatile double sink = 1;
 
 static void work(double seconds)
@@ -53,12 +53,25 @@ static void sleeps(void)
     printf("cut short %d, errno changed %d\n", cut, changed);
 }
 
+static void count_timers_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    if (info->si_code == SI_KERNEL)
+        caught++;
+    else
+        caught_other++;
+}
+
+/* The kernel counts this timer in ticks, which a thread on a busy machine can miss by the dozen. */
 static void profiles_itself(void)
 {
-    signal(SIGPROF, count_signal);
+    sigaction(SIGPROF,
+              &(struct sigaction){.sa_sigaction = count_timers_signal, .sa_flags = SA_SIGINFO},
+              NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
-    work(0.2);
-    printf("about 20 of its own: %d\n", caught >= 5 && caught <= 30);
+    for (int i = 0; i < 1000 && caught < 10; i++)
+        work(0.01);
+    printf("ten of its own: %d, others: %d\n", caught >= 10, (int)caught_other);
 }
 
 static void uses_the_signal(void)
