@@ -36,16 +36,19 @@ static medea_value lost_value(const medea_ranking *ranking, medea_loss loss, dou
     return seconds == 0 && ranking->partial[loss] ? medea_null() : medea_real(seconds / whole);
 }
 
-static void tell_unrecorded(const medea_inquiry *inquiry, double thread_seconds,
+/* Returns whether there is enough to tell. `result` may be NULL. */
+static bool tell_unrecorded(const medea_inquiry *inquiry, double thread_seconds,
                             medea_result *result)
 {
     static const double least_told = 0.02; /* less changes the other shares too little to matter */
     const double seconds =
         inquiry->account.places[inquiry->places.paused].ns[MEDEA_TIME_UNKNOWN] / 1e9;
-    if (seconds > least_told * thread_seconds)
-        medea_finding(result,
-                      "%s of the threads' time (%s) was not recorded, and may hold more waiting.",
-                      medea_show_share(seconds / thread_seconds), medea_show_seconds(seconds));
+    if (seconds <= least_told * thread_seconds)
+        return false;
+    medea_finding(result,
+                  "%s of the threads' time (%s) was not recorded, and may hold more waiting.",
+                  medea_show_share(seconds / thread_seconds), medea_show_seconds(seconds));
+    return true;
 }
 
 static void add_summary(const medea_ranking *ranking, medea_result *result)
@@ -83,7 +86,9 @@ medea_status medea_waits(medea_inquiry *inquiry, medea_result *result, medea_err
         status = keep_totals(inquiry->store, &ranking, &totals, result, err);
     if (status == MEDEA_OK) {
         medea_warn_of_gaps(inquiry->blocks, result);
-        medea_ranking_add_headline(&ranking, medea_tell_unknown(inquiry, NULL), result);
+        const bool has_unknown = medea_tell_unknown(inquiry, NULL) ||
+                                 tell_unrecorded(inquiry, ranking.thread_seconds, NULL);
+        medea_ranking_add_headline(&ranking, has_unknown, result);
         medea_tell_unknown(inquiry, result);
         tell_unrecorded(inquiry, ranking.thread_seconds, result);
         medea_ranking_add_findings(&ranking, result);

@@ -129,6 +129,16 @@ static void the_time_between_two_windows_is_not_idle(void **state)
         4 / 6.4, 1e-9);
 }
 
+static void a_window_that_ends_in_a_pause_has_no_work_there(void **state)
+{
+    (void)state;
+    const char *run = data("two-windows");
+    const yajl_val found = medea_json("components %s --by location --window :0.3", run);
+    assert_close(json_number(found, "components/0/computation"), 200e-6, 1e-6);
+    assert_contains(json_lines(medea_json("waits %s --window 0.2:0.3", run), "findings"),
+                    "cannot be told");
+}
+
 static void what_a_trace_lacks_is_not_zero(void **state)
 {
     (void)state;
@@ -297,6 +307,7 @@ int main(void)
         cmocka_unit_test(kernels_are_components),
         cmocka_unit_test(a_comparison_names_the_kernel_that_changed),
         cmocka_unit_test(the_time_between_two_windows_is_not_idle),
+        cmocka_unit_test(a_window_that_ends_in_a_pause_has_no_work_there),
         cmocka_unit_test(what_a_trace_lacks_is_not_zero),
         cmocka_unit_test(the_cost_of_a_simulated_straggler_is_found),
         cmocka_unit_test(a_replay_foresees_the_changed_simulation),

@@ -64,6 +64,8 @@ static void follow(medea_clipper *self, const medea_event *event)
     } else if (event->kind == MEDEA_EVENT_LEAVE) {
         self->callpath = self->run->callpaths[self->callpath].parent;
         self->depth--;
+    } else if (event->kind == MEDEA_EVENT_PAUSE || event->kind == MEDEA_EVENT_RESUME) {
+        self->is_paused = event->kind == MEDEA_EVENT_PAUSE;
     }
 }
 
@@ -72,8 +74,6 @@ static void skip(medea_clipper *self, const medea_event *event)
     follow(self, event);
     if (event->kind == MEDEA_EVENT_COUNTER)
         self->readings[event->metric] = event->value;
-    else if (event->kind == MEDEA_EVENT_PAUSE || event->kind == MEDEA_EVENT_RESUME)
-        self->is_paused = event->kind == MEDEA_EVENT_PAUSE;
 }
 
 static medea_event border_event(const medea_clipper *self, uint8_t kind, uint32_t callpath,
@@ -136,8 +136,12 @@ static void clip(medea_clipper *self, const medea_event *event)
 {
     if (self->phase == BEFORE && is_past(event, self->span.start_ns))
         resume(self);
-    if (self->phase == INSIDE && is_past(event, self->span.end_ns))
+    if (self->phase == INSIDE && is_past(event, self->span.end_ns)) {
+        /* A pause is counted at the event after it, and no region may be open to give one. */
+        if (self->is_paused)
+            show(self, (medea_event){self->span.end_ns, .kind = MEDEA_EVENT_RESUME});
         self->phase = AFTER;
+    }
     if (self->phase == BEFORE)
         skip(self, event);
     else if (self->phase == INSIDE)
