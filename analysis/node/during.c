@@ -8,8 +8,9 @@ enum { MOST_NAMED = 3, MOST_DRAWN = 4, MOST_POINTS = 1500 };
 
 typedef struct {
     const medea_run *run;
-    double start, seconds;
-    medea_gauges gauges; /* with times from the run's start */
+    double start;
+    double from, seconds; /* what is asked about begins and ends so long after that */
+    medea_gauges gauges;  /* with times from the run's start */
     medea_slowdown slowdown;
     size_t first_iteration; /* of a window */
     bool names_hosts;
@@ -31,12 +32,13 @@ static bool is_runs_host(const medea_run *run, const char *host)
     return !has_hosts;
 }
 
-static void clip(medea_gauge *gauge, double start, double seconds)
+static void clip(medea_gauge *gauge, const beside *self)
 {
     size_t kept = 0;
     for (size_t i = 0; i < gauge->count; i++) {
-        const medea_period period = {fmax(gauge->readings[i].period.from - start, 0),
-                                     fmin(gauge->readings[i].period.to - start, seconds)};
+        const medea_period period = {
+            fmax(gauge->readings[i].period.from - self->start, self->from),
+            fmin(gauge->readings[i].period.to - self->start, self->seconds)};
         if (period.from < period.to)
             gauge->readings[kept++] = (medea_gauge_reading){period, gauge->readings[i].value};
     }
@@ -82,7 +84,7 @@ static medea_status add_series(beside *self, const medea_stored_run *series, med
     size_t kept = first;
     for (size_t i = first; i < gauges->count; i++) {
         medea_gauge gauge = gauges->items[i];
-        clip(&gauge, self->start, self->seconds);
+        clip(&gauge, self);
         if (gauge.count > 0 && is_runs_host(self->run, gauge.host))
             gauges->items[kept++] = gauge;
     }
@@ -137,7 +139,7 @@ static void tell_slowdown(beside *self, const medea_period *iterations)
     if (changes)
         medea_lead(self->result,
                    &(medea_lead_facts){.loss_seconds = lost,
-                                       .loss_share = lost / self->seconds,
+                                       .loss_share = lost / (self->seconds - self->from),
                                        .place = place,
                                        .figure = "iterations_beside_node"},
                    "During the %s, %s.", slow, changes);
@@ -188,12 +190,12 @@ static void draw_iterations(beside *self, const medea_period *iterations, size_t
     medea_figure_add(
         medea_result_figure(
             self->result,
-            &(medea_figure){
-                .name = "iterations_beside_node",
-                .title = "The length of each iteration",
-                .caption = "The figures of the node below have the same time axis.",
-                .x = {"time since the start", MEDEA_UNIT_SECONDS, .min = 0, .max = self->seconds},
-                .y = {"length", MEDEA_UNIT_SECONDS, .from_zero = true}}),
+            &(medea_figure){.name = "iterations_beside_node",
+                            .title = "The length of each iteration",
+                            .caption = "The figures of the node below have the same time axis.",
+                            .x = {"time since the start", MEDEA_UNIT_SECONDS, .min = self->from,
+                                  .max = self->seconds},
+                            .y = {"length", MEDEA_UNIT_SECONDS, .from_zero = true}}),
         &(medea_layer){MEDEA_MARK_POINTS, .count = points, .x = x, .y = y});
 }
 
@@ -216,7 +218,7 @@ static void add_to_timeline(beside *self, const medea_gauge *gauge)
 /* One gauge of each measure, of those that changed or were in use. */
 static void draw_gauges(beside *self)
 {
-    const medea_period whole = {0, self->seconds};
+    const medea_period whole = {self->from, self->seconds};
     const medea_layer shaded = shading(self);
     const medea_gauge *drawn[MOST_DRAWN];
     size_t count = 0;
@@ -257,6 +259,7 @@ static medea_status find_times(beside *self, medea_inquiry *inquiry, medea_perio
     }
     for (size_t i = 0; i < run->location_count; i++)
         self->seconds = fmax(self->seconds, (double)run->locations[i].last_ns / 1e9);
+    self->from = run->window ? fmax((double)run->window->span.start_ns / 1e9, 0) : 0;
     const medea_status status = medea_inquire(inquiry, MEDEA_PART_ITERATIONS, err);
     const medea_loop *loop = &inquiry->iterations.loop;
     *iterations =

@@ -72,11 +72,17 @@ static void write_skewed_cloud(size_t rows, double spread, double shared, bool i
     medea_text_release(&text);
 }
 
+#ifdef __SANITIZE_ADDRESS__ /* where a trial takes seconds */
+enum { SKEWED_TRIALS = 4 };
+#else
+enum { SKEWED_TRIALS = 40 };
+#endif
+
 static void skewed_noise_is_one_cluster(void **state)
 {
     (void)state;
     size_t alarms = 0;
-    for (size_t trial = 0; trial < 40; trial++) {
+    for (size_t trial = 0; trial < SKEWED_TRIALS; trial++) {
         write_skewed_cloud(40 + 15 * trial, trial % 2 ? 1 : 0.4, (double)(trial % 3),
                            trial % 5 == 0, trial + 1);
         alarms += json_number(medea_json("cluster skewed.csv --max-k 12"), "summary/k") > 1;
