@@ -1,6 +1,6 @@
 /*
  * A gap is the time between two measured enters or leaves. The samples in a gap share it: each gets
- * the time that is nearer to it than to the others.
+ * about the time that is nearer to it than to the others.
  *
  * Most gaps between short calls hold no sample. Gaps that lie between the same two calls
  * are of one kind, and an empty one goes to a recent sample of its kind. A sample stands for one
@@ -230,15 +230,33 @@ static size_t next_sample(const medea_divider *self, size_t at, size_t end)
     return at;
 }
 
+/* How much further than half a period a sample lies from the gap's edge. */
+static double edge_excess_ns(const medea_divider *self, int64_t from_ns, int64_t to_ns)
+{
+    return (double)MEDEA_MIN(between(from_ns, to_ns), self->period_ns) -
+           (double)self->period_ns / 2;
+}
+
+/* By nearness alone, a function next to a call would get half a period for each sample, and lose
+ * the rest to its neighbour. So the borders move to give evenly spaced samples equal parts. */
 static void share_among_samples(medea_divider *self, const span *gap)
 {
+    const size_t first = next_sample(self, gap->first, gap->end);
+    size_t last = first, count = 0, done = 0;
+    for (size_t at = first; at < gap->end; at = next_sample(self, at + 1, gap->end), count++)
+        last = at;
+    const double early_ns = edge_excess_ns(self, gap->from_ns, self->pending[first].time_ns);
+    const double late_ns = edge_excess_ns(self, self->pending[last].time_ns, gap->to_ns);
     int64_t from_ns = gap->from_ns;
-    for (size_t at = next_sample(self, gap->first, gap->end), after; at < gap->end; at = after) {
+    for (size_t at = first, after; at < gap->end; at = after) {
         const medea_event *sample = &self->pending[at];
         after = next_sample(self, at + 1, gap->end);
         int64_t to_ns = gap->to_ns;
-        if (after < gap->end)
+        if (after < gap->end) {
+            const double part = (double)++done / (double)count;
             to_ns = sample->time_ns + between(sample->time_ns, self->pending[after].time_ns) / 2;
+            to_ns = shifted(to_ns, (int64_t)(part * late_ns - (1 - part) * early_ns));
+        }
         to_ns = MEDEA_MIN(to_ns, gap->to_ns);
         send_pending(self, gap->end, from_ns);
         move_to(self, sample->sequence, from_ns);
