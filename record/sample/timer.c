@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -121,18 +120,37 @@ bool medea_timer_count(medea_timer *timer, uint64_t *gains)
     return true;
 }
 
-/* An event's page shows its value as of when it was last stopped, or for software last started. */
+/* The page has the value as of when the thread last got its core. What a hardware counter has
+ * gained since then is in a register, if the page names one (linux/perf_event.h). */
+static int64_t read_page(const volatile struct perf_event_mmap_page *page)
+{
+    int64_t value;
+    uint32_t version;
+    do {
+        version = page->lock;
+        value = page->offset;
+#ifdef __x86_64__
+        const uint32_t index = page->index;
+        if (index && page->cap_user_rdpmc) {
+            const int unused_bits = 64 - page->pmc_width;
+            value += (int64_t)(__builtin_ia32_rdpmc((int)index - 1) << unused_bits) >> unused_bits;
+        }
+#endif
+    } while (page->lock != version);
+    return value;
+}
+
 bool medea_timer_count_rest(medea_timer *timer, uint64_t *gains)
 {
+    enum {
+        NAP_NS = 20000
+    }; /* long enough to give up the core, which brings the pages up to date */
     if (timer->counter_count == 0)
         return false;
-    prctl(PR_TASK_PERF_EVENTS_DISABLE);
-    prctl(PR_TASK_PERF_EVENTS_ENABLE);
-    prctl(PR_TASK_PERF_EVENTS_DISABLE);
+    syscall(SYS_nanosleep, &(struct timespec){0, NAP_NS}, NULL);
     for (size_t i = 0; i < timer->counter_count; i++) {
-        const struct perf_event_mmap_page *page = timer->pages[i + 1];
-        const bool has_grown = page->index == 0 && page->offset > (int64_t)timer->counts[i];
-        gains[i] = has_grown ? (uint64_t)page->offset - timer->counts[i] : 0;
+        const int64_t value = read_page(timer->pages[i + 1]);
+        gains[i] = value > (int64_t)timer->counts[i] ? (uint64_t)value - timer->counts[i] : 0;
     }
     return true;
 }

@@ -34,7 +34,7 @@ void medea_timer_stop(medea_timer *timer);
 /** What the counters have gained up to this sample. Returns false if that is not known. */
 bool medea_timer_count(medea_timer *timer, uint64_t *gains);
 
-/** The same up to now, for the thread's own last reading. It ends the counting. */
+/** The same up to now, for the thread's own last reading. */
 bool medea_timer_count_rest(medea_timer *timer, uint64_t *gains);
 
 /** Whether a timer sent the signal, and not a socket or another process. */

@@ -145,7 +145,8 @@ static void bad_bytes_are_mended_wherever_they_stand(void **state)
     medea_text text = {0};
     int64_t counts[MEDEA_COUNT(faults)] = {0};
     for (int i = 0; i < 30000; i++) {
-        const size_t fault = (size_t)(test_uniform(&seed) * (double)MEDEA_COUNT(faults));
+        const size_t kinds = MEDEA_COUNT(faults);
+        const size_t fault = (size_t)(test_uniform(&seed) * (double)kinds);
         counts[fault]++;
         medea_text_format(&text, "%c%*s{'ph':'X','name':'a%s','ts':%d,'dur':1,'args':{'x':[%s]}}",
                           i ? ',' : '[', (int)(9 * test_uniform(&seed)), "", faults[fault][0], i,
