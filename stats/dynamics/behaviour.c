@@ -29,6 +29,14 @@ double medea_parts_within(const medea_series_parts *parts, double level, size_t 
     return fmin(fmax(level, low), high);
 }
 
+static double area_above(const medea_series_parts *parts, double level)
+{
+    double area = 0;
+    for (size_t t = 0; t < parts->count; t++)
+        area += fmax(parts->given[medea_parts_position(parts, t)] / parts->scale - level, 0);
+    return area;
+}
+
 void medea_parts_add_property(medea_series_parts *parts, medea_property property)
 {
     medea_behaviour *out = parts->out;
@@ -39,6 +47,9 @@ void medea_parts_add_property(medea_series_parts *parts, medea_property property
                                              is_peak ? parts->count : property.to + 1);
         property.after = medea_parts_within(parts, property.after, property.from, property.to + 1);
     }
+    /* A pattern that was fitted to a few cycles can have a trough far below the data. */
+    if (property.kind == MEDEA_PROPERTY_PERIODIC)
+        property.area = property.excess = fmin(property.excess, area_above(parts, property.before));
     property.before = fabs(property.before) <= parts->rounding ? 0 : property.before;
     property.after = fabs(property.after) <= parts->rounding ? 0 : property.after;
     if (fabs(property.after - property.before) <= parts->rounding)

@@ -338,6 +338,23 @@ static void any_series_gives_a_sound_answer(void **state)
 }
 
 /* By hand: the pairs have the energies 2 and 8, and their means 5 and 11 have 36. */
+/* As of a function that runs every 20 iterations, and gets a few samples each time. */
+static void a_period_costs_no_more_than_the_series_holds(void **state)
+{
+    (void)state;
+    for (uint64_t trial = 1; trial <= 100; trial++) {
+        uint64_t seed = trial;
+        double total = 0;
+        for (size_t t = 0; t < COUNT; t++)
+            total += values[t] = t % 20 == 19 ? floor(exp(1 + 0.7 * test_normal(&seed))) : 0;
+        medea_behaviour found = behaviour_of(COUNT);
+        for (size_t i = 0; i < found.property_count; i++)
+            if (found.properties[i].kind == MEDEA_PROPERTY_PERIODIC)
+                assert_true(found.properties[i].excess <= total * (1 + 1e-9));
+        medea_behaviour_release(&found);
+    }
+}
+
 static void wavelet_energy_divides_the_variation(void **state)
 {
     (void)state;
@@ -389,6 +406,7 @@ static void rounding_is_no_level(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_period_costs_no_more_than_the_series_holds),
         cmocka_unit_test(rounding_is_no_level),
         cmocka_unit_test(segmentation_is_as_good_as_trying_everything),
         cmocka_unit_test(steps_are_placed_and_priced),
