@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     node nodes[MOST_NODES];
     size_t count;
+    bool lacks_cores;
 } tree;
 
 #define WHOLE(factors, name) (factors)->whole.name, (factors)->low.name, (factors)->high.name
@@ -77,7 +78,7 @@ static tree grow_tree(const medea_inquiry *inquiry, const medea_factors *factors
 {
     tree all = {{{"parallel", "parallel efficiency", 0, WHOLE(factors, parallel),
                   "All that is not useful work"}},
-                1};
+                .count = 1};
     bool has_teams = false;
     for (size_t i = 0; i < inquiry->places.count; i++)
         has_teams |= inquiry->places.items[i].is_parallel;
@@ -102,7 +103,16 @@ static tree grow_device_tree(const medea_device_loads *loads, double seconds)
           "The GPUs' exposed communication and copying"},
          {"device_orchestration", "device orchestration efficiency", 1,
           EXACTLY(loads->most_busy_ns / length_ns), "Leaving the GPUs without work"}},
-        4};
+        .count = 4};
+}
+
+/* A message whose receiver has no core looks like a slow one. */
+static void clear_the_network(tree *all)
+{
+    all->lacks_cores = true;
+    for (node *at = all->nodes; at < all->nodes + all->count; at++)
+        if (at->cause == transferring)
+            at->cause = "Time in MPI calls, with or without a core,";
 }
 
 static bool is_range(const node *factor)
@@ -257,7 +267,7 @@ static void add_findings(const medea_inquiry *inquiry, const medea_factors *fact
     add_headline(inquiry->run, factors, all, result);
     medea_tell_unknown(inquiry, result);
     add_extremes(inquiry, factors, result);
-    if (factors->whole.transfer < flawless)
+    if (factors->whole.transfer < flawless && !all->lacks_cores)
         medea_finding(result, "On a perfect network its %s would be %s.",
                       medea_show_seconds(factors->seconds),
                       medea_show_seconds(factors->ideal_seconds));
@@ -386,6 +396,11 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
         medea_has_streams(inquiry->run) ? medea_device_loads_find(inquiry, &loads, err) : MEDEA_OK;
     if (status == MEDEA_OK)
         status = medea_factors_find(inquiry, &factors, err);
+    medea_cores cores = {0};
+    if (status == MEDEA_OK)
+        status = medea_cores_judge(inquiry->store, inquiry->run, &cores, err);
+    const bool lacks_cores = cores.verdict != MEDEA_CORES_ENOUGH;
+    medea_cores_release(&cores);
     if (status == MEDEA_OK)
         status = medea_cores_tell(inquiry->store, inquiry->run, false, result, err);
     if (status != MEDEA_OK)
@@ -396,7 +411,9 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
         return medea_fail(err, saved, "%s", why.message);
     if (saved != MEDEA_OK)
         medea_warn(result, "the factors were not saved for SQL: %s", why.message);
-    const tree hosts = grow_tree(inquiry, &factors);
+    tree hosts = grow_tree(inquiry, &factors);
+    if (lacks_cores)
+        clear_the_network(&hosts);
     const bool uses_devices =
         loads.most_busy_ns > 0 || (inquiry->run->window && medea_has_streams(inquiry->run));
     tree all = uses_devices ? grow_device_tree(&loads, factors.seconds) : (tree){0};

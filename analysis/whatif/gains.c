@@ -204,14 +204,16 @@ static void add_findings(const adviser *self, const size_t *order, medea_result 
             medea_show_share(self->gains[order[i]] / self->seconds));
         told += removes_loss;
     }
-    if (told == 0)
+    if (self->lacks_cores)
+        medea_finding(result, "Since threads lacked cores, this run cannot tell what overlap or "
+                              "another network would gain.");
+    else if (told == 0)
         medea_finding(result,
                       "No remedy for waiting or communication would save even 1%% of the run.");
 }
 
 /* Waiting that uneven work causes is one loss: hiding it, or speeding that work up, is no second
- * finding. Threads that lack a core seem to wait and to transfer, which no remedy here would cure.
- */
+ * finding. The analysis of devices has leads of its own for their work and transfers. */
 static void add_leads(adviser *self, const size_t *order, medea_result *result)
 {
     double balance_gain = 0;
@@ -224,8 +226,7 @@ static void add_leads(adviser *self, const size_t *order, medea_result *result)
         const bool hides_waiting = tried->dropped && tried->dropped != 1U << MEDEA_NEED_LOCK;
         const bool is_plain_work = tried->fault == MEDEA_FAULT_NONE;
         if ((is_explained && (hides_waiting || is_plain_work)) ||
-            (is_plain_work && medea_has_streams(self->inquiry->run)) ||
-            (self->lacks_cores && (tried->dropped || tried->ideal)))
+            ((is_plain_work || tried->ideal) && medea_has_streams(self->inquiry->run)))
             continue;
         medea_lead_with_remedy(
             &self->blames,
@@ -263,7 +264,10 @@ static medea_status advise(adviser *self, medea_result *result, medea_error *err
         self->threads += pieces->lanes[i].count > 0;
     propose_balance(self);
     propose_threads(self);
-    propose_fewer_needs(self);
+    /* Threads that lack a core seem to wait and to transfer, which these remedies would not cure.
+     */
+    if (!self->lacks_cores)
+        propose_fewer_needs(self);
     propose_speed(self);
     medea_status status = self->blames.pool.failed ? medea_fail_memory(err) : MEDEA_OK;
     if (status == MEDEA_OK)

@@ -30,6 +30,8 @@ class Ranks(unittest.TestCase):
             shell(f"medea record -o {folder} {option} -- {mpirun(2, 'late_function')} share")
             found = medea(f"efficiency {folder}")
             self.assertRegex(found["findings"][0], "2 busy threads (are bound to core|share 1)")
+            advice = medea(f"analyze {folder} -o {folder}-report")["findings"]
+            self.assertNotIn("perfect network", " ".join(found["findings"] + advice))
             for row in found["account"]:
                 self.assertGreater(row["descheduled"], 0.1)
                 self.assertLessEqual(row["descheduled"], row["seconds"])
