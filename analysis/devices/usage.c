@@ -205,9 +205,13 @@ medea_status medea_device_usage_find(medea_inquiry *inquiry, medea_device_usage 
                                      medea_error *err)
 {
     *out = (medea_device_usage){.run = inquiry->run};
+    bool has_devices = false;
+    for (size_t i = 0; i < inquiry->run->location_count; i++)
+        has_devices |= inquiry->run->locations[i].kind == MEDEA_LOCATION_DEVICE;
     if (!medea_has_streams(inquiry->run))
-        return medea_fail(err, MEDEA_ERR_DATA, "%s has no kernels or copies of a GPU",
-                          inquiry->run->name);
+        return medea_fail(
+            err, MEDEA_ERR_DATA, "%s has no kernels or copies of a GPU%s", inquiry->run->name,
+            has_devices ? " on known streams; if release 0.1.0 stored it, import it again" : "");
     medea_status status = medea_inquire(inquiry, MEDEA_PART_CUT | MEDEA_PART_BLOCKS, err);
     if (status != MEDEA_OK)
         return status;

@@ -252,9 +252,12 @@ static void tell_steadiness(const medea_review *review, bool has_peaks, medea_re
     for (size_t i = 0; i < review->course_count; i++)
         known += review->courses[i].behaviour.known >= MEDEA_SHORTEST_SERIES;
     const bool swings = review->course_count > 0 && review->courses->behaviour.correlation > 0.5;
-    const char *subject = review->history ? "The run is"
-                          : known > 1     ? "The series are"
-                                          : "The series is";
+    const bool is_brief =
+        review->history && review->loop_seconds < review->history->run_seconds / 2;
+    const char *subject = is_brief ? "The iterations, which take less than half of the run, are"
+                          : review->history ? "The run is"
+                          : known > 1       ? "The series are"
+                                            : "The series is";
     if (known == 0)
         medea_headline(
             result,

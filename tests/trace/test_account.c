@@ -188,6 +188,18 @@ static void a_call_without_partners_is_unknown(void **state)
     assert_exact(json_number(medea_json("whatif blind --ideal"), "summary/speedup"), 1);
 }
 
+/* With the role that stores of format 1 have. */
+static void waiting_for_an_unrecorded_device_is_unknown(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("host", 1);
+    medea_run_add_region(trace->run,
+                         &(medea_region){"cudaDeviceSynchronize", "cuda", .role = "wrapper"});
+    trace_script(trace, 0, "0 +step 1 +cudaDeviceSynchronize 5 - 6 -");
+    end(trace);
+    assert_exact(json_number(medea_json("efficiency host"), "account/0/unknown"), 4);
+}
+
 /* Score-P wraps a run in a region of its own that bears the program's name. */
 static void only_the_monitors_work_is_overhead(void **state)
 {
@@ -239,6 +251,7 @@ int main(void)
         cmocka_unit_test(a_stream_is_no_idle_thread),
         cmocka_unit_test(time_off_the_core_is_no_work),
         cmocka_unit_test(a_call_without_partners_is_unknown),
+        cmocka_unit_test(waiting_for_an_unrecorded_device_is_unknown),
         cmocka_unit_test(only_the_monitors_work_is_overhead),
         cmocka_unit_test(the_edges_name_who_was_waited_for),
         cmocka_unit_test(tau_synchronization_is_no_computation)};

@@ -1,6 +1,7 @@
 #include "trace/account/places.h"
 #include "store/callpaths.h"
 #include "trace/regions/kernel_names.h"
+#include "trace/walk/walk.h"
 #include <string.h>
 
 const char *medea_time_kind_name(medea_time_kind kind)
@@ -40,6 +41,7 @@ static medea_time_kind kind_of(const medea_role *role, const medea_place *place)
 static void assign_callpaths(medea_places *places, const medea_regions *regions)
 {
     const medea_run *run = places->run;
+    const bool shows_devices = medea_has_streams(run);
     for (uint32_t i = 0; i < run->callpath_count; i++) {
         const medea_callpath *path = &run->callpaths[i];
         const medea_role *role = &regions->roles[path->region];
@@ -50,7 +52,9 @@ static void assign_callpaths(medea_places *places, const medea_regions *regions)
                                .initialises = role->initialises,
                                .finalises = role->finalize,
                                .is_parallel = role->parallel};
-        place->kind = kind_of(role, place);
+        const bool awaits_device =
+            place->use == MEDEA_USE_DEVICE && place->activity == MEDEA_SYNCHRONIZATION;
+        place->kind = awaits_device && !shows_devices ? MEDEA_TIME_UNKNOWN : kind_of(role, place);
         const medea_place *caller =
             path->parent == MEDEA_NONE ? NULL : &places->items[path->parent];
         const bool is_wrapped =
