@@ -44,7 +44,7 @@ static void age_all_outputs(const medea_build *build, const char *journal)
         return;
     char *date = medea_text("%lld", status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec);
     setenv(MEDEA_STALE_VARIABLE, date, 1);
-    setenv("LD_PRELOAD", build->preload, 1);
+    medea_environment_set_preload(build->preload);
     usleep(LONGEST_TICK_US);
     free(date);
 }

@@ -77,9 +77,16 @@ static void prepend(const char *name, const char *separator, const char *value)
     free(all);
 }
 
-void medea_environment_set(const char *preload, const char *raw_folder)
+void medea_environment_set_preload(const char *preload)
 {
     setenv("LD_PRELOAD", preload, 1);
+    /* ASan refuses to start unless it is the first library. */
+    prepend("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+}
+
+void medea_environment_set(const char *preload, const char *raw_folder)
+{
+    medea_environment_set_preload(preload);
     setenv(MEDEA_RAW_VARIABLE, raw_folder, 1);
     /* MPICH's and Slurm's launchers hand the whole environment to other nodes, Open MPI's only what
      * is listed. Its public list makes mpirun refuse -x; this one, which --tune fills, does not. */
@@ -88,6 +95,4 @@ void medea_environment_set(const char *preload, const char *raw_folder)
     /* Open MPI 5 hands on what PMIx is told to collect, by default OMPI_* and OPAL_*. */
     setenv("PMIX_MCA_pmdl_ompi_include_envars", "OMPI_*,OPAL_*", 0);
     prepend("PMIX_MCA_pmdl_ompi_include_envars", ",", "LD_PRELOAD,GCOV_PREFIX," MEDEA_RAW_VARIABLE);
-    /* ASan refuses to start unless it is the first library. */
-    prepend("ASAN_OPTIONS", ":", "verify_asan_link_order=0");
 }

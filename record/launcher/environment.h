@@ -6,6 +6,9 @@
  * through a link in `raw_folder`. Exits if the library is unusable. */
 char *medea_environment_preload(const char *library, const char *raw_folder);
 
+/** Makes the commands that this process starts load `preload`. */
+void medea_environment_set_preload(const char *preload);
+
 /** Sets this process's environment, for a command that is to record into `raw_folder`. */
 void medea_environment_set(const char *preload, const char *raw_folder);
 
