@@ -7,7 +7,7 @@ static const medea_option options[] = {
     {"output", MEDEA_OPTION_PATH, "DIR",
      .help = "the folder for the trace or profile; new or empty"},
     {"sample", MEDEA_OPTION_INTEGER, "HZ",
-     "samples of each thread's stack per CPU second; default 191, and 0 takes none", .min = 0,
+     "samples of each thread's stack per CPU second; default 181, and 0 takes none", .min = 0,
      .max = 10000},
     {"counters", MEDEA_OPTION_TEXT, "A,B",
      .help = "counters to read, by perf's or PAPI's names; default instructions,cycles where the "

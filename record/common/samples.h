@@ -21,9 +21,9 @@
 #define MEDEA_CAN_SAMPLE 0
 #endif
 
-/* In a virtual machine the kernel takes 30 us to deliver a sample, and this rate keeps that under
+/* In a virtual machine the kernel takes 50 us to deliver a sample, and this rate keeps that under
  * 1%. It is a prime, so that samples do not keep step with a program that works by the clock. */
-enum { MEDEA_DEFAULT_SAMPLE_HZ = 191, MEDEA_HIGHEST_SAMPLE_HZ = 10000, MEDEA_MOST_COUNTERS = 6 };
+enum { MEDEA_DEFAULT_SAMPLE_HZ = 181, MEDEA_HIGHEST_SAMPLE_HZ = 10000, MEDEA_MOST_COUNTERS = 6 };
 
 /* A call site with this bit is the id of a MEDEA_SAMPLES_SITE, and no address. */
 #define MEDEA_SITE_BIT (UINT64_C(1) << 63)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import MEDEA, WORK, helper, measure, report
 
-RATE = 191  # the default
+RATE = 181  # the default
 OUTPUT = WORK / "sampled"
 WATCHER = helper("interruptions")
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
