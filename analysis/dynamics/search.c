@@ -1,13 +1,19 @@
 /* The search of a run, from the whole iteration down. A series is examined only if it moves enough
  * to matter beside the whole, so that few of thousands are. */
 #include "analysis/dynamics/review.h"
-#include "base/text.h"
+#include "stats/dynamics/outliers.h"
 #include <string.h>
 
 enum { MOST_PEAKS = 8 };
 
-/* Of the loop's time; of an iteration's time; and of the series' own level. */
-static const double least_cost = 0.01, least_size = 0.1, least_change = 0.03, least_amount = 0.1;
+/* A change in time matters if it costs this share of the loop's time, or has this size beside an
+ * iteration. The system's timer gives every short iteration a faint period, so a period needs more.
+ */
+static const double least_cost = 0.01, least_size = 0.1;
+static const double least_period_cost = 0.08, least_period_size = 0.3, least_peak_size = 2;
+
+/* Of the series' own level: for a time, and for a count. */
+static const double least_change = 0.03, least_amount = 0.1;
 
 /* The series of one call path and metric, over its locations. */
 typedef struct {
@@ -75,18 +81,36 @@ static const double *mean_of(search *self, const family *all, size_t divisor)
     return means;
 }
 
-static bool may_matter(const medea_review *review, const medea_course *course)
+/* How far the means of `width` values in a row lie apart. */
+static double swing_of(const medea_course *course, size_t width)
 {
     double low = INFINITY, high = -INFINITY, sum = 0;
     for (size_t t = 0; t < course->count; t++) {
-        low = course->values[t] < low ? course->values[t] : low;
-        high = course->values[t] > high ? course->values[t] : high;
-        sum += course->values[t];
+        sum += course->values[t] - (t >= width ? course->values[t - width] : 0);
+        low = t + 1 >= width ? MEDEA_MIN(sum, low) : low;
+        high = t + 1 >= width ? MEDEA_MAX(sum, high) : high;
     }
-    if (course->role == MEDEA_COURSE_AMOUNT)
-        return high > low;
-    return sum - low * (double)course->count > least_cost * review->loop_seconds / 2 ||
-           high - low > least_size * review->loop_seconds / (double)course->count;
+    return (high - low) / (double)width;
+}
+
+/* Whether it has room for a wave, for the shortest level or for a long one that would matter. */
+static bool may_matter(const medea_review *review, const medea_course *course)
+{
+    if (course->role == MEDEA_COURSE_AMOUNT) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t t = 0; t < course->count; t++) {
+            low = MEDEA_MIN(course->values[t], low);
+            high = MEDEA_MAX(course->values[t], high);
+        }
+        return high - low > least_amount * fabs(high);
+    }
+    const double iteration = review->loop_seconds / (double)course->count;
+    const double swing = swing_of(course, 1) / iteration;
+    const size_t long_level = (size_t)ceil((double)course->count * least_cost / least_size);
+    return swing > 2 * least_period_cost ||
+           (swing > least_cost &&
+            (swing_of(course, long_level) > least_cost * iteration ||
+             swing_of(course, medea_widest_peak(course->count) + 1) > least_size * iteration));
 }
 
 static void offer(search *self, medea_course course)
@@ -113,7 +137,6 @@ static void offer_family(search *self, const family *all)
                                                                  : MEDEA_COURSE_WORK,
         .unit = medea_history_unit(history, all->metric),
         .values = mean_of(self, all, is_loss ? history->run->location_count : all->count),
-
         .callpath = all->callpath,
         .metric = metric,
         .locations = all->locations,
@@ -121,9 +144,11 @@ static void offer_family(search *self, const family *all)
     if (strcmp(metric, "probe_time") == 0) /* the recorder's own */
         return;
     offer(self, course);
-
+    bool differ = false;
+    for (size_t i = 1; !is_loss && !differ && i < all->count; i++)
+        differ = memcmp(all->members[i], all->members[0], history->count * sizeof(double)) != 0;
     course.location_count = 1;
-    for (size_t i = 0; !is_loss && all->count > 1 && i < all->count; i++) {
+    for (size_t i = 0; differ && i < all->count; i++) {
         course.values = all->members[i];
         course.locations = &all->locations[i];
         offer(self, course);
@@ -211,15 +236,11 @@ static double weigh(const medea_review *review, const medea_course *course,
         return 0;
     if (property->kind == MEDEA_PROPERTY_VARIABILITY)
         return size > least_size * iteration ? area / review->loop_seconds : 0;
-    /* The system's timer gives every short iteration a faint period. */
-    if (property->kind == MEDEA_PROPERTY_PERIODIC && size < 3 * least_size * iteration &&
-        area < 8 * least_cost * review->loop_seconds)
-        return 0;
-    const bool is_brief = is_peak || property->kind == MEDEA_PROPERTY_PERIODIC;
-    return area > least_cost * review->loop_seconds ||
-                   size > (is_brief ? 2 : least_size) * iteration
-               ? area / review->loop_seconds
-               : 0;
+    const bool is_period = property->kind == MEDEA_PROPERTY_PERIODIC;
+    const bool is_large = size > (is_peak || is_period ? least_peak_size : least_size) * iteration;
+    const bool is_faint = is_period && size < least_period_size * iteration;
+    const double cost = area / review->loop_seconds;
+    return is_large || cost > (is_faint ? least_period_cost : least_cost) ? cost : 0;
 }
 
 /* The weight that a series' MOST_PEAKS highest peaks reach. */

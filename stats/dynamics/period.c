@@ -69,7 +69,7 @@ static void divide_by_background(spectrum *self, double *backgrounds)
 static bool make_spectrum(const double *values, size_t count, spectrum *out)
 {
     size_t size = 16;
-    while (size < 3 * count) /* padded, so that a peak between two frequencies is not lost */
+    while (size < 2 * count) /* padded, so that a peak between two frequencies is not lost */
         size *= 2;
     double *data = calloc(size, sizeof *data);
     if (!data)
