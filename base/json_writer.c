@@ -106,10 +106,12 @@ void medea_json_value(medea_json_writer *json, const char *key, medea_value valu
     start_member(json, key);
     if (value.type == MEDEA_TEXT)
         medea_json_add_string(&json->text, value.text);
+    else if (!isfinite(medea_value_number(value)))
+        medea_text_add(&json->text, "null");
+    else if (value.type == MEDEA_REAL && json->digits)
+        medea_text_format(&json->text, "%.*g", json->digits, value.real);
     else
-        medea_text_add(&json->text, isfinite(medea_value_number(value))
-                                        ? medea_value_text(value, &buffer)
-                                        : "null");
+        medea_text_add(&json->text, medea_value_text(value, &buffer));
 }
 
 void medea_json_number(medea_json_writer *json, const char *key, double number)

@@ -28,6 +28,7 @@ typedef struct {
     FILE *stream;    /* optional; it has everything once the outermost container is closed */
     bool is_tight;   /* no blank after a comma or colon */
 
+    int digits; /* to which reals are rounded; 0 for none */
     medea_json_container open[MEDEA_JSON_DEEPEST];
     size_t depth, indent;
     bool has_member, wraps;

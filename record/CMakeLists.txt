@@ -34,7 +34,8 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(record_common OBJECT ${sources})
 set_target_properties(record_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS archive/*.c budget/*.c collector/*.c launcher/*.c
+                                            logs/*.c support/*.c)
 add_library(record_support STATIC ${sources})
 target_include_directories(record_support SYSTEM PRIVATE ${RECORD_LIBRARIES_INCLUDE_DIRS})
 # For the names of C++ functions. The reference to it is weak, so the linker would drop it.

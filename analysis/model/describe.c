@@ -1,5 +1,5 @@
 /* What a model says, for people. */
-#include "analysis/model/parts.h"
+#include "analysis/model/model.h"
 
 enum { WORKING_DAYS = 5 };
 

@@ -1,5 +1,5 @@
 /* A model's fidelity: rows drawn from it, beside those that it was made from. */
-#include "analysis/model/parts.h"
+#include "analysis/model/model.h"
 #include "base/cdf_figure.h"
 #include "base/sort.h"
 #include "stats/correlation.h"

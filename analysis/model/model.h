@@ -1,14 +1,10 @@
 /* Workload models: what a set of rows is like, in a form that new rows can be drawn from. */
 #ifndef MEDEA_ANALYSIS_MODEL_MODEL_H
 #define MEDEA_ANALYSIS_MODEL_MODEL_H
+#include "analysis/model/parts/parts.h"
 #include "base/dataset.h"
-#include "base/result.h"
 #include "base/text.h"
 #include <stdio.h>
-
-typedef struct medea_model medea_model;
-
-enum { MEDEA_MOST_MODEL_CLUSTERS = 100, MEDEA_MOST_MODEL_COLUMNS = 100 };
 
 /** All zero is the default. */
 typedef struct {
@@ -31,7 +27,15 @@ MEDEA_MUST_USE medea_status medea_model_build(const medea_dataset *data,
                                               const medea_model_options *options,
                                               medea_result *result, medea_model **out,
                                               medea_error *err);
-void medea_model_destroy(medea_model *model);
+
+/** Compares the model with `originals`, which has model->rows values for each of its columns.
+ * Keeps the distances in the model, and adds findings, tables and figures. */
+MEDEA_MUST_USE medea_status medea_model_judge(medea_model *model, const double *const *originals,
+                                              const char *noun, uint64_t seed, medea_result *result,
+                                              medea_error *err);
+
+/** Adds what the model's clusters and arrivals are. */
+void medea_model_describe(const medea_model *model, medea_result *result);
 
 /** Adds the table `representatives`: the row at the middle of each of so many clusters. */
 MEDEA_MUST_USE medea_status medea_model_represent(const medea_dataset *data,

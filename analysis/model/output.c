@@ -1,5 +1,5 @@
 #include "analysis/model/output.h"
-#include "analysis/model/jobs/habits.h"
+#include "analysis/model/parts/habits.h"
 #include <csv.h>
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Drawn rows as CSV or in the Standard Workload Format. Errors stay in the stream. */
 #ifndef MEDEA_ANALYSIS_MODEL_OUTPUT_H
 #define MEDEA_ANALYSIS_MODEL_OUTPUT_H
-#include "analysis/model/parts.h"
+#include "analysis/model/model.h"
 
 enum { MEDEA_SWF_MEASURES = 7 };
 

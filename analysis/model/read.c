@@ -1,7 +1,8 @@
 /* Reading a model, which people may have edited. The first fault is kept, with its place; after it
  * every step yields something harmless, so that only the end needs a check. */
 #include "analysis/json.h"
-#include "analysis/model/jobs/habits.h"
+#include "analysis/model/model.h"
+#include "analysis/model/parts/habits.h"
 #include "stats/fit/copula.h"
 #include <float.h>
 #include <string.h>

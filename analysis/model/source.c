@@ -1,6 +1,6 @@
 #include "analysis/model/source.h"
 #include "analysis/cluster/cluster.h"
-#include "analysis/model/jobs/split.h"
+#include "analysis/model/split.h"
 #include <string.h>
 
 enum {

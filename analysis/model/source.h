@@ -1,7 +1,7 @@
 /* The rows that a model is made from, divided into clusters. */
 #ifndef MEDEA_ANALYSIS_MODEL_SOURCE_H
 #define MEDEA_ANALYSIS_MODEL_SOURCE_H
-#include "analysis/model/parts.h"
+#include "analysis/model/model.h"
 
 typedef struct {
     size_t *rows; /* of the table, a cluster after another */

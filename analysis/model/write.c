@@ -1,5 +1,6 @@
 /* A model as JSON, in which a marginal, a day or a row of a matrix takes a line. */
-#include "analysis/model/jobs/habits.h"
+#include "analysis/model/model.h"
+#include "analysis/model/parts/habits.h"
 #include "base/json_writer.h"
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* OTF2's strings, regions, call sites and metrics. Each is written when it is first asked for. */
 #ifndef MEDEA_RECORD_DEFINITIONS_H
 #define MEDEA_RECORD_DEFINITIONS_H
-#include "record/archive/regions.h"
+#include "record/logs/regions.h"
 #include <otf2/otf2.h>
 
 enum {

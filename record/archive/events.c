@@ -1,7 +1,7 @@
 #include "record/archive/events.h"
-#include "record/archive/clocks.h"
 #include "record/archive/mpi_records.h"
-#include "record/archive/samples/visits.h"
+#include "record/archive/visits.h"
+#include "record/logs/clocks.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Reads the logs twice, one thread at a time: first for what threads must know of each other, then
  * to write them. The archive is made inside raw/ and moved out with its anchor file last. */
 #include "record/archive/finish.h"
-#include "record/archive/clocks.h"
 #include "record/archive/events.h"
 #include "record/archive/properties.h"
-#include "record/archive/samples/visits.h"
+#include "record/archive/visits.h"
+#include "record/logs/clocks.h"
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
  * for goes into attributes. */
 #ifndef MEDEA_RECORD_MPI_RECORDS_H
 #define MEDEA_RECORD_MPI_RECORDS_H
-#include "record/archive/log_reader.h"
 #include "record/archive/topology.h"
+#include "record/logs/log_reader.h"
 
 /** A one-sided transfer that the next synchronization of its window will complete. */
 typedef struct {

@@ -2,7 +2,7 @@
  */
 #ifndef MEDEA_RECORD_CALL_GRAPH_H
 #define MEDEA_RECORD_CALL_GRAPH_H
-#include "record/archive/support.h"
+#include "record/support/support.h"
 
 typedef enum { MEDEA_DETAIL_NONE, MEDEA_DETAIL_TIMED, MEDEA_DETAIL_REFINED } medea_detail;
 

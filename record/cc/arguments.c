@@ -1,5 +1,5 @@
 #include "record/cc/arguments.h"
-#include "record/archive/support.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "record/cc/compiler.h"
-#include "record/archive/support.h"
 #include "record/launcher/command.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* The functions of a source, and whom they use, are read from its assembly code. With hooks, even
  * inlined ones have a symbol there. */
 #include "record/cc/hooks.h"
-#include "record/archive/support.h"
 #include "record/cc/compiler.h"
 #include "record/cc/journal.h"
 #include "record/cc/unhook.h"
 #include "record/common/demangle.h"
+#include "record/support/support.h"
 #include <stdlib.h>
 #include <string.h>
 

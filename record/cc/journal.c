@@ -1,6 +1,6 @@
 #include "record/cc/journal.h"
-#include "record/archive/support.h"
 #include "record/common/journal.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

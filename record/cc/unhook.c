@@ -1,7 +1,7 @@
 #include "record/cc/unhook.h"
-#include "record/archive/support.h"
 #include "record/cc/compiler.h"
 #include "record/common/raw.h"
+#include "record/support/support.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>

@@ -4,9 +4,9 @@
  */
 #ifndef MEDEA_CC_UNIT_H
 #define MEDEA_CC_UNIT_H
-#include "record/archive/support.h"
 #include "record/common/rules.h"
 #include "record/common/source_probe.h"
+#include "record/support/support.h"
 #include <clang-c/Index.h>
 #include <stdio.h>
 

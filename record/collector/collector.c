@@ -1,6 +1,6 @@
 #include "record/collector/collector.h"
-#include "record/archive/survey.h"
 #include "record/collector/facts.h"
+#include "record/logs/survey.h"
 #include <locale.h>
 #include <stdlib.h>
 

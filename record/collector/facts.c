@@ -1,6 +1,6 @@
 #include "record/collector/facts.h"
 #include "record/archive/properties.h"
-#include "record/archive/samples/selection.h"
+#include "record/logs/sampled_threads.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

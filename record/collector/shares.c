@@ -1,5 +1,5 @@
 #include "record/collector/shares.h"
-#include "record/archive/samples/files.h"
+#include "record/logs/files.h"
 #include <math.h>
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
  */
 #ifndef MEDEA_RECORD_SHARES_H
 #define MEDEA_RECORD_SHARES_H
-#include "record/archive/samples/stacks.h"
-#include "record/archive/samples/timeline.h"
 #include "record/collector/sheet.h"
+#include "record/logs/stacks.h"
+#include "record/logs/timeline.h"
 
 /** What a node of a thread's call tree has become. */
 typedef struct {

@@ -26,7 +26,7 @@
  */
 #ifndef MEDEA_RECORD_SHEET_H
 #define MEDEA_RECORD_SHEET_H
-#include "record/archive/regions.h"
+#include "record/logs/regions.h"
 
 #define MEDEA_PROFILE_FILE "profile.bursts"
 #define MEDEA_NO_PATH UINT32_MAX

@@ -1,7 +1,7 @@
 /* A first reading of a thread's slices: its call tree with totals, and which node is its phase. */
 #ifndef MEDEA_RECORD_TALLY_H
 #define MEDEA_RECORD_TALLY_H
-#include "record/archive/recording.h"
+#include "record/logs/recording.h"
 
 typedef struct {
     medea_raw_kind kind;

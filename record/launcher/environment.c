@@ -1,6 +1,6 @@
 #include "record/launcher/environment.h"
-#include "record/archive/support.h"
 #include "record/common/raw.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "record/launcher/filter_file.h"
-#include "record/archive/support.h"
+#include "record/support/support.h"
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #include "record/launcher/line_counts.h"
-#include "record/archive/support.h"
+#include "record/support/support.h"
 #include <fcntl.h>
 #include <ftw.h>
 #include <spawn.h>

@@ -1,7 +1,7 @@
 #include "record/launcher/options.h"
-#include "record/archive/support.h"
 #include "record/common/rules.h"
 #include "record/common/samples.h"
+#include "record/support/support.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>

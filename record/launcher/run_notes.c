@@ -1,8 +1,8 @@
 #include "record/launcher/run_notes.h"
-#include "record/archive/support.h"
 #include "record/calibrate/measure.h"
 #include "record/common/host.h"
 #include "record/common/raw.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

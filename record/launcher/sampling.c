@@ -1,6 +1,6 @@
 #include "record/launcher/sampling.h"
-#include "record/archive/support.h"
 #include "record/common/samples.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <perfmon/pfmlib_perf_event.h>

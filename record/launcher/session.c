@@ -1,12 +1,12 @@
 #include "record/launcher/session.h"
 #include "record/archive/finish.h"
-#include "record/archive/support.h"
 #include "record/common/samples.h"
 #include "record/launcher/command.h"
 #include "record/launcher/environment.h"
 #include "record/launcher/line_counts.h"
 #include "record/launcher/run_notes.h"
 #include "record/launcher/sampling.h"
+#include "record/support/support.h"
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>

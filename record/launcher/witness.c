@@ -1,5 +1,5 @@
 #include "record/launcher/witness.h"
-#include "record/archive/support.h"
+#include "record/support/support.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>

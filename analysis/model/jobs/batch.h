@@ -2,7 +2,7 @@
  * most as many jobs as the source; a longer log is several batches. */
 #ifndef MEDEA_ANALYSIS_MODEL_JOBS_BATCH_H
 #define MEDEA_ANALYSIS_MODEL_JOBS_BATCH_H
-#include "analysis/model/jobs/habits.h"
+#include "analysis/model/parts/habits.h"
 
 /** Starts with its first four members, and 0 for the rest. Release its pool after any outcome. */
 typedef struct {

@@ -15,28 +15,6 @@ static const double periods_per_root = 2.5;
 /* Limits count as typed if the listed ones cover this share of the jobs. */
 static const double least_listed_share = 0.9;
 
-bool medea_habits_create(medea_model *model, size_t period_count)
-{
-    medea_pool *pool = &model->pool;
-    medea_job_habits *habits = medea_pool_take(pool, 1, sizeof *habits);
-    medea_model_period *periods = medea_pool_take(pool, period_count, sizeof *periods);
-    double *jobs = medea_pool_take(pool, period_count * model->cluster_count, sizeof *jobs);
-    medea_cluster_habits *clusters = medea_pool_take(pool, model->cluster_count, sizeof *clusters);
-    if (!habits || !periods || !jobs || !clusters)
-        return false;
-    for (size_t i = 0; i < period_count; i++)
-        periods[i].jobs = jobs + i * model->cluster_count;
-    *habits = (medea_job_habits){medea_model_find(model, "run_time"),
-                                 medea_model_find(model, "processors"),
-                                 medea_model_find(model, "requested_time"),
-                                 periods,
-                                 period_count,
-                                 clusters,
-                                 .repeats = 1};
-    model->habits = habits;
-    return true;
-}
-
 static double work_of(const medea_job_sequence *jobs, size_t i)
 {
     return fmax(0, jobs->runs[i] * jobs->widths[i]);
