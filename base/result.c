@@ -159,10 +159,8 @@ static void complete_lead(medea_result *result, medea_item *item, const medea_le
         medea_text_format(&text, " %s", facts->remedy);
     if (*gain)
         medea_text_format(&text, " %s: %s.", facts->remedy ? "Expected gain" : "Gain", gain);
-    item->text = medea_pool_text(pool, medea_text_string(&text));
+    item->text = medea_text_keep(&text, pool);
     item->lead = kept;
-    pool->failed |= text.failed;
-    medea_text_release(&text);
 }
 
 void medea_lead(medea_result *result, const medea_lead_facts *facts, const char *format, ...)

@@ -201,6 +201,14 @@ double medea_facts_number(const medea_facts *facts, const char *name)
     return number;
 }
 
+uint64_t medea_run_repaired(const medea_run *run, const char *kind)
+{
+    for (size_t i = 0; i < run->repair_count; i++)
+        if (strcmp(run->repairs[i].kind, kind) == 0)
+            return run->repairs[i].count;
+    return 0;
+}
+
 void medea_run_repair(medea_run *run, const char *kind, uint64_t count, const char *format, ...)
 {
     for (size_t i = 0; i < run->repair_count; i++) {

@@ -168,6 +168,8 @@ double medea_facts_number(const medea_facts *facts, const char *name);
  */
 MEDEA_PRINTF(4)
 void medea_run_repair(medea_run *run, const char *kind, uint64_t count, const char *format, ...);
+/** How many cases of that kind were counted. */
+uint64_t medea_run_repaired(const medea_run *run, const char *kind);
 
 /** Sets `keepers`, owned by `pool`, so that the ranks get about equal sums of the locations'
  * `weights`. False if memory runs out. */

@@ -90,6 +90,14 @@ void medea_text_release(medea_text *text)
     *text = (medea_text){0};
 }
 
+const char *medea_text_keep(medea_text *text, medea_pool *pool)
+{
+    const char *kept = medea_pool_text(pool, medea_text_string(text));
+    pool->failed |= text->failed;
+    medea_text_release(text);
+    return kept;
+}
+
 static char *trim(char *item)
 {
     while (isspace((unsigned char)*item))

@@ -30,6 +30,8 @@ void medea_text_add_some(medea_text *text, const char *const *names, size_t coun
 const char *medea_text_string(const medea_text *text);
 void medea_text_clear(medea_text *text); /* keeps the memory */
 void medea_text_release(medea_text *text);
+/** Releases `text`, and returns a copy in `pool`, which fails if the text did. */
+const char *medea_text_keep(medea_text *text, medea_pool *pool);
 
 /** Splits `list` at `separator` into trimmed items, dropping empty ones. `pool` owns them.
  * Gives no item for NULL, or if the pool fails. */

@@ -52,6 +52,13 @@ medea_label medea_three_digits(double value)
     return show_digits(value, 3, "");
 }
 
+medea_label medea_counted(double count, const char *noun)
+{
+    medea_label suffix;
+    snprintf(suffix.text, sizeof suffix.text, " %s%s", noun, count == 1 ? "" : "s");
+    return show_digits(count, 5, suffix.text);
+}
+
 /* `scales` runs from large to small and ends with a `from` of 0. */
 static medea_label show_scaled(double value, const scale *scales)
 {
@@ -77,7 +84,7 @@ static medea_label show_share(double value)
 medea_label medea_show(double value, medea_unit unit)
 {
     static const scale times[] = {
-        {172800, 86400, " d"},    {7200, 3600, " h"},       {999.5, 60, " min"}, {0.9995, 1, " s"},
+        {172800, 86400, " days"}, {7200, 3600, " h"},       {999.5, 60, " min"}, {0.9995, 1, " s"},
         {0.9995e-3, 1e-3, " ms"}, {0.9995e-6, 1e-6, " µs"}, {0, 1e-9, " ns"}};
     static const scale sizes[] = {{0x1p50, 0x1p50, " PiB"}, {0x1p40, 0x1p40, " TiB"},
                                   {0x1p30, 0x1p30, " GiB"}, {0x1p20, 0x1p20, " MiB"},

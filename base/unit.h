@@ -23,6 +23,10 @@ medea_label medea_show(double value, medea_unit unit);
 /** A ratio or a mean to three digits, and whole from 1,000 on: "2.19", "1,658". */
 medea_label medea_three_digits(double value);
 
+/** "1 job", "1,024 jobs". The noun is short, and takes an s. */
+medea_label medea_counted(double count, const char *noun);
+
+#define medea_show_count(count, noun) (medea_counted((double)(count), noun).text)
 #define medea_show_roughly(value) (medea_three_digits(value).text)
 #define medea_show_seconds(value) (medea_show(value, MEDEA_UNIT_SECONDS).text)
 #define medea_show_bytes(value) (medea_show((double)(value), MEDEA_UNIT_BYTES).text)

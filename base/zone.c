@@ -1,5 +1,4 @@
 #include "base/zone.h"
-#include "base/text.h"
 #include <fnmatch.h>
 #include <limits.h>
 #include <math.h>

@@ -42,8 +42,6 @@ typedef enum {
     MEDEA_TOPIC_COUNT
 } medea_topic;
 
-#define MEDEA_MANY SIZE_MAX
-
 typedef struct medea_command medea_command;
 
 /** One use of a command, parsed and checked. */
@@ -66,12 +64,11 @@ typedef struct {
 
 struct medea_command {
     const char *name;
-    const char *arguments;   /* "SOURCE", "RUN...", "QUERY": guides completion too */
-    const char *summary;     /* a phrase in lower case, for the list of commands */
+    const char *arguments; /* "SOURCE", "RUN...", "[NAME]": tells how many, and guides completion */
+    const char *summary;   /* a phrase in lower case, for the list of commands */
     const char *description; /* a few sentences */
     const char *examples;    /* a line each, without "medea " */
     medea_topic topic;
-    size_t min_arguments, max_arguments;
     const medea_option *options; /* ends with {0}; may be NULL */
     unsigned takes;
     const char *saved_table; /* what --save keeps unless --table names another; NULL: the first */

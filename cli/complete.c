@@ -45,11 +45,11 @@ static void offer_columns(request *self)
     bool names_table = false;
     for (int pass = 0; catalogue && pass < 2 && !names_table; pass++) {
         for (size_t row = 0; row < catalogue->row_count; row++) {
-            const bool is_named = mentions(
-                self->line, medea_column_value(medea_table_find(catalogue, "name"), row).text);
+            const bool is_named =
+                mentions(self->line, medea_table_value(catalogue, "name", row).text);
             names_table |= is_named;
             if (is_named || pass == 1)
-                offer(self, medea_column_value(medea_table_find(catalogue, "column"), row).text);
+                offer(self, medea_table_value(catalogue, "column", row).text);
         }
     }
 }

@@ -4,7 +4,6 @@
 #include "cli/perform.h"
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct medea_answer {
     medea_result result;
@@ -28,7 +27,7 @@ static medea_status refuse(medea_call *call, medea_result *result, medea_error *
  * linker leaves their code out. */
 #define LEFT_OUT(word)                                                                             \
     {                                                                                              \
-        .name = (word), .max_arguments = MEDEA_MANY, .takes = MEDEA_TAKES_ANYTHING, .run = refuse  \
+        .name = (word), .arguments = "[...]", .takes = MEDEA_TAKES_ANYTHING, .run = refuse         \
     }
 const medea_command medea_help_command = LEFT_OUT("help");
 const medea_command medea_script_command = LEFT_OUT("script");

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "base/text.h"
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -211,11 +212,13 @@ medea_status medea_call_parse(medea_call *call, const char *const *words, size_t
 medea_status medea_call_check(const medea_call *call, medea_error *err)
 {
     const medea_command *command = call->command;
-    if (call->argument_count < command->min_arguments)
+    const bool needs_one =
+        isupper((unsigned char)*command->arguments) && !(command->takes & MEDEA_TAKES_ANYTHING);
+    if (call->argument_count == 0 && needs_one)
         return medea_fail(err, MEDEA_ERR_USAGE, "%s needs %s", command->name, command->arguments);
-    if (call->argument_count > command->max_arguments)
+    if (call->argument_count > 1 && !strstr(command->arguments, "..."))
         return medea_fail(err, MEDEA_ERR_USAGE, "'%s' is one argument too many for %s",
-                          call->arguments[command->max_arguments], command->name);
+                          call->arguments[1], command->name);
     for (const medea_option *option = command->options; option && option->name; option++)
         if (option->required && !medea_call_has(call, option->name))
             return medea_fail(err, MEDEA_ERR_USAGE, "%s needs --%s %s", command->name, option->name,

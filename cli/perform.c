@@ -52,8 +52,8 @@ static medea_status save(medea_call *call, medea_result *result, medea_error *er
     const size_t count = item->table->row_count;
     if (strcmp(item->name, "summary") == 0) /* JSON has that key already */
         medea_result_truncate(result, result->item_count - 1);
-    medea_note(result, "Saved %s row%s in %s as the table %s.", medea_show_number(count),
-               medea_plural(count), medea_study_path(call->study), name);
+    medea_note(result, "Saved %s in %s as the table %s.", medea_show_count(count, "row"),
+               medea_study_path(call->study), name);
     return MEDEA_OK;
 }
 

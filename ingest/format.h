@@ -22,11 +22,9 @@ typedef struct {
     /* Gives `sink` one run or more. With --format it may get any input. */
     medea_status (*read)(medea_input *input, medea_sink *sink, medea_error *err);
 
-    /* Optional: reads several files, such as one per rank, as one run. A folder that holds only
-     * files of this format is read so too. */
-    medea_status (*read_together)(const char *const *paths, size_t count,
-                                  const medea_read_options *options, medea_sink *sink,
-                                  medea_error *err);
+    /* Whether `read` takes all the input's parts. A folder that holds only files of this format is
+     * then one run. */
+    bool reads_parts;
 
     /* Optional: what a file measures, by its head. A folder's files are then one run only if no two
      * have the same subject. */

@@ -13,7 +13,7 @@ typedef struct {
     const medea_format *format;
     const char *name, *label;
     medea_name_facts facts;
-    const medea_input *input;   /* NULL while several files are read together */
+    const medea_input *input;
     const medea_survey *survey; /* until what it skipped has been reported */
     medea_run *run;
     medea_pool pool;
@@ -48,18 +48,10 @@ static medea_status pass_table(medea_sink *sink, medea_table_kind kind, medea_ta
     return self->relay.inner->table(self->relay.inner, kind, rows, err);
 }
 
-static bool has_repair(const medea_run *run, const char *kind)
-{
-    for (size_t i = 0; i < run->repair_count; i++)
-        if (strcmp(run->repairs[i].kind, kind) == 0)
-            return true;
-    return false;
-}
-
 static medea_status end_run(medea_sink *sink, medea_error *err)
 {
     naming_sink *self = (naming_sink *)sink;
-    if (self->input && self->input->cut_off && !has_repair(self->run, "cut_off"))
+    if (self->input->cut_off && !medea_run_repaired(self->run, "cut_off"))
         medea_run_repair(self->run, "cut_off", 1,
                          "the file is cut off; the whole records before the cut were read");
     if (self->survey && self->survey->skipped_count)
@@ -83,13 +75,13 @@ static medea_status read_input(naming_sink *self, medea_input *input, medea_erro
 static medea_status read_found(naming_sink *self, const medea_found_run *found, medea_error *err)
 {
     self->format = found->format;
-    if (found->path_count > 1)
-        return found->format->read_together(found->paths, found->path_count, self->options,
-                                            &self->relay.sink, err);
     medea_input *input = NULL;
     medea_status status = medea_input_open(found->paths[0], self->options, &input, err);
-    if (status == MEDEA_OK)
+    if (status == MEDEA_OK) {
+        input->parts = found->paths;
+        input->part_count = found->path_count;
         status = read_input(self, input, err);
+    }
     medea_input_close(input);
     return status;
 }
@@ -278,7 +270,7 @@ static medea_status check_part(naming_sink *self, const char *path, const medea_
     medea_input_close(input);
     if (status != MEDEA_OK)
         return status;
-    if (!format || !format->read_together || (self->format && format != self->format))
+    if (!format || !format->reads_parts || (self->format && format != self->format))
         return medea_fail(
             err, MEDEA_ERR_DATA,
             "%s (%s) cannot form one run with the other inputs; import each by itself", path,

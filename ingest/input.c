@@ -174,6 +174,8 @@ medea_status medea_input_open(const char *path, const medea_read_options *option
     state->input = (medea_input){.path = path,
                                  .name = piped ? "standard input" : path,
                                  .options = options ? options : &no_options,
+                                 .parts = &state->input.path,
+                                 .part_count = 1,
                                  .head = "",
                                  .state = state};
     struct stat facts;
@@ -199,6 +201,21 @@ void medea_input_close(medea_input *input)
     medea_pool_release(&state->pool);
     free(state->buffer);
     free(state);
+}
+
+medea_status medea_input_each(medea_input *input, medea_part_reader *read, void *context,
+                              medea_error *err)
+{
+    medea_status status = read(context, input, err);
+    for (size_t i = 1; status == MEDEA_OK && i < input->part_count; i++) {
+        medea_input *part = NULL;
+        status = medea_input_open(input->parts[i], input->options, &part, err);
+        if (status == MEDEA_OK)
+            status = read(context, part, err);
+        input->cut_off |= part && part->cut_off;
+        medea_input_close(part);
+    }
+    return status;
 }
 
 static medea_status fail_folder(const medea_input *input, medea_error *err)

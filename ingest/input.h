@@ -13,6 +13,10 @@ typedef struct {
     const char *name; /* for messages */
     const medea_read_options *options;
 
+    /* The files that form one run, such as one per rank. The first is this, and most often all. */
+    const char *const *parts;
+    size_t part_count;
+
     bool is_folder;
     const char *const *entries; /* a folder's names, sorted, without hidden ones */
     size_t entry_count;
@@ -32,6 +36,11 @@ typedef struct {
 MEDEA_MUST_USE medea_status medea_input_open(const char *path, const medea_read_options *options,
                                              medea_input **out, medea_error *err);
 void medea_input_close(medea_input *input);
+
+/** Gives `read` each of the input's parts in turn, until one fails. */
+typedef medea_status medea_part_reader(void *context, medea_input *part, medea_error *err);
+MEDEA_MUST_USE medea_status medea_input_each(medea_input *input, medea_part_reader *read,
+                                             void *context, medea_error *err);
 
 /* A format reads by blocks or by lines, not both. Both report progress and notice an interrupt. */
 

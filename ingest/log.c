@@ -189,8 +189,9 @@ static medea_date_order find_order(const char *head)
     return MEDEA_ORDER_UNKNOWN;
 }
 
-static medea_status read_input(medea_log *log, medea_input *input, medea_error *err)
+static medea_status read_part(void *context, medea_input *input, medea_error *err)
 {
+    medea_log *log = context;
     log->input = input;
     log->order = input->options->dates ? log->order : find_order(input->head);
     const medea_status status = read_lines(log, err);
@@ -211,21 +212,6 @@ medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink
 {
     medea_status status = begin_log(log, input->options, sink, err);
     if (status == MEDEA_OK)
-        status = read_input(log, input, err);
+        status = medea_input_each(input, read_part, log, err);
     return end_log(log, input->name, status, err);
-}
-
-medea_status medea_log_read_together(medea_log *log, const char *const *paths, size_t count,
-                                     const medea_read_options *options, medea_sink *sink,
-                                     medea_error *err)
-{
-    medea_status status = begin_log(log, options, sink, err);
-    for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
-        medea_input *input = NULL;
-        status = medea_input_open(paths[i], options, &input, err);
-        if (status == MEDEA_OK)
-            status = read_input(log, input, err);
-        medea_input_close(input);
-    }
-    return end_log(log, paths[0], status, err);
 }

@@ -46,13 +46,9 @@ struct medea_log {
     medea_error error;
 };
 
+/** Reads the parts of `input` one after the other, as one run. */
 MEDEA_MUST_USE medea_status medea_log_read(medea_log *log, medea_input *input, medea_sink *sink,
                                            medea_error *err);
-
-/** Reads the files one after the other, as one run. */
-MEDEA_MUST_USE medea_status medea_log_read_together(medea_log *log, const char *const *paths,
-                                                    size_t count, const medea_read_options *options,
-                                                    medea_sink *sink, medea_error *err);
 
 /** Adds a row with all the columns of the log's kind. A failure ends the reading later. */
 void medea_log_add(medea_log *log, const medea_value *row);

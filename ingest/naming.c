@@ -1,6 +1,5 @@
 #include "ingest/naming.h"
 #include "base/number.h"
-#include "base/text.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

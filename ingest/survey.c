@@ -153,7 +153,7 @@ static const medea_format *shared_format(medea_pool *pool, const folder_entry *e
         format = entries[i].format;
         parts++;
     }
-    if (parts < 2 || !format->read_together)
+    if (parts < 2 || !format->reads_parts)
         return NULL;
     return !format->are_parts || are_parts(pool, format, entries, count, options) ? format : NULL;
 }

@@ -59,8 +59,7 @@ static medea_axis axis_for(medea_chart *chart, const medea_column *const *column
         axis.log = axis.log && is_skewed(columns[i], all);
         axis.whole = axis.whole && is_whole(columns[i], all->row_count);
     }
-    axis.label = medea_pool_text(&chart->pool, medea_text_string(&label));
-    medea_text_release(&label);
+    axis.label = medea_text_keep(&label, &chart->pool);
     return axis;
 }
 
@@ -87,9 +86,8 @@ static medea_groups largest_groups(medea_chart *chart, size_t room)
     double *sizes = medea_pool_take(&chart->pool, groups.count, sizeof *sizes);
     size_t *order = medea_pool_take(&chart->pool, groups.count, sizeof *order), kept = 0;
     if (groups.ungrouped > 0)
-        medea_warn(chart->result, "left out %s %s%s with no %s",
-                   medea_show_number(groups.ungrouped), chart->data->noun,
-                   medea_plural(groups.ungrouped), chart->by->name);
+        medea_warn(chart->result, "left out %s with no %s",
+                   medea_show_count(groups.ungrouped, chart->data->noun), chart->by->name);
     if (!sizes || !order || groups.count <= room)
         return groups;
     medea_warn(chart->result, "drew only the %zu largest of %s groups", room,
@@ -161,10 +159,9 @@ static medea_status divide_rows(medea_chart *chart, medea_group *all, medea_erro
         medea_warn(chart->result, "left out %s missing or infinite value%s",
                    medea_show_number(omitted.missing), medea_plural(omitted.missing));
     if (omitted.not_positive > 0)
-        medea_warn(
-            chart->result,
-            "left out %s value%s of 0 or less, which a logarithmic axis cannot show; see --log",
-            medea_show_number(omitted.not_positive), medea_plural(omitted.not_positive));
+        medea_warn(chart->result,
+                   "left out %s of 0 or less, which a logarithmic axis cannot show; see --log",
+                   medea_show_count(omitted.not_positive, "value"));
     return chart->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
@@ -183,8 +180,5 @@ medea_status medea_chart_add(medea_dataset *data, const medea_chart_options *opt
     }
     if (status == MEDEA_OK)
         draw[chart.kind](&chart);
-    if (status == MEDEA_OK && chart.pool.failed)
-        status = medea_fail_memory(err);
-    medea_pool_release(&chart.pool);
-    return status;
+    return medea_pool_finish(&chart.pool, status, err);
 }

@@ -52,14 +52,6 @@ const char *medea_shorten(medea_pool *pool, const char *string, size_t limit)
                              skip(string, count - tail));
 }
 
-static const char *keep(medea_pool *pool, medea_text *text)
-{
-    pool->failed |= text->failed;
-    const char *kept = medea_pool_text(pool, medea_text_string(text));
-    medea_text_release(text);
-    return kept;
-}
-
 /* gnuplot copies these into SVG as markup, or reads them as the number of a character. */
 static bool starts_markup(const char *at)
 {
@@ -87,7 +79,7 @@ const char *medea_gnuplot_string(medea_pool *pool, const char *string)
             medea_text_add_bytes(&text, at, character_length(at));
     }
     medea_text_add(&text, "\"");
-    return keep(pool, &text);
+    return medea_text_keep(&text, pool);
 }
 
 const char *medea_gnuplot_tick_string(medea_pool *pool, const char *string)
@@ -100,7 +92,7 @@ const char *medea_gnuplot_tick_string(medea_pool *pool, const char *string)
         else
             medea_text_add_bytes(&text, at, 1);
     }
-    return medea_gnuplot_string(pool, keep(pool, &text));
+    return medea_gnuplot_string(pool, medea_text_keep(&text, pool));
 }
 
 void medea_html_add(medea_text *out, const char *before, const char *string, const char *after)

@@ -52,8 +52,8 @@ size_t medea_copy_finite(const double *values, size_t count, double *out)
     return kept;
 }
 
-/* Moves the values below `limit` to the front, with no branch to mispredict, and counts them. */
-static size_t partition(double *values, size_t count, double limit)
+/* It has no branch to mispredict. */
+size_t medea_move_below(double *values, size_t count, double limit)
 {
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {
@@ -104,11 +104,11 @@ static void select_within(const selection *wanted, size_t from, size_t to, int d
         return;
     }
     const double pivot = pivot_of(values, count, depth);
-    size_t split = partition(values, count, pivot);
+    size_t split = medea_move_below(values, count, pivot);
     if (split > 0)
         select_within(wanted, from, from + split, depth + 1);
     else /* the pivot is the least value: set all its ties aside */
-        split = partition(values, count, nextafter(pivot, INFINITY));
+        split = medea_move_below(values, count, nextafter(pivot, INFINITY));
     select_within(wanted, from + split, to, depth + 1);
 }
 

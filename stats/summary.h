@@ -18,6 +18,9 @@ medea_moments medea_moments_of(const double *values, size_t count);
 /** Copies the finite ones of `values` to `out`, which may be the same, and returns how many. */
 size_t medea_copy_finite(const double *values, size_t count, double *out);
 
+/** Moves the values below `limit` to the front, and counts them. */
+size_t medea_move_below(double *values, size_t count, double limit);
+
 /** Fills out[i] with the quantile at shares[i], as medea_quantile would, by selection: it reorders
  * `values` in linear time. */
 void medea_select_quantiles(double *values, size_t count, const double *shares, size_t share_count,

@@ -82,10 +82,8 @@ medea_status medea_samples_compare(medea_sorted_sample first, medea_sorted_sampl
         difference.cliffs_delta =
             (2 * difference.tests[MEDEA_TEST_MANN_WHITNEY].statistic - pairs) / pairs;
     }
-    const bool failed = pool.failed;
-    medea_pool_release(&pool);
-    if (failed)
-        return medea_fail_memory(err);
+    if (medea_pool_finish(&pool, MEDEA_OK, err) != MEDEA_OK)
+        return MEDEA_ERR_NOMEM;
     *out = difference;
     return MEDEA_OK;
 }

@@ -154,7 +154,7 @@ static medea_status read_paths(intake_sink *self, medea_error *err)
     medea_table *listing = NULL;
     medea_status status = medea_store_list_runs(self->store, &listing, err);
     for (size_t row = 0; status == MEDEA_OK && row < listing->row_count; row++) {
-        const char *name = medea_column_value(medea_table_find(listing, "name"), row).text;
+        const char *name = medea_table_value(listing, "name", row).text;
         if (medea_names_add(&self->stored, name, strlen(name)) == MEDEA_NONE)
             status = medea_fail_memory(err);
     }

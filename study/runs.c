@@ -1,16 +1,10 @@
 /* Resolving a RUN. */
 #include "store/runs.h"
-#include "base/text.h"
 #include "study/intake.h"
 #include "study/internal.h"
 #include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
-
-static const char *listed(const medea_table *listing, const char *column, size_t row)
-{
-    return medea_column_value(medea_table_find(listing, column), row).text;
-}
 
 static medea_status load_listed(medea_study *study, medea_store *store, const medea_table *listing,
                                 size_t row, medea_stored_run *out, medea_error *err)
@@ -18,15 +12,16 @@ static medea_status load_listed(medea_study *study, medea_store *store, const me
     if (!medea_reserve(study->runs, study->run_capacity, study->run_count + 1))
         return medea_fail_memory(err);
     medea_run *run = NULL;
-    const char *name = listed(listing, "name", row);
+    const char *name = medea_table_value(listing, "name", row).text;
     const medea_status status = medea_store_load_run(store, name, &run, err);
     if (status != MEDEA_OK)
         return status;
     if (!run)
         return medea_fail(err, MEDEA_ERR_STORE, "the run '%s' has just been removed", name);
     study->runs[study->run_count++] = run;
-    *out = (medea_stored_run){store, run,
-                              .kind = medea_pool_text(&study->pool, listed(listing, "kind", row))};
+    *out = (medea_stored_run){
+        store, run,
+        .kind = medea_pool_text(&study->pool, medea_table_value(listing, "kind", row).text)};
     return study->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
@@ -61,7 +56,7 @@ static medea_status load_matching(medea_study *study, medea_store *store, const 
         status = medea_fail_memory(err);
     *count = 0;
     for (size_t row = 0; status == MEDEA_OK && row < listing->row_count; row++) {
-        const char *name = listed(listing, "name", row);
+        const char *name = medea_table_value(listing, "name", row).text;
         const bool wanted = !text   ? medea_names_find(names, name, strlen(name)) != MEDEA_NONE
                             : exact ? strcmp(text, name) == 0
                                     : fnmatch(text, name, 0) == 0;

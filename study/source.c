@@ -77,10 +77,8 @@ static medea_status select_plain_table(origin *from, const medea_stored_run *run
     medea_table *listing = NULL;
     const medea_status status = medea_store_list_runs(run->store, &listing, err);
     for (size_t row = 0; status == MEDEA_OK && row < listing->row_count; row++)
-        if (!strcmp(medea_column_value(medea_table_find(listing, "name"), row).text,
-                    run->run->name))
-            select_table(from, run->store,
-                         medea_column_value(medea_table_find(listing, "table_name"), row).text);
+        if (!strcmp(medea_table_value(listing, "name", row).text, run->run->name))
+            select_table(from, run->store, medea_table_value(listing, "table_name", row).text);
     medea_table_destroy(listing);
     return status;
 }

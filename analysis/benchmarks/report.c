@@ -98,8 +98,7 @@ static size_t list_names(const suite_report *self, size_t side,
     }
     medea_text text = {0};
     medea_text_add_some(&text, names, count, MOST_NAMED);
-    *out = medea_pool_text(&self->result->pool, medea_text_string(&text));
-    medea_text_release(&text);
+    *out = medea_text_keep(&text, &self->result->pool);
     return count;
 }
 
@@ -151,7 +150,7 @@ static void warn_of_failures(const medea_suite *suite, medea_result *result)
                                              : ", and has no time there");
     }
     if (count > MOST_NAMED)
-        medea_warn(result, "%zu more benchmarks failed", count - MOST_NAMED);
+        medea_warn(result, "%s failed", medea_show_count(count - MOST_NAMED, "more benchmark"));
 }
 
 static void warn_of_gaps(const suite_report *self)

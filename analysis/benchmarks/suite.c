@@ -1,5 +1,4 @@
 #include "analysis/benchmarks/suite.h"
-#include "base/text.h"
 #include <stdlib.h>
 #include <string.h>
 

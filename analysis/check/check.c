@@ -24,20 +24,13 @@ typedef struct {
     medea_result gaps;      /* as warnings */
 } inspection;
 
-static uint64_t repair_count(const medea_run *run, const char *kind)
-{
-    for (size_t i = 0; i < run->repair_count; i++)
-        if (strcmp(run->repairs[i].kind, kind) == 0)
-            return run->repairs[i].count;
-    return 0;
-}
-
 static void count_faults(inspection *self)
 {
     const medea_run *run = self->run;
     self->remaining = self->blocks->stock.early_messages + self->blocks->stock.early_collectives;
-    self->violations = MEDEA_MAX(repair_count(run, MEDEA_CLOCK_VIOLATIONS), self->remaining);
-    self->unbalanced = repair_count(run, "unbalanced_visits") + repair_count(run, "unmatched_end");
+    self->violations = MEDEA_MAX(medea_run_repaired(run, MEDEA_CLOCK_VIOLATIONS), self->remaining);
+    self->unbalanced =
+        medea_run_repaired(run, "unbalanced_visits") + medea_run_repaired(run, "unmatched_end");
     for (size_t i = 0; i < run->location_count; i++) {
         const medea_location *location = &run->locations[i];
         self->missing += location->state == MEDEA_LOCATION_MISSING;
@@ -85,7 +78,7 @@ static void add_verdict(const inspection *self, medea_result *result)
 {
     const char *faults[3];
     size_t count = 0;
-    if (self->missing + self->cut_off > 0 || repair_count(self->run, "unfinished") > 0)
+    if (self->missing + self->cut_off > 0 || medea_run_repaired(self->run, "unfinished") > 0)
         faults[count++] = "some events are lost";
     else if (self->gaps.item_count > 0 || self->has_unknown)
         faults[count++] = "it does not tell all the waiting";
@@ -137,15 +130,15 @@ static void add_clocks(const inspection *self, medea_result *result)
 {
     const char *means = medea_facts_find(&self->run->metadata, MEDEA_CLOCK_CORRECTION);
     if (means)
-        medea_finding(result, "The clocks disagreed in %s case%s, and were corrected by %s.%s",
-                      medea_show_number(self->violations), medea_plural(self->violations), means,
+        medea_finding(result, "The clocks disagreed in %s, and were corrected by %s.%s",
+                      medea_show_count(self->violations, "case"), means,
                       self->remaining > 0 ? ""
                                           : " Now no message or collective ends before it starts.");
     if (self->remaining > 0)
         medea_finding(result,
-                      "In %s case%s a message or collective still ends before it starts, which "
+                      "In %s a message or collective still ends before it starts, which "
                       "suggests that events were lost and the rest are paired wrongly.",
-                      medea_show_number(self->remaining), medea_plural(self->remaining));
+                      medea_show_count(self->remaining, "case"));
 }
 
 static void add_probes(const inspection *self, medea_result *result)

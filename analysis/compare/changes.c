@@ -208,11 +208,7 @@ const char *medea_changes_phrase(medea_comparison *comparison, const medea_chang
         add_change(comparison, changes->parts->parts.strings[order[i]],
                    medea_change_at(changes, side, order[i]), tells_share, &text);
     }
-    const char *phrase =
-        named ? medea_pool_text(&comparison->pool, medea_text_string(&text)) : NULL;
-    comparison->pool.failed |= text.failed;
-    medea_text_release(&text);
-    return phrase;
+    return named ? medea_text_keep(&text, &comparison->pool) : NULL;
 }
 
 void medea_changes_say(medea_comparison *comparison, const medea_changes *changes, const char *lead,

@@ -78,9 +78,7 @@ static const char *name_class(classes *self, uint32_t label)
         names[i] = regions->words.strings[order[i]];
     medea_text text = {0};
     medea_text_add_some(&text, names, count, MOST_NAMED);
-    const char *name = medea_pool_text(pool, medea_text_string(&text));
-    medea_text_release(&text);
-    return name;
+    return medea_text_keep(&text, pool);
 }
 
 static void count_holdings(classes *self)
@@ -110,9 +108,9 @@ static void say(const classes *self)
             most = label;
     medea_finding(self->comparison->result,
                   "The regions of each location form %zu classes. Class %zu (%s) shifts most: from "
-                  "%s component%s and %s in %s to %s and %s in %s.",
+                  "%s and %s in %s to %s and %s in %s.",
                   self->clustering.k, most, self->names[most],
-                  medea_show_number(before[most].components), medea_plural(before[most].components),
+                  medea_show_count(before[most].components, "component"),
                   medea_show_seconds(before[most].seconds), side_at(self, 0),
                   medea_show_number(after[most].components),
                   medea_show_seconds(after[most].seconds), side_at(self, 1));

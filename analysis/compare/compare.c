@@ -53,8 +53,7 @@ static void explain_means(medea_comparison *self)
         medea_text_format(&counts, "%s%s in %s", i ? ", " : "", medea_show_number(count),
                           side->name);
         if (count != run->process_count)
-            medea_text_format(&counts, " on %s rank%s", medea_show_number(run->process_count),
-                              medea_plural(run->process_count));
+            medea_text_format(&counts, " on %s", medea_show_count(run->process_count, "rank"));
     }
     medea_finding(
         self->result,
@@ -188,8 +187,5 @@ medea_status medea_compare_runs(const medea_lineup *lineup, uint64_t seed, bool 
         status = medea_compare_classes(&self, err);
     for (size_t i = first_item + 1; is_aside && i < result->item_count; i++)
         result->items[i].headline = false;
-    if (status == MEDEA_OK && self.pool.failed)
-        status = medea_fail_memory(err);
-    medea_pool_release(&self.pool);
-    return status;
+    return medea_pool_finish(&self.pool, status, err);
 }

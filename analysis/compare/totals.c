@@ -136,10 +136,7 @@ static bool is_whole(const medea_run *run)
     for (size_t i = 0; i < run->location_count; i++)
         if (run->locations[i].state != MEDEA_LOCATION_WHOLE)
             return false;
-    for (size_t i = 0; i < run->repair_count; i++)
-        if (strcmp(run->repairs[i].kind, "cut_off") == 0)
-            return false;
-    return true;
+    return !medea_run_repaired(run, "cut_off");
 }
 
 medea_status medea_compare_gate(const medea_lineup *lineup, double percent, medea_result *result,

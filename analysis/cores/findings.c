@@ -12,10 +12,9 @@ static const char *crowd_names(medea_cores *cores, const medea_run *run)
     medea_text text = {0};
     medea_text_add_some(&text, names, cores->crowd_count, MOST_NAMED);
     const char *host = run->locations[cores->crowd[0]].host;
-    const char *all = medea_pool_format(&cores->pool, "%s%s%s", medea_text_string(&text),
-                                        host ? " on " : "", host ? host : "");
-    medea_text_release(&text);
-    return all;
+    if (host)
+        medea_text_format(&text, " on %s", host);
+    return medea_text_keep(&text, &cores->pool);
 }
 
 static const char *remedy_for(medea_cores *cores, const medea_run *run)

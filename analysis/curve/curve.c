@@ -112,9 +112,8 @@ static void take_points(fitting *self, medea_result *result)
         self->count += isfinite(self->x[self->count]) && isfinite(self->y[self->count]);
     }
     if (self->count < rows)
-        medea_warn(result, "%s: left out %s %s%s with a missing or infinite value",
-                   self->column->name, medea_show_number(rows - self->count), self->data->noun,
-                   medea_plural(rows - self->count));
+        medea_warn(result, "%s: left out %s with a missing or infinite value", self->column->name,
+                   medea_show_count(rows - self->count, self->data->noun));
 }
 
 static void add_term(medea_text *text, double coefficient, bool is_first)
@@ -147,10 +146,7 @@ static const char *formula_of(fitting *self, const medea_curve *curve)
         else if (curve->kind == MEDEA_CURVE_POWER && i == 0)
             medea_text_format(&text, " * %s^%.6g", u, last);
     }
-    const char *formula = medea_pool_text(&self->pool, medea_text_string(&text));
-    self->pool.failed |= text.failed;
-    medea_text_release(&text);
-    return formula;
+    return medea_text_keep(&text, &self->pool);
 }
 
 /* A polynomial keeps the name that it was asked for by. */

@@ -304,9 +304,8 @@ static medea_status find_groups(const medea_dataset *data, const char *name, med
         return medea_fail(err, MEDEA_ERR_DATA, "%s: column '%s' has no values", data->table->name,
                           column->name);
     if (out->ungrouped)
-        medea_warn(result, "left out %s %s%s without a value of '%s'",
-                   medea_show_number(out->ungrouped), data->noun, medea_plural(out->ungrouped),
-                   column->name);
+        medea_warn(result, "left out %s without a value of '%s'",
+                   medea_show_count(out->ungrouped, data->noun), column->name);
     return MEDEA_OK;
 }
 

@@ -80,8 +80,7 @@ medea_status medea_series_means(const medea_stored_run *series, medea_result *re
     medea_text_add_quoted(&name, series->run->name, '\'');
     const char *query =
         medea_pool_format(&result->pool, means_query, are_counts ? ", total(value) AS total" : "",
-                          medea_text_string(&name));
-    medea_text_release(&name);
+                          medea_text_keep(&name, &result->pool));
     medea_rows *rows = NULL;
     medea_table *means = NULL;
     medea_status status = medea_store_query(series->store, query, true, &rows, err);

@@ -55,9 +55,10 @@ static void tell_bound(const medea_device_usage *usage, medea_result *result)
     for (bound other = BY_HOST; other <= BY_UNKNOWN; other++)
         if (parts_ns[other] > (limit == BY_DEVICE ? device_ns : parts_ns[limit]))
             limit = other;
-    medea_introduce(result, "%zu GPU%s ran %s kernels and copies in %s%s. %s for %s of %s time.%s",
+    medea_introduce(result, "%zu GPU%s ran %s %s in %s%s. %s for %s of %s time.%s",
                     usage->device_count, medea_plural(usage->device_count),
                     medea_show_number(total->activity_count),
+                    total->activity_count == 1 ? "kernel or copy" : "kernels and copies",
                     medea_show_seconds(total->span_ns / 1e9 / (double)usage->device_count),
                     usage->device_count > 1 ? " per GPU" : "", verdicts[limit],
                     medea_show_share(parts_ns[limit] / total->span_ns), subject(usage),

@@ -139,8 +139,8 @@ static medea_status take_samples(comparison *self, medea_result *result, medea_e
         self->titles[i] =
             medea_pool_format(&self->pool, "%s %s", self->by->name, self->groups.items[i].name);
     if (ungrouped > 0)
-        medea_warn(result, "left out %s %s%s with no %s", medea_show_number(ungrouped), data->noun,
-                   medea_plural(ungrouped), self->by->name);
+        medea_warn(result, "left out %s with no %s", medea_show_count(ungrouped, data->noun),
+                   self->by->name);
     self->is_of_jobs = medea_is_job_log(data->table);
     if (self->is_of_jobs)
         self->users = medea_job_classes_by(data->table, "user", &self->pool);

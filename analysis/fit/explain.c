@@ -1,7 +1,6 @@
 /* The fits in sentences. */
 #include "analysis/fit/subject.h"
 #include "base/text.h"
-#include <string.h>
 
 enum { MOST_EXPLAINED = 24, NAMED_VALUES = 4 };
 
@@ -145,8 +144,8 @@ static void warn(const medea_subject *subject, medea_result *result)
         medea_warn(result, "%s: left out %s missing or infinite value%s", subject->title,
                    medea_show_number(subject->missing), medea_plural(subject->missing));
     if (subject->zeros && (!subject->is_discrete || medea_subject_is_listed(subject)))
-        medea_warn(result, "%s: densities are fitted to the values above 0, without its %s zero%s",
-                   subject->title, medea_show_number(subject->zeros), medea_plural(subject->zeros));
+        medea_warn(result, "%s: densities are fitted to the values above 0, without its %s",
+                   subject->title, medea_show_count(subject->zeros, "zero"));
     warn_of_ties(subject, result);
     warn_of_fits(subject, result);
 }

@@ -2,7 +2,6 @@
 #include "analysis/cluster/cluster.h"
 #include "analysis/fit/subject.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include <string.h>
 
 enum {
@@ -65,8 +64,8 @@ static medea_status find_groups(fitting *self, medea_result *result, medea_error
                           "fitted",
                           table->name, by->name, count, MEDEA_MOST_FITTED_GROUPS);
     if (ungrouped > 0)
-        medea_warn(result, "left out %s %s%s with no %s", medea_show_number(ungrouped),
-                   self->data->noun, medea_plural(ungrouped), by->name);
+        medea_warn(result, "left out %s with no %s", medea_show_count(ungrouped, self->data->noun),
+                   by->name);
     return MEDEA_OK;
 }
 

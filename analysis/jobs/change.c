@@ -181,8 +181,5 @@ medea_status medea_job_difference_of(const medea_dataset *jobs, const medea_grou
         if (status == MEDEA_OK)
             status = replay_both(jobs, sides, out, err);
     }
-    if (status == MEDEA_OK && pool.failed)
-        status = medea_fail_memory(err);
-    medea_pool_release(&pool);
-    return status;
+    return medea_pool_finish(&pool, status, err);
 }

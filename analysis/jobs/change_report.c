@@ -64,9 +64,10 @@ static void tell_causes(const change_report *self)
         medea_lead(
             result, &(medea_lead_facts){0},
             "The load is %s against %s. With no change to the machine, the jobs would wait %s "
-            "times as long, by a replay of both with EASY backfilling on %s processors.",
+            "times as long, by a replay of both with EASY backfilling on %s.",
             medea_show_share(found->load), medea_show_share(found->baseline_load),
-            medea_show_roughly(found->replayed_ratio), medea_show_number(found->processors));
+            medea_show_roughly(found->replayed_ratio),
+            medea_show_count(found->processors, "processor"));
 }
 
 medea_status medea_jobs_explain_change(const medea_dataset *jobs, const medea_groups *groups,

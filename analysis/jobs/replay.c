@@ -68,9 +68,8 @@ static medea_status schedule(replayer *self, medea_job_trial *trial, medea_error
     trial->span = end - begin;
     trial->utilisation = work / (trial->span * trial->processors);
     if (status == MEDEA_OK && trial->too_wide == stream->count)
-        return medea_fail(err, MEDEA_ERR_DATA, "no job of %s fits on %s processor%s",
-                          self->table->name, medea_show_number(trial->processors),
-                          trial->processors == 1 ? "" : "s");
+        return medea_fail(err, MEDEA_ERR_DATA, "no job of %s fits on %s", self->table->name,
+                          medea_show_count(trial->processors, "processor"));
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/jobs/replay.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include <string.h>
 
 enum { TOLD_TRIALS = 4, DRAWN_TRIALS = 6, MOST_SIZES = 16 };
 
@@ -38,7 +39,7 @@ static const char *label_of(const replay_report *self, const medea_job_trial *tr
     if (trial->policy != self->base->policy)
         medea_text_format(&text, ", %s", policy_keys[trial->policy]);
     if (trial->processors != self->base->processors)
-        medea_text_format(&text, ", %s processors", medea_show_number(trial->processors));
+        medea_text_format(&text, ", %s", medea_show_count(trial->processors, "processor"));
     if (trial->speed != 1)
         medea_text_format(&text, ", speed %g", trial->speed);
     if (trial->pace != 1)
@@ -46,10 +47,8 @@ static const char *label_of(const replay_report *self, const medea_job_trial *tr
                           trial->pace > 1 ? "more" : "less");
     if (trial->exact_limits)
         medea_text_add(&text, ", exact limits");
-    const char *label =
-        medea_pool_text(&self->result->pool, text.length ? text.data + 2 : "unchanged");
-    medea_text_release(&text);
-    return label;
+    const char *label = medea_text_keep(&text, &self->result->pool);
+    return *label ? label + strlen(", ") : "unchanged";
 }
 
 static double ratio_of(double value, double base)
@@ -61,9 +60,9 @@ static void tell_fidelity(const replay_report *self)
 {
     const medea_job_replay *replay = self->replay;
     const medea_job_service *logged = &replay->logged, *replayed = &replay->replayed;
-    const char *setting = medea_pool_format(
-        &self->result->pool, "Replayed unchanged (%s on %s processors)",
-        policy_names[self->base->policy], medea_show_number(self->base->processors));
+    const char *setting = medea_pool_format(&self->result->pool, "Replayed unchanged (%s on %s)",
+                                            policy_names[self->base->policy],
+                                            medea_show_count(self->base->processors, "processor"));
     if (logged->jobs == 0) {
         medea_headline(self->result,
                        "%s, jobs wait %s on average. The log has no waits to check that against.",
@@ -138,9 +137,10 @@ static void tell_trials(const replay_report *self)
             tell_trial(self, i);
         if (trial->too_wide != self->base->too_wide)
             medea_warn(self->result,
-                       "on %s processors %s jobs are too wide and left out, against %s unchanged, "
+                       "on %s the replay leaves out %s as too wide, against %s unchanged, "
                        "so the two are not of the same jobs",
-                       medea_show_number(trial->processors), medea_show_number(trial->too_wide),
+                       medea_show_count(trial->processors, "processor"),
+                       medea_show_count(trial->too_wide, "job"),
                        medea_show_number(self->base->too_wide));
         else if (load > 1 && !(replay->load > 1))
             medea_warn(self->result,
@@ -342,9 +342,9 @@ static void report(replay_report *self)
     medea_warn_of_machine(replay->machine, result);
     if (replay->left_out + self->base->too_wide > 0)
         medea_note(result,
-                   "The replay leaves out %s jobs that did not run, lack a value or are wider than "
+                   "The replay leaves out %s that did not run, lacked a value or needed more than "
                    "the machine.",
-                   medea_show_number(replay->left_out + self->base->too_wide));
+                   medea_show_count(replay->left_out + self->base->too_wide, "job"));
     tell_fidelity(self);
     if (replay->has_holds)
         medea_finding(result, "The log's waits count from when a job was eligible to start, as the "

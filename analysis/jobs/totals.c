@@ -1,7 +1,6 @@
 #include "analysis/jobs/jobs.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include <string.h>
 
 typedef struct {
     const medea_table *table;
@@ -90,10 +89,9 @@ static void report_size(usage *self, medea_result *result)
         last = fmax(last, medea_column_number(submit, row));
     }
     medea_text text = {0};
-    medea_text_format(&text, "The log holds %s job%s", medea_show_number(count),
-                      medea_plural(count));
+    medea_text_format(&text, "The log holds %s", medea_show_count(count, "job"));
     if (users > 0)
-        medea_text_format(&text, " of %s user%s", medea_show_number(users), medea_plural(users));
+        medea_text_format(&text, " of %s", medea_show_count(users, "user"));
     if (last > first)
         medea_text_format(&text, ", submitted over %s", medea_show_seconds(last - first));
     medea_text_add(&text, ".");
@@ -102,8 +100,8 @@ static void report_size(usage *self, medea_result *result)
     for (size_t row = count - count / 100; row < count; row++)
         heaviest += self->used[row];
     if (self->total > 0)
-        medea_text_format(&text, " %s used %s processor hours", count == 1 ? "It" : "They",
-                          medea_show_number(self->total / 3600));
+        medea_text_format(&text, " %s used %s", count == 1 ? "It" : "They",
+                          medea_show_count(self->total / 3600, "processor hour"));
     if (heaviest > 0)
         medea_text_format(&text, ", the largest 1%% of them %s of that",
                           medea_show_share(heaviest / self->total));
@@ -131,7 +129,5 @@ medea_status medea_jobs_totals(const medea_dataset *jobs, medea_result *result, 
         report_users(&self, result);
         report_outcomes(&self, result);
     }
-    const bool failed = self.pool.failed;
-    medea_pool_release(&self.pool);
-    return failed ? medea_fail_memory(err) : MEDEA_OK;
+    return medea_pool_finish(&self.pool, MEDEA_OK, err);
 }

@@ -84,18 +84,17 @@ medea_status medea_jobs_utilisation(const medea_dataset *jobs, medea_result *res
         return medea_fail(err, MEDEA_ERR_DATA,
                           "utilisation needs jobs with a submit time, a run time and processors");
     fill_bins(&self);
-    const char *size = jobs->run ? medea_facts_find(&jobs->run->metadata, "processors") : NULL;
-    double machine = NAN;
-    if (size && medea_parse_real(size, strlen(size), &machine) && machine > 0)
+    const double machine = jobs->run ? medea_facts_number(&jobs->run->metadata, "processors") : NAN;
+    if (machine > 0)
         medea_lead(result, &(medea_lead_facts){.figure = "utilisation"},
-                   "On average %s of the machine's %s processors were in use: a utilisation of %s.",
-                   medea_show_number(round(10 * self.used / span) / 10), medea_show_number(machine),
+                   "On average %s of the machine's %s were in use: a utilisation of %s.",
+                   medea_show_number(round(10 * self.used / span) / 10),
+                   medea_show_count(machine, "processor"),
                    medea_show_share(self.used / span / machine));
     else
-        medea_finding(
-            result,
-            "On average %s processors were in use; the log does not give the machine's size.",
-            medea_show_number(round(10 * self.used / span) / 10));
+        medea_finding(result,
+                      "The jobs used %s on average; the log does not give the machine's size.",
+                      medea_show_count(round(10 * self.used / span) / 10, "processor"));
     medea_result_value(result, "utilisation", medea_real(self.used / span / machine),
                        MEDEA_UNIT_SHARE);
     if (self.without_wait > 0)

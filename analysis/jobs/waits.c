@@ -175,10 +175,7 @@ medea_status medea_jobs_waits(const medea_dataset *jobs, medea_result *result, m
         result, "job_classes", "Waits by class of job", MEDEA_SHOW_HEAD,
         "by:text class:text jobs:int median_wait:seconds mean_wait:seconds p95_wait:seconds "
         "median_slowdown:real mean_slowdown:real dependency_wait:seconds machine_wait:seconds");
-    medea_status status =
+    const medea_status status =
         self.pool.failed || !self.table ? medea_fail_memory(err) : add_all(&self, result, err);
-    if (self.pool.failed)
-        status = medea_fail_memory(err);
-    medea_pool_release(&self.pool);
-    return status;
+    return medea_pool_finish(&self.pool, status, err);
 }

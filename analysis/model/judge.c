@@ -138,8 +138,8 @@ static void compare_loads(const judgement *self, medea_result *result)
     const double drawn = scale * mean_work(model, (const double *const *)self->drawn, DRAWN_ROWS);
     if (!isfinite(load))
         return;
-    medea_finding(result, "The source loads its %s processors to %s, and the model to %s.",
-                  medea_show_number(model->processors), medea_show_share(load),
+    medea_finding(result, "The source loads its %s to %s, and the model to %s.",
+                  medea_show_count(model->processors, "processor"), medea_show_share(load),
                   medea_show_share(drawn));
     medea_result_value(result, "load", medea_real(load), MEDEA_UNIT_SHARE);
     medea_result_value(result, "model_load", medea_real(drawn), MEDEA_UNIT_SHARE);

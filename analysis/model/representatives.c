@@ -85,11 +85,11 @@ static void explain(const medea_dataset *data, const medea_clustering *clusterin
 {
     const size_t used = clustering->prepared.row_count;
     if (used < data->table->row_count)
-        medea_warn(result, "the representatives do not stand for %s %s%s with a missing value",
-                   medea_show_number(data->table->row_count - used), data->noun,
-                   medea_plural(data->table->row_count - used));
+        medea_warn(result, "the representatives do not stand for %s with a missing value",
+                   medea_show_count(data->table->row_count - used, data->noun));
     if (clustering->k < wanted)
-        medea_warn(result, "there are only %zu different %ss to pick", clustering->k, data->noun);
+        medea_warn(result, "only %s can be picked, as the others are the same",
+                   medea_show_count(clustering->k, data->noun));
     medea_headline(result,
                    "The %s %ss are represented by %zu of them, each the nearest to the mean of a "
                    "cluster and weighted by its size. The clusters explain %s of the variance.",

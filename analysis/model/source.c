@@ -124,7 +124,7 @@ medea_status medea_model_partition(const medea_dataset *data, const medea_model_
         return medea_fail(err, MEDEA_ERR_DATA, "%s: a model needs %d %ss with values, not %zu",
                           data->table->name, LEAST_CLUSTER, data->noun, usable);
     if (usable < data->table->row_count)
-        medea_warn(result, "left out %s of %s %ss, which lack %s",
+        medea_warn(result, "left out %s of %s %ss for lack of %s",
                    medea_show_number(data->table->row_count - usable),
                    medea_show_number(data->table->row_count), data->noun,
                    is_job ? "a run time or processors" : "all values");

@@ -22,8 +22,7 @@ typedef struct {
 
 static bool is_of_jobs(const synthesis *self)
 {
-    return self->model->arrivals && self->time != MEDEA_NO_COLUMN &&
-           self->processors != MEDEA_NO_COLUMN;
+    return self->model->arrivals && medea_model_is_of_jobs(self->model);
 }
 
 static void add_up(synthesis *self, size_t row)

@@ -2,7 +2,6 @@
 #include "analysis/model/model.h"
 #include "analysis/model/parts/habits.h"
 #include "base/json_writer.h"
-#include <string.h>
 
 enum { DIGITS = 6, HABIT_DIGITS = 4, WORK_DIGITS = 3, EXACT = 17, KNOTS_PER_LINE = 5 };
 

@@ -116,10 +116,7 @@ static const char *changes_phrase(beside *self)
                           medea_gauge_show(gauge, named[i]->usual, &self->pool),
                           medea_gauge_show(gauge, named[i]->slow, &self->pool));
     }
-    const char *phrase = count ? medea_pool_text(&self->pool, medea_text_string(&text)) : NULL;
-    self->pool.failed |= text.failed;
-    medea_text_release(&text);
-    return phrase;
+    return count ? medea_text_keep(&text, &self->pool) : NULL;
 }
 
 static void tell_slowdown(beside *self, const medea_period *iterations)
@@ -300,9 +297,6 @@ medea_status medea_node_during(medea_inquiry *inquiry, const medea_stored_run *s
             draw_iterations(&self, iterations, iteration_count);
         draw_gauges(&self);
     }
-    if (status == MEDEA_OK && self.pool.failed)
-        status = medea_fail_memory(err);
     medea_gauges_release(&self.gauges);
-    medea_pool_release(&self.pool);
-    return status;
+    return medea_pool_finish(&self.pool, status, err);
 }

@@ -1,6 +1,5 @@
 /* Which resources were saturated and when, in words and as a table. */
 #include "analysis/node/node.h"
-#include "base/text.h"
 #include <time.h>
 
 enum { MOST_TOLD = 5, MOST_DRAWN_STEPS = 1500 };
@@ -102,10 +101,14 @@ static void tell(const saturated *found, bool leads, medea_result *result)
 {
     medea_pool *pool = &result->pool;
     const medea_gauge *gauge = found->gauge;
+    const char *place =
+        gauge->entity ? medea_pool_format(pool, " (%s%s%s)", gauge->entity,
+                                          gauge->host ? " on " : "", gauge->host ? gauge->host : "")
+        : gauge->host ? medea_pool_format(pool, " of %s", gauge->host)
+                      : "";
     const char *sentence = medea_pool_format(
-        pool, "The %s%s%s%s%s was saturated for %s (%s of the time), %s%s, when %s was %s.",
-        gauge->resource, gauge->entity ? " " : "", gauge->entity ? gauge->entity : "",
-        gauge->host ? " of " : "", gauge->host ? gauge->host : "",
+        pool, "The %s%s was saturated for %s (%s of the time), %s%s, when %s was %s.",
+        gauge->resource, place,
         gauge->is_untimed ? medea_pool_format(pool, "%.0f of the samples", found->seconds)
                           : medea_show_seconds(found->seconds),
         medea_show_share(fmin(found->seconds / found->watched_seconds, 1)),

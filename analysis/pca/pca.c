@@ -2,7 +2,6 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "stats/principal.h"
-#include <stdio.h>
 
 enum { MOST_SHOWN = 8, MOST_DRAWN = 40, MOST_ROTATED = 50 };
 
@@ -42,7 +41,7 @@ static void choose_components(analysis *self, const medea_pca_options *options,
                    rows, self->prepared.data->noun, variables, self->available,
                    medea_plural(self->available));
     if (options->components > self->available)
-        medea_warn(result, "%zu components were asked for, but there are only %zu",
+        medea_warn(result, "%zu components were asked for, but the data has only %zu",
                    options->components, self->available);
     self->kept = options->components ? MEDEA_MIN(options->components, self->available)
                  : options->varimax  ? count_major(self)

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "stats/summary.h"
 #include <stdlib.h>
-#include <string.h>
 
 /* Beyond this skewness a few large values decide every distance. An exponential has 2. */
 static const double HEAVY_SKEWNESS = 1.5;

@@ -147,9 +147,7 @@ medea_status medea_profile_sum(medea_store *store, const medea_run *run, uint32_
                               : medea_fail_memory(err);
     if (status == MEDEA_OK)
         order_heaviest_first(&self);
-    if (status == MEDEA_OK && self.scratch.failed)
-        status = medea_fail_memory(err);
-    medea_pool_release(&self.scratch);
+    status = medea_pool_finish(&self.scratch, status, err);
     if (status == MEDEA_OK && out)
         *out = self.sums;
     else

@@ -159,10 +159,7 @@ static const char *tree_label(medea_ranked_profile *self, uint32_t path, size_t 
     medea_text_add(&text, name);
     if (site)
         medea_text_format(&text, " at %s", strrchr(site, '/') ? strrchr(site, '/') + 1 : site);
-    const char *label = medea_pool_text(&self->pool, medea_text_string(&text));
-    self->pool.failed |= text.failed;
-    medea_text_release(&text);
-    return label;
+    return medea_text_keep(&text, &self->pool);
 }
 
 /* `callpaths` is for programs, and `tree` is its heavy part, indented for people. */
@@ -259,9 +256,9 @@ static medea_status present(medea_ranked_profile *self, const medea_profile_opti
     const double samples = medea_facts_number(&self->run->metadata, "samples");
     if (is_time(self) && samples > 0)
         medea_note(result,
-                   "Functions without visits were found by %s samples. An exclusive time lies "
+                   "Functions without visits were found by %s. An exclusive time lies "
                    "within its error 19 times in 20.",
-                   medea_show_number(samples));
+                   medea_show_count(samples, "sample"));
     if (status == MEDEA_OK && result->wants_figures)
         status = medea_profile_draw(self, options->top ? options->top : SIZE_MAX, result, err);
     return status == MEDEA_OK && self->pool.failed ? medea_fail_memory(err) : status;

@@ -49,8 +49,6 @@ const medea_command medea_analyze_command = {
     .examples = "analyze scorep-run/ -o report\nanalyze jobs.swf.gz -o report\nanalyze before/ "
                 "after/ -o report",
     .topic = MEDEA_TOPIC_REPORTS,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = analyze_options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = analyze,
@@ -73,8 +71,6 @@ const medea_command medea_report_command = {
         "run by itself, or of several side by side, the first being the baseline.",
     .examples = "report melt -o report\nreport 'jacobi/*' -o report",
     .topic = MEDEA_TOPIC_REPORTS,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = stored_options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = report,

@@ -77,7 +77,6 @@ const medea_command medea_calibrate_command = {
                 "calibrate -o cluster.json -- mpirun -n 64\n"
                 "calibrate -o planned.json -- smpirun -np 16 -platform cluster.xml",
     .topic = MEDEA_TOPIC_MEASURING,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .run = run,
 };

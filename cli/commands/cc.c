@@ -20,7 +20,6 @@ const medea_command medea_cc_command = {
     .examples = "cc -O2 -o app app.c\n"
                 "cc mpicc -O2 -c solver.c",
     .topic = MEDEA_TOPIC_MEASURING,
-    .max_arguments = MEDEA_MANY,
     .takes = MEDEA_TAKES_ANYTHING,
     .run = run,
 };

@@ -19,8 +19,6 @@ const medea_command medea_check_command = {
     .examples = "check melt\n"
                 "check traces.otf2 --table locations",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .takes = MEDEA_TAKES_FILES,
     .run = run,
 };

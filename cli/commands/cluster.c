@@ -45,8 +45,6 @@ const medea_command medea_cluster_command = {
                 "cluster melt --from burst --method dbscan --scale auto --report bursts\n"
                 "cluster timings.csv --k 4 --save classes",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .saved_table = "assignments",

@@ -84,8 +84,6 @@ const medea_command medea_compare_command = {
                 "compare jobs.sacct --split 2024-03-01\n"
                 "compare jobs --by queue --baseline 1 --columns run_time,wait_time --plot",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

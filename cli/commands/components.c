@@ -28,8 +28,6 @@ const medea_command medea_components_command = {
                 "components melt --by burst --save bursts\n"
                 "cluster melt --from burst",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,

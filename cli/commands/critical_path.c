@@ -22,8 +22,6 @@ const medea_command medea_critical_path_command = {
     .examples = "critical-path melt\n"
                 "critical-path traces.otf2 --table delays --csv",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,
 };

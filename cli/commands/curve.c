@@ -26,8 +26,6 @@ const medea_command medea_curve_command = {
     .examples = "curve timings.csv --x size --columns seconds --plot\n"
                 "curve timings.csv --x size --family polynomial2,power --table residuals",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

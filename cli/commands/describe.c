@@ -24,8 +24,6 @@ const medea_command medea_describe_command = {
                 "describe jobs --columns run_time,wait_time --by queue\n"
                 "describe timings.csv --table columns",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

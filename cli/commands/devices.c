@@ -22,8 +22,6 @@ const medea_command medea_devices_command = {
     .examples = "devices report.sqlite\n"
                 "devices traces/ --table kernels --csv",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,
 };

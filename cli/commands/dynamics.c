@@ -70,8 +70,6 @@ const medea_command medea_dynamics_command = {
                 "dynamics recording --follow\n"
                 "dynamics timings.csv --columns seconds",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .saved_table = "properties",

@@ -34,8 +34,6 @@ const medea_command medea_efficiency_command = {
                 "efficiency profile.cubex --table locations\n"
                 "efficiency jobs.sacct --table waste_by_account",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,

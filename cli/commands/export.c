@@ -150,8 +150,6 @@ const medea_command medea_export_command = {
                 "export melt -o melt.json.gz\n"
                 "export melt --to folded | flamegraph.pl > melt.svg",
     .topic = MEDEA_TOPIC_STORE,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

@@ -41,8 +41,6 @@ const medea_command medea_fit_command = {
                 "fit jobs --columns run_time --family weibull,lognormal_mixture2 --by queue\n"
                 "fit jobs --limit requested_time",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

@@ -20,6 +20,5 @@ const medea_command medea_help_command = {
     .summary = "list the commands, or explain one",
     .description = "Lists the commands, or explains one with its options and examples.",
     .topic = MEDEA_TOPIC_REPORTS,
-    .max_arguments = 1,
     .run = run,
 };

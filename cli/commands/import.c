@@ -30,8 +30,6 @@ const medea_command medea_import_command = {
                 "import rank0.json rank1.json --run training\n"
                 "import jobs.swf.gz times.csv",
     .topic = MEDEA_TOPIC_STORE,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_FORMATS,
     .run = run,

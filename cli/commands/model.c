@@ -32,8 +32,6 @@ const medea_command medea_model_command = {
     .examples = "model jobs.swf -o jobs.json\n"
                 "model jobs --representatives 12 --csv",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

@@ -22,7 +22,6 @@ const medea_command medea_patterns_command = {
     .examples = "patterns\n"
                 "patterns late_sender",
     .topic = MEDEA_TOPIC_RUNS,
-    .max_arguments = 1,
     .options = options,
     .run = run,
 };

@@ -27,8 +27,6 @@ const medea_command medea_pca_command = {
     .examples = "pca jobs --scale auto --plot\n"
                 "pca counters.csv --rotate varimax --components 3 --save scores",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .saved_table = "scores",

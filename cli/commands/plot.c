@@ -42,8 +42,6 @@ const medea_command medea_plot_command = {
                 "plot jobs --x processors --y run_time --log xy -o jobs.svg\n"
                 "plot 'SELECT region, sum(exclusive) AS seconds FROM visits GROUP BY region'",
     .topic = MEDEA_TOPIC_REPORTS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_SOURCE,
     .run = run,

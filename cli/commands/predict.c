@@ -39,8 +39,6 @@ const medea_command medea_predict_command = {
                 "predict runs/ --at n=4096,ranks=64 -o solver.json\n"
                 "predict solver.json --at n=4096,ranks=64 --machine cluster.json",
     .topic = MEDEA_TOPIC_PREDICTION,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,

@@ -30,8 +30,6 @@ const medea_command medea_profile_command = {
                 "profile melt --by callpath\n"
                 "profile melt --by location --metric bytes_sent --top 1",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_FILES,
     .run = run,

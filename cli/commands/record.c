@@ -74,7 +74,6 @@ const medea_command medea_record_command = {
                 "record -o run --budget 3 --build make -- ./app\n"
                 "record -o run --filter small.filter --param size=400 -- ./app 400",
     .topic = MEDEA_TOPIC_MEASURING,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .run = run,
 };

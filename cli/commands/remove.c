@@ -14,7 +14,5 @@ const medea_command medea_remove_command = {
                    "tables kept by --save. Either all of them go or none.",
     .examples = "remove warm-up\nremove 'trial-*'",
     .topic = MEDEA_TOPIC_STORE,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .run = run,
 };

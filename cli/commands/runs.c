@@ -14,6 +14,5 @@ const medea_command medea_runs_command = {
                    "names match a glob.",
     .examples = "runs\nruns 'lulesh*'",
     .topic = MEDEA_TOPIC_STORE,
-    .max_arguments = 1,
     .run = run,
 };

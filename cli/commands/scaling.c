@@ -33,8 +33,6 @@ const medea_command medea_scaling_command = {
                 "scaling 'lulesh.*' --at p=1000,size=60 --report larger\n"
                 "scaling runs/ --where 'p < 343' --at p=343 --metric bytes_sent",
     .topic = MEDEA_TOPIC_PREDICTION,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_FILES,
     .run = run,

@@ -34,7 +34,5 @@ const medea_command medea_script_command = {
                    "an error, and ends with status 1 if there was one.",
     .examples = "script nightly.medea --db nightly.db",
     .topic = MEDEA_TOPIC_STORE,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .run = run,
 };

@@ -39,8 +39,6 @@ const medea_command medea_series_command = {
                    "configuration of each case, and each parameter's share of the variation.",
     .examples = "series 'jacobi/*'\nseries lulesh-runs/ --weak --where 's = 30' --report scaling",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .options = options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,

@@ -19,8 +19,6 @@ const medea_command medea_sql_command = {
     .examples = "sql 'SELECT region, median(duration) FROM visits GROUP BY region'\n"
                 "sql 'SELECT queue, percentile(wait_time, 95) FROM jobs GROUP BY 1' jobs.swf",
     .topic = MEDEA_TOPIC_STORE,
-    .min_arguments = 1,
-    .max_arguments = MEDEA_MANY,
     .takes = MEDEA_TAKES_FORMATS,
     .run = run,
 };

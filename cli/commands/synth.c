@@ -29,8 +29,6 @@ const medea_command medea_synth_command = {
     .examples = "synth jobs.json --rows 100000 --load 0.9 -o heavy.swf\n"
                 "synth bursts.json --rows 500 --seed 2 -o bursts.csv",
     .topic = MEDEA_TOPIC_STATISTICS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .run = run,
 };

@@ -28,8 +28,6 @@ const medea_command medea_waits_command = {
                 "waits melt --patterns large_late_message.pattern\n"
                 "waits traces.otf2 --report waits",
     .topic = MEDEA_TOPIC_RUNS,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_FILES,
     .run = run,

@@ -104,8 +104,6 @@ const medea_command medea_whatif_command = {
                 "whatif melt --balance solve --save-run balanced\n"
                 "whatif jobs.swf --policy easy,fcfs --processors +10%,+25%",
     .topic = MEDEA_TOPIC_PREDICTION,
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = options,
     .takes = MEDEA_TAKES_FILES | MEDEA_TAKES_RULES,
     .run = run,

@@ -1,7 +1,6 @@
 /* Google Benchmark's JSON and CSV. Each row has its own time unit. Repetitions share a name, and
  * are followed by aggregate rows, which count only where the repetitions were not written. */
 #include "ingest/benchmarks/sheet.h"
-#include <stdlib.h>
 
 /* Not counters. */
 static const char known_keys[] =
@@ -85,9 +84,7 @@ static void split_name(medea_harness_sheet *sheet, medea_harness_row *row)
                                            : "arg";
         medea_harness_extend(sheet, row, (medea_harness_extra){name, medea_integer(number), true});
     }
-    row->family = medea_pool_text(&sheet->pool, medea_text_string(&family));
-    sheet->pool.failed |= family.failed;
-    medea_text_release(&family);
+    row->family = medea_text_keep(&family, &sheet->pool);
 }
 
 static void add_counters(const google_reader *self, size_t index, medea_harness_row *row)

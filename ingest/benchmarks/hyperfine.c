@@ -70,10 +70,7 @@ static command_template template_of(const medea_harness_row *row, medea_pool *po
         replaced += i < row->extra_count;
         at += length;
     }
-    const command_template found = {medea_pool_text(pool, medea_text_string(&text)), replaced};
-    pool->failed |= text.failed;
-    medea_text_release(&text);
-    return found;
+    return (command_template){medea_text_keep(&text, pool), replaced};
 }
 
 /* The CSV does not count the runs. But n values with a deviation s lie at most s sqrt(2 (n - 1))

@@ -311,8 +311,8 @@ static medea_status read_keyword_line(medea_bursts_parser *parser, char *rest, m
         return medea_fail(err, MEDEA_ERR_DATA, "\"%.*s\" begins no line of a profile",
                           MEDEA_QUOTE(medea_field_of(keyword)));
     if (line.count < kinds[kind].least_fields)
-        return medea_fail(err, MEDEA_ERR_DATA, "%s needs %zu fields", keyword,
-                          kinds[kind].least_fields);
+        return medea_fail(err, MEDEA_ERR_DATA, "%s needs %s", keyword,
+                          medea_show_count(kinds[kind].least_fields, "field"));
     parser->step = kinds[kind].step;
     parser->has_block &= parser->step == MEDEA_BURSTS_WITHIN;
     if (kinds[kind].read && line.status == MEDEA_OK)

@@ -220,8 +220,9 @@ static void finish_lane(chrome_trace *trace, chrome_lane *lane, int64_t base_ns)
     }
 }
 
-static medea_status read_file(chrome_trace *trace, medea_input *input, medea_error *err)
+static medea_status read_file(void *context, medea_input *input, medea_error *err)
 {
+    chrome_trace *trace = context;
     chrome_file *file = &trace->files[trace->file];
     *file = (chrome_file){.rank = -1, .first_ns = INT64_MAX, .last_ns = INT64_MIN};
     const size_t first_lane = trace->lane_count;
@@ -255,34 +256,15 @@ static void release(chrome_trace *trace)
     medea_timeline_release(&trace->samples);
 }
 
-static medea_status read_one(medea_input *input, medea_sink *sink, medea_error *err)
+static medea_status read_chrome(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    chrome_trace trace = {.is_alone = true};
-    medea_status status = begin(&trace, 1, sink, err);
+    chrome_trace trace = {.is_alone = input->part_count == 1};
+    medea_status status = begin(&trace, input->part_count, sink, err);
     if (status == MEDEA_OK)
-        status = read_file(&trace, input, err);
+        status = medea_input_each(input, read_file, &trace, err);
     if (status == MEDEA_OK)
         status = trace.is_exported ? medea_chrome_deliver_restored(&trace, input->name, sink, err)
-                                   : deliver(&trace, 1, input->name, sink, err);
-    release(&trace);
-    return status;
-}
-
-static medea_status read_together(const char *const *paths, size_t count,
-                                  const medea_read_options *options, medea_sink *sink,
-                                  medea_error *err)
-{
-    chrome_trace trace = {0};
-    medea_status status = begin(&trace, count, sink, err);
-    for (size_t i = 0; i < count && status == MEDEA_OK; i++) {
-        medea_input *input = NULL;
-        status = medea_input_open(paths[i], options, &input, err);
-        if (status == MEDEA_OK)
-            status = read_file(&trace, input, err);
-        medea_input_close(input);
-    }
-    if (status == MEDEA_OK)
-        status = deliver(&trace, count, paths[0], sink, err);
+                                   : deliver(&trace, input->part_count, input->name, sink, err);
     release(&trace);
     return status;
 }
@@ -308,7 +290,7 @@ const medea_format medea_chrome_format = {
     .name = "chrome",
     .description = "Chrome trace-event JSON (PyTorch, ROCm, clang, uftrace)",
     .recognise = recognise,
-    .read = read_one,
-    .read_together = read_together,
+    .read = read_chrome,
+    .reads_parts = true,
     .are_parts = medea_chrome_are_parts,
 };

@@ -1,6 +1,5 @@
 /* A column's type is decided once all its cells are known. Each distinct word is read twice: for a
  * census of the column, and then for its value. */
-#include "base/text.h"
 #include "base/zone.h"
 #include "ingest/csv/cell.h"
 #include "ingest/csv/columns.h"

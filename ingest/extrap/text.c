@@ -85,9 +85,9 @@ static medea_status begin_series(text_reader *reader, medea_names *names, uint32
                                  medea_field name, medea_error *err)
 {
     if (reader->data_lines > 0 && reader->data_lines < reader->point_count)
-        return medea_input_fail(reader->input, err,
-                                "the region before this line has %zu DATA lines for %zu points",
-                                reader->data_lines, reader->point_count);
+        return medea_input_fail(
+            reader->input, err, "the region before this line has %s for %zu points",
+            medea_show_count(reader->data_lines, "DATA line"), reader->point_count);
     reader->data_lines = reader->fewest_values = 0;
     *id = medea_names_add(names, name.text, name.length);
     return MEDEA_OK;
@@ -96,8 +96,8 @@ static medea_status begin_series(text_reader *reader, medea_names *names, uint32
 static medea_status read_data(text_reader *reader, medea_error *err)
 {
     if (reader->data_lines == reader->point_count)
-        return medea_input_fail(reader->input, err, "more DATA lines than the %zu points",
-                                reader->point_count);
+        return medea_input_fail(reader->input, err, "more DATA lines than the %s",
+                                medea_show_count(reader->point_count, "point"));
     medea_measurement measurement = {reader->points[reader->data_lines], reader->callpath,
                                      reader->metric, 0, 0};
     size_t count = 0;

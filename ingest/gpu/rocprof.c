@@ -1,6 +1,5 @@
 /* The JSON of rocprofv3 (--output-format json), one file or a file per process. Its records name
  * kernels, devices and calls by ids, whose lists may come before or after them. */
-#include "ingest/field.h"
 #include "ingest/format.h"
 #include "ingest/gpu/capture.h"
 #include "ingest/json_stream.h"
@@ -343,8 +342,9 @@ static int on_object_end(void *context)
     return !self->json.run->pool.failed;
 }
 
-static medea_status read_file(reader *self, medea_input *input, medea_error *err)
+static medea_status read_file(void *context, medea_input *input, medea_error *err)
 {
+    reader *self = context;
     static const yajl_callbacks callbacks = {.yajl_number = on_number,
                                              .yajl_string = on_string,
                                              .yajl_start_map = on_object,
@@ -365,44 +365,21 @@ static medea_status read_file(reader *self, medea_input *input, medea_error *err
     return status;
 }
 
-static medea_status finish(reader *self, medea_status status, const char *name, medea_sink *sink,
-                           medea_error *err)
+static medea_status read_rocprof(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    self->capture.book.is_hip = true;
+    reader self = {.capture.book.is_hip = true};
+    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
     if (status == MEDEA_OK)
-        status = medea_capture_define(&self->capture, name, err);
+        status = medea_input_each(input, read_file, &self, err);
     if (status == MEDEA_OK)
-        status = medea_capture_deliver(&self->capture, sink, err);
-    medea_capture_release(&self->capture);
-    medea_names_release(&self->keys);
-    medea_names_release(&self->hosts);
-    medea_text_release(&self->text);
+        status = medea_capture_define(&self.capture, input->name, err);
+    if (status == MEDEA_OK)
+        status = medea_capture_deliver(&self.capture, sink, err);
+    medea_capture_release(&self.capture);
+    medea_names_release(&self.keys);
+    medea_names_release(&self.hosts);
+    medea_text_release(&self.text);
     return status;
-}
-
-static medea_status read_one(medea_input *input, medea_sink *sink, medea_error *err)
-{
-    reader self = {0};
-    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
-    if (status == MEDEA_OK)
-        status = read_file(&self, input, err);
-    return finish(&self, status, input->name, sink, err);
-}
-
-static medea_status read_together(const char *const *paths, size_t count,
-                                  const medea_read_options *options, medea_sink *sink,
-                                  medea_error *err)
-{
-    reader self = {0};
-    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
-    for (size_t i = 0; i < count && status == MEDEA_OK; i++) {
-        medea_input *input = NULL;
-        status = medea_input_open(paths[i], options, &input, err);
-        if (status == MEDEA_OK)
-            status = read_file(&self, input, err);
-        medea_input_close(input);
-    }
-    return finish(&self, status, paths[0], sink, err);
 }
 
 static int64_t stated_time(const medea_input *input, const char *quoted_key)
@@ -439,7 +416,7 @@ const medea_format medea_rocprof_format = {
     .name = "rocprofv3",
     .description = "the JSON of AMD's rocprofv3",
     .recognise = recognise,
-    .read = read_one,
-    .read_together = read_together,
+    .read = read_rocprof,
+    .reads_parts = true,
     .are_parts = are_parts,
 };

@@ -126,8 +126,9 @@ static bool is_export(const nsight_database *database)
     return medea_nsight_has(database, "StringIds");
 }
 
-static medea_status read_file(nsight_export *self, const medea_input *input, medea_error *err)
+static medea_status read_file(void *context, medea_input *input, medea_error *err)
 {
+    nsight_export *self = context;
     self->host = NULL;
     self->origin_ns = self->last_ns = 0;
     self->first_process = self->capture.process_count;
@@ -150,48 +151,26 @@ static medea_status read_file(nsight_export *self, const medea_input *input, med
     return status;
 }
 
-static medea_status finish(nsight_export *self, medea_status status, const char *name,
-                           medea_sink *sink, medea_error *err)
+static medea_status read_nsight(medea_input *input, medea_sink *sink, medea_error *err)
 {
-    if (status == MEDEA_OK && self->scratch.failed)
+    nsight_export self = {0};
+    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
+    if (status == MEDEA_OK)
+        status = medea_input_each(input, read_file, &self, err);
+    if (status == MEDEA_OK && self.scratch.failed)
         status = medea_fail_memory(err);
     if (status == MEDEA_OK)
-        status = medea_capture_define(&self->capture, name, err);
+        status = medea_capture_define(&self.capture, input->name, err);
     if (status == MEDEA_OK) {
-        medea_nsight_finish_mpi(self);
-        status = self->capture.book.run->pool.failed
+        medea_nsight_finish_mpi(&self);
+        status = self.capture.book.run->pool.failed
                      ? medea_fail_memory(err)
-                     : medea_capture_deliver(&self->capture, sink, err);
+                     : medea_capture_deliver(&self.capture, sink, err);
     }
-    medea_nsight_release_mpi(self);
-    medea_capture_release(&self->capture);
-    medea_text_release(&self->scratch);
+    medea_nsight_release_mpi(&self);
+    medea_capture_release(&self.capture);
+    medea_text_release(&self.scratch);
     return status;
-}
-
-static medea_status read_one(medea_input *input, medea_sink *sink, medea_error *err)
-{
-    nsight_export self = {0};
-    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
-    if (status == MEDEA_OK)
-        status = read_file(&self, input, err);
-    return finish(&self, status, input->name, sink, err);
-}
-
-static medea_status read_together(const char *const *paths, size_t count,
-                                  const medea_read_options *options, medea_sink *sink,
-                                  medea_error *err)
-{
-    nsight_export self = {0};
-    medea_status status = sink->begin_run(sink, NULL, &self.capture.book.run, err);
-    for (size_t i = 0; i < count && status == MEDEA_OK; i++) {
-        medea_input *input = NULL;
-        status = medea_input_open(paths[i], options, &input, err);
-        if (status == MEDEA_OK)
-            status = read_file(&self, input, err);
-        medea_input_close(input);
-    }
-    return finish(&self, status, paths[0], sink, err);
 }
 
 /* The exports of one job's ranks are named so, or were all recorded at one moment. */
@@ -235,7 +214,7 @@ const medea_format medea_nsight_format = {
     .name = "nsight",
     .description = "Nsight Systems' SQLite export (nsys export --type sqlite)",
     .recognise = recognise,
-    .read = read_one,
-    .read_together = read_together,
+    .read = read_nsight,
+    .reads_parts = true,
     .are_parts = are_parts,
 };

@@ -4,7 +4,6 @@
 #include "ingest/field.h"
 #include "ingest/paje/trace.h"
 #include "ingest/trace.h"
-#include <stdlib.h>
 #include <string.h>
 
 static uint32_t no_memory(paje_trace *trace)

@@ -1,9 +1,7 @@
 /* Extrae's events of CUDA, HIP, OpenCL and OpenACC. A stream is a thread that the .row file names
  * as one. The types were renumbered in Extrae 4, so their labels count for more than their numbers.
  */
-#include "base/text.h"
 #include "ingest/device_calls.h"
-#include "ingest/field.h"
 #include "ingest/paraver/trace.h"
 #include <fnmatch.h>
 

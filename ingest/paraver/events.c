@@ -1,6 +1,5 @@
 /* Event and state records as visits and counters. A value other than 0 begins something, 0 ends it.
  * The numbers of the types are Extrae's; a program's own types lie below them. */
-#include "base/text.h"
 #include "ingest/field.h"
 #include "ingest/mpi_calls.h"
 #include "ingest/paraver/trace.h"

@@ -62,8 +62,8 @@ static medea_status take_data(picl_reader *reader, char *rest, size_t count, pic
     if (is_counted && word)
         return medea_fail(err, MEDEA_ERR_DATA, "'%.40s' is not a whole number", word);
     if (is_counted && found != count)
-        return medea_fail(err, MEDEA_ERR_DATA, "the record announces %zu data fields and has %zu",
-                          count, found);
+        return medea_fail(err, MEDEA_ERR_DATA, "the record announces %s and has %zu",
+                          medea_show_count(count, "data field"), found);
     record->data = reader->data;
     record->data_count = found;
     return MEDEA_OK;

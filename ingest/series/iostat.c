@@ -83,8 +83,8 @@ static medea_status read_row(iostat_reader *reader, medea_error *err)
         return MEDEA_OK;
     }
     if (count != header->count)
-        return medea_input_fail(log->input, err, "%zu values, but the header has %zu", count,
-                                header->count);
+        return medea_input_fail(log->input, err, "%s, but the header has %zu",
+                                medea_show_count(count, "value"), header->count);
     return medea_sysstat_row_read(header, first, count, log->fields.items, when, log, err);
 }
 

@@ -299,28 +299,12 @@ static medea_status read_line(medea_log *log, medea_field line, medea_error *err
                                                                    : read_record(reader, err);
 }
 
-static void release(sadf_reader *reader)
-{
-    medea_pool_release(&reader->header.pool);
-    free(reader->ways);
-}
-
 static medea_status read_sadf(medea_input *input, medea_sink *sink, medea_error *err)
 {
     sadf_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}};
     const medea_status status = medea_log_read(&reader.log, input, sink, err);
-    release(&reader);
-    return status;
-}
-
-static medea_status read_together(const char *const *paths, size_t count,
-                                  const medea_read_options *options, medea_sink *sink,
-                                  medea_error *err)
-{
-    sadf_reader reader = {.log = {MEDEA_TABLE_SAMPLES, read_line, .noun = "sample"}};
-    const medea_status status =
-        medea_log_read_together(&reader.log, paths, count, options, sink, err);
-    release(&reader);
+    medea_pool_release(&reader.header.pool);
+    free(reader.ways);
     return status;
 }
 
@@ -346,5 +330,5 @@ const medea_format medea_sadf_format = {.name = "sadf",
                                         .description = "sysstat's records, from sadf -d",
                                         .recognise = recognise_sadf,
                                         .read = read_sadf,
-                                        .read_together = read_together,
+                                        .reads_parts = true,
                                         .subject = first_activity};

@@ -118,8 +118,8 @@ static medea_status read_row(sar_reader *reader, size_t first, line_time at, med
         return MEDEA_OK;
     const bool ends_in_name = header->columns[header->count - 1].role != MEDEA_SYSSTAT_METRIC;
     if (ends_in_name ? count < header->count : count != header->count)
-        return medea_input_fail(log->input, err, "%zu values, but the header has %zu", count,
-                                header->count);
+        return medea_input_fail(log->input, err, "%s, but the header has %zu",
+                                medea_show_count(count, "value"), header->count);
     cells[header->count - 1] = medea_field_between(cells[header->count - 1].text,
                                                    cells[count - 1].text + cells[count - 1].length);
     const double time = next_moment(reader, at, reader->time);

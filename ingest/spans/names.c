@@ -1,5 +1,4 @@
 /* A name's number is twice its place in its side, plus 1 on the devices' side. */
-#include "base/text.h"
 #include "ingest/device_calls.h"
 #include "ingest/field.h"
 #include "ingest/mpi_calls.h"

@@ -209,14 +209,6 @@ static medea_status read_files(tau_profile *profile, const char *name, medea_inp
     return medea_sums_end_run(&profile->sums, sink, err);
 }
 
-static void release(tau_profile *profile)
-{
-    free(profile->files);
-    medea_sums_release(&profile->sums);
-    medea_names_release(&profile->location_names);
-    medea_pool_release(&profile->pool);
-}
-
 static medea_status read_tau(medea_input *input, medea_sink *sink, medea_error *err)
 {
     tau_profile profile = {.options = input->options};
@@ -224,22 +216,15 @@ static medea_status read_tau(medea_input *input, medea_sink *sink, medea_error *
     if (input->is_folder)
         status = list_files(&profile, input, err);
     else
-        add_file(&profile, input->path);
+        for (size_t i = 0; i < input->part_count; i++)
+            add_file(&profile, input->parts[i]);
+    const bool is_one_file = !input->is_folder && input->part_count == 1;
     if (status == MEDEA_OK)
-        status = read_files(&profile, input->name, input->is_folder ? NULL : input, sink, err);
-    release(&profile);
-    return status;
-}
-
-static medea_status read_tau_together(const char *const *paths, size_t count,
-                                      const medea_read_options *options, medea_sink *sink,
-                                      medea_error *err)
-{
-    tau_profile profile = {.options = options};
-    for (size_t i = 0; i < count; i++)
-        add_file(&profile, paths[i]);
-    const medea_status status = read_files(&profile, paths[0], NULL, sink, err);
-    release(&profile);
+        status = read_files(&profile, input->name, is_one_file ? input : NULL, sink, err);
+    free(profile.files);
+    medea_sums_release(&profile.sums);
+    medea_names_release(&profile.location_names);
+    medea_pool_release(&profile.pool);
     return status;
 }
 
@@ -259,4 +244,4 @@ const medea_format medea_tau_format = {.name = "tau",
                                        .description = "a folder of TAU profiles",
                                        .recognise = recognise_tau,
                                        .read = read_tau,
-                                       .read_together = read_tau_together};
+                                       .reads_parts = true};

@@ -81,8 +81,7 @@ void medea_page_table(medea_page *page, const medea_item *item, bool open)
     medea_text_format(page->out, "<details class=\"table%s\"%s><summary>",
                       item->show == MEDEA_SHOW_DETAIL ? " detail" : "", open ? " open" : "");
     medea_html_add(page->out, "", item->text ? item->text : item->name, "");
-    medea_text_format(page->out, " <span>%s row%s</span></summary>\n", medea_show_number(count),
-                      medea_plural(count));
+    medea_text_format(page->out, " <span>%s</span></summary>\n", medea_show_count(count, "row"));
     add_bounded(page->out, item);
     medea_text_add(page->out, "</details>\n");
 }

@@ -1,6 +1,5 @@
 #include "record/archive/definitions.h"
 #include <stdlib.h>
-#include <string.h>
 
 /* A definition must fit one of OTF2's chunks; only C++ templates come near this. */
 enum { MAX_STRING_BYTES = 64 * 1024 };

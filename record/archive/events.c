@@ -3,7 +3,6 @@
 #include "record/archive/visits.h"
 #include "record/logs/clocks.h"
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_TEAM_SIZE = 1 << 20 };
 

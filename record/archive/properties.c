@@ -1,5 +1,4 @@
 #include "record/archive/properties.h"
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
 #include "record/archive/topology.h"
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

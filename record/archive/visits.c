@@ -5,7 +5,6 @@
 #include "record/logs/sampled_threads.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { TIMER = 0 }; /* the one interrupt generator */
 

@@ -3,7 +3,6 @@
 #include "record/logs/sampled_threads.h"
 #include <dirent.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "record/logs/sampled_threads.h"
 #include "record/logs/clocks.h"
 #include <stdlib.h>
-#include <string.h>
 
 /* Libraries keep threads that hardly run, and each would count as an idle part of the program. The
  * least busy are left out, as long as they hold no more than this share of the work together. */

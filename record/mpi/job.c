@@ -1,5 +1,4 @@
 /* The start and end of an MPI job, with the measurement of clock offsets, and MPI_Pcontrol. */
-#include "record/common/map.h"
 #include "record/mpi/communicators.h"
 #include "record/mpi/roll_call.h"
 #include "record/probe/costs.h"

@@ -1,6 +1,5 @@
 #include "record/probe/code.h"
 #include "record/probe/filter.h"
-#include "record/probe/interface.h"
 #include "record/probe/shield.h"
 #include <dlfcn.h>
 #include <inttypes.h>

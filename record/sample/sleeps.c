@@ -2,7 +2,6 @@
 #include "record/probe/sampling.h"
 #include "record/sample/next.h"
 #include "record/sample/threads.h"
-#include <errno.h>
 #include <unistd.h>
 
 static void note_sleep(uint64_t start)

@@ -8,7 +8,6 @@
 #include "record/sample/python.h"
 #include "record/sample/signals.h"
 #include "record/sample/usage.h"
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>

@@ -3,7 +3,6 @@
 #include "record/sample/timer.h"
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>

@@ -6,7 +6,6 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LEAST_ATOM = 3, VALUES_PER_KNOT = 8, MOST_STRETCHES = 25 };
 

@@ -4,6 +4,7 @@
 #include "stats/fit/sample.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "stats/summary.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,22 +28,10 @@ static double middle_value(const double *values, size_t count)
     return probes[MEDEA_COUNT(probes) / 2];
 }
 
-static size_t move_smaller_first(double *values, size_t count, double pivot)
-{
-    size_t smaller = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double value = values[i];
-        values[i] = values[smaller];
-        values[smaller] = value;
-        smaller += value < pivot;
-    }
-    return smaller;
-}
-
 void medea_sort_in_place(double *values, size_t count)
 {
     while (count > SORT_PIECE) {
-        const size_t smaller = move_smaller_first(values, count, middle_value(values, count));
+        const size_t smaller = medea_move_below(values, count, middle_value(values, count));
         if (smaller < count / 16 || count - smaller < count / 16)
             break; /* ties: splitting gains nothing */
         medea_sort_in_place(values, smaller);

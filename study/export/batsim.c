@@ -65,8 +65,8 @@ static medea_status put_jobs(const medea_dataset *jobs, bool is_version_5, FILE 
         if (count < jobs->table->row_count)
             medea_warn(
                 result,
-                "left out %s jobs that did not run, lack a value or are wider than the machine",
-                medea_show_number(jobs->table->row_count - count));
+                "left out %s that did not run, lacked a value or needed more than the machine",
+                medea_show_count(jobs->table->row_count - count, "job"));
     }
     const medea_status status =
         pool.failed || json.text.failed ? medea_fail_memory(err)

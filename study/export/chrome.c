@@ -24,10 +24,7 @@ static const char *quoted(writer *self, const char *text)
         return "null";
     medea_text json = {0};
     medea_json_add_string(&json, text);
-    self->pool.failed |= json.failed;
-    const char *copy = medea_pool_text(&self->pool, medea_text_string(&json));
-    medea_text_release(&json);
-    return copy;
+    return medea_text_keep(&json, &self->pool);
 }
 
 /* Viewers give a meaning to pid 0, and to a tid that is a pid. Each location has two tids. */

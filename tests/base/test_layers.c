@@ -21,6 +21,15 @@ static const struct {
     {"record", ""},
 };
 
+/* Code that many files could write, and the one that may. The recorder has its own. */
+static const struct {
+    const char *mark, *file, *recorder_file;
+} singles[] = {
+    {"\\xef\\xbb\\xbf", "base/text.c", "record/launcher/filter_file.c"},
+    {"\\\\u%04X", "base/json_writer.c", ""},
+    {"yajl_gen", "", ""},
+};
+
 enum { MOST_NODES = 4096 };
 
 /* Headers, and folders: those beside each other, with all that is in them. */
@@ -75,6 +84,10 @@ static int check_file(const char *path, const struct stat *info, int type, struc
     const char *at = read_file(path, NULL);
     path += strlen(project_path(""));
     note_types(path, at);
+    for (size_t i = 0; i < MEDEA_COUNT(singles); i++)
+        if (strstr(at, singles[i].mark) && strcmp(path, singles[i].file) != 0 &&
+            strcmp(path, singles[i].recorder_file) != 0)
+            fail_now("%s has %s, which is for one file to know", path, singles[i].mark);
     for (; (at = strstr(at, "#include \"")) != NULL; at++, include_count++) {
         const char *included = at + strlen("#include \"");
         assert_false(medea_starts_with(included, ".."));

@@ -60,6 +60,9 @@ static void people_get_handy_units(void **state)
     assert_string_equal(medea_show_seconds(0.01234), "12.3 ms");
     assert_string_equal(medea_show_seconds(0.9999), "1 s");
     assert_string_equal(medea_show_seconds(9000), "2.5 h");
+    assert_string_equal(medea_show_seconds(40 * 86400), "40 days");
+    assert_string_equal(medea_show_count(1, "processor"), "1 processor");
+    assert_string_equal(medea_show_count(1024, "processor"), "1,024 processors");
     assert_string_equal(medea_show_roughly(2.1949), "2.19");
     assert_string_equal(medea_show_roughly(999.4), "999");
     assert_string_equal(medea_show_roughly(999.6), "1,000");

@@ -3,7 +3,6 @@
 #include "base/sort.h"
 #include "stats/fit/discrete.h"
 #include "stats/summary.h"
-#include <stdlib.h>
 
 /* A period's totals must not give a job away, nor a listed limit its one user's job. */
 enum { LEAST_PERIOD_JOBS = 10, LEAST_LIMIT_JOBS = 3 };

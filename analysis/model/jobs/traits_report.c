@@ -15,12 +15,11 @@ static void tell_waits(const medea_model *model, const double *source, const dou
     const double own = source[MEDEA_TRAIT_MEAN_WAIT], drawn = mean[MEDEA_TRAIT_MEAN_WAIT];
     if (isnan(own + drawn))
         return;
-    medea_headline(
-        result,
-        "Replayed with EASY backfilling on %s processors, jobs wait %s on average in the "
-        "source, and %s in %zu log%s drawn from the model.",
-        medea_show_number(model->processors), medea_show_seconds(own), medea_show_seconds(drawn),
-        count, medea_plural(count));
+    medea_headline(result,
+                   "Replayed with EASY backfilling on %s, jobs wait %s on average in the "
+                   "source, and %s in %zu log%s drawn from the model.",
+                   medea_show_count(model->processors, "processor"), medea_show_seconds(own),
+                   medea_show_seconds(drawn), count, medea_plural(count));
     if (own >= least_wait)
         medea_finding(result,
                       "The model was tuned to that wait. On %s processors, which it was not tuned "

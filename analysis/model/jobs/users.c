@@ -2,7 +2,6 @@
  * the source. Those who worked lately are the likeliest to return, which makes spells of work. A
  * user keeps to the limits that they have used before. */
 #include "analysis/model/jobs/batch.h"
-#include "base/sort.h"
 #include "stats/random.h"
 #include "stats/summary.h"
 #include <gsl/gsl_randist.h>

@@ -113,8 +113,7 @@ static void take_date(medea_arrivals *arrivals, const medea_run *run, medea_pool
     arrivals->unix_start = NAN;
     if (!medea_times_of_week(run, &arrivals->start, 1))
         return;
-    const char *start = medea_facts_find(&run->metadata, "start_time");
-    medea_parse_real(start, strlen(start), &arrivals->unix_start);
+    arrivals->unix_start = medea_facts_number(&run->metadata, "start_time");
     arrivals->time_zone = medea_pool_text(pool, medea_facts_find(&run->metadata, "time_zone"));
 }
 
