@@ -3,21 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static medea_map_slot *probe(const medea_map *map, uint64_t key)
-{
-    size_t at = medea_mix(key) & (map->capacity - 1);
-    while (map->slots[at].used && map->slots[at].key != key)
-        at = (at + 1) & (map->capacity - 1);
-    return &map->slots[at];
-}
-
-uint64_t *medea_map_find(const medea_map *map, uint64_t key)
-{
-    medea_map_slot *slot = map->count ? probe(map, key) : NULL;
-    return slot && slot->used ? &slot->value : NULL;
-}
-
-static bool grow_map(medea_map *map)
+bool medea_map_grow(medea_map *map)
 {
     medea_map grown = {.count = map->count, .capacity = MEDEA_MAX(2 * map->capacity, 8)};
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
@@ -25,29 +11,14 @@ static bool grow_map(medea_map *map)
         return false;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].used)
-            *probe(&grown, map->slots[i].key) = map->slots[i];
+            *medea_map_probe(&grown, map->slots[i].key) = map->slots[i];
     free(map->slots);
     *map = grown;
     return true;
 }
 
-uint64_t *medea_map_insert(medea_map *map, uint64_t key, uint64_t initial)
+void medea_map_vacate(medea_map *map, medea_map_slot *slot)
 {
-    if (2 * (map->count + 1) > map->capacity && !grow_map(map))
-        return NULL;
-    medea_map_slot *slot = probe(map, key);
-    if (!slot->used) {
-        *slot = (medea_map_slot){key, initial, true};
-        map->count++;
-    }
-    return &slot->value;
-}
-
-void medea_map_remove(medea_map *map, uint64_t key)
-{
-    medea_map_slot *slot = map->count ? probe(map, key) : NULL;
-    if (!slot || !slot->used)
-        return;
     slot->used = false;
     map->count--;
     /* The gap would hide the rest of the cluster, so that is put in again. */
@@ -56,7 +27,7 @@ void medea_map_remove(medea_map *map, uint64_t key)
          at = (at + 1) & mask) {
         const medea_map_slot moved = map->slots[at];
         map->slots[at].used = false;
-        *probe(map, moved.key) = moved;
+        *medea_map_probe(map, moved.key) = moved;
     }
 }
 

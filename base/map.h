@@ -17,13 +17,48 @@ typedef struct {
     size_t count, capacity;
 } medea_map;
 
+/** The slot that has `key`, or would get it. The map has slots. Fibonacci hashing keeps keys that
+ * count up apart, so that they seldom collide. */
+static inline medea_map_slot *medea_map_probe(const medea_map *map, uint64_t key)
+{
+    size_t at =
+        (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (__builtin_clzll(map->capacity) + 1);
+    while (map->slots[at].used && map->slots[at].key != key)
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+/* For the functions below. */
+bool medea_map_grow(medea_map *map);
+void medea_map_vacate(medea_map *map, medea_map_slot *slot);
+
 /** Where the value of `key` is, until the next change; NULL if there is none. */
-uint64_t *medea_map_find(const medea_map *map, uint64_t key);
+static inline uint64_t *medea_map_find(const medea_map *map, uint64_t key)
+{
+    medea_map_slot *slot = map->count ? medea_map_probe(map, key) : NULL;
+    return slot && slot->used ? &slot->value : NULL;
+}
 
 /** The same, adding `key` with the value `initial` if it is new. NULL if memory runs out. */
-uint64_t *medea_map_insert(medea_map *map, uint64_t key, uint64_t initial);
+static inline uint64_t *medea_map_insert(medea_map *map, uint64_t key, uint64_t initial)
+{
+    if (2 * (map->count + 1) > map->capacity && !medea_map_grow(map))
+        return NULL;
+    medea_map_slot *slot = medea_map_probe(map, key);
+    if (!slot->used) {
+        *slot = (medea_map_slot){key, initial, true};
+        map->count++;
+    }
+    return &slot->value;
+}
 
-void medea_map_remove(medea_map *map, uint64_t key);
+static inline void medea_map_remove(medea_map *map, uint64_t key)
+{
+    medea_map_slot *slot = map->count ? medea_map_probe(map, key) : NULL;
+    if (slot && slot->used)
+        medea_map_vacate(map, slot);
+}
+
 void medea_map_release(medea_map *map);
 
 static inline uint64_t medea_pair_key(uint32_t high, uint32_t low)

@@ -78,3 +78,9 @@ bool medea_grow(void *array_address, size_t *capacity, size_t needed, size_t ite
     *capacity = grown;
     return true;
 }
+
+void *medea_trimmed(void *array, size_t count, size_t item_size)
+{
+    void *smaller = count > 0 ? realloc(array, count * item_size) : NULL;
+    return smaller ? smaller : array;
+}

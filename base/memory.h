@@ -35,4 +35,11 @@ bool medea_grow(void *array_address, size_t *capacity, size_t needed, size_t ite
 #define medea_reserve(array, capacity, needed)                                                     \
     ((needed) <= (capacity) || medea_grow(&(array), &(capacity), needed, sizeof *(array)))
 
+/** Gives back the room beyond `count` items, if there are any. Returns the array. */
+void *medea_trimmed(void *array, size_t count, size_t item_size);
+#define medea_trim(array, count) ((array) = medea_trimmed(array, count, sizeof *(array)))
+
+/* A loop that reaches into other arrays asks the cache for what it needs so many turns later. */
+enum { MEDEA_LOOKAHEAD = 16 };
+
 #endif

@@ -44,33 +44,6 @@ static const uint8_t fields_of[MEDEA_EVENT_KIND_COUNT] = {
     [MEDEA_EVENT_WINDOW_ACCESS] = REFERENCE | PEER | BYTES | RECEIVED,
 };
 
-bool medea_event_is_defined(const medea_event *event, const medea_run *run)
-{
-    switch (event->kind) {
-    case MEDEA_EVENT_SEND:
-    case MEDEA_EVENT_RECEIVE:
-    case MEDEA_EVENT_COLLECTIVE:
-    case MEDEA_EVENT_PROBE:
-    case MEDEA_EVENT_NEIGHBOUR:
-    case MEDEA_EVENT_WINDOW_SYNC:
-    case MEDEA_EVENT_WINDOW_LOCK:
-    case MEDEA_EVENT_WINDOW_UNLOCK:
-    case MEDEA_EVENT_WINDOW_ACCESS:
-        return (event->communicator < run->communicator_count ||
-                event->communicator == MEDEA_NONE) &&
-               (event->peer < run->process_count || event->peer == MEDEA_NONE) &&
-               event->operation < MEDEA_OPERATION_COUNT;
-    case MEDEA_EVENT_ACTIVITY:
-    case MEDEA_EVENT_TEAM_BEGIN:
-    case MEDEA_EVENT_TEAM_END:
-        return event->communicator < run->communicator_count || event->communicator == MEDEA_NONE;
-    case MEDEA_EVENT_COUNTER:
-        return event->metric < run->metric_count;
-    default:
-        return event->kind < MEDEA_EVENT_KIND_COUNT;
-    }
-}
-
 bool medea_chunk_reserve(medea_chunk_writer *writer, size_t count)
 {
     medea_bytes *kinds = &writer->columns[MEDEA_KINDS];
@@ -183,10 +156,9 @@ static void get_value(medea_chunk_reader *reader, medea_event *event, bool whole
         event->bytes_received = *last;
 }
 
-static void get_fields(medea_chunk_reader *reader, medea_event *event)
+static inline void get_fields(medea_varint_reader *in, unsigned fields, uint64_t *sequence,
+                              medea_event *event)
 {
-    medea_varint_reader *in = &reader->columns[MEDEA_FIELDS];
-    const unsigned fields = fields_of[event->kind];
     if (fields & OPERATION)
         event->operation = (uint8_t)medea_varint_get(in);
     if (fields & REFERENCE)
@@ -196,37 +168,36 @@ static void get_fields(medea_chunk_reader *reader, medea_event *event)
     if (fields & TAG)
         event->tag = (uint32_t)(medea_varint_get(in) - 1);
     if (fields & BYTES)
-        event->bytes = medea_varint_get(in) - 1;
+        event->bytes = medea_varint_get_any(in) - 1;
     if (fields & RECEIVED)
         event->bytes_received = medea_varint_get(in) - 1;
     if (fields & SEQUENCE) {
         event->request = MEDEA_NO_REQUEST;
         if (medea_varint_get(in))
-            event->sequence = reader->last.sequence += medea_unzigzag(medea_varint_get(in));
+            event->sequence = *sequence += medea_unzigzag(medea_varint_get(in));
     }
 }
 
+/* The columns are read through copies, which stay in registers. */
 bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count)
 {
-    medea_varint_reader *columns = reader->columns, times = columns[MEDEA_TIMES];
+    medea_varint_reader *columns = reader->columns;
+    medea_varint_reader times = columns[MEDEA_TIMES], fields = columns[MEDEA_FIELDS];
     const uint8_t *kinds = columns[MEDEA_KINDS].at;
     const size_t wanted = MEDEA_MIN(*count, (size_t)(columns[MEDEA_KINDS].end - kinds));
-    uint64_t time_ns = reader->last.time_ns;
-    memset(events, 0, wanted * sizeof *events);
+    uint64_t time_ns = reader->last.time_ns, sequence = reader->last.sequence;
     for (size_t i = 0; i < wanted; i++) {
         medea_event *event = &events[i];
         const unsigned head = kinds[i], kind = head & ~(unsigned)MEDEA_KIND_FLAG;
-        event->kind = (uint8_t)kind;
-        time_ns += medea_varint_get(&times);
-        event->time_ns = (int64_t)time_ns;
+        time_ns += medea_varint_get_any(&times);
+        *event = (medea_event){.time_ns = (int64_t)time_ns, .kind = (uint8_t)kind};
         if (kind == MEDEA_EVENT_ENTER) {
-            event->callpath = (uint32_t)medea_varint_get(&columns[MEDEA_FIELDS]);
+            event->callpath = (uint32_t)medea_varint_get(&fields);
         } else if (kind == MEDEA_EVENT_LEAVE) {
             if (head != kind)
-                event->extra_visits =
-                    (int64_t)medea_unzigzag(medea_varint_get(&columns[MEDEA_FIELDS]));
+                event->extra_visits = (int64_t)medea_unzigzag(medea_varint_get(&fields));
         } else if (kind < MEDEA_EVENT_KIND_COUNT) {
-            get_fields(reader, event);
+            get_fields(&fields, fields_of[kind], &sequence, event);
             if (kind == MEDEA_EVENT_COUNTER)
                 get_value(reader, event, head == kind);
         } else {
@@ -234,8 +205,10 @@ bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *c
         }
     }
     reader->last.time_ns = time_ns;
+    reader->last.sequence = sequence;
     columns[MEDEA_KINDS].at += wanted;
     columns[MEDEA_TIMES] = times;
+    columns[MEDEA_FIELDS] = fields;
     *count = wanted;
-    return !times.failed && !columns[MEDEA_FIELDS].failed && !columns[MEDEA_VALUES].failed;
+    return !times.failed && !fields.failed && !columns[MEDEA_VALUES].failed;
 }

@@ -34,7 +34,7 @@ static inline void medea_chunk_put_head(medea_chunk_writer *writer, unsigned kin
 {
     medea_bytes *kinds = &writer->columns[MEDEA_KINDS];
     kinds->data[kinds->size++] = (uint8_t)kind;
-    medea_varint_put(&writer->columns[MEDEA_TIMES], (uint64_t)time_ns - writer->last.time_ns);
+    medea_varint_put_any(&writer->columns[MEDEA_TIMES], (uint64_t)time_ns - writer->last.time_ns);
     writer->last.time_ns = (uint64_t)time_ns;
 }
 
@@ -75,6 +75,31 @@ bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes);
 bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count);
 
 /** Whether the kind of `event` exists, and all that it refers to is defined in `run`. */
-bool medea_event_is_defined(const medea_event *event, const medea_run *run);
+static inline bool medea_event_is_defined(const medea_event *event, const medea_run *run)
+{
+    switch (event->kind) {
+    case MEDEA_EVENT_SEND:
+    case MEDEA_EVENT_RECEIVE:
+    case MEDEA_EVENT_COLLECTIVE:
+    case MEDEA_EVENT_PROBE:
+    case MEDEA_EVENT_NEIGHBOUR:
+    case MEDEA_EVENT_WINDOW_SYNC:
+    case MEDEA_EVENT_WINDOW_LOCK:
+    case MEDEA_EVENT_WINDOW_UNLOCK:
+    case MEDEA_EVENT_WINDOW_ACCESS:
+        return (event->communicator < run->communicator_count ||
+                event->communicator == MEDEA_NONE) &&
+               (event->peer < run->process_count || event->peer == MEDEA_NONE) &&
+               event->operation < MEDEA_OPERATION_COUNT;
+    case MEDEA_EVENT_ACTIVITY:
+    case MEDEA_EVENT_TEAM_BEGIN:
+    case MEDEA_EVENT_TEAM_END:
+        return event->communicator < run->communicator_count || event->communicator == MEDEA_NONE;
+    case MEDEA_EVENT_COUNTER:
+        return event->metric < run->metric_count;
+    default:
+        return event->kind < MEDEA_EVENT_KIND_COUNT;
+    }
+}
 
 #endif

@@ -6,7 +6,7 @@
 #include "store/clock_map.h"
 #include <stdlib.h>
 
-enum { BATCH_EVENTS = 512 }; /* stays in the processor's first cache */
+enum { BATCH_EVENTS = 256 }; /* stays in the processor's first cache */
 
 struct medea_events {
     medea_store *store;

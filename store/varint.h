@@ -2,6 +2,8 @@
 #ifndef MEDEA_STORE_VARINT_H
 #define MEDEA_STORE_VARINT_H
 #include "store/blobs.h"
+#include <endian.h>
+#include <string.h>
 
 enum { MEDEA_VARINT_MAX_BYTES = 10 };
 
@@ -22,6 +24,22 @@ static inline void medea_varint_put(medea_bytes *bytes, uint64_t value)
     bytes->size = (size_t)(at - bytes->data);
 }
 
+/** The same without a branch on the length, for a column in which that cannot be foreseen. */
+static inline void medea_varint_put_any(medea_bytes *bytes, uint64_t value)
+{
+    if (value >> 28 != 0) {
+        medea_varint_put(bytes, value);
+        return;
+    }
+    const unsigned more = (unsigned)(value >> 7 != 0) + (value >> 14 != 0) + (value >> 21 != 0);
+    uint32_t word = (uint32_t)((value & 0x3fff) | (value >> 14) << 16);
+    word = (word & 0x007f007f) | (word & 0x3f803f80) << 1;
+    word = htole32(word | (0x808080 & ((1U << 8 * more) - 1)));
+    const size_t size = bytes->size;
+    memcpy(bytes->data + size, &word, sizeof word);
+    bytes->size = size + more + 1;
+}
+
 typedef struct {
     const uint8_t *at, *end;
     bool failed; /* it was read past its end: check once, after a run of reads */
@@ -35,6 +53,8 @@ static inline medea_varint_reader medea_varint_open(const medea_bytes *bytes)
 
 static inline uint64_t medea_varint_get(medea_varint_reader *reader)
 {
+    if (__builtin_expect(reader->at < reader->end && *reader->at < 0x80, 1))
+        return *reader->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && reader->at < reader->end; shift += 7) {
         const uint8_t byte = *reader->at++;
@@ -44,6 +64,22 @@ static inline uint64_t medea_varint_get(medea_varint_reader *reader)
     }
     reader->failed = true;
     return 0;
+}
+
+/** The same without a branch on the length, for a column in which that cannot be foreseen. */
+static inline uint64_t medea_varint_get_any(medea_varint_reader *reader)
+{
+    uint32_t word = UINT32_MAX;
+    if (reader->end - reader->at >= (ptrdiff_t)sizeof word)
+        memcpy(&word, reader->at, sizeof word);
+    word = le32toh(word);
+    const uint32_t ends = ~word & 0x80808080;
+    if (ends == 0)
+        return medea_varint_get(reader);
+    reader->at += __builtin_ctz(ends) / 8 + 1;
+    word &= ends ^ (ends - 1);
+    word = (word & 0x007f007f) | (word & 0x7f007f00) >> 1;
+    return (word & 0x3fff) | (word >> 16) << 14;
 }
 
 /** Folds a signed number, or a wrapped difference, so that it is short on either side of 0. */

@@ -231,7 +231,7 @@ void medea_inquiry_release(medea_inquiry *inquiry)
 {
     medea_graph_release(&inquiry->graph);
     free(inquiry->costs.items);
-    free(inquiry->path.legs);
+    medea_path_release(&inquiry->path);
     medea_stalls_release(&inquiry->stalls);
     medea_account_release(&inquiry->account);
     medea_found_waits_release(&inquiry->found);

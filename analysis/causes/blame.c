@@ -3,50 +3,16 @@
 #include "trace/regions/kernel_names.h"
 #include <string.h>
 
-static void sum_path(medea_blames *self, medea_blame *by_place)
-{
-    const medea_path *path = &self->inquiry->path;
-    const medea_pieces *pieces = &self->inquiry->pieces;
-    for (size_t i = 0; i < path->count; i++) {
-        const medea_lane *lane = &pieces->lanes[path->legs[i].location];
-        const medea_span leg = medea_span_common(
-            pieces->span,
-            (medea_span){path->legs[i].start_ns,
-                         i + 1 < path->count ? path->legs[i + 1].start_ns : INT64_MAX});
-        const int64_t from_ns = leg.start_ns, to_ns = leg.end_ns;
-        for (size_t j = medea_lane_find(lane, from_ns);
-             j < lane->count && medea_lane_start(lane, j) < to_ns; j++) {
-            const double inside_ns = (double)medea_lane_overlap(lane, j, from_ns, to_ns);
-            by_place[lane->pieces[j].place].on_path += inside_ns;
-            self->unknown_on_path +=
-                lane->pieces[j].kind == MEDEA_TIME_UNKNOWN ? inside_ns / 1e9 : 0;
-        }
-        self->by_location[path->legs[i].location].on_path += (double)(to_ns - from_ns) / 1e9;
-    }
-}
-
 /* Leaves nanoseconds in `by_place`, where sums are exact. */
 static void sum_places(medea_blames *self, medea_blame *by_place)
 {
     const medea_inquiry *inquiry = self->inquiry;
-    const medea_pieces *pieces = &inquiry->pieces;
-    /* A kernel's mean is that of the devices, and any other region's that of the threads. */
-    double counts[2] = {0, 0};
-    bool *on_streams = medea_pool_take(&self->pool, inquiry->places.count, sizeof *on_streams);
-    for (size_t i = 0; on_streams && i < pieces->lane_count; i++) {
-        const medea_lane *lane = &pieces->lanes[i];
-        const uint32_t device = inquiry->run->locations[i].stream.device_id;
-        counts[0] += lane->count > 0 && device == 0;
-        counts[1] = fmax(counts[1], device);
-        for (size_t j = 0; j < lane->count; j++) {
-            on_streams[lane->pieces[j].place] |= device != 0;
-            if (lane->pieces[j].kind != MEDEA_TIME_WAITING)
-                by_place[lane->pieces[j].place].mean +=
-                    (double)medea_lane_overlap(lane, j, pieces->span.start_ns, pieces->span.end_ns);
-        }
-    }
-    for (size_t i = 0; on_streams && i < inquiry->places.count; i++)
-        by_place[i].mean /= fmax(counts[on_streams[i]], 1);
+    const medea_path *path = &inquiry->path;
+    for (size_t i = 0; i < inquiry->places.count; i++)
+        by_place[i] = (medea_blame){.on_path = path->place_ns[i], .mean = path->mean_ns[i]};
+    for (size_t i = 0; i < inquiry->run->location_count; i++)
+        self->by_location[i].on_path = path->location_ns[i] / 1e9;
+    self->unknown_on_path = path->unknown_ns / 1e9;
     for (size_t i = 0; i < inquiry->costs.count; i++) {
         const medea_delay_cost *cost = &inquiry->costs.items[i];
         by_place[cost->place].cost += cost->direct_ns + cost->indirect_ns;
@@ -58,7 +24,6 @@ static void sum_places(medea_blames *self, medea_blame *by_place)
     self->waiting = fmax(total.ns[MEDEA_TIME_WAITING] - (double)inquiry->stalls.device_ns, 0) / 1e9;
     self->thread_seconds = medea_times_sum_ns(&total) / 1e9;
     self->explained = fmin(self->explained, self->waiting); /* but for rounding, it is no more */
-    sum_path(self, by_place);
 }
 
 static bool group(medea_blames *self, const char *const *names, const medea_blame *by_place,

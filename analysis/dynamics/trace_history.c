@@ -29,25 +29,31 @@ typedef struct {
     size_t iteration; /* the first that has not ended */
 } divider;
 
-static void add(divider *self, medea_amount amount)
+static double *look_up(const divider *self, known_series *known, uint32_t metric)
 {
-    const medea_walk *walk = self->walk;
-    known_series *known = &self->known[(uint32_t)(walk->callpath + 1)];
     size_t slot = 0;
-    while (slot < KNOWN_METRICS - 1 && known->values[slot] && known->metrics[slot] != amount.metric)
+    while (slot < KNOWN_METRICS - 1 && known->values[slot])
         slot++;
-    if (!known->values[slot] || known->metrics[slot] != amount.metric) {
-        known->metrics[slot] = amount.metric;
+    known->metrics[slot] = metric;
 #pragma omp critical(medea_history)
-        known->values[slot] =
-            medea_history_values(self->history, walk->location, walk->callpath, amount.metric);
-    }
-    if (known->values[slot])
-        known->values[slot][self->iteration] += amount.value;
+    known->values[slot] =
+        medea_history_values(self->history, self->walk->location, self->walk->callpath, metric);
+    return known->values[slot];
+}
+
+static inline void add(divider *self, medea_amount amount)
+{
+    known_series *known = &self->known[(uint32_t)(self->walk->callpath + 1)];
+    double *values = NULL;
+    for (size_t slot = 0; !values && slot < KNOWN_METRICS; slot++)
+        values = known->metrics[slot] == amount.metric ? known->values[slot] : NULL;
+    values = values ? values : look_up(self, known, amount.metric);
+    if (values)
+        values[self->iteration] += amount.value;
 }
 
 /* Gives the time up to `time_ns` to the open call path, in the iterations that it falls in. */
-static void advance(divider *self, int64_t time_ns)
+static inline void advance(divider *self, int64_t time_ns)
 {
     const medea_walk *walk = self->walk;
     const bool counts =
@@ -63,12 +69,10 @@ static void advance(divider *self, int64_t time_ns)
     }
 }
 
-static void take(void *state, medea_walk *walk, const medea_event *event)
+static inline void take(void *state, medea_walk *walk, const medea_event *event)
 {
     divider *self = state;
     const size_t iterations = self->history->count;
-    if (!self->known)
-        return;
     advance(self, event->time_ns);
     if (event->kind == MEDEA_EVENT_ENTER) /* on the border, it begins the next iteration */
         self->iteration +=
@@ -86,6 +90,12 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
 #pragma omp critical(medea_history)
         medea_history_add(self->history, &cell, self->iteration);
     }
+}
+
+static void take_batch(void *state, medea_walk *walk)
+{
+    if (((divider *)state)->known)
+        medea_walk_batch(state, walk, take);
 }
 
 static void begin(void *state, void *context, medea_walk *walk)
@@ -124,7 +134,7 @@ static medea_status divide_events(medea_history *history, const medea_inquiry *i
                    "%zu of the %zu locations end before the last iteration, and are left out",
                    left_out, run->location_count);
     const medea_consumer consumer = {&(division){history, &inquiry->iterations}, sizeof(divider),
-                                     begin, take, .end = end};
+                                     begin, take_batch, .end = end};
     const medea_status status = medea_walk_all(inquiry->store, medea_whole_run(run), &consumer, 1,
                                                "dividing events among iterations", err);
     medea_history_order(history);

@@ -3,44 +3,69 @@
 #include "analysis/overview/parallelism.h"
 #include <stdlib.h>
 
-enum { BINS = 128, INSTANTS = BINS * 4096, SHAPE_BARS = 64 };
+enum { BINS = 128, BIN_INSTANTS = 4096, INSTANTS = BINS * BIN_INSTANTS, SHAPE_BARS = 64 };
 
 typedef struct {
     double start, seconds;
-    int32_t (*counts)[INSTANTS + 1]; /* by activity; changes at first, then running sums */
+    double means[MEDEA_ACTIVITY_COUNT][BINS + 1]; /* the last repeats, to end the figure */
+    double *shares; /* of the run, by the number of locations that compute */
 } census;
 
-static void count_lane(const census *self, const medea_pieces *pieces, const medea_lane *lane)
+/* By activity and instant of a bin: how the number of locations changes, and later the number. */
+typedef int32_t bin_counts[MEDEA_ACTIVITY_COUNT][BIN_INSTANTS + 1];
+
+static void count_lane(const census *self, const medea_pieces *pieces, const medea_lane *lane,
+                       size_t bin, bin_counts counts)
 {
-    const double instants_per_ns = INSTANTS / (1e9 * self->seconds);
+    const double instants_per_ns = INSTANTS / (1e9 * self->seconds),
+                 first = (double)(bin * BIN_INSTANTS);
+    const int64_t before_ns = (int64_t)(fmax(first - 1, 0) / instants_per_ns);
     size_t since = 0;
-    for (size_t i = medea_lane_find(lane, pieces->span.start_ns);
-         i < lane->count && since < INSTANTS; i++) {
+    for (size_t i = medea_lane_find(lane, pieces->span.start_ns + before_ns);
+         i < lane->count && since < BIN_INSTANTS; i++) {
         const medea_place *place = &pieces->places->items[lane->pieces[i].place];
         const double passed_ns = (double)(medea_lane_start(lane, i + 1) - pieces->span.start_ns);
-        const size_t until = (size_t)MEDEA_MIN(passed_ns * instants_per_ns + 0.5, INSTANTS);
-        if (until > since && place->use != MEDEA_USE_NONE) {
-            self->counts[place->activity][since]++;
-            self->counts[place->activity][until]--;
-        }
+        const double instant = passed_ns * instants_per_ns + 0.5 - first;
+        const size_t until = (size_t)(int32_t)MEDEA_MAX(MEDEA_MIN(instant, BIN_INSTANTS), 0);
+        const int32_t present = place->use != MEDEA_USE_NONE;
+        counts[place->activity][since] += present;
+        counts[place->activity][until] -= present;
         since = until;
     }
 }
 
-/* Returns the number of locations. */
-static size_t count_locations(const census *self, const medea_pieces *pieces)
+static bool count_bin(census *self, const medea_pieces *pieces, size_t bin)
 {
-    size_t workers = 0;
-    for (const medea_lane *lane = pieces->lanes; lane < pieces->lanes + pieces->lane_count;
-         lane++) {
-        workers += lane->count > 0;
+    bin_counts *counts = calloc(1, sizeof *counts);
+    if (!counts)
+        return false;
+    for (const medea_lane *lane = pieces->lanes; lane < pieces->lanes + pieces->lane_count; lane++)
         if (lane->count > 0)
-            count_lane(self, pieces, lane);
+            count_lane(self, pieces, lane, bin, *counts);
+    for (size_t activity = 0; activity < MEDEA_ACTIVITY_COUNT; activity++) {
+        int64_t count = 0, sum = 0;
+        for (size_t i = 0; i < BIN_INSTANTS; i++) {
+            sum += count += (*counts)[activity][i];
+            (*counts)[activity][i] = (int32_t)count;
+        }
+        self->means[activity][bin] = (double)sum / BIN_INSTANTS;
     }
+#pragma omp critical(medea_census)
+    for (size_t i = 0; i < BIN_INSTANTS; i++)
+        self->shares[(*counts)[MEDEA_COMPUTATION][i]] += 1.0 / INSTANTS;
+    free(counts);
+    return true;
+}
+
+static bool count_all(census *self, const medea_pieces *pieces)
+{
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (medea_is_worth_threads(pieces->places->run))
+    for (size_t bin = 0; bin < BINS; bin++)
+        ok = ok && count_bin(self, pieces, bin);
     for (size_t activity = 0; activity < MEDEA_ACTIVITY_COUNT; activity++)
-        for (size_t i = 1; i < INSTANTS; i++)
-            self->counts[activity][i] += self->counts[activity][i - 1];
-    return workers;
+        self->means[activity][BINS] = self->means[activity][BINS - 1];
+    return ok;
 }
 
 static void draw_profile(const census *self, size_t workers, medea_result *result)
@@ -54,21 +79,18 @@ static void draw_profile(const census *self, size_t workers, medea_result *resul
                     .x = {"time", MEDEA_UNIT_SECONDS, .min = self->start,
                           .max = self->start + self->seconds},
                     .y = {"locations", .whole = true, .max = (double)workers}});
-    double times[BINS + 1], means[BINS + 1];
+    double times[BINS + 1];
     for (medea_activity activity = 0; figure && activity < MEDEA_ACTIVITY_COUNT; activity++) {
         double total = 0;
         for (size_t bin = 0; bin <= BINS; bin++) {
-            const size_t width = INSTANTS / BINS, first = MEDEA_MIN(bin, BINS - 1) * width;
-            int64_t sum = 0;
-            for (size_t i = first; i < first + width; i++)
-                sum += self->counts[activity][i];
             times[bin] = self->start + self->seconds * (double)bin / BINS;
-            total += means[bin] = (double)sum / (double)width;
+            total += self->means[activity][bin];
         }
         if (total > 0)
-            medea_figure_add(figure, &(medea_layer){MEDEA_MARK_STACKED_AREA,
-                                                    medea_activity_name(activity), (int)activity,
-                                                    .count = BINS + 1, .x = times, .y = means});
+            medea_figure_add(figure,
+                             &(medea_layer){MEDEA_MARK_STACKED_AREA, medea_activity_name(activity),
+                                            (int)activity, .count = BINS + 1, .x = times,
+                                            .y = self->means[activity]});
     }
 }
 
@@ -95,13 +117,15 @@ static void draw_shape(const double *shares, size_t workers, medea_result *resul
                                             .x2 = right, .y2 = heights});
 }
 
-static void report_shape(const census *self, size_t workers, double *shares, medea_result *result)
+static void report_shape(const census *self, const medea_pieces *pieces, medea_result *result)
 {
+    const double *shares = self->shares;
+    size_t workers = 0;
+    for (size_t i = 0; i < pieces->lane_count; i++)
+        workers += pieces->lanes[i].count > 0;
     double mean = 0;
-    for (size_t i = 0; i < INSTANTS; i++) {
-        shares[self->counts[MEDEA_COMPUTATION][i]] += 1.0 / INSTANTS;
-        mean += self->counts[MEDEA_COMPUTATION][i] / (double)INSTANTS;
-    }
+    for (size_t busy = 0; busy <= workers; busy++)
+        mean += (double)busy * shares[busy];
     if (workers > 1)
         medea_finding(result,
                       "On average %s of the %s locations compute at once. All do for %s of the "
@@ -124,13 +148,11 @@ medea_status medea_parallelism(medea_inquiry *inquiry, medea_result *result, med
     const medea_status status = medea_inquire(inquiry, MEDEA_PART_CUT, err);
     if (status != MEDEA_OK || medea_pieces_seconds(pieces) == 0)
         return status;
-    const census self = {(double)pieces->span.start_ns / 1e9, medea_pieces_seconds(pieces),
-                         calloc(MEDEA_ACTIVITY_COUNT, sizeof *self.counts)};
-    double *shares = calloc(pieces->lane_count + 1, sizeof *shares);
-    const bool ok = self.counts && shares;
+    census self = {(double)pieces->span.start_ns / 1e9, medea_pieces_seconds(pieces),
+                   .shares = calloc(pieces->lane_count + 1, sizeof *self.shares)};
+    const bool ok = self.shares && count_all(&self, pieces);
     if (ok)
-        report_shape(&self, count_locations(&self, pieces), shares, result);
-    free(shares);
-    free(self.counts);
+        report_shape(&self, pieces, result);
+    free(self.shares);
     return ok ? MEDEA_OK : medea_fail_memory(err);
 }

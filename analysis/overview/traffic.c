@@ -14,11 +14,9 @@ struct medea_traffic {
     size_t pairs, most_partners;
 };
 
-static void add_send(medea_traffic *self, uint32_t sender, const medea_message_end *send,
+static void add_send(medea_traffic *self, uint32_t sender, const medea_envelope *send,
                      uint32_t *last_sender, size_t *partners)
 {
-    if (send->cancelled)
-        return;
     if (self->has_sizes) {
         const int class = send->bytes ? 64 - __builtin_clzll(send->bytes) : 0;
         self->counts[class]++;
@@ -42,9 +40,12 @@ static void count_sends(medea_traffic *self, uint32_t *last_sender)
              i++) {
             const medea_location_blocks *at = &blocks->locations[blocks->by_process[i]];
             for (size_t j = 0; j < at->send_count; j++)
-                if (medea_span_holds(medea_window_at(blocks->window, blocks->by_process[i]),
-                                     at->calls[at->sends[j].start_call].enter_ns))
-                    add_send(self, sender, &at->sends[j], last_sender, &partners);
+                if (!at->sends[j].cancelled &&
+                    (!blocks->window ||
+                     medea_span_holds(blocks->window->spans[blocks->by_process[i]],
+                                      at->calls[at->sends[j].start_call].enter_ns)))
+                    add_send(self, sender, &at->envelopes[at->sends[j].envelope], last_sender,
+                             &partners);
         }
         self->pairs += partners;
         self->most_partners = MEDEA_MAX(self->most_partners, partners);

@@ -70,15 +70,6 @@ static medea_span stretch_around(const medea_excerpt *excerpt, int64_t moment_ns
     return best;
 }
 
-bool medea_excerpt_details(const medea_excerpt *excerpt, medea_span span)
-{
-    for (size_t i = 0; i < excerpt->stretch_count; i++)
-        if (span.start_ns < excerpt->stretches[i].end_ns &&
-            span.end_ns >= excerpt->stretches[i].start_ns)
-            return true;
-    return false;
-}
-
 /* Keeps them in order, and joins those that meet. */
 static void add_stretch(medea_excerpt *excerpt, medea_span added)
 {

@@ -36,12 +36,13 @@ static void fill_bins(const medea_excerpt *excerpt, medea_excerpt_row *row)
 {
     const medea_span span = excerpt->span;
     const double width = (double)(span.end_ns - span.start_ns) / (double)excerpt->bin_count;
-    for (size_t bin = 0; bin < excerpt->bin_count; bin++) {
+    for (size_t bin = 0, piece = 0; bin < excerpt->bin_count; bin++) {
         const int64_t start_ns = span.start_ns + (int64_t)(width * (double)bin),
                       end_ns = span.start_ns + (int64_t)(width * (double)(bin + 1));
-        round_shares(
-            medea_lane_times(row->lane, (medea_span){start_ns, MEDEA_MAX(end_ns, start_ns + 1)}).ns,
-            row->shares + bin * MEDEA_TIME_KIND_COUNT);
+        round_shares(medea_lane_times(
+                         row->lane, (medea_span){start_ns, MEDEA_MAX(end_ns, start_ns + 1)}, &piece)
+                         .ns,
+                     row->shares + bin * MEDEA_TIME_KIND_COUNT);
     }
 }
 
@@ -84,6 +85,7 @@ static void list_messages(const excerpting *self, medea_excerpt_row *row)
     const medea_blocks *blocks = self->inquiry->blocks;
     const medea_location_blocks *at = &blocks->locations[row->location];
     for (uint32_t i = 0; i < at->send_count; i++) {
+        medea_partners_prefetch(blocks, at->sends, at->send_count, i, true, false);
         if (at->sends[i].partner.location == MEDEA_NONE)
             continue;
         const medea_message_end *receive = medea_blocks_at(blocks, receives, at->sends[i].partner);
@@ -109,7 +111,7 @@ static void begin_calls(void *state, void *context, medea_walk *walk)
                                           longest_per_row(excerpt, LONG_CALLS)};
 }
 
-static void take_call(void *state, medea_walk *walk, const medea_event *event)
+static inline void take_call(void *state, medea_walk *walk, const medea_event *event)
 {
     call_lister *self = state;
     if (event->kind != MEDEA_EVENT_LEAVE || !self->row)
@@ -120,6 +122,11 @@ static void take_call(void *state, medea_walk *walk, const medea_event *event)
         medea_longest_offer(medea_excerpt_details(self->excerpt, span) ? &self->row->calls
                                                                        : &self->outside,
                             (medea_interval){span, visit->callpath, (uint32_t)walk->depth - 1});
+}
+
+static void take_calls(void *state, medea_walk *walk)
+{
+    medea_walk_batch(state, walk, take_call);
 }
 
 static void end_calls(void *state, medea_walk *walk)
@@ -198,7 +205,7 @@ medea_status medea_excerpt_make(const medea_inquiry *inquiry, medea_excerpt *out
         list_messages(&self, &out->rows[i]);
     }
     /* The whole run, so that a call at a window's edge keeps its true length. */
-    const medea_consumer calls = {out, sizeof(call_lister), begin_calls, take_call,
+    const medea_consumer calls = {out, sizeof(call_lister), begin_calls, take_calls,
                                   .end = end_calls};
     medea_status status = medea_walk_all(inquiry->store, medea_whole_run(inquiry->run), &calls, 1,
                                          "drawing the timeline", err);

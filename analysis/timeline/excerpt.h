@@ -41,7 +41,13 @@ MEDEA_MUST_USE medea_status medea_excerpt_make(const medea_inquiry *inquiry, med
 void medea_excerpt_release(medea_excerpt *excerpt);
 
 /** Whether `span` meets a stretch. */
-bool medea_excerpt_details(const medea_excerpt *excerpt, medea_span span);
+static inline bool medea_excerpt_details(const medea_excerpt *excerpt, medea_span span)
+{
+    size_t i = 0;
+    while (i < excerpt->stretch_count && excerpt->stretches[i].end_ns <= span.start_ns)
+        i++;
+    return i < excerpt->stretch_count && span.end_ns >= excerpt->stretches[i].start_ns;
+}
 
 /* The steps of making one. */
 

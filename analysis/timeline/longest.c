@@ -23,7 +23,7 @@ static void sift_down(medea_longest *self, size_t at, medea_interval interval)
     self->items[at] = interval;
 }
 
-void medea_longest_offer(medea_longest *longest, medea_interval interval)
+void medea_longest_consider(medea_longest *longest, medea_interval interval)
 {
     if (longest->count < longest->most) {
         if (medea_reserve(longest->items, longest->capacity, longest->count + 1))
@@ -35,8 +35,11 @@ void medea_longest_offer(medea_longest *longest, medea_interval interval)
     for (size_t at = longest->count / 2; !longest->is_heap && at-- > 0;)
         sift_down(longest, at, longest->items[at]);
     longest->is_heap = true;
-    if (longest->count > 0 && is_shorter(longest->items, &interval))
+    if (longest->count == 0)
+        return;
+    if (is_shorter(longest->items, &interval))
         sift_down(longest, 0, interval);
+    longest->shortest_ns = longest->items->span.end_ns - longest->items->span.start_ns;
 }
 
 static int by_time(const void *left, const void *right)

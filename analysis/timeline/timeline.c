@@ -126,9 +126,10 @@ static void add_messages(timeline_writer *self, const medea_excerpt_row *row)
         const medea_message_end *send =
             &blocks->locations[row->location].sends[row->messages.items[i].what];
         const uint32_t receiver = medea_blocks_at(blocks, receives, send->partner)->end_location;
+        const uint64_t bytes = medea_envelope_of(blocks, row->location, send)->bytes;
         MEDEA_ROW(self->messages, TIME_OF(row->messages, i),
                   medea_integer(self->excerpt.row_of[receiver]),
-                  send->bytes > INT64_MAX ? medea_null() : medea_integer(send->bytes));
+                  bytes > INT64_MAX ? medea_null() : medea_integer(bytes));
     }
 }
 

@@ -150,6 +150,10 @@ static void propose_fewer_needs(adviser *self)
 static medea_status try_remedy(const adviser *self, const remedy *tried, double *gain,
                                medea_error *err)
 {
+    if (tried->ideal) {
+        *gain = round(1e9 * self->seconds - self->inquiry->ideal.part_ns) / 1e9;
+        return MEDEA_OK;
+    }
     const medea_graph *graph = &self->inquiry->graph;
     medea_scenario scenario;
     medea_replay replay = {0};
@@ -162,8 +166,6 @@ static medea_status try_remedy(const adviser *self, const remedy *tried, double 
         scenario.measured = scenario.network = self->fit.network;
         if (tried->scaled)
             medea_scenario_scale(&scenario, graph, tried->scaled, tried->factor);
-        if (tried->ideal)
-            medea_scenario_idealise(&scenario, graph);
         scenario.dropped = tried->dropped;
         status = medea_replay_run(graph, &scenario, &replay, err);
     }
@@ -285,7 +287,7 @@ medea_status medea_gains(medea_inquiry *inquiry, medea_result *result, medea_err
     if (blind_spot)
         status = medea_fail(err, MEDEA_ERR_DATA, "%s, so a replay would mislead", blind_spot);
     if (status == MEDEA_OK)
-        status = medea_inquire(inquiry, MEDEA_PART_GRAPH, err);
+        status = medea_inquire(inquiry, MEDEA_PART_GRAPH | MEDEA_PART_IDEAL, err);
     if (status == MEDEA_OK && !medea_network_estimate(&inquiry->graph, false, &self.fit))
         status = medea_fail_memory(err);
     medea_cores cores = {0};

@@ -52,9 +52,9 @@ medea_event_sample medea_sample_sizes(const medea_blocks *blocks, uint64_t seed)
         const medea_location_blocks *at = &blocks->locations[location];
         const medea_span span = medea_window_at(blocks->window, location);
         for (size_t i = 0; i < at->send_count; i++)
-            if (at->sends[i].bytes != MEDEA_UNKNOWN_BYTES &&
+            if (at->envelopes[at->sends[i].envelope].bytes != MEDEA_UNKNOWN_BYTES &&
                 medea_span_holds(span, at->sends[i].time_ns))
-                offer(&sample, (double)at->sends[i].bytes);
+                offer(&sample, (double)at->envelopes[at->sends[i].envelope].bytes);
     }
     return sample;
 }

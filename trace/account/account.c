@@ -48,30 +48,39 @@ static void set_spans(const medea_pieces *pieces, const medea_landmarks *landmar
                              MEDEA_MAX(out->factor_span.end_ns, -landmarks->minus_waited_ns)};
 }
 
-static void add_lane(const medea_pieces *pieces, uint32_t location, medea_account *account,
-                     medea_times *by_place)
+typedef struct {
+    const medea_pieces *pieces;
+    medea_account *account;
+} accountant;
+
+/* `sums` are by place and kind. */
+static void add_lane(void *context, uint32_t location, double *sums)
 {
-    const medea_places *places = pieces->places;
-    const medea_lane *lane = &pieces->lanes[location];
-    const medea_span own = medea_pieces_span_at(pieces, location);
-    const medea_span span = medea_span_common(account->span, own);
-    const medea_span factor_span = medea_span_common(account->factor_span, own);
-    medea_location_account *out = &account->locations[location];
-    double use_ns[MEDEA_USE_NONE + 1] = {0};
+    const accountant *self = context;
+    const medea_places *places = self->pieces->places;
+    const medea_lane *lane = &self->pieces->lanes[location];
+    const medea_span own = medea_pieces_span_at(self->pieces, location);
+    const medea_span span = medea_span_common(self->account->span, own);
+    const medea_span factor_span = medea_span_common(self->account->factor_span, own);
+    int64_t kind_ns[MEDEA_TIME_KIND_COUNT] = {0}, use_ns[MEDEA_USE_NONE + 1] = {0}, paused_ns = 0;
     size_t i = medea_lane_find(lane, span.start_ns);
     for (int64_t start_ns = medea_lane_start(lane, i), end_ns;
          i < lane->count && start_ns < span.end_ns; i++, start_ns = end_ns) {
         const medea_piece piece = lane->pieces[i];
         end_ns = medea_lane_start(lane, i + 1);
-        const double inside_ns = (double)medea_span_overlap(span, start_ns, end_ns);
-        const double factor_ns = (double)medea_span_overlap(factor_span, start_ns, end_ns);
-        out->times.ns[piece.kind] += inside_ns;
-        by_place[piece.place].ns[piece.kind] += inside_ns;
+        const int64_t inside_ns = medea_span_overlap(span, start_ns, end_ns);
+        const int64_t factor_ns = medea_span_overlap(factor_span, start_ns, end_ns);
+        kind_ns[piece.kind] += inside_ns;
+        sums[(size_t)piece.place * MEDEA_TIME_KIND_COUNT + piece.kind] += (double)inside_ns;
         use_ns[places->items[piece.place].use] += factor_ns;
-        out->paused_ns += piece.place == places->paused ? factor_ns : 0;
+        paused_ns += piece.place == places->paused ? factor_ns : 0;
     }
+    medea_location_account *out = &self->account->locations[location];
+    for (size_t kind = 0; kind < MEDEA_TIME_KIND_COUNT; kind++)
+        out->times.ns[kind] = (double)kind_ns[kind];
     for (size_t use = 0; use < MEDEA_USE_NONE; use++)
-        out->use_ns[use] = use_ns[use];
+        out->use_ns[use] = (double)use_ns[use];
+    out->paused_ns = (double)paused_ns;
     out->knows_descheduled = lane->descheduling.count > 0;
     out->descheduled_ns = medea_descheduled_ns(&lane->descheduling, span);
     out->length_ns = (double)(factor_span.end_ns - factor_span.start_ns);
@@ -94,13 +103,14 @@ bool medea_account_of_pieces(const medea_pieces *pieces, const medea_landmarks *
     if (!allocate(pieces->places, out))
         return false;
     set_spans(pieces, landmarks, out);
+    if (!medea_pieces_sum(pieces, add_lane, &(accountant){pieces, out}, (double *)out->places,
+                          pieces->places->count * MEDEA_TIME_KIND_COUNT))
+        return false;
     for (uint32_t i = 0; i < pieces->lane_count; i++) {
         const medea_span span = medea_span_common(out->span, medea_pieces_span_at(pieces, i));
         const bool is_lost = run->locations[i].kind == MEDEA_LOCATION_THREAD &&
                              run->locations[i].state == MEDEA_LOCATION_MISSING;
-        if (pieces->lanes[i].count > 0) {
-            add_lane(pieces, i, out, out->places);
-        } else if (is_lost && medea_is_kept(run, i)) {
+        if (pieces->lanes[i].count == 0 && is_lost && medea_is_kept(run, i)) {
             out->locations[i].times.ns[MEDEA_TIME_UNKNOWN] = (double)(span.end_ns - span.start_ns);
             out->places[pieces->places->paused].ns[MEDEA_TIME_UNKNOWN] +=
                 (double)(span.end_ns - span.start_ns);
@@ -200,12 +210,14 @@ double medea_account_blind_ns(const medea_account *account, const medea_places *
     return blind_ns;
 }
 
-medea_times medea_lane_times(const medea_lane *lane, medea_span span)
+medea_times medea_lane_times(const medea_lane *lane, medea_span span, size_t *guess)
 {
-    medea_times times = {0};
-    for (size_t i = medea_lane_find(lane, span.start_ns);
-         i < lane->count && medea_lane_start(lane, i) < span.end_ns; i++)
-        times.ns[lane->pieces[i].kind] +=
-            (double)medea_lane_overlap(lane, i, span.start_ns, span.end_ns);
+    int64_t ns[MEDEA_TIME_KIND_COUNT] = {0};
+    size_t i = medea_lane_find_near(lane, span.start_ns, *guess);
+    for (; i < lane->count && medea_lane_start(lane, i) < span.end_ns; *guess = i++)
+        ns[lane->pieces[i].kind] += medea_lane_overlap(lane, i, span.start_ns, span.end_ns);
+    medea_times times;
+    for (size_t kind = 0; kind < MEDEA_TIME_KIND_COUNT; kind++)
+        times.ns[kind] = (double)ns[kind];
     return times;
 }

@@ -63,7 +63,8 @@ medea_times medea_account_total(const medea_account *account, const medea_run *r
 /** The unknown time that is in calls, and not paused or lost. */
 double medea_account_blind_ns(const medea_account *account, const medea_places *places);
 
-/** A lane's times between two moments, such as those of an iteration. */
-medea_times medea_lane_times(const medea_lane *lane, medea_span span);
+/** A lane's times between two moments, such as those of an iteration. `*guess` is a piece near
+ * them, or 0, and becomes their last. */
+medea_times medea_lane_times(const medea_lane *lane, medea_span span, size_t *guess);
 
 #endif

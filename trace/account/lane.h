@@ -28,7 +28,8 @@ typedef struct {
 
     medea_era *eras;
     uint32_t *marks; /* the era of every 64th piece */
-    size_t capacity, era_count, era_capacity, mark_capacity;
+    size_t capacity, era_count, era_capacity;
+    int64_t next_era_ns;
     bool is_bystander; /* a thread that has no part in its process's work on devices */
     bool failed;       /* memory ran out */
 } medea_lane;
@@ -41,8 +42,16 @@ static inline int64_t medea_lane_start(const medea_lane *lane, size_t piece)
     return era->start_ns + lane->pieces[piece].start_bits;
 }
 
-/** Appends a piece. Starts ascend from 0. */
-void medea_lane_add(medea_lane *lane, int64_t start_ns, uint32_t place, unsigned kind);
+/** For medea_lane_add: makes room, and begins an era if one is due. */
+bool medea_lane_prepare(medea_lane *lane, int64_t start_ns);
+
+/** Appends a piece. Starts ascend from 0, and can be read once the lane is closed. */
+static inline void medea_lane_add(medea_lane *lane, int64_t start_ns, uint32_t place, unsigned kind)
+{
+    if ((lane->count < lane->capacity && start_ns < lane->next_era_ns) ||
+        medea_lane_prepare(lane, start_ns))
+        lane->pieces[lane->count++] = (medea_piece){place, kind, (uint32_t)start_ns};
+}
 
 /** Ends the last piece. False if memory has run out. */
 bool medea_lane_close(medea_lane *lane, int64_t end_ns);
@@ -50,6 +59,9 @@ void medea_lane_release(medea_lane *lane);
 
 /** The piece that holds `time_ns`, or else the nearest. The lane has pieces. */
 size_t medea_lane_find(const medea_lane *lane, int64_t time_ns);
+
+/** The same, and quicker the closer it is to the piece `guess`. */
+size_t medea_lane_find_near(const medea_lane *lane, int64_t time_ns, size_t guess);
 
 /** How much of a piece lies between two times. */
 static inline int64_t medea_lane_overlap(const medea_lane *lane, size_t piece, int64_t from_ns,

@@ -1,6 +1,7 @@
 #include "trace/account/marks.h"
 #include "trace/match/devices/work.h"
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     medea_span *items;
@@ -27,10 +28,16 @@ static void copy_marked(const medea_lane *lane, const marks *list, unsigned repl
                         medea_time_kind kind, medea_lane *marked)
 {
     const medea_span *mark = list->items, *end = list->items + list->count;
+    int64_t end_ns = 0;
     for (size_t i = 0; i < lane->count; i++) {
         const medea_piece piece = lane->pieces[i];
-        const int64_t end_ns = medea_lane_start(lane, i + 1);
-        for (int64_t at_ns = medea_lane_start(lane, i); at_ns < end_ns;) {
+        int64_t at_ns = end_ns;
+        end_ns = medea_lane_start(lane, i + 1);
+        if (mark == end || mark->start_ns >= end_ns) {
+            medea_lane_add(marked, at_ns, piece.place, piece.kind);
+            continue;
+        }
+        while (at_ns < end_ns) {
             while (mark < end && mark->end_ns <= at_ns)
                 mark++;
             const bool may_change = mark < end && replaced >> piece.kind & 1;
@@ -51,20 +58,27 @@ static void apply(medea_lane *lane, marks *list, unsigned replaced, medea_time_k
         sorted++;
     if (sorted < list->count)
         qsort(list->items, list->count, sizeof *list->items, by_start);
-    medea_lane marked = {.initialised_ns = lane->initialised_ns,
-                         .finalising_ns = lane->finalising_ns,
-                         .is_bystander = lane->is_bystander};
-    marked.failed =
-        !medea_reserve(marked.pieces, marked.capacity, lane->count + 2 * list->count + 1);
-    copy_marked(lane, list, replaced, kind, &marked);
-    list->failed = !medea_lane_close(&marked, medea_lane_start(lane, lane->count));
-    if (!list->failed) {
-        marked.descheduling = lane->descheduling;
-        lane->descheduling = (medea_descheduling){0};
-    }
-    medea_lane_release(list->failed ? &marked : lane);
-    if (!list->failed)
-        *lane = marked;
+    const size_t room = 2 * list->count; /* a mark cuts at most two pieces */
+    medea_piece *pieces = reallocarray(lane->pieces, room + lane->count + 1, sizeof *pieces);
+    list->failed = !pieces;
+    if (!pieces)
+        return;
+    /* The old pieces move to the end, and the new ones never overtake them. */
+    medea_lane old = *lane;
+    old.pieces = memmove(pieces + room, pieces, (old.count + 1) * sizeof *pieces);
+    const int64_t end_ns = medea_lane_start(&old, old.count);
+    *lane = (medea_lane){pieces,
+                         0,
+                         old.initialised_ns,
+                         old.finalising_ns,
+                         old.descheduling,
+                         .capacity = room + old.count + 1,
+                         .is_bystander = old.is_bystander};
+    copy_marked(&old, list, replaced, kind, lane);
+    list->failed = !medea_lane_close(lane, end_ns);
+    lane->count = list->failed ? 0 : lane->count;
+    free(old.eras);
+    free(old.marks);
     list->count = 0;
 }
 
@@ -130,7 +144,8 @@ static bool mark_lane(const medea_catalogue *catalogue, const medea_location_wai
             add(&list, wait->start_ns, wait->end_ns);
     apply(lane, &list, ~0U, MEDEA_TIME_WAITING);
     for (const medea_wait *wait = found->waits; wait < end; wait++)
-        if (catalogue->patterns[wait->pattern].loss == MEDEA_LOSS_WAITING && wait->is_scattered)
+        if (catalogue->patterns[wait->pattern].loss == MEDEA_LOSS_WAITING && wait->is_scattered &&
+            !list.failed)
             scatter(lane, wait, &list);
     apply(lane, &list, ~0U, MEDEA_TIME_WAITING);
     for (const medea_wait *wait = found->waits; wait < end; wait++)

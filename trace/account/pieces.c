@@ -6,23 +6,26 @@ typedef struct {
     medea_lane *lane; /* NULL for a location that has none */
     int64_t length_ns;
     int64_t done_ns; /* the pieces reach this far */
+    uint32_t place;  /* of the last one */
     size_t team_depth;
     uint32_t descheduled; /* the metric */
     bool is_master, is_stream, names_teams, in_runtime;
 } cutter;
 
-static void extend(cutter *self, uint32_t place, int64_t time_ns)
+static inline void extend(cutter *self, uint32_t place, int64_t time_ns)
 {
     medea_lane *lane = self->lane;
     if (time_ns <= self->done_ns)
         return;
-    if (lane->count == 0 || lane->pieces[lane->count - 1].place != place)
+    if (place != self->place)
         medea_lane_add(lane, self->done_ns, place, self->places->items[place].kind);
+    self->place = place;
     self->done_ns = time_ns;
 }
 
 /* Where the thread was until `event`. */
-static uint32_t place_before(const cutter *self, const medea_walk *walk, const medea_event *event)
+static inline uint32_t place_before(const cutter *self, const medea_walk *walk,
+                                    const medea_event *event)
 {
     const medea_places *places = self->places;
     if (walk->is_paused)
@@ -89,15 +92,18 @@ static void begin(void *state, void *context, medea_walk *walk)
     *self = (cutter){pieces->places,
                      &pieces->lanes[walk->location],
                      pieces->length_ns,
+                     .place = MEDEA_NONE,
                      .descheduled = medea_descheduled_metric(walk->run),
                      .is_master = medea_computes_outside(where),
                      .is_stream = medea_is_stream(where),
                      .names_teams = pieces->names_teams};
     self->lane->initialised_ns = self->lane->finalising_ns = -1;
+    walk->failed |=
+        !medea_reserve(self->lane->pieces, self->lane->capacity, medea_walk_room(walk, 1));
     extend(self, self->places->idle, where->first_ns);
 }
 
-static void take(void *state, medea_walk *walk, const medea_event *event)
+static inline void take(void *state, medea_walk *walk, const medea_event *event)
 {
     cutter *self = state;
     if (self->lane && changes_place(event->kind)) {
@@ -107,6 +113,11 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
                event->metric == self->descheduled) {
         walk->failed |= !medea_descheduling_add(&self->lane->descheduling, event);
     }
+}
+
+static void take_batch(void *state, medea_walk *walk)
+{
+    medea_walk_batch(state, walk, take);
 }
 
 /* What a location did after it was cut off is not recorded. */
@@ -125,7 +136,7 @@ static void end(void *state, medea_walk *walk)
 
 medea_consumer medea_pieces_cutter(medea_pieces *pieces)
 {
-    return (medea_consumer){pieces, sizeof(cutter), begin, take, .end = end};
+    return (medea_consumer){pieces, sizeof(cutter), begin, take_batch, .end = end};
 }
 
 bool medea_pieces_begin(const medea_places *places, medea_pieces *out)
@@ -147,6 +158,27 @@ bool medea_pieces_begin(const medea_places *places, medea_pieces *out)
     for (size_t i = 0; i < places->count; i++)
         out->names_teams |= places->items[i].is_parallel;
     return out->lanes != NULL;
+}
+
+bool medea_pieces_sum(const medea_pieces *pieces,
+                      void (*add)(void *context, uint32_t location, double *sums), void *context,
+                      double *sums, size_t count)
+{
+    bool ok = true;
+#pragma omp parallel reduction(&& : ok) if (medea_is_worth_threads(medea_whole_run(pieces->places->run)))
+    {
+        double *own = calloc(count + 1, sizeof *own);
+        ok = own != NULL;
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t i = 0; i < pieces->lane_count; i++)
+            if (own && pieces->lanes[i].count > 0)
+                add(context, i, own);
+#pragma omp critical(medea_pieces)
+        for (size_t i = 0; own && i < count; i++)
+            sums[i] += own[i];
+        free(own);
+    }
+    return ok;
 }
 
 void medea_pieces_release(medea_pieces *pieces)

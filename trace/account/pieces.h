@@ -21,6 +21,12 @@ bool medea_pieces_begin(const medea_places *places, medea_pieces *out);
 medea_consumer medea_pieces_cutter(medea_pieces *pieces);
 void medea_pieces_release(medea_pieces *pieces);
 
+/** Adds to `sums[0..count)` what `add` finds for each location that has pieces, in threads. Sums of
+ * whole numbers do not depend on how many there are. False if memory runs out. */
+bool medea_pieces_sum(const medea_pieces *pieces,
+                      void (*add)(void *context, uint32_t location, double *sums), void *context,
+                      double *sums, size_t count);
+
 /** The length of what is asked about. */
 static inline double medea_pieces_seconds(const medea_pieces *pieces)
 {

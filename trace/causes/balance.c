@@ -7,6 +7,7 @@ typedef struct medea_checkpoints {
     uint32_t *places;
     size_t place_count, stride;
     int64_t *sums_ns;
+    size_t last_found; /* the next stretch mostly starts near this piece */
 } checkpoints;
 
 void medea_balance_init(medea_balance *balance, const medea_pieces *pieces, size_t place_count)
@@ -34,7 +35,7 @@ static bool may_delay(medea_piece piece)
     return piece.kind != MEDEA_TIME_WAITING && piece.kind != MEDEA_TIME_UNKNOWN;
 }
 
-static void add_time(medea_balance *balance, uint32_t place, int64_t time_ns)
+static inline void add_time(medea_balance *balance, uint32_t place, int64_t time_ns)
 {
     if (!balance->is_used[place]) {
         balance->is_used[place] = true;
@@ -102,12 +103,17 @@ void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_n
                        int sign)
 {
     const medea_lane *lane = &balance->pieces->lanes[location];
-    const size_t first = medea_lane_find(lane, from_ns);
-    for (size_t i = first; i < lane->count && medea_lane_start(lane, i) < to_ns; i++) {
-        if (i - first >= LEAST_STRIDE)
+    size_t *guess = &balance->checkpoints[location].last_found;
+    const size_t first = *guess = medea_lane_find_near(lane, from_ns, *guess);
+    int64_t at_ns = MEDEA_MAX(from_ns, 0);
+    for (size_t i = first; i < lane->count && at_ns < to_ns; i++) {
+        if (i - first >= 2 * LEAST_STRIDE) {
             i = leap(balance, location, i, to_ns, sign);
+            at_ns = medea_lane_start(lane, i);
+        }
+        const int64_t end_ns = MEDEA_MIN(medea_lane_start(lane, i + 1), to_ns);
         if (may_delay(lane->pieces[i]))
-            add_time(balance, lane->pieces[i].place,
-                     sign * medea_lane_overlap(lane, i, from_ns, to_ns));
+            add_time(balance, lane->pieces[i].place, sign * MEDEA_MAX(end_ns - at_ns, 0));
+        at_ns = end_ns;
     }
 }

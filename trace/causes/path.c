@@ -68,6 +68,55 @@ static bool walk(const medea_places *places, const medea_pieces *pieces, const m
            prepend(path, first, 0, &time_ns);
 }
 
+static void sum_legs(const medea_pieces *pieces, medea_path *path)
+{
+    for (size_t i = 0; i < path->count; i++) {
+        const medea_lane *lane = &pieces->lanes[path->legs[i].location];
+        const medea_span leg = medea_span_common(
+            pieces->span,
+            (medea_span){path->legs[i].start_ns,
+                         i + 1 < path->count ? path->legs[i + 1].start_ns : INT64_MAX});
+        for (size_t j = medea_lane_find(lane, leg.start_ns);
+             j < lane->count && medea_lane_start(lane, j) < leg.end_ns; j++) {
+            const double inside_ns = (double)medea_lane_overlap(lane, j, leg.start_ns, leg.end_ns);
+            path->place_ns[lane->pieces[j].place] += inside_ns;
+            path->unknown_ns += lane->pieces[j].kind == MEDEA_TIME_UNKNOWN ? inside_ns : 0;
+        }
+        path->location_ns[path->legs[i].location] += (double)(leg.end_ns - leg.start_ns);
+    }
+}
+
+/* The second half of `sums` counts each place's pieces on devices. */
+static void add_activity(void *context, uint32_t location, double *sums)
+{
+    const medea_pieces *pieces = context;
+    const medea_lane *lane = &pieces->lanes[location];
+    const bool is_device = pieces->places->run->locations[location].stream.device_id != 0;
+    for (size_t i = 0; i < lane->count; i++) {
+        const medea_piece piece = lane->pieces[i];
+        if (is_device)
+            sums[pieces->places->count + piece.place]++;
+        if (piece.kind != MEDEA_TIME_WAITING)
+            sums[piece.place] +=
+                (double)medea_lane_overlap(lane, i, pieces->span.start_ns, pieces->span.end_ns);
+    }
+}
+
+static bool find_means(const medea_pieces *pieces, double *sums)
+{
+    const size_t count = pieces->places->count;
+    size_t threads = 0, devices = 0;
+    for (size_t i = 0; i < pieces->lane_count; i++) {
+        const uint32_t device = pieces->places->run->locations[i].stream.device_id;
+        threads += pieces->lanes[i].count > 0 && device == 0;
+        devices = MEDEA_MAX(devices, device);
+    }
+    const bool ok = medea_pieces_sum(pieces, add_activity, (void *)pieces, sums, 2 * count);
+    for (size_t i = 0; i < count; i++)
+        sums[i] /= (double)MEDEA_MAX(sums[count + i] > 0 ? devices : threads, 1);
+    return ok;
+}
+
 bool medea_path_find(const medea_pieces *pieces, const medea_stalls *stalls, medea_path *out)
 {
     size_t *passed = calloc(pieces->lane_count, sizeof *passed);
@@ -79,5 +128,18 @@ bool medea_path_find(const medea_pieces *pieces, const medea_stalls *stalls, med
         out->legs[out->count - 1 - i] = leg;
     }
     free(passed);
-    return ok;
+    out->place_ns = medea_pool_take(&out->pool, pieces->places->count, sizeof *out->place_ns);
+    out->mean_ns = medea_pool_take(&out->pool, 2 * pieces->places->count, sizeof *out->mean_ns);
+    out->location_ns = medea_pool_take(&out->pool, pieces->lane_count, sizeof *out->location_ns);
+    if (!ok || out->pool.failed)
+        return false;
+    sum_legs(pieces, out);
+    return find_means(pieces, out->mean_ns);
+}
+
+void medea_path_release(medea_path *path)
+{
+    free(path->legs);
+    medea_pool_release(&path->pool);
+    *path = (medea_path){0};
 }

@@ -48,11 +48,20 @@ typedef struct {
 } medea_leg;
 
 typedef struct {
-    medea_leg *legs; /* in order, the first from time 0; free them */
+    medea_leg *legs; /* in order, the first from time 0 */
     size_t count, capacity;
+
+    /* Within the window. The mean is of the time that is no waiting: a kernel's over the devices,
+     * and any other place's over the threads. */
+    double *place_ns, *mean_ns; /* by place */
+    double *location_ns;
+    double unknown_ns;
+    medea_pool pool;
 } medea_path;
 
-/** Walks back from the end of the run. False if memory runs out. */
+void medea_path_release(medea_path *path);
+
+/** Walks back from the end of the run. False if memory runs out; release `*out` even then. */
 bool medea_path_find(const medea_pieces *pieces, const medea_stalls *stalls, medea_path *out);
 
 /** The waiting that one location's extra time in one place causes. */

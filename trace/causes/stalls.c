@@ -131,18 +131,24 @@ bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *cat
 {
     *out = (medea_stalls){.locations = calloc(pieces->lane_count + 1, sizeof *out->locations)};
     out->location_count = out->locations ? pieces->lane_count : 0;
+    bool ok = out->locations != NULL;
+    int64_t presumed_ns = 0, device_ns = 0;
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) reduction(+ : presumed_ns, device_ns) if (medea_is_worth_threads(blocks->run))
     for (uint32_t i = 0; i < out->location_count; i++) {
-        const medea_location_stalls *list = &out->locations[i];
-        if (!collect(blocks, catalogue, &found->locations[i], pieces, i, &out->locations[i]))
-            return false;
-        for (const medea_stall *stall = list->items; stall < list->items + list->count; stall++) {
+        medea_location_stalls *list = &out->locations[i];
+        ok = ok && collect(blocks, catalogue, &found->locations[i], pieces, i, list);
+        medea_trim(list->items, list->count);
+        for (size_t j = 0; j < list->count; j++) {
+            const medea_stall *stall = &list->items[j];
             const int64_t time_ns =
                 medea_span_overlap(medea_pieces_span_at(pieces, i), stall->start_ns, stall->end_ns);
-            out->presumed_ns += stall->kind == MEDEA_STALL_PRESUMED ? time_ns : 0;
-            out->device_ns += stall->kind == MEDEA_STALL_DEVICE ? time_ns : 0;
+            presumed_ns += stall->kind == MEDEA_STALL_PRESUMED ? time_ns : 0;
+            device_ns += stall->kind == MEDEA_STALL_DEVICE ? time_ns : 0;
         }
     }
-    return out->locations != NULL;
+    out->presumed_ns = presumed_ns;
+    out->device_ns = device_ns;
+    return ok;
 }
 
 void medea_stalls_release(medea_stalls *stalls)

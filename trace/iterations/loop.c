@@ -120,7 +120,7 @@ static bool begin_mark(reader *self, const medea_walk *walk, const medea_event *
     return true;
 }
 
-static void take(void *state, medea_walk *walk, const medea_event *event)
+static inline void take(void *state, medea_walk *walk, const medea_event *event)
 {
     reader *self = state;
     if (event->kind == MEDEA_EVENT_ENTER)
@@ -143,6 +143,11 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
         self->marks[self->mark_count - 1].span.end_ns = event->time_ns;
         self->mark_depth = 0;
     }
+}
+
+static void take_batch(void *state, medea_walk *walk)
+{
+    medea_walk_batch(state, walk, take);
 }
 
 /* Of several marked loops, the one that takes the most time. */
@@ -299,5 +304,5 @@ static void end(void *state, medea_walk *walk)
 
 medea_consumer medea_iterations_finder(medea_iterations *iterations)
 {
-    return (medea_consumer){iterations->search, sizeof(reader), begin, take, .end = end};
+    return (medea_consumer){iterations->search, sizeof(reader), begin, take_batch, .end = end};
 }

@@ -141,10 +141,10 @@ medea_status medea_blocks_create(medea_store *store, const medea_run *run, medea
 
 void medea_location_blocks_release(medea_location_blocks *at)
 {
-    void *const owned[] = {at->tests,       at->calls,    at->origins,     at->sends,
-                           at->receives,    at->barriers, at->collectives, at->handoffs,
-                           at->parallels,   at->idlings,  at->unreceived,  at->edges.items,
-                           at->silent_calls};
+    void *const owned[] = {at->tests,        at->calls,    at->origins,     at->sends,
+                           at->receives,     at->barriers, at->collectives, at->handoffs,
+                           at->parallels,    at->idlings,  at->unreceived,  at->edges.items,
+                           at->silent_calls, at->envelopes};
     for (size_t i = 0; i < MEDEA_COUNT(owned); i++)
         free(owned[i]);
     *at = (medea_location_blocks){0};

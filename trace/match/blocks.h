@@ -1,5 +1,5 @@
 /* A trace's events, matched: its building blocks, such as messages, collectives, OpenMP barriers,
- * lock handoffs and parallel regions, and the edges between its calls. About 20 bytes an event.
+ * lock handoffs and parallel regions, and the edges between its calls. About 15 bytes an event.
  *
  * Each location's blocks are in the order in which it started them. Whatever the trace does not
  * tell is MEDEA_NONE, or MEDEA_NEVER for a time. */
@@ -17,11 +17,18 @@ typedef enum {
     MEDEA_OVERTOOK_OTHER_SOURCE
 } medea_overtaking;
 
+/** What many of a location's messages have in common. */
+typedef struct {
+    uint64_t bytes; /* of a send */
+    uint32_t peer;  /* a process; MEDEA_NONE in a receive that never completes */
+    uint32_t communicator, tag;
+} medea_envelope;
+
 /** A send or a receive, at the location that started or posted it. */
 typedef struct {
-    int64_t time_ns; /* of the event: when the send started, or the receive was done */
-    uint64_t bytes;
-    uint32_t start_call; /* of this location */
+    int64_t time_ns;     /* of the event: when the send started, or the receive was done */
+    uint32_t envelope;   /* of this location */
+    uint32_t start_call; /* likewise */
     uint32_t end_call;   /* of `end_location`; the same call if it blocks */
     unsigned end_location : MEDEA_LOCATION_BITS;
     unsigned cancelled : 1;
@@ -30,9 +37,7 @@ typedef struct {
     unsigned rendezvous : 1;  /* of a send: it could not end before its receive was posted */
     unsigned is_early : 1;    /* of a send: by the clocks, it was received before it started */
     unsigned posted_late : 1; /* of a send: that happened during the call that ends it */
-    uint32_t peer;            /* a process; MEDEA_NONE in a receive that never completes */
-    uint32_t communicator, tag;
-    medea_ref partner; /* among the peer's receives or sends */
+    medea_ref partner;        /* among the peer's receives or sends */
 } medea_message_end;
 
 /** One location's part in a collective operation. MPI_Finalize counts as one. */
@@ -100,6 +105,8 @@ typedef struct {
     medea_block_call *calls;
     uint32_t *origins; /* where another rank keeps the location: each call's index there */
     medea_message_end *sends, *receives;
+    medea_envelope *envelopes;
+    size_t envelope_count, envelope_capacity;
     medea_collective *collectives;
     medea_test *tests;
     size_t test_count, test_capacity;
@@ -267,6 +274,34 @@ static inline const medea_block_call *medea_blocks_call(const medea_blocks *bloc
 /** The item of a location's array, such as `sends`, that `ref` names. */
 #define medea_blocks_at(blocks, array, ref)                                                        \
     (&(blocks)->locations[(ref).location].array[(ref).index])
+
+/** That of an end which `location` started. */
+static inline const medea_envelope *medea_envelope_of(const medea_blocks *blocks, uint32_t location,
+                                                      const medea_message_end *end)
+{
+    return &blocks->locations[location].envelopes[end->envelope];
+}
+
+/** Asks the cache for the other end of a later one of `count` ends. Once that is there, it asks for
+ * the call that started it, if `with_call`. Unless it is inlined, gcc finds that it has no effect
+ * and drops it. */
+__attribute__((always_inline)) static inline void
+medea_partners_prefetch(const medea_blocks *blocks, const medea_message_end *ends, size_t count,
+                        size_t index, bool are_sends, bool with_call)
+{
+    for (size_t stage = 0; stage <= with_call; stage++) {
+        const size_t later = index + (2 - stage) * MEDEA_LOOKAHEAD;
+        const medea_ref ref = later < count ? ends[later].partner : MEDEA_NO_REF;
+        if (ref.index == MEDEA_NONE)
+            continue;
+        const medea_location_blocks *at = &blocks->locations[ref.location];
+        const medea_message_end *partner = &(are_sends ? at->receives : at->sends)[ref.index];
+        if (stage == 0)
+            __builtin_prefetch(partner);
+        else if (partner->start_call != MEDEA_NONE)
+            __builtin_prefetch(&at->calls[partner->start_call]);
+    }
+}
 
 /** When the member `ref` started its collective. */
 static inline int64_t medea_collective_start_ns(const medea_blocks *blocks, medea_ref ref)

@@ -1,7 +1,10 @@
 /* Pairs sends with receives: in posting order per communicator, sender, receiver and tag. */
 #include "trace/match/meetings.h"
 #include "trace/match/steps.h"
+#include <omp.h>
 #include <stdlib.h>
+
+enum { ROW_GAP = 8 }; /* keeps two threads' counters out of one line of the cache */
 
 /* The sends to each process, those of one sender in the order of their start. */
 typedef struct {
@@ -10,6 +13,7 @@ typedef struct {
 } inboxes;
 
 typedef struct {
+    uint32_t sender, communicator, tag;
     uint32_t next_send; /* in the inbox */
     int64_t surplus;    /* of sends over receives */
 } channel;
@@ -18,17 +22,22 @@ typedef struct {
 typedef struct {
     medea_blocks *blocks;
     const medea_ref *sends;
-    size_t send_count;
+    size_t send_count, paired_count;
     uint32_t *following; /* the next send of the same channel */
-    medea_map sources, tags;
+    medea_map index;     /* of the channels, by a hash */
     channel *channels;
     size_t channel_count, channel_capacity;
 } receiver;
 
-static bool is_deliverable(const medea_blocks *blocks, const medea_message_end *send)
+/* The process in whose inbox a send belongs, or MEDEA_NONE. */
+static inline uint32_t addressee(const medea_blocks *blocks, medea_ref ref)
 {
-    return !send->cancelled && medea_blocks_master(blocks, send->peer) != MEDEA_NONE &&
-           medea_keeps_process(blocks->run, send->peer);
+    const medea_message_end *send = medea_blocks_at(blocks, sends, ref);
+    const uint32_t peer = medea_envelope_of(blocks, ref.location, send)->peer;
+    return !send->cancelled && medea_blocks_master(blocks, peer) != MEDEA_NONE &&
+                   medea_keeps_process(blocks->run, peer)
+               ? peer
+               : MEDEA_NONE;
 }
 
 /* The sends or receives of a process in the order of posting, to be freed; NULL without memory. */
@@ -60,64 +69,88 @@ static medea_timed_ref *posted(const medea_blocks *blocks, size_t process, bool 
     return order;
 }
 
-static void count_sends(const medea_blocks *blocks, size_t *counts)
+/* Counts a process's sends by their addressees, or else puts them where `positions` say. */
+static bool sort_sends(const medea_blocks *blocks, size_t process, size_t *positions,
+                       medea_ref *sorted)
 {
-    for (size_t location = 0; location < blocks->run->location_count; location++) {
-        const medea_location_blocks *at = &blocks->locations[location];
-        for (size_t i = 0; i < at->send_count; i++)
-            if (is_deliverable(blocks, &at->sends[i]))
-                counts[at->sends[i].peer]++;
+    size_t count;
+    medea_timed_ref *order = posted(blocks, process, true, &count);
+    for (size_t i = 0; order && i < count; i++) {
+        const uint32_t peer = addressee(blocks, order[i].ref);
+        if (peer != MEDEA_NONE && sorted)
+            sorted[positions[peer]] = order[i].ref;
+        if (peer != MEDEA_NONE)
+            positions[peer]++;
     }
+    free(order);
+    return order != NULL;
+}
+
+/* Each thread takes a stretch of the senders, and has a row of `positions`. */
+static bool sort_all_sends(const medea_blocks *blocks, size_t stretches, size_t *positions,
+                           medea_ref *sorted)
+{
+    const size_t processes = blocks->run->process_count;
+    bool ok = true;
+#pragma omp parallel for reduction(&& : ok) if (stretches > 1)
+    for (size_t i = 0; i < stretches; i++)
+        for (size_t process = processes * i / stretches; process < processes * (i + 1) / stretches;
+             process++)
+            ok = ok && sort_sends(blocks, process, positions + i * (processes + ROW_GAP), sorted);
+    return ok;
 }
 
 static bool deliver(medea_blocks *blocks, inboxes *boxes)
 {
-    const size_t processes = blocks->run->process_count;
-    /* Filling moves each start + 1 from the beginning of its box to the end. */
-    boxes->start = calloc(processes + 2, sizeof *boxes->start);
-    if (!boxes->start)
-        return false;
-    count_sends(blocks, boxes->start + 2);
-    for (size_t process = 0; process < processes; process++)
-        boxes->start[process + 2] += boxes->start[process + 1];
-    boxes->sends = calloc(boxes->start[processes + 1] + 1, sizeof *boxes->sends);
-    for (size_t process = 0; boxes->sends && process < processes; process++) {
-        size_t count;
-        medea_timed_ref *order = posted(blocks, process, true, &count);
-        if (!order)
-            return false;
-        for (size_t i = 0; i < count; i++) {
-            const medea_message_end *send = medea_blocks_at(blocks, sends, order[i].ref);
-            if (is_deliverable(blocks, send))
-                boxes->sends[boxes->start[send->peer + 1]++] = order[i].ref;
+    const size_t processes = blocks->run->process_count, width = processes + ROW_GAP;
+    const size_t stretches =
+        medea_is_worth_threads(blocks->run) ? (size_t)omp_get_max_threads() : 1;
+    size_t *positions = calloc(stretches * width, sizeof *positions), total = 0;
+    boxes->start = calloc(processes + 1, sizeof *boxes->start);
+    bool ok = positions && boxes->start && sort_all_sends(blocks, stretches, positions, NULL);
+    for (size_t process = 0; ok && process < processes; process++) {
+        for (size_t i = 0; i < stretches; i++) {
+            const size_t count = positions[i * width + process];
+            positions[i * width + process] = total;
+            total += count;
         }
-        free(order);
+        boxes->start[process + 1] = total;
     }
-    return boxes->sends != NULL;
+    boxes->sends = ok ? calloc(total + 1, sizeof *boxes->sends) : NULL;
+    ok = boxes->sends && sort_all_sends(blocks, stretches, positions, boxes->sends);
+    free(positions);
+    return ok;
 }
 
-static channel *channel_of(receiver *in, uint32_t sender, const medea_message_end *end)
+/* Three numbers do not fit one key, so a key that another channel has is passed over. */
+static inline channel *channel_of(receiver *in, uint32_t sender, const medea_envelope *envelope)
 {
-    const uint64_t *source = medea_map_insert(
-        &in->sources, medea_pair_key(sender, end->communicator), in->sources.count);
-    const uint64_t *index =
-        source ? medea_map_insert(&in->tags, medea_pair_key((uint32_t)*source, end->tag),
-                                  in->channel_count)
-               : NULL;
-    if (!index || !medea_reserve(in->channels, in->channel_capacity, in->channel_count + 1))
-        return NULL;
-    if (*index == in->channel_count)
-        in->channels[in->channel_count++] = (channel){MEDEA_NONE, 0};
-    return &in->channels[*index];
+    for (uint64_t key = medea_mix(medea_pair_key(sender, envelope->communicator)) + envelope->tag;;
+         key++) {
+        const uint64_t *index = medea_map_insert(&in->index, key, in->channel_count);
+        if (!index || !medea_reserve(in->channels, in->channel_capacity, *index + 1))
+            return NULL;
+        channel *found = &in->channels[*index];
+        if (*index == in->channel_count)
+            in->channels[in->channel_count++] =
+                (channel){sender, envelope->communicator, envelope->tag, MEDEA_NONE, 0};
+        if (found->sender == sender && found->communicator == envelope->communicator &&
+            found->tag == envelope->tag)
+            return found;
+    }
 }
 
 static bool queue_sends(receiver *in)
 {
+    const medea_blocks *blocks = in->blocks;
     in->following = calloc(in->send_count + 1, sizeof *in->following);
     for (size_t i = in->send_count; in->following && i-- > 0;) {
         const medea_ref ref = in->sends[i];
-        channel *queue = channel_of(in, in->blocks->run->locations[ref.location].process,
-                                    medea_blocks_at(in->blocks, sends, ref));
+        if (i >= MEDEA_LOOKAHEAD)
+            __builtin_prefetch(medea_blocks_at(blocks, sends, in->sends[i - MEDEA_LOOKAHEAD]));
+        channel *queue = channel_of(
+            in, blocks->run->locations[ref.location].process,
+            medea_envelope_of(blocks, ref.location, medea_blocks_at(blocks, sends, ref)));
         if (!queue)
             return false;
         in->following[i] = queue->next_send;
@@ -143,9 +176,11 @@ static bool pair(receiver *in, const medea_timed_ref *order, size_t count)
     for (int pairs = first_lost == count; pairs <= 1; pairs++) {
         for (size_t i = 0; i < count; i++) {
             medea_message_end *receive = medea_blocks_at(in->blocks, receives, order[i].ref);
-            if (receive->peer == MEDEA_NONE)
+            const medea_envelope *envelope =
+                medea_envelope_of(in->blocks, order[i].ref.location, receive);
+            if (envelope->peer == MEDEA_NONE)
                 continue;
-            channel *queue = channel_of(in, receive->peer, receive);
+            channel *queue = channel_of(in, envelope->peer, envelope);
             if (!queue)
                 return false;
             queue->surplus -= !pairs;
@@ -154,6 +189,7 @@ static bool pair(receiver *in, const medea_timed_ref *order, size_t count)
             receive->partner = in->sends[queue->next_send];
             medea_blocks_at(in->blocks, sends, receive->partner)->partner = order[i].ref;
             queue->next_send = in->following[queue->next_send];
+            in->paired_count++;
         }
     }
     return true;
@@ -162,7 +198,7 @@ static bool pair(receiver *in, const medea_timed_ref *order, size_t count)
 static bool list_unreceived(const receiver *in, medea_location_blocks *master)
 {
     size_t capacity = 0;
-    for (size_t i = 0; i < in->send_count; i++) {
+    for (size_t i = 0; in->paired_count < in->send_count && i < in->send_count; i++) {
         if (medea_blocks_at(in->blocks, sends, in->sends[i])->partner.index != MEDEA_NONE)
             continue;
         if (!medea_reserve(master->unreceived, capacity, master->unreceived_count + 1))
@@ -187,8 +223,7 @@ static bool match_process(medea_blocks *blocks, const inboxes *boxes, uint32_t p
     free(order);
     free(in.following);
     free(in.channels);
-    medea_map_release(&in.sources);
-    medea_map_release(&in.tags);
+    medea_map_release(&in.index);
     return ok;
 }
 

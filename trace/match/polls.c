@@ -130,7 +130,8 @@ static void consider_sends(const poller *self)
             medea_blocks_at(self->blocks, calls, post)->enter_ns <=
                 at->calls[send->end_call].leave_ns)
             consider(self,
-                     (medea_edge){send->end_call, post, .bytes = medea_edge_bytes(send->bytes),
+                     (medea_edge){send->end_call, post,
+                                  .bytes = medea_edge_bytes(at->envelopes[send->envelope].bytes),
                                   .kind = MEDEA_EDGE_HANDSHAKE});
     }
 }

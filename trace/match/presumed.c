@@ -74,7 +74,7 @@ static void link_unmatched_sends(medea_blocks *blocks, uint32_t location)
     const medea_location_blocks *at = &blocks->locations[location];
     for (size_t i = 0; i < at->send_count; i++) {
         const medea_message_end *send = &at->sends[i];
-        const uint32_t receiver = medea_blocks_master(blocks, send->peer);
+        const uint32_t receiver = medea_blocks_master(blocks, at->envelopes[send->envelope].peer);
         if (send->partner.index != MEDEA_NONE || send->end_call != send->start_call ||
             receiver == MEDEA_NONE || receiver == location)
             continue;

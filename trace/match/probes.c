@@ -48,9 +48,9 @@ static void go_back_to(prober *self, uint32_t call)
             continue;
         if (receive->start_call <= call)
             return;
-        uint64_t *first =
-            medea_map_insert(&self->first_by_envelope,
-                             envelope(receive->communicator, receive->peer, receive->tag), 0);
+        const medea_envelope *its = &self->at->envelopes[receive->envelope];
+        uint64_t *first = medea_map_insert(&self->first_by_envelope,
+                                           envelope(its->communicator, its->peer, its->tag), 0);
         if (first)
             *first = self->posted - 1;
         self->blocks->failed |= !first;

@@ -5,12 +5,12 @@
 #include "trace/match/scanner.h"
 #include <stdlib.h>
 
+/* A location's first, which an open receive has. */
+static const medea_envelope no_envelope = {MEDEA_UNKNOWN_BYTES, MEDEA_NONE, MEDEA_NONE, 0};
+
 static const medea_message_end open_end = {.time_ns = MEDEA_NEVER,
-                                           .bytes = MEDEA_UNKNOWN_BYTES,
                                            .start_call = MEDEA_NONE,
                                            .end_call = MEDEA_NONE,
-                                           .peer = MEDEA_NONE,
-                                           .communicator = MEDEA_NONE,
                                            .partner = {MEDEA_NONE, MEDEA_NONE}};
 
 static const medea_collective open_collective = {.start_call = MEDEA_NONE,
@@ -20,31 +20,34 @@ static const medea_collective open_collective = {.start_call = MEDEA_NONE,
                                                  .meeting = MEDEA_NONE,
                                                  .awaited = {MEDEA_NONE, MEDEA_NONE}};
 
-static void describe_end(medea_message_end *end, const medea_event *event)
+static inline void describe_end(medea_scanner *scanner, uint32_t location, medea_message_end *end,
+                                const medea_event *event)
 {
     end->time_ns = event->time_ns;
-    end->bytes = event->bytes;
-    end->peer = event->peer;
-    end->communicator = event->communicator;
-    end->tag = event->tag;
+    end->envelope =
+        medea_envelope_index(&scanner->blocks->locations[location], &scanner->envelopes,
+                             (medea_envelope){event->kind == MEDEA_EVENT_SEND ? event->bytes : 0,
+                                              event->peer, event->communicator, event->tag});
+    scanner->failed |= end->envelope == MEDEA_NONE;
 }
 
 /* MPI_Init, MPI_Comm_free and their like make or free a handle too, but wait for no one by that. */
 static medea_shape shape_of(const medea_blocks *blocks, const medea_request_step *step)
 {
-    const medea_shape shape = medea_operation_shape(step->event.operation);
+    const medea_shape shape = medea_operation_shape(step->event->operation);
     const medea_role *role =
         medea_call_role(blocks, medea_blocks_call(blocks, step->location, step->call));
     const bool meets =
-        step->event.request != MEDEA_NO_REQUEST || (role->can_block && !role->finalize);
+        step->event->request != MEDEA_NO_REQUEST || (role->can_block && !role->finalize);
     return shape == MEDEA_SHAPE_CREATION && !meets ? MEDEA_SHAPE_OTHER : shape;
 }
 
 /* Ends the block `ref`, which an event of the kind `opener` started. */
-static void complete(medea_blocks *blocks, uint8_t opener, medea_ref ref,
-                     const medea_request_step *step)
+static inline void complete(medea_scanner *scanner, uint8_t opener, medea_ref ref,
+                            const medea_request_step *step)
 {
-    const medea_event *event = &step->event;
+    medea_blocks *blocks = scanner->blocks;
+    const medea_event *event = step->event;
     if (ref.location != step->location)
         blocks->locations[step->location].shares_requests = true;
     if (opener == MEDEA_EVENT_COLLECTIVE_POST) {
@@ -65,7 +68,7 @@ static void complete(medea_blocks *blocks, uint8_t opener, medea_ref ref,
     end->end_location = step->location;
     end->cancelled = event->kind == MEDEA_EVENT_CANCEL;
     if (event->kind == MEDEA_EVENT_RECEIVE)
-        describe_end(end, event);
+        describe_end(scanner, ref.location, end, event);
 }
 
 /* The kind of event that starts what an event of `kind` is about. */
@@ -78,9 +81,9 @@ static uint8_t opener_of(uint8_t kind)
 }
 
 /* Adds a block to the step's location, started by `call`. Returns its index. */
-static uint32_t start(medea_scanner *scanner, const medea_request_step *step, uint32_t call)
+static inline uint32_t start(medea_scanner *scanner, const medea_request_step *step, uint32_t call)
 {
-    const uint8_t opener = opener_of(step->event.kind);
+    const uint8_t opener = opener_of(step->event->kind);
     if (opener == MEDEA_EVENT_COLLECTIVE_POST) {
         medea_collective *member = medea_scanner_add(scanner, collectives, collective_count);
         if (!member)
@@ -97,11 +100,14 @@ static uint32_t start(medea_scanner *scanner, const medea_request_step *step, ui
                                    : medea_scanner_add(scanner, receives, receive_count);
     if (!end)
         return MEDEA_NONE;
+    if (scanner->at->envelope_count == 0)
+        scanner->failed |=
+            medea_envelope_index(scanner->at, &scanner->envelopes, no_envelope) == MEDEA_NONE;
     *end = open_end;
     end->start_call = call;
     end->end_location = step->location;
     if (sends)
-        describe_end(end, &step->event);
+        describe_end(scanner, step->location, end, step->event);
     return (uint32_t)(end - (sends ? scanner->at->sends : scanner->at->receives));
 }
 
@@ -113,11 +119,10 @@ static void complete_unposted(medea_scanner *scanner, const medea_request_step *
         scanner->capacity.receives = scanner->at->receive_count;
         scanner->capacity.collectives = scanner->at->collective_count;
     }
-    const bool receives = step->event.kind == MEDEA_EVENT_RECEIVE;
+    const bool receives = step->event->kind == MEDEA_EVENT_RECEIVE;
     const uint32_t index = start(scanner, step, receives ? MEDEA_NONE : step->call);
     if (index != MEDEA_NONE)
-        complete(scanner->blocks, opener_of(step->event.kind), (medea_ref){step->location, index},
-                 step);
+        complete(scanner, opener_of(step->event->kind), (medea_ref){step->location, index}, step);
 }
 
 static void add_test(medea_scanner *scanner, const medea_request_step *step, uint8_t opener,
@@ -134,10 +139,10 @@ static void add_test(medea_scanner *scanner, const medea_request_step *step, uin
 
 enum { LOCATION_BITS = 28 };
 
-static void follow(medea_scanner *scanner, const medea_request_step *step)
+static inline void follow(medea_scanner *scanner, const medea_request_step *step)
 {
-    const uint8_t kind = step->event.kind;
-    const uint64_t request = step->event.request;
+    const uint8_t kind = step->event->kind;
+    const uint64_t request = step->event->request;
     if (step->index != MEDEA_NONE) {
         uint64_t *open = medea_map_insert(&scanner->requests, request, 0);
         if (open)
@@ -154,7 +159,7 @@ static void follow(medea_scanner *scanner, const medea_request_step *step)
     if (kind == MEDEA_EVENT_TEST) {
         add_test(scanner, step, opener, block);
     } else if (open && (cancels || opener == opener_of(kind))) {
-        complete(scanner->blocks, opener, block, step);
+        complete(scanner, opener, block, step);
         medea_map_remove(&scanner->requests, request);
     } else if (kind == MEDEA_EVENT_RECEIVE || kind == MEDEA_EVENT_COLLECTIVE) {
         complete_unposted(scanner, step);
@@ -169,11 +174,8 @@ void medea_requests_take(medea_scanner *scanner, const medea_event *event)
         role && (role->mpi || medea_is_communication(role->activity)) && !role->sampled;
     if (in_call && event->kind != MEDEA_EVENT_TEST)
         frame->recorded = true;
-    medea_request_step step = {.event = *event,
-                               .location = scanner->location,
-                               .call = medea_scanner_call(scanner, in_call, event->time_ns),
-                               .index = MEDEA_NONE,
-                               .order = scanner->step_count};
+    medea_request_step step = {event, scanner->location,
+                               medea_scanner_call(scanner, in_call, event->time_ns), MEDEA_NONE};
     const uint8_t opener = opener_of(event->kind);
     const bool blocks = event->request == MEDEA_NO_REQUEST;
     const bool whole = event->kind == MEDEA_EVENT_SEND || event->kind == MEDEA_EVENT_RECEIVE ||
@@ -186,11 +188,13 @@ void medea_requests_take(medea_scanner *scanner, const medea_event *event)
         return;
     if (blocks) {
         if (whole)
-            complete(scanner->blocks, opener, (medea_ref){step.location, step.index}, &step);
+            complete(scanner, opener, (medea_ref){step.location, step.index}, &step);
     } else if (!scanner->defers) {
         follow(scanner, &step);
     } else if (medea_reserve(scanner->steps, scanner->step_capacity, scanner->step_count + 1)) {
-        scanner->steps[scanner->step_count++] = step;
+        scanner->steps[scanner->step_count] =
+            (medea_deferred_step){*event, step, scanner->step_count};
+        scanner->step_count++;
     } else {
         scanner->failed = true;
     }
@@ -198,7 +202,7 @@ void medea_requests_take(medea_scanner *scanner, const medea_event *event)
 
 static int by_time(const void *left, const void *right)
 {
-    const medea_request_step *a = left, *b = right;
+    const medea_deferred_step *a = left, *b = right;
     if (a->event.time_ns != b->event.time_ns)
         return a->event.time_ns < b->event.time_ns ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
@@ -207,10 +211,12 @@ static int by_time(const void *left, const void *right)
 void medea_requests_finish(medea_scanner *scanner)
 {
     const size_t count = scanner->step_count;
-    if (count > 0 && scanner->steps[0].location != scanner->steps[count - 1].location)
+    if (count > 0 && scanner->steps[0].step.location != scanner->steps[count - 1].step.location)
         qsort(scanner->steps, count, sizeof *scanner->steps, by_time);
-    for (size_t i = 0; i < count && !scanner->failed; i++)
-        follow(scanner, &scanner->steps[i]);
+    for (size_t i = 0; i < count && !scanner->failed; i++) {
+        scanner->steps[i].step.event = &scanner->steps[i].event;
+        follow(scanner, &scanner->steps[i].step);
+    }
     free(scanner->steps);
     medea_map_release(&scanner->requests);
 }

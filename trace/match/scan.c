@@ -3,25 +3,7 @@
 #include "trace/match/scanner.h"
 #include <stdlib.h>
 
-uint32_t medea_scanner_call(medea_scanner *scanner, bool fits, int64_t time_ns)
-{
-    medea_frame *frame = medea_scanner_top(scanner);
-    fits = fits && frame;
-    if (fits && frame->call != MEDEA_NONE)
-        return frame->call;
-    medea_block_call *call = medea_scanner_add(scanner, calls, call_count);
-    if (!call)
-        return MEDEA_NONE;
-    *call = (medea_block_call){.enter_ns = fits ? frame->enter_ns : time_ns,
-                               .leave_ns = time_ns,
-                               .callpath = frame ? frame->callpath : MEDEA_NONE,
-                               .turn = MEDEA_TURN_VISIT,
-                               .can_wait = fits && !scanner->blocks->roles[frame->region].polls};
-    const uint32_t index = (uint32_t)(scanner->at->call_count - 1);
-    if (fits)
-        frame->call = index;
-    return index;
-}
+enum { EVENTS_PER_CALL = 3 }; /* its enter, its leave and what it does */
 
 static void add_clue(medea_scanner *scanner, size_t matcher, const medea_event *event)
 {
@@ -33,7 +15,7 @@ static void add_clue(medea_scanner *scanner, size_t matcher, const medea_event *
         clues->items[clues->count++] = (medea_clue){*event, call};
 }
 
-static void enter(medea_scanner *scanner, const medea_event *event)
+static inline void enter(medea_scanner *scanner, const medea_event *event)
 {
     if (!medea_reserve(scanner->frames, scanner->frame_capacity, scanner->depth + 1)) {
         scanner->failed = true;
@@ -118,7 +100,7 @@ static bool is_wanted(const medea_scanner *scanner, size_t matcher, const medea_
            (its->wants_visit && its->wants_visit(role));
 }
 
-static void leave(medea_scanner *scanner, const medea_event *event)
+static inline void leave(medea_scanner *scanner, const medea_event *event)
 {
     const medea_frame *frame = medea_scanner_top(scanner);
     if (!frame)
@@ -145,7 +127,7 @@ static void take_clue(medea_scanner *scanner, const medea_event *event)
             add_clue(scanner, i, event);
 }
 
-static void take(void *state, medea_walk *walk, const medea_event *event)
+static inline void take(void *state, medea_walk *walk, const medea_event *event)
 {
     medea_scanner *scanner = state;
     if (scanner->largest_team)
@@ -163,6 +145,11 @@ static void take(void *state, medea_walk *walk, const medea_event *event)
             take_clue(scanner, event);
     }
     walk->failed |= scanner->failed;
+}
+
+static void take_batch(void *state, medea_walk *walk)
+{
+    medea_walk_batch(state, walk, take);
 }
 
 /* The first matcher that wants the visits of some region of this run, or else their count. */
@@ -184,6 +171,7 @@ static void begin(void *state, void *context, medea_walk *walk)
     scanner->location = walk->location;
     scanner->at = &blocks->locations[walk->location];
     scanner->depth = 0;
+    scanner->room = medea_walk_room(walk, EVENTS_PER_CALL);
     scanner->capacity = (medea_scanner_capacities){0};
     scanner->first_wanting =
         medea_is_stream(&walk->run->locations[walk->location]) ? 0 : blocks->first_wanting;
@@ -192,24 +180,21 @@ static void begin(void *state, void *context, medea_walk *walk)
     medea_threads_begin(scanner);
 }
 
-/* Gives back what doubling took beyond the need. */
-static void *trimmed(void *items, size_t count, size_t item_size)
-{
-    void *smaller = count > 0 ? realloc(items, count * item_size) : NULL;
-    return smaller ? smaller : items;
-}
-
 static void end(void *state, medea_walk *walk)
 {
     medea_scanner *scanner = state;
     medea_location_blocks *at = scanner->at;
-    at->calls = trimmed(at->calls, at->call_count, sizeof *at->calls);
+    medea_trim(at->calls, at->call_count);
     at->call_capacity = at->call_count;
-    at->sends = trimmed(at->sends, at->send_count, sizeof *at->sends);
-    at->receives = trimmed(at->receives, at->receive_count, sizeof *at->receives);
-    at->collectives = trimmed(at->collectives, at->collective_count, sizeof *at->collectives);
-    at->barriers = trimmed(at->barriers, at->barrier_count, sizeof *at->barriers);
+    medea_trim(at->silent_calls, at->silent_count);
+    medea_trim(at->sends, at->send_count);
+    medea_trim(at->receives, at->receive_count);
+    medea_trim(at->collectives, at->collective_count);
+    medea_trim(at->barriers, at->barrier_count);
+    medea_trim(at->handoffs, at->handoff_count);
+    medea_trim(at->parallels, at->parallel_count);
     medea_threads_end(scanner);
+    scanner->room = 0;
     walk->failed |= scanner->failed;
 }
 
@@ -228,5 +213,5 @@ static bool end_process(void *state)
 medea_consumer medea_blocks_scanner(medea_blocks *blocks)
 {
     blocks->first_wanting = first_wanting(blocks);
-    return (medea_consumer){blocks, sizeof(medea_scanner), begin, take, end, end_process};
+    return (medea_consumer){blocks, sizeof(medea_scanner), begin, take_batch, end, end_process};
 }

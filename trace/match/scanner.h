@@ -2,7 +2,7 @@
  * share. After memory runs out `failed` is set, and the walk stops at once. */
 #ifndef MEDEA_TRACE_MATCH_SCANNER_H
 #define MEDEA_TRACE_MATCH_SCANNER_H
-#include "trace/match/blocks.h"
+#include "trace/match/steps.h"
 
 typedef struct {
     int64_t enter_ns;
@@ -14,10 +14,15 @@ typedef struct {
 
 /** An event about a request, with the block that it starts or the call that it is in. */
 typedef struct {
-    medea_event event;
+    const medea_event *event;
     uint32_t location, call, index;
-    size_t order;
 } medea_request_step;
+
+typedef struct {
+    medea_event event;
+    medea_request_step step;
+    size_t order;
+} medea_deferred_step;
 
 typedef struct {
     size_t calls, silent_calls, sends, receives, collectives, barriers, handoffs, parallels;
@@ -33,12 +38,14 @@ typedef struct {
     medea_coverage coverage[MEDEA_EVIDENCE_COUNT];
     uint64_t clue_kinds;
     size_t first_wanting;
+    size_t room; /* of an array, when it gets its first item */
     bool failed;
+    medea_envelope_memo envelopes;
 
     /* Open requests of the process. With several threads, steps wait until all are read. */
     medea_map requests;
     bool defers;
-    medea_request_step *steps;
+    medea_deferred_step *steps;
     size_t step_count, step_capacity;
 
     uint32_t *teams; /* the open parallel regions */
@@ -61,7 +68,7 @@ typedef struct {
 #define medea_scanner_add(scanner, array, count)                                                   \
     ((scanner)->at->count < MEDEA_NONE &&                                                          \
              medea_reserve((scanner)->at->array, (scanner)->capacity.array,                        \
-                           (scanner)->at->count + 1)                                               \
+                           MEDEA_MAX((scanner)->at->count + 1, (scanner)->room))                   \
          ? &(scanner)->at->array[(scanner)->at->count++]                                           \
          : ((scanner)->failed = true, NULL))
 
@@ -71,7 +78,25 @@ static inline medea_frame *medea_scanner_top(const medea_scanner *scanner)
 }
 
 /** The innermost visit as a call if it `fits`, else a call of no length at `time_ns`. */
-uint32_t medea_scanner_call(medea_scanner *scanner, bool fits, int64_t time_ns);
+static inline uint32_t medea_scanner_call(medea_scanner *scanner, bool fits, int64_t time_ns)
+{
+    medea_frame *frame = medea_scanner_top(scanner);
+    fits = fits && frame;
+    if (fits && frame->call != MEDEA_NONE)
+        return frame->call;
+    medea_block_call *call = medea_scanner_add(scanner, calls, call_count);
+    if (!call)
+        return MEDEA_NONE;
+    *call = (medea_block_call){.enter_ns = fits ? frame->enter_ns : time_ns,
+                               .leave_ns = time_ns,
+                               .callpath = frame ? frame->callpath : MEDEA_NONE,
+                               .turn = MEDEA_TURN_VISIT,
+                               .can_wait = fits && !scanner->blocks->roles[frame->region].polls};
+    const uint32_t index = (uint32_t)(scanner->at->call_count - 1);
+    if (fits)
+        frame->call = index;
+    return index;
+}
 
 /** Takes an MPI event. medea_requests_finish follows the process's last location. */
 void medea_requests_take(medea_scanner *scanner, const medea_event *event);

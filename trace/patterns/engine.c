@@ -3,6 +3,7 @@
  * holds the instances of just one at a time. */
 #include "trace/patterns/engine.h"
 #include "base/progress.h"
+#include "base/sort.h"
 #include "trace/sql/tables.h"
 #include <stdlib.h>
 #include <string.h>
@@ -204,9 +205,8 @@ static medea_status search_location(worker *self, uint32_t location, medea_error
     for (uint32_t i = 0; i < catalogue->count; i++)
         forget(&self->lists[i]);
     if (out->wait_count > 1) {
-        qsort(out->waits, out->wait_count, sizeof *out->waits, by_start);
-        medea_wait *fitted = realloc(out->waits, out->wait_count * sizeof *fitted);
-        out->waits = fitted ? fitted : out->waits;
+        medea_sort_stretches(out->waits, out->wait_count, sizeof *out->waits, by_start);
+        medea_trim(out->waits, out->wait_count);
     }
     return status;
 }

@@ -1,6 +1,7 @@
 /* Building a graph in two rounds: each location's edges become needs that name calls; then the
  * calls that anything names become steps, and the needs name those. */
 #include "trace/replay/graph.h"
+#include "trace/match/steps.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     uint32_t **need_calls; /* by location and need */
     size_t *need_counts;
     uint32_t *last_readers; /* by location: the last one whose edges come from its messages */
+    bool consumes;
 } builder;
 
 static void note_step(const builder *self, medea_ref call)
@@ -93,9 +95,10 @@ static void free_messages(const builder *self, size_t listed)
     }
 }
 
-static bool list_all_needs(const builder *self, bool consumes)
+static bool list_all_needs(const builder *self)
 {
-    const size_t count = self->graph->row_count, batch = consumes ? count / BATCHES + 2 : count;
+    const size_t count = self->graph->row_count,
+                 batch = self->consumes ? count / BATCHES + 2 : count;
     bool ok = true;
     for (size_t first = 0; ok && first < count; first += batch) {
         const size_t end = MEDEA_MIN(first + batch, count);
@@ -107,7 +110,7 @@ static bool list_all_needs(const builder *self, bool consumes)
                 ok = ok && list_needs(self, (uint32_t)i, &edges);
             free(edges.items);
         }
-        if (consumes)
+        if (self->consumes)
             free_messages(self, end);
     }
     for (size_t i = 0; i < self->blocks->giver_count; i++)
@@ -177,6 +180,8 @@ static bool find_steps(const builder *self, uint32_t location)
     if (row->steps)
         merge(self, location, order, count);
     free(order);
+    if (self->consumes)
+        medea_location_blocks_release(&self->blocks->locations[location]);
     return row->steps != NULL;
 }
 
@@ -205,6 +210,11 @@ static bool gather(const builder *self)
     return true;
 }
 
+static bool names_call(const medea_need *need)
+{
+    return need->kind != MEDEA_NEED_BUFFER && !medea_need_gathers(need);
+}
+
 /* Sorts the needs by step. One that was met only after its step was over cannot have held. */
 static bool attach_needs(const builder *self, uint32_t location)
 {
@@ -213,7 +223,15 @@ static bool attach_needs(const builder *self, uint32_t location)
     const size_t count = self->need_counts[location];
     for (size_t i = 0; i < count; i++) {
         medea_need *need = &row->needs[i];
-        if (need->kind != MEDEA_NEED_BUFFER && !medea_need_gathers(need))
+        if (i + 2 * MEDEA_LOOKAHEAD < count && names_call(&need[2 * MEDEA_LOOKAHEAD])) {
+            const medea_ref call = need[2 * MEDEA_LOOKAHEAD].source;
+            __builtin_prefetch(&self->call_steps[call.location][call.index]);
+        }
+        if (i + MEDEA_LOOKAHEAD < count && names_call(&need[MEDEA_LOOKAHEAD])) {
+            const medea_ref step = step_of(self, need[MEDEA_LOOKAHEAD].source);
+            __builtin_prefetch(&self->graph->rows[step.location].steps[step.index]);
+        }
+        if (names_call(need))
             need->source = step_of(self, need->source);
         steps[i] = self->call_steps[location][steps[i]];
         if (medea_need_met_ns(self->graph, need) > row->steps[steps[i]].to_ns)
@@ -254,12 +272,13 @@ bool medea_graph_build(medea_blocks *blocks, const medea_pieces *pieces, bool co
                           out->call_steps,
                           medea_pool_take(&pool, count, sizeof *self.need_calls),
                           medea_pool_take(&pool, count, sizeof *self.need_counts),
-                          medea_pool_take(&pool, count, sizeof *self.last_readers)};
+                          medea_pool_take(&pool, count, sizeof *self.last_readers),
+                          consumes};
     for (size_t i = 0; out->call_steps && i < count; i++)
         out->call_steps[i] =
             medea_pool_take(&out->pool, blocks->locations[i].call_count, sizeof(uint32_t));
     const bool ok = out->rows && out->call_steps && !out->pool.failed && !pool.failed &&
-                    list_all_needs(&self, consumes) && for_each_location(&self, find_steps) &&
+                    list_all_needs(&self) && for_each_location(&self, find_steps) &&
                     gather(&self) && for_each_location(&self, attach_needs);
     for (size_t i = 0; self.need_calls && i < count; i++)
         free(self.need_calls[i]);

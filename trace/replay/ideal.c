@@ -26,16 +26,18 @@ void medea_replay_bounds(const medea_replay *replay, const medea_account *accoun
 typedef struct {
     const medea_graph *graph;
     const medea_account *account;
+    double part_ns;
 } plain_replayer;
 
 static medea_status replay_alone(void *context, const medea_scenario *scenario,
                                  int64_t bounds_ns[2], medea_error *err)
 {
-    const plain_replayer *self = context;
+    plain_replayer *self = context;
     medea_replay replay;
     const medea_status status = medea_replay_run(self->graph, scenario, &replay, err);
     if (status == MEDEA_OK)
         medea_replay_bounds(&replay, self->account, bounds_ns);
+    self->part_ns = replay.part_ns;
     medea_replay_release(&replay);
     return status;
 }
@@ -50,7 +52,7 @@ medea_status medea_ideal_find(const medea_graph *graph, const medea_account *acc
                               medea_span_replayer *replayer, void *context, medea_ideal *out,
                               medea_error *err)
 {
-    plain_replayer plain = {graph, account};
+    plain_replayer plain = {graph, account, NAN};
     context = replayer ? context : &plain;
     replayer = replayer ? replayer : replay_alone;
     medea_scenario scenario;
@@ -58,14 +60,14 @@ medea_status medea_ideal_find(const medea_graph *graph, const medea_account *acc
     medea_status status = medea_scenario_init(graph, &scenario) ? MEDEA_OK : medea_fail_memory(err);
     if (status == MEDEA_OK) {
         medea_scenario_idealise(&scenario, graph);
-        scenario.keeps_unknown = false;
         status = replayer(context, &scenario, bounds_ns, err);
     }
     out->low = out->high = share_of(account, bounds_ns);
-    scenario.keeps_unknown = true;
+    out->part_ns = plain.part_ns;
+    scenario.keeps_unknown = false;
     if (status == MEDEA_OK && medea_account_blind_ns(account, graph->places) > 0) {
         status = replayer(context, &scenario, bounds_ns, err);
-        out->high = share_of(account, bounds_ns);
+        out->low = share_of(account, bounds_ns);
     }
     medea_scenario_release(&scenario);
     return status;

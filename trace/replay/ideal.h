@@ -8,10 +8,11 @@
  * all that time for transfer, and the high one for waiting that stays. */
 typedef struct {
     double low, high;
+    double part_ns; /* the length of all that is asked about, as for `high`; NaN in a divided run */
 } medea_ideal;
 
 /** Where much is unmatched, even a short call may hide a long dependence. */
-#define MEDEA_UNKNOWN_IDEAL ((medea_ideal){0, 1})
+#define MEDEA_UNKNOWN_IDEAL ((medea_ideal){0, 1, NAN})
 
 /** Replays a scenario, and gives the new start and the negated end of the account's factor span. */
 typedef medea_status medea_span_replayer(void *context, const medea_scenario *scenario,

@@ -31,22 +31,38 @@ static double factor_of(const medea_scenario *scenario, uint32_t place, bool is_
 }
 
 /* Runs on through computation. */
-static void run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
+static inline void run_until(const medea_replay *replay, medea_replay_cursor *cursor,
+                             int64_t time_ns)
 {
     const medea_lane *lane = &replay->graph->pieces->lanes[cursor->location];
     const medea_scenario *scenario = replay->scenario;
-    const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
-    while (cursor->at_ns < time_ns && cursor->piece < lane->count) {
-        const int64_t end_ns = MEDEA_MIN(medea_lane_start(lane, cursor->piece + 1), time_ns);
-        if (end_ns > cursor->at_ns) {
-            const medea_piece piece = lane->pieces[cursor->piece];
-            cursor->new_ns += (double)(end_ns - cursor->at_ns) *
-                              factor_of(scenario, piece.place, piece.kind == MEDEA_TIME_UNKNOWN) *
-                              (weights ? weights[cursor->piece] : 1);
-            cursor->at_ns = end_ns;
-        }
-        cursor->piece += end_ns == medea_lane_start(lane, cursor->piece + 1);
+    int64_t at_ns = cursor->at_ns;
+    time_ns = MEDEA_MIN(time_ns, replay->graph->pieces->length_ns);
+    if (at_ns >= time_ns || lane->count == 0)
+        return;
+    cursor->at_ns = time_ns;
+    if (replay->keeps_pace) {
+        cursor->new_ns += (double)(time_ns - at_ns);
+        return;
     }
+    const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
+    size_t i = cursor->piece;
+    __builtin_prefetch(lane->pieces + MEDEA_MIN(i + 2 * MEDEA_LOOKAHEAD, lane->count));
+    double new_ns = cursor->new_ns;
+    int64_t end_ns = medea_lane_start(lane, i + 1);
+    while (end_ns <= at_ns)
+        end_ns = medea_lane_start(lane, ++i + 1);
+    for (;; end_ns = medea_lane_start(lane, ++i + 1)) {
+        const medea_piece piece = lane->pieces[i];
+        new_ns += (double)(MEDEA_MIN(end_ns, time_ns) - at_ns) *
+                  factor_of(scenario, piece.place, piece.kind == MEDEA_TIME_UNKNOWN) *
+                  (weights ? weights[i] : 1);
+        at_ns = end_ns;
+        if (end_ns >= time_ns)
+            break;
+    }
+    cursor->piece = i;
+    cursor->new_ns = new_ns;
 }
 
 void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor)
@@ -96,7 +112,7 @@ double medea_replay_moment(const medea_replay *replay, int64_t time_ns)
     return isnan(working_ns) ? stepping_ns : working_ns;
 }
 
-static void reach_next_step(const replayer *self, runner *at)
+static inline void reach_next_step(const replayer *self, runner *at)
 {
     medea_replay_cursor *cursor = &at->cursor;
     const medea_row *row = &self->graph->rows[cursor->location];
@@ -107,7 +123,7 @@ static void reach_next_step(const replayer *self, runner *at)
     at->need = row->steps[cursor->step].first_need;
 }
 
-static bool has_begun(const replayer *self, medea_ref step)
+static inline bool has_begun(const replayer *self, medea_ref step)
 {
     return self->in_rounds ? !isnan(self->replay->times[step.location][step.index].from_ns)
                            : self->runners[step.location].cursor.step >= step.index;
@@ -235,7 +251,12 @@ static medea_ref run_thread(replayer *self, runner *at)
     const medea_row *row = &self->graph->rows[cursor->location];
     while (cursor->step < at->goal) {
         const medea_step *step = &row->steps[cursor->step];
+        /* Threads take turns so often that the processor does not see how each goes on. */
+        const size_t later = MEDEA_MIN(cursor->step + MEDEA_LOOKAHEAD, row->count);
+        __builtin_prefetch(row->steps + later);
+        __builtin_prefetch(self->replay->times[cursor->location] + later);
         for (; at->need < step[1].first_need; at->need++) {
+            __builtin_prefetch(row->needs + at->need + 2 * MEDEA_LOOKAHEAD);
             const medea_ref obstacle = find_obstacle(self, &row->needs[at->need]);
             if (obstacle.index != MEDEA_NONE)
                 return obstacle;
@@ -354,7 +375,9 @@ medea_status medea_replay_in_rounds(const medea_graph *graph, const medea_scenar
         .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
         .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns),
         .in_rounds = pause != NULL};
-    *out = (medea_replay){.graph = graph, .scenario = scenario};
+    *out = (medea_replay){.graph = graph, .scenario = scenario, .keeps_pace = !scenario->weights};
+    for (size_t i = 0; i < graph->places->count; i++)
+        out->keeps_pace &= scenario->factors[i] == 1;
     out->ends_ns = medea_pool_take(&out->pool, count, sizeof *out->ends_ns);
     out->times = medea_pool_take(&out->pool, count, sizeof(medea_new_times *));
     for (size_t i = 0; out->times && i < count; i++) {

@@ -46,6 +46,7 @@ typedef struct {
     double length_ns;            /* of the run */
     double part_ns;              /* of what is asked about: the window, or else the same */
     int64_t busy_ns;             /* as measured: when the last of its threads fell idle */
+    bool keeps_pace;             /* the time between steps stays as it was */
     uint32_t first_row, end_row; /* the locations that this rank keeps lie between them */
     medea_pool pool;
 } medea_replay;
@@ -68,7 +69,7 @@ MEDEA_MUST_USE medea_status medea_replay_in_rounds(const medea_graph *graph,
 /** A position in a location's time, as measured and as replayed. Starts with only its location. */
 typedef struct {
     uint32_t location;
-    size_t step, piece; /* the next step; the piece that holds `at_ns` */
+    size_t step, piece; /* the next step; a piece that starts by `at_ns` */
     int64_t at_ns;
     double new_ns;
 } medea_replay_cursor;

@@ -3,12 +3,14 @@
 #include "trace/spread/border.h"
 
 /* The rank that matches a send of this rank's, if that is another; else MEDEA_NONE. */
-static uint32_t matcher_of(const medea_blocks *blocks, const medea_message_end *send)
+static uint32_t matcher_of(const medea_blocks *blocks, uint32_t location,
+                           const medea_message_end *send)
 {
-    if (send->cancelled || medea_blocks_master(blocks, send->peer) == MEDEA_NONE ||
-        medea_keeps_process(blocks->run, send->peer))
+    const uint32_t peer = medea_envelope_of(blocks, location, send)->peer;
+    if (send->cancelled || medea_blocks_master(blocks, peer) == MEDEA_NONE ||
+        medea_keeps_process(blocks->run, peer))
         return MEDEA_NONE;
-    return blocks->run->keepers[send->peer];
+    return blocks->run->keepers[peer];
 }
 
 static void put_end(const medea_blocks *blocks, uint32_t location, const medea_message_end *end,
@@ -16,11 +18,12 @@ static void put_end(const medea_blocks *blocks, uint32_t location, const medea_m
 {
     medea_span_put(blocks, MEDEA_SPAN(location, end), parcel);
     MEDEA_PUT(parcel, *end);
+    MEDEA_PUT(parcel, *medea_envelope_of(blocks, location, end));
 }
 
 /* Returns the ghost, or MEDEA_NO_REF if memory runs out. */
 static medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
-                          medea_parcel *parcel)
+                          medea_envelope_memo *memo, medea_parcel *parcel)
 {
     medea_block_span span;
     if (!medea_span_take(blocks, parcel, &span))
@@ -31,7 +34,12 @@ static medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
     if (!medea_ghosts_reserve(*ends, *count))
         return MEDEA_NO_REF;
     medea_message_end *end = &(*ends)[*count];
+    medea_envelope envelope;
     MEDEA_TAKE(parcel, *end);
+    MEDEA_TAKE(parcel, envelope);
+    end->envelope = medea_envelope_index(at, memo, envelope);
+    if (end->envelope == MEDEA_NONE)
+        return MEDEA_NO_REF;
     end->start_call = span.start_call;
     end->end_call = span.end_call;
     end->partner = partner;
@@ -42,7 +50,7 @@ static void put_sends(const medea_blocks *blocks, uint32_t location)
 {
     const medea_location_blocks *at = &blocks->locations[location];
     for (size_t i = 0; i < at->send_count; i++) {
-        const uint32_t rank = matcher_of(blocks, &at->sends[i]);
+        const uint32_t rank = matcher_of(blocks, location, &at->sends[i]);
         if (rank != MEDEA_NONE)
             put_end(blocks, location, &at->sends[i], medea_ranks_to(rank));
     }
@@ -50,9 +58,11 @@ static void put_sends(const medea_blocks *blocks, uint32_t location)
 
 static bool take_sends(medea_blocks *blocks)
 {
+    medea_envelope_memo memo = {0};
     for (uint32_t rank = 0; rank < medea_rank_count(); rank++)
         while (medea_parcel_has_more(medea_ranks_from(rank)))
-            if (take_end(blocks, true, MEDEA_NO_REF, medea_ranks_from(rank)).index == MEDEA_NONE)
+            if (take_end(blocks, true, MEDEA_NO_REF, &memo, medea_ranks_from(rank)).index ==
+                MEDEA_NONE)
                 return false;
     medea_ranks_discard();
     return true;
@@ -74,15 +84,16 @@ static void put_receives(const medea_blocks *blocks, uint32_t sender)
 static bool take_receives(medea_blocks *blocks, uint32_t sender)
 {
     const medea_location_blocks *at = &blocks->locations[sender];
+    medea_envelope_memo memo = {0};
     for (uint32_t i = 0; i < at->send_count; i++) {
-        const uint32_t rank = matcher_of(blocks, &at->sends[i]);
+        const uint32_t rank = matcher_of(blocks, sender, &at->sends[i]);
         bool is_matched = false;
         if (rank != MEDEA_NONE)
             MEDEA_TAKE(medea_ranks_from(rank), is_matched);
         if (!is_matched)
             continue;
         at->sends[i].partner =
-            take_end(blocks, false, (medea_ref){sender, i}, medea_ranks_from(rank));
+            take_end(blocks, false, (medea_ref){sender, i}, &memo, medea_ranks_from(rank));
         if (at->sends[i].partner.index == MEDEA_NONE)
             return false;
     }

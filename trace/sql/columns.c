@@ -84,6 +84,7 @@ static medea_value message_value(const medea_block_row *row, size_t column, bool
     const medea_message_end *send = medea_blocks_at(blocks, sends, row->ref);
     const medea_message_end *receive =
         send->partner.index == MEDEA_NONE ? NULL : medea_blocks_at(blocks, receives, send->partner);
+    const medea_envelope *envelope = medea_envelope_of(blocks, row->ref.location, send);
     switch (column) {
     case OVERTOOK:
         return medea_string(receive ? overtakings[receive->overtook] : NULL);
@@ -94,13 +95,13 @@ static medea_value message_value(const medea_block_row *row, size_t column, bool
     case SENDER:
         return id(row->ref.location);
     case RECEIVER:
-        return id(receive ? receive->end_location : medea_blocks_master(blocks, send->peer));
+        return id(receive ? receive->end_location : medea_blocks_master(blocks, envelope->peer));
     case MESSAGE_COMMUNICATOR:
-        return id(send->communicator);
+        return id(envelope->communicator);
     case TAG:
-        return id(send->tag);
+        return id(envelope->tag);
     case BYTES:
-        return size(send->bytes);
+        return size(envelope->bytes);
     case SEND_ENTER:
         return enter_of(medea_blocks_call(blocks, row->ref.location, send->start_call));
     case SEND_LEAVE:

@@ -32,6 +32,9 @@ static bool keep_last(const medea_blocks *blocks, uint32_t location, const medea
     uint32_t *rows = calloc(call_count + 1, sizeof *rows); /* by call: its row in `out`, plus 1 */
     bool ok = rows != NULL;
     for (const medea_edge *edge = all->items; ok && edge < all->items + all->count; edge++) {
+        if (all->items + all->count - edge > MEDEA_LOOKAHEAD &&
+            edge[MEDEA_LOOKAHEAD].cause.index != MEDEA_NONE)
+            __builtin_prefetch(medea_blocks_at(blocks, calls, edge[MEDEA_LOOKAHEAD].cause));
         if (edge->cause.index == MEDEA_NONE)
             continue;
         if (rows[edge->call] == 0) {
@@ -67,6 +70,12 @@ static medea_status next_edge(void *state, bool *found, medea_error *err)
 {
     (void)err;
     edge_scan *self = state;
+    if (self->position + MEDEA_LOOKAHEAD < self->edges.count) {
+        const medea_edge *later = &self->edges.items[self->position + MEDEA_LOOKAHEAD];
+        __builtin_prefetch(
+            medea_blocks_call(self->row.blocks, self->row.ref.location, later->call));
+        __builtin_prefetch(medea_blocks_at(self->row.blocks, calls, later->cause));
+    }
     *found = self->position++ < self->edges.count;
     return MEDEA_OK;
 }

@@ -82,6 +82,44 @@ typedef struct {
     size_t count;
 } shared_pass;
 
+/* What the events of a batch can change in a walk. */
+typedef struct {
+    uint32_t callpath;
+    size_t depth;
+    int64_t previous_ns;
+    bool is_paused;
+    medea_open_visit *visits; /* the innermost ones */
+    double *readings;
+    size_t visit_count, visit_capacity, reading_capacity;
+} bookmark;
+
+static bool note_place(const medea_walk *walk, bookmark *mark)
+{
+    mark->callpath = walk->callpath;
+    mark->depth = walk->depth;
+    mark->previous_ns = walk->previous_ns;
+    mark->is_paused = walk->is_paused;
+    mark->visit_count = MEDEA_MIN(walk->depth, (size_t)(walk->end - walk->next));
+    if (!medea_reserve(mark->visits, mark->visit_capacity, mark->visit_count + 1) ||
+        !medea_reserve(mark->readings, mark->reading_capacity, walk->run->metric_count + 1))
+        return false;
+    memcpy(mark->visits, walk->stack + walk->depth - mark->visit_count,
+           mark->visit_count * sizeof *mark->visits);
+    memcpy(mark->readings, walk->readings, walk->run->metric_count * sizeof *mark->readings);
+    return true;
+}
+
+static void go_back(medea_walk *walk, const bookmark *mark)
+{
+    walk->callpath = mark->callpath;
+    walk->depth = mark->depth;
+    walk->previous_ns = mark->previous_ns;
+    walk->is_paused = mark->is_paused;
+    memcpy(walk->stack + walk->depth - mark->visit_count, mark->visits,
+           mark->visit_count * sizeof *mark->visits);
+    memcpy(walk->readings, mark->readings, walk->run->metric_count * sizeof *mark->readings);
+}
+
 static medea_status walk_location(const shared_pass *pass, void *const *states, uint32_t location,
                                   medea_error *err)
 {
@@ -93,9 +131,17 @@ static medea_status walk_location(const shared_pass *pass, void *const *states, 
             memset(states[i], 0, consumers[i].state_size);
         consumers[i].begin(states[i], consumers[i].context, &walk);
     }
-    for (const medea_event *event; !walk.failed && (event = medea_walk_next(&walk));)
-        for (size_t i = 0; i < pass->count; i++)
-            consumers[i].take(states[i], &walk, event);
+    bookmark start = {0};
+    while (medea_walk_refill(&walk)) {
+        walk.failed = pass->count > 1 && !note_place(&walk, &start);
+        for (size_t i = 0; i < pass->count && !walk.failed; i++) {
+            if (i > 0)
+                go_back(&walk, &start);
+            consumers[i].take(states[i], &walk);
+        }
+    }
+    free(start.visits);
+    free(start.readings);
     for (size_t i = 0; i < pass->count; i++)
         consumers[i].end(states[i], &walk);
     return medea_walk_close(&walk, err);

@@ -72,16 +72,35 @@ static inline const medea_event *medea_walk_next(medea_walk *walk)
     return walk->current;
 }
 
+/** How long to make an array at first that gets an item for at most every so many events. Room that
+ * stays unused costs no memory, while growing copies all. The limit is where malloc maps it. */
+static inline size_t medea_walk_room(const medea_walk *walk, size_t events_per_item)
+{
+    return MEDEA_MIN(walk->run->locations[walk->location].event_count / events_per_item, 1 << 22);
+}
+
 /** One of several that share a pass over a run. Threads take a process each, or a location each if
  * no consumer has `end_process`. */
 typedef struct {
     void *context;
     size_t state_size; /* zeroed for each process, or for each location without `end_process` */
     void (*begin)(void *state, void *context, medea_walk *walk);
-    void (*take)(void *state, medea_walk *walk, const medea_event *event);
-    void (*end)(void *state, medea_walk *walk); /* also after a failure */
-    bool (*end_process)(void *state);           /* optional; false if memory ran out */
+    void (*take)(void *state, medea_walk *walk); /* calls medea_walk_batch */
+    void (*end)(void *state, medea_walk *walk);  /* also after a failure */
+    bool (*end_process)(void *state);            /* optional; false if memory ran out */
 } medea_consumer;
+
+/** Shows `take` the events that are decoded. Each consumer so gets a tight loop of its own. */
+__attribute__((always_inline)) static inline void
+medea_walk_batch(void *state, medea_walk *walk,
+                 void (*take)(void *state, medea_walk *walk, const medea_event *event))
+{
+    for (const medea_event *event = walk->next, *end = walk->end; event < end && !walk->failed;
+         event++) {
+        take(state, walk, event);
+        medea_walk_pass(walk, event);
+    }
+}
 
 enum { MEDEA_MOST_CONSUMERS = 8 };
 
