@@ -1,5 +1,6 @@
 #include "ingest/naming.h"
 #include "base/number.h"
+#include "ingest/field.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,18 +13,9 @@ static const char *copy(medea_pool *pool, const char *start, const char *end)
     return medea_pool_format(pool, "%.*s", (int)(end - start), start);
 }
 
-static bool is_one_of(const char *word, size_t length, const char *const *words)
-{
-    for (; *words; words++)
-        if (strlen(*words) == length && strncasecmp(*words, word, length) == 0)
-            return true;
-    return false;
-}
-
 static bool names_repetition(const char *word, size_t length)
 {
-    static const char *const words[] = {"r", "rep", "repetition", "repeat", "run", "trial", NULL};
-    return is_one_of(word, length, words);
+    return medea_field_is((medea_field){word, length}, "r|rep|repetition|repeat|run|trial");
 }
 
 /* "csv" and "otf2" are; "r1", "p27" and the "5" of "0.5" are not. */
@@ -36,9 +28,8 @@ static bool is_extension(const char *text)
 
 const char *medea_file_stem(medea_pool *pool, const char *path)
 {
-    static const char *const compressions[] = {"gz", "zst", "zstd", "xz", "bz2", NULL};
     const char *stem = basename(path), *dot = strrchr(stem, '.');
-    if (dot && dot > stem && is_one_of(dot + 1, strlen(dot + 1), compressions)) {
+    if (dot && dot > stem && medea_field_is(medea_field_of(dot + 1), "gz|zst|zstd|xz|bz2")) {
         stem = copy(pool, stem, dot);
         dot = strrchr(stem, '.');
     }
@@ -61,14 +52,13 @@ static const char *folder_name(medea_pool *pool, const char *path)
 
 const char *medea_run_name(medea_pool *pool, const char *path, bool is_folder)
 {
-    static const char *const fixed[] = {"traces.otf2", "eztrace_log.otf2", "profile.cubex",
-                                        "summary.cubex", NULL};
     const char *name = basename(path);
     if (strcmp(path, "-") == 0)
         return "stdin";
     if (is_folder)
         return folder_name(pool, path);
-    if (is_one_of(name, strlen(name), fixed))
+    if (medea_field_is(medea_field_of(name),
+                       "traces.otf2|eztrace_log.otf2|profile.cubex|summary.cubex"))
         return folder_name(pool, copy(pool, path, name));
     return medea_file_stem(pool, path);
 }

@@ -11,14 +11,6 @@ typedef struct {
     bool narrow;
 } candidates;
 
-static bool has_values(const medea_table *table, const medea_column *column)
-{
-    for (size_t row = 0; row < table->row_count; row++)
-        if (medea_column_value(column, row).type != MEDEA_NULL)
-            return true;
-    return false;
-}
-
 static bool is_measured(const medea_column *column)
 {
     return column->type != MEDEA_TEXT && column->unit != MEDEA_UNIT_IDENTIFIER &&
@@ -58,8 +50,8 @@ static medea_status find_candidates(medea_chart *chart, const char *list, candid
             return status;
         const bool constant =
             !list && column->type == MEDEA_TEXT && column->words.count == 1 && table->row_count > 1;
-        bool free =
-            column != chart->x && column != chart->by && !constant && has_values(table, column);
+        bool free = column != chart->x && column != chart->by && !constant &&
+                    table->row_count > 0 && !medea_column_is_blank(table, column);
         for (size_t j = 0; j < chart->y_count; j++)
             free &= column != chart->y[j];
         if (free)

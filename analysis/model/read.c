@@ -25,11 +25,6 @@ static void demand(reader *self, bool holds, const char *key, const char *wanted
     self->failed |= !holds;
 }
 
-static yajl_val member(yajl_val object, const char *key)
-{
-    return yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);
-}
-
 static const char *string_of(yajl_val value)
 {
     return YAJL_IS_STRING(value) ? value->u.string : NULL;
@@ -72,19 +67,19 @@ static double number_in(reader *self, yajl_val value, const char *key, range all
 
 static double number_at(reader *self, yajl_val object, const char *key, range allowed)
 {
-    return number_in(self, member(object, key), key, allowed);
+    return number_in(self, medea_json_member(object, key), key, allowed);
 }
 
 static double optional_number(reader *self, yajl_val object, const char *key, range allowed,
                               double otherwise)
 {
-    return member(object, key) ? number_at(self, object, key, allowed) : otherwise;
+    return medea_json_member(object, key) ? number_at(self, object, key, allowed) : otherwise;
 }
 
 static size_t read_knots(reader *self, yajl_val object, const char *key, medea_knot *out,
                          size_t most)
 {
-    yajl_val pairs = member(object, key);
+    yajl_val pairs = medea_json_member(object, key);
     const size_t count = MEDEA_MIN(length_of(pairs), most);
     demand(self, !pairs || YAJL_IS_ARRAY(pairs), key, "be a list");
     demand(self, length_of(pairs) <= most, key, "be a shorter list");
@@ -102,7 +97,7 @@ static size_t read_knots(reader *self, yajl_val object, const char *key, medea_k
 
 static void read_family(reader *self, yajl_val object, medea_marginal *out)
 {
-    const char *name = string_of(member(object, "family"));
+    const char *name = string_of(medea_json_member(object, "family"));
     medea_candidate candidate = {0};
     demand(self,
            name && medea_candidate_named(name, &candidate) &&
@@ -116,7 +111,7 @@ static void read_family(reader *self, yajl_val object, medea_marginal *out)
         (medea_distribution){candidate.family, .components = MEDEA_MAX(candidate.components, 1)};
     for (size_t i = 0; i < medea_parameter_count(&out->rest); i++)
         medea_parameter_set(&out->rest, i,
-                            number_at(self, member(object, "parameters"),
+                            number_at(self, medea_json_member(object, "parameters"),
                                       medea_parameter_name(&out->rest, i).text, any));
     demand(self, medea_distribution_prepare(&out->rest), "parameters", "be in the family's range");
 }
@@ -136,7 +131,7 @@ static void read_marginal(reader *self, yajl_val object, const char *key, medea_
     demand(self, YAJL_IS_OBJECT(object), key, "have a marginal");
     out->missing = optional_number(self, object, "missing", share, 0);
     out->atom_count = read_knots(self, object, "values", out->atoms, MEDEA_MOST_ATOMS);
-    if (member(object, "family"))
+    if (medea_json_member(object, "family"))
         read_family(self, object, out);
     else
         read_quantiles(self, object, out);
@@ -154,8 +149,9 @@ static void read_column(reader *self, yajl_val object, size_t index)
 {
     medea_model *model = self->model;
     medea_model_column *column = &model->columns[index];
-    const char *name = string_of(member(object, "name")), *unit = string_of(member(object, "unit"));
-    yajl_val factors = member(object, "per");
+    const char *name = string_of(medea_json_member(object, "name")),
+               *unit = string_of(medea_json_member(object, "unit"));
+    yajl_val factors = medea_json_member(object, "per");
     snprintf(self->place, sizeof self->place, "column %zu: ", index + 1);
     demand(self, name && medea_model_find(model, name) == MEDEA_NO_COLUMN, "name",
            "be a text that no other column has");
@@ -194,12 +190,12 @@ static void read_cluster(reader *self, yajl_val object, size_t index)
     for (size_t c = 0; c < model->column_count; c++) {
         const char *name = model->columns[c].name;
         snprintf(self->place, sizeof self->place, "cluster %zu, %.60s: ", index + 1, name);
-        read_marginal(self, member(member(object, "marginals"), name), name,
+        read_marginal(self, medea_json_member(medea_json_member(object, "marginals"), name), name,
                       &cluster->marginals[c]);
     }
     snprintf(self->place, sizeof self->place, "cluster %zu: ", index + 1);
     cluster->weight = number_at(self, object, "weight", share);
-    read_correlations(self, member(object, "correlation"), model->column_count,
+    read_correlations(self, medea_json_member(object, "correlation"), model->column_count,
                       cluster->correlations);
     if (!self->failed)
         self->failed = medea_copula_factor(cluster->correlations, model->column_count,
@@ -211,7 +207,7 @@ static void read_cycle(reader *self, yajl_val days, medea_arrivals *out)
     static const range speed = {0, 1e9, "list 24 numbers from 0 up"};
     double total = 0;
     for (size_t day = 0; day < MEDEA_WEEK_DAYS; day++) {
-        yajl_val hours = member(days, medea_day_names[day]);
+        yajl_val hours = medea_json_member(days, medea_day_names[day]);
         demand(self, length_of(hours) == MEDEA_DAY_HOURS, medea_day_names[day], speed.wanted);
         for (size_t hour = 0; hour < MEDEA_DAY_HOURS; hour++)
             total += out->cycle[day * MEDEA_DAY_HOURS + hour] =
@@ -232,9 +228,9 @@ static void read_arrivals(reader *self, yajl_val object)
     out->per_hour = number_at(self, object, "per_hour", positive);
     out->start = optional_number(self, object, "start", in_week, 0);
     out->unix_start = optional_number(self, object, "unix_start", any, NAN);
-    out->time_zone = medea_pool_text(pool, string_of(member(object, "time_zone")));
-    read_cycle(self, member(object, "cycle"), out);
-    read_marginal(self, member(object, "gaps"), "gaps", &out->gaps);
+    out->time_zone = medea_pool_text(pool, string_of(medea_json_member(object, "time_zone")));
+    read_cycle(self, medea_json_member(object, "cycle"), out);
+    read_marginal(self, medea_json_member(object, "gaps"), "gaps", &out->gaps);
     demand(self,
            !self->failed && out->gaps.missing == 0 && medea_marginal_quantile(&out->gaps, 0) >= 0,
            "gaps", "be neither missing nor negative");
@@ -245,7 +241,7 @@ static void read_cluster_habits(reader *self, yajl_val object, medea_cluster_hab
     static const range length = {1, 1e9, "be a number from 1 to 1e9"},
                        spread = {0, 100, "be a number from 0 to 100"},
                        odds = {0, 1e9, "list 24 numbers from 0 up"};
-    yajl_val hours = member(object, "hours");
+    yajl_val hours = medea_json_member(object, "hours");
     out->run_length = optional_number(self, object, "run_length", length, 1);
     out->spread = optional_number(self, object, "spread", spread, 0);
     out->reached = optional_number(self, object, "reached", share, 0);
@@ -292,7 +288,7 @@ static void read_habits(reader *self, yajl_val object, yajl_val clusters)
                        restraint = {-100, 100, "be a number from -100 to 100"},
                        patience = {-100, 1, "be a number from -100 to 1"};
     medea_model *model = self->model;
-    yajl_val periods = member(object, "periods");
+    yajl_val periods = medea_json_member(object, "periods");
     const size_t count = length_of(periods);
     demand(self, count > 0 && count <= MEDEA_MOST_PERIODS, "periods", "list 1 to 20,000");
     if (self->failed || !medea_habits_create(model, count))
@@ -309,10 +305,10 @@ static void read_habits(reader *self, yajl_val object, yajl_val clusters)
     out->haste = optional_number(self, object, "haste", share, 0);
     out->overrun = optional_number(self, object, "overrun", from_zero, 0);
     out->same_user = optional_number(self, object, "same_user", share, 0);
-    read_limits(self, member(object, "limits"), out);
-    out->has_users = member(object, "user_jobs") != NULL;
+    read_limits(self, medea_json_member(object, "limits"), out);
+    out->has_users = medea_json_member(object, "user_jobs") != NULL;
     if (out->has_users)
-        read_marginal(self, member(object, "user_jobs"), "user_jobs", &out->user_jobs);
+        read_marginal(self, medea_json_member(object, "user_jobs"), "user_jobs", &out->user_jobs);
     double jobs = 0;
     for (size_t i = 0; i < count; i++) {
         snprintf(self->place, sizeof self->place, "period %zu: ", i + 1);
@@ -328,29 +324,29 @@ static void read_habits(reader *self, yajl_val object, yajl_val clusters)
 static void read_parts(reader *self, yajl_val root, double version)
 {
     medea_model *model = self->model;
-    const char *source = string_of(member(root, "source"));
+    const char *source = string_of(medea_json_member(root, "source"));
     model->source = medea_pool_text(&model->pool, source ? source : "a workload");
     model->rows = (size_t)fmax(0, fmin(1e15, optional_number(self, root, "rows", from_zero, 0)));
     model->processors = optional_number(self, root, "processors", positive, NAN);
     for (size_t c = 0; c < model->column_count; c++)
-        read_column(self, item(member(root, "columns"), c), c);
-    if (member(root, "arrivals"))
-        read_arrivals(self, member(root, "arrivals"));
+        read_column(self, item(medea_json_member(root, "columns"), c), c);
+    if (medea_json_member(root, "arrivals"))
+        read_arrivals(self, medea_json_member(root, "arrivals"));
     double total = 0;
     for (size_t k = 0; k < model->cluster_count; k++) {
-        read_cluster(self, item(member(root, "clusters"), k), k);
+        read_cluster(self, item(medea_json_member(root, "clusters"), k), k);
         total += model->clusters[k].weight;
     }
     self->place[0] = '\0';
     demand(self, total > 0, "weight", "be above 0 in some cluster");
-    if (version >= 2 && member(root, "jobs"))
-        read_habits(self, member(root, "jobs"), member(root, "clusters"));
+    if (version >= 2 && medea_json_member(root, "jobs"))
+        read_habits(self, medea_json_member(root, "jobs"), medea_json_member(root, "clusters"));
 }
 
 static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err)
 {
-    const char *format = string_of(member(root, "format"));
-    const double version = number_of(member(root, "version"));
+    const char *format = string_of(medea_json_member(root, "format"));
+    const double version = number_of(medea_json_member(root, "version"));
     if (!format || strcmp(format, MEDEA_MODEL_FORMAT) != 0)
         return medea_fail(err, MEDEA_ERR_DATA, "this is no workload model; `model` makes one");
     if (version > MEDEA_MODEL_VERSION)
@@ -358,8 +354,8 @@ static medea_status read_tree(yajl_val root, medea_model **out, medea_error *err
             err, MEDEA_ERR_DATA,
             "the model has version %g and needs a newer medea; this one reads up to %d", version,
             MEDEA_MODEL_VERSION);
-    const size_t columns = length_of(member(root, "columns"));
-    const size_t clusters = length_of(member(root, "clusters"));
+    const size_t columns = length_of(medea_json_member(root, "columns"));
+    const size_t clusters = length_of(medea_json_member(root, "clusters"));
     reader self = {.err = err};
     demand(&self, version == 1 || version == 2, "version", "be 1 or 2");
     demand(&self, columns > 0 && columns <= MEDEA_MOST_MODEL_COLUMNS, "columns", "list 1 to 100");
