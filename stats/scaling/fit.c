@@ -1,4 +1,4 @@
-#include "stats/scaling/search.h"
+#include "stats/scaling/drift.h"
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
@@ -92,43 +92,44 @@ static medea_regression part_of(const medea_regression *whole, size_t first, siz
 }
 
 typedef struct {
+    medea_regression part;
+    medea_shortlist list;
     double error_sum; /* over its places */
     bool explained;   /* it misses the means no more than the repetitions miss each other */
-} regime_quality;
+} regime_fit;
 
 /* Repetitions count as observations only while they explain the misfit. Otherwise their number
  * would lend certainty to a formula that is wrong. */
-static regime_quality fit_regime(const medea_regression *whole, size_t first, size_t end,
-                                 medea_scaling_regime *out)
+static regime_fit fit_regime(const medea_regression *whole, size_t first, size_t end,
+                             medea_scaling_regime *out)
 {
-    medea_regression part = part_of(whole, first, end, true);
-    medea_shortlist list = {0};
+    regime_fit fit = {.part = part_of(whole, first, end, true)};
     medea_solution solution;
-    if (part.within > 0)
-        medea_scaling_search(&part, false, &list);
-    regime_quality quality = {.explained =
-                                  list.count > 0 &&
-                                  medea_regression_solve(&part, &list.best[0].shape, &solution) &&
-                                  !medea_regression_lacks_fit(&part, &solution)};
-    if (!quality.explained) {
-        part = part_of(whole, first, end, false);
-        medea_scaling_search(&part, false, &list);
+    if (fit.part.within > 0)
+        medea_scaling_search(&fit.part, false, &fit.list);
+    fit.explained = fit.list.count > 0 &&
+                    medea_regression_solve(&fit.part, &fit.list.best[0].shape, &solution) &&
+                    !medea_regression_lacks_fit(&fit.part, &solution);
+    if (!fit.explained) {
+        fit.part = part_of(whole, first, end, false);
+        medea_scaling_search(&fit.part, false, &fit.list);
     }
-    out->from = part.places[0].at[0];
-    out->to = part.places[part.count - 1].at[0];
+    out->from = fit.part.places[0].at[0];
+    out->to = fit.part.places[fit.part.count - 1].at[0];
+    medea_shortlist list = fit.list;
     while (list.count > 0 &&
            list.best[list.count - 1].evidence < list.best[0].evidence + log(LEAST_PROBABILITY))
         list.count--;
     const double total = medea_shortlist_evidence(&list);
     out->formula_count = list.count;
     for (size_t i = 0;
-         i < list.count && medea_regression_solve(&part, &list.best[i].shape, &solution); i++) {
-        out->formulas[i] = medea_regression_formula(&part, &list.best[i].shape, &solution);
+         i < list.count && medea_regression_solve(&fit.part, &list.best[i].shape, &solution); i++) {
+        out->formulas[i] = medea_regression_formula(&fit.part, &list.best[i].shape, &solution);
         out->formulas[i].probability = exp(list.best[i].evidence - total);
         if (i == 0)
-            quality.error_sum = medea_regression_left_out_error(&part, solution.term_count);
+            fit.error_sum = medea_regression_left_out_error(&fit.part, solution.term_count);
     }
-    return quality;
+    return fit;
 }
 
 static double evidence_of_means(const medea_regression *whole, size_t first, size_t end)
@@ -176,26 +177,28 @@ static void join_regimes(medea_scaling_model *model)
     }
 }
 
-static void fit_places(const medea_regression *whole, medea_scaling_model *model)
+/* Returns the fit of the last regime. */
+static regime_fit fit_places(const medea_regression *whole, medea_scaling_model *model)
 {
     const size_t count = whole->count;
-    const regime_quality quality = fit_regime(whole, 0, count, &model->regimes[0]);
+    const regime_fit single = fit_regime(whole, 0, count, &model->regimes[0]);
     model->regime_count = 1;
-    model->error = quality.error_sum / (double)count;
+    model->error = single.error_sum / (double)count;
     const bool may_change = whole->parameter_count == 1 && count >= 2 * (size_t)FEWEST_PLACES &&
-                            !quality.explained && model->error > CLOSE_ENOUGH;
+                            !single.explained && model->error > CLOSE_ENOUGH;
     const size_t change = may_change ? find_change(whole) : 0;
     if (change == 0)
-        return;
+        return single;
     medea_scaling_regime early;
-    const double error_sum = fit_regime(whole, 0, change, &early).error_sum +
-                             fit_regime(whole, change, count, &model->regimes[1]).error_sum;
-    if (error_sum > quality.error_sum / 2)
-        return;
+    const regime_fit late = fit_regime(whole, change, count, &model->regimes[1]);
+    const double error_sum = fit_regime(whole, 0, change, &early).error_sum + late.error_sum;
+    if (error_sum > single.error_sum / 2)
+        return single;
     model->regimes[0] = early;
     model->regime_count = 2;
     model->error = error_sum / (double)count;
     join_regimes(model);
+    return late;
 }
 
 static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, medea_pool *pool,
@@ -220,130 +223,16 @@ static medea_status fit_sorted(const medea_scaling_point *sorted, size_t count, 
     for (size_t j = 0; j < model->parameter_count; j++)
         tabulate_factors(places, place_count, j);
     model->place_count = place_count;
-    fit_places(&(medea_regression){places, place_count, model->parameter_count, .work = work,
-                                   .least_error = model->least_error},
-               model);
-    return model->regimes[0].formula_count && model->regimes[model->regime_count - 1].formula_count
+    regime_fit last =
+        fit_places(&(medea_regression){places, place_count, model->parameter_count, .work = work,
+                                       .least_error = model->least_error},
+                   model);
+    if (!model->regimes[0].formula_count || !model->regimes[model->regime_count - 1].formula_count)
+        return medea_fail(err, MEDEA_ERR_DATA, "the values are too large or too small to model");
+    medea_regression_prepare(&last.part); /* other parts have used its work space since */
+    return model->error == 0 || medea_scaling_find_drifts(&last.part, &last.list, model->drifts)
                ? MEDEA_OK
-               : medea_fail(err, MEDEA_ERR_DATA, "the values are too large or too small to model");
-}
-
-/* The mean squared relative miss of the points at the largest value of a parameter, when they are
- * left out, over that which the interval allows for. */
-static double unexpected_miss(const medea_scaling_point *sorted, size_t count, size_t parameter,
-                              double largest, const medea_scaling_model *without)
-{
-    double missed = 0, allowed = 0, places = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        double sum = 0;
-        while (end < count && by_place(&sorted[first], &sorted[end]) == 0)
-            sum += sorted[end++].value;
-        if (sorted[first].at[parameter] != largest || !(sum > 0))
-            continue;
-        const double mean = sum / (double)(end - first);
-        const medea_scaling_estimate guess = medea_scaling_predict(without, sorted[first].at);
-        const double size = fmax(mean, guess.value);
-        missed += pow((mean - guess.value) / size, 2);
-        allowed += pow(((mean > guess.value ? guess.high : guess.low) - guess.value) / size, 2);
-        places++;
-    }
-    return fmax(missed - allowed / pow(MEDEA_SCALING_Z, 2), 0) / fmax(places, 1);
-}
-
-/* Real programs follow no formula exactly, and the errors of neighbouring points go together. So
- * the fit is tried on a step beyond its data, and what it gets wrong there widens every later step.
- */
-static medea_status try_a_step(const medea_scaling_point *sorted, size_t count, size_t parameter,
-                               medea_pool *pool, medea_scaling_model *model, medea_error *err)
-{
-    medea_scaling_drift *drift = &model->drifts[parameter];
-    medea_scaling_point *rest = medea_pool_take(pool, count, sizeof *rest);
-    if (!rest)
-        return medea_fail_memory(err);
-    double next = drift->from;
-    size_t rest_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (sorted[i].at[parameter] < drift->to) {
-            rest[rest_count++] = sorted[i];
-            next = fmax(next, sorted[i].at[parameter]);
-        }
-    bool has_third = false;
-    for (size_t i = 0; i < rest_count; i++)
-        has_third |= rest[i].at[parameter] > drift->from && rest[i].at[parameter] < next;
-    if (!has_third)
-        return MEDEA_OK;
-    medea_scaling_model without = {.parameter_count = model->parameter_count,
-                                   .least_error = model->least_error};
-    const medea_status status = fit_sorted(rest, rest_count, pool, &without, err);
-    if (status == MEDEA_OK)
-        drift->rate = hypot(drift->rate,
-                            sqrt(unexpected_miss(sorted, count, parameter, drift->to, &without)) /
-                                log(drift->to / next));
-    return status == MEDEA_ERR_DATA ? MEDEA_OK : status;
-}
-
-/* The slope of the formula in log-log, from `from` to `to` times the largest measured value. */
-static double exponent_between(const medea_scaling_model *model, size_t parameter, double from,
-                               double to)
-{
-    double first[MEDEA_SCALING_PARAMETERS] = {0}, second[MEDEA_SCALING_PARAMETERS] = {0};
-    for (size_t j = 0; j < model->parameter_count; j++) {
-        first[j] = model->drifts[j].to * (j == parameter ? from : 1);
-        second[j] = model->drifts[j].to * (j == parameter ? to : 1);
-    }
-    const medea_scaling_formula *last = model->regimes[model->regime_count - 1].formulas;
-    return log(medea_scaling_formula_at(last, second) / medea_scaling_formula_at(last, first)) /
-           log(to / from);
-}
-
-static bool has_rare_factor(const medea_scaling_formula *formula, size_t parameter)
-{
-    for (size_t term = 1; term < formula->term_count; term++)
-        for (size_t choice = MEDEA_USUAL_CHOICES; choice < MEDEA_FACTOR_CHOICES; choice++)
-            if (memcmp(&formula->terms[term].factors[parameter],
-                       &medea_factor_choices[choice].factor, sizeof(medea_scaling_factor)) == 0)
-                return true;
-    return false;
-}
-
-/* A cost that has one of the formulas singles it out. One that has none leaves several about as
- * likely, or takes a rare one. Its exponent is then in doubt: by how much the formula
- * itself bends beyond the data, and by how loosely it fits within. The numbers are calibrated on
- * half of the costs in tests/bench/costs.py. */
-static double exponent_doubt(const medea_scaling_model *model, size_t parameter)
-{
-    static const double sure = 0.97, unsure = 0.87, per_root_error = 1.3, most_by_error = 0.15,
-                        most_by_bend = 1;
-    const medea_scaling_formula *formula = model->regimes[model->regime_count - 1].formulas;
-    const double probability = has_rare_factor(formula, parameter) ? 0 : formula->probability;
-    const double bend =
-        exponent_between(model, parameter, 1, 4) - exponent_between(model, parameter, 0.5, 1);
-    return fmin(fmax((sure - probability) / (sure - unsure), 0), 1) *
-           hypot(fmin(per_root_error * sqrt(model->error), most_by_error),
-                 fmin(fabs(bend), most_by_bend));
-}
-
-static medea_status find_drifts(const medea_scaling_point *sorted, size_t count, medea_pool *pool,
-                                medea_scaling_model *model, medea_error *err)
-{
-    for (size_t j = 0; j < model->parameter_count; j++) {
-        medea_scaling_drift *drift = &model->drifts[j];
-        *drift = (medea_scaling_drift){INFINITY, -INFINITY, 0};
-        for (size_t i = 0; i < count; i++) {
-            drift->from = fmin(drift->from, sorted[i].at[j]);
-            drift->to = fmax(drift->to, sorted[i].at[j]);
-        }
-    }
-    /* Not if the repetitions explain all that the formula misses, nor if a second regime does. */
-    const bool misses = model->regime_count == 1 && model->regimes[0].formulas[0].scatter > 0;
-    medea_status status = MEDEA_OK;
-    for (size_t j = 0; status == MEDEA_OK && model->error > 0 && j < model->parameter_count; j++) {
-        if (!(model->drifts[j].from > 0 && model->drifts[j].from < model->drifts[j].to))
-            continue;
-        model->drifts[j].rate = exponent_doubt(model, j);
-        status = misses ? try_a_step(sorted, count, j, pool, model, err) : MEDEA_OK;
-    }
-    return status;
+               : medea_fail_memory(err);
 }
 
 medea_status medea_scaling_fit(const medea_scaling_point *points, size_t count,
@@ -369,8 +258,6 @@ medea_status medea_scaling_fit_noisy(const medea_scaling_point *points, size_t c
         status = medea_fail(err, MEDEA_ERR_DATA, "a measurement or a parameter is not finite");
     else
         status = fit_sorted(sorted, count, &pool, &model, err);
-    if (status == MEDEA_OK)
-        status = find_drifts(sorted, count, &pool, &model, err);
     if (status == MEDEA_OK)
         *out = model;
     medea_pool_release(&pool);

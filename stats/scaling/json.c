@@ -56,12 +56,13 @@ static void write_drifts(medea_json_writer *json, const char *const *names,
 {
     medea_json_open(json, "drifts", MEDEA_JSON_ARRAY);
     for (size_t j = 0; j < model->parameter_count; j++) {
-        if (!(model->drifts[j].rate > 0))
+        if (!(model->drifts[j].down > 0 || model->drifts[j].up > 0))
             continue;
         medea_json_open(json, NULL, MEDEA_JSON_OBJECT);
         medea_json_text(json, "parameter", names[j]);
         medea_json_number(json, "beyond", model->drifts[j].to);
-        medea_json_number(json, "rate", model->drifts[j].rate);
+        medea_json_number(json, "rate", model->drifts[j].up);
+        medea_json_number(json, "rate_down", model->drifts[j].down);
         medea_json_close(json);
     }
     medea_json_close(json);
@@ -179,6 +180,15 @@ static void read_regime(reader *self, yajl_val object, medea_scaling_regime *reg
     }
 }
 
+/* One rate holds for both directions. */
+static void read_drift(reader *self, yajl_val object, medea_scaling_drift *drift)
+{
+    drift->to = get_number(self, object, "beyond", 1e-300, INFINITY);
+    drift->up = get_number(self, object, "rate", 0, INFINITY);
+    drift->down = member(object, "rate_down") ? get_number(self, object, "rate_down", 0, INFINITY)
+                                              : drift->up;
+}
+
 medea_status medea_scaling_read(yajl_val object, const char *const *names, size_t parameter_count,
                                 medea_scaling_model *out, medea_error *err)
 {
@@ -197,9 +207,7 @@ medea_status medea_scaling_read(yajl_val object, const char *const *names, size_
         read_regime(&self, regimes[i], &model.regimes[i]);
     for (size_t i = get_array(&self, object, "drifts", 0, MEDEA_SCALING_PARAMETERS, &drifts);
          i-- > 0;)
-        model.drifts[get_parameter(&self, drifts[i], "parameter")] =
-            (medea_scaling_drift){.to = get_number(&self, drifts[i], "beyond", 1e-300, INFINITY),
-                                  .rate = get_number(&self, drifts[i], "rate", 0, INFINITY)};
+        read_drift(&self, drifts[i], &model.drifts[get_parameter(&self, drifts[i], "parameter")]);
     if (self.wrong)
         return medea_fail(err, MEDEA_ERR_DATA, "a scaling model's \"%s\" is missing or wrong",
                           self.wrong);

@@ -11,6 +11,13 @@
 
 /* Standard deviations from the middle of a 90% interval to its end. */
 #define MEDEA_SCALING_Z 1.645
+#define MEDEA_SCALING_TAIL 0.05 /* the probability beyond each end */
+
+/* A drift is worked out at this many times the largest measured value. */
+#define MEDEA_SCALING_TARGET 4
+
+/* In log y: a factor of 1,000, which says no less than any larger one. */
+#define MEDEA_SCALING_WIDEST_DRIFT 7
 
 enum {
     MEDEA_SCALING_PARAMETERS = 3,
@@ -50,11 +57,11 @@ typedef struct {
     size_t formula_count;
 } medea_scaling_regime;
 
-/** What the formulas do not explain: how quickly they stray beyond a parameter's measured values.
- */
+/** The error of the formulas themselves: how quickly a cost may stray from them beyond a
+ * parameter's measured values. */
 typedef struct {
     double from, to;
-    double rate; /* relative deviation per factor of e; 0 if they were not seen to stray */
+    double down, up; /* deviations of log y per factor of e; 0 if the data rules straying out */
 } medea_scaling_drift;
 
 typedef struct {
@@ -103,5 +110,9 @@ void medea_scaling_describe(const medea_scaling_model *model, const char *const 
 
 double medea_scaling_factor_at(medea_scaling_factor factor, double x);
 double medea_scaling_formula_at(const medea_scaling_formula *formula, const double *at);
+
+/** Adds to errors[0..term_count) the independent parts of the error of the formula's value. */
+void medea_scaling_formula_errors(const medea_scaling_formula *formula, const double *at,
+                                  double *errors);
 
 #endif

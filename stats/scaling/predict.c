@@ -3,9 +3,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#define TAIL 0.05
-#define WIDEST_QUANTILE 6.32 /* of t for that tail, at one degree of freedom */
-#define WIDEST_DRIFT 7       /* a factor of 1,000, which says no less than any larger one */
+#define WIDEST_QUANTILE 6.32 /* of t for the interval's tail, at one degree of freedom */
 
 typedef struct {
     struct {
@@ -33,15 +31,21 @@ double medea_scaling_formula_at(const medea_scaling_formula *formula, const doub
     return isfinite(sum) ? sum : NAN;
 }
 
-static void add_formula(mixture *mix, const medea_scaling_formula *formula, const double *at)
+void medea_scaling_formula_errors(const medea_scaling_formula *formula, const double *at,
+                                  double *errors)
 {
-    const double centre = medea_scaling_formula_at(formula, at);
-    double errors[MEDEA_SCALING_TERMS] = {0}, spread = fabs(formula->scatter * centre);
     for (size_t term = 0; term < formula->term_count; term++) {
         const double size = term_at(&formula->terms[term], at);
         for (size_t column = 0; column < formula->term_count; column++)
             errors[column] += size * formula->errors[term][column];
     }
+}
+
+static void add_formula(mixture *mix, const medea_scaling_formula *formula, const double *at)
+{
+    const double centre = medea_scaling_formula_at(formula, at);
+    double errors[MEDEA_SCALING_TERMS] = {0}, spread = fabs(formula->scatter * centre);
+    medea_scaling_formula_errors(formula, at, errors);
     for (size_t column = 0; column < formula->term_count; column++)
         spread = hypot(spread, errors[column]);
     if (!isfinite(spread))
@@ -68,12 +72,12 @@ static double share_below(const mixture *mix, double value)
  * interpolates. `side` is -1 for the lower end. The interval always holds the value. */
 static double find_end(const mixture *mix, double value, double side)
 {
-    const double wanted = 0.5 + side * (0.5 - TAIL);
+    const double wanted = 0.5 + side * (0.5 - MEDEA_SCALING_TAIL);
     double near = 0, far = 0;
     for (size_t i = 0; i < mix->count; i++)
         far = fmax(far,
                    side * (mix->parts[i].centre - value) + WIDEST_QUANTILE * mix->parts[i].spread);
-    double near_excess = side * (share_below(mix, value) - wanted), far_excess = TAIL;
+    double near_excess = side * (share_below(mix, value) - wanted), far_excess = MEDEA_SCALING_TAIL;
     if (near_excess >= 0)
         return value;
     for (int step = 0; step < 100 && far - near > 0.03 * far; step++) {
@@ -115,23 +119,34 @@ double medea_scaling_value(const medea_scaling_model *model, const double *at)
     return bounded(model, medea_scaling_formula_at(regime_at(model, at)->formulas, at));
 }
 
+/* Moves an end of the interval outwards: away from 0 if `growth` is positive. The errors of log y
+ * add as squares. An end beyond 0 stays. */
+static double widened(double value, double end, double growth)
+{
+    const double own = log(end / value);
+    return growth == 0 || !isfinite(own)
+               ? end
+               : value * exp(copysign(hypot(own, fmin(fabs(growth), MEDEA_SCALING_WIDEST_DRIFT)),
+                                      growth));
+}
+
 static void allow_for_drift(const medea_scaling_model *model, const double *at,
                             medea_scaling_estimate *estimate)
 {
-    double spread = 0;
+    double down = 0, up = 0;
     for (size_t j = 0; j < model->parameter_count; j++) {
         const medea_scaling_drift *drift = &model->drifts[j];
-        if (drift->rate > 0 && at[j] > drift->to)
-            spread = hypot(spread, drift->rate * log(at[j] / drift->to));
+        if (drift->to > 0 && at[j] > drift->to) {
+            /* Far out the exponent wanders on, and the integral of a random walk grows so. */
+            const double steps = log(at[j] / drift->to);
+            const double distance = steps * sqrt(fmax(steps / log(MEDEA_SCALING_TARGET), 1));
+            down = hypot(down, drift->down * distance);
+            up = hypot(up, drift->up * distance);
+        }
     }
-    if (spread == 0)
-        return;
-    const double value = estimate->value, growth = fmin(MEDEA_SCALING_Z * spread, WIDEST_DRIFT);
-    const double down = fabs(value * expm1(value > 0 ? -growth : growth));
-    const double up = fabs(value * expm1(value > 0 ? growth : -growth));
-    estimate->low = fmax(value - hypot(value - estimate->low, down),
-                         estimate->low > 0 ? estimate->low * exp(-growth) : -INFINITY);
-    estimate->high = value + hypot(estimate->high - value, up);
+    const double value = estimate->value;
+    estimate->low = widened(value, estimate->low, MEDEA_SCALING_Z * (value > 0 ? -down : up));
+    estimate->high = widened(value, estimate->high, MEDEA_SCALING_Z * (value > 0 ? up : -down));
 }
 
 medea_scaling_estimate medea_scaling_predict(const medea_scaling_model *model, const double *at)

@@ -12,36 +12,14 @@
 
 #define FINEST_ERROR 1e-11  /* below it all fits are exact, and the simplest wins */
 #define FURTHER_TERM_COST 3 /* with one parameter */
+#define FACTOR_COST 2.7     /* the log of the sum of the weights of all factors */
 #define LACK_OF_FIT_LEVEL 0.01
 #define ENOUGH_REPETITIONS 3 /* fewer cannot show that a place has no offset of its own */
-
-static double *weights_of(const medea_regression *regression)
-{
-    return regression->work;
-}
-
-static double *residuals_of(const medea_regression *regression)
-{
-    return regression->work + regression->count;
-}
-
-static double *column_of(const medea_regression *regression, size_t term)
-{
-    return regression->work + (2 + term) * regression->count;
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
 
 /* Takes the part along `unit` out of `vector`, and returns its length. */
 static double project_out(double *vector, const double *unit, size_t count)
 {
-    const double length = dot(vector, unit, count);
+    const double length = medea_dot(vector, unit, count);
     for (size_t i = 0; i < count; i++)
         vector[i] -= length * unit[i];
     return length;
@@ -53,7 +31,7 @@ void medea_regression_prepare(medea_regression *regression)
     for (size_t i = 0; i < regression->count; i++) {
         const medea_scaling_place *place = &regression->places[i];
         const double count = regression->by_repetition ? place->count : 1;
-        weights_of(regression)[i] = sqrt(count) / place->scale;
+        medea_regression_weights(regression)[i] = sqrt(count) / place->scale;
         regression->observations += count;
         if (regression->by_repetition)
             regression->within += place->squares / place->scale / place->scale;
@@ -79,44 +57,46 @@ static bool add_column(const medea_regression *regression, const medea_formula_s
                        size_t term, medea_solution *out)
 {
     const size_t count = regression->count;
-    double *column = column_of(regression, term), along[MEDEA_SCALING_TERMS];
+    double *column = medea_regression_column(regression, term), along[MEDEA_SCALING_TERMS];
     for (size_t i = 0; i < count; i++) {
-        column[i] = weights_of(regression)[i];
+        column[i] = medea_regression_weights(regression)[i];
         for (size_t j = 0; term > 0 && j < regression->parameter_count; j++)
             column[i] *= regression->places[i].factors[j][shape->terms[term - 1][j]];
     }
-    const double whole = dot(column, column, count);
+    const double whole = medea_dot(column, column, count);
     for (size_t earlier = 0; earlier < term; earlier++)
-        along[earlier] = project_out(column, column_of(regression, earlier), count);
-    const double rest = dot(column, column, count), inverse = 1 / sqrt(rest);
+        along[earlier] = project_out(column, medea_regression_column(regression, earlier), count);
+    const double rest = medea_dot(column, column, count), inverse = 1 / sqrt(rest);
     if (!(rest > 1e-14 * whole) || !isfinite(whole))
         return false;
     for (size_t i = 0; i < count; i++)
         column[i] *= inverse;
     out->inverse[term][term] = inverse;
     for (size_t row = 0; row < term; row++)
-        out->inverse[row][term] = -inverse * dot(out->inverse[row], along, term);
+        out->inverse[row][term] = -inverse * medea_dot(out->inverse[row], along, term);
     return true;
 }
 
-/* A factor that several terms share is paid for once. */
+/* Returns -log of the shape's prior weight, of which `rarity` is a part. A factor that several
+ * terms share is paid for once. */
 static double shape_cost(const medea_formula_shape *shape, size_t term_count,
-                         size_t parameter_count)
+                         size_t parameter_count, double *rarity)
 {
-    double cost = term_count > 2
-                      ? (double)(term_count - 2) * (parameter_count == 1 ? FURTHER_TERM_COST : 1)
-                      : 0;
+    const double further_terms = term_count > 2 ? (double)(term_count - 2) : 0;
+    double cost = parameter_count > 1 ? further_terms : 0;
+    *rarity = parameter_count > 1 ? 0 : further_terms * FURTHER_TERM_COST;
     for (size_t j = 0; j < parameter_count; j++)
         for (size_t term = 0, distinct = 0; term + 1 < term_count; term++) {
             const uint8_t choice = shape->terms[term][j];
             bool is_new = choice != 0;
             for (size_t earlier = 0; earlier < term; earlier++)
                 is_new &= shape->terms[earlier][j] != choice;
-            if (is_new) /* the weights of all factors sum to about e^2.7 */
-                cost += medea_factor_choices[choice].cost + 2.7 +
-                        (parameter_count > 1 && distinct++ > 0 ? FURTHER_TERM_COST : 0);
+            if (!is_new)
+                continue;
+            *rarity += medea_factor_choices[choice].cost;
+            cost += FACTOR_COST + (parameter_count > 1 && distinct++ > 0 ? FURTHER_TERM_COST : 0);
         }
-    return cost;
+    return cost + *rarity;
 }
 
 /* Costs add up, so a coefficient is unlikely to be negative; a constant less so, as in p - 1. */
@@ -126,7 +106,7 @@ static double sign_cost(const medea_solution *solution)
     for (size_t term = 0; term < solution->term_count; term++) {
         const double *row = solution->inverse[term];
         const double z = solution->coefficients[term] /
-                         sqrt(solution->variance * dot(row, row, solution->term_count));
+                         sqrt(solution->variance * medea_dot(row, row, solution->term_count));
         const double allowance = term == 0 ? 0.2 : 0.02;
         if (z < 4)
             cost -= log(allowance + (1 - allowance) * erfc(-z * M_SQRT1_2) / 2);
@@ -134,30 +114,37 @@ static double sign_cost(const medea_solution *solution)
     return cost;
 }
 
+double medea_regression_variance(const medea_regression *regression, double misfit,
+                                 size_t term_count)
+{
+    const double least = fmax(regression->least_error, FINEST_ERROR);
+    return fmax((misfit + regression->within) / (regression->observations - (double)term_count),
+                least * least);
+}
+
 bool medea_regression_solve(const medea_regression *regression, const medea_formula_shape *shape,
                             medea_solution *out)
 {
     const size_t count = regression->count, terms = count_terms(shape);
-    double *residuals = residuals_of(regression), along[MEDEA_SCALING_TERMS];
+    double *residuals = medea_regression_residuals(regression), along[MEDEA_SCALING_TERMS];
     if (terms >= count || (terms > 2 && terms + 2 > count))
         return false;
     *out = (medea_solution){.term_count = terms};
     for (size_t i = 0; i < count; i++)
-        residuals[i] = weights_of(regression)[i] * regression->places[i].mean;
+        residuals[i] = medea_regression_weights(regression)[i] * regression->places[i].mean;
     for (size_t term = 0; term < terms; term++) {
         if (!add_column(regression, shape, term, out))
             return false;
-        along[term] = project_out(residuals, column_of(regression, term), count);
+        along[term] = project_out(residuals, medea_regression_column(regression, term), count);
     }
     for (size_t term = 0; term < terms; term++)
-        out->coefficients[term] = dot(out->inverse[term], along, terms);
+        out->coefficients[term] = medea_dot(out->inverse[term], along, terms);
     const double freedom = regression->observations - (double)terms;
-    out->misfit = dot(residuals, residuals, count);
-    const double least = fmax(regression->least_error, FINEST_ERROR);
-    out->variance = fmax((out->misfit + regression->within) / freedom, least * least);
-    out->evidence = regression->constants[terms] -
-                    freedom / 2 * log(M_PI * freedom * out->variance) -
-                    shape_cost(shape, terms, regression->parameter_count) - sign_cost(out);
+    out->misfit = medea_dot(residuals, residuals, count);
+    out->variance = medea_regression_variance(regression, out->misfit, terms);
+    out->evidence =
+        regression->constants[terms] - freedom / 2 * log(M_PI * freedom * out->variance) -
+        shape_cost(shape, terms, regression->parameter_count, &out->rarity) - sign_cost(out);
     return isfinite(out->evidence);
 }
 
@@ -168,8 +155,10 @@ double medea_regression_left_out_error(const medea_regression *regression, size_
     for (size_t i = 0; i < regression->count; i++) {
         double leverage = 0;
         for (size_t term = 0; term < term_count; term++)
-            leverage += column_of(regression, term)[i] * column_of(regression, term)[i];
-        const double relative = fabs(residuals_of(regression)[i]) / weights_of(regression)[i] /
+            leverage += medea_regression_column(regression, term)[i] *
+                        medea_regression_column(regression, term)[i];
+        const double relative = fabs(medea_regression_residuals(regression)[i]) /
+                                medea_regression_weights(regression)[i] /
                                 regression->places[i].scale;
         sum += relative > FINEST_ERROR ? relative / fmax(1 - leverage, 1e-9) : 0;
     }

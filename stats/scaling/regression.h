@@ -45,13 +45,43 @@ typedef struct {
     double misfit;   /* the weighted squares by which the means miss the formula */
     double variance; /* of one observation, relative */
     double evidence; /* log of the data's probability under the shape, times its prior weight */
+    double rarity;   /* what that loses because rare factors and further terms are less likely */
 } medea_solution;
+
+static inline double medea_dot(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* The parts of `work`, each with a number per place. Those of the shape solved last are weighted,
+ * and its terms' columns are orthonormal. */
+static inline double *medea_regression_weights(const medea_regression *regression)
+{
+    return regression->work;
+}
+
+static inline double *medea_regression_residuals(const medea_regression *regression)
+{
+    return regression->work + regression->count;
+}
+
+static inline double *medea_regression_column(const medea_regression *regression, size_t term)
+{
+    return regression->work + (2 + term) * regression->count;
+}
 
 void medea_regression_prepare(medea_regression *regression);
 
 /** False if the places cannot tell the terms apart, or a term is not finite at one. */
 bool medea_regression_solve(const medea_regression *regression, const medea_formula_shape *shape,
                             medea_solution *out);
+
+/** The relative variance of one observation, if a fit of so many terms leaves this misfit. */
+double medea_regression_variance(const medea_regression *regression, double misfit,
+                                 size_t term_count);
 
 /** Of the shape solved last: the sum over places of the relative error when each is left out. */
 double medea_regression_left_out_error(const medea_regression *regression, size_t term_count);

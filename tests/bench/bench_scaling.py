@@ -1,5 +1,6 @@
 """Scaling models: errors and coverage at sizes that they never saw, and their speed."""
 
+import itertools
 import json
 import math
 import random
@@ -9,7 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from costs import costs
+from costs import SEEN, SEEN_PAIRS, UNSEEN, UNSEEN_PAIRS, costs
 from harness import MEDEA, SHARED, WORK, measure, report
 
 STORE = WORK / "scaling.db"
@@ -41,18 +42,25 @@ def synthetic(count: int, noise: float) -> tuple[Path, list[float]]:
 
 
 def measured_file(
-    functions: list[Callable[[int], float]], noise: float, draw: random.Random
+    functions: list[Callable[..., float]], noise: float, draw: random.Random, names: str = "p"
 ) -> tuple[Path, list[float]]:
     """A file of the functions with uniform noise, and their true values at the target."""
-    lines = ["PARAMETER p", f"POINTS {' '.join(map(str, SIZES))}", "METRIC time"]
+    points = list(itertools.product(SIZES, repeat=len(names)))
+    lines = [f"PARAMETER {name}" for name in names]
+    lines += ["POINTS " + " ".join(f"({' '.join(map(str, at))})" for at in points), "METRIC time"]
     for number, function in enumerate(functions):
         lines.append(f"REGION {number}")
-        for p in SIZES:
-            values = (function(p) * (1 + draw.uniform(-noise, noise)) for _ in range(REPETITIONS))
+        for at in points:
+            values = (function(*at) * (1 + draw.uniform(-noise, noise)) for _ in range(REPETITIONS))
             lines.append("DATA " + " ".join(f"{value:.9g}" for value in values))
     path = WORK / "synthetic.txt"
     path.write_text("\n".join(lines) + "\n")
-    return path, [function(TARGET) for function in functions]
+    return path, [function(*[TARGET] * len(names)) for function in functions]
+
+
+def predicted(path: Path, truths: list[float], names: str = "p") -> list[tuple[Row, float]]:
+    at = ",".join(f"{name}={TARGET}" for name in names)
+    return [(row, truths[int(row["region"])]) for row in medea("scaling", path, "--at", at)["predictions"]]
 
 
 def judge(pairs: list[tuple[Row, float]]) -> tuple[list[float], float]:
@@ -66,31 +74,26 @@ def width(pairs: list[tuple[Row, float]]) -> str:
     return f"median width {share:.1%}"
 
 
-def bench_without_formula(noise: float) -> None:
-    functions = [function for _, function in costs(unseen=True, count=40)]
-    path, truths = measured_file(functions, noise, random.Random(1))
-    rows = medea("scaling", path, "--at", f"p={TARGET}")["predictions"]
-    pairs = [(row, truths[int(row["region"])]) for row in rows]
+def bench_without_formula(kind: str, shapes: dict[str, Any], names: str, noise: float) -> None:
+    pairs = predicted(*measured_file(list(costs(shapes, 40)), noise, random.Random(1), names), names)
     errors, coverage = judge(pairs)
     detail = f"median error {median(errors):.1f}%, {width(pairs)}"
-    report(f"no formula, {noise:.1%} noise: inside the interval, %", coverage, detail, at_least=80)
+    report(f"{kind}, {noise:.1%} noise: inside the interval, %", coverage, detail, at_least=80)
 
 
 def bench_synthetic(noise: float, limit: float) -> None:
-    path, truths = synthetic(2000, noise)
-    rows = medea("scaling", path, "--at", f"p={TARGET}")["predictions"]
-    pairs = [(row, truths[int(row["region"])]) for row in rows]
+    pairs = predicted(*synthetic(2000, noise))
     errors, coverage = judge(pairs)
     report(f"{noise:.0%} noise: mean error at 4 times the largest p, %", mean(errors), "", limit)
     report(f"{noise:.0%} noise: true values inside the interval, %", coverage, width(pairs), at_least=85)
     report(f"{noise:.0%} noise: the same", coverage, at_most=95)
 
 
-def bench_held_out(name: str, parameter: str, other: str) -> None:
+def bench_held_out(name: str, parameter: str, other: str, column: str) -> None:
     """Predicts each stored run at the parameter's largest value from the smaller ones."""
     measured = medea(
         "sql",
-        "SELECT a.number AS held, b.number AS other, callpath, avg(exclusive) AS value FROM profile "
+        f"SELECT a.number AS held, b.number AS other, callpath, avg({column}) AS value FROM profile "
         f"JOIN run_parameters a USING (run) JOIN run_parameters b USING (run) WHERE metric = 'time' "
         f"AND a.name = '{parameter}' AND b.name = '{other}' GROUP BY 1, 2, 3",
     )["rows"]
@@ -110,14 +113,15 @@ def bench_held_out(name: str, parameter: str, other: str) -> None:
             report(f"{name} without {parameter}={largest:g}: {what} error, %", average(errors), detail)
 
 
-def bench_real(path: Path, first: str, second: str) -> None:
+def bench_real(path: Path, first: str, second: str, column: str) -> None:
+    """`column` is the one of the profile that has the values which the file states."""
     if not path.exists():
         print(f"{path.name} is not there; skipped")
         return
     remove_store()
     medea("import", path)
-    bench_held_out(path.stem, first, second)
-    bench_held_out(path.stem, second, first)
+    bench_held_out(path.stem, first, second, column)
+    bench_held_out(path.stem, second, first, column)
 
 
 def bench_speed() -> None:
@@ -132,8 +136,11 @@ remove_store()
 for level_of_noise, most_error in ((0.02, 0.7), (0.05, 2.2), (0.1, 4.5)):
     bench_synthetic(level_of_noise, most_error)
 for level_of_noise in 0.005, 0.02, 0.05:
-    bench_without_formula(level_of_noise)
-bench_real(SHARED / "public/cube/lulesh-scaling", "p", "size")
-bench_real(SHARED / "public/extrap/relearn_data.txt", "p", "n")
+    bench_without_formula("seen costs", SEEN, "p", level_of_noise)
+    bench_without_formula("seen costs of two parameters", SEEN_PAIRS, "pn", level_of_noise)
+    bench_without_formula("unseen costs", UNSEEN, "p", level_of_noise)
+    bench_without_formula("unseen costs of two parameters", UNSEEN_PAIRS, "pn", level_of_noise)
+bench_real(SHARED / "public/cube/lulesh-scaling", "p", "size", "exclusive")
+bench_real(SHARED / "public/extrap/relearn_data.txt", "p", "n", "inclusive")
 bench_speed()
 remove_store()

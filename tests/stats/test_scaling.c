@@ -82,12 +82,13 @@ static void coefficients_and_error_agree_with_gsl(void **state)
     assert_close(model.error, error, 1e-8);
 }
 
-static void intervals_cover_nine_in_ten(void **state)
+/* More than nine in ten, since the interval also allows for straying, which these costs lack. */
+static void intervals_cover_formulas_and_stay_narrow(void **state)
 {
     (void)state;
     enum { TRIALS = 400 };
     uint64_t seed = 1;
-    double covered = 0, error = 0;
+    double covered = 0, narrow = 0, error = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         const double constant = 1 + 99 * test_uniform(&seed), power = 0.5 * (1 + trial % 4);
         for (int i = 0; i < 25; i++) {
@@ -99,9 +100,11 @@ static void intervals_cover_nine_in_ten(void **state)
         const double truth = constant + 30 * pow(256, power);
         const medea_scaling_estimate estimate = medea_scaling_predict(&model, (double[]){256});
         covered += estimate.low <= truth && truth <= estimate.high;
+        narrow += estimate.high - estimate.low < 0.2 * truth;
         error += fabs(estimate.value / truth - 1) / TRIALS;
     }
-    assert_near(covered / TRIALS, 0.9, 0.06);
+    assert_near(covered / TRIALS, 0.94, 0.05);
+    assert_true(narrow / TRIALS > 0.5);
     assert_true(error < 0.022);
 }
 
@@ -122,36 +125,44 @@ static void a_formula_that_strays_gets_a_wider_interval(void **state)
 {
     (void)state;
     FIT(2, 5, n * p * (1 + 0.1 * sin(2.5 * log(p))));
-    assert_true(model.drifts[0].rate > 0.02);
+    assert_true(model.drifts[0].up + model.drifts[0].down > 0.02);
     const double far = 4 * model.drifts[0].to, truth = 30 * far * (1 + 0.1 * sin(2.5 * log(far)));
     const medea_scaling_estimate estimate = medea_scaling_predict(&model, (double[]){far, 30});
     assert_true(estimate.low < truth && truth < estimate.high);
     FIT(2, 5, n * p);
-    assert_near(model.drifts[0].rate, 0, 0);
+    assert_near(model.drifts[0].up + model.drifts[0].down, 0, 0);
 }
 
-/* p / (p + c) is no formula, and looks like one within the data. */
+/* How many of 100 costs without a formula are inside their intervals. Both kinds look like a
+ * formula within the data: one levels off beyond it, and the other takes off. */
+static int count_covered(double noise)
+{
+    uint64_t seed = 8;
+    int covered = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        const double half = 10 + 100 * test_uniform(&seed);
+        double costs[7];
+        for (int i = 0; i < 7; i++) {
+            const double p = 4 << i;
+            costs[i] = trial % 2 ? 1 + 10 * p / (p + half) : half + pow(p, 1.3) + p * p / half;
+        }
+        for (int i = 0; i < 25; i++)
+            points[i] = (medea_scaling_point){{4 << i % 5},
+                                              costs[i % 5] * (1 + noise * test_normal(&seed))};
+        assert_ok(medea_scaling_fit(points, 25, 1, &model, &test_error));
+        const medea_scaling_estimate near = medea_scaling_predict(&model, (double[]){80}),
+                                     far = medea_scaling_predict(&model, (double[]){256});
+        covered += far.low <= costs[6] && costs[6] <= far.high;
+        assert_true(near.high * far.low <= far.high * near.low);
+    }
+    return covered;
+}
+
 static void intervals_allow_for_costs_without_a_formula(void **state)
 {
     (void)state;
-    enum { TRIALS = 100 };
-    uint64_t seed = 8;
-    int covered = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        const double half = 10 + 100 * test_uniform(&seed);
-        for (int i = 0; i < 25; i++) {
-            const double p = 4 << i % 5;
-            points[i] = (medea_scaling_point){
-                {p}, (1 + 10 * p / (p + half)) * (1 + 0.005 * test_normal(&seed))};
-        }
-        assert_ok(medea_scaling_fit(points, 25, 1, &model, &test_error));
-        const double truth = 1 + 10 * 256 / (256 + half);
-        const medea_scaling_estimate near = medea_scaling_predict(&model, (double[]){80}),
-                                     far = medea_scaling_predict(&model, (double[]){256});
-        covered += far.low <= truth && truth <= far.high;
-        assert_true(near.high * far.low <= far.high * near.low);
-    }
-    assert_true(covered >= 80);
+    assert_in_range(count_covered(0.003), 80, 100);
+    assert_in_range(count_covered(0.03), 80, 100);
 }
 
 static void what_cannot_be_known_is_refused(void **state)
@@ -192,7 +203,7 @@ int main(void)
         cmocka_unit_test(exact_formulas_of_one_parameter_are_found),
         cmocka_unit_test(exact_formulas_of_several_parameters_are_found),
         cmocka_unit_test(coefficients_and_error_agree_with_gsl),
-        cmocka_unit_test(intervals_cover_nine_in_ten),
+        cmocka_unit_test(intervals_cover_formulas_and_stay_narrow),
         cmocka_unit_test(noise_is_no_change_of_regime),
         cmocka_unit_test(a_formula_that_strays_gets_a_wider_interval),
         cmocka_unit_test(intervals_allow_for_costs_without_a_formula),
