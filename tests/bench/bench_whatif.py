@@ -13,6 +13,29 @@ from harness import MEDEA, ROOT, WORK, helper, made_trace, measure, report
 FOLDER = WORK / "whatif"
 PROTOCOLS = ("blocking", "sendrecv", "nonblocking", "collective")
 NODES = 16
+# Steps of uneven work, after which each rank sends to the next few.
+EXCHANGE = """#include <mpi.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int rank, ranks, partners = atoi(argv[1]), bytes = atoi(argv[2]);
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    int sent[64] = {0}, received[64] = {0}, places[64];
+    for (int i = 0; i < ranks; i++)
+        places[i] = i * bytes;
+    for (int distance = 1; distance <= partners; distance++)
+        sent[(rank + distance) % ranks] = received[(rank + ranks - distance) % ranks] = bytes;
+    char *out = calloc(ranks, bytes), *in = calloc(ranks, bytes);
+    unsigned seed = rank + 1;
+    for (int step = 0; step < 30; step++) {
+        smpi_execute(1e-4 * (1 + atof(argv[3]) * rand_r(&seed) / RAND_MAX));
+        MPI_Alltoallv(out, sent, places, MPI_CHAR, in, received, places, MPI_CHAR, MPI_COMM_WORLD);
+    }
+    return MPI_Finalize();
+}
+"""
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 
 
@@ -34,16 +57,28 @@ def launcher(system: str, ranks: int) -> list[str]:
     return ["smpirun", "-np", str(ranks), "-platform", platform, *settings]
 
 
+def simulate(name: str, words: list[str], *command: str) -> str:
+    tracing = ("precision:9", "smpi/computing:yes", "smpi/display-sizes:yes")
+    run(*words, "-trace", "-trace-file", name, *(f"--cfg=tracing/{word}" for word in tracing), *command)
+    return name
+
+
 def record(system: str, protocol: str, ranks: int, number: int) -> str:
     name = f"{system}-{protocol}-{ranks}-{number}"
     words = launcher(system, ranks)
-    if words[0] == "mpirun":
-        run(MEDEA, "record", "-o", name, "--", *words, "./mpicc.out", protocol, "128", "4000")
-    else:
-        tracing = ("precision:9", "smpi/computing:yes", "smpi/display-sizes:yes")
-        words += ["-trace", "-trace-file", name, *(f"--cfg=tracing/{word}" for word in tracing)]
-        run(*words, "./smpicc.out", protocol, "1024", "12")
+    if words[0] == "smpirun":
+        return simulate(name, words, "./smpicc.out", protocol, "1024", "12")
+    run(MEDEA, "record", "-o", name, "--", *words, "./mpicc.out", protocol, "128", "4000")
     return name
+
+
+def moved(trace: str, old: str, new: str) -> float:
+    return replay(trace, "--machine", f"{new}.json", "--measured-on", f"{old}.json")["seconds"]
+
+
+def report_errors(what: str, errors: dict[str, float]) -> None:
+    detail = ", ".join(f"{case} {error:+.1f}" for case, error in errors.items())
+    report(f"{what}: mean error, %", mean(map(abs, errors.values())), detail, at_most=10)
 
 
 def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ...], runs: int) -> None:
@@ -64,16 +99,29 @@ def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ..
         traces.setdefault((system, case), []).append(record(system, *case, number))
     measured = {key: [replay(trace)["measured"] for trace in each] for key, each in traces.items()}
     for old, new in (systems, systems[::-1]):
-        errors = []
+        errors = {}
         for case in cases:
-            files = ("--machine", f"{new}.json", "--measured-on", f"{old}.json")
-            predicted = median(replay(trace, *files)["seconds"] for trace in traces[old, case])
-            errors.append(100 * (predicted / median(measured[new, case]) - 1))
-        detail = ", ".join(f"{name} on {ranks} {error:+.1f}" for (name, ranks), error in zip(cases, errors))
-        report(f"{old} to {new}: mean error, %", mean(map(abs, errors)), detail, at_most=10)
+            predicted = median(moved(trace, old, new) for trace in traces[old, case])
+            errors[f"{case[0]} on {case[1]}"] = 100 * (predicted / median(measured[new, case]) - 1)
+        report_errors(f"{old} to {new}", errors)
     if runs > 1:
         spread = mean(100 * stdev(times) / mean(times) for times in measured.values())
         report("  standard deviation of equal runs, %", spread)
+
+
+def bench_exchanges(systems: tuple[str, str]) -> None:
+    """MPI_Alltoallv by its partners, its bytes for each, and how uneven the work before it is."""
+    (FOLDER / "exchange.c").write_text(EXCHANGE)
+    run("smpicc", "-O2", "exchange.c", "-o", "exchange")
+    cases = ["/".join(words) for words in product(("1", "4", "15"), ("64", "4000", "100000"), ("0", "1"))]
+    traces = {
+        (system, case): simulate(f"{system}-{number}", launcher(system, NODES), "./exchange", *case.split("/"))
+        for system in systems
+        for number, case in enumerate(cases)
+    }
+    for old, new in (systems, systems[::-1]):
+        ratios = {case: moved(traces[old, case], old, new) / replay(traces[new, case])["measured"] for case in cases}
+        report_errors(f"MPI_Alltoallv, {old} to {new}", {case: 100 * (ratio - 1) for case, ratio in ratios.items()})
 
 
 def bench_speed() -> None:
@@ -91,5 +139,7 @@ shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir()
 bench_speed()
 bench_systems("smpicc", ("infiniband", "ethernet"), (4, NODES), runs=1)
+if shutil.which("smpicc"):
+    bench_exchanges(("infiniband", "ethernet"))
 bench_systems("mpicc", ("memory", "tcp"), (2,), runs=15)
 shutil.rmtree(FOLDER)

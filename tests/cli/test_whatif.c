@@ -114,6 +114,31 @@ static void collectives(simulation *self, int round)
                         rank == 2 ? 0 : bytes));
 }
 
+/* MPI_Alltoallv with one partner is one message. An MPI may wait for all members even so. */
+static void shift(simulation *self, int round, bool waits_for_all)
+{
+    const uint64_t bytes = round % 2 ? SMALL : MEDIUM;
+    double entered[RANKS], last = 0;
+    solve(self);
+    for (int rank = 0; rank < RANKS; rank++)
+        last = fmax(last, entered[rank] = self->now[rank]);
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        call(self, rank,
+             (waits_for_all ? last : fmax(entered[rank], entered[rank ^ 1])) +
+                 cost(self, (double)bytes),
+             "MPI_Alltoallv", collective(MEDEA_OPERATION_ALLTOALL, MEDEA_NONE, bytes, bytes));
+}
+
+static void shift_in_step(simulation *self, int round)
+{
+    shift(self, round, true);
+}
+
+static void shift_in_pairs(simulation *self, int round)
+{
+    shift(self, round, false);
+}
+
 /* The locations are threads here, with a serial part before each parallel region. */
 static void parallel_region(simulation *self, int round)
 {
@@ -212,6 +237,25 @@ static void collective_operations(void **state)
 {
     (void)state;
     check_program("collectives", collectives);
+}
+
+/* The dense all-to-all of these files costs several messages, as Bruck's algorithm does. */
+static void a_sparse_exchange_costs_what_its_messages_do(void **state)
+{
+    (void)state;
+    const char *format =
+        "{\"medea_machine\": 1, \"messages\": [{\"bytes\": 0, \"seconds\": %g}, "
+        "{\"bytes\": 1e6, \"seconds\": %g}], \"collectives\": [{\"operation\": \"alltoall\", "
+        "\"processes\": 4, \"costs\": [{\"bytes\": 8, \"seconds\": %g}]}]}";
+    shell_ok("printf '%s' 2e-5 0.00202 2e-4 >near.json; printf '%s' 3e-4 0.0103 3e-3 >far.json",
+             format, format);
+    const char *files = "--machine far.json --measured-on near.json";
+    const conditions far = {3e-4, 1e8, 1, false};
+    simulate(shift_in_step, measured, "in-step");
+    check_replay("in-step", shift_in_step, files, far);
+    simulate(shift_in_pairs, measured, "in-pairs");
+    assert_close(json_number(medea_json("whatif in-pairs %s", files), "summary/seconds"),
+                 simulate(shift_in_pairs, far, NULL), 0.03);
 }
 
 static void openmp_barriers(void **state)
@@ -356,6 +400,7 @@ int main(void)
         cmocka_unit_test(rendezvous_messages),
         cmocka_unit_test(non_blocking_messages),
         cmocka_unit_test(collective_operations),
+        cmocka_unit_test(a_sparse_exchange_costs_what_its_messages_do),
         cmocka_unit_test(openmp_barriers),
         cmocka_unit_test(hardware_files_give_network_and_speed),
         cmocka_unit_test(messages_that_arrive_together_queue_up),

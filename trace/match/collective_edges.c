@@ -58,6 +58,13 @@ static bool add_rule(medea_blocks *blocks, uint32_t location, const medea_collec
                                 awaited_ns == needed.latest_ns ? needed.count : 0,
                                 medea_edge_bytes(member->bytes_received),
                                 (uint8_t)kinds[member->shape], .is_loose = !holds});
+    /* Its partners are not known, but their data comes only after its own start. */
+    if (!holds && member->is_sparse)
+        medea_edge_add(blocks, member->end_location,
+                       (medea_edge){member->end_call,
+                                    {location, member->start_call},
+                                    .bytes = medea_edge_bytes(member->bytes_received),
+                                    .kind = MEDEA_EDGE_POSTED});
     return holds;
 }
 
@@ -87,6 +94,9 @@ static void add_meeting(medea_blocks *blocks, const medea_meeting *meeting)
         return;
     givers all = {medea_gathering_add(blocks, first->operation, meeting->member_count), 0,
                   MEDEA_NEVER};
+    if (blocks->failed)
+        return;
+    blocks->gatherings[all.gathering].is_sparse = first->is_sparse;
     givers lower = all;
     medea_ref last = members[0];
     for (size_t i = 0; i < meeting->member_count; i++) {

@@ -96,7 +96,7 @@ uint32_t medea_gathering_add(medea_blocks *blocks, medea_operation operation, ui
     if (blocks->failed)
         return MEDEA_NONE;
     blocks->gatherings[blocks->gathering_count] =
-        (medea_gathering){blocks->giver_count, 0, member_count, operation};
+        (medea_gathering){blocks->giver_count, 0, member_count, .operation = operation};
     return (uint32_t)blocks->gathering_count++;
 }
 

@@ -133,6 +133,7 @@ typedef struct {
     size_t first_giver;
     uint32_t giver_count, member_count;
     medea_operation operation;
+    bool is_sparse; /* a member may exchange data with only some of the others */
 } medea_gathering;
 
 static inline bool medea_edges_add(medea_edges *edges, medea_edge edge)

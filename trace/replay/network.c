@@ -37,16 +37,20 @@ double medea_overhead_seconds(const medea_network *network, double bytes)
                : 0;
 }
 
-/* The least size that takes `seconds`. */
+/* The least size at which the curve rises through `seconds`. It may also fall, where MPI turns to
+ * another algorithm. A time below all points is that of the cheapest. */
 static double curve_bytes(const medea_cost_curve *curve, double seconds)
 {
-    const medea_cost *high = curve->points, *last = curve->points + curve->count - 1;
-    while (high < last && high->seconds < seconds)
-        high++;
-    if (high == curve->points || high->seconds <= high[-1].seconds)
-        return high->bytes;
-    return high->bytes + (seconds - high->seconds) * (high->bytes - high[-1].bytes) /
-                             (high->seconds - high[-1].seconds);
+    const medea_cost *cheapest = curve->points, *last = curve->points + curve->count - 1;
+    for (const medea_cost *low = curve->points; low < last; low++) {
+        const medea_cost *high = low + 1;
+        if (low->seconds <= seconds && low->seconds < high->seconds &&
+            (seconds <= high->seconds || high == last))
+            return low->bytes + (seconds - low->seconds) * (high->bytes - low->bytes) /
+                                    (high->seconds - low->seconds);
+        cheapest = high->seconds < cheapest->seconds ? high : cheapest;
+    }
+    return seconds > last->seconds ? last->bytes : cheapest->bytes;
 }
 
 /* The depth of a binary tree over `members`. */
@@ -128,16 +132,41 @@ static medea_transfer collective_transfer(const medea_network *measured,
         1e9 * medea_collective_seconds(network, operation, members, bytes)};
 }
 
+static medea_transfer message_transfer(const medea_network *measured, const medea_network *network,
+                                       double bytes)
+{
+    return (medea_transfer){1e9 * medea_message_seconds(measured, bytes),
+                            1e9 * medea_message_seconds(network, bytes)};
+}
+
+/* A trace does not tell how many partners a member of MPI_Alltoallv has. With few, its data costs
+ * about what one message does, so that holds if it explains the time better than all of them do. */
+static medea_transfer sparse_transfer(const medea_network *measured, const medea_network *network,
+                                      const medea_gathering *gathering, const medea_need *need,
+                                      double since_ns)
+{
+    if (need->lacks_size && measured->messages.count > 0)
+        return message_transfer(measured, network,
+                                curve_bytes(&measured->messages, since_ns / 1e9));
+    const medea_transfer few = message_transfer(measured, network, need->bytes);
+    const double all_ns =
+        1e9 * medea_collective_seconds(measured, gathering->operation, gathering->member_count,
+                                       block_bytes(need));
+    return !need->lacks_size && fabs(since_ns - few.old_ns) < fabs(since_ns - all_ns)
+               ? few
+               : collective_transfer(measured, network, gathering, need, since_ns);
+}
+
 medea_transfer medea_transfer_of(const medea_network *measured, const medea_network *network,
                                  const medea_graph *graph, const medea_need *need, double since_ns)
 {
     if (!is_transfer(graph, need))
         return (medea_transfer){0, 0};
-    if (medea_need_gathers(need))
-        return collective_transfer(measured, network, &graph->gatherings[need->gathering], need,
-                                   since_ns);
-    return (medea_transfer){1e9 * medea_message_seconds(measured, need->bytes),
-                            1e9 * medea_message_seconds(network, need->bytes)};
+    if (!medea_need_gathers(need))
+        return message_transfer(measured, network, need->bytes);
+    const medea_gathering *gathering = &graph->gatherings[need->gathering];
+    return gathering->is_sparse ? sparse_transfer(measured, network, gathering, need, since_ns)
+                                : collective_transfer(measured, network, gathering, need, since_ns);
 }
 
 bool medea_network_lacks_sizes(const medea_graph *graph)
