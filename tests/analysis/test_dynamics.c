@@ -207,27 +207,77 @@ static double visit_loops(test_trace *trace, double now, const char *kind, int c
 }
 
 /* The parallel loops of a hydrodynamics code: each step solves its materials' equation of state 35
- * times in 11 groups, which makes most of its calls. */
+ * times in 11 groups, which makes most of its calls. On a tiny mesh all loops take equally long. */
 static void an_inner_loop_is_not_the_time_step(void **state)
 {
     (void)state;
-    for (int steps = 5; steps <= 12; steps += 7) {
-        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("hydro%d", steps), 1);
+    for (int trial = 0; trial < 4; trial++) {
+        const int steps = trial % 2 ? 12 : 5;
+        const double heavy = trial < 2 ? 1e-3 : 1e-4;
+        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("hydro%d", trial), 1);
         double now = 0;
         for (int step = 0; step < steps; step++) {
-            now = visit_loops(trace, now, "force", 14, 1e-3);
+            now = visit_loops(trace, now, "force", 14, heavy);
             for (int material = 0; material < 11; material++) {
-                for (int i = 0; i < (material < 5 ? 1 : material < 10 ? 2 : 20); i++)
-                    now = visit_loops(trace, now, "energy", 8, 1e-4);
+                for (int i = 0; i < (material < 5 ? 1 : material < 10 ? 2 : 20); i++) {
+                    now = visit_loops(trace, now, "energy", 6, 1e-4);
+                    for (int pass = 0; pass < 3; pass++)
+                        now = visit_loops(trace, now, "pressure", 2, 1e-4);
+                }
                 now = visit_loops(trace, now, "sound", 2, 1e-4);
             }
-            now = visit_loops(trace, now, "constraint", 2, 1e-3);
+            now = visit_loops(trace, now, "constraint", 2, heavy);
         }
         trace_end(trace);
         trace_destroy(trace);
-        assert_near(json_number(medea_json("dynamics hydro%d", steps), "summary/iterations"), steps,
+        assert_near(json_number(medea_json("dynamics hydro%d", trial), "summary/iterations"), steps,
                     0);
     }
+}
+
+static double call_after(test_trace *trace, double now, double seconds, const char *name)
+{
+    trace_visit(trace, 0, now + seconds, now + seconds + 1e-6, name);
+    return now + seconds + 1e-6;
+}
+
+/* Only MPI calls show. A step assembles in two parts, and then solves in 35 turns or more. */
+static void a_solver_is_not_the_time_step(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (int varies = 0; varies <= 1; varies++) {
+        test_trace *trace = trace_begin(scratch_path("medea.db"), test_format("cg%d", varies), 1);
+        double now = 0;
+        for (int step = 0; step < 12; step++) {
+            now = call_after(trace, now, varies ? 5e-3 : 2e-2, "MPI_Sendrecv");
+            now = call_after(trace, now, varies ? 5e-3 : 2e-2, "MPI_Bcast");
+            for (int turns = 35 + (int)(20 * varies * test_uniform(&seed)); turns > 0; turns--) {
+                now = call_after(trace, now, 2e-4, "MPI_Sendrecv");
+                now = call_after(trace, now, 8e-4, "MPI_Allreduce");
+            }
+        }
+        trace_end(trace);
+        trace_destroy(trace);
+        assert_near(json_number(medea_json("dynamics cg%d", varies), "summary/iterations"), 12, 0);
+    }
+}
+
+/* The first step's length is given, so it lacks the reduction that begins each of the others. */
+static void a_first_step_that_lacks_a_call_counts(void **state)
+{
+    (void)state;
+    static const char *const calls[] = {"MPI_Irecv", "MPI_Isend", "MPI_Waitall", "MPI_Wait"};
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "halos", 1);
+    double now = 0;
+    for (int step = 0; step < 12; step++) {
+        now = step > 0 ? call_after(trace, now, 1e-3, "MPI_Allreduce") : now;
+        for (int i = 0; i < 16; i++)
+            now = call_after(trace, now, i == 4 ? 5e-3 : 1e-6, calls[i / 4]);
+    }
+    trace_end(trace);
+    trace_destroy(trace);
+    assert_near(json_number(medea_json("dynamics halos"), "summary/iterations"), 12, 0);
 }
 
 /* Every 20th step rebuilds its lists, with more kinds of message than a step has. */
@@ -308,6 +358,8 @@ int main(void)
         cmocka_unit_test(columns_are_series_by_host_with_gaps_told),
         cmocka_unit_test(a_change_too_small_to_matter_is_not_told),
         cmocka_unit_test(an_inner_loop_is_not_the_time_step),
+        cmocka_unit_test(a_solver_is_not_the_time_step),
+        cmocka_unit_test(a_first_step_that_lacks_a_call_counts),
         cmocka_unit_test(a_rebuild_makes_no_outer_loop),
         cmocka_unit_test(a_new_name_in_each_step_counts_as_its_callers_time),
         cmocka_unit_test(a_staircase_is_one_finding_and_a_drifting_period_is_one),

@@ -34,13 +34,16 @@ static bool is_library_call(const reader *self, uint32_t callpath)
     return medea_is_communication(activity) || activity == MEDEA_SYNCHRONIZATION;
 }
 
-/* Polls come in any number, and small helpers would drown the loop's own calls. */
-static bool tells_structure(const reader *self, uint32_t callpath, double heaviest)
+/* Polls come in any number, and small helpers would drown the loop's own calls. A region that is
+ * light only because it is rare is no helper. */
+static bool tells_structure(const reader *self, uint32_t callpath, const path *heaviest)
 {
     const medea_run *run = self->search->run;
     if (self->search->regions->roles[run->callpaths[callpath].region].polls)
         return false;
-    return is_library_call(self, callpath) || self->paths[callpath].seconds >= heaviest / 100;
+    const path *own = &self->paths[callpath];
+    return is_library_call(self, callpath) || own->seconds >= heaviest->seconds / 100 ||
+           own->seconds / own->visits >= heaviest->seconds / heaviest->visits / 4;
 }
 
 /* A loop of only a few turns must be seen too, or one within it would pass for the main loop. */
@@ -68,7 +71,7 @@ static void choose_paths(reader *self, uint32_t location)
     const medea_run *run = search->run;
     const uint32_t time = medea_run_find_metric(run, "time");
     const uint32_t visits = medea_run_find_metric(run, "visits");
-    double heaviest = 0;
+    path heaviest = {0};
     for (size_t i = search->first_cells[location]; i < search->first_cells[location + 1]; i++) {
         const medea_profile_cell *cell = &search->cells[i];
         if (cell->metric == visits)
@@ -88,12 +91,14 @@ static void choose_paths(reader *self, uint32_t location)
         const bool is_within = parent != MEDEA_NONE && self->paths[parent].within_repeated;
         at->is_watched = repeats && !is_within;
         at->within_repeated = repeats || is_within;
-        heaviest = at->is_watched ? MEDEA_MAX(heaviest, at->seconds) : heaviest;
+        heaviest = at->is_watched && at->seconds > heaviest.seconds ? *at : heaviest;
     }
-    if (search->named == MEDEA_NONE && heaviest > 0)
-        watch_rare_paths(self);
-    for (uint32_t i = 0; i < run->callpath_count && search->named == MEDEA_NONE; i++)
-        self->paths[i].is_watched = self->paths[i].is_watched && tells_structure(self, i, heaviest);
+    if (search->named != MEDEA_NONE || heaviest.seconds == 0)
+        return;
+    watch_rare_paths(self);
+    for (uint32_t i = 0; i < run->callpath_count; i++)
+        self->paths[i].is_watched =
+            self->paths[i].is_watched && tells_structure(self, i, &heaviest);
 }
 
 static bool enter(reader *self, const medea_event *event)
@@ -235,7 +240,8 @@ static void close_gaps(reader *self, medea_loop *loop, bool leads, int64_t room_
 
 static medea_loop repeated_loop(reader *self, const medea_location *location, medea_pool *pool)
 {
-    const medea_repeats found = medea_repeats_find(self->calls, self->call_count, &self->pool);
+    const medea_repeats found =
+        medea_repeats_find(self->calls, self->call_count, MEDEA_FEWEST_ITERATIONS, &self->pool);
     if (found.count < 2)
         return heaviest_loop(self, pool);
     const uint32_t first = self->calls[found.firsts[found.count - 1]].callpath;
