@@ -1,8 +1,6 @@
 /* Levels and periods are taken out of a series; variability and peaks are read from the rest. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
-#include "stats/summary.h"
-#include <math.h>
 #include <stdlib.h>
 
 static double area_of(const medea_property *property)
@@ -84,38 +82,19 @@ double medea_parts_level(const medea_series_parts *parts, size_t index)
     return medea_stretch_at(stretch, (double)index);
 }
 
-/* Skewed, correlated noise comes in bursts, which look like levels. The ranks are not fooled. */
-static bool drop_bursts(medea_series_parts *parts, const medea_levels_options *options)
-{
-    static const double least_correlation = 0.3, least_skew = 0.25;
-    medea_levels_subtract(&parts->levels, parts->values, parts->rest);
-    if (parts->levels.count == 1 || parts->levels.wanders ||
-        parts->levels.correlation < least_correlation ||
-        fabs(medea_tails_fit(parts->rest, parts->count).skew) < least_skew)
-        return true;
-    medea_levels of_ranks;
-    medea_grade(parts->values, parts->count, false, parts->rest);
-    if (!medea_levels_find(parts->rest, parts->count, options, &parts->pool, &of_ranks))
-        return false;
-    if (of_ranks.count == 1 && of_ranks.stretches->slope == 0) {
-        parts->levels = of_ranks;
-        parts->levels.stretches->mean = medea_moments_of(parts->tamed, parts->count).mean;
-    }
-    return true;
-}
-
 bool medea_parts_find_levels(medea_series_parts *parts)
 {
     const medea_levels_options options = {medea_widest_peak(parts->count) + 1,
                                           .series_count = parts->series_count};
     medea_tame_outliers(parts->values, parts->count, options.shortest - 1, parts->tamed);
-    if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels) ||
-        !drop_bursts(parts, &options))
+    if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels))
         return false;
-    medea_levels_subtract(&parts->levels, parts->values, parts->rest);
-    for (size_t t = 0; t < parts->count; t++)
-        if (fabs(parts->rest[t]) <= parts->rounding)
-            parts->rest[t] = 0;
+    const medea_stretch *at = parts->levels.stretches;
+    for (size_t t = 0; t < parts->count; t++) {
+        at += t == at->to;
+        const double rest = parts->values[t] - medea_stretch_at(at, (double)t);
+        parts->rest[t] = fabs(rest) <= parts->rounding ? 0 : rest;
+    }
     return true;
 }
 
@@ -186,7 +165,7 @@ bool medea_behaviour_find(const double *values, size_t count, size_t series_coun
     parts.scale = parts.pool.failed ? 0 : take_values(&parts, values, count);
     static void (*const steps[])(medea_series_parts *) = {
         medea_parts_take_periods, medea_parts_add_movements, medea_parts_add_variability,
-        medea_parts_add_peaks};
+        medea_parts_add_peaks, medea_parts_drop_echoes};
     if (parts.scale > 0 && medea_parts_find_levels(&parts)) {
         for (size_t i = 0; i < MEDEA_COUNT(steps) && !parts.pool.failed; i++)
             steps[i](&parts);

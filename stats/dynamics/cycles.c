@@ -2,7 +2,7 @@
  * are found again. */
 #include "stats/dynamics/parts.h"
 #include "stats/dynamics/period.h"
-#include <math.h>
+#include "stats/summary.h"
 
 enum { MOST_PERIODS = 3, FEW_CYCLES = 8 };
 
@@ -11,13 +11,9 @@ static const double about_as_good = 1.3; /* the ratio of two fits' errors that n
 /* Fills `spaced`, which has the gaps, with the values less their levels, or less one line. */
 static void lay_out(medea_series_parts *parts, bool by_line, double *spaced, size_t length)
 {
-    medea_stretch line = {0};
-    medea_line_sums lines;
-    medea_pool scratch = {0};
-    if (by_line && medea_lines_start(&lines, parts->tamed, parts->count, &scratch))
-        line = medea_stretch_fit(&lines, 0, parts->count, 0);
-    parts->pool.failed |= scratch.failed;
-    medea_pool_release(&scratch);
+    const medea_stretch line = {0, parts->count,
+                                by_line ? medea_moments_of(parts->tamed, parts->count).mean : 0,
+                                parts->levels.slope};
     for (size_t t = 0; parts->positions && t < length; t++)
         spaced[t] = NAN;
     for (size_t t = 0; t < parts->count; t++)
@@ -57,50 +53,35 @@ static medea_property describe_pattern(const medea_series_parts *parts,
                             .period = period->period};
 }
 
-/* The error of the levels, without their slopes, over that of the pattern. */
-static double levels_against_pattern(const medea_series_parts *parts, const double *spaced,
-                                     const double *pattern)
-{
-    double by_levels = 0, by_pattern = 0, mean = 0;
-    for (size_t t = 0; t < parts->count; t++) {
-        const size_t at = medea_parts_position(parts, t);
-        by_pattern += (spaced[at] - pattern[at]) * (spaced[at] - pattern[at]);
-        mean += (spaced[at] - pattern[at]) / (double)parts->count;
-    }
-    for (const medea_stretch *at = parts->levels.stretches;
-         at < parts->levels.stretches + parts->levels.count; at++)
-        for (size_t t = at->from; t < at->to; t++)
-            by_levels += pow(parts->values[t] - at->mean, 2);
-    return by_levels > parts->rounding * parts->rounding
-               ? by_levels / fabs(by_pattern - mean * mean * (double)parts->count)
-               : 0;
-}
+typedef enum { CYCLES, STEPS, BOTH } reading;
 
-/* The edges of clean steps have power at every frequency, which can pass for any period. */
-static bool explains_most(const double *spaced, const double *pattern, size_t length)
+/* What to make of a period that the levels follow too. Stairs are steps, and so is what a pattern
+ * explains little of, since the edges of steps have power at every frequency. */
+static reading read_levels(const medea_series_parts *parts, const double *spaced,
+                           const double *pattern, double period)
 {
-    double known = 0, sum = 0, before = 0, after = 0;
-    for (size_t t = 0; t < length; t++) {
-        if (isnan(spaced[t]))
-            continue;
-        known++;
-        sum += spaced[t] - pattern[t];
-        before += spaced[t] * spaced[t];
-        after += (spaced[t] - pattern[t]) * (spaced[t] - pattern[t]);
-    }
-    return after - sum * sum / known < before / 2;
-}
-
-static bool is_staircase(const medea_levels *levels)
-{
+    const medea_stretch *at = parts->levels.stretches;
+    double by_line = 0, by_levels = 0, by_pattern = 0, sum = 0;
     size_t rises = 0;
-    for (size_t i = 1; i < levels->count; i++)
-        rises += levels->stretches[i].mean > levels->stretches[i - 1].mean;
-    return rises == 0 || rises == levels->count - 1;
+    for (size_t t = 0; t < parts->count; t++) {
+        const size_t position = medea_parts_position(parts, t);
+        rises += t == at->to && at[1].mean > at->mean;
+        at += t == at->to;
+        by_line += pow(spaced[position], 2);
+        by_levels += pow(parts->values[t] - at->mean, 2);
+        by_pattern += pow(spaced[position] - pattern[position], 2);
+        sum += spaced[position] - pattern[position];
+    }
+    by_pattern = fabs(by_pattern - sum * sum / (double)parts->count);
+    if (by_levels > about_as_good * by_pattern + parts->rounding * parts->rounding)
+        return CYCLES;
+    if (rises == 0 || rises == parts->levels.count - 1 || by_pattern >= by_line / 2)
+        return STEPS;
+    return (double)parts->count < FEW_CYCLES * period ? BOTH : CYCLES;
 }
 
 /* Finds a period in the values less their levels or one line, and takes its pattern out. */
-static bool take_period(medea_series_parts *parts, bool by_line, double *spaced, double *pattern)
+static reading take_period(medea_series_parts *parts, bool by_line, double *spaced, double *pattern)
 {
     const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
     medea_cycle_period period = {0};
@@ -113,34 +94,13 @@ static bool take_period(medea_series_parts *parts, bool by_line, double *spaced,
     const double spacing = (double)length / (double)parts->count;
     if (parts->pool.failed || period.period == 0 ||
         (spacing > 1.5 && period.period < 2.5 * spacing))
-        return false;
-    medea_property found = describe_pattern(parts, &period, pattern);
-    if (!(found.after - found.before > parts->rounding))
-        return false;
-    /* Stairs, and a few long cycles of clean steps, are better told as steps. */
-    if (by_line && levels_against_pattern(parts, spaced, pattern) < about_as_good) {
-        if (is_staircase(&parts->levels) || !explains_most(spaced, pattern, length))
-            return false;
-        if ((double)parts->count < FEW_CYCLES * period.period) {
-            medea_parts_add_property(parts, found);
-            return false;
-        }
-    }
-    for (size_t t = 0; t < parts->count; t++)
+        return STEPS;
+    const reading found = by_line ? read_levels(parts, spaced, pattern, period.period) : CYCLES;
+    for (size_t t = 0; found == CYCLES && t < parts->count; t++)
         parts->values[t] -= pattern[medea_parts_position(parts, t)];
-    if (!medea_parts_find_levels(parts))
-        return false;
-    found = describe_pattern(parts, &period, pattern);
-    for (size_t i = 0; i < parts->out->property_count; i++) { /* a harmonic, sideband or remnant */
-        const medea_property *known = &parts->out->properties[i];
-        const double ratio = known->period / period.period;
-        const double cycles_apart = fabs(ratio - round(ratio)) * (double)length / known->period;
-        if (fabs(ratio - round(ratio)) < 0.02 * ratio || (ratio > 0.5 && cycles_apart < 3) ||
-            found.after - found.before < 0.1 * (known->after - known->before))
-            return true;
-    }
-    medea_parts_add_property(parts, found);
-    return true;
+    if (found == BOTH || (found == CYCLES && medea_parts_find_levels(parts)))
+        medea_parts_add_property(parts, describe_pattern(parts, &period, pattern));
+    return found;
 }
 
 void medea_parts_take_periods(medea_series_parts *parts)
@@ -148,12 +108,37 @@ void medea_parts_take_periods(medea_series_parts *parts)
     const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
     double *spaced = medea_pool_take(&parts->pool, length, sizeof *spaced);
     double *pattern = medea_pool_take(&parts->pool, length, sizeof *pattern);
-    for (size_t i = 0; i < MOST_PERIODS && !parts->pool.failed; i++) {
-        const size_t known = parts->out->property_count;
+    reading found = CYCLES;
+    for (size_t i = 0; i < MOST_PERIODS && found == CYCLES && !parts->pool.failed; i++) {
         const bool may_hide_cycles = parts->levels.count >= MEDEA_LEAST_CYCLES;
-        if (may_hide_cycles && take_period(parts, true, spaced, pattern))
-            continue;
-        if (parts->out->property_count > known || !take_period(parts, false, spaced, pattern))
-            break;
+        found = may_hide_cycles ? take_period(parts, true, spaced, pattern) : STEPS;
+        found = found == STEPS ? take_period(parts, false, spaced, pattern) : found;
     }
+}
+
+/* Whether `later` is a remnant, a harmonic, a sideband or a multiple of `known`. A multiple that is
+ * much higher has a cause of its own, like a checkpoint among rebuilds. */
+static bool echoes(const medea_property *later, const medea_property *known, size_t count)
+{
+    const double size = fabs((later->after - later->before) / (known->after - known->before));
+    const double ratio = fmax(known->period / later->period, later->period / known->period);
+    const double off = fabs(ratio - round(ratio));
+    const bool is_related = later->period > 1.5 * known->period
+                                ? off < 0.05
+                                : off < 0.02 * ratio || off * (double)count < 3 * known->period;
+    return size < (is_related ? 2 : 0.1);
+}
+
+void medea_parts_drop_echoes(medea_series_parts *parts)
+{
+    medea_property *all = parts->out->properties;
+    size_t kept = 0;
+    for (size_t i = 0; i < parts->out->property_count; i++) {
+        bool is_echo = false;
+        for (size_t j = 0; j < kept && all[i].period > 0; j++)
+            is_echo |= all[j].period > 0 && echoes(&all[i], &all[j], parts->count);
+        all[kept] = all[i];
+        kept += !is_echo;
+    }
+    parts->out->property_count = kept;
 }

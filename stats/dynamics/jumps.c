@@ -1,6 +1,5 @@
 #include "stats/dynamics/jumps.h"
 #include "stats/dynamics/noise.h"
-#include <math.h>
 #include <string.h>
 
 enum { NEIGHBOURHOOD = 12 }; /* widths on either side */

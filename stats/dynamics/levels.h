@@ -3,18 +3,21 @@
 #define MEDEA_STATS_DYNAMICS_LEVELS_H
 #include "stats/dynamics/lines.h"
 
+/** Noise with more than this at lag 1 drifts. */
+#define MEDEA_SLOW_CORRELATION 0.5
+
 /** Where one stretch gives way to the next. */
 typedef struct {
-    bool jumps;      /* else it only bends */
-    bool stands_out; /* a jump, or a bend that shapes the whole series */
-    double confidence;
+    bool jumps;                          /* else it only bends */
+    bool stands_out;                     /* a jump, or a bend that shapes the whole series */
+    double confidence, slope_confidence; /* the second is of the stretch that begins */
 } medea_joint;
 
 typedef struct {
     medea_stretch *stretches;
     medea_joint *joints; /* joints[i] is at the start of stretch i; the first means nothing */
-    double *slope_confidences;
     size_t count;
+    double slope;       /* of one line through all */
     double correlation; /* of what is left, at lag 1; 0 or more */
 
     /* What is left never settles, like a random walk. Then no test can tell a change from noise:
@@ -31,8 +34,5 @@ typedef struct {
 /** Takes finite values without gross outliers. `pool` owns the arrays. False if memory runs out. */
 bool medea_levels_find(const double *values, size_t count, const medea_levels_options *options,
                        medea_pool *pool, medea_levels *out);
-
-/** Fills out[t] with values[t] less its level or line. */
-void medea_levels_subtract(const medea_levels *levels, const double *values, double *out);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef MEDEA_STATS_DYNAMICS_LINES_H
 #define MEDEA_STATS_DYNAMICS_LINES_H
 #include "base/memory.h"
+#include <math.h>
 
 enum { MEDEA_SHORTEST_LINE = 5 }; /* fewer values fit a line too easily */
 
@@ -46,7 +47,13 @@ static inline double medea_stretch_cost(const medea_line_sums *lines, size_t fro
     return gain > slope_penalty ? error - gain + slope_penalty : error;
 }
 
-/** The level or line that has that cost. */
+static inline double medea_stretch_error(const medea_line_sums *lines, const medea_stretch *stretch)
+{
+    return medea_stretch_cost(lines, stretch->from, stretch->to,
+                              stretch->slope == 0 ? INFINITY : 0);
+}
+
+/** The level or line that has the least cost. */
 medea_stretch medea_stretch_fit(const medea_line_sums *lines, size_t from, size_t to,
                                 double slope_penalty);
 

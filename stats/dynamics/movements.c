@@ -1,6 +1,5 @@
 /* Steps and trends, read from a series' levels and lines. */
 #include "stats/dynamics/parts.h"
-#include <math.h>
 
 enum { MOST_PEAK_PARTS = 5, WIDEST_FLAT_PEAK = 15 };
 
@@ -65,7 +64,7 @@ static size_t add_trend(medea_series_parts *parts, size_t index)
     const medea_levels *levels = &parts->levels;
     const medea_stretch *first = &levels->stretches[index];
     medea_property trend = {MEDEA_PROPERTY_TREND, first->from, .before = first_level(first),
-                            .confidence = levels->slope_confidences[index]};
+                            .confidence = levels->joints[index].slope_confidence};
     size_t end = index;
     for (; end < levels->count && (end == index || !jumps(parts, end)); end++) {
         const medea_stretch *at = &levels->stretches[end];
@@ -76,7 +75,7 @@ static size_t add_trend(medea_series_parts *parts, size_t index)
             continue;
         trend.to = at->to - 1;
         trend.after = last_level(at);
-        trend.confidence = fmax(trend.confidence, levels->slope_confidences[end]);
+        trend.confidence = fmax(trend.confidence, levels->joints[end].slope_confidence);
     }
     medea_parts_add_property(parts, trend);
     return end;

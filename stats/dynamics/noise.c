@@ -1,7 +1,6 @@
 /* With r the residuals, u[t] = r[t] + memory u[t-1] is AR(1) if `memory` is the moving-average
  * coefficient. A few values of it are tried at once. */
 #include "stats/dynamics/noise.h"
-#include <math.h>
 #include <stdint.h>
 
 static const double memories[] = {0, 0.4, 0.65, 0.8};
@@ -12,19 +11,6 @@ enum { MEMORIES = MEDEA_COUNT(memories) };
 typedef struct {
     double last[MEMORIES], squares[MEMORIES], jumps[MEMORIES];
 } filtered;
-
-double medea_noise_variance(const medea_line_sums *lines, const medea_stretch *stretches,
-                            size_t count)
-{
-    double squares = 0;
-    for (const medea_stretch *at = stretches; at < stretches + count; at++) {
-        double gain;
-        squares += medea_level_error(lines, at->from, at->to, &gain);
-        squares -= at->slope != 0 ? gain : 0;
-    }
-    return fmax(squares / (double)(stretches[count - 1].to - stretches->from),
-                MEDEA_LEAST_VARIANCE);
-}
 
 static filtered filter(const medea_line_sums *lines, const medea_stretch *stretch, filtered sums)
 {
@@ -48,9 +34,7 @@ static medea_noise noise_with(const filtered *sums, size_t which, double length,
                  jumps = sums->jumps[which];
     const double seen = fmax(1 - jumps / (2 * squares), memory);
     const double innovation = ((1 - seen) * (1 - seen) * squares + seen * jumps) / length;
-    /* Each fitted parameter hides about (1 + correlation) / n of the correlation. */
-    const double hidden = fmin(parameters * (1 + seen) / length, seen - memory);
-    const double gain = (1 - memory) / fmax(1 - seen - hidden, 1 / length);
+    const double gain = (1 - memory) / fmax(1 - seen, 1 / length);
     return (medea_noise){squares / length, seen, length * log(innovation) + (memory > 0 ? 2 : 0),
                          innovation * gain * gain * length / fmax(length - parameters, 1)};
 }

@@ -12,10 +12,6 @@ typedef struct {
     double long_run_variance;     /* of a long mean, times its length */
 } medea_noise;
 
-/** The mean square of what neighbouring stretches leave. */
-double medea_noise_variance(const medea_line_sums *lines, const medea_stretch *stretches,
-                            size_t count);
-
 /** The noise around stretches that cover the series. */
 medea_noise medea_noise_fit(const medea_line_sums *lines, const medea_stretch *stretches,
                             size_t count);

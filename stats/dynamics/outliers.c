@@ -28,21 +28,6 @@ void medea_rough_quantiles(const double *values, size_t count, bool of_sizes, co
         medea_select_quantiles(sample, taken, shares, share_count, out);
 }
 
-void medea_grade(const double *values, size_t count, bool of_sizes, double *out)
-{
-    double shares[MEDEA_GRADES - 1], bounds[MEDEA_GRADES - 1];
-    for (size_t i = 0; i < MEDEA_GRADES - 1; i++)
-        shares[i] = (double)(i + 1) / MEDEA_GRADES;
-    medea_rough_quantiles(values, count, of_sizes, shares, MEDEA_GRADES - 1, bounds);
-    for (size_t t = 0; t < count; t++) {
-        const double value = of_sizes ? fabs(values[t]) : values[t];
-        size_t below = 0;
-        for (size_t step = MEDEA_GRADES / 2; step > 0; step /= 2)
-            below += bounds[below + step - 1] < value ? step : 0;
-        out[t] = (double)below;
-    }
-}
-
 /* Puts `value` in the place of `gone` in a sorted window. */
 static void replace_sorted(double *window, size_t width, double gone, double value)
 {
@@ -77,16 +62,21 @@ static void running_median(const double *values, size_t count, size_t reach, dou
 double medea_rough_spread(const double *values, size_t count)
 {
     double decile;
-    medea_rough_quantiles(values, count, true, &(double){0.9}, 1, &decile);
-    return decile / 1.645;
+    medea_rough_quantiles(values, count, true, &(double){0.8}, 1, &decile);
+    return decile / 1.2816;
+}
+
+double medea_jitter(const double *values, size_t count, double *scratch)
+{
+    for (size_t t = 1; t < count; t++)
+        scratch[t] = values[t] - values[t - 1];
+    return medea_rough_spread(scratch + 1, count - 1) / M_SQRT2;
 }
 
 void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out)
 {
     const size_t last = count - 1 - reach;
-    for (size_t t = 1; t < count; t++)
-        out[t] = values[t] - values[t - 1];
-    const double margin = 3 * medea_rough_spread(out + 1, count - 1) / M_SQRT2;
+    const double margin = 2.5 * medea_jitter(values, count, out);
     running_median(values, count, reach, out);
     /* A trend goes on to the ends, where the medians stand still. */
     const double first_slope = (out[2 * reach] - out[reach]) / (double)reach;

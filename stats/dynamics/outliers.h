@@ -6,7 +6,7 @@
 /** The most values in a row that count as a peak, not as a level, in a series this long. */
 size_t medea_widest_peak(size_t count);
 
-/** Copies finite values to `out`, another array, pulling each to within three standard deviations
+/** Copies finite values to `out`, another array, pulling each to within 2.5 standard deviations
  * of the median of its `reach` neighbours on either side. Steps and trends pass unchanged. */
 void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out);
 
@@ -15,14 +15,11 @@ void medea_tame_outliers(const double *values, size_t count, size_t reach, doubl
 void medea_rough_quantiles(const double *values, size_t count, bool of_sizes, const double *shares,
                            size_t share_count, double *out);
 
-/** The standard deviation that a normal sample with the same ninth decile of sizes has. */
+/** The standard deviation that a normal sample with the same eighth decile of sizes has. */
 double medea_rough_spread(const double *values, size_t count);
 
-enum { MEDEA_GRADES = 32 };
-
-/** Fills `out`, which may be `values`, with the rank of each value or of its size, in MEDEA_GRADES
- * steps from 0. */
-void medea_grade(const double *values, size_t count, bool of_sizes, double *out);
+/** That of white noise with the same differences, which changes hardly touch. */
+double medea_jitter(const double *values, size_t count, double *scratch);
 
 /** A skewed, heavy-tailed distribution: Tukey's g-and-h, fitted to quantiles. */
 typedef struct {

@@ -46,5 +46,6 @@ void medea_parts_take_periods(medea_series_parts *parts);
 void medea_parts_add_movements(medea_series_parts *parts);
 void medea_parts_add_variability(medea_series_parts *parts);
 void medea_parts_add_peaks(medea_series_parts *parts);
+void medea_parts_drop_echoes(medea_series_parts *parts);
 
 #endif

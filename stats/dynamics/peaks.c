@@ -4,7 +4,6 @@
 #include "stats/dynamics/parts.h"
 #include "stats/dynamics/period.h"
 #include <gsl/gsl_cdf.h>
-#include <math.h>
 #include <stdlib.h>
 
 static const double false_alarm_chance = 0.002;

@@ -1,5 +1,7 @@
 #include "stats/dynamics/period.h"
 #include "stats/dynamics/outliers.h"
+#include "stats/dynamics/scales.h"
+#include "stats/summary.h"
 #include <gsl/gsl_fft_real.h>
 #include <math.h>
 #include <stdint.h>
@@ -20,23 +22,16 @@ typedef struct {
 /* Takes out the correlation at lag 1, and clips, so that no few values make a period. */
 static void whiten(const double *values, size_t count, double *out)
 {
-    double q[3], squares = 0, products = 0;
+    double q[3];
     medea_rough_quantiles(values, count, false, (const double[]){0.05, 0.5, 0.95}, 3, q);
     const double reach = q[2] > q[0] ? 1.25 * (q[2] - q[0]) : INFINITY;
-    double mean = 0;
-    for (size_t t = 0; t < count; t++) {
+    for (size_t t = 0; t < count; t++)
         out[t] = isnan(values[t]) ? 0 : fmax(fmin(values[t] - q[1], reach), -reach);
-        mean += out[t] / (double)count;
-    }
-    for (size_t t = 0; t < count; t++) {
-        out[t] -= mean;
-        squares += out[t] * out[t];
-        products += t ? out[t] * out[t - 1] : 0;
-    }
-    const double correlation = squares > 0 ? fmax(products / squares, 0) : 0;
+    const medea_moments moments = medea_moments_of(out, count);
+    const double correlation = fmax(moments.autocorrelation, 0);
     for (size_t t = count; t-- > 1;)
-        out[t] -= correlation * out[t - 1];
-    out[0] *= sqrt(1 - correlation * correlation);
+        out[t] -= moments.mean + correlation * (out[t - 1] - moments.mean);
+    out[0] = (out[0] - moments.mean) * sqrt(1 - correlation * correlation);
 }
 
 static double median_power(const double *power, size_t from, size_t to)
@@ -102,13 +97,13 @@ typedef struct {
     double surprise; /* -log of the chance that noise gives as much */
 } candidate;
 
+/* One of nearly 2 values cannot be told from its alias, and is left to the patterns. */
 static candidate best_wave(const spectrum *self)
 {
-    size_t best = self->size / 2;
-    for (size_t k = (size_t)((MEDEA_LEAST_CYCLES - 0.2) * (double)self->size / (double)self->count);
-         k < self->size / 2; k++)
-        if (self->power[k] > self->power[best])
-            best = k;
+    const double cycle = (double)self->size / (double)self->count;
+    size_t best = (size_t)((MEDEA_LEAST_CYCLES - 0.2) * cycle);
+    for (size_t k = best; k + (size_t)cycle < self->size / 2; k++)
+        best = self->power[k] > self->power[best] ? k : best;
     return (candidate){{(double)self->size / (double)best, .is_wave = true},
                        surprise_of(self->power[best], 1.5),
                        discounted(self, self->power[best]) - log((double)self->count)};
@@ -121,25 +116,31 @@ static double harmonic(const spectrum *self, size_t number, size_t period)
     return self->power[(number * fixed_step + (UINT64_C(1) << 31)) >> 32];
 }
 
+/* Every multiple of a period has its harmonics, and a little more by chance. So the shortest that
+ * has most of their power counts. */
 static candidate best_pattern(const spectrum *self)
 {
     const size_t longest = MEDEA_MIN(self->count / MEDEA_LEAST_CYCLES, LONGEST_PATTERN);
-    candidate best = {0};
-    for (size_t period = 2; period <= longest; period++) {
-        const size_t terms = period / 2;
-        double sum = 0;
+    double excesses[LONGEST_PATTERN + 1] = {0}, strength = 0, sum = 0;
+    size_t best = 2, period = 2;
+    for (size_t length = 2; length <= longest; length++) {
+        const size_t terms = length / 2;
+        double power = 0;
         for (size_t number = 1; number <= terms; number++)
-            sum += harmonic(self, number, period);
-        const double strength = surprise_of(sum, (double)terms);
-        if (strength > best.strength)
-            best = (candidate){{.period = (double)period}, .strength = strength};
+            power += harmonic(self, number, length);
+        excesses[length] = power - (double)terms;
+        const double own = surprise_of(power, (double)terms);
+        best = own > strength ? length : best;
+        strength = fmax(own, strength);
     }
-    const size_t period = (size_t)best.period.period, terms = period / 2;
-    double sum = 0;
+    while (period < best && (best % period != 0 || 3 * excesses[period] < 2 * excesses[best]))
+        period++;
+    const size_t terms = period / 2;
     for (size_t number = 1; number <= terms; number++)
         sum += discounted(self, harmonic(self, number, period));
-    best.surprise = surprise_of(sum, (double)terms) - log((double)longest);
-    return best;
+    return (candidate){{.period = (double)period},
+                       strength,
+                       surprise_of(sum, (double)terms) - log((double)longest)};
 }
 
 static bool find_in_window(const double *values, size_t count, double series_count,
@@ -160,34 +161,24 @@ static bool find_in_window(const double *values, size_t count, double series_cou
     return true;
 }
 
-static bool find_in_blocks(const double *values, size_t count, double series_count,
-                           medea_cycle_period *out)
-{
-    const size_t width = (count + LONGEST_WINDOW - 1) / LONGEST_WINDOW, blocks = count / width;
-    double *means = calloc(blocks, sizeof *means);
-    for (size_t t = 0; means && t < blocks * width; t++)
-        means[t / width] += isnan(values[t]) ? 0 : values[t] / (double)width;
-    const bool had_memory = means && find_in_window(means, blocks, series_count, out);
-    out->period *= (double)width;
-    free(means);
-    return had_memory;
-}
-
 bool medea_period_find(const double *values, size_t count, double series_count,
                        medea_cycle_period *out)
 {
     size_t seen = MEDEA_MIN(count, LONGEST_WINDOW);
     *out = (medea_cycle_period){0};
-    if (count < (size_t)4 * MEDEA_LEAST_CYCLES)
-        return true;
-    if (!find_in_window(values, seen, series_count, out))
-        return false;
-    if (out->period == 0 && seen < count) {
+    bool had_memory =
+        count < (size_t)4 * MEDEA_LEAST_CYCLES || find_in_window(values, seen, series_count, out);
+    if (had_memory && out->period == 0 && seen < count) {
+        const size_t width = (count + LONGEST_WINDOW - 1) / LONGEST_WINDOW, blocks = count / width;
+        double *means = calloc(blocks, sizeof *means);
+        if (means)
+            medea_bin_means(values, blocks * width, means, blocks);
+        had_memory = means && find_in_window(means, blocks, series_count, out);
+        out->period *= (double)width;
         seen = count;
-        if (!find_in_blocks(values, count, series_count, out))
-            return false;
+        free(means);
     }
     if (out->is_wave)
         out->period = medea_wave_refine(values, count, seen, out->period);
-    return true;
+    return had_memory;
 }

@@ -1,5 +1,4 @@
 #include "stats/dynamics/segment.h"
-#include <math.h>
 #include <stdlib.h>
 
 enum { EVERY_POSITION_UP_TO = 128, TRIES_A_WINDOW = 8 };

@@ -1,9 +1,8 @@
 /* Changes of variability: levels in the ranks of the sizes of the noise, which no tail can sway. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
-#include <math.h>
 
-enum { SHORTEST = 15 };
+enum { SHORTEST = 15, GRADES = 32 };
 
 static const double least_ratio = 1.5;
 
@@ -52,9 +51,24 @@ static void add_change_of_spread(medea_series_parts *parts, size_t index)
     medea_parts_add_property(parts, (medea_property){MEDEA_PROPERTY_VARIABILITY, right->from,
                                                      right->to - 1, before, after, NAN,
                                                      .confidence = confidence});
-    if (parts->levels.correlation < 0.5) /* else a drift may pass for it */
+    if (parts->levels.correlation < MEDEA_SLOW_CORRELATION) /* else a drift may pass for it */
         medea_parts_add_change(
             parts, (medea_change_point){right->from, MEDEA_PROPERTY_VARIABILITY, confidence});
+}
+
+/* Replaces each value by the square of its size's rank, as in Conover's test. */
+static void grade(double *values, size_t count)
+{
+    double shares[GRADES - 1], bounds[GRADES - 1];
+    for (size_t i = 0; i < GRADES - 1; i++)
+        shares[i] = (double)(i + 1) / GRADES;
+    medea_rough_quantiles(values, count, true, shares, GRADES - 1, bounds);
+    for (size_t t = 0; t < count; t++) {
+        size_t below = 0;
+        for (size_t step = GRADES / 2; step > 0; step /= 2)
+            below += bounds[below + step - 1] < fabs(values[t]) ? step : 0;
+        values[t] = (double)(below * below);
+    }
 }
 
 void medea_parts_add_variability(medea_series_parts *parts)
@@ -63,9 +77,7 @@ void medea_parts_add_variability(medea_series_parts *parts)
     const double correlation = parts->levels.correlation;
     for (size_t t = 0; t < parts->count; t++)
         noise[t] = parts->rest[t] - (t ? correlation * parts->rest[t - 1] : 0);
-    medea_grade(noise, parts->count, true, noise);
-    for (size_t t = 0; t < parts->count; t++) /* as in Conover's test */
-        noise[t] *= noise[t];
+    grade(noise, parts->count);
     const medea_levels_options options = {MEDEA_MIN(SHORTEST, parts->count), parts->series_count,
                                           .only_levels = true};
     if (!medea_levels_find(noise, parts->count, &options, &parts->pool, &parts->spreads))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from harness import MEDEA, SHARED, WORK, made_trace, measure, report
-from series import annotated, is_found, planted, scores, short_and_correlated, steady, variants
+from series import annotated, is_found, lifelike, planted, scores, short_and_correlated, steady, variants
 
 random = np.random.default_rng(1)
 
@@ -69,12 +69,21 @@ def score_variants(folder: Path) -> None:
     report(f"F1 on {len(cases)} variants of {len(names)} of them", f1, f"cover {cover:.3f}")
 
 
+def score_lifelike_series() -> None:
+    cases = [case for _, some in lifelike(True, 14) for case in some]
+    found = changes_in([values for values, _ in cases])
+    f1, cover = np.mean([scores([m], f, len(x)) for (x, m), f in zip(cases, found)], axis=0)
+    report(f"F1 on {len(cases)} lifelike series", f1, f"cover {cover:.3f}")
+
+
 def count_false_alarms() -> None:
     shares = {name: 100 * mean(map(bool, changes_in(cases))) for name, cases in steady(True, 120)}
     detail = f"the worst kind {max(shares.values()):.1f}"
     report("steady series with a change, %", mean(shares.values()), detail, at_most=5)
-    share = mean(map(bool, changes_in(short_and_correlated(True, 400))))
-    report("the same of 40 to 80 values, correlated by 0.6 to 0.85", 100 * share, at_most=8)
+    shares = {name: 100 * mean(map(bool, changes_in(x))) for name, x in short_and_correlated(True, 400)}
+    worst = max(shares, key=shares.__getitem__)
+    detail = f"{worst}; mean {mean(shares.values()):.1f}"
+    report("the same of short correlated ones, at worst", shares[worst], detail, at_most=8)
     found = answers([np.exp(normal(300 * 200).reshape(300, 200) / 2) for _ in range(40)])
     share = mean(bool(answer["changes"]) for answer in found)
     report("sets of 300 steady series with any change, %", 100 * share, "of 40", at_most=5)
@@ -152,6 +161,7 @@ def follow_long_runs() -> None:
 if (SHARED / "reference/changepoint").exists():
     score_turing_series(SHARED / "reference/changepoint")
     score_variants(SHARED / "reference/changepoint")
+score_lifelike_series()
 count_false_alarms()
 find_changes()
 find_planted()

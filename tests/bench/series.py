@@ -3,6 +3,7 @@ method was designed."""
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import TypeVar
@@ -67,6 +68,52 @@ PLANTED: dict[str, tuple[Callable[[np.ndarray], np.ndarray], list[float], Noise]
 }
 
 
+def walk(random: Generator, count: int, smoothness: float = 0) -> np.ndarray:
+    values = np.cumsum(arma(random, count, [smoothness]))
+    return (values - values.mean()) / values.std()
+
+
+def season(random: Generator, count: int) -> np.ndarray:
+    period = random.choice([4, 7, 12, 12, 23.5])
+    turns = 2 * np.pi * (np.arange(count) / period + random.random())
+    return np.sin(turns) + random.random() * np.sin(2 * turns)
+
+
+def outliers(random: Generator, count: int) -> np.ndarray:
+    return random.normal(size=count) / 2 + 8 * (random.random(count) < 0.02)
+
+
+def gaps(random: Generator, count: int) -> np.ndarray:
+    return np.where(random.random(count) < 0.05, np.nan, walk(random, count))
+
+
+# What a real series has beside its main movements; each is about 1 in size.
+WIGGLES: dict[str, Noise] = {
+    "jitter": NOISES["normal"],
+    "a walk": walk,
+    "a smooth walk": lambda r, n: walk(r, n, 0.7),
+    "a walk under jitter": lambda r, n: walk(r, n) + r.normal(size=n) / 2,
+    "seasons on a walk": lambda r, n: season(r, n) + walk(r, n) / 2 + r.normal(size=n) / 5,
+    "growing seasons": lambda r, n: (season(r, n) + arma(r, n, [0.5]) / 3) * np.linspace(0.5, 2, n),
+    "slow swings": lambda r, n: arma(r, n, [1.5, -0.6]),
+    "changing variance": lambda r, n: arma(r, n, [0.5]) * np.exp(walk(r, n) / 2),
+    "outliers on a walk": lambda r, n: outliers(r, n) + walk(r, n, 0.5) / 2,
+    "a walk with gaps": gaps,
+}
+
+# Of the positions from 0 to 1, and two places; and at how many of those it changes.
+MOVEMENTS: dict[str, tuple[Callable[[np.ndarray, float, float], np.ndarray], int]] = {
+    "growth": (lambda t, a, b: np.exp(a * t), 0),
+    "shift": (lambda t, a, b: 1.0 * (t >= a), 1),
+    "take-off": (lambda t, a, b: np.maximum(t - a, 0), 1),
+    "turn": (lambda t, a, b: -abs(t - a), 1),
+    "crash in growth": (lambda t, a, b: t - 0.5 * (t >= a), 1),
+    "episode": (lambda t, a, b: 1.0 * (t >= a) - 0.7 * (t >= b), 2),
+    "rise and plateau": (lambda t, a, b: np.clip(t, a, b), 2),
+    "boom and bust": (lambda t, a, b: np.interp(t, [0, a, b, 1], [0, 1, 0.2, 0.6]), 2),
+}
+
+
 def half(kinds: dict[str, Kind], unseen: bool) -> Iterator[tuple[str, Kind, Generator]]:
     for number, (name, kind) in enumerate(kinds.items()):
         if number % 2 == unseen:
@@ -79,16 +126,30 @@ def steady(unseen: bool, trials: int) -> Iterator[tuple[str, list[np.ndarray]]]:
         yield name, [20.0 + noise(random, length) for length in lengths]
 
 
-def short_and_correlated(unseen: bool, trials: int) -> list[np.ndarray]:
+def short_and_correlated(unseen: bool, trials: int) -> Iterator[tuple[str, list[np.ndarray]]]:
     random = np.random.default_rng(100 + unseen)
-    lengths, correlations = random.integers(40, 81, trials), random.uniform(0.6, 0.85, trials)
-    return [20 + arma(random, n, [a]) for n, a in zip(lengths, correlations)]
+    for count, memory in product((40, 60, 80), (0.6, 0.75, 0.85)):
+        yield f"{count} at {memory}", [20 + arma(random, count, [memory]) for _ in range(trials)]
 
 
 def planted(unseen: bool, trials: int) -> Iterator[tuple[str, list[np.ndarray], list[float]]]:
     for name, (signal, changes, noise), random in half(PLANTED, unseen):
         lengths = np.resize([40, 80, 200, 500], trials)
         yield name, [20 + signal(np.arange(n) / n) + noise(random, n) for n in lengths], changes
+
+
+def lifelike(unseen: bool, trials: int) -> Iterator[tuple[str, list[tuple[np.ndarray, list[int]]]]]:
+    """Movements that are plain to the eye, under wiggles of 2 to 12% of their range."""
+    for name, wiggle, random in half(WIGGLES, unseen):
+        cases = []
+        for (movement, changes), _ in product(MOVEMENTS.values(), range(trials)):
+            count = random.choice([16, 30, 60, 120, 250, 500, 800])
+            first = random.uniform(0.2, 0.55)
+            places = first, first + random.uniform(0.2, 0.3)
+            signal = movement(np.arange(count) / count, *places)
+            values = 5 + signal / np.ptp(signal) + random.uniform(0.02, 0.12) * wiggle(random, count)
+            cases.append((values, [int(np.ceil(place * count)) for place in places[:changes]]))
+        yield name, cases
 
 
 def is_found(truth: list[float], found: list[int], count: int) -> bool:

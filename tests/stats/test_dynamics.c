@@ -251,17 +251,19 @@ static void steady_noise_seldom_has_a_change(void **state)
 static void short_correlated_noise_seldom_has_a_change(void **state)
 {
     (void)state;
-    enum { ROUNDS = 400 };
+    enum { ROUNDS = 1000 };
+    const double correlation = 0.85;
     uint64_t seed = 11;
-    size_t alarms = 0;
-    for (size_t round = 0; round < ROUNDS; round++) {
-        const double correlation = 0.6 + 0.25 * test_uniform(&seed);
-        values[0] = test_normal(&seed) / sqrt(1 - correlation * correlation);
-        for (size_t t = 1; t < 80; t++)
-            values[t] = correlation * values[t - 1] + test_normal(&seed);
-        alarms += count_changes(40 + round % 41) > 0;
+    for (size_t count = 40; count <= 80; count += 20) {
+        size_t alarms = 0;
+        for (size_t round = 0; round < ROUNDS; round++) {
+            values[0] = test_normal(&seed) / sqrt(1 - correlation * correlation);
+            for (size_t t = 1; t < count; t++)
+                values[t] = correlation * values[t - 1] + test_normal(&seed);
+            alarms += count_changes(count) > 0;
+        }
+        assert_in_range(alarms, 0, ROUNDS * 8 / 100);
     }
-    assert_true(alarms <= ROUNDS * 8 / 100);
 }
 
 static void a_step_that_takes_a_few_values_is_one_change(void **state)
@@ -337,7 +339,6 @@ static void any_series_gives_a_sound_answer(void **state)
     }
 }
 
-/* By hand: the pairs have the energies 2 and 8, and their means 5 and 11 have 36. */
 /* As of a function that runs every 20 iterations, and gets a few samples each time. */
 static void a_period_costs_no_more_than_the_series_holds(void **state)
 {
@@ -355,6 +356,30 @@ static void a_period_costs_no_more_than_the_series_holds(void **state)
     }
 }
 
+static size_t count_periods(void)
+{
+    medea_behaviour found = behaviour_of(COUNT);
+    size_t periods = 0;
+    for (size_t i = 0; i < found.property_count; i++)
+        periods += found.properties[i].kind == MEDEA_PROPERTY_PERIODIC;
+    medea_behaviour_release(&found);
+    return periods;
+}
+
+/* The samples that a function gets vary with a beat of their own. */
+static void the_multiples_of_a_period_are_not_told(void **state)
+{
+    (void)state;
+    for (uint64_t trial = 1; trial <= 50; trial++) {
+        uint64_t seed = trial;
+        for (size_t t = 0; t < COUNT; t++)
+            values[t] = t % 10 == 9 ? round(6 + 3 * (t % 7 < 2) + test_normal(&seed)) : 0;
+        assert_int_equal(count_periods(), 1);
+        assert_near(property_of(MEDEA_PROPERTY_PERIODIC).period, 10, 0);
+    }
+}
+
+/* By hand: the pairs have the energies 2 and 8, and their means 5 and 11 have 36. */
 static void wavelet_energy_divides_the_variation(void **state)
 {
     (void)state;
@@ -407,6 +432,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_period_costs_no_more_than_the_series_holds),
+        cmocka_unit_test(the_multiples_of_a_period_are_not_told),
         cmocka_unit_test(rounding_is_no_level),
         cmocka_unit_test(segmentation_is_as_good_as_trying_everything),
         cmocka_unit_test(steps_are_placed_and_priced),
