@@ -10,13 +10,14 @@
 #ifdef SMPI_H /* simulated times repeat exactly, and cost real time */
 enum { IS_SIMULATED = 1, BATCHES = 1, MOST_CALLS = 2 };
 #else
-enum { IS_SIMULATED = 0, BATCHES = 9, MOST_CALLS = 200 };
+enum { IS_SIMULATED = 0, BATCHES = 21, MOST_CALLS = 200 };
 #endif
 enum {
     CROWD = 4,
     MOST_EAGER_BYTES = 1 << 15,
     MOST_BYTES = 1 << 22,
-    MOST_COLLECTIVE_BYTES = 1 << 21
+    MOST_COLLECTIVE_BYTES = 1 << 21,
+    MOST_SIZES = 20
 };
 
 #define BATCH_SECONDS 5e-4
@@ -43,8 +44,15 @@ typedef struct {
     MPI_Comm group;
     int rank, size; /* in the group */
     double *sent, *received;
-    double delay; /* of rank 0 before each exchange, in seconds */
 } bench;
+
+typedef struct {
+    operation kind;
+    int bytes;
+    double delay; /* of rank 0 before each exchange, in seconds */
+    int calls;    /* in a batch */
+    double batches[BATCHES], seconds;
+} trial;
 
 static void round_trip(const bench *self, int count)
 {
@@ -56,12 +64,12 @@ static void round_trip(const bench *self, int count)
             MPI_Recv(self->received, count, MPI_DOUBLE, other, 0, self->group, MPI_STATUS_IGNORE);
 }
 
-static void exchange(const bench *self, int count, int messages)
+static void exchange(const bench *self, int count, int messages, double delay)
 {
     MPI_Request requests[2 * CROWD];
     const int other = 1 - self->rank;
-    const double start = self->rank == 0 && self->delay > 0 ? MPI_Wtime() : 0;
-    while (self->rank == 0 && self->delay > 0 && MPI_Wtime() < start + self->delay)
+    const double start = self->rank == 0 && delay > 0 ? MPI_Wtime() : 0;
+    while (self->rank == 0 && delay > 0 && MPI_Wtime() < start + delay)
         continue;
     for (int i = 0; i < messages; i++)
         MPI_Irecv(self->received + (size_t)i * count, count, MPI_DOUBLE, other, 0, self->group,
@@ -74,8 +82,10 @@ static void exchange(const bench *self, int count, int messages)
 }
 
 /* A barrier follows an operation with a root, or the next would overlap it. */
-static void call(const bench *self, operation kind, int count)
+static void call(const bench *self, const trial *what)
 {
+    const operation kind = what->kind;
+    const int count = what->bytes / (int)sizeof(double);
     double *sent = self->sent, *received = self->received;
     if (kind == ALLREDUCE)
         MPI_Allreduce(sent, received, count, MPI_DOUBLE, MPI_SUM, self->group);
@@ -94,19 +104,18 @@ static void call(const bench *self, operation kind, int count)
     if (kind == ROUND_TRIP)
         round_trip(self, count);
     else if (kind > ROUND_TRIP)
-        exchange(self, count, kind == ONE_EACH_WAY ? 1 : CROWD);
+        exchange(self, count, kind == ONE_EACH_WAY ? 1 : CROWD, what->delay);
     else if (kind == BARRIER || kind >= BCAST)
         MPI_Barrier(self->group);
 }
 
 /* The mean time of a call, the same on every rank. A first call brings the ranks into step. */
-static double time_batch(const bench *self, operation kind, int bytes, int calls)
+static double time_batch(const bench *self, const trial *what, int calls)
 {
-    const int count = bytes / (int)sizeof(double);
-    call(self, kind, count);
+    call(self, what);
     const double start = MPI_Wtime();
     for (int i = 0; i < calls; i++)
-        call(self, kind, count);
+        call(self, what);
     double own = (MPI_Wtime() - start) / calls, sum = 0;
     MPI_Reduce(&own, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, self->group);
     MPI_Bcast(&sum, 1, MPI_DOUBLE, 0, self->group);
@@ -119,17 +128,30 @@ static int ascending(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* The lower quartile of the batches, which other programs have hardly disturbed. */
-static double usual_seconds(const bench *self, operation kind, int bytes)
+/* A machine's speed changes from one moment to the next. So the trials take turns, each batch of
+ * one falls in another moment, and their median counts. */
+static void measure(const bench *self, trial *trials, int count)
 {
-    double seconds[BATCHES];
-    const double wanted =
-        IS_SIMULATED ? MOST_CALLS : BATCH_SECONDS / time_batch(self, kind, bytes, 1);
-    const int calls = wanted < MOST_CALLS ? (int)wanted + 1 : MOST_CALLS;
+    for (trial *at = trials; at < trials + count; at++) {
+        const double wanted = IS_SIMULATED ? MOST_CALLS : BATCH_SECONDS / time_batch(self, at, 1);
+        at->calls = wanted < MOST_CALLS ? (int)wanted + 1 : MOST_CALLS;
+    }
     for (int i = 0; i < BATCHES; i++)
-        seconds[i] = time_batch(self, kind, bytes, calls);
-    qsort(seconds, BATCHES, sizeof *seconds, ascending);
-    return seconds[BATCHES / 4];
+        for (trial *at = trials; at < trials + count; at++)
+            at->batches[i] = time_batch(self, at, at->calls);
+    for (trial *at = trials; at < trials + count; at++) {
+        qsort(at->batches, BATCHES, sizeof *at->batches, ascending);
+        at->seconds = at->batches[BATCHES / 2];
+    }
+}
+
+/* With no data, and from 64 bytes on with twice as much each time. Returns their number. */
+static int list_messages(trial *trials, operation kind, int most_bytes)
+{
+    int count = 0;
+    for (int bytes = 0; bytes <= most_bytes; bytes = bytes ? 2 * bytes : 64)
+        trials[count++] = (trial){kind, .bytes = bytes};
+    return count;
 }
 
 static void put(const bench *self, const char *text)
@@ -138,10 +160,20 @@ static void put(const bench *self, const char *text)
         fputs(text, self->file);
 }
 
-static void put_cost(const bench *self, const char *before, int bytes, double seconds)
+/* A difference of two times may be below 0 by noise. */
+static void put_costs(const bench *self, const char *indent, const trial *trials, int count)
+{
+    for (int i = 0; self->file && i < count; i++)
+        fprintf(self->file, "%s\n%s{\"bytes\": %d, \"seconds\": %.4g}", i ? "," : "", indent,
+                trials[i].bytes, trials[i].seconds > 0 ? trials[i].seconds : 0);
+}
+
+static void put_curve(const bench *self, const char *key, const trial *trials, int count)
 {
     if (self->file)
-        fprintf(self->file, "%s{\"bytes\": %d, \"seconds\": %.4g}", before, bytes, seconds);
+        fprintf(self->file, ",\n  \"%s\": [", key);
+    put_costs(self, "    ", trials, count);
+    put(self, "\n  ]");
 }
 
 /* False for a rank that is no member. */
@@ -156,16 +188,16 @@ static bool join(bench *self, bool is_member)
 }
 
 /* A rank that comes so late that its message is there still pays for sending and for receiving. */
-static void add_overheads(bench self)
+static void add_overheads(const bench *self, const trial *exchanges)
 {
-    put(&self, ",\n  \"overheads\": [");
-    for (int bytes = 0; bytes <= MOST_EAGER_BYTES; bytes = bytes ? 2 * bytes : 64) {
-        self.delay = 0;
-        self.delay = 2 * usual_seconds(&self, ONE_EACH_WAY, bytes);
-        const double both = usual_seconds(&self, ONE_EACH_WAY, bytes) - self.delay;
-        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes, both > 0 ? both / 2 : 0);
-    }
-    put(&self, "\n  ]");
+    trial late[MOST_SIZES];
+    const int count = list_messages(late, ONE_EACH_WAY, MOST_EAGER_BYTES);
+    for (int i = 0; i < count; i++)
+        late[i].delay = 2 * exchanges[i].seconds;
+    measure(self, late, count);
+    for (int i = 0; i < count; i++)
+        late[i].seconds = (late[i].seconds - late[i].delay) / 2;
+    put_curve(self, "overheads", late, count);
 }
 
 /* Between the first and the last rank, which are the likeliest to be on different nodes. */
@@ -173,36 +205,56 @@ static void add_messages(bench self)
 {
     if (!join(&self, self.rank == 0 || self.rank == self.size - 1))
         return;
-    put(&self, ",\n  \"messages\": [");
-    for (int bytes = 0; bytes <= MOST_BYTES; bytes = bytes ? 2 * bytes : 64)
-        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes,
-                 usual_seconds(&self, ROUND_TRIP, bytes) / 2);
-    put(&self, "\n  ],\n  \"gaps\": [");
-    for (int bytes = 0; bytes <= MOST_BYTES / CROWD; bytes = bytes ? 2 * bytes : 64) {
-        const double one = usual_seconds(&self, ONE_EACH_WAY, bytes);
-        const double more = usual_seconds(&self, CROWD_EACH_WAY, bytes) - one;
-        put_cost(&self, bytes ? ",\n    " : "\n    ", bytes, more > 0 ? more / (CROWD - 1) : 0);
-    }
-    put(&self, "\n  ]");
+    trial trips[3 * MOST_SIZES];
+    const int trip_count = list_messages(trips, ROUND_TRIP, MOST_BYTES);
+    trial *exchanges = trips + trip_count;
+    const int count = list_messages(exchanges, ONE_EACH_WAY, MOST_BYTES / CROWD);
+    trial *crowds = exchanges + count;
+    list_messages(crowds, CROWD_EACH_WAY, MOST_BYTES / CROWD);
+    measure(&self, trips, trip_count + 2 * count);
+    for (int i = 0; i < trip_count; i++)
+        trips[i].seconds /= 2;
+    for (int i = 0; i < count; i++)
+        crowds[i].seconds = (crowds[i].seconds - exchanges[i].seconds) / (CROWD - 1);
+    put_curve(&self, "messages", trips, trip_count);
+    put_curve(&self, "gaps", crowds, count);
     if (!IS_SIMULATED)
-        add_overheads(self);
+        add_overheads(&self, exchanges);
     MPI_Comm_free(&self.group);
 }
 
-static void add_curve(const bench *self, operation kind, double barrier_seconds)
+/* From one number on, with 4 times as much each time. Returns how many sizes that makes. */
+static int list_collectives(const bench *self, trial *trials, operation kind)
 {
     const bool has_blocks = kind != ALLREDUCE && kind != BCAST && kind != REDUCE;
     const int most = kind == BARRIER ? 0 : MOST_COLLECTIVE_BYTES / (has_blocks ? self->size : 1);
-    if (self->file)
+    int count = 0;
+    /* SimGrid's default all-to-all aborts unless the ranks are a power of two. */
+    if (IS_SIMULATED && kind == ALLTOALL && self->size & (self->size - 1))
+        return 0;
+    for (int bytes = kind == BARRIER ? 0 : (int)sizeof(double); bytes <= most;
+         bytes = bytes ? 4 * bytes : 1)
+        trials[count++] = (trial){kind, .bytes = bytes};
+    return count;
+}
+
+static void add_group(const bench *self)
+{
+    trial trials[ROUND_TRIP * MOST_SIZES];
+    int starts[ROUND_TRIP + 1] = {0};
+    for (operation kind = BARRIER; kind < ROUND_TRIP; kind++)
+        starts[kind + 1] = starts[kind] + list_collectives(self, trials + starts[kind], kind);
+    measure(self, trials, starts[ROUND_TRIP]);
+    for (int i = starts[BCAST]; i < starts[ROUND_TRIP]; i++)
+        trials[i].seconds -= trials[starts[BARRIER]].seconds;
+    for (operation kind = BARRIER; self->file && kind < ROUND_TRIP; kind++) {
+        if (starts[kind + 1] == starts[kind])
+            continue;
         fprintf(self->file, "%s\n    {\"operation\": \"%s\", \"processes\": %d, \"costs\": [",
                 kind == BARRIER && self->size == 2 ? "" : ",", names[kind], self->size);
-    const int least = kind == BARRIER ? 0 : (int)sizeof(double);
-    for (int bytes = least; bytes <= most; bytes = bytes ? 4 * bytes : 1) {
-        const double seconds =
-            usual_seconds(self, kind, bytes) - (kind >= BCAST ? barrier_seconds : 0);
-        put_cost(self, bytes > least ? ",\n      " : "\n      ", bytes, seconds > 0 ? seconds : 0);
+        put_costs(self, "      ", trials + starts[kind], starts[kind + 1] - starts[kind]);
+        put(self, "]}");
     }
-    put(self, "]}");
 }
 
 /* Over the first 2, 4, 8... ranks, and over all. */
@@ -213,12 +265,7 @@ static void add_collectives(const bench *world)
         bench self = *world;
         if (!join(&self, world->rank < size))
             continue;
-        const double barrier_seconds = usual_seconds(&self, BARRIER, 0);
-        /* SimGrid's default all-to-all aborts unless the ranks are a power of two. */
-        const bool has_alltoall = !IS_SIMULATED || self.size == size;
-        for (operation kind = BARRIER; kind < ROUND_TRIP; kind++)
-            if (kind != ALLTOALL || has_alltoall)
-                add_curve(&self, kind, barrier_seconds);
+        add_group(&self);
         MPI_Comm_free(&self.group);
     }
     put(world, "\n  ]");

@@ -6,7 +6,8 @@
 #include <time.h>
 
 enum { TRIES = 200, CHAINS = 4, STEPS = 1 << 17 };
-enum { LEAST_BYTES = 3 << 12, MOST_BYTES = 3 << 26, BYTES_PER_TRY = 3 << 25, MEMORY_TRIES = 5 };
+enum { SIZES = 15, LEAST_BYTES = 3 << 12, MOST_BYTES = LEAST_BYTES << (SIZES - 1) };
+enum { BYTES_PER_TRY = 3 << 24, MEMORY_TRIES = 9 };
 
 /* No core is this fast: a simulator was told to skip computation. */
 #define IMPOSSIBLE_RATE 1e13
@@ -40,26 +41,24 @@ double medea_compute_rate(medea_stopwatch *now, int tries)
     return best;
 }
 
-/* Bytes a second in STREAM's triad, over three arrays of `bytes` in all. */
+/* Bytes a second in STREAM's triad, over three arrays of `bytes` in all. The first passes, which
+ * bring them into the cache, are not timed. */
 static double memory_rate(medea_stopwatch *now, double *memory, size_t bytes)
 {
     const size_t count = bytes / 3 / sizeof *memory, passes = BYTES_PER_TRY / bytes + 1;
-    double *restrict sums = memory, best = 0;
+    double *restrict sums = memory, start = 0;
     const double *restrict first = memory + count, *restrict second = memory + 2 * count;
-    for (int attempt = 0; attempt < MEMORY_TRIES; attempt++) {
-        const double start = now();
-        for (size_t pass = 0; pass < passes; pass++) {
-            const double factor = unknown;
-            for (size_t i = 0; i < count; i++)
-                sums[i] = first[i] + factor * second[i];
-            unknown = factor + sums[0] * 0;
-        }
-        const double rate = (double)(passes * bytes) / (now() - start);
-        best = rate > best ? rate : best;
+    for (size_t pass = 0; pass < 2 * passes; pass++) {
+        const double factor = unknown;
+        start = pass == passes ? now() : start;
+        for (size_t i = 0; i < count; i++)
+            sums[i] = first[i] + factor * second[i];
+        unknown = factor + sums[0] * 0;
     }
-    return best;
+    return (double)(passes * bytes) / (now() - start);
 }
 
+/* The sizes take turns, so that a slow moment does not pass for the end of a cache. */
 static void add_memory(FILE *file, medea_stopwatch *now)
 {
     double *memory = malloc(MOST_BYTES);
@@ -69,10 +68,16 @@ static void add_memory(FILE *file, medea_stopwatch *now)
     }
     for (size_t i = 0; i < MOST_BYTES / sizeof *memory; i++)
         memory[i] = 1;
+    double best[SIZES] = {0};
+    for (int attempt = 0; attempt < MEMORY_TRIES; attempt++)
+        for (int size = 0; size < SIZES; size++) {
+            const double rate = memory_rate(now, memory, (size_t)LEAST_BYTES << size);
+            best[size] = rate > best[size] ? rate : best[size];
+        }
     fputs(",\n  \"memory\": [", file);
-    for (size_t bytes = LEAST_BYTES; bytes <= MOST_BYTES; bytes *= 4)
-        fprintf(file, "%s\n    {\"bytes\": %zu, \"rate\": %.4g}", bytes > LEAST_BYTES ? "," : "",
-                bytes, memory_rate(now, memory, bytes));
+    for (int size = 0; size < SIZES; size++)
+        fprintf(file, "%s\n    {\"bytes\": %d, \"rate\": %.4g}", size ? "," : "",
+                LEAST_BYTES << size, best[size]);
     fputs("\n  ]", file);
     free(memory);
 }

@@ -42,7 +42,7 @@ static void a_processor_alone_is_measured(void **state)
     yajl_val found = json_parse(
         shell_ok("taskset -c $(taskset -pc $$ | sed 's/.*[ ,-]//') medea calibrate --json"));
     assert_true(json_number(found, "summary/compute_rate") > 0);
-    assert_int_equal(json_length(found, "memory"), 8);
+    assert_int_equal(json_length(found, "memory"), 15);
     assert_contains(json_lines(found, "warnings"), "messages were not measured");
 }
 
