@@ -13,12 +13,25 @@
 
 enum { MEDEA_APPLICATION_VERSION = 2 };
 
+/** Scattered accesses to more data than the cache holds. Starts as {0}, for none. */
+typedef struct {
+    double bytes;
+    double miss_cost; /* what an operation costs more if it misses, over what it costs otherwise */
+} medea_cache_cost;
+
+/** The share of the accesses that miss is that of the data which does not fit. */
+static inline double medea_cache_slowdown(medea_cache_cost cache, double data_bytes)
+{
+    return data_bytes > cache.bytes ? 1 + cache.miss_cost * (1 - cache.bytes / data_bytes) : 1;
+}
+
 typedef struct {
     const char *name;
     uint32_t per;     /* an earlier count, which the model is multiplied by; or MEDEA_NONE */
     uint32_t subtask; /* that it costs time in; or MEDEA_NONE */
     double seconds;   /* for one */
     medea_scaling_model *model;
+    medea_cache_cost cache; /* of a time, whose model is for data that fits */
 } medea_count;
 
 typedef struct {

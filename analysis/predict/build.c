@@ -2,20 +2,6 @@
  */
 #include "analysis/predict/builder.h"
 
-enum { FEWEST_POINTS = 3 };
-
-static size_t count_points(const medea_grid *grid, const bool *chosen)
-{
-    size_t points = 0;
-    for (const medea_side *side = grid->sides; side < grid->sides + grid->side_count; side++) {
-        bool any = false;
-        for (size_t run = side->first; run < side->first + side->count; run++)
-            any |= chosen[run];
-        points += any;
-    }
-    return points;
-}
-
 static void set_parameters(medea_builder *self)
 {
     const medea_grid *grid = &self->space->grid;
@@ -37,7 +23,8 @@ static void set_parameters(medea_builder *self)
         model->names[j] = medea_pool_text(self->pool, self->space->names[j]);
         model->process_parameter = counts_processes ? j : model->process_parameter;
         model->thread_parameter = counts_threads ? j : model->thread_parameter;
-        self->far[j] = 4 * grid->factors[j].numbers[grid->factors[j].level_count - 1];
+        self->far[j] =
+            MEDEA_SCALING_TARGET * grid->factors[j].numbers[grid->factors[j].level_count - 1];
     }
 }
 
@@ -65,18 +52,18 @@ static void list_runs(const medea_builder *self)
     }
 }
 
-/* It gets the same help as the model: the quickest runs, and the start set apart. */
+/* It gets the same help as the model: the undisturbed level, and the start set apart. */
 static void add_times_only(const medea_builder *self)
 {
     medea_application *model = self->model;
     double *seconds = medea_builder_series(self);
-    if (!seconds || count_points(&self->space->grid, self->timed) < FEWEST_POINTS)
+    if (!seconds || medea_builder_count_points(self, self->timed) < MEDEA_FEWEST_POINTS)
         return;
     for (size_t run = 0; run < model->run_count; run++)
         seconds[run] = medea_running_seconds(&self->observed->runs[run]);
     model->times_only = medea_pool_take(self->pool, 1, sizeof *model->times_only);
     if (model->times_only)
-        medea_builder_fit(self, seconds, self->timed, true, model->times_only);
+        medea_builder_fit_times(self, seconds, self->all_timed, model->times_only, NULL);
 }
 
 static bool make_room(medea_builder *self)
@@ -86,6 +73,8 @@ static bool make_room(medea_builder *self)
     self->counted = medea_pool_take(self->pool, runs, sizeof(bool));
     self->costed = medea_pool_take(self->pool, runs, sizeof(bool));
     self->timed = medea_pool_take(self->pool, runs, sizeof(bool));
+    self->all_costed = medea_pool_take(self->pool, runs, sizeof(bool));
+    self->all_timed = medea_pool_take(self->pool, runs, sizeof(bool));
     self->points = medea_pool_take(self->pool, runs, sizeof *self->points);
     self->sources = medea_pool_take(self->pool, MEDEA_MOST_COUNTS, sizeof *self->sources);
     model->runs = medea_pool_take(self->pool, runs, sizeof *model->runs);
@@ -104,8 +93,8 @@ static medea_status build(medea_builder *self, medea_error *err)
     if (!make_room(self))
         return medea_fail_memory(err);
     medea_builder_choose_runs(self);
-    const size_t points = count_points(&self->space->grid, self->counted);
-    if (points < FEWEST_POINTS)
+    const size_t points = medea_builder_count_points(self, self->counted);
+    if (points < MEDEA_FEWEST_POINTS)
         return medea_fail(err, MEDEA_ERR_DATA,
                           "there are whole runs with counts at only %zu point%s; record the "
                           "counting build at 3 or more, and better at 5",
@@ -113,10 +102,11 @@ static medea_status build(medea_builder *self, medea_error *err)
     set_parameters(self);
     list_runs(self);
     medea_builder_drop_disturbed(self);
+    medea_builder_add_memory(self);
     medea_builder_add_subtasks(self);
     if (model->subtask_count > 0) {
         medea_builder_add_template(self);
-        medea_builder_add_memory(self);
+        medea_builder_add_passes(self);
     }
     medea_map_release(&self->known);
     if (self->pool->failed)
@@ -159,7 +149,7 @@ static medea_status hold_out(const medea_builder *whole, medea_error *err)
 {
     const medea_grid *grid = &whole->space->grid;
     size_t j = 0;
-    while (j < grid->factor_count && grid->factors[j].level_count <= FEWEST_POINTS)
+    while (j < grid->factor_count && grid->factors[j].level_count <= MEDEA_FEWEST_POINTS)
         j++;
     bool *included = medea_pool_take(whole->pool, grid->run_count, sizeof *included);
     if (j == grid->factor_count || !included)

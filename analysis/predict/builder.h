@@ -7,6 +7,8 @@
 
 enum { MEDEA_MOST_COUNTS = 2000, MEDEA_MOST_SUBTASKS = 100, MEDEA_MOST_STEPS = 200 };
 
+#define MEDEA_QUICKEST_SHARE (1.0 / 3) /* of the repetitions, which count as undisturbed */
+
 /** How a count was measured. */
 typedef struct {
     const double *means, *peaks; /* series */
@@ -21,6 +23,7 @@ typedef struct {
     /* By run: it gives counts; they go with its times; its whole time is one that users will see.
      */
     bool *counted, *costed, *timed;
+    bool *all_costed, *all_timed;               /* the same with the slower repetitions */
     bool has_counts;                            /* the counted runs have more than calls */
     const bool *included;                       /* by run: it is not held out */
     double (*points)[MEDEA_SCALING_PARAMETERS]; /* by run */
@@ -29,6 +32,11 @@ typedef struct {
     medea_map known;             /* (node, what was seen) to count */
     medea_pool *pool;            /* the model's */
 } medea_builder;
+
+enum { MEDEA_FEWEST_POINTS = 3 };
+
+/** The configurations that have a `chosen` run. */
+size_t medea_builder_count_points(const medea_builder *self, const bool *chosen);
 
 /* Set `counted`, `costed` and `timed`; narrow the last two; and say what that left out. */
 void medea_builder_choose_runs(medea_builder *self);
@@ -55,7 +63,16 @@ double medea_builder_largest(const medea_builder *self, const double *series, co
 /** The model of the `chosen` runs' values that are not NaN, or of all such; their mean if they are
  * too few. */
 void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
-                       bool are_times, medea_scaling_model *out);
+                       medea_scaling_model *out);
+
+/** The same with the unlikely formulas too, of values that have at least this relative noise. */
+void medea_builder_search(const medea_builder *self, const double *series, const bool *chosen,
+                          double noise, medea_scaling_model *out);
+
+/** The model of an undisturbed run's time. Unless `cache` is NULL, part of the growth may go to it.
+ */
+void medea_builder_fit_times(const medea_builder *self, const double *series, const bool *chosen,
+                             medea_scaling_model *out, medea_cache_cost *cache);
 
 /** The count of a node's visits, trips, hits or messages, which is added with those that enclose
  * it if it is new. MEDEA_NONE if there is no room. */
@@ -72,7 +89,8 @@ void medea_builder_add_subtasks(medea_builder *builder);
  */
 void medea_builder_add_template(medea_builder *self);
 
-/** After the template. */
+/* The size of the data, before the subtasks; and the passes over it, after the template. */
 void medea_builder_add_memory(medea_builder *self);
+void medea_builder_add_passes(medea_builder *self);
 
 #endif

@@ -4,6 +4,32 @@
 
 #define ALIKE_WORK 0.05
 #define DISTURBED 1.1 /* times the quickest */
+#define SPOILT 2      /* likewise; sharing a core's units costs less */
+
+size_t medea_builder_count_points(const medea_builder *self, const bool *chosen)
+{
+    const medea_grid *grid = &self->space->grid;
+    size_t points = 0;
+    for (const medea_side *side = grid->sides; side < grid->sides + grid->side_count; side++) {
+        bool any = false;
+        for (size_t run = side->first; run < side->first + side->count; run++)
+            any |= chosen[run];
+        points += any;
+    }
+    return points;
+}
+
+/* A run too short for samples is timed from outside. That includes the loading of the program,
+ * which would pass for a fixed cost, and it shows none of the calls. */
+static void drop_bare(const medea_builder *self, bool *chosen)
+{
+    const size_t runs = self->observed->run_count;
+    bool *others = medea_pool_take(self->pool, runs, sizeof *others);
+    for (size_t run = 0; others && run < runs; run++)
+        others[run] = chosen[run] && !self->observed->runs[run].is_bare;
+    if (others && medea_builder_count_points(self, others) > MEDEA_FEWEST_POINTS)
+        memcpy(chosen, others, runs * sizeof *others);
+}
 
 /* A crowded run's counts are true, but its times are those of sharing cores. */
 void medea_builder_choose_runs(medea_builder *self)
@@ -23,8 +49,13 @@ void medea_builder_choose_runs(medea_builder *self)
         self->timed[run] = self->included[run] && !self->counted[run] && has_room;
         any_plain |= self->timed[run];
     }
+    drop_bare(self, self->counted);
+    drop_bare(self, self->costed);
+    drop_bare(self, self->timed);
     if (!any_plain)
         self->timed = self->costed;
+    memcpy(self->all_costed, self->costed, observed->run_count * sizeof(bool));
+    memcpy(self->all_timed, self->timed, observed->run_count * sizeof(bool));
 }
 
 static double count_operations(const medea_observed *observed, size_t run)
@@ -56,9 +87,9 @@ static bool repetitions_work_alike(const medea_builder *self)
 }
 
 /* Other programs only ever slow a run down, and a short run most. So of each configuration the
- * quickest third stays `chosen`. Returns how much slower the others are, the long ones counting
- * most. */
-static double keep_quickest(const medea_builder *self, bool *chosen)
+ * quickest third stays `chosen`, and all but the spoilt stay `usable`. Returns how much slower the
+ * others are, the long ones counting most. */
+static double keep_quickest(const medea_builder *self, bool *chosen, bool *usable)
 {
     const medea_grid *grid = &self->space->grid;
     double squares = 0, weights = 0, *sorted = medea_builder_series(self);
@@ -73,9 +104,12 @@ static double keep_quickest(const medea_builder *self, bool *chosen)
             squares += sorted[0] * pow(log(sorted[i] / sorted[0]), 2);
             weights += sorted[0];
         }
-        for (size_t run = side->first; count > 0 && run < side->first + side->count; run++)
-            chosen[run] &= medea_running_seconds(&self->observed->runs[run]) <=
-                           fmin(sorted[(count - 1) / 3], DISTURBED * sorted[0]);
+        for (size_t run = side->first; count > 0 && run < side->first + side->count; run++) {
+            const double seconds = medea_running_seconds(&self->observed->runs[run]);
+            const size_t last = (size_t)((double)(count - 1) * MEDEA_QUICKEST_SHARE);
+            chosen[run] &= seconds <= fmin(sorted[last], DISTURBED * sorted[0]);
+            usable[run] &= seconds <= SPOILT * sorted[0];
+        }
     }
     return weights > 0 ? sqrt(squares / weights) : 0;
 }
@@ -83,9 +117,11 @@ static double keep_quickest(const medea_builder *self, bool *chosen)
 void medea_builder_drop_disturbed(medea_builder *self)
 {
     if (repetitions_work_alike(self)) {
-        self->model->disturbance = keep_quickest(self, self->timed);
+        self->model->disturbance = keep_quickest(self, self->timed, self->all_timed);
         if (self->costed != self->timed)
-            keep_quickest(self, self->costed);
+            keep_quickest(self, self->costed, self->all_costed);
+        else
+            self->all_costed = self->all_timed;
     }
 }
 

@@ -8,7 +8,8 @@
 enum { KEPT_FORMULAS = 6, DEEPEST_CHAIN = 64 };
 
 #define KEPT_PROBABILITY 0.97
-#define MOST_NOISE 0.05
+/* Of how far a cost strays from its formula. Caches and contention do not bend a count. */
+#define COUNT_DRIFT 0.5
 #define EXACT 1e-6
 
 double *medea_builder_series(const medea_builder *self)
@@ -79,8 +80,8 @@ static void trim(medea_scaling_regime *regime)
     regime->formula_count = count;
 }
 
-void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
-                       bool are_times, medea_scaling_model *out)
+void medea_builder_search(const medea_builder *self, const double *series, const bool *chosen,
+                          double noise, medea_scaling_model *out)
 {
     medea_scaling_point *points = calloc(self->observed->run_count, sizeof *points);
     size_t count = 0;
@@ -90,30 +91,42 @@ void medea_builder_fit(const medea_builder *self, const double *series, const bo
             points[count++].value = series[run];
         }
     out->parameter_count = self->model->parameter_count;
-    /* The quickest of a few repetitions still has about a quarter of their spread. */
-    const double noise = are_times ? fmin(self->model->disturbance / 4, MOST_NOISE) : 0;
     const medea_status status =
         points ? medea_scaling_fit_noisy(points, count, out->parameter_count, noise, out, NULL)
                : MEDEA_ERR_NOMEM;
     self->pool->failed |= status == MEDEA_ERR_NOMEM;
     if (status != MEDEA_OK)
         set_constant(points, count, out);
+    free(points);
+}
+
+void medea_builder_fit(const medea_builder *self, const double *series, const bool *chosen,
+                       medea_scaling_model *out)
+{
+    medea_builder_search(self, series, chosen, 0, out);
     for (size_t i = 0; i < out->regime_count; i++)
         trim(&out->regimes[i]);
-    free(points);
+    for (size_t j = 0; j < out->parameter_count; j++) {
+        out->drifts[j].down *= COUNT_DRIFT;
+        out->drifts[j].up *= COUNT_DRIFT;
+    }
 }
 
 /* Fits the count over `base`. Returns its doubt, which is infinite if it happens without the base.
  */
 static double try_base(const medea_builder *self, medea_count_source source, const bool *chosen,
-                       uint32_t base, double *ratios, medea_scaling_model *out)
+                       uint32_t base, double *ratios, medea_scaling_model *out,
+                       medea_cache_cost *cache)
 {
     for (size_t run = 0; run < self->observed->run_count; run++) {
         ratios[run] = source.means[run] / (base == MEDEA_NONE ? 1 : self->sources[base].means[run]);
         if (chosen[run] && isinf(ratios[run]))
             return INFINITY;
     }
-    medea_builder_fit(self, ratios, chosen, source.are_times, out);
+    if (source.are_times)
+        medea_builder_fit_times(self, ratios, chosen, out, cache);
+    else
+        medea_builder_fit(self, ratios, chosen, out);
     const medea_scaling_estimate far = medea_scaling_predict(out, self->far);
     const double own = far.value > 0 ? (far.high - far.low) / far.value + out->error : 1e3;
     return hypot(own, base == MEDEA_NONE ? 0 : self->sources[base].doubt);
@@ -133,10 +146,12 @@ uint32_t medea_builder_add_count(medea_builder *self, const char *name, medea_co
     for (size_t i = 0; i <= base_count && bar > 0; i++) {
         const uint32_t base = i < base_count ? bases[i] : MEDEA_NONE;
         medea_scaling_model tried;
-        const double doubt = try_base(self, source, chosen, base, ratios, &tried);
+        medea_cache_cost cache = {0};
+        const double doubt = try_base(self, source, chosen, base, ratios, &tried, &cache);
         if (!(doubt < bar))
             continue;
         *count.model = tried;
+        count.cache = cache;
         count.per = base;
         source.doubt = doubt;
         bar = tried.error < EXACT && tried.place_count > 3 ? 0 : doubt / 2;

@@ -33,9 +33,12 @@ static void add_scaled(medea_scaling_estimate *sum, medea_scaling_estimate part,
 void medea_application_count(const medea_application *model, const double *at,
                              medea_scaling_estimate *counts)
 {
+    const double data = medea_application_data_bytes(model, at);
     for (size_t i = 0; i < model->count_count; i++) {
         const medea_count *count = &model->counts[i];
-        counts[i] = medea_scaling_predict(count->model, at);
+        counts[i] = (medea_scaling_estimate){0};
+        add_scaled(&counts[i], medea_scaling_predict(count->model, at),
+                   medea_cache_slowdown(count->cache, data));
         if (count->per != MEDEA_NONE)
             counts[i] = product(counts[i], counts[count->per]);
     }
@@ -67,26 +70,41 @@ static double byte_seconds(const medea_memory_rate *rates, size_t count, double 
     return (1 - share) / rates[high - 1].rate + share / rates[high].rate;
 }
 
+/* On the measured machine. Without its hardware file, it is taken to be a usual one. */
+static double own_byte_seconds(const medea_application *model, double bytes)
+{
+    static const medea_memory_rate usual[] = {{12e6, 40e9}, {48e6, 15e9}};
+    return model->memory_rate_count > 0
+               ? byte_seconds(model->memory_rates, model->memory_rate_count, bytes)
+               : byte_seconds(usual, MEDEA_COUNT(usual), bytes);
+}
+
+/* How many times as long a pass over the target's data takes for each byte; NaN if unknown. */
+static double memory_slowness(const medea_application *model, const medea_machine *moved,
+                              const double *at)
+{
+    if (!(model->largest_data > 0))
+        return moved ? model->memory_rate / moved->memory_rate : NAN;
+    const double data = fmax(medea_application_data_bytes(model, at), model->largest_data);
+    const double old = own_byte_seconds(model, model->largest_data);
+    return moved ? byte_seconds(moved->memory, moved->memory_count, data) / old
+                 : fmax(own_byte_seconds(model, data) / old, 1);
+}
+
 /* The share of the time that the passes over the data take goes with the memory's rate at the
  * data's size, and the rest with the core's. The interval allows for none of the first, and for
- * more. */
+ * more. Unless both machines' memories are known, they differ as their cores do. */
 static medea_scaling_estimate slowness(const medea_application *model, const medea_machine *machine,
                                        const double *at)
 {
     const double by_core = 1 / medea_application_speed(model, machine);
-    const double data = fmax(medea_application_data_bytes(model, at), model->largest_data);
-    const double old =
-        byte_seconds(model->memory_rates, model->memory_rate_count, model->largest_data);
-    const bool is_moved = machine && machine->memory_count > 0;
-    const double new = is_moved ? byte_seconds(machine->memory, machine->memory_count, data)
-                                : byte_seconds(model->memory_rates, model->memory_rate_count, data);
-    const bool has_sizes = model->largest_data > 0 && !isnan(old);
-    const double by_memory = has_sizes ? (is_moved ? new : fmax(new, old)) / old
-                             : machine ? model->memory_rate / machine->memory_rate
-                                       : NAN;
+    const bool is_moved = machine && machine->memory_count > 0 && !isnan(model->memory_rate);
+    const double by_memory =
+        is_moved ? memory_slowness(model, machine, at) : by_core * memory_slowness(model, NULL, at);
     if (isnan(by_memory))
         return doubted(by_core, by_core == 1 ? 0 : OTHER_PROCESSOR_DOUBT);
-    const double share = has_sizes ? fmin(model->streaming_rate * old, 1) : 0;
+    const double share =
+        fmin(model->streaming_rate * own_byte_seconds(model, model->largest_data), 1);
     const double most = is_moved ? 1 : fmin(2 * share + UNSEEN_MEMORY_SHARE, 1);
     const double bound = by_core + most * (by_memory - by_core);
     medea_scaling_estimate out =
@@ -114,12 +132,27 @@ medea_scaling_estimate medea_application_counted_seconds(const medea_application
     return sum;
 }
 
-/* How sure the measured costs are, for so much computation. */
-static medea_scaling_estimate cost_factor(const medea_application *model, double seconds)
+static double uncounted_seconds(const medea_application *model,
+                                const medea_scaling_estimate *counts)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < model->count_count; i++)
+        if (model->counts[i].seconds > 0 && model->subtasks[model->counts[i].subtask].is_uncounted)
+            seconds += model->counts[i].seconds * counts[i].value;
+    return seconds;
+}
+
+/* How sure the measured costs are, for so much computation. The formula of a time has the doubt
+ * about its growth in its own interval. */
+static medea_scaling_estimate cost_factor(const medea_application *model,
+                                          const medea_scaling_estimate *counts, double seconds)
 {
     const double growth =
         seconds > model->largest_computation ? log(seconds / model->largest_computation) : 0;
-    const double tried = growth > 0 && model->held_out_ratio > 0 ? log(model->held_out_ratio) : 0;
+    const double tried =
+        growth > 0 && model->held_out_ratio > 0
+            ? log(model->held_out_ratio) * (1 - uncounted_seconds(model, counts) / seconds)
+            : 0;
     const double deviation = hypot(hypot(model->cost_error, tried), COST_DRIFT * growth);
     medea_scaling_estimate factor = doubted(1, deviation);
     factor.high = doubted(1, hypot(deviation, model->disturbance)).high;
@@ -196,7 +229,8 @@ void medea_application_evaluate(const medea_application *model, const medea_mach
     add_scaled(&work, doubted(1, 0), medea_application_fixed_seconds(model));
     add_scaled(&stretched, doubted(1, 0), medea_application_fixed_seconds(model));
     const medea_scaling_estimate slow = slowness(model, machine, at),
-                                 factor = product(cost_factor(model, work.value), slow);
+                                 factor =
+                                     product(cost_factor(model, out->counts, work.value), slow);
     out->slowness = slow.value;
     out->parts[MEDEA_SHARE_COMPUTATION] = product(work, factor);
     add_communication(model, machine, at, out);

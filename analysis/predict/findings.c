@@ -6,6 +6,7 @@ enum { MOST_CANDIDATES = 64, BEYOND = 8 };
 #define NOTABLE_SHARE 0.1
 #define NOTABLE_FACTOR 0.02
 #define POOR_ERROR 0.15
+#define WIDE 2 /* the end of an interval over its value */
 #define EXACT 1e-6
 
 const char *const medea_share_names[] = {"computation", "communication", "waiting", "startup"};
@@ -122,6 +123,9 @@ static void tell_subtasks(const medea_predicted *self)
                    strcmp(model->counted_by, "calls") == 0
                        ? "build with `medea cc`, or with --coverage, to count its loops"
                        : "it may lie in a library, or its data may outgrow a cache");
+    if (uncounted > NOTABLE_SHARE && self->forecast.whole.high > WIDE * self->forecast.whole.value)
+        medea_warn(self->result, "the times fit formulas that part widely at the target; add a "
+                                 "larger size, or more repetitions");
 }
 
 static void add_counts(const medea_predicted *self)
@@ -253,6 +257,23 @@ static void tell_checks(const medea_predicted *self)
                    medea_show_share(fmax(model->cost_error, fabs(ratio - 1))));
 }
 
+static void tell_misses(const medea_predicted *self)
+{
+    const medea_application *model = self->model;
+    const double data = medea_application_data_bytes(model, self->space->target);
+    for (size_t i = 0; i < model->count_count; i++) {
+        const medea_count *count = &model->counts[i];
+        const double factor = medea_cache_slowdown(count->cache, data);
+        if (factor > 1 && count->seconds * self->forecast.counts[i].value >
+                              NOTABLE_SHARE * self->forecast.whole.value)
+            medea_finding(self->result,
+                          "The %s rise as if the data outgrew a cache of %s, so with %s of data "
+                          "they are %.3g times their formula.",
+                          count->name, medea_show_bytes(count->cache.bytes), medea_show_bytes(data),
+                          factor);
+    }
+}
+
 static void tell_memory(const medea_predicted *self)
 {
     const medea_application *model = self->model;
@@ -262,20 +283,24 @@ static void tell_memory(const medea_predicted *self)
         self->result, "memory",
         medea_real(model->memory ? medea_scaling_value(model->memory, self->space->target) : NAN),
         MEDEA_UNIT_BYTES);
-    if (fabs(factor - 1) > NOTABLE_FACTOR)
+    const bool is_priced = fabs(factor - 1) > NOTABLE_FACTOR,
+               has_rates = model->memory_rate_count > 0;
+    if (is_priced)
         medea_finding(
             self->result,
-            "A process has %s of data, against %s in the largest run. At the memory's rate "
+            "A process has %s of data, against %s in the largest run. At %s memory's rate "
             "for that size, computing takes %.3g times as long.",
-            medea_show_bytes(data), medea_show_bytes(model->largest_data), factor);
-    if (model->memory_rate_count == 0 || !model->memory)
+            medea_show_bytes(data), medea_show_bytes(model->largest_data),
+            has_rates ? "the" : "a usual", factor);
+    tell_misses(self);
+    if (is_priced && !has_rates)
         medea_note(
             self->result,
-            "An operation is taken to cost what it did in the largest runs. Data that "
-            "outgrows a cache breaks that%s.",
-            model->memory
-                ? "; to allow for it, give this machine's file from `calibrate` with --measured-on"
-                : "");
+            "For this machine's own rates, give its file from `calibrate` with --measured-on.");
+    if (!model->memory)
+        medea_note(self->result,
+                   "An operation is taken to cost what it did in the largest runs. Data that "
+                   "outgrows a cache breaks that.");
 }
 
 static void tell_machine(const medea_predicted *self)

@@ -234,6 +234,7 @@ static void describe_run(const medea_run *run, medea_observed_run *out)
         out->is_whole &= at->state == MEDEA_LOCATION_WHOLE;
     }
     out->is_crowded = out->threads > medea_facts_number(&run->metadata, "cores");
+    out->is_bare = run->location_count == 1 && run->locations->event_count == 2;
     out->has_counts = medea_has_counts(run);
 }
 
@@ -283,17 +284,19 @@ static void sum_times(medea_observed *all, size_t number, double lost_share)
     }
 }
 
-static medea_status read_usage(const medea_stored_run *stored, double *bytes, double *lost_share,
-                               medea_error *err)
+static medea_status read_usage(const medea_stored_run *stored, medea_observed_run *run,
+                               double *lost_share, medea_error *err)
 {
     const medea_value id = medea_integer(stored->run->id);
     medea_table *table = NULL;
     const medea_status status = medea_store_execute(
         stored->store,
-        "SELECT avg(peak_memory), sum(descheduled) / sum(cpu_time + descheduled) "
+        "SELECT avg(peak_memory), sum(descheduled) / sum(cpu_time + descheduled), sum(page_faults) "
         "FROM medea_thread_usage WHERE run_id = ?1",
         &id, 1, &table, err);
-    *bytes = status == MEDEA_OK ? medea_column_number(table->columns, 0) : NAN;
+    run->page_faults =
+        status == MEDEA_OK ? medea_column_number(table->columns + 2, 0) / run->processes : NAN;
+    run->peak_bytes = status == MEDEA_OK ? medea_column_number(table->columns, 0) : NAN;
     *lost_share = status == MEDEA_OK ? medea_column_number(table->columns + 1, 0) : NAN;
     medea_table_destroy(table);
     return status;
@@ -312,7 +315,7 @@ static medea_status add_run(medea_observed *all, const medea_stored_run *stored,
         status = add_trace_overlap(&self, err);
     double lost_share = NAN;
     if (status == MEDEA_OK)
-        status = read_usage(stored, &all->runs[number].peak_bytes, &lost_share, err);
+        status = read_usage(stored, &all->runs[number], &lost_share, err);
     sum_times(all, number, lost_share);
     medea_inquiry_release(&self.inquiry);
     medea_pool_release(&self.pool);

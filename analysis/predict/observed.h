@@ -43,9 +43,11 @@ typedef struct {
     double seconds[MEDEA_NODE_STARTUP + 1]; /* the mean process's, by kind of node */
     double overlapped_seconds;              /* of its work, while its transfers are under way */
     double peak_bytes;                      /* of the mean process's memory; NaN if unknown */
+    double page_faults;                     /* likewise */
     double processes, threads;              /* threads in all */
     bool has_counts;                        /* of loops, branches or lines */
     bool is_crowded;                        /* it had more threads than the host has cores */
+    bool is_bare;                           /* it has nothing but its start and its end */
     bool is_whole;
 } medea_observed_run;
 

@@ -133,6 +133,9 @@ static void read_count(reader *self, yajl_val object, void *out)
     count->subtask = get_index(self, object, "subtask", self->model->subtask_count);
     count->seconds = get_amount(self, object, "seconds");
     count->model = get_model(self, object, "model");
+    if (medea_json_member(object, "miss_cost"))
+        count->cache = (medea_cache_cost){get_amount(self, object, "cache_bytes"),
+                                          get_amount(self, object, "miss_cost")};
     if (count->seconds > 0 && count->subtask == MEDEA_NONE)
         note_fault(self, "subtask");
 }

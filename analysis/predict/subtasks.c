@@ -198,7 +198,7 @@ static void model_time(costing *self, const char *name)
         .are_times = true};
     charge(builder,
            medea_builder_add_count(builder, medea_pool_format(builder->pool, "seconds in %s", name),
-                                   source, builder->costed, largest ? &largest->count : NULL,
+                                   source, builder->all_costed, largest ? &largest->count : NULL,
                                    largest != NULL),
            1);
 }
@@ -224,7 +224,7 @@ static bool needs_own_formula(const costing *self, size_t longest, double miss)
         LEAST_SHARE * medea_builder_median(builder, self->all_seconds, builder->costed, longest))
         return false;
     medea_scaling_model own;
-    medea_builder_fit(builder, self->seconds, builder->costed, true, &own);
+    medea_builder_search(builder, self->seconds, builder->costed, 0, &own);
     return own.error < fmin(NOISE * miss / FAR_BETTER, CLOSE_FORMULA);
 }
 

@@ -52,7 +52,7 @@ static void add_step(medea_builder *self, uint32_t node, medea_operation operati
                          ? sizes[run] / counts[run] /
                                parts_sent(operation, self->observed->runs[run].processes)
                          : NAN;
-    medea_builder_fit(self, sizes, self->counted, false, step.bytes);
+    medea_builder_fit(self, sizes, self->counted, step.bytes);
     model->steps[model->step_count++] = step;
 }
 
@@ -260,25 +260,20 @@ static void add_waiting(const medea_builder *self, const account *all, const med
             stretches[run] = round(1000 * (1 + fmax(waiting, 0) / counted)) / 1000;
     }
     if (stretches)
-        medea_builder_fit(self, stretches, NULL, false, self->model->stretch);
+        medea_builder_fit(self, stretches, NULL, self->model->stretch);
 }
 
-/* The slower repetitions too, whose start was not what made them so. */
-static bool is_timed(const medea_builder *self, size_t run)
-{
-    return !isnan(self->model->runs[run].seconds);
-}
-
-/* It may grow with the processors, so those runs count that have the most. */
+/* It may grow with the processors, so those runs count that have the most. The slower repetitions
+ * do too, whose start was not what made them so. */
 static void set_startup(const medea_builder *self)
 {
     const medea_observed *observed = self->observed;
     double *seconds = medea_builder_series(self), most = 0;
     size_t count = 0;
     for (size_t run = 0; run < observed->run_count; run++)
-        most = is_timed(self, run) ? fmax(most, observed->runs[run].processes) : most;
+        most = self->all_timed[run] ? fmax(most, observed->runs[run].processes) : most;
     for (size_t run = 0; seconds && run < observed->run_count; run++)
-        if (is_timed(self, run) && observed->runs[run].processes == most)
+        if (self->all_timed[run] && observed->runs[run].processes == most)
             seconds[count++] = observed->runs[run].seconds[MEDEA_NODE_STARTUP];
     medea_sort(seconds, count);
     self->model->startup_seconds = medea_quantile(seconds, count, 0.5);

@@ -63,6 +63,10 @@ static void put_computation(medea_json_writer *json, const medea_application *mo
         put_index(json, "per", model->counts[i].per);
         put_index(json, "subtask", model->counts[i].subtask);
         medea_json_number(json, "seconds", model->counts[i].seconds);
+        if (model->counts[i].cache.miss_cost > 0) {
+            medea_json_number(json, "cache_bytes", model->counts[i].cache.bytes);
+            medea_json_number(json, "miss_cost", model->counts[i].cache.miss_cost);
+        }
         put_model(json, "model", model->counts[i].model, model->names);
         medea_json_close(json);
     }

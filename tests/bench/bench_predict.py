@@ -2,6 +2,7 @@
 
 The truth of a real run is its time less what it spent without a core, the least of its repetitions.
 $MEDEA_BENCH_RANKS is the number of ranks (default 2), and $MEDEA_BENCH_KEEP=1 reuses recordings.
+Arguments choose programs by name, or `simulated`.
 """
 
 import json
@@ -13,7 +14,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 from harness import MEDEA, ROOT, WORK, report
@@ -23,7 +24,7 @@ RANKS, REPETITIONS = os.environ.get("MEDEA_BENCH_RANKS", "2"), 3
 MPIRUN = ["mpirun", "-n", RANKS, "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
 MELT = """units lj
 lattice fcc 0.8442
-region box block 0 {length} 0 8 0 8
+region box block 0 {length} 0 {width} 0 {width}
 create_box 1 box
 create_atoms 1 box
 mass 1 1.0
@@ -32,8 +33,38 @@ pair_style lj/cut 2.5
 pair_coeff 1 1 1.0 1.0 2.5
 neigh_modify every 20 delay 0 check no
 fix 1 all nve
-run 150
+run {steps}
 """
+COPPER = """units metal
+lattice fcc 3.615
+region box block 0 {length} 0 {length} 0 8
+create_box 1 box
+create_atoms 1 box
+pair_style eam
+pair_coeff 1 1 /usr/share/lammps/potentials/Cu_u3.eam
+velocity all create 1600.0 376847
+neighbor 1.0 bin
+neigh_modify every 1 delay 5 check yes
+fix 1 all nve
+timestep 0.005
+run 30
+"""
+INDEX = """CREATE TABLE t AS SELECT value AS id, value * 2654435761 % 1000003 AS k FROM generate_series(1, {rows});
+CREATE INDEX by_k ON t(k);
+SELECT count(*) FROM t a JOIN t b ON a.id = b.k"""
+SUBSEQUENCE = """@old = (0) x ($ARGV[0] + 1);
+for $i (1 .. $ARGV[0]) {
+    @new = (0);
+    for $j (1 .. $ARGV[0]) {
+        $new[$j] = $i * 7 % 13 == $j * 5 % 13 ? $old[$j - 1] + 1 : $old[$j] > $new[$j - 1] ? $old[$j] : $new[$j - 1];
+    }
+    @old = @new;
+}"""
+SHUFFLED = "srand 1; @keys = map { rand } 1 .. $ARGV[0]; @sorted = sort { $a <=> $b } @keys"
+LOOKUP = """places, total = {{}}, 0
+for i in range({keys}): places[i * 2654435761 % 4294967291] = i
+for i in range({keys}): total += places[i * 2654435761 % 4294967291]"""
+TALLY = "{ seen[$1]++ } END { for (word in seen) kinds++; print kinds }"
 # A ring that sends 64 n bytes each step, and computes before or after it waits.
 HALO = """#include <mpi.h>
 #include <stdlib.h>
@@ -77,8 +108,13 @@ def words(count: int) -> str:
     return written(f"words-{count}", lambda: "".join(f"{draw.random():.12f}\n" for _ in range(count)))
 
 
-def melt(length: int) -> str:
-    return written(f"melt-{length}", lambda: MELT.format(length=length))
+def lammps(name: str, script: str, **sizes: int) -> list[str]:
+    path = written(f"{name}-{sizes['length']}.in", lambda: script.format(**sizes))
+    return [*MPIRUN, "lmp", "-log", "none", "-in", path]
+
+
+def doubling(first: int) -> tuple[int, ...]:
+    return tuple(first << i for i in range(5))
 
 
 @dataclass(frozen=True)
@@ -92,10 +128,24 @@ class Program:
 PROGRAMS = (
     Program("bratu", (32, 48, 64, 96, 128), lambda x, n: [*MPIRUN, x, str(n)], "bratu/bratu.c"),
     Program("jacobi", (128, 192, 256, 384, 512), lambda x, n: [*MPIRUN, x, "block", str(n), "300"], "jacobi/jacobi.c"),
-    Program("quicksort", tuple(125_000 << i for i in range(5)), lambda x, n: [x, str(n), "1"], "quicksort/quicksort.c"),
-    Program("lmp", (4, 6, 8, 12, 16), lambda x, n: [*MPIRUN, x, "-log", "none", "-in", melt(n)]),
-    Program("sort", tuple(40_000 << i for i in range(5)), lambda x, n: [x, "--parallel=1", "-S", "1G", "-o", "/dev/null", words(n)]),
-    Program("gzip", tuple(25_000 << i for i in range(5)), lambda x, n: [x, "-kf", words(n)]),
+    Program("climate", (128, 192, 256, 384, 512), lambda x, n: [*MPIRUN, x, "sendrecv", str(n), "200"], "climate/shallow.c"),
+    Program("quicksort", doubling(125_000), lambda x, n: [x, str(n), "1"], "quicksort/quicksort.c"),
+    Program("lmp-rod", (4, 6, 8, 12, 16), lambda _, n: lammps("rod", MELT, length=n, width=8, steps=150)),
+    Program("lmp-cube", (4, 5, 6, 8, 10), lambda _, n: lammps("cube", MELT, length=n, width=n, steps=40)),
+    Program("sort", doubling(40_000), lambda x, n: [x, "--parallel=1", "-S", "1G", "-o", "/dev/null", words(n)]),
+    Program("gzip", doubling(25_000), lambda x, n: [x, "-kf", words(n)]),
+    Program("bzip2", doubling(25_000), lambda x, n: [x, "-kf", words(n)]),
+    Program("awk", doubling(25_000), lambda x, n: [x, TALLY, words(n)]),
+    Program("perl-table", (150, 200, 300, 400, 600), lambda _, n: ["perl", "-e", SUBSEQUENCE, str(n)]),
+    Program("perl-sort", doubling(15_000), lambda _, n: ["perl", "-e", SHUFFLED, str(n)]),
+    Program("python3", doubling(40_000), lambda _, n: [sys.executable, "-c", LOOKUP.format(keys=n)]),
+)
+# These played no part in the model's design.
+UNSEEN = (
+    Program("lmp-copper", (6, 8, 10, 12, 16), lambda _, n: lammps("copper", COPPER, length=n)),
+    Program("xz", doubling(5_000), lambda x, n: [x, "-kf", "-T1", words(n)]),
+    Program("zstd", doubling(40_000), lambda x, n: [x, "-qf", "-9", "--single-thread", words(n)]),
+    Program("sqlite3", doubling(25_000), lambda x, n: [x, ":memory:", INDEX.format(rows=n)]),
 )
 
 
@@ -129,34 +179,47 @@ def true_seconds(name: str) -> list[float]:
     return [row["seconds"] for row in medea("sql", query, *store)["rows"]]
 
 
-def judge(name: str, found: dict[str, float], truths: list[float]) -> tuple[float, bool]:
-    error = 100 * (found["seconds"] / truths[0] - 1)
-    detail = f"{truths[0]:.3g} s, in {found['low']:.3g} to {found['high']:.3g}?"
-    if len(truths) > 1:
-        detail += f" Its repetitions differ by {100 * (truths[-1] / truths[0] - 1):.0f}%"
-    report(f"  {name}: error, %", error, detail)
-    return abs(error), found["low"] <= truths[0] <= found["high"]
+@dataclass(frozen=True)
+class Outcome:
+    """In percent of the truth. The noise is how much longer the slowest repetition took."""
+
+    error: float
+    width: float
+    noise: float
+    is_inside: bool
 
 
-def sum_up(what: str, outcomes: list[tuple[float, bool]]) -> None:
-    report(f"{what}: mean error, %", mean(error for error, _ in outcomes), at_most=7)
-    report("  intervals that hold the truth, %", 100 * mean(held for _, held in outcomes), at_least=80)
+def judge(name: str, found: dict[str, float], truths: list[float]) -> Outcome:
+    truth, low, high = truths[0], found["low"], found["high"]
+    error, noise = 100 * (found["seconds"] / truth - 1), 100 * (truths[-1] / truth - 1)
+    detail = f"{truth:.3g} s, in {low:.3g} to {high:.3g}?"
+    report(f"  {name}: error, %", error, f"{detail} Its repetitions differ by {noise:.0f}%" if noise else detail)
+    return Outcome(abs(error), 100 * (high - low) / truth, noise, low <= truth <= high)
 
 
-def bench_real(names: list[str]) -> None:
-    if not (FOLDER / "here.json").exists():
-        run(MEDEA, "calibrate", "-o", "here.json")
+def sum_up(what: str, outcomes: list[Outcome]) -> None:
+    errors = [outcome.error for outcome in outcomes]
+    report(f"{what}: mean error, %", mean(errors), f"median {median(errors):.1f}, worst {max(errors):.1f}", at_most=7)
+    report("  intervals that hold the truth, %", 100 * mean(outcome.is_inside for outcome in outcomes), at_least=80)
+    report("  their median width, %", median(outcome.width for outcome in outcomes))
+    report("  mean difference of equal runs, %", mean(outcome.noise for outcome in outcomes))
+
+
+def bench_real(what: str, programs: tuple[Program, ...], names: list[str]) -> None:
     outcomes = []
-    for program in PROGRAMS:
-        if (names and program.name not in names) or not (program.source or shutil.which(program.name)):
+    for program in programs:
+        is_there = program.source or shutil.which(program.name.split("-")[0])
+        if (names and program.name not in names) or not is_there:
             continue
+        if not (FOLDER / "here.json").exists():
+            run(MEDEA, "calibrate", "-o", "here.json")
         if not (FOLDER / program.name).exists():
             measure_program(program)
         at = f"n={4 * program.sizes[-1]}"
         found = medea("predict", f"{program.name}/small", "--at", at, "--measured-on", "here.json")
         outcomes.append(judge(program.name, found["summary"], true_seconds(program.name)))
     if outcomes:
-        sum_up(f"{len(outcomes)} real programs", outcomes)
+        sum_up(f"{len(outcomes)} {what}", outcomes)
 
 
 def simulator(network: str) -> list[str]:
@@ -195,6 +258,7 @@ def bench_simulated() -> None:
 if not os.environ.get("MEDEA_BENCH_KEEP"):
     shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir(exist_ok=True)
-bench_real(sys.argv[1:])
+bench_real("real programs of the design", PROGRAMS, sys.argv[1:])
+bench_real("unseen real programs", UNSEEN, sys.argv[1:])
 if shutil.which("smpicc") and (len(sys.argv) == 1 or "simulated" in sys.argv):
     bench_simulated()

@@ -12,7 +12,7 @@ from harness import MEDEA, ROOT, WORK, helper, made_trace, measure, report
 
 FOLDER = WORK / "whatif"
 PROTOCOLS = ("blocking", "sendrecv", "nonblocking", "collective")
-NODES = 16
+NODES, RUNS_PER_CALIBRATION = 16, 3
 # Steps of uneven work, after which each rank sends to the next few.
 EXCHANGE = """#include <mpi.h>
 #include <stdlib.h>
@@ -72,8 +72,19 @@ def record(system: str, protocol: str, ranks: int, number: int) -> str:
     return name
 
 
-def moved(trace: str, old: str, new: str) -> float:
-    return replay(trace, "--machine", f"{new}.json", "--measured-on", f"{old}.json")["seconds"]
+def hardware(system: str, number: int) -> Path:
+    return FOLDER / f"{system}-{number // RUNS_PER_CALIBRATION}.json"
+
+
+def calibrate(system: str, ranks: int, number: int) -> None:
+    path = hardware(system, number)
+    run(MEDEA, "calibrate", "-o", path, "--", *launcher(system, ranks))
+    # Both systems have the same processors, so a difference in their rates is noise.
+    path.write_text(json.dumps({**json.loads(path.read_text()), "compute_rate": 1e9}))
+
+
+def moved(trace: str, old: str, new: str, number: int = 0) -> float:
+    return replay(trace, "--machine", str(hardware(new, number)), "--measured-on", str(hardware(old, number)))["seconds"]
 
 
 def report_errors(what: str, errors: dict[str, float]) -> None:
@@ -88,20 +99,18 @@ def bench_systems(compiler: str, systems: tuple[str, str], counts: tuple[int, ..
     source = ROOT / "datasets/climate/shallow.c"
     headers = ROOT / ("tests/bench/simulated" if compiler == "smpicc" else "record/include")
     run(compiler, "-O2", "-I", headers, source, "-o", f"{compiler}.out", "-lm")
-    for system in systems:
-        run(MEDEA, "calibrate", "-o", f"{system}.json", "--", *launcher(system, max(counts)))
-        # Both systems have the same processors, so a difference in their rates is noise.
-        path = FOLDER / f"{system}.json"
-        path.write_text(json.dumps({**json.loads(path.read_text()), "compute_rate": 1e9}))
     cases = [(protocol, ranks) for ranks in counts for protocol in PROTOCOLS]
     traces: dict[tuple[str, tuple[str, int]], list[str]] = {}
-    for number, case, system in product(range(runs), cases, systems):  # in turns, as the load drifts
-        traces.setdefault((system, case), []).append(record(system, *case, number))
+    for number in range(runs):  # in turns, as the machine's speed drifts
+        for system in systems if number % RUNS_PER_CALIBRATION == 0 else ():
+            calibrate(system, max(counts), number)
+        for case, system in product(cases, systems):
+            traces.setdefault((system, case), []).append(record(system, *case, number))
     measured = {key: [replay(trace)["measured"] for trace in each] for key, each in traces.items()}
     for old, new in (systems, systems[::-1]):
         errors = {}
         for case in cases:
-            predicted = median(moved(trace, old, new) for trace in traces[old, case])
+            predicted = median(moved(trace, old, new, number) for number, trace in enumerate(traces[old, case]))
             errors[f"{case[0]} on {case[1]}"] = 100 * (predicted / median(measured[new, case]) - 1)
         report_errors(f"{old} to {new}", errors)
     if runs > 1:

@@ -304,11 +304,13 @@ static void disturbed_repetitions_only_raise_the_interval(void **state)
     assert_contains(json_lines(found, "warnings"), "slower than the quickest");
 }
 
-static void put_memory(test_trace *trace, double bytes)
+static void put_memory(test_trace *trace, double bytes, double page_faults)
 {
     medea_table *rows = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
     MEDEA_ROW(rows, medea_integer(0));
     medea_table_set(rows, 0, rows->column_count - 1, medea_real(bytes));
+    if (page_faults > 0)
+        medea_table_set(rows, 0, rows->column_count - 3, medea_integer((int64_t)page_faults));
     assert_ok(trace->sink->table(trace->sink, MEDEA_TABLE_THREADS, rows, &test_error));
 }
 
@@ -319,7 +321,7 @@ static void data_that_outgrows_the_cache_costs_more(void **state)
     for (int n = 100; n <= 500; n += 100) {
         test_trace *trace = begin_run("cached", n, 1);
         put_rank(trace, (solver){n, 1, .slowdown = 1}, 0);
-        put_memory(trace, 1e7 + 16.0 * n * n);
+        put_memory(trace, 1e7 + 16.0 * n * n, 0);
         end_run(trace);
     }
     scratch_file("here.json",
@@ -327,7 +329,9 @@ static void data_that_outgrows_the_cache_costs_more(void **state)
                  "[{\"bytes\": 8e6, \"rate\": 16e9}, {\"bytes\": 32e6, \"rate\": 4e9}]}");
     const double cached = computing((solver){2000, .ranks = 1});
     yajl_val found = medea_json("predict 'cached-*' --at n=2000");
-    assert_close(summary(found, "computation"), cached, 0.005);
+    /* A usual memory takes 0.4 ns for them, and then 1.07. */
+    assert_close(summary(found, "computation"), cached * 4 / 3, 0.01);
+    assert_true(summary(found, "low") < STARTUP + cached);
     assert_close(summary(found, "memory"), 74e6, 1e-6);
     found = medea_json("predict 'cached-*' --at n=2000 --measured-on here.json -o cached.json");
     assert_close(summary(found, "computation"), 2.5 * cached, 0.01);
@@ -339,6 +343,93 @@ static void data_that_outgrows_the_cache_costs_more(void **state)
                                     project_path("tests/data/application-v2.json")),
                          "computation"),
                  2.5 * cached, 0.01);
+}
+
+/* A program of which only the time and the memory are known. */
+static void store_plain(const char *series, double n, double seconds, double data_bytes,
+                        double noise_bytes)
+{
+    test_trace *trace = begin_run(series, n, 1);
+    const uint32_t main = add_path(trace, MEDEA_NONE, "main");
+    put(trace, 0, main, "visits", 1);
+    put(trace, 0, main, "time", seconds);
+    put_memory(trace, 1e7 + data_bytes + noise_bytes, 500 + data_bytes / 4096);
+    end_run(trace);
+}
+
+/* A hash table of 100 bytes a key. A key costs 0.5 us, and 1 us more if it is not among the 10 MB
+ * in the cache. */
+static double hashing(double keys)
+{
+    return keys * (5e-7 + 1e-6 * fmax(1 - 1e7 / (100 * keys), 0));
+}
+
+static void a_cache_s_end_is_not_taken_for_a_higher_exponent(void **state)
+{
+    (void)state;
+    for (int keys = 25000; keys <= 400000; keys *= 2)
+        store_plain("hashed", keys, hashing(keys), 100.0 * keys, 0);
+    yajl_val found = medea_json("predict 'hashed-*' --at n=1600000 -o hashed.json");
+    assert_close(summary(found, "seconds"), hashing(1600000), 0.1);
+    assert_contains(json_lines(found, "findings"), "outgrew a cache");
+    assert_near(summary(medea_json("predict hashed.json --at n=1600000"), "high"),
+                summary(found, "high"), 0);
+}
+
+/* Each run is up to a third slower, as on a core whose units another program shares. */
+static void noisy_times_alone_keep_their_exponent(void **state)
+{
+    (void)state;
+    enum { TRIALS = 9, REPETITIONS = 3 };
+    uint64_t seed = 11;
+    double error = 0, covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const double exponent = 1 + trial % 3, truth = 0.002 + 0.01 * pow(16, exponent);
+        for (int i = 0; i < 5 * REPETITIONS; i++) {
+            const double n = (double[]){100, 150, 200, 300, 400}[i % 5];
+            store_plain(test_format("shared%d", trial), n,
+                        (0.002 + 0.01 * pow(n / 100, exponent)) * (1 + test_uniform(&seed) / 3), 0,
+                        0);
+        }
+        yajl_val found = medea_json("predict 'shared%d-*' --at n=1600", trial);
+        error += fabs(summary(found, "seconds") / truth - 1) / TRIALS;
+        covered += summary(found, "low") < truth && truth < summary(found, "high");
+    }
+    assert_true(error < 0.15); /* the quickest third are 11% slow at their slowest */
+    assert_true(covered >= 0.85 * TRIALS);
+}
+
+static void an_exact_time_keeps_an_unusual_exponent(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100)
+        store_plain("unusual", n, 1e-5 * pow(n, 1.75), 0, 0);
+    assert_close(summary(medea_json("predict 'unusual-*' --at n=2000"), "seconds"),
+                 1e-5 * pow(2000, 1.75), 1e-6);
+}
+
+static void page_faults_show_the_growth_that_noisy_peaks_hide(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    for (int n = 100; n <= 500; n += 100)
+        store_plain("paged", n, 1e-6 * n * n, 8.0 * n * n, 3e5 * test_normal(&seed));
+    assert_close(summary(medea_json("predict 'paged-*' --at n=2000"), "memory"), 42e6, 0.1);
+}
+
+/* The shortest run has no samples, and its time includes 8 ms of loading. */
+static void a_run_timed_from_outside_is_left_out(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("brief", n, 1);
+        const double seconds = 1e-7 * n * n;
+        trace_visit(trace, 0, 0, n == 100 ? 0.008 + seconds : seconds / 2, "main");
+        if (n > 100)
+            trace_visit(trace, 0, seconds / 2, seconds, "main");
+        end_run(trace);
+    }
+    assert_close(summary(medea_json("predict 'brief-*' --at n=2000"), "seconds"), 0.4, 1e-3);
 }
 
 /* 100 steps that start a message, compute n microseconds inside, wait, and compute n/4 at the edge.
@@ -425,6 +516,11 @@ int main(void)
         cmocka_unit_test(noisy_times_give_close_and_honest_answers),
         cmocka_unit_test(disturbed_repetitions_only_raise_the_interval),
         cmocka_unit_test(data_that_outgrows_the_cache_costs_more),
+        cmocka_unit_test(a_cache_s_end_is_not_taken_for_a_higher_exponent),
+        cmocka_unit_test(noisy_times_alone_keep_their_exponent),
+        cmocka_unit_test(an_exact_time_keeps_an_unusual_exponent),
+        cmocka_unit_test(page_faults_show_the_growth_that_noisy_peaks_hide),
+        cmocka_unit_test(a_run_timed_from_outside_is_left_out),
         cmocka_unit_test(computation_hides_a_message_that_is_under_way),
         cmocka_unit_test(neither_lost_time_nor_sampled_functions_are_extrapolated),
         cmocka_unit_test(doubts_say_what_to_measure),
