@@ -2,6 +2,8 @@
 
 enum { CURVE_POINTS = 60, MOST_LINES = 6, MOST_MARKS = 2000, PATHS_DRAWN = 4, PATHS_RANKED = 10 };
 
+#define VISIBLE_MOVE 0.005 /* of the value */
+
 /* One series along one parameter. A line holds the configurations that differ only in that one. */
 typedef struct {
     const medea_measured *measured;
@@ -39,7 +41,8 @@ static void add_curve(drawing *self, const double *through, medea_layer style, b
     memcpy(at, through, sizeof at);
     for (size_t i = 0; i < CURVE_POINTS; i++) {
         x[i] = at[self->parameter] = spaced(from, to, i);
-        const medea_scaling_estimate estimate = medea_scaling_predict(&self->model, at);
+        const medea_scaling_estimate estimate =
+            medea_measured_predict(self->series, &self->model, at);
         const bool is_gap = self->model.regime_count == 2 && x[i] > self->model.regimes[0].to &&
                             x[i] < self->model.regimes[1].from;
         y[i] = is_gap ? NAN : estimate.value;
@@ -102,6 +105,8 @@ static void draw_along(drawing *self, const char *name, medea_result *result)
     const medea_grid *grid = &space->grid;
     const medea_factor *factor = factor_of(self);
     const medea_scaling_estimate *estimate = &self->series->estimate;
+    const bool is_moved =
+        fabs(estimate->value - self->series->own.value) > VISIBLE_MOVE * fabs(estimate->value);
     const bool log = spans_decades(self);
     const size_t line_count =
         medea_grid_group(grid, medea_grid_all(grid) & ~(1U << self->parameter), self->lines);
@@ -110,8 +115,9 @@ static void draw_along(drawing *self, const char *name, medea_result *result)
         &(medea_figure){
             .name = "scaling",
             .title = medea_pool_format(&self->pool, "%s, over %s", name, factor->name),
-            .caption = medea_pool_format(&self->pool, "Measured points, and the model %s.",
-                                         self->series->formula),
+            .caption = medea_pool_format(
+                &self->pool, "Measured points, and the model %s%s.", self->series->formula,
+                is_moved ? ", moved so that the whole and its parts agree" : ""),
             .x = {factor->name, .log = factor->numbers[0] > 0},
             .y = {self->measured->merged->metrics[self->series->metric].name,
                   medea_measured_unit(self->measured, self->series), .log = log, .from_zero = !log},

@@ -9,6 +9,7 @@ typedef struct {
     medea_result *result;
     const char *metric, *target, *nearest;
     medea_unit unit;
+    const medea_measured_series *whole;
 } teller;
 
 static const char *shown(const teller *self, double value)
@@ -32,19 +33,21 @@ static bool is_notable(const medea_scaling_ranking *ranking, const medea_measure
            path->nearest >= NOTABLE_SHARE * fmax(ranking->nearest_sum, ranking->paths->nearest);
 }
 
-static void tell_whole(const teller *self, const medea_measured_series *series, const char *name)
+static void tell_whole(const teller *self, const char *name)
 {
+    const medea_measured_series *series = self->whole;
     medea_result *result = self->result;
     medea_headline(result, "At %s, %s of %s is predicted to be %s.", self->target, self->metric,
                    name, with_interval(self, series->estimate));
     medea_finding(result,
                   "It follows %s, which misses a point left out of the fit by %s on average.",
                   series->formula, medea_show_share(series->error));
-    if (fabs(series->own_value - series->parts_value) > NOTABLE_SHARE * series->own_value)
-        medea_finding(result,
-                      "That formula gives %s, and those of the call paths add up to %s. The less "
-                      "certain values were moved until the whole and its parts agree.",
-                      shown(self, series->own_value), shown(self, series->parts_value));
+    if (strcmp(shown(self, series->own.value), shown(self, series->estimate.value)) != 0)
+        medea_finding(
+            result,
+            "That formula alone gives %s. It and the formulas of the call paths were moved "
+            "until the whole and its parts agree; the less certain moved more.",
+            shown(self, series->own.value));
     medea_result_value(result, "at", medea_string(self->target), MEDEA_UNIT_NONE);
     if (!self->ranking->total)
         return;
@@ -123,11 +126,11 @@ static void tell_turning_point(const teller *self, const medea_scaling_model *mo
         return;
     for (int step = 0; step <= STEPS; step++) {
         at[scale] = round(from * pow(to / from, (double)step / STEPS));
-        const double value = medea_scaling_value(model, at);
+        const double value = medea_measured_predict(self->whole, model, at).value;
         best = value < least ? at[scale] : best;
         least = fmin(least, value);
     }
-    if (best > from && least < 0.98 * medea_scaling_value(model, self->space->target))
+    if (best > from && least < 0.98 * self->whole->estimate.value)
         medea_finding(self->result, "It is least near %s=%.0f, at %s; more only makes it slower.",
                       self->space->names[scale], best, shown(self, least));
 }
@@ -140,7 +143,7 @@ static void tell_next_run(const teller *self, const medea_scaling_model *model)
         return;
     const char *label = medea_space_label(self->space, at, &self->result->pool);
     medea_finding(self->result, "Measure %s next, where the model expects %s.%s", label,
-                  with_interval(self, medea_scaling_predict(model, at)),
+                  with_interval(self, medea_measured_predict(self->whole, model, at)),
                   grid->run_count == grid->side_count && model->error > 0.01
                       ? " Repeating the runs would also tell noise from a wrong formula."
                       : "");
@@ -191,12 +194,12 @@ medea_status medea_ranking_tell(const medea_scaling_ranking *ranking, medea_resu
                          measured->merged->metrics[whole->metric].name,
                          medea_space_label(space, space->target, &result->pool),
                          space->grid.sides[space->nearest].name,
-                         medea_measured_unit(measured, whole)};
+                         medea_measured_unit(measured, whole),
+                         whole};
     const char *name = ranking->total ? medea_measured_region(measured, whole) : ranking->names[0];
-    tell_whole(&self, whole,
-               !ranking->total && ranking->count > 1
-                   ? medea_pool_format(&result->pool, "%s, the largest region,", name)
-                   : name);
+    tell_whole(&self, !ranking->total && ranking->count > 1
+                          ? medea_pool_format(&result->pool, "%s, the largest region,", name)
+                          : name);
     tell_turning_point(&self, &model);
     tell_parts(&self);
     tell_doubts(&self);

@@ -13,10 +13,8 @@ typedef struct {
     /* Its model, in short. */
     char *formula; /* malloc'd; NULL if there are too few points */
     double error, nearest;
-    medea_scaling_estimate estimate;
+    medea_scaling_estimate own, estimate; /* at the target: its formula's, and reconciled */
     bool changes_regime;
-    double own_value,
-        parts_value; /* what a whole and its parts predicted before they were reconciled */
 } medea_measured_series;
 
 /** Starts as {0}. */
@@ -42,6 +40,15 @@ void medea_measured_release(medea_measured *measured);
 
 /** Makes the predictions of exclusive values add up to those of the whole. */
 void medea_measured_reconcile(medea_measured *measured);
+
+/** Makes each inclusive prediction the sum of the exclusive ones within it. Both are of the same
+ * runs and metrics, and not yet sorted. False without memory. */
+bool medea_measured_adopt_sums(medea_measured *inclusive, const medea_measured *exclusive);
+
+/** What the series' `model` predicts anywhere, moved as it was at the target. It moves less where
+ * the model is surer. */
+medea_scaling_estimate medea_measured_predict(const medea_measured_series *series,
+                                              const medea_scaling_model *model, const double *at);
 
 /** NaN if it is unknown. */
 double medea_measured_value(const medea_measured *measured, const medea_measured_series *series,

@@ -32,7 +32,7 @@ static bool model_series(const medea_measured *measured, medea_measured_series *
     series->error = model.error;
     series->changes_regime = model.regime_count > 1;
     series->nearest = mean_at(measured, series, space->nearest);
-    series->estimate = medea_scaling_predict(&model, space->target);
+    series->estimate = series->own = medea_scaling_predict(&model, space->target);
     return !formula.failed;
 }
 
@@ -49,6 +49,29 @@ static medea_status model_all(medea_measured *measured, medea_error *err)
         status = fine ? medea_progress("modelling", (double)end / (double)measured->count, err)
                       : medea_fail_memory(err);
     }
+    return status;
+}
+
+/* Inclusive values follow the exclusive ones, so that a caller holds its callees and the whole is
+ * the same in both views. */
+static medea_status reconcile(medea_measured *measured, medea_scaling_options options,
+                              medea_error *err)
+{
+    if (!options.inclusive) {
+        medea_measured_reconcile(measured);
+        return MEDEA_OK;
+    }
+    medea_measured exclusive = {0};
+    options.inclusive = false;
+    medea_status status = medea_measured_load(&exclusive, measured->space, &options, NULL, err);
+    if (status == MEDEA_OK)
+        status = model_all(&exclusive, err);
+    if (status == MEDEA_OK) {
+        medea_measured_reconcile(&exclusive);
+        status =
+            medea_measured_adopt_sums(measured, &exclusive) ? MEDEA_OK : medea_fail_memory(err);
+    }
+    medea_measured_release(&exclusive);
     return status;
 }
 
@@ -141,8 +164,6 @@ static medea_status present(medea_measured *measured, bool inclusive, medea_resu
                             medea_error *err)
 {
     size_t modelled = 0;
-    if (!inclusive)
-        medea_measured_reconcile(measured);
     if (measured->count > 0)
         qsort(measured->series, measured->count, sizeof *measured->series, by_rank);
     while (modelled < measured->count && measured->series[modelled].formula)
@@ -185,6 +206,8 @@ medea_status medea_scaling(const medea_stored_run *runs, size_t count,
         status = medea_measured_load(&measured, &space, options, result, err);
     if (status == MEDEA_OK)
         status = model_all(&measured, err);
+    if (status == MEDEA_OK)
+        status = reconcile(&measured, *options, err);
     if (status == MEDEA_OK)
         status = present(&measured, options->inclusive, result, err);
     medea_measured_release(&measured);

@@ -32,6 +32,9 @@ static const double straying_odds = 0.2, usual_size = 0.2, size_spread = 0.7, re
 /* A strength is the size over the noise. The steps serve noise from 0.01% to 100%. */
 static const double least_strength = 0.1, strength_step = 3;
 
+/* A bump in noisy data can ask for more, but an exponent is rarely wrong by much over 1. */
+static const double fastest_drift = 0.7;
+
 static const double least_weight = 1e-3; /* over the best hypothesis's */
 
 /* One parameter's process. */
@@ -269,8 +272,8 @@ static double added_rate(const weighing *self, size_t target, double side)
 {
     const double with = interval_end(self, target, side, true),
                  without = interval_end(self, target, side, false);
-    return sqrt(fmax(with * with - without * without, 0)) / MEDEA_SCALING_Z /
-           log(MEDEA_SCALING_TARGET);
+    return fmin(fastest_drift, sqrt(fmax(with * with - without * without, 0)) / MEDEA_SCALING_Z /
+                                   log(MEDEA_SCALING_TARGET));
 }
 
 static void find_ranges(const medea_regression *regression, medea_scaling_drift *out)

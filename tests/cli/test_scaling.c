@@ -49,6 +49,22 @@ static void assert_parts_add_up(yajl_val found)
                 sum <= json_number(found, "summary/high") * (1 + 1e-9));
 }
 
+static void assert_all_outputs_agree(const char *runs, const char *parameter, int target)
+{
+    const char *command = test_format("scaling %s --at %s=%d", runs, parameter, target);
+    yajl_val found = medea_json("%s --report agreed", command);
+    const double whole = json_number(found, "summary/value");
+    assert_parts_add_up(found);
+    /* The figure's curve ends in the target's mark. */
+    shell_ok("awk '$1 == %d && NF == 2 && ($2 / %.17g - 1) ^ 2 < 1e-12 { found++ } "
+             "END { exit found < 2 }' agreed/figures/scaling.dat",
+             target, whole);
+    found = medea_json("%s --inclusive", command);
+    assert_close(json_number(found, "summary/value"), whole, 1e-9);
+    for (size_t i = 0; i < json_length(found, "ranking"); i++)
+        assert_true(!(json_number(found, test_format("ranking/%zu/share", i)) > 1 + 1e-9));
+}
+
 static void the_whole_is_the_sum_of_its_noisy_parts(void **state)
 {
     (void)state;
@@ -65,12 +81,12 @@ static void the_whole_is_the_sum_of_its_noisy_parts(void **state)
         trace_end(trace);
         trace_destroy(trace);
     }
-    assert_parts_add_up(medea_json("scaling 'noisy-*' --at n=20"));
+    assert_all_outputs_agree("'noisy-*'", "n", 20);
     const char *threaded = shared_path("public/cube/simple-threaded");
     shell_ok(
         "for f in 1 2 3 4 5; do medea import %s/example.f$f --run threads-$f --param f=$f; done",
         threaded);
-    assert_parts_add_up(medea_json("scaling 'threads-*' --at f=20"));
+    assert_all_outputs_agree("'threads-*'", "f", 20);
 }
 
 static void shrinking_terms_and_regimes_need_no_flag(void **state)
