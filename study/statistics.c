@@ -1,5 +1,7 @@
 #include "study/statistics.h"
 #include "analysis/benchmarks/suite.h"
+#include "analysis/cluster/phases.h"
+#include "analysis/workload/workload.h"
 #include <string.h>
 
 static medea_status load(medea_study *study, const medea_source *source, const char *title,
@@ -76,6 +78,23 @@ medea_status medea_study_pca(medea_study *study, const medea_source *source,
     return status;
 }
 
+/* The clusters of a monitor's series are its phases, in the columns that `analyze` takes. */
+static medea_status suit_to_source(medea_dataset *data, medea_cluster_options *options,
+                                   medea_result *result, medea_error *err)
+{
+    if (!medea_is_monitored(data))
+        return MEDEA_OK;
+    if (options->is_default_method && !options->k && !options->max_k) {
+        options->method = MEDEA_PHASES;
+        medea_note(result, "Phases are lasting states. `--method kmeans` clusters the intervals "
+                           "without regard to their order.");
+    }
+    if (options->method != MEDEA_PHASES || data->chosen_by_user)
+        return MEDEA_OK;
+    const medea_status status = medea_workload_choose(data, "series", result, err);
+    return status == MEDEA_ERR_DATA ? medea_dataset_choose(data, NULL, NULL, err) : status;
+}
+
 medea_status medea_study_cluster(medea_study *study, const medea_source *source,
                                  const medea_cluster_options *options, bool per_row,
                                  medea_result *result, medea_error *err)
@@ -83,8 +102,13 @@ medea_status medea_study_cluster(medea_study *study, const medea_source *source,
     medea_dataset data = {0};
     medea_clustering clustering = {0};
     medea_status status = load(study, source, "Clusters", result, &data, err);
+    medea_cluster_options wanted = *options;
     if (status == MEDEA_OK)
-        status = medea_cluster(&data, options, result, &clustering, err);
+        status = suit_to_source(&data, &wanted, result, err);
+    if (status == MEDEA_OK)
+        status = medea_cluster(&data, &wanted, result, &clustering, err);
+    if (status == MEDEA_OK && wanted.method == MEDEA_PHASES)
+        status = medea_phases(&data, &clustering, result, err);
     if (status == MEDEA_OK && per_row) {
         medea_column *column =
             add_column(data.table, "cluster", MEDEA_INTEGER, MEDEA_UNIT_IDENTIFIER);

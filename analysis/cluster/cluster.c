@@ -22,6 +22,10 @@ static medea_status check_options(const medea_cluster_options *options, medea_er
         return medea_fail(err, MEDEA_ERR_USAGE,
                           "DBSCAN finds the number of clusters itself; steer it with --eps and "
                           "--min-points");
+    if (options->method == MEDEA_PHASES && (options->k || options->max_k))
+        return medea_fail(err, MEDEA_ERR_USAGE,
+                          "--method phases finds the number of phases itself; --k and --max-k need "
+                          "kmeans or ward");
     if (options->method != MEDEA_DBSCAN && (options->eps > 0 || options->min_points))
         return medea_fail(err, MEDEA_ERR_USAGE, "--eps and --min-points need --method dbscan");
     return MEDEA_OK;
@@ -49,10 +53,9 @@ medea_status medea_cluster(const medea_dataset *data, const medea_cluster_option
         status = medea_cluster_frame(&work, err);
     if (status == MEDEA_OK)
         status = find_clusters(&work, result, err);
-    if (status == MEDEA_OK && result && !options->labels)
+    if (status == MEDEA_OK && result)
         status = medea_cluster_find_stabilities(&work, err);
-    if (status == MEDEA_OK && result && options->k && !options->labels &&
-        !medea_cluster_judge_gaps(&work))
+    if (status == MEDEA_OK && result && options->k && !medea_cluster_judge_gaps(&work))
         status = medea_fail_memory(err);
     if (status == MEDEA_OK && result)
         status = present(&work, result, err);

@@ -3,9 +3,10 @@
 #define MEDEA_ANALYSIS_CLUSTER_CLUSTER_H
 #include "analysis/prepare/prepare.h"
 
-typedef enum { MEDEA_KMEANS, MEDEA_WARD, MEDEA_DBSCAN } medea_cluster_method;
+/** MEDEA_PHASES takes the rows as in order of time. */
+typedef enum { MEDEA_KMEANS, MEDEA_WARD, MEDEA_DBSCAN, MEDEA_PHASES } medea_cluster_method;
 
-#define MEDEA_CLUSTER_METHOD_NAMES "kmeans|ward|dbscan"
+#define MEDEA_CLUSTER_METHOD_NAMES "kmeans|ward|dbscan|phases"
 
 enum {
     MEDEA_MAX_CLUSTERS = 10000,
@@ -17,12 +18,12 @@ enum {
 typedef struct {
     medea_prepare_options prepare;
     medea_cluster_method method;
-    size_t k;          /* 0 chooses it */
+    bool is_default_method; /* medea_study_cluster may take one that suits the source better */
+    size_t k;               /* 0 chooses it */
     size_t max_k;      /* the most that may be chosen; 0 for 10 to 100, by the number of rows */
     double eps;        /* DBSCAN's radius in the scaled space; 0 chooses it */
     size_t min_points; /* within that radius of a core point, itself included; 0 chooses it */
     bool stability;    /* even where that is slow */
-    const uint32_t *labels; /* per row of the table, below k: these classes are only described */
     uint64_t seed;
 } medea_cluster_options;
 

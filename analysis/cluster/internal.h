@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "stats/cluster/choice.h"
 #include "stats/cluster/dbscan.h"
+#include "stats/dynamics/phases.h"
 
 /** One variable within one cluster. */
 typedef struct {
@@ -30,8 +31,10 @@ typedef struct {
     medea_groups_apart groups; /* of a k that was asked for; all 0 if it was not judged */
     medea_tree tree;           /* without merges unless the method is Ward's */
     medea_density density;     /* DBSCAN's, as points */
-    double *stabilities;       /* [0..k], or NULL */
-    medea_trait *traits;       /* [0..k][variable] */
+    medea_phase_series series[MEDEA_MOST_PHASE_SERIES]; /* what phases are found in */
+    size_t series_count;
+    double *stabilities; /* [0..k], or NULL */
+    medea_trait *traits; /* [0..k][variable] */
     medea_pool pool;
 } medea_cluster_work;
 
@@ -50,6 +53,9 @@ void medea_cluster_place(medea_cluster_work *work, medea_point_form form);
 /** Runs the method, which sets `labels` below `*k` or to MEDEA_NOISE. */
 MEDEA_MUST_USE medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result,
                                                 size_t *k, medea_error *err);
+
+/** Fills in `series`, whose values are per row of the table. */
+void medea_cluster_choose_series(medea_cluster_work *work, medea_result *result);
 
 /** Turns the method's labels into the numbers by size, and fills in `found`, `centres` and `first`.
  * False without memory. */

@@ -97,25 +97,38 @@ static medea_status run_dbscan(medea_cluster_work *work, size_t *k, medea_error 
     return status;
 }
 
+/* Rows that were dropped still take time, so they count for how long a phase lasts. */
+static medea_status run_phases(medea_cluster_work *work, medea_result *result, size_t *k,
+                               medea_error *err)
+{
+    const medea_prepared *prepared = &work->found.prepared;
+    medea_phasing found;
+    medea_cluster_choose_series(work, result);
+    if (!medea_phases_find(work->series, work->series_count, prepared->data->table->row_count,
+                           &work->pool, &found))
+        return medea_fail_memory(err);
+    for (size_t i = 0; i < work->points.count; i++)
+        work->labels[i] = found.labels[medea_prepared_row(prepared, i)];
+    *k = found.count;
+    return MEDEA_OK;
+}
+
 medea_status medea_cluster_label(medea_cluster_work *work, medea_result *result, size_t *k,
                                  medea_error *err)
 {
-    const bool chooses = work->options->k == 0 && work->options->method != MEDEA_DBSCAN;
+    const bool chooses = work->options->k == 0 && (work->options->method == MEDEA_KMEANS ||
+                                                   work->options->method == MEDEA_WARD);
     const medea_status status = chooses ? choose_k(work, err) : MEDEA_OK;
     if (status != MEDEA_OK)
         return status;
     medea_cluster_place(work, MEDEA_POINTS_USED);
-    if (work->options->labels) {
-        for (size_t i = 0; i < work->points.count; i++)
-            work->labels[i] = work->options->labels[medea_prepared_row(&work->found.prepared, i)];
-        *k = work->options->k;
-        return MEDEA_OK;
-    }
     switch (work->options->method) {
     case MEDEA_WARD:
         return run_ward(work, result, k, err);
     case MEDEA_DBSCAN:
         return run_dbscan(work, k, err);
+    case MEDEA_PHASES:
+        return run_phases(work, result, k, err);
     default:
         return run_kmeans(work, result, k, err);
     }

@@ -1,17 +1,8 @@
 #include "analysis/cluster/phases.h"
-#include "analysis/dynamics/magnitude.h"
-#include "base/text.h"
 #include "base/untimed.h"
-#include "stats/dynamics/phases.h"
 #include <string.h>
 
 enum { MOST_POINTS = 600, MOST_SERIES = 8 };
-
-/* A drift follows time this closely, and makes no jump of this share of its range. */
-static const double least_drift_correlation = 0.9, least_jump = 0.15;
-
-/* Phases differ by this share of a series' magnitude. */
-static const double least_difference = 0.2;
 
 typedef struct {
     const medea_clustering *clustering;
@@ -22,16 +13,21 @@ typedef struct {
     medea_pool pool;
 } timeline;
 
+static medea_value host_of(const timeline *self, size_t row)
+{
+    return self->hosts ? medea_column_value(self->hosts, row) : medea_null();
+}
+
 static bool same_host(const timeline *self, size_t row, size_t other)
 {
-    return medea_column_value(self->hosts, row).text == medea_column_value(self->hosts, other).text;
+    return host_of(self, row).text == host_of(self, other).text;
 }
 
 static void find_times(timeline *self, const medea_column *column, bool has_times)
 {
     double first = INFINITY;
-    for (size_t row = 0; row < self->count; row++) {
-        has_times &= !isnan(medea_column_number(column, row));
+    for (size_t row = 0; has_times && row < self->count; row++) {
+        has_times = !isnan(medea_column_number(column, row));
         first = fmin(first, medea_column_number(column, row));
     }
     for (size_t row = 0; row < self->count; row++)
@@ -42,25 +38,32 @@ static void find_times(timeline *self, const medea_column *column, bool has_time
 
 static void list_stretches(const timeline *self, medea_result *result)
 {
+    const medea_prepared *prepared = &self->clustering->prepared;
     const uint32_t *labels = self->clustering->labels;
     medea_table *table = medea_result_table(
         result, "phases", "Stretches of one phase", MEDEA_SHOW_DETAIL,
         self->axis.whole ? "host:text phase:id from:id to:id intervals:int"
                          : "host:text phase:id from:seconds to:seconds intervals:int");
-    size_t stretches = 0, longest = 0, longest_start = 0;
-    for (size_t start = 0, end; start < self->count; start = end) {
-        for (end = start + 1;
-             end < self->count && labels[end] == labels[start] && same_host(self, start, end);)
-            end++;
+    size_t stretches = 0, longest = 0, longest_start = 0, longest_last = 0;
+    for (size_t start = 0, last; start < self->count; start = last + 1) {
+        last = start;
         if (labels[start] == MEDEA_NONE)
             continue;
-        MEDEA_ROW(table, medea_column_value(self->hosts, start), medea_integer(labels[start]),
-                  medea_real(self->times[start]), medea_real(self->times[end - 1]),
-                  medea_integer(end - start));
+        size_t count = 0; /* a row without a phase does not end a stretch */
+        for (size_t row = start; row < self->count && same_host(self, start, row) &&
+                                 (labels[row] == labels[start] || labels[row] == MEDEA_NONE);
+             row++) {
+            count += labels[row] != MEDEA_NONE;
+            last = labels[row] != MEDEA_NONE ? row : last;
+        }
+        MEDEA_ROW(table, host_of(self, start), medea_integer(labels[start]),
+                  medea_real(self->times[start]), medea_real(self->times[last]),
+                  medea_integer(count));
         stretches++;
-        if (end - start > longest) {
-            longest = end - start;
+        if (count > longest) {
+            longest = count;
             longest_start = start;
+            longest_last = last;
         }
     }
     if (self->clustering->k < 2 || longest == 0)
@@ -69,11 +72,12 @@ static void list_stretches(const timeline *self, medea_result *result)
     else
         medea_headline(
             result,
-            "The %s intervals fall into %zu phases, the clusters of this report, in %s stretches. "
+            "The %s %ss fall into %zu phases in %s stretches; each phase is one cluster. "
             "The longest is of phase %u, from %s to %s.",
-            medea_show_number(self->count), self->clustering->k, medea_show_number(stretches),
-            labels[longest_start], medea_show(self->times[longest_start], self->axis.unit).text,
-            medea_show(self->times[longest_start + longest - 1], self->axis.unit).text);
+            medea_show_number(prepared->row_count), prepared->data->noun, self->clustering->k,
+            medea_show_number(stretches), labels[longest_start],
+            medea_show(self->times[longest_start], self->axis.unit).text,
+            medea_show(self->times[longest_last], self->axis.unit).text);
 }
 
 /* A point per interval in its phase's colour: at its value of `values`, or else at its phase. */
@@ -113,17 +117,23 @@ static void draw_series(timeline *self, const medea_column *column, medea_result
     add_points(self, column->reals, figure);
 }
 
+bool medea_is_monitored(const medea_dataset *data)
+{
+    return data->run && strcmp(data->noun, "interval") == 0;
+}
+
 medea_status medea_phases(const medea_dataset *intervals, const medea_clustering *clustering,
                           medea_result *result, medea_error *err)
 {
     const size_t count = intervals->table->row_count;
-    timeline self = {clustering, medea_table_find(intervals->table, "host"), count,
-                     .stride = (count + MOST_POINTS - 1) / MOST_POINTS};
+    const bool is_monitored = medea_is_monitored(intervals);
+    timeline self = {clustering, is_monitored ? medea_table_find(intervals->table, "host") : NULL,
+                     count, .stride = (count + MOST_POINTS - 1) / MOST_POINTS};
     self.times = medea_pool_take(&self.pool, count, sizeof *self.times);
     if (!self.times)
         return medea_fail_memory(err);
     find_times(&self, medea_table_find(intervals->table, "time"),
-               !medea_is_untimed(intervals->run));
+               is_monitored && !medea_is_untimed(intervals->run));
     list_stretches(&self, result);
     add_points(
         &self, NULL,
@@ -139,69 +149,4 @@ medea_status medea_phases(const medea_dataset *intervals, const medea_clustering
         draw_series(&self, clustering->prepared.variables[i].column, result);
     medea_pool_release(&self.pool);
     return MEDEA_OK;
-}
-
-static bool drifts(const double *values, size_t count)
-{
-    double low = NAN, high = NAN, jump = 0, known = 0, mean_row = 0, mean = 0;
-    double products = 0, row_squares = 0, squares = 0; /* about the means, by Welford's method */
-    for (size_t row = 0; row < count; row++) {
-        if (!isfinite(values[row]))
-            continue;
-        low = fmin(low, values[row]);
-        high = fmax(high, values[row]);
-        jump = row > 0 ? fmax(jump, fabs(values[row] - values[row - 1])) : 0;
-        const double across = (double)row - mean_row, up = values[row] - mean;
-        known++;
-        mean_row += across / known;
-        mean += up / known;
-        products += across * (values[row] - mean);
-        row_squares += across * ((double)row - mean_row);
-        squares += up * (values[row] - mean);
-    }
-    return fabs(products) > least_drift_correlation * sqrt(row_squares * squares) &&
-           jump < least_jump * (high - low);
-}
-
-/* A series that only drifts, as free memory does, would cut each phase into an early and a late
- * one. */
-static size_t choose_series(const medea_dataset *intervals, medea_phase_series *out,
-                            medea_result *result)
-{
-    const size_t rows = intervals->table->row_count;
-    const char *drifting[MEDEA_MOST_PHASE_SERIES] = {0};
-    size_t count = 0, drifting_count = 0;
-    for (size_t i = 0; i < MEDEA_MIN(intervals->chosen_count, (size_t)MEDEA_MOST_PHASE_SERIES);
-         i++) {
-        const medea_column *column = intervals->chosen[i];
-        const double high = medea_series_magnitude(column->name, column->reals, rows);
-        if (drifts(column->reals, rows))
-            drifting[drifting_count++] = column->name;
-        else if (high > 0)
-            out[count++] = (medea_phase_series){column->reals, least_difference * high};
-    }
-    medea_text text = {0};
-    medea_text_add_some(&text, drifting, drifting_count, MOST_SERIES);
-    if (drifting_count > 0)
-        medea_note(result, "The phases leave out what only drifts over time: %s.",
-                   medea_text_string(&text));
-    medea_text_release(&text);
-    return count;
-}
-
-medea_status medea_phase_classes(const medea_dataset *intervals, medea_result *result,
-                                 medea_clustering *out, medea_error *err)
-{
-    medea_phase_series series[MEDEA_MOST_PHASE_SERIES];
-    const size_t count = choose_series(intervals, series, result);
-    medea_pool pool = {0};
-    medea_phasing found;
-    const medea_status status =
-        medea_phases_find(series, count, intervals->table->row_count, &pool, &found)
-            ? medea_cluster(intervals,
-                            &(medea_cluster_options){.k = found.count, .labels = found.labels},
-                            result, out, err)
-            : medea_fail_memory(err);
-    medea_pool_release(&pool);
-    return status;
 }

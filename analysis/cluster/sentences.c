@@ -38,7 +38,7 @@ static void tell_evidence(const medea_choice *choice, medea_result *result)
 
 static bool is_mere_cut(const medea_cluster_work *work)
 {
-    return work->options->k && !work->options->labels && !medea_groups_are_sure(&work->groups);
+    return work->options->k && !medea_groups_are_sure(&work->groups);
 }
 
 /* Of a k that was given. */
@@ -286,7 +286,7 @@ bool medea_cluster_tell(const medea_cluster_work *work, medea_result *result)
     tell_outcome(work, phrases, result);
     if (work->choice.candidates && work->choice.k > 1)
         tell_evidence(&work->choice, result);
-    if (work->options->k && !work->options->labels && k > 1)
+    if (work->options->k && k > 1)
         tell_gaps(work, result);
     if (work->is_noise)
         tell_noise(work, result);

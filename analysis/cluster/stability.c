@@ -7,23 +7,28 @@
 #include <string.h>
 
 /* Unless the user asks, stability is left out where it would take longer than all the rest. */
-enum { MOST_CLUSTERS = 100, MOST_DBSCAN_ROWS = 20000 };
+enum { MOST_CLUSTERS = 100, MOST_HALVED_ROWS = 20000 };
 
 enum { RESAMPLES = 20, DRAWN_ROWS = 1500, DRAWN_PER_CLUSTER = 20, FIRST_STREAM = 6000 };
 
 typedef struct {
     medea_points points;
     uint32_t *old, *new; /* labels */
+    size_t *rows;        /* of the table */
 } resample;
 
+/* DBSCAN counts rows, and so do phases. */
+static bool needs_whole_half(const medea_cluster_work *work)
+{
+    return work->options->method == MEDEA_DBSCAN || work->options->method == MEDEA_PHASES;
+}
+
 /* Large clusters give fewer than half of their rows, each of which then weighs more. A plain sample
- * would miss the small ones. DBSCAN counts rows, and so needs a whole half. */
+ * would miss the small ones. */
 static double chance_of(const medea_cluster_work *work, size_t cluster)
 {
     const double drawn = DRAWN_PER_CLUSTER + (double)DRAWN_ROWS / (double)work->found.k;
-    return work->options->method == MEDEA_DBSCAN
-               ? 0.5
-               : fmin(drawn / (double)work->found.sizes[cluster], 0.5);
+    return needs_whole_half(work) ? 0.5 : fmin(drawn / (double)work->found.sizes[cluster], 0.5);
 }
 
 /* Draws each cluster's rows by selection sampling (Knuth's algorithm S). */
@@ -39,7 +44,8 @@ static resample draw(const medea_cluster_work *work, gsl_rng *random, medea_pool
     double *weights = medea_pool_take(pool, count, sizeof *weights);
     const resample half = {{values, count, dimensions, weights},
                            medea_pool_take(pool, count, sizeof *half.old),
-                           medea_pool_take(pool, count, sizeof *half.new)};
+                           medea_pool_take(pool, count, sizeof *half.new),
+                           medea_pool_take(pool, count, sizeof *half.rows)};
     for (size_t i = 0, taken = 0; left && wanted && !pool->failed && taken < count; i++) {
         const uint32_t cluster = work->labels[i];
         if (gsl_rng_uniform(random) * (double)left[cluster]-- >= (double)wanted[cluster])
@@ -48,9 +54,28 @@ static resample draw(const medea_cluster_work *work, gsl_rng *random, medea_pool
         memcpy(values + taken * dimensions, medea_point(&work->points, i),
                dimensions * sizeof *values);
         weights[taken] = 1 / chance_of(work, cluster);
+        half.rows[taken] = medea_prepared_row(&work->found.prepared, i);
         half.old[taken++] = cluster;
     }
     return half;
+}
+
+static bool find_phases(const medea_cluster_work *work, resample *half, medea_pool *pool)
+{
+    const size_t count = half->points.count;
+    medea_phase_series series[MEDEA_MOST_PHASE_SERIES] = {0};
+    for (size_t j = 0; j < work->series_count; j++) {
+        double *values = medea_pool_take(pool, count, sizeof *values);
+        for (size_t i = 0; values && i < count; i++)
+            values[i] = work->series[j].values[half->rows[i]];
+        series[j] = work->series[j];
+        series[j].values = values;
+    }
+    medea_phasing found;
+    if (pool->failed || !medea_phases_find(series, work->series_count, count, pool, &found))
+        return false;
+    half->new = found.labels;
+    return true;
 }
 
 /* Clusters the resample as all rows were. */
@@ -62,6 +87,8 @@ static medea_status label(const medea_cluster_work *work, resample *half, gsl_rn
         medea_density density = {work->density.radius, work->density.min_points / 2 + 1};
         return medea_dbscan(&half->points, &density, half->new, &k, err);
     }
+    if (work->options->method == MEDEA_PHASES)
+        return find_phases(work, half, pool) ? MEDEA_OK : medea_fail_memory(err);
     if (work->options->method == MEDEA_WARD) {
         medea_tree tree;
         const medea_status status = medea_ward(&half->points, k, 0, pool, &tree, err);
@@ -130,8 +157,8 @@ static medea_status try_resample(medea_cluster_work *work, size_t number, medea_
 medea_status medea_cluster_find_stabilities(medea_cluster_work *work, medea_error *err)
 {
     const size_t k = work->found.k;
-    const bool is_quick = k <= MOST_CLUSTERS && (work->options->method != MEDEA_DBSCAN ||
-                                                 work->points.count <= MOST_DBSCAN_ROWS);
+    const bool is_quick =
+        k <= MOST_CLUSTERS && (!needs_whole_half(work) || work->points.count <= MOST_HALVED_ROWS);
     if (!work->options->stability && (k < 2 || !is_quick))
         return MEDEA_OK;
     work->stabilities = medea_pool_take(&work->pool, k + 1, sizeof *work->stabilities);

@@ -68,8 +68,11 @@ void medea_workload_characterize(medea_dataset *data, const char *kind, uint64_t
         medea_outline_demote(outline);
     medea_clustering classes = {0};
     if (MEDEA_STEP(outline, "clusters", "Workload classes",
-                   is_series ? medea_phase_classes(data, result, &classes, err)
-                             : find_classes(data, !is_table, seed, result, &classes, err)) &&
+                   is_series
+                       ? medea_cluster(
+                             data, &(medea_cluster_options){.method = MEDEA_PHASES, .seed = seed},
+                             result, &classes, err)
+                       : find_classes(data, !is_table, seed, result, &classes, err)) &&
         is_series)
         (void)MEDEA_STEP(outline, "phases", "Phases", medea_phases(data, &classes, result, err));
     medea_clustering_release(&classes);

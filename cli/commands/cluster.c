@@ -7,14 +7,15 @@ static const medea_option options[] = {
      .min = 2, .max = MEDEA_MAX_AUTOMATIC_CLUSTERS},
     MEDEA_PREPARE_OPTIONS,
     {"method", MEDEA_OPTION_CHOICE, MEDEA_CLUSTER_METHOD_NAMES,
-     .help = "how to cluster (default: kmeans)"},
+     .help = "how to cluster (default: phases for a monitor's series, else kmeans)"},
     {"eps", MEDEA_OPTION_REAL, "R|auto", "DBSCAN's radius, in the scaled space (default: auto)",
      .min = 1e-150, .max = 1e150},
     {"min-points", MEDEA_OPTION_INTEGER, "N|auto",
      "the rows within that radius that make a place dense (default: auto)", .min = 1,
      .max = MEDEA_MAX_MIN_POINTS},
     {"stability",
-     .help = "give the stability even for over 100 clusters, or DBSCAN of over 20,000 rows"},
+     .help =
+         "give the stability even for over 100 clusters, or DBSCAN or phases of over 20,000 rows"},
     {0}};
 
 static medea_status run(medea_call *call, medea_result *result, medea_error *err)
@@ -24,6 +25,7 @@ static medea_status run(medea_call *call, medea_result *result, medea_error *err
                                           .k = (size_t)medea_call_integer(call, "k", 0),
                                           .max_k = (size_t)medea_call_integer(call, "max-k", 0),
                                           .method = medea_call_choice(call, "method", MEDEA_KMEANS),
+                                          .is_default_method = !medea_call_has(call, "method"),
                                           .eps = medea_call_real(call, "eps", 0),
                                           .min_points =
                                               (size_t)medea_call_integer(call, "min-points", 0),

@@ -146,6 +146,34 @@ static void threads_do_not_change_the_answer(void **state)
                         shell_ok("medea cluster many.csv --k 7 --json --threads 3"));
 }
 
+/* Idle, busy and idle again, with a spike that k-means would give a cluster of its own. */
+static void a_monitor_has_the_phases_that_analyze_finds(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    medea_text text = {0};
+    medea_text_add(&text, "# hostname;interval;timestamp;CPU;%user;%system;%idle\n");
+    for (int second = 0; second < 60; second++) {
+        const double user = (second / 20 == 1 ? 80 : 2) + test_uniform(&seed);
+        const double system = (second == 7 ? 15 : 1) + test_uniform(&seed);
+        medea_text_format(&text, "node;1;2024-01-01 10:00:%02d UTC;-1;%.2f;%.2f;%.2f\n", second,
+                          user, system, 100 - user - system);
+    }
+    scratch_file("node.sadf", medea_text_string(&text));
+    medea_text_release(&text);
+    const char *answer = "2 phases in 3 stretches";
+    assert_contains(shell_ok("medea analyze node.sadf -o node --json"), answer);
+    const yajl_val out = medea_json("cluster node.sadf");
+    assert_contains(json_lines(out, "findings"), answer);
+    assert_near(json_number(out, "phases/1/from"), 20, 0);
+    assert_near(json_number(out, "clusters/1/size"), 20, 0);
+    assert_near(json_number(out, "clusters/1/stability"), 1, 0.01);
+    assert_near(json_number(medea_json("cluster node.sadf --k 3"), "clusters/2/size"), 1, 0);
+    shell_ok("cut -d';' -f5- node.sadf | tr ';' , > node.csv");
+    assert_contains(shell_ok("medea cluster node.csv --method phases"), answer);
+    assert_refused(2, "finds the number of phases", "cluster node.csv --method phases --k 2");
+}
+
 static void degenerate_input_is_explained(void **state)
 {
     (void)state;
@@ -170,6 +198,7 @@ int main(void)
         cmocka_unit_test(only_true_clusters_are_stable),
         cmocka_unit_test(assignments_join_in_sql),
         cmocka_unit_test(threads_do_not_change_the_answer),
+        cmocka_unit_test(a_monitor_has_the_phases_that_analyze_finds),
         cmocka_unit_test(degenerate_input_is_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
