@@ -15,6 +15,14 @@ typedef struct {
     double deviation; /* of the centre from the mean of all, in standard deviations when scaled */
 } medea_trait;
 
+/** How far a variable's values are spread upwards. All 0 if no two are equal. */
+typedef struct {
+    double step;          /* in which it is measured, such as 1 for a count or a clock's tick */
+    double growth;        /* the same for steps in proportion to the value: 1 for powers of two */
+    double zero;          /* the reach of a 0, unless it... */
+    bool has_ruled_zeros; /* which go with, or exclude, those of another variable */
+} medea_blur;
+
 typedef struct {
     const medea_cluster_options *options;
     medea_clustering found;
@@ -23,9 +31,10 @@ typedef struct {
     /* The kept rows. A scaled value is origins[variable] + coordinate x unit. */
     medea_points points;
     double *coordinates, *origins, unit;
-    bool *is_noise;   /* per variable: it took no part in the distances; NULL if all did */
-    uint32_t *labels; /* per point */
-    double *centres;  /* [0..k][dimension], as points */
+    medea_blur *blurs; /* per variable */
+    bool *is_noise;    /* per variable: it took no part in the distances; NULL if all did */
+    uint32_t *labels;  /* per point */
+    double *centres;   /* [0..k][dimension], as points */
 
     medea_choice choice;       /* without candidates if k was not chosen */
     medea_groups_apart groups; /* of a k that was asked for; all 0 if it was not judged */
@@ -38,7 +47,10 @@ typedef struct {
     medea_pool pool;
 } medea_cluster_work;
 
-/** Chooses the frame, and takes room for `points` and `labels`. */
+/** Fills in `blurs`. False without memory. */
+bool medea_cluster_find_blurs(medea_cluster_work *work);
+
+/** Chooses the frame and the blurs, and takes room for `points` and `labels`. */
 MEDEA_MUST_USE medea_status medea_cluster_frame(medea_cluster_work *work, medea_error *err);
 
 typedef enum {

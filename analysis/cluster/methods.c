@@ -16,8 +16,11 @@ static medea_status drop_noise(medea_cluster_work *work, medea_error *err)
     medea_cluster_place(work, MEDEA_POINTS_BLURRED);
     const medea_status status =
         medea_find_noise_dimensions(&work->points, most_clusters(work), is_noise, err);
-    for (size_t j = 0; status == MEDEA_OK && j < work->points.dimensions; j++)
+    for (size_t j = 0; status == MEDEA_OK && j < work->points.dimensions; j++) {
+        /* Ranks miss the dependence of a column that is mostly 0. */
+        is_noise[j] &= !work->blurs[j].has_ruled_zeros;
         has_noise |= is_noise[j];
+    }
     if (!has_noise)
         return status;
     work->is_noise =

@@ -69,11 +69,10 @@ static void tell_noise(const medea_cluster_work *work, medea_result *result)
             names[count++] = prepared->variables[i].column->name;
     medea_text text = {0};
     medea_text_add_some(&text, names, count, MOST_TOLD);
-    medea_finding(result,
-                  "The distances leave out %s, which %s no clusters and %s not depend on the other "
-                  "columns.",
-                  medea_text_string(&text), count == 1 ? "has" : "have",
-                  count == 1 ? "does" : "do");
+    medea_finding(
+        result,
+        "The distances leave out %s, which %s no clusters and no dependence on the other columns.",
+        medea_text_string(&text), count == 1 ? "shows" : "show");
     medea_text_release(&text);
 }
 

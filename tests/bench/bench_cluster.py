@@ -135,6 +135,8 @@ def share_right(cases: Iterable[tuple[str, numpy.ndarray, int]], scales: list[st
 def unseen_tables() -> None:
     clouds = share_right(classes.clouds(unseen=True, trials=30), ["zscore", "auto"])
     report("tables without clusters that get k = 1, %", clouds, "of 240", at_least=95)
+    awkward = share_right(classes.awkward_clouds(trials=30), ["zscore", "auto"])
+    report("  those with zeros, steps or the heaviest tails", awkward, "of 240", at_least=95)
     mixtures = share_right(classes.mixtures(unseen=True, trials=45), ["none", "zscore"])
     report("mixtures that get their true k, %", mixtures, "of 180")
 

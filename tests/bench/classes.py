@@ -44,6 +44,18 @@ CLOUDS: dict[str, Cloud] = {
     "Laplace": lambda r, n, d: r.laplace(size=(n, d)),
 }
 
+# Many equal values, and the heaviest tails. These were written after the design.
+AWKWARD: dict[str, Cloud] = {
+    "gamma with zeros": lambda r, n, d: r.gamma(1.2, 50, (n, d)) * (r.random((n, d)) < r.uniform(0.3, 0.9)),
+    "waits of a queue": lambda r, n, d: np.maximum(np.exp(correlated(r, n, d)) - 1, 0),
+    "counts with zeros": lambda r, n, d: r.geometric(0.1, (n, d)) * (r.random((n, d)) < 0.5),
+    "rounded up to powers of two": lambda r, n, d: 2 ** np.ceil(4 + 1.5 * correlated(r, n, d)),
+    "disk blocks": lambda r, n, d: 512 * r.geometric(0.15, (n, d)),
+    "ratings": lambda r, n, d: r.binomial(4, 0.7, (n, d)),
+    "log-logistic": lambda r, n, d: np.exp(r.logistic(0, 0.8, (n, d))),
+    "t of 1.5 degrees": lambda r, n, d: r.standard_t(1.5, (n, d)),
+}
+
 # The spread of one cluster, about 1 in size.
 SHAPES: dict[str, Cloud] = {
     "round": lambda r, n, d: r.normal(size=(n, d)),
@@ -63,11 +75,20 @@ def half(generators: dict[str, Cloud], unseen: bool) -> Iterator[tuple[str, Clou
             yield name, generator, np.random.default_rng(100 + number)
 
 
+def sized(name: str, cloud: Cloud, random: Generator, trials: int) -> Iterator[tuple[str, np.ndarray, int]]:
+    for _ in range(trials):
+        rows = random.choice([12, 30, 100, 300, 1000, 2000])
+        yield name, cloud(random, rows, random.choice([1, 2, 2, 3, 5, 8, 20])), 1
+
+
 def clouds(unseen: bool, trials: int) -> Iterator[tuple[str, np.ndarray, int]]:
     for name, cloud, random in half(CLOUDS, unseen):
-        for _ in range(trials):
-            rows = random.choice([12, 30, 100, 300, 1000, 2000])
-            yield name, cloud(random, rows, random.choice([1, 2, 2, 3, 5, 8, 20])), 1
+        yield from sized(name, cloud, random, trials)
+
+
+def awkward_clouds(trials: int) -> Iterator[tuple[str, np.ndarray, int]]:
+    for number, (name, cloud) in enumerate(AWKWARD.items()):
+        yield from sized(name, cloud, np.random.default_rng(200 + number), trials)
 
 
 def mixtures(unseen: bool, trials: int) -> Iterator[tuple[str, np.ndarray, int]]:

@@ -94,6 +94,27 @@ static void skewed_noise_is_one_cluster(void **state)
     assert_contains(json_lines(cut, "findings"), "convenience");
 }
 
+static double chosen_k(const char *value_in_awk)
+{
+    shell_ok("awk 'BEGIN { print \"x\"; for (i = 0; i < 600; i++) { u = (i + 0.5) / 600; print %s "
+             "} }' > equal.csv",
+             value_in_awk);
+    return json_number(medea_json("cluster equal.csv --scale auto"), "summary/k");
+}
+
+static void equal_values_alone_make_no_cluster(void **state)
+{
+    (void)state;
+    assert_near(chosen_k("i % 2 ? 0 : -100 * log(u)"), 1, 0);
+    assert_near(chosen_k("2 ^ int(3 * sqrt(-2 * log(u)))"), 1, 0);
+    assert_near(chosen_k("i % 2 ? 0 : 1000 + 100 * u"), 2, 0);
+    assert_near(chosen_k("i % 4 == 0 ? 0 : i % 4 == 1 ? u : 1000 + 100 * u"), 2, 0);
+    /* Zeros are a class where a row has either x or y. */
+    shell_ok("awk 'BEGIN { print \"x,y\"; for (i = 0; i < 600; i++) { v = -log((i + 0.5) / 600); "
+             "print i %% 2 * v \",\" (1 - i %% 2) * v } }' > either.csv");
+    assert_near(json_number(medea_json("cluster either.csv --scale log"), "summary/k"), 2, 0);
+}
+
 static void columns_of_noise_do_not_hide_clusters(void **state)
 {
     (void)state;
@@ -193,6 +214,7 @@ int main(void)
         cmocka_unit_test(every_method_finds_planted_clouds),
         cmocka_unit_test(one_cloud_has_no_structure),
         cmocka_unit_test(skewed_noise_is_one_cluster),
+        cmocka_unit_test(equal_values_alone_make_no_cluster),
         cmocka_unit_test(columns_of_noise_do_not_hide_clusters),
         cmocka_unit_test(one_far_row_among_few_is_a_cluster),
         cmocka_unit_test(only_true_clusters_are_stable),
