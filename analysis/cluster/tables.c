@@ -29,8 +29,11 @@ static void add_summary(const medea_cluster_work *work, medea_result *result)
         medea_result_value(result, "min_points", medea_integer(work->density.min_points),
                            MEDEA_UNIT_NONE);
     }
-    if (work->choice.candidates)
-        medea_result_value(result, "structure", medea_string(structures[work->choice.structure]),
+    const medea_structure structure = work->choice.candidates ? work->choice.structure
+                                      : found->k > 1          ? MEDEA_STRUCTURE_CLEAR
+                                                              : MEDEA_STRUCTURE_NONE;
+    if (work->choice.candidates || work->options->method == MEDEA_PHASES)
+        medea_result_value(result, "structure", medea_string(structures[structure]),
                            MEDEA_UNIT_NONE);
 }
 
