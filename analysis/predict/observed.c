@@ -10,6 +10,10 @@
  * lines, summed over all threads, and `executions` of all. */
 #define LINE_FACT "executions:"
 
+/* A machine was busy if a thread had no core for more than both. MPI's start alone loses less. */
+#define BUSY_SHARE 0.1
+#define BUSY_SECONDS 0.03
+
 static const char *const metric_names[MEDEA_SEEN_COUNT] = {"time",          "visits",
                                                            "trips",         "taken",
                                                            "messages_sent", "messages_received",
@@ -260,10 +264,17 @@ static medea_status add_places(intake *self, medea_store *store, medea_error *er
     return status == MEDEA_OK && self->is_trace ? add_pieces(self, err) : status;
 }
 
+/* The threads' time without a core. */
+typedef struct {
+    double share;   /* NaN if unknown */
+    bool was_quiet; /* by that share */
+    bool is_booked; /* to call paths, as in a trace */
+} loss;
+
 /* Takes the time without a core off each kind of node. It is read only now and then, so that
  * some is booked to the next node. No kind therefore loses more than the threads did on the whole.
  */
-static void sum_times(medea_observed *all, size_t number, double lost_share)
+static void sum_times(medea_observed *all, size_t number, loss whole)
 {
     medea_observed_run *run = &all->runs[number];
     double lost[MEDEA_COUNT(run->seconds)] = {0}, kept[MEDEA_COUNT(run->seconds)];
@@ -271,9 +282,17 @@ static void sum_times(medea_observed *all, size_t number, double lost_share)
         run->seconds[node->kind] += node->readings[number][MEDEA_SEEN_TIME].mean;
         lost[node->kind] += node->readings[number][MEDEA_SEEN_DESCHEDULED].mean;
     }
+    for (size_t kind = 0; kind < MEDEA_COUNT(lost); kind++)
+        lost[kind] = fmin(lost[kind], whole.share * run->seconds[kind]);
+    if (!whole.is_booked && !whole.was_quiet && whole.share > 0 && !run->is_crowded) {
+        lost[MEDEA_NODE_WORK] = whole.share * run->seconds[MEDEA_NODE_WORK];
+        lost[MEDEA_NODE_PARALLEL] = whole.share * run->seconds[MEDEA_NODE_PARALLEL];
+    }
+    if (run->threads > 1 && !whole.was_quiet) /* a partner waited for as long */
+        lost[MEDEA_NODE_PARALLEL] += lost[MEDEA_NODE_PARALLEL] + lost[MEDEA_NODE_WORK];
     for (size_t kind = 0; kind < MEDEA_COUNT(kept); kind++) {
         kept[kind] = lost[kind] > 0 && run->seconds[kind] > 0
-                         ? 1 - fmin(fmin(lost[kind] / run->seconds[kind], lost_share), 1)
+                         ? 1 - fmin(lost[kind] / run->seconds[kind], 1)
                          : 1;
         run->seconds[kind] *= kept[kind];
     }
@@ -284,20 +303,24 @@ static void sum_times(medea_observed *all, size_t number, double lost_share)
     }
 }
 
-static medea_status read_usage(const medea_stored_run *stored, medea_observed_run *run,
-                               double *lost_share, medea_error *err)
+static medea_status read_usage(const medea_stored_run *stored, medea_observed_run *run, loss *lost,
+                               medea_error *err)
 {
     const medea_value id = medea_integer(stored->run->id);
     medea_table *table = NULL;
-    const medea_status status = medea_store_execute(
-        stored->store,
-        "SELECT avg(peak_memory), sum(descheduled) / sum(cpu_time + descheduled), sum(page_faults) "
-        "FROM medea_thread_usage WHERE run_id = ?1",
-        &id, 1, &table, err);
+    const medea_status status =
+        medea_store_execute(stored->store,
+                            "SELECT avg(peak_memory), sum(descheduled) / sum(cpu_time + "
+                            "descheduled), sum(page_faults), avg(descheduled) "
+                            "FROM medea_thread_usage WHERE run_id = ?1",
+                            &id, 1, &table, err);
     run->page_faults =
         status == MEDEA_OK ? medea_column_number(table->columns + 2, 0) / run->processes : NAN;
     run->peak_bytes = status == MEDEA_OK ? medea_column_number(table->columns, 0) : NAN;
-    *lost_share = status == MEDEA_OK ? medea_column_number(table->columns + 1, 0) : NAN;
+    lost->share = status == MEDEA_OK ? medea_column_number(table->columns + 1, 0) : NAN;
+    lost->was_quiet =
+        status == MEDEA_OK &&
+        (lost->share <= BUSY_SHARE || medea_column_number(table->columns + 3, 0) <= BUSY_SECONDS);
     medea_table_destroy(table);
     return status;
 }
@@ -313,10 +336,10 @@ static medea_status add_run(medea_observed *all, const medea_stored_run *stored,
         status = add_places(&self, stored->store, err);
     if (status == MEDEA_OK && self.is_trace)
         status = add_trace_overlap(&self, err);
-    double lost_share = NAN;
+    loss lost = {NAN, .is_booked = self.metrics[MEDEA_SEEN_DESCHEDULED] != MEDEA_NONE};
     if (status == MEDEA_OK)
-        status = read_usage(stored, &all->runs[number], &lost_share, err);
-    sum_times(all, number, lost_share);
+        status = read_usage(stored, &all->runs[number], &lost, err);
+    sum_times(all, number, lost);
     medea_inquiry_release(&self.inquiry);
     medea_pool_release(&self.pool);
     return status;

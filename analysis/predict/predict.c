@@ -80,7 +80,7 @@ static medea_status finish(question *self, medea_status status, medea_result *re
     return status;
 }
 
-/* A thread's own time without a core is taken off, but not what its partners waited for it. So of
+/* A thread's own time without a core is taken off, but what its partners waited is a guess. So of
  * the runs that give only times, those are left out whose threads lacked cores. */
 static medea_status choose_runs(const medea_stored_run **runs, size_t *count, medea_result *result,
                                 medea_error *err)

@@ -46,6 +46,10 @@ static void add_findings(const medea_whatif_changes *changes, const char *phrase
         medea_headline(result, "With %s, the run would still take about %s: %s %s.", phrase,
                        medea_show_seconds(seconds), medea_show_share(fabs(seconds / measured - 1)),
                        seconds < measured ? "less" : "more");
+    else if (seconds > 2 * measured)
+        medea_headline(result, "With %s, the run would take %s instead of %s: %s times as long.",
+                       phrase, medea_show_seconds(seconds), medea_show_seconds(measured),
+                       medea_show_number(round(10 * seconds / measured) / 10));
     else
         medea_headline(result, "With %s, the run would take %s instead of %s: %s %s.", phrase,
                        medea_show_seconds(seconds), medea_show_seconds(measured),

@@ -482,6 +482,45 @@ static void neither_lost_time_nor_sampled_functions_are_extrapolated(void **stat
     assert_close(summary(medea_json("predict 'busy-*' --at n=2000"), "seconds"), 2, 1e-3);
 }
 
+/* Each rank is without a core for a fifth of its work, and the other waits meanwhile. */
+static void waiting_for_a_partner_without_a_core_is_not_extrapolated(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("stalled", n, 2);
+        const double work = 1e-3 * n, lost = work / 5;
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            const uint32_t main = add_path(trace, MEDEA_NONE, "main"),
+                           barrier = add_path(trace, main, "MPI_Barrier");
+            put(trace, rank, main, "visits", 1);
+            put(trace, rank, main, "time", work + lost);
+            put(trace, rank, main, "descheduled", lost);
+            put(trace, rank, barrier, "visits", 10);
+            put(trace, rank, barrier, "time", lost + 10 * LATENCY);
+        }
+        end_run(trace);
+    }
+    assert_close(summary(medea_json("predict 'stalled-*' --at n=2000"), "seconds"), 2, 0.005);
+}
+
+/* A profile tells only how long its thread had no core in all. */
+static void a_profile_s_lost_time_is_taken_off_evenly(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        test_trace *trace = begin_run("slowed", n, 1);
+        const solver run = {n, 1, .slowdown = 1 + (n > 100) * n / 400.0};
+        put_rank(trace, run, 0);
+        medea_table *rows = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
+        MEDEA_ROW(rows, medea_integer(0), medea_null(), medea_null(), medea_real(computing(run)),
+                  medea_real(computing(run) * (run.slowdown - 1)));
+        assert_ok(trace->sink->table(trace->sink, MEDEA_TABLE_THREADS, rows, &test_error));
+        end_run(trace);
+    }
+    assert_close(summary(medea_json("predict 'slowed-*' --at n=2000"), "computation"),
+                 computing((solver){2000, .ranks = 1}), 0.005);
+}
+
 static void doubts_say_what_to_measure(void **state)
 {
     (void)state;
@@ -523,6 +562,8 @@ int main(void)
         cmocka_unit_test(a_run_timed_from_outside_is_left_out),
         cmocka_unit_test(computation_hides_a_message_that_is_under_way),
         cmocka_unit_test(neither_lost_time_nor_sampled_functions_are_extrapolated),
+        cmocka_unit_test(waiting_for_a_partner_without_a_core_is_not_extrapolated),
+        cmocka_unit_test(a_profile_s_lost_time_is_taken_off_evenly),
         cmocka_unit_test(doubts_say_what_to_measure),
         cmocka_unit_test(the_report_draws_the_model)};
     return cmocka_run_group_tests(tests, store_grid, NULL);
