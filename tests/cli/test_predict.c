@@ -507,9 +507,9 @@ static void waiting_for_a_partner_without_a_core_is_not_extrapolated(void **stat
 static void a_profile_s_lost_time_is_taken_off_evenly(void **state)
 {
     (void)state;
-    for (int n = 100; n <= 500; n += 100) {
+    for (int n = 300; n <= 700; n += 100) {
         test_trace *trace = begin_run("slowed", n, 1);
-        const solver run = {n, 1, .slowdown = 1 + (n > 100) * n / 400.0};
+        const solver run = {n, 1, .slowdown = 1 + n / 400.0};
         put_rank(trace, run, 0);
         medea_table *rows = medea_table_create("threads", MEDEA_THREAD_COLUMNS);
         MEDEA_ROW(rows, medea_integer(0), medea_null(), medea_null(), medea_real(computing(run)),
