@@ -4,11 +4,17 @@
  * cost K that later waits handed back. The waits in W are handed the rest, so the last wait is
  * settled first. */
 #include "base/progress.h"
+#include "base/sort.h"
 #include "trace/causes/chains.h"
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 enum { MOST_MEETINGS_SEARCHED = 32 }; /* for one with both threads; then one of all ranks will do */
+
+/* Threads weigh the delays of a batch of waits, which are then settled in order. Each thread may
+ * take memory for every lane. */
+enum { BATCH_TURNS = 16384, MOST_SCALES = 4 };
 
 static const double rounding_ns = 1e-3; /* a cost this small is left over from sums that cancel */
 
@@ -18,12 +24,34 @@ typedef struct {
 } turn;
 
 typedef struct {
-    int64_t since_ns;  /* when the two last synchronized */
-    int64_t waited_ns; /* by this location, in its stalls before this one */
-    double rate_step;  /* added to the location's rate when this one is settled */
-    uint32_t pending;  /* waits that end at the same instant and hand back to this one */
-    bool is_due;
+    int64_t since_ns;      /* when the two last synchronized */
+    int64_t waited_ns;     /* by this location, in its stalls before this one */
+    double rate_step;      /* added to the location's rate when this one is settled */
+    uint32_t weight;       /* in its batch */
+    unsigned pending : 31; /* waits that end at the same instant and hand back to this one */
+    unsigned is_due : 1;
 } account;
+
+/* d(c), where it is above 0. */
+typedef struct {
+    uint32_t location, place;
+    int64_t ns;
+} excess;
+
+/* What one thread weighs with. */
+typedef struct {
+    medea_balance balance;
+    excess *excesses;
+    size_t count, capacity;
+} scale;
+
+/* The delay behind one wait. */
+typedef struct {
+    const scale *on; /* NULL until it is weighed */
+    size_t first_excess, end_excess;
+    size_t first_stall, end_stall; /* the late thread's own */
+    double whole_ns;               /* D + W */
+} weight;
 
 typedef struct {
     const medea_blocks *blocks;
@@ -34,7 +62,8 @@ typedef struct {
     size_t turn_count;
     int64_t *world_ns; /* when all ranks met, in order */
     size_t world_count;
-    medea_balance balance;
+    scale *scales[MOST_SCALES];
+    weight *weights;
     medea_chains chains;
     medea_map cells; /* (location, place) to its cost */
     medea_delay_costs *costs;
@@ -91,7 +120,7 @@ static int64_t last_collective_ns(const ledger *self, history *past, const medea
     const medea_location_blocks *at = &blocks->locations[past->location];
     const uint32_t process = blocks->run->locations[stall->cause].process;
     while (past->collectives < at->collective_count &&
-           at->calls[at->collectives[past->collectives].start_call].enter_ns <= stall->start_ns)
+           at->collectives[past->collectives].start_ns <= stall->start_ns)
         past->collectives++;
     for (size_t back = 1; back <= MEDEA_MIN(past->collectives, MOST_MEETINGS_SEARCHED); back++) {
         const medea_collective *member = &at->collectives[past->collectives - back];
@@ -121,7 +150,7 @@ static int64_t last_team_ns(const ledger *self, history *past, const medea_stall
         past->parallels ? at->parallels[past->parallels - 1].fork_ns : 0);
 }
 
-static void open_accounts(ledger *self, uint32_t location)
+static void open_accounts(const ledger *self, uint32_t location, turn *turns)
 {
     const medea_location_stalls *list = &self->stalls->locations[location];
     const medea_location *locations = self->blocks->run->locations;
@@ -133,7 +162,7 @@ static void open_accounts(ledger *self, uint32_t location)
         accounts[i].since_ns =
             in_team ? last_team_ns(self, &past, stall) : last_collective_ns(self, &past, stall);
         accounts[i + 1].waited_ns = accounts[i].waited_ns + waiting_ns(stall);
-        self->turns[self->turn_count++] = (turn){stall->end_ns, {location, i}};
+        turns[i] = (turn){stall->end_ns, {location, i}};
     }
 }
 
@@ -195,23 +224,74 @@ static void charge(ledger *self, uint32_t location, uint32_t place, double direc
     costs->items[*index].indirect_ns += indirect_ns;
 }
 
-/* Leaves d(c) in the balance, and returns D. */
-static int64_t weigh_delay(ledger *self, medea_ref ref, bool by_chain)
+static bool follows_chain(const ledger *self, const medea_stall *stall)
+{
+    return medea_is_stream(&self->blocks->run->locations[stall->cause]);
+}
+
+/* A wait that is presumed, for a device or outside the window only passes on what it is handed. */
+static double own_cost_ns(const ledger *self, medea_ref ref)
 {
     const medea_stall *stall = stall_at(self, ref);
-    medea_balance *balance = &self->balance;
+    const medea_span window = medea_window_at(self->blocks->window, ref.location);
+    return stall->kind >= MEDEA_STALL_DEVICE
+               ? 0
+               : (double)medea_span_overlap(window, stall->start_ns, stall->end_ns);
+}
+
+/* Threads may call it at once, but not for a chain. */
+static weight weigh(ledger *self, medea_ref ref, scale *on)
+{
+    const medea_stall *stall = stall_at(self, ref);
+    const int64_t since_ns = account_at(self, ref)->since_ns;
+    const bool by_chain = follows_chain(self, stall);
+    weight out = {on,
+                  on->count,
+                  on->count,
+                  stalls_until(self, stall->cause, since_ns),
+                  stalls_until(self, stall->cause, stall->end_ns),
+                  0};
+    medea_balance *balance = &on->balance;
     medea_balance_clear(balance);
     if (by_chain) {
         medea_chains_weigh(&self->chains, ref, balance);
     } else {
-        medea_balance_add(balance, stall->cause, account_at(self, ref)->since_ns, stall->end_ns, 1);
-        medea_balance_add(balance, ref.location, account_at(self, ref)->since_ns, stall->start_ns,
-                          -1);
+        medea_balance_add(balance, stall->cause, since_ns, stall->end_ns, 1);
+        medea_balance_add(balance, ref.location, since_ns, stall->start_ns, -1);
     }
-    int64_t delay_ns = 0;
-    for (size_t i = 0; i < balance->used_count; i++)
-        delay_ns += MEDEA_MAX(balance->times_ns[balance->used[i]], 0);
-    return delay_ns;
+    const account *late = self->accounts[stall->cause];
+    int64_t whole_ns = by_chain ? self->chains.waiting_ns
+                                : late[out.end_stall].waited_ns - late[out.first_stall].waited_ns;
+    balance->pool.failed |=
+        !medea_reserve(on->excesses, on->capacity, on->count + balance->used_count);
+    for (size_t i = 0; i < balance->used_count && !balance->pool.failed; i++) {
+        const uint32_t place = balance->used[i];
+        const int64_t ns = balance->times_ns[place];
+        if (ns > 0) {
+            on->excesses[on->count++] =
+                (excess){by_chain ? self->chains.owners[place] : stall->cause, place, ns};
+            whole_ns += ns;
+        }
+    }
+    out.end_excess = on->count;
+    out.whole_ns = (double)whole_ns;
+    return out;
+}
+
+/* Leaves out those that may turn out to cost nothing. */
+static void weigh_batch(ledger *self, const turn *turns, size_t count)
+{
+    for (size_t i = 0; i < MOST_SCALES; i++)
+        self->scales[i]->count = 0;
+#pragma omp parallel for num_threads(                                                              \
+    MEDEA_MIN(omp_get_max_threads(), MOST_SCALES)) if (count >= BATCH_TURNS)
+    for (size_t i = 0; i < count; i++) {
+        const medea_ref ref = turns[i].stall;
+        account_at(self, ref)->weight = (uint32_t)i;
+        self->weights[i] = own_cost_ns(self, ref) > 0 && !follows_chain(self, stall_at(self, ref))
+                               ? weigh(self, ref, self->scales[omp_get_thread_num()])
+                               : (weight){0};
+    }
 }
 
 /* Hands `rate` for each nanosecond back to a location's stalls from `first` up to `end`. */
@@ -229,40 +309,26 @@ static void settle(ledger *self, medea_ref ref)
     const medea_stall *stall = stall_at(self, ref);
     const double wait_ns = (double)waiting_ns(stall);
     self->rates[ref.location] += account_at(self, ref)->rate_step;
-    /* A wait that is presumed, for a device or outside the window only passes on what it is handed.
-     */
-    const medea_span window = medea_window_at(self->blocks->window, ref.location);
-    const double own_ns = stall->kind >= MEDEA_STALL_DEVICE
-                              ? 0
-                              : (double)medea_span_overlap(window, stall->start_ns, stall->end_ns);
-    const double handed_ns = self->rates[ref.location] * wait_ns;
+    const double own_ns = own_cost_ns(self, ref), handed_ns = self->rates[ref.location] * wait_ns;
     if (own_ns == 0 && handed_ns <= rounding_ns)
         return;
-    account *late = self->accounts[stall->cause];
-    const size_t first = stalls_until(self, stall->cause, account_at(self, ref)->since_ns);
-    const size_t end = stalls_until(self, stall->cause, stall->end_ns);
-    const medea_chains *chain =
-        medea_is_stream(&self->blocks->run->locations[stall->cause]) ? &self->chains : NULL;
-    const int64_t delay_ns = weigh_delay(self, ref, chain != NULL);
-    const double whole_ns =
-        (double)(delay_ns +
-                 (chain ? chain->waiting_ns : late[end].waited_ns - late[first].waited_ns));
-    if (whole_ns == 0)
+    weight delay = self->weights[account_at(self, ref)->weight];
+    if (!delay.on)
+        delay = weigh(self, ref, self->scales[0]);
+    if (delay.whole_ns == 0)
         return;
-    const double direct = fmin(wait_ns / whole_ns, 1) * (own_ns / wait_ns);
-    const double indirect = handed_ns > rounding_ns ? handed_ns / whole_ns : 0;
-    for (size_t i = 0; i < self->balance.used_count; i++) {
-        const uint32_t place = self->balance.used[i];
-        const double extra_ns = (double)self->balance.times_ns[place];
-        if (extra_ns > 0)
-            charge(self, chain ? chain->owners[place] : stall->cause, place, extra_ns * direct,
-                   extra_ns * indirect);
+    const double direct = fmin(wait_ns / delay.whole_ns, 1) * (own_ns / wait_ns);
+    const double indirect = handed_ns > rounding_ns ? handed_ns / delay.whole_ns : 0;
+    for (size_t i = delay.first_excess; i < delay.end_excess; i++) {
+        const excess *at = &delay.on->excesses[i];
+        charge(self, at->location, at->place, (double)at->ns * direct, (double)at->ns * indirect);
     }
+    const medea_chains *chain = follows_chain(self, stall) ? &self->chains : NULL;
     for (size_t i = 0; chain && i < chain->wait_count; i++)
         hand_back(self, chain->waits[i].location, chain->waits[i].index, chain->waits[i].index + 1,
                   direct + indirect);
     if (!chain)
-        hand_back(self, stall->cause, first, end, direct + indirect);
+        hand_back(self, stall->cause, delay.first_stall, delay.end_stall, direct + indirect);
 }
 
 /* Of waits that end at one instant, each is settled after those that hand back to it. */
@@ -293,26 +359,54 @@ static void list_world_meetings(ledger *self)
     }
 }
 
-static bool prepare(ledger *self)
+static bool prepare(ledger *self, const medea_pieces *pieces)
 {
     const size_t locations = self->stalls->location_count;
-    size_t count = 0;
+    size_t *first_turns = medea_pool_take(&self->pool, locations, sizeof *first_turns);
     self->rates = medea_pool_take(&self->pool, locations, sizeof *self->rates);
     self->accounts = medea_pool_take(&self->pool, locations, sizeof(account *));
-    for (size_t i = 0; self->accounts && i < locations; i++) {
+    for (size_t i = 0; first_turns && self->accounts && i < locations; i++) {
         self->accounts[i] =
             medea_pool_take(&self->pool, self->stalls->locations[i].count + 1, sizeof(account));
-        count += self->stalls->locations[i].count;
+        first_turns[i] = self->turn_count;
+        self->turn_count += self->stalls->locations[i].count;
     }
-    self->turns = medea_pool_take(&self->pool, count, sizeof *self->turns);
+    self->turns = medea_pool_take(&self->pool, self->turn_count, sizeof *self->turns);
+    self->weights = medea_pool_take(
+        &self->pool, MEDEA_MIN(BATCH_TURNS + locations, self->turn_count), sizeof *self->weights);
+    bool ok = true;
+    for (size_t i = 0; i < MOST_SCALES; i++) {
+        self->scales[i] = medea_pool_take(&self->pool, 1, sizeof(scale));
+        if (self->scales[i])
+            medea_balance_init(&self->scales[i]->balance, pieces, pieces->places->count);
+        ok = ok && self->scales[i] && !self->scales[i]->balance.pool.failed;
+    }
     list_world_meetings(self);
-    if (!self->accounts || self->pool.failed || self->balance.pool.failed)
+    if (!ok || !first_turns || !self->accounts || self->pool.failed)
         return false;
+#pragma omp parallel for schedule(dynamic) if (medea_is_worth_threads(self->blocks->run))
     for (uint32_t i = 0; i < locations; i++)
-        open_accounts(self, i);
-    qsort(self->turns, count, sizeof *self->turns, by_end);
+        open_accounts(self, i, self->turns + first_turns[i]);
+    medea_sort_stretches(self->turns, self->turn_count, sizeof *self->turns, by_end);
     note_pairs(self);
     return !self->pool.failed;
+}
+
+/* A batch has all waits that end at one instant, which are at most one of each location. */
+static medea_status settle_all(ledger *self, medea_error *err)
+{
+    medea_status status = MEDEA_OK;
+    for (size_t end = self->turn_count; status == MEDEA_OK && end > 0;) {
+        size_t first = end - MEDEA_MIN(end, BATCH_TURNS);
+        while (first > 0 && self->turns[first - 1].end_ns == self->turns[first].end_ns)
+            first--;
+        weigh_batch(self, self->turns + first, end - first);
+        while (end > first)
+            settle_chain(self, self->turns[--end].stall);
+        status = medea_progress("tracing waits to their causes",
+                                1 - (double)end / (double)self->turn_count, err);
+    }
+    return status;
 }
 
 medea_status medea_delay_costs_find(const medea_blocks *blocks, const medea_pieces *pieces,
@@ -321,20 +415,19 @@ medea_status medea_delay_costs_find(const medea_blocks *blocks, const medea_piec
 {
     ledger self = {blocks, stalls, .costs = out};
     *out = (medea_delay_costs){0};
-    medea_balance_init(&self.balance, pieces, pieces->places->count);
     medea_chains_init(&self.chains, blocks, stalls, pieces->places->count);
-    medea_status status =
-        !self.chains.pool.failed && prepare(&self) ? MEDEA_OK : medea_fail_memory(err);
-    for (size_t i = 0; status == MEDEA_OK && i < self.turn_count; i++) {
-        settle_chain(&self, self.turns[self.turn_count - 1 - i].stall);
-        if (i % (1 << 16) == 0)
-            status = medea_progress("tracing waits to their causes",
-                                    (double)i / (double)self.turn_count, err);
+    medea_status status = !self.chains.pool.failed && prepare(&self, pieces)
+                              ? settle_all(&self, err)
+                              : medea_fail_memory(err);
+    for (size_t i = 0; i < MOST_SCALES; i++) {
+        if (!self.scales[i])
+            continue;
+        self.pool.failed |= self.scales[i]->balance.pool.failed;
+        medea_pool_release(&self.scales[i]->balance.pool);
+        free(self.scales[i]->excesses);
     }
-    if (status == MEDEA_OK &&
-        (self.pool.failed || self.balance.pool.failed || self.chains.pool.failed))
+    if (status == MEDEA_OK && (self.pool.failed || self.chains.pool.failed))
         status = medea_fail_memory(err);
-    medea_pool_release(&self.balance.pool);
     medea_chains_release(&self.chains);
     medea_pool_release(&self.pool);
     medea_map_release(&self.cells);

@@ -42,6 +42,7 @@ typedef struct {
 
 /** One location's part in a collective operation. MPI_Finalize counts as one. */
 typedef struct {
+    int64_t start_ns, end_ns; /* the enter of `start_call`; the leave of `end_call` */
     uint64_t bytes_sent, bytes_received;
     uint32_t start_call, end_call, end_location; /* as in a message end */
     uint32_t communicator; /* MEDEA_NONE: not recorded, and taken to be all ranks */
@@ -306,8 +307,7 @@ medea_partners_prefetch(const medea_blocks *blocks, const medea_message_end *end
 /** When the member `ref` started its collective. */
 static inline int64_t medea_collective_start_ns(const medea_blocks *blocks, medea_ref ref)
 {
-    const medea_location_blocks *at = &blocks->locations[ref.location];
-    return at->calls[at->collectives[ref.index].start_call].enter_ns;
+    return medea_blocks_at(blocks, collectives, ref)->start_ns;
 }
 
 /** The master thread of `process`, or MEDEA_NONE. */

@@ -50,8 +50,7 @@ static bool add_rule(medea_blocks *blocks, uint32_t location, const medea_collec
     if (member->awaited.index == MEDEA_NONE)
         return false;
     const int64_t awaited_ns = medea_collective_start_ns(blocks, member->awaited);
-    const bool holds =
-        awaited_ns <= medea_blocks_call(blocks, member->end_location, member->end_call)->leave_ns;
+    const bool holds = awaited_ns <= member->end_ns;
     medea_edge_add(blocks, member->end_location,
                    (medea_edge){needing_call(blocks, location, member, awaited_ns),
                                 start_of(blocks, member->awaited), needed.gathering,
@@ -126,13 +125,11 @@ static void count_member(medea_blocks *blocks, uint32_t location, const medea_co
         meeting && meeting->complete && (!rooted || meeting->root.index != MEDEA_NONE);
     if (!known || member->shape == MEDEA_SHAPE_OTHER)
         medea_call_blind(blocks, member->end_location, member->end_call);
-    if (!medea_span_holds(medea_window_at(blocks->window, location),
-                          medea_blocks_call(blocks, location, member->start_call)->enter_ns))
+    if (!medea_span_holds(medea_window_at(blocks->window, location), member->start_ns))
         return;
     blocks->stock.early_collectives +=
         meeting && meeting->binding && member->awaited.index != MEDEA_NONE &&
-        medea_collective_start_ns(blocks, member->awaited) >
-            medea_blocks_call(blocks, member->end_location, member->end_call)->leave_ns;
+        medea_collective_start_ns(blocks, member->awaited) > member->end_ns;
     blocks->stock.coverage[member->shape].known += known;
     blocks->stock.coverage[member->shape].unknown += !known;
     blocks->stock.assumed_collectives +=

@@ -29,11 +29,6 @@ static medea_collective *member_at(const medea_blocks *blocks, const medea_meeti
                            blocks->collectives.members[meeting->first_member + position]);
 }
 
-static const medea_block_call *end_of(const medea_blocks *blocks, const medea_collective *member)
-{
-    return medea_blocks_call(blocks, member->end_location, member->end_call);
-}
-
 /* Monitors differ in which members record the making and freeing of handles, so those are counted
  * apart and cannot shift the rest. Without a communicator, each operation is counted alone. */
 uint64_t medea_collective_key(const medea_blocks *blocks, const medea_collective *member,
@@ -91,8 +86,7 @@ static void place_members(medea_blocks *blocks)
             const medea_collective *member = &at->collectives[ref.index];
             if (member->meeting != MEDEA_NONE)
                 medea_meetings_place(&blocks->collectives, member->meeting, ref,
-                                     medea_collective_start_ns(blocks, ref),
-                                     end_of(blocks, member)->leave_ns, false);
+                                     medea_collective_start_ns(blocks, ref), member->end_ns, false);
         }
     }
 }
@@ -262,9 +256,8 @@ static bool refutes_guess(const medea_blocks *blocks, const medea_meeting *meeti
     bool refutes = !meeting->complete;
     for (size_t i = 0; i < meeting->member_count && !refutes; i++) {
         const medea_collective *member = member_at(blocks, meeting, i);
-        refutes =
-            member->awaited.index != MEDEA_NONE &&
-            end_of(blocks, member)->leave_ns < medea_collective_start_ns(blocks, member->awaited);
+        refutes = member->awaited.index != MEDEA_NONE &&
+                  member->end_ns < medea_collective_start_ns(blocks, member->awaited);
     }
     return refutes;
 }

@@ -66,7 +66,7 @@ uint32_t medea_call_add(medea_blocks *blocks, uint32_t location, medea_block_cal
 void medea_edge_add(medea_blocks *blocks, uint32_t location, medea_edge edge)
 {
     medea_location_blocks *at = &blocks->locations[location];
-    blocks->failed = blocks->failed || !medea_edges_add(&at->edges, edge);
+    blocks->failed = blocks->failed || !medea_edges_append(&at->edges, &edge);
     if (!blocks->failed && medea_edge_kinds[edge.kind].hold != MEDEA_HOLD_PRESUMED)
         at->calls[edge.call].is_blind = false;
 }
@@ -125,6 +125,6 @@ bool medea_edges_list(const medea_blocks *blocks, uint32_t location, uint64_t ki
     bool ok = medea_message_edges(blocks, location, kinds, out);
     for (size_t i = 0; ok && i < stored->count; i++)
         if (kinds >> stored->items[i].kind & 1)
-            ok = medea_edges_add(out, stored->items[i]);
+            ok = medea_edges_append(out, &stored->items[i]);
     return ok;
 }

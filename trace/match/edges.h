@@ -136,12 +136,20 @@ typedef struct {
     bool is_sparse; /* a member may exchange data with only some of the others */
 } medea_gathering;
 
-static inline bool medea_edges_add(medea_edges *edges, medea_edge edge)
+/** Adds an unset edge, and yields it; NULL if memory runs out. */
+static inline medea_edge *medea_edges_add(medea_edges *edges)
 {
-    if (!medea_reserve(edges->items, edges->capacity, edges->count + 1))
-        return false;
-    edges->items[edges->count++] = edge;
-    return true;
+    return medea_reserve(edges->items, edges->capacity, edges->count + 1)
+               ? &edges->items[edges->count++]
+               : NULL;
+}
+
+static inline bool medea_edges_append(medea_edges *edges, const medea_edge *edge)
+{
+    medea_edge *added = medea_edges_add(edges);
+    if (added)
+        *added = *edge;
+    return added != NULL;
 }
 
 #endif

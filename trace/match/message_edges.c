@@ -217,10 +217,18 @@ static bool wants(const lister *self, medea_edge_kind kind)
 static inline void add(lister *self, medea_edge_kind kind, uint32_t call, medea_ref cause,
                        uint64_t bytes, bool is_loose)
 {
-    if (wants(self, kind))
-        self->failed |=
-            !medea_edges_add(self->out, (medea_edge){call, cause, .bytes = medea_edge_bytes(bytes),
-                                                     .kind = (uint8_t)kind, .is_loose = is_loose});
+    if (!wants(self, kind))
+        return;
+    medea_edge *edge = medea_edges_add(self->out);
+    self->failed |= !edge;
+    if (!edge)
+        return;
+    edge->call = call;
+    edge->cause = cause;
+    edge->gathering = edge->giver_count = 0;
+    edge->bytes = medea_edge_bytes(bytes);
+    edge->kind = (uint8_t)kind;
+    edge->is_loose = is_loose;
 }
 
 static void list_receive(lister *self, uint32_t starter, const medea_message_end *receive)

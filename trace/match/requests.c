@@ -90,6 +90,7 @@ static inline uint32_t start(medea_scanner *scanner, const medea_request_step *s
             return MEDEA_NONE;
         *member = open_collective;
         member->start_call = call;
+        member->start_ns = call == MEDEA_NONE ? 0 : scanner->at->calls[call].enter_ns;
         member->is_sparse = call != MEDEA_NONE &&
                             medea_call_role(scanner->blocks, &scanner->at->calls[call])->sparse;
         member->end_location = step->location;

@@ -198,10 +198,27 @@ static void end(void *state, medea_walk *walk)
     walk->failed |= scanner->failed;
 }
 
+/* Pairing goes from one location to the next, and would else miss the cache for each member. */
+static void note_collective_ends(const medea_blocks *blocks, uint32_t process)
+{
+    for (uint32_t i = blocks->process_start[process]; i < blocks->process_start[process + 1]; i++) {
+        const medea_location_blocks *at = &blocks->locations[blocks->by_process[i]];
+        for (size_t j = 0; j < at->collective_count; j++) {
+            medea_collective *member = &at->collectives[j];
+            const medea_block_call *end =
+                medea_blocks_call(blocks, member->end_location, member->end_call);
+            member->end_ns = end ? end->leave_ns : MEDEA_NEVER;
+        }
+    }
+}
+
 static bool end_process(void *state)
 {
     medea_scanner *scanner = state;
     medea_requests_finish(scanner);
+    if (!scanner->failed)
+        note_collective_ends(scanner->blocks,
+                             scanner->blocks->run->locations[scanner->location].process);
 #pragma omp critical(medea_scan)
     for (size_t kind = 0; kind < MEDEA_EVIDENCE_COUNT; kind++)
         scanner->blocks->stock.coverage[kind].unknown += scanner->coverage[kind].unknown;

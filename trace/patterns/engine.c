@@ -19,6 +19,8 @@ typedef struct {
     const search *task;
     medea_store *reader;
     medea_rows **queries;
+    uint32_t *plain_kinds; /* by pattern */
+    medea_edges edges;
     medea_matches *lists;
     medea_wait worst[MEDEA_WORST_WAITS];
     size_t worst_count;
@@ -129,6 +131,11 @@ static medea_status find_built_in(worker *self, uint32_t location, uint32_t inde
     if ((!blocks->window && coverage->known + coverage->unknown == 0) ||
         (pattern->parent != MEDEA_NONE && self->lists[pattern->parent].count == 0))
         return MEDEA_OK;
+    if (self->plain_kinds[index] != MEDEA_NONE)
+        return medea_matches_of_edges(blocks, location, self->plain_kinds[index], &self->edges,
+                                      &self->lists[index])
+                   ? MEDEA_OK
+                   : medea_fail_memory(err);
     medea_rows **rows = &self->queries[index];
     const medea_status status =
         *rows ? MEDEA_OK
@@ -153,6 +160,7 @@ static medea_status find(worker *self, uint32_t location, uint32_t index, medea_
     if (pattern->built_in) {
         status = find_built_in(self, location, index, err);
     } else {
+        forget(list);
         *list = self->task->found->own[index][location];
         self->task->found->own[index][location] = (medea_matches){0};
     }
@@ -203,7 +211,7 @@ static medea_status search_location(worker *self, uint32_t location, medea_error
             status = medea_fail_memory(err);
     }
     for (uint32_t i = 0; i < catalogue->count; i++)
-        forget(&self->lists[i]);
+        self->lists[i].count = 0;
     if (out->wait_count > 1) {
         medea_sort_stretches(out->waits, out->wait_count, sizeof *out->waits, by_start);
         medea_trim(out->waits, out->wait_count);
@@ -215,8 +223,11 @@ static medea_status start_worker(worker *self, medea_store *store, medea_error *
 {
     self->queries = calloc(self->task->catalogue->count, sizeof *self->queries);
     self->lists = calloc(self->task->catalogue->count, sizeof *self->lists);
-    if (!self->queries || !self->lists)
+    self->plain_kinds = calloc(self->task->catalogue->count, sizeof *self->plain_kinds);
+    if (!self->queries || !self->lists || !self->plain_kinds)
         return medea_fail_memory(err);
+    for (size_t i = 0; i < self->task->catalogue->count; i++)
+        self->plain_kinds[i] = medea_matches_plain_kind(self->task->catalogue->patterns[i].query);
     return medea_block_reader_open(store, &self->reader, err);
 }
 
@@ -230,6 +241,8 @@ static void end_worker(worker *self)
         forget(&self->lists[i]);
     }
     free(self->queries);
+    free(self->plain_kinds);
+    free(self->edges.items);
     free(self->lists);
     medea_store_close(self->reader);
 }

@@ -1,6 +1,7 @@
 #include "trace/patterns/matches.h"
-#include "trace/match/blocks.h"
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LOCATION, CALLPATH, ENTER, LEAVE, SEVERITY, START, CAUSE_LOCATION, CAUSE_TIME, FIELD_COUNT };
 static const char *const fields[FIELD_COUNT] = {"location",       "callpath_id", "enter",
@@ -134,6 +135,61 @@ static bool is_worse(const medea_pattern_match *a, const medea_pattern_match *b)
     return a->cause_location < b->cause_location;
 }
 
+/* Appends a match, unless the last is of the same call. Returns the new count. */
+static inline size_t keep_worse(medea_pattern_match *items, size_t count,
+                                const medea_pattern_match *match)
+{
+    if (count == 0 || compare_calls(&items[count - 1], match) != 0)
+        items[count++] = *match;
+    else if (is_worse(match, &items[count - 1]))
+        items[count - 1] = *match;
+    return count;
+}
+
+uint32_t medea_matches_plain_kind(const char *query)
+{
+    char name[32];
+    int length = -1;
+    sscanf(
+        query,
+        " SELECT location, callpath_id, enter, leave, min(cause_time, leave) - enter AS severity,"
+        " cause_location, cause_time FROM edges"
+        " WHERE kind = '%31[a-z_]' AND cause_time > enter AND can_wait %n",
+        name, &length);
+    for (uint32_t kind = 0; length > 0 && query[length] == '\0' && kind < MEDEA_EDGE_KIND_COUNT;
+         kind++)
+        if (strcmp(name, medea_edge_kinds[kind].name) == 0)
+            return kind;
+    return MEDEA_NONE;
+}
+
+bool medea_matches_of_edges(const medea_blocks *blocks, uint32_t location, uint32_t kind,
+                            medea_edges *scratch, medea_matches *list)
+{
+    if (!medea_edges_list(blocks, location, UINT64_C(1) << kind, scratch))
+        return false;
+    for (size_t i = 0; i < scratch->count; i++) {
+        const medea_edge *edge = &scratch->items[i];
+        const medea_edge *later =
+            &scratch->items[MEDEA_MIN(i + MEDEA_LOOKAHEAD, scratch->count - 1)];
+        __builtin_prefetch(medea_blocks_call(blocks, location, later->call));
+        __builtin_prefetch(medea_blocks_call(blocks, later->cause.location, later->cause.index));
+        const medea_block_call *call = medea_blocks_call(blocks, location, edge->call);
+        if (edge->cause.index == MEDEA_NONE || !call->can_wait)
+            continue;
+        const int64_t cause_ns = medea_blocks_at(blocks, calls, edge->cause)->enter_ns;
+        const medea_pattern_match match = {
+            call->enter_ns, call->enter_ns, MEDEA_MIN(cause_ns, call->leave_ns) - call->enter_ns,
+            cause_ns,       call->callpath, edge->cause.location};
+        if (match.severity_ns <= 0)
+            continue;
+        if (!medea_reserve(list->items, list->capacity, list->count + 1))
+            return false;
+        list->count = keep_worse(list->items, list->count, &match);
+    }
+    return true;
+}
+
 void medea_matches_settle(medea_matches *matches)
 {
     medea_pattern_match *items = matches->items;
@@ -142,12 +198,8 @@ void medea_matches_settle(medea_matches *matches)
         ordered++;
     if (ordered < matches->count)
         qsort(items, matches->count, sizeof *items, by_call);
-    for (size_t i = 0; i < matches->count; i++) {
-        if (kept == 0 || compare_calls(&items[kept - 1], &items[i]) != 0)
-            items[kept++] = items[i];
-        else if (is_worse(&items[i], &items[kept - 1]))
-            items[kept - 1] = items[i];
-    }
+    for (size_t i = 0; i < matches->count; i++)
+        kept = keep_worse(items, kept, &items[i]);
     matches->count = kept;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     double *latest_ns; /* by giver, as in medea_giver */
     uint64_t steps_done, step_count;
     bool in_rounds;
+    bool keeps_network; /* a line, on which handing data over costs what it did */
 } replayer;
 
 static double factor_of(const medea_scenario *scenario, uint32_t place, bool is_unknown)
@@ -211,16 +212,20 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
     crowd all = {.first_ns = INFINITY};
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
+        if (need->kind == MEDEA_NEED_BUFFER && self->keeps_network)
+            continue;
         const int64_t met_ns =
             need->kind == MEDEA_NEED_BUFFER ? step->to_ns : medea_need_met_ns(self->graph, need);
         const double since_ns = (double)(step->to_ns - met_ns);
-        const medea_transfer transfer =
-            adjusted(scenario, medea_transfer_of(&scenario->measured, &scenario->network,
-                                                 self->graph, need, since_ns));
+        medea_transfer transfer =
+            medea_transfer_of(&scenario->measured, &scenario->network, self->graph, need, since_ns);
+        if (transfer.new_ns != transfer.old_ns)
+            transfer = adjusted(scenario, transfer);
         const double old_ns = transfer.old_ns, new_ns = transfer.new_ns;
         all_old_ns += old_ns;
         all_new_ns += new_ns;
-        if (need->kind == MEDEA_NEED_BUFFER || need->kind == MEDEA_NEED_MESSAGE)
+        if ((need->kind == MEDEA_NEED_BUFFER || need->kind == MEDEA_NEED_MESSAGE) &&
+            !self->keeps_network)
             busy_ns += 1e9 * medea_overhead_seconds(&scenario->network, need->bytes);
         if (need->kind == MEDEA_NEED_BUFFER)
             continue;
@@ -354,6 +359,13 @@ static medea_status run_round(replayer *self, bool *is_done, medea_error *err)
     return status;
 }
 
+static bool is_same_line(const medea_network *a, const medea_network *b)
+{
+    return a->latency_seconds == b->latency_seconds && a->byte_seconds == b->byte_seconds &&
+           a->messages.count + a->overheads.count + a->collective_count == 0 &&
+           b->messages.count + b->overheads.count + b->collective_count == 0;
+}
+
 medea_status medea_replay_run(const medea_graph *graph, const medea_scenario *scenario,
                               medea_replay *out, medea_error *err)
 {
@@ -374,7 +386,8 @@ medea_status medea_replay_in_rounds(const medea_graph *graph, const medea_scenar
         .stack = medea_pool_take(&scratch, count, sizeof *self.stack),
         .reached = medea_pool_take(&scratch, graph->gathering_count, sizeof *self.reached),
         .latest_ns = medea_pool_take(&scratch, graph->giver_count, sizeof *self.latest_ns),
-        .in_rounds = pause != NULL};
+        .in_rounds = pause != NULL,
+        .keeps_network = is_same_line(&scenario->measured, &scenario->network)};
     *out = (medea_replay){.graph = graph, .scenario = scenario, .keeps_pace = !scenario->weights};
     for (size_t i = 0; i < graph->places->count; i++)
         out->keeps_pace &= scenario->factors[i] == 1;

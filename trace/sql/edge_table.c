@@ -38,7 +38,7 @@ static bool keep_last(const medea_blocks *blocks, uint32_t location, const medea
         if (edge->cause.index == MEDEA_NONE)
             continue;
         if (rows[edge->call] == 0) {
-            ok = medea_edges_add(out, *edge);
+            ok = medea_edges_append(out, edge);
             rows[edge->call] = (uint32_t)out->count;
         } else if (is_later(blocks, edge, &out->items[rows[edge->call] - 1])) {
             out->items[rows[edge->call] - 1] = *edge;
