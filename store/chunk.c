@@ -135,7 +135,7 @@ bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes)
     uint64_t sizes[MEDEA_CHUNK_COLUMNS];
     for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++)
         sizes[i] = medea_varint_get(&all);
-    *reader = (medea_chunk_reader){0};
+    reader->last = (medea_chunk_history){0};
     for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++) {
         if (all.failed || sizes[i] > (size_t)(all.end - all.at))
             return false;
@@ -178,37 +178,55 @@ static inline void get_fields(medea_varint_reader *in, unsigned fields, uint64_t
     }
 }
 
-/* The columns are read through copies, which stay in registers. */
+/* What changes with each event is kept in copies, which stay in registers. */
 bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count)
 {
+    const medea_callpath *paths = reader->run->callpaths;
     medea_varint_reader *columns = reader->columns;
     medea_varint_reader times = columns[MEDEA_TIMES], fields = columns[MEDEA_FIELDS];
     const uint8_t *kinds = columns[MEDEA_KINDS].at;
-    const size_t wanted = MEDEA_MIN(*count, (size_t)(columns[MEDEA_KINDS].end - kinds));
-    uint64_t time_ns = reader->last.time_ns, sequence = reader->last.sequence;
-    for (size_t i = 0; i < wanted; i++) {
-        medea_event *event = &events[i];
-        const unsigned head = kinds[i], kind = head & ~(unsigned)MEDEA_KIND_FLAG;
+    *count = MEDEA_MIN(*count, (size_t)(columns[MEDEA_KINDS].end - kinds));
+    uint64_t time_ns = reader->last.time_ns - reader->origin_ns, last_ns = reader->last_ns;
+    uint32_t open = reader->open;
+    for (medea_event *event = events, *end = events + *count; event < end; event++) {
+        const unsigned head = *kinds++, kind = head & ~(unsigned)MEDEA_KIND_FLAG;
         time_ns += medea_varint_get_any(&times);
-        *event = (medea_event){.time_ns = (int64_t)time_ns, .kind = (uint8_t)kind};
+        if (time_ns < last_ns)
+            return false;
+        last_ns = time_ns;
+        *event =
+            (medea_event){.time_ns = (int64_t)(time_ns + reader->shift_ns), .kind = (uint8_t)kind};
         if (kind == MEDEA_EVENT_ENTER) {
-            event->callpath = (uint32_t)medea_varint_get(&fields);
+            const uint64_t node = medea_varint_get(&fields);
+            if (node >= reader->node_count || paths[reader->callpaths[node]].parent != open)
+                return false;
+            event->callpath = open = reader->callpaths[node];
+            event->region = paths[open].region;
+            event->site = paths[open].site;
         } else if (kind == MEDEA_EVENT_LEAVE) {
+            if (open == MEDEA_NONE)
+                return false;
+            event->callpath = open;
+            event->region = paths[open].region;
+            open = paths[open].parent;
             if (head != kind)
                 event->extra_visits = (int64_t)medea_unzigzag(medea_varint_get(&fields));
         } else if (kind < MEDEA_EVENT_KIND_COUNT) {
-            get_fields(&fields, fields_of[kind], &sequence, event);
+            get_fields(&fields, fields_of[kind], &reader->last.sequence, event);
+            if (fields_of[kind] & REFERENCE && !medea_event_is_defined(event, reader->run))
+                return false;
             if (kind == MEDEA_EVENT_COUNTER)
                 get_value(reader, event, head == kind);
         } else {
             return false;
         }
     }
-    reader->last.time_ns = time_ns;
-    reader->last.sequence = sequence;
-    columns[MEDEA_KINDS].at += wanted;
+    reader->last.time_ns = time_ns + reader->origin_ns;
+    reader->last_ns = last_ns;
+    reader->open = open;
+    columns[MEDEA_KINDS].at = kinds;
     columns[MEDEA_TIMES] = times;
     columns[MEDEA_FIELDS] = fields;
-    *count = wanted;
-    return !times.failed && !fields.failed && !columns[MEDEA_VALUES].failed;
+    return !times.failed && !fields.failed && !columns[MEDEA_VALUES].failed &&
+           last_ns <= MEDEA_LONGEST_RUN_NS;
 }

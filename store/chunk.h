@@ -62,16 +62,24 @@ MEDEA_MUST_USE medea_status medea_chunk_write(medea_chunk_writer *writer, medea_
                                               medea_blob_key key, medea_error *err);
 void medea_chunk_release(medea_chunk_writer *writer);
 
+/** Reads a location's chunks, one after another. */
 typedef struct {
+    const medea_run *run;
+    const uint32_t *callpaths; /* by the location's own node */
+    size_t node_count;
+    uint64_t origin_ns, shift_ns; /* times count from the former, and the latter is added */
+    uint64_t last_ns;             /* since the origin */
+    uint32_t open;                /* the innermost call path; MEDEA_NONE at first */
+
     medea_varint_reader columns[MEDEA_CHUNK_COLUMNS];
     medea_chunk_history last;
 } medea_chunk_reader;
 
-/** Borrows `bytes`. False if they are no chunk. */
+/** Goes on to the chunk in `bytes`, which it borrows. False if they are none. */
 bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes);
 
-/** Decodes up to `*count` events, and sets it to how many. An enter has its node in `callpath`.
- * False if the chunk makes no sense. */
+/** Decodes up to `*count` events, and sets it to how many. False if they make no sense; the checks
+ * make even a forged chunk safe to use. */
 bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count);
 
 /** Whether the kind of `event` exists, and all that it refers to is defined in `run`. */

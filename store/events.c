@@ -14,14 +14,9 @@ struct medea_events {
     medea_blob_key key; /* of the chunk being read */
     uint64_t events_left;
 
-    uint64_t origin_ns;
-    uint32_t *callpaths; /* by node */
-    size_t node_count;
     medea_clock_map clock;
     size_t clock_hint;
 
-    uint32_t open_callpath;
-    uint64_t last_raw_ns;
     bool started;
     medea_bytes bytes;
     medea_chunk_reader chunk;
@@ -35,15 +30,16 @@ static medea_status load_layout(medea_events *cursor, medea_error *err)
     const medea_status status = medea_blob_read(cursor->store, key, &cursor->bytes, err);
     if (status != MEDEA_OK)
         return status;
-    cursor->callpaths = medea_pool_take(&cursor->pool, cursor->bytes.size, sizeof(uint32_t));
-    if (!cursor->callpaths)
+    uint32_t *callpaths = medea_pool_take(&cursor->pool, cursor->bytes.size, sizeof(uint32_t));
+    if (!callpaths)
         return medea_fail_memory(err);
     medea_varint_reader in = medea_varint_open(&cursor->bytes);
-    cursor->origin_ns = medea_varint_get(&in);
+    cursor->chunk = (medea_chunk_reader){cursor->run, callpaths, .origin_ns = medea_varint_get(&in),
+                                         .open = MEDEA_NONE};
     while (!in.failed && in.at < in.end) {
         const uint64_t callpath = medea_varint_get(&in);
         in.failed |= callpath >= cursor->run->callpath_count;
-        cursor->callpaths[cursor->node_count++] = (uint32_t)callpath;
+        callpaths[cursor->chunk.node_count++] = (uint32_t)callpath;
     }
     return in.failed ? medea_blob_damaged(cursor->store, key, err) : MEDEA_OK;
 }
@@ -60,10 +56,11 @@ medea_status medea_events_open(medea_store *store, const medea_run *run, uint32_
     cursor->run = run;
     cursor->key = (medea_blob_key){run->id, "events", location, 0};
     cursor->events_left = run->locations[location].event_count;
-    cursor->open_callpath = MEDEA_NONE;
     medea_status status = cursor->events_left ? load_layout(cursor, err) : MEDEA_OK;
     if (status == MEDEA_OK && cursor->events_left)
         status = medea_clock_map_load(store, run, location, &cursor->pool, &cursor->clock, err);
+    if (status == MEDEA_OK && cursor->clock.count == 1)
+        cursor->chunk.shift_ns = (uint64_t)cursor->clock.knots[0].shift_ns;
     if (status == MEDEA_OK)
         *out = cursor;
     else
@@ -92,50 +89,10 @@ static medea_status load_chunk(medea_events *cursor, medea_error *err)
     return status;
 }
 
-/* Gives enters and leaves their call paths. The checks make even a forged chunk safe to use. */
-static bool resolve(medea_events *cursor, size_t count)
-{
-    const medea_callpath *paths = cursor->run->callpaths;
-    uint32_t open = cursor->open_callpath;
-    for (medea_event *event = cursor->batch; event < cursor->batch + count; event++) {
-        if (event->kind == MEDEA_EVENT_ENTER) {
-            if (event->callpath >= cursor->node_count)
-                return false;
-            event->callpath = cursor->callpaths[event->callpath];
-            if (paths[event->callpath].parent != open)
-                return false;
-            open = event->callpath;
-            event->region = paths[open].region;
-            event->site = paths[open].site;
-        } else if (event->kind == MEDEA_EVENT_LEAVE) {
-            if (open == MEDEA_NONE)
-                return false;
-            event->callpath = open;
-            event->region = paths[open].region;
-            open = paths[open].parent;
-        } else if (!medea_event_is_defined(event, cursor->run)) {
-            return false;
-        }
-    }
-    cursor->open_callpath = open;
-    return open == MEDEA_NONE || cursor->events_left > count;
-}
-
+/* The chunk's reader has made a correction that is a plain shift. */
 static bool correct_times(medea_events *cursor, size_t count)
 {
     const medea_clock_map *clock = &cursor->clock;
-    const uint64_t shift_ns = clock->count == 1 ? (uint64_t)clock->knots[0].shift_ns : 0;
-    uint64_t last_ns = cursor->last_raw_ns;
-    bool ordered = true;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t raw_ns = (uint64_t)cursor->batch[i].time_ns - cursor->origin_ns;
-        ordered &= raw_ns >= last_ns;
-        last_ns = raw_ns;
-        cursor->batch[i].time_ns = (int64_t)(raw_ns + shift_ns);
-    }
-    cursor->last_raw_ns = last_ns;
-    if (!ordered || last_ns > MEDEA_LONGEST_RUN_NS)
-        return false;
     for (size_t i = 0; clock->count > 1 && i < count; i++)
         cursor->batch[i].time_ns =
             medea_clock_map_apply(clock, cursor->batch[i].time_ns, &cursor->clock_hint);
@@ -157,7 +114,8 @@ medea_status medea_events_next(medea_events *cursor, const medea_event **events,
         return status;
     size_t found = BATCH_EVENTS;
     if (!medea_chunk_read(&cursor->chunk, cursor->batch, &found) || found > cursor->events_left ||
-        !resolve(cursor, found) || !correct_times(cursor, found))
+        (found == cursor->events_left && cursor->chunk.open != MEDEA_NONE) ||
+        !correct_times(cursor, found))
         return medea_blob_damaged(cursor->store, cursor->key, err);
     cursor->events_left -= found;
     *count = found;

@@ -302,6 +302,11 @@ static void remove_if_unused(medea_store *store)
         unlink(store->path);
 }
 
+medea_status medea_store_spare_memory(medea_store *store, medea_error *err)
+{
+    return medea_store_script(store, "PRAGMA cache_size = -2048", err);
+}
+
 void medea_store_close(medea_store *store)
 {
     if (!store)

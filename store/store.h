@@ -16,6 +16,9 @@ MEDEA_MUST_USE medea_status medea_store_open(const char *path, medea_store_mode 
                                              medea_store **out, medea_error *err);
 void medea_store_close(medea_store *store);
 
+/** Shrinks SQLite's cache, which speeds up writing, but only takes memory while events are read. */
+MEDEA_MUST_USE medea_status medea_store_spare_memory(medea_store *store, medea_error *err);
+
 /** Called within an import's transaction, once a trace's events are stored. */
 typedef medea_status medea_trace_hook(medea_store *store, medea_run *run, medea_error *err);
 void medea_store_on_new_trace(medea_store *store, medea_trace_hook *hook);

@@ -180,6 +180,8 @@ static medea_status import_and_report(medea_study *study, medea_store *store,
     medea_status status = medea_intake_read(&intake, store, import, result, err);
     medea_study_choose_part(study, options->part);
     if (status == MEDEA_OK)
+        status = medea_store_spare_memory(store, err);
+    if (status == MEDEA_OK)
         status = medea_study_added_runs(study, store, &intake, result, &runs, &count, err);
     if (status == MEDEA_OK)
         status = count

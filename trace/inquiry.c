@@ -115,7 +115,10 @@ static medea_status make_path(medea_inquiry *self, medea_error *err)
 
 static medea_status make_costs(medea_inquiry *self, medea_error *err)
 {
-    return medea_delay_costs_find(self->blocks, &self->pieces, &self->stalls, &self->costs, err);
+    const medea_status status =
+        medea_delay_costs_find(self->blocks, &self->pieces, &self->stalls, &self->costs, err);
+    medea_stalls_release(&self->stalls);
+    return status;
 }
 
 static medea_status make_graph(medea_inquiry *self, medea_error *err)
@@ -159,7 +162,7 @@ static const struct {
     {MEDEA_PART_LANDMARKS, make_account},
     {MEDEA_PART_BLOCKS | MEDEA_PART_ACCOUNT, make_stalls},
     {MEDEA_PART_STALLS, make_path},
-    {MEDEA_PART_BLOCKS | MEDEA_PART_STALLS, make_costs},
+    {MEDEA_PART_BLOCKS | MEDEA_PART_PATH, make_costs},
     {MEDEA_PART_BLOCKS | MEDEA_PART_PIECES, make_graph},
     {MEDEA_PART_ACCOUNT, make_ideal},
 };

@@ -29,7 +29,7 @@ typedef enum {
     MEDEA_PART_ACCOUNT = 1 << 9,
     MEDEA_PART_STALLS = 1 << 10,
     MEDEA_PART_PATH = 1 << 11,
-    MEDEA_PART_COSTS = 1 << 12,
+    MEDEA_PART_COSTS = 1 << 12, /* of the stalls, only the totals stay */
     /* The graph of a large trace takes the place of its blocks, which are matched anew if they are
      * asked for again. So ask for what needs them first. Their stock stays. */
     MEDEA_PART_GRAPH = 1 << 13,

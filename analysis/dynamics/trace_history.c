@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KNOWN_METRICS = 4 }; /* few call paths have more than time, visits and their messages */
+enum {
+    KNOWN_METRICS = 4
+}; /* beside time, few call paths have more than visits and their messages */
 
 /* A call path's series on this location, once they have been looked up. */
 typedef struct {
+    double *seconds;
     uint32_t metrics[KNOWN_METRICS];
     double *values[KNOWN_METRICS];
 } known_series;
@@ -29,16 +32,22 @@ typedef struct {
     size_t iteration; /* the first that has not ended */
 } divider;
 
+static double *find_series(const divider *self, uint32_t metric)
+{
+    double *values;
+#pragma omp critical(medea_history)
+    values =
+        medea_history_values(self->history, self->walk->location, self->walk->callpath, metric);
+    return values;
+}
+
 static double *look_up(const divider *self, known_series *known, uint32_t metric)
 {
     size_t slot = 0;
     while (slot < KNOWN_METRICS - 1 && known->values[slot])
         slot++;
     known->metrics[slot] = metric;
-#pragma omp critical(medea_history)
-    known->values[slot] =
-        medea_history_values(self->history, self->walk->location, self->walk->callpath, metric);
-    return known->values[slot];
+    return known->values[slot] = find_series(self, metric);
 }
 
 static inline void add(divider *self, medea_amount amount)
@@ -52,6 +61,15 @@ static inline void add(divider *self, medea_amount amount)
         values[self->iteration] += amount.value;
 }
 
+static inline void add_time(divider *self, int64_t length_ns)
+{
+    known_series *known = &self->known[(uint32_t)(self->walk->callpath + 1)];
+    if (!known->seconds)
+        known->seconds = find_series(self, self->metrics.time);
+    if (known->seconds)
+        known->seconds[self->iteration] += (double)length_ns / 1e9;
+}
+
 /* Gives the time up to `time_ns` to the open call path, in the iterations that it falls in. */
 static inline void advance(divider *self, int64_t time_ns)
 {
@@ -63,7 +81,7 @@ static inline void advance(divider *self, int64_t time_ns)
         const medea_span *span = &self->spans[self->iteration];
         const int64_t length_ns = medea_span_overlap(*span, walk->previous_ns, time_ns);
         if (length_ns > 0 && counts)
-            add(self, (medea_amount){self->metrics.time, (double)length_ns / 1e9});
+            add_time(self, length_ns);
         if (time_ns <= span->end_ns)
             break;
     }
@@ -82,9 +100,10 @@ static inline void take(void *state, medea_walk *walk, const medea_event *event)
         return;
     medea_amount amounts[MEDEA_MOST_AMOUNTS];
     const size_t count = medea_event_amounts(&self->metrics, walk, event, amounts);
-    for (size_t i = 0; i < count && event->kind != MEDEA_EVENT_COUNTER; i++)
-        add(self, amounts[i]);
-    if (count > 0 && event->kind == MEDEA_EVENT_COUNTER) {
+    if (event->kind != MEDEA_EVENT_COUNTER) {
+        for (size_t i = 0; i < count; i++)
+            add(self, amounts[i]);
+    } else if (count > 0) {
         const medea_profile_cell cell = {walk->location, walk->callpath, amounts->metric,
                                          .exclusive = amounts->value};
 #pragma omp critical(medea_history)

@@ -11,14 +11,14 @@ static medea_event_sample start(const char *run, const char *noun, const char *c
         medea_table_destroy(table);
         table = NULL;
     }
-    return (medea_event_sample){noun, table, .seed = seed};
+    return (medea_event_sample){noun, table, .seed = seed, .stream = medea_mix(seed)};
 }
 
-static void offer(medea_event_sample *sample, double value)
+static inline void offer(medea_event_sample *sample, double value)
 {
     const size_t seen = ++sample->seen;
-    const size_t place =
-        seen <= MOST_SAMPLED ? seen - 1 : medea_mix(medea_mix(sample->seed) + seen) % seen;
+    const double chance = (double)(medea_mix(sample->stream + seen) >> 11) * 0x1p-53;
+    const size_t place = seen <= MOST_SAMPLED ? seen - 1 : (size_t)(int64_t)(chance * (double)seen);
     if (place < MOST_SAMPLED)
         sample->table->columns->reals[place] = value;
 }

@@ -9,7 +9,7 @@ typedef struct {
     const char *noun;
     medea_table *table; /* of one column; NULL if memory ran out */
     size_t seen;
-    uint64_t seed;
+    uint64_t seed, stream; /* the latter is where its random numbers start */
 } medea_event_sample;
 
 /* The caller destroys the table, which is NULL once it has been fitted. */

@@ -24,12 +24,13 @@ typedef struct {
 } turn;
 
 typedef struct {
-    int64_t since_ns;      /* when the two last synchronized */
-    int64_t waited_ns;     /* by this location, in its stalls before this one */
-    double rate_step;      /* added to the location's rate when this one is settled */
-    uint32_t weight;       /* in its batch */
-    unsigned pending : 31; /* waits that end at the same instant and hand back to this one */
-    unsigned is_due : 1;
+    int64_t since_ns;  /* when the two last synchronized */
+    int64_t waited_ns; /* by this location, in its stalls before this one */
+    double rate_step;  /* added to the location's rate when this one is settled */
+    uint32_t late_end; /* how many of the cause's stalls end by the end of this one */
+    uint32_t weight;   /* in its batch */
+    uint32_t pending;  /* waits that end at the same instant and hand back to this one */
+    bool has_twin, is_due;
 } account;
 
 /* d(c), where it is above 0. */
@@ -162,6 +163,11 @@ static void open_accounts(const ledger *self, uint32_t location, turn *turns)
         accounts[i].since_ns =
             in_team ? last_team_ns(self, &past, stall) : last_collective_ns(self, &past, stall);
         accounts[i + 1].waited_ns = accounts[i].waited_ns + waiting_ns(stall);
+        const uint32_t last = (uint32_t)stalls_until(self, stall->cause, stall->end_ns) - 1;
+        accounts[i].late_end = last + 1;
+        accounts[i].has_twin =
+            last != MEDEA_NONE &&
+            stall_at(self, (medea_ref){stall->cause, last})->end_ns == stall->end_ns;
         turns[i] = (turn){stall->end_ns, {location, i}};
     }
 }
@@ -175,12 +181,11 @@ static int by_end(const void *left, const void *right)
 }
 
 /* The cause's own stall that ends together with this one, or MEDEA_NO_REF. */
-static medea_ref twin_of(const ledger *self, const medea_stall *stall)
+static medea_ref twin_of(const ledger *self, medea_ref ref)
 {
-    const medea_ref last = {stall->cause,
-                            (uint32_t)stalls_until(self, stall->cause, stall->end_ns) - 1};
-    return last.index != MEDEA_NONE && stall_at(self, last)->end_ns == stall->end_ns ? last
-                                                                                     : MEDEA_NO_REF;
+    const account *own = account_at(self, ref);
+    return own->has_twin ? (medea_ref){stall_at(self, ref)->cause, own->late_end - 1}
+                         : MEDEA_NO_REF;
 }
 
 /* Two threads also synchronize whenever one waits for the other. */
@@ -188,7 +193,11 @@ static void note_pairs(ledger *self)
 {
     medea_map last_ns = {0};
     for (size_t i = 0; i < self->turn_count; i++) {
-        const medea_ref ref = self->turns[i].stall;
+        const medea_ref ref = self->turns[i].stall,
+                        later =
+                            self->turns[MEDEA_MIN(i + MEDEA_LOOKAHEAD, self->turn_count - 1)].stall;
+        __builtin_prefetch(account_at(self, later));
+        __builtin_prefetch(stall_at(self, later));
         const medea_stall *stall = stall_at(self, ref);
         const uint64_t key = medea_pair_key(MEDEA_MIN(ref.location, stall->cause),
                                             MEDEA_MAX(ref.location, stall->cause));
@@ -201,7 +210,7 @@ static void note_pairs(ledger *self)
             own->since_ns = MEDEA_MAX(own->since_ns, MEDEA_MIN((int64_t)*last, stall->start_ns));
             *last = (uint64_t)stall->end_ns;
         }
-        const medea_ref twin = twin_of(self, stall);
+        const medea_ref twin = twin_of(self, ref);
         if (twin.index != MEDEA_NONE)
             account_at(self, twin)->pending++;
     }
@@ -249,7 +258,7 @@ static weight weigh(ledger *self, medea_ref ref, scale *on)
                   on->count,
                   on->count,
                   stalls_until(self, stall->cause, since_ns),
-                  stalls_until(self, stall->cause, stall->end_ns),
+                  account_at(self, ref)->late_end,
                   0};
     medea_balance *balance = &on->balance;
     medea_balance_clear(balance);
@@ -338,7 +347,7 @@ static void settle_chain(ledger *self, medea_ref ref)
     while (ref.index != MEDEA_NONE && account_at(self, ref)->is_due &&
            account_at(self, ref)->pending == 0) {
         settle(self, ref);
-        ref = twin_of(self, stall_at(self, ref));
+        ref = twin_of(self, ref);
         if (ref.index != MEDEA_NONE)
             account_at(self, ref)->pending--;
     }
@@ -401,8 +410,11 @@ static medea_status settle_all(ledger *self, medea_error *err)
         while (first > 0 && self->turns[first - 1].end_ns == self->turns[first].end_ns)
             first--;
         weigh_batch(self, self->turns + first, end - first);
-        while (end > first)
+        while (end > first) {
+            if (end > MEDEA_LOOKAHEAD)
+                __builtin_prefetch(account_at(self, self->turns[end - MEDEA_LOOKAHEAD].stall));
             settle_chain(self, self->turns[--end].stall);
+        }
         status = medea_progress("tracing waits to their causes",
                                 1 - (double)end / (double)self->turn_count, err);
     }

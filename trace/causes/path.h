@@ -35,6 +35,8 @@ typedef struct {
 bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *catalogue,
                           const medea_found_waits *found, const medea_pieces *pieces,
                           medea_stalls *out);
+
+/** Keeps the totals. */
 void medea_stalls_release(medea_stalls *stalls);
 
 /** How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then.

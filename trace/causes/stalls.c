@@ -156,5 +156,6 @@ void medea_stalls_release(medea_stalls *stalls)
     for (size_t i = 0; i < stalls->location_count; i++)
         free(stalls->locations[i].items);
     free(stalls->locations);
-    *stalls = (medea_stalls){0};
+    stalls->locations = NULL;
+    stalls->location_count = 0;
 }

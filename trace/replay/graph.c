@@ -11,7 +11,8 @@ enum { BATCHES = 16 };
 typedef struct {
     medea_blocks *blocks;
     medea_graph *graph;
-    uint32_t **call_steps; /* by location and call: at first only whether it is a step */
+    bool **is_step;        /* by location and call */
+    uint32_t **call_steps; /* likewise */
     uint32_t **need_calls; /* by location and need */
     size_t *need_counts;
     uint32_t *last_readers; /* by location: the last one whose edges come from its messages */
@@ -21,7 +22,7 @@ typedef struct {
 static void note_step(const builder *self, medea_ref call)
 {
 #pragma omp atomic write
-    self->call_steps[call.location][call.index] = 1;
+    self->is_step[call.location][call.index] = true;
 }
 
 static medea_need need_of(const medea_edge *edge)
@@ -82,11 +83,14 @@ static bool list_needs(const builder *self, uint32_t location, medea_edges *edge
     return needs && calls;
 }
 
-static void free_messages(const builder *self, size_t listed)
+static void free_blocks(const builder *self, size_t listed)
 {
-    for (size_t i = 0; i < listed; i++) {
+    for (size_t i = 0; i < self->graph->row_count; i++) {
         medea_location_blocks *at = &self->blocks->locations[i];
-        if (self->last_readers[i] >= listed)
+        free(at->collectives); /* their edges are stored */
+        at->collectives = NULL;
+        at->collective_count = 0;
+        if (i >= listed || self->last_readers[i] >= listed)
             continue;
         free(at->sends);
         free(at->receives);
@@ -111,7 +115,7 @@ static bool list_all_needs(const builder *self)
             free(edges.items);
         }
         if (self->consumes)
-            free_messages(self, end);
+            free_blocks(self, end);
     }
     for (size_t i = 0; i < self->blocks->giver_count; i++)
         note_step(self, self->blocks->givers[i]);
@@ -163,11 +167,11 @@ static void merge(const builder *self, uint32_t location, const uint32_t *order,
 static bool find_steps(const builder *self, uint32_t location)
 {
     const medea_location_blocks *at = &self->blocks->locations[location];
-    uint32_t *steps = self->call_steps[location];
-    uint32_t *order = malloc((at->call_count + 1) * sizeof *order);
+    uint32_t *steps = self->call_steps[location] = malloc((at->call_count + 1) * sizeof *steps);
+    uint32_t *order = steps ? malloc((at->call_count + 1) * sizeof *order) : NULL;
     size_t count = 0, sorted = 1;
     for (uint32_t i = 0; order && i < at->call_count; i++) {
-        if (steps[i] || at->calls[i].is_shared || at->calls[i].only_spins)
+        if (self->is_step[location][i] || at->calls[i].is_shared || at->calls[i].only_spins)
             order[count++] = i;
         steps[i] = MEDEA_NONE;
     }
@@ -259,6 +263,14 @@ static bool for_each_location(const builder *self, bool (*work)(const builder *,
     return ok;
 }
 
+static void forget_calls(medea_graph *graph)
+{
+    for (size_t i = 0; graph->call_steps && i < graph->row_count; i++)
+        free(graph->call_steps[i]);
+    free(graph->call_steps);
+    graph->call_steps = NULL;
+}
+
 bool medea_graph_build(medea_blocks *blocks, const medea_pieces *pieces, bool consumes,
                        medea_graph *out)
 {
@@ -266,18 +278,18 @@ bool medea_graph_build(medea_blocks *blocks, const medea_pieces *pieces, bool co
     medea_pool pool = {0};
     *out = (medea_graph){pieces->places, pieces, .rows = calloc(count + 1, sizeof *out->rows)};
     out->row_count = out->rows ? count : 0;
-    out->call_steps = medea_pool_take(&out->pool, count, sizeof *out->call_steps);
+    out->call_steps = calloc(count + 1, sizeof *out->call_steps);
     const builder self = {blocks,
                           out,
+                          medea_pool_take(&pool, count, sizeof *self.is_step),
                           out->call_steps,
                           medea_pool_take(&pool, count, sizeof *self.need_calls),
                           medea_pool_take(&pool, count, sizeof *self.need_counts),
                           medea_pool_take(&pool, count, sizeof *self.last_readers),
                           consumes};
-    for (size_t i = 0; out->call_steps && i < count; i++)
-        out->call_steps[i] =
-            medea_pool_take(&out->pool, blocks->locations[i].call_count, sizeof(uint32_t));
-    const bool ok = out->rows && out->call_steps && !out->pool.failed && !pool.failed &&
+    for (size_t i = 0; self.is_step && i < count; i++)
+        self.is_step[i] = medea_pool_take(&pool, blocks->locations[i].call_count, sizeof(bool));
+    const bool ok = out->rows && out->call_steps && self.is_step && !pool.failed &&
                     list_all_needs(&self) && for_each_location(&self, find_steps) &&
                     gather(&self) && for_each_location(&self, attach_needs);
     for (size_t i = 0; self.need_calls && i < count; i++)
@@ -285,8 +297,7 @@ bool medea_graph_build(medea_blocks *blocks, const medea_pieces *pieces, bool co
     medea_pool_release(&pool);
     if (consumes) {
         medea_blocks_empty(blocks);
-        medea_pool_release(&out->pool);
-        out->call_steps = NULL;
+        forget_calls(out);
     }
     return ok;
 }
@@ -300,6 +311,6 @@ void medea_graph_release(medea_graph *graph)
     free(graph->rows);
     free(graph->gatherings);
     free(graph->givers);
-    medea_pool_release(&graph->pool);
+    forget_calls(graph);
     *graph = (medea_graph){0};
 }

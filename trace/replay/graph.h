@@ -53,7 +53,6 @@ typedef struct {
     size_t gathering_count, giver_count;
     uint32_t *
         *call_steps; /* by location and call, while there are blocks; MEDEA_NONE for no step */
-    medea_pool pool;
 } medea_graph;
 
 /** Borrows `pieces`. If it `consumes` the blocks, it empties them as it goes. False if memory runs

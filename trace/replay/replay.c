@@ -32,8 +32,8 @@ static double factor_of(const medea_scenario *scenario, uint32_t place, bool is_
 }
 
 /* Runs on through computation. */
-static inline void run_until(const medea_replay *replay, medea_replay_cursor *cursor,
-                             int64_t time_ns)
+__attribute__((always_inline)) static inline void
+run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
 {
     const medea_lane *lane = &replay->graph->pieces->lanes[cursor->location];
     const medea_scenario *scenario = replay->scenario;
@@ -48,7 +48,6 @@ static inline void run_until(const medea_replay *replay, medea_replay_cursor *cu
     }
     const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
     size_t i = cursor->piece;
-    __builtin_prefetch(lane->pieces + MEDEA_MIN(i + 2 * MEDEA_LOOKAHEAD, lane->count));
     double new_ns = cursor->new_ns;
     int64_t end_ns = medea_lane_start(lane, i + 1);
     while (end_ns <= at_ns)
@@ -66,7 +65,7 @@ static inline void run_until(const medea_replay *replay, medea_replay_cursor *cu
     cursor->new_ns = new_ns;
 }
 
-void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor)
+inline void medea_replay_pass(const medea_replay *replay, medea_replay_cursor *cursor)
 {
     cursor->at_ns = replay->graph->rows[cursor->location].steps[cursor->step].to_ns;
     cursor->new_ns = replay->times[cursor->location][cursor->step++].to_ns;
@@ -119,8 +118,8 @@ static inline void reach_next_step(const replayer *self, runner *at)
     const medea_row *row = &self->graph->rows[cursor->location];
     if (cursor->step == row->count)
         return;
-    run_until(self->replay, cursor, row->steps[cursor->step].from_ns);
-    self->replay->times[cursor->location][cursor->step].from_ns = cursor->new_ns;
+    medea_new_times *times = &self->replay->times[cursor->location][cursor->step];
+    times->from_ns = cursor->new_ns += times->to_ns;
     at->need = row->steps[cursor->step].first_need;
 }
 
@@ -329,12 +328,28 @@ static void measure_length(const replayer *self)
                            0);
 }
 
+/* The time between steps needs no other thread. Each step's `to_ns` holds that before it, until it
+ * is replayed. */
+static void time_gaps(const replayer *self, uint32_t location)
+{
+    const medea_row *row = &self->graph->rows[location];
+    medea_replay_cursor cursor = {.location = location};
+    for (size_t i = 0; i < row->count; i++) {
+        cursor.new_ns = 0;
+        run_until(self->replay, &cursor, row->steps[i].from_ns);
+        self->replay->times[location][i] = (medea_new_times){NAN, cursor.new_ns};
+        cursor.at_ns = row->steps[i].to_ns;
+    }
+    self->runners[location].cursor.piece = cursor.piece;
+}
+
 static void start_threads(const replayer *self)
 {
     medea_replay *replay = self->replay;
+#pragma omp parallel for schedule(dynamic) if (medea_is_worth_threads(self->graph->places->run))
+    for (uint32_t i = 0; i < self->graph->row_count; i++)
+        time_gaps(self, i);
     for (uint32_t i = 0; i < self->graph->row_count; i++) {
-        for (size_t step = 0; self->in_rounds && step < self->graph->rows[i].count; step++)
-            replay->times[i][step].from_ns = NAN;
         self->runners[i].cursor.location = i;
         self->runners[i].is_blocked = !medea_is_kept(self->graph->places->run, i);
         if (self->runners[i].is_blocked)
