@@ -4,6 +4,7 @@
 #define MEDEA_BASE_PARCEL_H
 #include "base/memory.h"
 #include <stdint.h>
+#include <string.h>
 
 /** Starts as {0}; free `data`. */
 typedef struct {
@@ -13,15 +14,38 @@ typedef struct {
     bool failed;     /* memory ran out, which the next exchange reports */
 } medea_parcel;
 
-void medea_parcel_put(medea_parcel *parcel, const void *bytes, size_t size);
+static inline void medea_parcel_put(medea_parcel *parcel, const void *bytes, size_t size)
+{
+    parcel->failed |= !medea_reserve(parcel->data, parcel->capacity, parcel->size + size);
+    if (parcel->failed || size == 0)
+        return;
+    memcpy(parcel->data + parcel->size, bytes, size);
+    parcel->size += size;
+}
+
 void medea_parcel_put_number(medea_parcel *parcel, uint64_t number);
 void medea_parcel_put_text(medea_parcel *parcel, const char *text); /* may be NULL */
 
 /* Past the end, these give zeros and NULL. Pointers lead into the parcel, and are not aligned. */
-void medea_parcel_take(medea_parcel *parcel, void *bytes, size_t size);
 uint64_t medea_parcel_take_number(medea_parcel *parcel);
 const char *medea_parcel_take_text(medea_parcel *parcel);
-const void *medea_parcel_skip(medea_parcel *parcel, size_t size);
+
+static inline const void *medea_parcel_skip(medea_parcel *parcel, size_t size)
+{
+    if (size == 0 || size > parcel->size - parcel->position)
+        return NULL;
+    parcel->position += size;
+    return parcel->data + parcel->position - size;
+}
+
+static inline void medea_parcel_take(medea_parcel *parcel, void *bytes, size_t size)
+{
+    const void *next = medea_parcel_skip(parcel, size);
+    if (next)
+        memcpy(bytes, next, size);
+    else if (size > 0)
+        memset(bytes, 0, size);
+}
 
 /** A copy of the next `count` items, to be freed; NULL if memory runs out. */
 void *medea_parcel_take_array(medea_parcel *parcel, size_t count, size_t item_size);

@@ -85,8 +85,18 @@ static void report_trace(medea_inquiry *inquiry, uint64_t seed, medea_outline *o
 {
     medea_result *result = outline->result;
     medea_error *err = &outline->error;
-    medea_traffic *traffic = medea_traffic_count(inquiry->blocks);
-    medea_event_sample sizes = medea_sample_sizes(inquiry->blocks, seed);
+    medea_traffic *traffic = NULL;
+    medea_event_sample sizes = {0}, bursts = {0};
+#pragma omp parallel sections if (medea_is_worth_threads(inquiry->run))
+    {
+#pragma omp section
+        bursts = medea_sample_bursts(&inquiry->pieces, seed);
+#pragma omp section
+        {
+            traffic = medea_traffic_count(inquiry->blocks);
+            sizes = medea_sample_sizes(inquiry->blocks, seed);
+        }
+    }
     if (medea_has_streams(inquiry->run))
         (void)MEDEA_STEP(outline, "devices", "What do the GPUs do, and wait for?",
                          medea_devices(inquiry, result, err));
@@ -109,8 +119,7 @@ static void report_trace(medea_inquiry *inquiry, uint64_t seed, medea_outline *o
     (void)MEDEA_STEP(outline, "check", "Can the trace be trusted?",
                      medea_check(inquiry, result, err));
     free(traffic);
-    fit_sample(medea_sample_bursts(&inquiry->pieces, seed), "bursts", "Bursts of computation",
-               inquiry, outline);
+    fit_sample(bursts, "bursts", "Bursts of computation", inquiry, outline);
     fit_sample(sizes, "sizes", "The distribution of message sizes", inquiry, outline);
 }
 

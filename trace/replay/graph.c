@@ -1,6 +1,7 @@
 /* Building a graph in two rounds: each location's edges become needs that name calls; then the
  * calls that anything names become steps, and the needs name those. */
 #include "trace/replay/graph.h"
+#include "base/sort.h"
 #include "trace/match/steps.h"
 #include <stdlib.h>
 #include <string.h>
@@ -122,16 +123,20 @@ static bool list_all_needs(const builder *self)
     return ok;
 }
 
-static int by_time(const void *left, const void *right, void *context)
+/* A call that is to be a step. */
+typedef struct {
+    const medea_block_call *call;
+} candidate;
+
+static int by_time(const void *left, const void *right)
 {
-    const uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-    const medea_block_call *a = (const medea_block_call *)context + first,
-                           *b = (const medea_block_call *)context + second;
+    const medea_block_call *a = ((const candidate *)left)->call,
+                           *b = ((const candidate *)right)->call;
     if (a->enter_ns != b->enter_ns)
         return a->enter_ns < b->enter_ns ? -1 : 1;
     if (a->leave_ns != b->leave_ns)
         return a->leave_ns < b->leave_ns ? -1 : 1;
-    return a->turn != b->turn ? a->turn - b->turn : (first > second) - (first < second);
+    return a->turn != b->turn ? a->turn - b->turn : (a > b) - (a < b);
 }
 
 /* Whose time a step's own time is. A gap before a thread or a kernel starts is no one's. */
@@ -146,11 +151,12 @@ static uint32_t place_of(const medea_places *places, const medea_block_call *cal
 }
 
 /* Calls that overlap become one step. */
-static void merge(const builder *self, uint32_t location, const uint32_t *order, size_t count)
+static void merge(const builder *self, uint32_t location, const candidate *order, size_t count)
 {
     medea_row *row = &self->graph->rows[location];
+    const medea_block_call *calls = self->blocks->locations[location].calls;
     for (size_t i = 0; i < count; i++) {
-        const medea_block_call *call = &self->blocks->locations[location].calls[order[i]];
+        const medea_block_call *call = order[i].call;
         medea_step *last = row->count ? &row->steps[row->count - 1] : NULL;
         if (last && call->enter_ns < last->to_ns)
             last->to_ns = MEDEA_MAX(last->to_ns, call->leave_ns);
@@ -160,7 +166,13 @@ static void merge(const builder *self, uint32_t location, const uint32_t *order,
                                                     .place = place_of(self->graph->places, call),
                                                     .only_spins = call->only_spins,
                                                     .is_blind = call->is_blind};
-        self->call_steps[location][order[i]] = (uint32_t)row->count - 1;
+        self->call_steps[location][call - calls] = (uint32_t)row->count - 1;
+    }
+    for (size_t i = 0; self->blocks->run->keepers && i < count; i++) {
+        const medea_block_call *call = order[i].call;
+        const medea_step *step = &row->steps[self->call_steps[location][call - calls]];
+        row->blurs_shared |=
+            call->is_shared && (step->from_ns != call->enter_ns || step->to_ns != call->leave_ns);
     }
 }
 
@@ -168,17 +180,16 @@ static bool find_steps(const builder *self, uint32_t location)
 {
     const medea_location_blocks *at = &self->blocks->locations[location];
     uint32_t *steps = self->call_steps[location] = malloc((at->call_count + 1) * sizeof *steps);
-    uint32_t *order = steps ? malloc((at->call_count + 1) * sizeof *order) : NULL;
-    size_t count = 0, sorted = 1;
+    candidate *order = steps ? malloc((at->call_count + 1) * sizeof *order) : NULL;
+    const bool is_kept = medea_is_kept(self->blocks->run, location);
+    size_t count = 0;
     for (uint32_t i = 0; order && i < at->call_count; i++) {
-        if (self->is_step[location][i] || at->calls[i].is_shared || at->calls[i].only_spins)
-            order[count++] = i;
+        if (self->is_step[location][i] ||
+            (is_kept && (at->calls[i].is_shared || at->calls[i].only_spins)))
+            order[count++].call = &at->calls[i];
         steps[i] = MEDEA_NONE;
     }
-    while (sorted < count && by_time(&order[sorted - 1], &order[sorted], at->calls) < 0)
-        sorted++;
-    if (sorted < count)
-        qsort_r(order, count, sizeof *order, by_time, at->calls);
+    medea_sort_stretches(order, count, sizeof *order, by_time);
     medea_row *row = &self->graph->rows[location];
     row->steps = order ? calloc(count + 1, sizeof *row->steps) : NULL;
     if (row->steps)

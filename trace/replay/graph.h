@@ -36,6 +36,7 @@ typedef struct {
     medea_step *steps; /* in order, not overlapping; one more ends the needs */
     size_t count;
     medea_need *needs;
+    bool blurs_shared; /* a call that another rank has a copy of is only part of its step */
 } medea_row;
 
 typedef struct {

@@ -214,6 +214,11 @@ static void sample_step(const medea_graph *graph, const medea_row *row, const me
     int64_t met_ns = MEDEA_NEVER;
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
+        const medea_need *later =
+            row->needs + MEDEA_MIN((size_t)(need - row->needs) + 2 * MEDEA_LOOKAHEAD,
+                                   row->steps[row->count].first_need - 1);
+        if (later->kind == MEDEA_NEED_MESSAGE)
+            __builtin_prefetch(&graph->rows[later->source.location].steps[later->source.index]);
         received += need->kind == MEDEA_NEED_MESSAGE ? need->bytes : 0;
         if (medea_need_met_ns(graph, need) > met_ns) {
             met_ns = medea_need_met_ns(graph, need);

@@ -207,12 +207,13 @@ static double new_end_ns(const replayer *self, const medea_row *row, const medea
     const double factor = factor_of(scenario, step->place, step->is_blind);
     double rest_ns = (double)(step->to_ns - step->from_ns), ready_ns = begin_ns, all_old_ns = 0,
            all_new_ns = 0;
+    if (self->keeps_network && step[1].first_need == step->first_need + 1 &&
+        row->needs[step->first_need].kind == MEDEA_NEED_BUFFER)
+        return begin_ns + factor * rest_ns;
     double busy_ns = 0; /* the least that its messages cost the thread itself */
     crowd all = {.first_ns = INFINITY};
     for (const medea_need *need = row->needs + step->first_need;
          need < row->needs + step[1].first_need; need++) {
-        if (need->kind == MEDEA_NEED_BUFFER && self->keeps_network)
-            continue;
         const int64_t met_ns =
             need->kind == MEDEA_NEED_BUFFER ? step->to_ns : medea_need_met_ns(self->graph, need);
         const double since_ns = (double)(step->to_ns - met_ns);

@@ -41,7 +41,14 @@ void medea_span_put(const medea_blocks *blocks, medea_block_span span, medea_par
 bool medea_span_take(medea_blocks *blocks, medea_parcel *parcel, medea_block_span *out);
 
 /** Makes room for item `count` of an array that only this has grown. False without memory. */
-bool medea_ghosts_grow(void *array_address, size_t count, size_t item_size);
+static inline bool medea_ghosts_grow(void *array_address, size_t count, size_t item_size)
+{
+    size_t capacity = count; /* it is the next power of two, and so needs no field */
+    return (count & (count - 1)) != 0 ||
+           (count < MEDEA_NONE / 2 &&
+            medea_grow(array_address, &capacity, MEDEA_MAX(2 * count, 1), item_size));
+}
+
 #define medea_ghosts_reserve(array, count) medea_ghosts_grow(&(array), count, sizeof *(array))
 
 #endif

@@ -48,6 +48,10 @@ static void put_meeting(const medea_blocks *blocks, const medea_meeting *meeting
     if (turn / medea_rank_count() % ROUNDS != round)
         return;
     medea_parcel *parcel = medea_ranks_to((uint32_t)(turn % medea_rank_count()));
+    for (size_t i = 0; i < meeting->member_count; i++)
+        __builtin_prefetch(
+            medea_blocks_call(blocks, members[i].location,
+                              medea_blocks_at(blocks, collectives, members[i])->start_call));
     for (size_t i = 0; i < meeting->member_count; i++) {
         const medea_collective *member = medea_blocks_at(blocks, collectives, members[i]);
         medea_span_put(blocks, MEDEA_SPAN(members[i].location, member), parcel);

@@ -1,14 +1,5 @@
 #include "trace/spread/border.h"
 
-/* The capacity is the next power of two, and so needs no field. */
-bool medea_ghosts_grow(void *array_address, size_t count, size_t item_size)
-{
-    size_t capacity = count;
-    return (count & (count - 1)) != 0 ||
-           (count < MEDEA_NONE / 2 &&
-            medea_grow(array_address, &capacity, MEDEA_MAX(2 * count, 1), item_size));
-}
-
 static bool has_own_end(medea_block_span span)
 {
     return span.end_call != MEDEA_NONE &&

@@ -2,9 +2,14 @@
  * receives come back in the order in which the sends went out. */
 #include "trace/spread/border.h"
 
+/* What travels of a message's end, beside its calls and a send's envelope. */
+typedef struct {
+    int64_t time_ns, overtook;
+} ghost_end;
+
 /* The rank that matches a send of this rank's, if that is another; else MEDEA_NONE. */
-static uint32_t matcher_of(const medea_blocks *blocks, uint32_t location,
-                           const medea_message_end *send)
+static inline uint32_t matcher_of(const medea_blocks *blocks, uint32_t location,
+                                  const medea_message_end *send)
 {
     const uint32_t peer = medea_envelope_of(blocks, location, send)->peer;
     if (send->cancelled || medea_blocks_master(blocks, peer) == MEDEA_NONE ||
@@ -13,17 +18,20 @@ static uint32_t matcher_of(const medea_blocks *blocks, uint32_t location,
     return blocks->run->keepers[peer];
 }
 
-static void put_end(const medea_blocks *blocks, uint32_t location, const medea_message_end *end,
-                    medea_parcel *parcel)
+/* Only the user's patterns ask for the call in which the other end of a message completes. */
+static inline void put_end(const medea_blocks *blocks, uint32_t location,
+                           const medea_message_end *end, bool with_end_call, medea_parcel *parcel)
 {
-    medea_span_put(blocks, MEDEA_SPAN(location, end), parcel);
-    MEDEA_PUT(parcel, *end);
-    MEDEA_PUT(parcel, *medea_envelope_of(blocks, location, end));
+    medea_block_span span = MEDEA_SPAN(location, end);
+    span.end_call = with_end_call ? span.end_call : MEDEA_NONE;
+    medea_span_put(blocks, span, parcel);
+    const ghost_end ghost = {end->time_ns, end->overtook};
+    MEDEA_PUT(parcel, ghost);
 }
 
 /* Returns the ghost, or MEDEA_NO_REF if memory runs out. */
-static medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
-                          medea_envelope_memo *memo, medea_parcel *parcel)
+static inline medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
+                                 medea_parcel *parcel)
 {
     medea_block_span span;
     if (!medea_span_take(blocks, parcel, &span))
@@ -33,16 +41,14 @@ static medea_ref take_end(medea_blocks *blocks, bool is_send, medea_ref partner,
     size_t *count = is_send ? &at->send_count : &at->receive_count;
     if (!medea_ghosts_reserve(*ends, *count))
         return MEDEA_NO_REF;
-    medea_message_end *end = &(*ends)[*count];
-    medea_envelope envelope;
-    MEDEA_TAKE(parcel, *end);
-    MEDEA_TAKE(parcel, envelope);
-    end->envelope = medea_envelope_index(at, memo, envelope);
-    if (end->envelope == MEDEA_NONE)
-        return MEDEA_NO_REF;
-    end->start_call = span.start_call;
-    end->end_call = span.end_call;
-    end->partner = partner;
+    ghost_end ghost;
+    MEDEA_TAKE(parcel, ghost);
+    (*ends)[*count] = (medea_message_end){.time_ns = ghost.time_ns,
+                                          .start_call = span.start_call,
+                                          .end_call = span.end_call,
+                                          .end_location = span.end_location,
+                                          .overtook = ghost.overtook,
+                                          .partner = partner};
     return (medea_ref){span.location, (uint32_t)(*count)++};
 }
 
@@ -51,9 +57,23 @@ static void put_sends(const medea_blocks *blocks, uint32_t location)
     const medea_location_blocks *at = &blocks->locations[location];
     for (size_t i = 0; i < at->send_count; i++) {
         const uint32_t rank = matcher_of(blocks, location, &at->sends[i]);
-        if (rank != MEDEA_NONE)
-            put_end(blocks, location, &at->sends[i], medea_ranks_to(rank));
+        if (rank == MEDEA_NONE)
+            continue;
+        put_end(blocks, location, &at->sends[i], false, medea_ranks_to(rank));
+        MEDEA_PUT(medea_ranks_to(rank), at->envelopes[at->sends[i].envelope]);
     }
+}
+
+static bool take_send(medea_blocks *blocks, medea_envelope_memo *memo, medea_parcel *parcel)
+{
+    const medea_ref ghost = take_end(blocks, true, MEDEA_NO_REF, parcel);
+    if (ghost.index == MEDEA_NONE)
+        return false;
+    medea_envelope envelope;
+    MEDEA_TAKE(parcel, envelope);
+    medea_message_end *send = medea_blocks_at(blocks, sends, ghost);
+    send->envelope = medea_envelope_index(&blocks->locations[ghost.location], memo, envelope);
+    return send->envelope != MEDEA_NONE;
 }
 
 static bool take_sends(medea_blocks *blocks)
@@ -61,30 +81,30 @@ static bool take_sends(medea_blocks *blocks)
     medea_envelope_memo memo = {0};
     for (uint32_t rank = 0; rank < medea_rank_count(); rank++)
         while (medea_parcel_has_more(medea_ranks_from(rank)))
-            if (take_end(blocks, true, MEDEA_NO_REF, &memo, medea_ranks_from(rank)).index ==
-                MEDEA_NONE)
+            if (!take_send(blocks, &memo, medea_ranks_from(rank)))
                 return false;
     medea_ranks_discard();
     return true;
 }
 
-static void put_receives(const medea_blocks *blocks, uint32_t sender)
+static void put_receives(const medea_blocks *blocks, uint32_t sender, bool with_order)
 {
     const medea_location_blocks *at = &blocks->locations[sender];
     medea_parcel *parcel = medea_ranks_to(medea_keeper(blocks->run, sender));
     for (size_t i = 0; i < at->send_count; i++) {
+        medea_partners_prefetch(blocks, at->sends, at->send_count, i, true, true);
         const medea_ref partner = at->sends[i].partner;
         const bool is_matched = partner.index != MEDEA_NONE;
         MEDEA_PUT(parcel, is_matched);
         if (is_matched)
-            put_end(blocks, partner.location, medea_blocks_at(blocks, receives, partner), parcel);
+            put_end(blocks, partner.location, medea_blocks_at(blocks, receives, partner),
+                    with_order, parcel);
     }
 }
 
 static bool take_receives(medea_blocks *blocks, uint32_t sender)
 {
     const medea_location_blocks *at = &blocks->locations[sender];
-    medea_envelope_memo memo = {0};
     for (uint32_t i = 0; i < at->send_count; i++) {
         const uint32_t rank = matcher_of(blocks, sender, &at->sends[i]);
         bool is_matched = false;
@@ -93,7 +113,7 @@ static bool take_receives(medea_blocks *blocks, uint32_t sender)
         if (!is_matched)
             continue;
         at->sends[i].partner =
-            take_end(blocks, false, (medea_ref){sender, i}, &memo, medea_ranks_from(rank));
+            take_end(blocks, false, (medea_ref){sender, i}, medea_ranks_from(rank));
         if (at->sends[i].partner.index == MEDEA_NONE)
             return false;
     }
@@ -112,7 +132,7 @@ medea_status medea_border_match_messages(medea_blocks *blocks, bool with_order, 
         status = medea_fail_memory(err);
     for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
         if (!medea_is_kept(run, i))
-            put_receives(blocks, i);
+            put_receives(blocks, i, with_order);
     status = medea_ranks_exchange(status, err);
     for (uint32_t i = 0; status == MEDEA_OK && i < run->location_count; i++)
         if (medea_is_kept(run, i) && !take_receives(blocks, i))

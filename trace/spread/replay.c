@@ -1,4 +1,5 @@
 #include "trace/spread/replay.h"
+#include "base/sort.h"
 #include "trace/spread/border.h"
 #include <math.h>
 #include <stdlib.h>
@@ -12,22 +13,26 @@ typedef struct {
 
 typedef struct {
     double latest_ns;
-    uint32_t steps_left, first_reader;
+    uint32_t steps_left;
+    reader first;
 } outlet;
 
 typedef struct {
-    medea_ref step;
-    uint32_t outlet;
+    uint32_t step, outlet;
 } feed;
+
+typedef struct {
+    feed *items; /* by step */
+    size_t count, capacity, next;
+} feeds;
 
 typedef struct {
     const medea_blocks *blocks;
     const medea_graph *graph;
-    reader *readers;
+    reader *readers; /* beyond the first of an outlet */
     outlet *outlets;
-    feed *feeds; /* by location and step */
-    size_t reader_count, reader_capacity, outlet_count, outlet_capacity, feed_count, feed_capacity;
-    size_t *next_feeds;        /* by location */
+    feeds *feeds; /* by location */
+    size_t reader_count, reader_capacity, outlet_count, outlet_capacity;
     uint32_t *meeting_outlets; /* by meeting: its outlet plus 1 */
     bool is_inexact, failed;
 } border;
@@ -47,22 +52,20 @@ static void ask_for_ghosts(const border *self, uint32_t location)
     const medea_location_blocks *at = &self->blocks->locations[location];
     for (size_t i = 0; i < at->call_count; i++) {
         const request wanted = {{location, self->graph->call_steps[location][i]}, at->origins[i]};
-        MEDEA_PUT(medea_ranks_to(medea_keeper(self->blocks->run, location)), wanted);
+        if (wanted.ghost.index != MEDEA_NONE)
+            MEDEA_PUT(medea_ranks_to(medea_keeper(self->blocks->run, location)), wanted);
     }
 }
 
-/* A ghost has its call's times, so the call must be a step by itself. */
-static void add_feed(border *self, uint32_t location, uint32_t index)
+static void add_feed(border *self, uint32_t location, uint32_t call)
 {
-    const medea_block_call *call = medea_blocks_call(self->blocks, location, index);
-    const medea_ref ref = {location, self->graph->call_steps[location][index]};
-    const medea_step *step =
-        ref.index == MEDEA_NONE ? NULL : &self->graph->rows[location].steps[ref.index];
-    self->is_inexact |= !step || step->from_ns != call->enter_ns || step->to_ns != call->leave_ns;
-    self->failed |= !medea_reserve(self->feeds, self->feed_capacity, self->feed_count + 1);
+    const uint32_t step = self->graph->call_steps[location][call];
+    self->is_inexact |= step == MEDEA_NONE;
+    feeds *list = &self->feeds[location];
+    self->failed |= !medea_reserve(list->items, list->capacity, list->count + 1);
     if (self->failed)
         return;
-    self->feeds[self->feed_count++] = (feed){ref, (uint32_t)self->outlet_count - 1};
+    list->items[list->count++] = (feed){step, (uint32_t)self->outlet_count - 1};
     self->outlets[self->outlet_count - 1].steps_left++;
 }
 
@@ -92,25 +95,23 @@ static void grant(border *self, uint32_t rank, request wanted)
         self->is_inexact = true;
         return;
     }
-    const bool is_known = meeting != MEDEA_NONE && self->meeting_outlets[meeting] > 0;
-    if (!is_known)
-        self->outlets[self->outlet_count++] = (outlet){.first_reader = MEDEA_NONE};
+    if (meeting != MEDEA_NONE && self->meeting_outlets[meeting] > 0) {
+        reader *first = &self->outlets[self->meeting_outlets[meeting] - 1].first;
+        self->readers[self->reader_count] = (reader){rank, wanted.ghost, first->next};
+        first->next = (uint32_t)self->reader_count++;
+        return;
+    }
+    self->outlets[self->outlet_count++] = (outlet){.first = {rank, wanted.ghost, MEDEA_NONE}};
     if (meeting == MEDEA_NONE)
         add_feed(self, wanted.ghost.location, wanted.origin);
-    else if (!is_known)
+    else
         add_givers(self, meeting);
-    outlet *source =
-        &self->outlets[(is_known ? self->meeting_outlets[meeting] : self->outlet_count) - 1];
-    self->readers[self->reader_count] = (reader){rank, wanted.ghost, source->first_reader};
-    source->first_reader = (uint32_t)self->reader_count++;
 }
 
 static int by_step(const void *left, const void *right)
 {
-    const medea_ref *a = left, *b = right;
-    const uint64_t first = medea_pair_key(a->location, a->index),
-                   second = medea_pair_key(b->location, b->index);
-    return (first > second) - (first < second);
+    const feed *a = left, *b = right;
+    return (a->step > b->step) - (a->step < b->step);
 }
 
 static medea_status plan(border *self, medea_error *err)
@@ -119,7 +120,10 @@ static medea_status plan(border *self, medea_error *err)
     self->is_inexact = self->blocks->stock.unmatched_sends > 0;
     for (uint32_t i = 0; i < run->location_count; i++) {
         self->is_inexact |= self->blocks->locations[i].shares_requests;
-        if (!medea_is_kept(run, i))
+        if (medea_is_kept(run,
+                          i)) /* a ghost has its call's times, so that must be a step by itself */
+            self->is_inexact |= self->graph->rows[i].blurs_shared;
+        else
             ask_for_ghosts(self, i);
     }
     const medea_status status = medea_ranks_exchange(MEDEA_OK, err);
@@ -129,10 +133,8 @@ static medea_status plan(border *self, medea_error *err)
             grant(self, rank, wanted);
         }
     }
-    if (self->feed_count > 0)
-        qsort(self->feeds, self->feed_count, sizeof *self->feeds, by_step);
-    for (size_t i = self->feed_count; i-- > 0;)
-        self->next_feeds[self->feeds[i].step.location] = i;
+    for (size_t i = 0; i < run->location_count; i++)
+        medea_sort_stretches(self->feeds[i].items, self->feeds[i].count, sizeof(feed), by_step);
     return medea_ranks_combine(self->failed ? medea_fail_memory(err) : status, &self->is_inexact,
                                sizeof(bool), medea_merge_flags, err);
 }
@@ -141,18 +143,22 @@ static medea_status plan(border *self, medea_error *err)
 static bool tell(const border *self, const medea_replay *replay, uint32_t location)
 {
     bool has_told = false;
-    for (size_t *next = &self->next_feeds[location]; *next < self->feed_count; ++*next) {
-        const feed *at = &self->feeds[*next];
-        if (at->step.location != location || isnan(replay->times[location][at->step.index].from_ns))
+    for (feeds *list = &self->feeds[location]; list->next < list->count; list->next++) {
+        const feed *at = &list->items[list->next];
+        const double from_ns = replay->times[location][at->step].from_ns;
+        if (isnan(from_ns))
             break;
+        const uint32_t later =
+            list->items[MEDEA_MIN(list->next + MEDEA_LOOKAHEAD, list->count - 1)].outlet;
+        __builtin_prefetch(&self->outlets[later]);
         outlet *source = &self->outlets[at->outlet];
-        source->latest_ns =
-            fmax(source->latest_ns, replay->times[location][at->step.index].from_ns);
+        source->latest_ns = MEDEA_MAX(source->latest_ns, from_ns);
         if (--source->steps_left > 0)
             continue;
-        for (uint32_t i = source->first_reader; i != MEDEA_NONE; i = self->readers[i].next) {
-            const news told = {self->readers[i].ghost, source->latest_ns};
-            MEDEA_PUT(medea_ranks_to(self->readers[i].rank), told);
+        for (const reader *to = &source->first; to;
+             to = to->next == MEDEA_NONE ? NULL : &self->readers[to->next]) {
+            const news told = {to->ghost, source->latest_ns};
+            MEDEA_PUT(medea_ranks_to(to->rank), told);
         }
         has_told = true;
     }
@@ -200,11 +206,11 @@ medea_status medea_replay_divided(const medea_blocks *blocks, const medea_graph 
                                   const medea_scenario *scenario, medea_replay *out, bool *is_exact,
                                   medea_error *err)
 {
-    border self = {blocks, graph, .next_feeds = calloc(graph->row_count + 1, sizeof(size_t)),
+    border self = {blocks, graph, .feeds = calloc(graph->row_count + 1, sizeof(feeds)),
                    .meeting_outlets = calloc(blocks->collectives.count + 1, sizeof(uint32_t))};
     *out = (medea_replay){0};
     medea_status status =
-        self.next_feeds && self.meeting_outlets ? plan(&self, err) : medea_fail_memory(err);
+        self.feeds && self.meeting_outlets ? plan(&self, err) : medea_fail_memory(err);
     if (status == MEDEA_OK && !self.is_inexact)
         status = medea_replay_in_rounds(graph, scenario, between_rounds, &self, out, err);
     if (status == MEDEA_OK && !self.is_inexact)
@@ -212,8 +218,9 @@ medea_status medea_replay_divided(const medea_blocks *blocks, const medea_graph 
     *is_exact = !self.is_inexact;
     free(self.readers);
     free(self.outlets);
+    for (size_t i = 0; self.feeds && i < graph->row_count; i++)
+        free(self.feeds[i].items);
     free(self.feeds);
-    free(self.next_feeds);
     free(self.meeting_outlets);
     return status;
 }
