@@ -35,7 +35,7 @@ struct medea_store {
     medea_error write_failure; /* of a blob, for the other threads that write */
     struct medea_shared_run *shared_runs;
     medea_map doubted_parts; /* token to run, for those that this transaction begins or gives up */
-    medea_trace_hook *on_new_trace;
+    medea_trace_hooks on_new_trace;
     medea_pool pool;
 };
 

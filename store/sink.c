@@ -246,11 +246,11 @@ static medea_status check_name(medea_store *store, const medea_run *run, medea_e
 
 static medea_status announce_trace(medea_store *store, medea_run *run, medea_error *err)
 {
-    if (!store->on_new_trace)
+    if (!store->on_new_trace.check)
         return MEDEA_OK;
     const int threads = omp_get_max_threads();
     omp_set_num_threads(medea_is_worth_threads(run) ? threads : 1);
-    const medea_status status = store->on_new_trace(store, run, err);
+    const medea_status status = store->on_new_trace.check(store, run, err);
     omp_set_num_threads(threads);
     return status;
 }
@@ -287,7 +287,7 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     medea_run *run = self->now.run;
     bool has_events = false;
     medea_status status =
-        run->keepers ? medea_trace_unite(self->now.trace, &has_events, err) : MEDEA_OK;
+        run->keepers ? self->store->on_new_trace.unite(self->now.trace, &has_events, err) : MEDEA_OK;
     if (status == MEDEA_OK && run->own_rank == 0)
         status = save_run(self, err);
     else if (status == MEDEA_OK && has_events)

@@ -148,9 +148,9 @@ static medea_store *create_store(const char *path)
     return store;
 }
 
-void medea_store_on_new_trace(medea_store *store, medea_trace_hook *hook)
+void medea_store_on_new_trace(medea_store *store, medea_trace_hooks hooks)
 {
-    store->on_new_trace = hook;
+    store->on_new_trace = hooks;
 }
 
 const medea_store *medea_store_root(const medea_store *store)

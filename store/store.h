@@ -19,9 +19,17 @@ void medea_store_close(medea_store *store);
 /** Shrinks SQLite's cache, which speeds up writing, but only takes memory while events are read. */
 MEDEA_MUST_USE medea_status medea_store_spare_memory(medea_store *store, medea_error *err);
 
-/** Called within an import's transaction, once a trace's events are stored. */
-typedef medea_status medea_trace_hook(medea_store *store, medea_run *run, medea_error *err);
-void medea_store_on_new_trace(medea_store *store, medea_trace_hook *hook);
+struct medea_trace;
+
+/** Called within an import's transaction. */
+typedef struct {
+    /* Of a run that has `keepers`, before it is saved: joins its parts. */
+    medea_status (*unite)(struct medea_trace *trace, bool *has_events, medea_error *err);
+    /* Once its events are stored. */
+    medea_status (*check)(medea_store *store, medea_run *run, medea_error *err);
+} medea_trace_hooks;
+
+void medea_store_on_new_trace(medea_store *store, medea_trace_hooks hooks);
 
 /**
  * Opens a connection for one more thread, on any store, even in a transaction. It has the SQL

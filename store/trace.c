@@ -1,28 +1,10 @@
 #include "store/trace.h"
 #include "base/progress.h"
-#include "base/ranks.h"
 #include "store/cells.h"
-#include "store/spread/handover.h"
-#include "store/spread/shipping.h"
-#include "store/track.h"
 #include <stdlib.h>
 #include <string.h>
 
 enum { CELLS_PER_SAVE = 65536 };
-
-struct medea_trace {
-    medea_track_commons commons;
-    medea_track **tracks; /* by location; NULL until it has events */
-    size_t track_count, track_capacity;
-
-    /* For finishing. */
-    int64_t origin_ns;
-    uint32_t *callpaths; /* by shared path */
-    uint32_t time_metric, visits_metric;
-    uint32_t *metrics; /* by usage; MEDEA_NONE leaves it out */
-    size_t usage_count;
-    medea_pool pool;
-};
 
 static const medea_metric event_metrics[MEDEA_USAGE_COUNTERS] = {
     [MEDEA_USAGE_MESSAGES_SENT] = {"messages_sent", "", MEDEA_METRIC_TOTAL},
@@ -101,8 +83,7 @@ medea_status medea_trace_end_location(medea_trace *trace, uint32_t location, med
     return status == MEDEA_OK ? medea_track_end(track, &trace->commons, err) : status;
 }
 
-/* Ends the tracks, and leaves only those that exist in the list. */
-static medea_status end_tracks(medea_trace *trace, medea_trace_totals *totals, medea_error *err)
+medea_status medea_trace_end_tracks(medea_trace *trace, medea_trace_totals *totals, medea_error *err)
 {
     size_t kept = 0;
     for (size_t i = 0; i < trace->track_count; i++)
@@ -354,7 +335,7 @@ static void note_start(const medea_trace *trace)
 medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out, medea_error *err)
 {
     *out = (medea_trace_totals){0};
-    medea_status status = end_tracks(trace, out, err);
+    medea_status status = medea_trace_end_tracks(trace, out, err);
     if (status != MEDEA_OK)
         return status;
     if (out->events == 0) {
@@ -371,8 +352,7 @@ medea_status medea_trace_finish(medea_trace *trace, medea_trace_totals *out, med
     return status == MEDEA_OK ? save_sketches(trace, err) : status;
 }
 
-/* The leader numbers the call paths. Another rank's own numbers only let it read its events. */
-static medea_status make_readable(medea_trace *trace, medea_error *err)
+medea_status medea_trace_make_readable(medea_trace *trace, medea_error *err)
 {
     medea_trace_totals totals = {0};
     trace->callpaths =
@@ -385,22 +365,4 @@ static medea_status make_readable(medea_trace *trace, medea_error *err)
             status = save_layout(trace, trace->tracks[i], err);
     }
     return status;
-}
-
-medea_status medea_trace_unite(medea_trace *trace, bool *has_events, medea_error *err)
-{
-    medea_status status = end_tracks(trace, &(medea_trace_totals){0}, err);
-    status = medea_ranks_combine(status, &trace->origin_ns, sizeof trace->origin_ns,
-                                 medea_merge_least, err);
-    *has_events = trace->origin_ns != INT64_MAX;
-    if (status == MEDEA_OK && medea_rank() > 0)
-        medea_handover_put(&trace->commons, trace->tracks, trace->track_count, medea_ranks_to(0));
-    status = medea_ranks_exchange(status, err);
-    for (uint32_t rank = 1; status == MEDEA_OK && medea_rank() == 0 && rank < medea_rank_count();
-         rank++)
-        status = medea_handover_take(medea_ranks_from(rank), &trace->commons, &trace->tracks,
-                                     &trace->track_count, &trace->track_capacity, err);
-    if (status == MEDEA_OK)
-        status = medea_ship_chunks_in(trace->commons.store, trace->commons.run, err);
-    return status == MEDEA_OK && medea_rank() > 0 ? make_readable(trace, err) : status;
 }

@@ -2,7 +2,7 @@
 #include "base/ranks.h"
 #include "ingest/ingest.h"
 #include "store/runs.h"
-#include "trace/open.h"
+#include "study/open.h"
 #include "trace/spread/totals.h"
 
 /* A rank's part of the trace passes through a store of its own, and so need not fit its memory. */

@@ -1,5 +1,5 @@
 #include "study/internal.h"
-#include "trace/open.h"
+#include "study/open.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

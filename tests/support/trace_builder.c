@@ -1,6 +1,6 @@
 #include "trace_builder.h"
 #include "base/text.h"
-#include "trace/open.h"
+#include "study/open.h"
 
 test_trace *trace_begin(const char *path, const char *name, uint32_t ranks)
 {

@@ -1,5 +1,5 @@
 /* Runs the steps of matching, and takes stock of what is missing. */
-#include "trace/match/devices/work.h"
+#include "trace/match/matcher.h"
 #include "trace/match/steps.h"
 #include <stdlib.h>
 

@@ -30,6 +30,9 @@ typedef struct {
     bool crosses_ranks; /* it needs other processes' clues, so one rank does a trace that has any */
 } medea_matcher;
 
+/** What the matcher of devices leaves in the blocks. */
+void medea_device_work_destroy(struct medea_device_work *work);
+
 /** In the order in which they run. Messages and collectives are paired before them all. */
 extern const medea_matcher *const medea_matchers[];
 extern const size_t medea_matcher_count;

@@ -1,5 +1,5 @@
 #include "trace/spread/totals.h"
-#include "store/spread/share.h"
+#include "trace/spread/share.h"
 #include "trace/spread/border.h"
 #include "trace/spread/gather.h"
 #include "trace/spread/replay.h"

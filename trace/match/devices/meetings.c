@@ -63,7 +63,6 @@ static void add_meeting(matching *self, const kernel *first, size_t count, size_
     work->meetings[work->meeting_count++] = (medea_device_meeting){
         work->member_count, (uint32_t)count, last->activity, count >= needed || is_subgroup};
     work->member_count += count;
-    work->assumed_meetings += count > 1 && any->communicator == MEDEA_NONE;
 }
 
 static bool overlap(const kernel *first, size_t count, size_t stride)

@@ -87,7 +87,6 @@ typedef struct medea_device_work {
     medea_device_meeting *meetings;
     medea_ref *members; /* as `last` */
     size_t meeting_count, meeting_capacity, member_count, member_capacity;
-    uint64_t assumed_meetings; /* of kernels that do not name their communicator */
 } medea_device_work;
 
 /* Each returns false if memory runs out. */
@@ -95,8 +94,6 @@ bool medea_devices_collect(const medea_blocks *blocks, const medea_clues *clues,
                            medea_device_process *out);
 bool medea_devices_find_needs(medea_device_process *process);
 bool medea_devices_find_meetings(const medea_run *run, medea_device_work *work);
-
-void medea_device_work_destroy(medea_device_work *work);
 
 static inline medea_device_activity *medea_device_activity_at(const medea_device_work *work,
                                                               medea_ref ref)

@@ -1,7 +1,7 @@
-#include "store/spread/share.h"
+#include "trace/spread/share.h"
 #include "store/internal.h"
 #include "store/runs.h"
-#include "store/spread/shipping.h"
+#include "trace/spread/shipping.h"
 
 static medea_status divide(medea_share *self, const medea_run *run, medea_error *err)
 {

@@ -1,5 +1,6 @@
-#include "trace/open.h"
+#include "study/open.h"
 #include "trace/clocks/clocks.h"
+#include "trace/spread/handover.h"
 #include "trace/sql/tables.h"
 
 medea_status medea_trace_store_open(const char *path, medea_store_mode mode, medea_store **out,
@@ -13,7 +14,7 @@ medea_status medea_trace_store_open(const char *path, medea_store_mode mode, med
         medea_store_close(store);
         return status;
     }
-    medea_store_on_new_trace(store, medea_clocks_correct);
+    medea_store_on_new_trace(store, (medea_trace_hooks){medea_trace_unite, medea_clocks_correct});
     *out = store;
     return MEDEA_OK;
 }

@@ -1,6 +1,6 @@
 /* Moving rows of the store's tables from one rank's store to another's, in bounded rounds. */
-#ifndef MEDEA_STORE_SPREAD_SHIPPING_H
-#define MEDEA_STORE_SPREAD_SHIPPING_H
+#ifndef MEDEA_TRACE_SPREAD_SHIPPING_H
+#define MEDEA_TRACE_SPREAD_SHIPPING_H
 #include "store/store.h"
 
 /* In a job, all ranks call these. Those that receive are in a transaction. */

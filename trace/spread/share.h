@@ -1,6 +1,6 @@
 /* A stored trace, divided among the ranks of medea-mpi for one job (base/ranks.h). */
-#ifndef MEDEA_STORE_SPREAD_SHARE_H
-#define MEDEA_STORE_SPREAD_SHARE_H
+#ifndef MEDEA_TRACE_SPREAD_SHARE_H
+#define MEDEA_TRACE_SPREAD_SHARE_H
 #include "base/ranks.h"
 #include "store/store.h"
 

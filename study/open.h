@@ -1,6 +1,6 @@
 /* A store that understands its traces. */
-#ifndef MEDEA_TRACE_OPEN_H
-#define MEDEA_TRACE_OPEN_H
+#ifndef MEDEA_STUDY_OPEN_H
+#define MEDEA_STUDY_OPEN_H
 #include "store/store.h"
 
 /** As medea_store_open. SQL then has the tables of traces, and new traces get their clocks checked.

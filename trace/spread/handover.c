@@ -1,6 +1,8 @@
 /* Sites and shared paths are numbered by each rank as it meets them, and get new numbers here.
  * Ranks keep ascending locations, so the sites end up in the order that one process gives them. */
-#include "store/spread/handover.h"
+#include "trace/spread/handover.h"
+#include "base/ranks.h"
+#include "trace/spread/shipping.h"
 #include <stdlib.h>
 
 static void put_sketch(const medea_sketch *sketch, medea_parcel *parcel)
@@ -19,7 +21,7 @@ static void put_track(const medea_track *track, medea_parcel *parcel)
     }
 }
 
-void medea_handover_put(const medea_track_commons *commons, medea_track *const *tracks,
+static void put_tracks(const medea_track_commons *commons, medea_track *const *tracks,
                         size_t count, medea_parcel *parcel)
 {
     const medea_run *run = commons->run;
@@ -107,7 +109,7 @@ static bool take_track(const receipt *self, medea_track *track)
     return track->tree.nodes != NULL;
 }
 
-medea_status medea_handover_take(medea_parcel *parcel, medea_track_commons *commons,
+static medea_status take_tracks(medea_parcel *parcel, medea_track_commons *commons,
                                  medea_track ***tracks, size_t *count, size_t *capacity,
                                  medea_error *err)
 {
@@ -124,4 +126,22 @@ medea_status medea_handover_take(medea_parcel *parcel, medea_track_commons *comm
     }
     medea_pool_release(&self.pool);
     return ok ? MEDEA_OK : medea_fail_memory(err);
+}
+
+medea_status medea_trace_unite(medea_trace *trace, bool *has_events, medea_error *err)
+{
+    medea_status status = medea_trace_end_tracks(trace, &(medea_trace_totals){0}, err);
+    status = medea_ranks_combine(status, &trace->origin_ns, sizeof trace->origin_ns,
+                                 medea_merge_least, err);
+    *has_events = trace->origin_ns != INT64_MAX;
+    if (status == MEDEA_OK && medea_rank() > 0)
+        put_tracks(&trace->commons, trace->tracks, trace->track_count, medea_ranks_to(0));
+    status = medea_ranks_exchange(status, err);
+    for (uint32_t rank = 1; status == MEDEA_OK && medea_rank() == 0 && rank < medea_rank_count();
+         rank++)
+        status = take_tracks(medea_ranks_from(rank), &trace->commons, &trace->tracks,
+                                     &trace->track_count, &trace->track_capacity, err);
+    if (status == MEDEA_OK)
+        status = medea_ship_chunks_in(trace->commons.store, trace->commons.run, err);
+    return status == MEDEA_OK && medea_rank() > 0 ? medea_trace_make_readable(trace, err) : status;
 }

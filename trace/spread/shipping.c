@@ -1,4 +1,4 @@
-#include "store/spread/shipping.h"
+#include "trace/spread/shipping.h"
 #include "base/number.h"
 #include "base/progress.h"
 #include "base/ranks.h"
