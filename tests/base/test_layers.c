@@ -32,7 +32,7 @@ static const struct {
 
 enum { MOST_NODES = 4096 };
 
-/* Headers, and folders: those beside each other, with all that is in them. */
+/* Headers; folders, with all that is in them; and as FOLDER/, the files beside its subfolders. */
 static medea_names nodes;
 static bool includes[MOST_NODES][MOST_NODES];
 
@@ -57,9 +57,9 @@ static void note_include(const char *path, const char *included)
     for (size_t i = 0; path[i] && path[i] == included[i]; i++)
         shared = path[i] == '/' ? i + 1 : shared;
     const char *own = strchr(path + shared, '/'), *other = strchr(included + shared, '/');
-    if (own && other)
-        includes[node_of(path, (size_t)(own - path))]
-                [node_of(included, (size_t)(other - included))] = true;
+    if (own || other)
+        includes[node_of(path, own ? (size_t)(own - path) : shared)]
+                [node_of(included, other ? (size_t)(other - included) : shared)] = true;
 }
 
 static void note_types(const char *path, const char *text)
