@@ -286,8 +286,9 @@ static medea_status end_run(medea_sink *sink, medea_error *err)
     store_sink *self = (store_sink *)sink;
     medea_run *run = self->now.run;
     bool has_events = false;
-    medea_status status =
-        run->keepers ? self->store->on_new_trace.unite(self->now.trace, &has_events, err) : MEDEA_OK;
+    medea_status status = run->keepers
+                              ? self->store->on_new_trace.unite(self->now.trace, &has_events, err)
+                              : MEDEA_OK;
     if (status == MEDEA_OK && run->own_rank == 0)
         status = save_run(self, err);
     else if (status == MEDEA_OK && has_events)

@@ -83,7 +83,8 @@ medea_status medea_trace_end_location(medea_trace *trace, uint32_t location, med
     return status == MEDEA_OK ? medea_track_end(track, &trace->commons, err) : status;
 }
 
-medea_status medea_trace_end_tracks(medea_trace *trace, medea_trace_totals *totals, medea_error *err)
+medea_status medea_trace_end_tracks(medea_trace *trace, medea_trace_totals *totals,
+                                    medea_error *err)
 {
     size_t kept = 0;
     for (size_t i = 0; i < trace->track_count; i++)

@@ -42,7 +42,8 @@ MEDEA_MUST_USE medea_status medea_trace_finish(medea_trace *trace, medea_trace_t
 /* For a trace that is imported in parts. */
 
 /** Ends the tracks, leaves only those that exist in the list, and finds the origin. */
-MEDEA_MUST_USE medea_status medea_trace_end_tracks(medea_trace *trace, medea_trace_totals *totals, medea_error *err);
+MEDEA_MUST_USE medea_status medea_trace_end_tracks(medea_trace *trace, medea_trace_totals *totals,
+                                                   medea_error *err);
 
 /** In place of finishing: numbers the call paths just so that the events can be read. */
 MEDEA_MUST_USE medea_status medea_trace_make_readable(medea_trace *trace, medea_error *err);

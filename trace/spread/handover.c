@@ -21,8 +21,8 @@ static void put_track(const medea_track *track, medea_parcel *parcel)
     }
 }
 
-static void put_tracks(const medea_track_commons *commons, medea_track *const *tracks,
-                        size_t count, medea_parcel *parcel)
+static void put_tracks(const medea_track_commons *commons, medea_track *const *tracks, size_t count,
+                       medea_parcel *parcel)
 {
     const medea_run *run = commons->run;
     medea_parcel_put_number(parcel, run->site_count);
@@ -110,8 +110,8 @@ static bool take_track(const receipt *self, medea_track *track)
 }
 
 static medea_status take_tracks(medea_parcel *parcel, medea_track_commons *commons,
-                                 medea_track ***tracks, size_t *count, size_t *capacity,
-                                 medea_error *err)
+                                medea_track ***tracks, size_t *count, size_t *capacity,
+                                medea_error *err)
 {
     receipt self = {.parcel = parcel, .commons = commons};
     bool ok = take_sites(&self) && take_paths(&self);
@@ -140,7 +140,7 @@ medea_status medea_trace_unite(medea_trace *trace, bool *has_events, medea_error
     for (uint32_t rank = 1; status == MEDEA_OK && medea_rank() == 0 && rank < medea_rank_count();
          rank++)
         status = take_tracks(medea_ranks_from(rank), &trace->commons, &trace->tracks,
-                                     &trace->track_count, &trace->track_capacity, err);
+                             &trace->track_count, &trace->track_capacity, err);
     if (status == MEDEA_OK)
         status = medea_ship_chunks_in(trace->commons.store, trace->commons.run, err);
     return status == MEDEA_OK && medea_rank() > 0 ? medea_trace_make_readable(trace, err) : status;

@@ -6,6 +6,7 @@
 
 /** All ranks call this. The leader then has all locations, and finishes the trace. The others can
  * read their own events. */
-MEDEA_MUST_USE medea_status medea_trace_unite(medea_trace *trace, bool *has_events, medea_error *err);
+MEDEA_MUST_USE medea_status medea_trace_unite(medea_trace *trace, bool *has_events,
+                                              medea_error *err);
 
 #endif

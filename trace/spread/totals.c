@@ -1,8 +1,8 @@
 #include "trace/spread/totals.h"
-#include "trace/spread/share.h"
 #include "trace/spread/border.h"
 #include "trace/spread/gather.h"
 #include "trace/spread/replay.h"
+#include "trace/spread/share.h"
 #include "trace/sql/tables.h"
 
 /* The job's arguments; the user's pattern files follow. */
