@@ -62,6 +62,10 @@ static void a_column_widens_to_hold_a_value(void **state)
     MEDEA_ROW(table, medea_string("many"));
     assert_string_equal(medea_column_value(table->columns, 2).text, "2.5");
     assert_int_equal(medea_column_value(table->columns, 1).type, MEDEA_NULL);
+    medea_label label;
+    assert_string_equal(medea_value_text(medea_integer(-INT64_MAX), &label),
+                        "-9223372036854775807");
+    assert_string_equal(medea_value_text(medea_integer(0), &label), "0");
     medea_table_destroy(table);
 }
 
