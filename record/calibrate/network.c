@@ -187,16 +187,21 @@ static bool join(bench *self, bool is_member)
     return is_member;
 }
 
-/* A rank that comes so late that its message is there still pays for sending and for receiving. */
-static void add_overheads(const bench *self, const trial *exchanges)
+/* A rank that comes so late that its message is there still pays for sending and for receiving.
+ * Two messages that cross may take longer than that and than one alone, and share the excess. */
+static void add_overheads(const bench *self, const trial *messages, const trial *exchanges)
 {
     trial late[MOST_SIZES];
     const int count = list_messages(late, ONE_EACH_WAY, MOST_EAGER_BYTES);
     for (int i = 0; i < count; i++)
         late[i].delay = 2 * exchanges[i].seconds;
     measure(self, late, count);
-    for (int i = 0; i < count; i++)
-        late[i].seconds = (late[i].seconds - late[i].delay) / 2;
+    for (int i = 0; i < count; i++) {
+        const double own = late[i].seconds - late[i].delay;
+        const double excess =
+            exchanges[i].seconds - (own > messages[i].seconds ? own : messages[i].seconds);
+        late[i].seconds = (own + (excess > 0 ? excess : 0)) / 2;
+    }
     put_curve(self, "overheads", late, count);
 }
 
@@ -219,7 +224,7 @@ static void add_messages(bench self)
     put_curve(&self, "messages", trips, trip_count);
     put_curve(&self, "gaps", crowds, count);
     if (!IS_SIMULATED)
-        add_overheads(&self, exchanges);
+        add_overheads(&self, trips, exchanges);
     MPI_Comm_free(&self.group);
 }
 
