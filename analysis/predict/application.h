@@ -92,6 +92,12 @@ typedef struct {
     medea_pool pool;
 } medea_application;
 
+/** Whether it is the seconds of a subtask that no count explains. */
+static inline bool medea_count_is_time(const medea_application *model, const medea_count *count)
+{
+    return count->subtask != MEDEA_NONE && model->subtasks[count->subtask].is_uncounted;
+}
+
 typedef enum {
     MEDEA_SHARE_COMPUTATION,
     MEDEA_SHARE_COMMUNICATION,

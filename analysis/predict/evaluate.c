@@ -8,6 +8,11 @@
 #define UNSEEN_MEMORY_SHARE                                                                        \
     0.3 /* of the time, that may wait for memory besides the passes over it */
 
+#define USUAL_CACHE_BYTES 12e6
+/* A random access takes 15% longer in 4 times the memory, and about two thirds of a time go so. */
+#define CREEP_EXPONENT 0.07
+#define LEAST_SEEN_BYTES 2e6 /* of data, for its growth to stand out from the libraries' memory */
+
 static medea_scaling_estimate product(medea_scaling_estimate a, medea_scaling_estimate b)
 {
     const double value = a.value * b.value;
@@ -30,6 +35,15 @@ static void add_scaled(medea_scaling_estimate *sum, medea_scaling_estimate part,
     sum->high += factor * part.high;
 }
 
+/* Even beyond the caches an access gets dearer with the data, as more of the page tables miss. The
+ * runs show that only up to their own size. */
+static double creep(const medea_application *model, double data)
+{
+    if (model->largest_data < LEAST_SEEN_BYTES)
+        return 1;
+    return pow(fmax(data / fmax(model->largest_data, USUAL_CACHE_BYTES), 1), CREEP_EXPONENT);
+}
+
 void medea_application_count(const medea_application *model, const double *at,
                              medea_scaling_estimate *counts)
 {
@@ -38,7 +52,8 @@ void medea_application_count(const medea_application *model, const double *at,
         const medea_count *count = &model->counts[i];
         counts[i] = (medea_scaling_estimate){0};
         add_scaled(&counts[i], medea_scaling_predict(count->model, at),
-                   medea_cache_slowdown(count->cache, data));
+                   medea_cache_slowdown(count->cache, data) *
+                       (medea_count_is_time(model, count) ? creep(model, data) : 1));
         if (count->per != MEDEA_NONE)
             counts[i] = product(counts[i], counts[count->per]);
     }
@@ -73,7 +88,8 @@ static double byte_seconds(const medea_memory_rate *rates, size_t count, double 
 /* On the measured machine. Without its hardware file, it is taken to be a usual one. */
 static double own_byte_seconds(const medea_application *model, double bytes)
 {
-    static const medea_memory_rate usual[] = {{12e6, 40e9}, {48e6, 15e9}};
+    static const medea_memory_rate usual[] = {{USUAL_CACHE_BYTES, 40e9},
+                                              {4 * USUAL_CACHE_BYTES, 15e9}};
     return model->memory_rate_count > 0
                ? byte_seconds(model->memory_rates, model->memory_rate_count, bytes)
                : byte_seconds(usual, MEDEA_COUNT(usual), bytes);
@@ -137,7 +153,7 @@ static double uncounted_seconds(const medea_application *model,
 {
     double seconds = 0;
     for (size_t i = 0; i < model->count_count; i++)
-        if (model->counts[i].seconds > 0 && model->subtasks[model->counts[i].subtask].is_uncounted)
+        if (medea_count_is_time(model, &model->counts[i]))
             seconds += model->counts[i].seconds * counts[i].value;
     return seconds;
 }

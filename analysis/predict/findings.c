@@ -75,9 +75,7 @@ static void tell_data_dependence(const medea_predicted *self, uint32_t index)
     medea_finding(self->result, "Its least certain factor is the %s: %s%s%s, to within %s.",
                   count->name, formula_of(self, count->model), has_base ? " for each of the " : "",
                   has_base ? counts[count->per].name : "", medea_show_share(count->model->error));
-    const bool is_time =
-        count->subtask != MEDEA_NONE && self->model->subtasks[count->subtask].is_uncounted;
-    if (count->model->error > POOR_ERROR && !is_time)
+    if (count->model->error > POOR_ERROR && !medea_count_is_time(self->model, count))
         medea_warn(
             self->result,
             "no formula fits the %s well; measure at more sizes, or with more inputs of each",

@@ -1,6 +1,8 @@
 #include "analysis/cores/cores.h"
 #include "analysis/predict/answer.h"
 
+#define MOST_STRAY_SHARE 0.2 /* a series that is meant to vary the threads has more such runs */
+
 medea_forecast medea_answer_along(const medea_predicted *answer, size_t parameter, double value)
 {
     medea_forecast forecast = {.counts = answer->spare_counts};
@@ -80,6 +82,35 @@ static medea_status finish(question *self, medea_status status, medea_result *re
     return status;
 }
 
+/* A helper thread that hardly works is recorded only if a sample happens to hit it. That would make
+ * the threads a parameter, so the few runs with more of them than all others are left out. */
+static medea_status drop_stray_threads(const medea_stored_run **runs, size_t *count,
+                                       const medea_predict_options *options, medea_result *result,
+                                       medea_error *err)
+{
+    medea_stored_run *usual = medea_pool_take(&result->pool, *count, sizeof *usual);
+    double fewest = INFINITY;
+    size_t kept = 0;
+    if (!usual)
+        return medea_fail_memory(err);
+    for (size_t i = 0; i < options->at_count; i++)
+        if (strstr(options->at[i], "threads"))
+            return MEDEA_OK;
+    for (const medea_stored_run *at = *runs; at < *runs + *count; at++)
+        fewest = fmin(fewest, medea_facts_number(&at->run->parameters, "threads"));
+    for (const medea_stored_run *at = *runs; at < *runs + *count; at++)
+        if (!(medea_facts_number(&at->run->parameters, "threads") > fewest))
+            usual[kept++] = *at;
+    const size_t strays = *count - kept;
+    if (strays == 0 || (double)strays > MOST_STRAY_SHARE * (double)*count)
+        return MEDEA_OK;
+    medea_warn(result, "left out %zu run%s with more threads than all others", strays,
+               medea_plural(strays));
+    *runs = usual;
+    *count = kept;
+    return MEDEA_OK;
+}
+
 /* A thread's own time without a core is taken off, but what its partners waited is a guess. So of
  * the runs that give only times, those are left out whose threads lacked cores. */
 static medea_status choose_runs(const medea_stored_run **runs, size_t *count, medea_result *result,
@@ -117,6 +148,8 @@ medea_status medea_predict(const medea_stored_run *runs, size_t count,
                               runs[i].run->name);
     question self;
     medea_status status = ask(&self, options, err);
+    if (status == MEDEA_OK)
+        status = drop_stray_threads(&runs, &count, options, result, err);
     if (status == MEDEA_OK)
         status = choose_runs(&runs, &count, result, err);
     if (status == MEDEA_OK)

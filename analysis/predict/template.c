@@ -131,6 +131,20 @@ static void fill_side(const medea_builder *self, size_t side, medea_scaling_esti
     out->amounts[COMPUTATION][side] = self->observed->runs[run].threads > 1 ? counted : 0;
 }
 
+/* The waiting that the program causes is in every repetition. The rest comes from a core that was
+ * slow for a moment, which a longer run evens out. */
+static void keep_least_waiting(const medea_builder *self, double *seconds)
+{
+    const medea_grid *grid = &self->space->grid;
+    for (size_t side = 0; side < grid->side_count; side++) {
+        const medea_side *runs = &grid->sides[side];
+        for (size_t run = runs->first; run < runs->first + runs->count; run++)
+            if (self->all_timed[run])
+                seconds[side] =
+                    fmin(seconds[side], self->observed->runs[run].seconds[MEDEA_NODE_PARALLEL]);
+    }
+}
+
 static bool fill_account(const medea_builder *self, account *out)
 {
     medea_scaling_estimate *counts =
@@ -148,6 +162,8 @@ static bool fill_account(const medea_builder *self, account *out)
         for (size_t side = 0; !self->pool->failed && side < out->count; side++)
             out->measured[kind][side] = medea_builder_median(self, series, self->timed, side);
     }
+    if (!self->pool->failed && self->model->disturbance > 0)
+        keep_least_waiting(self, out->measured[MEDEA_NODE_PARALLEL]);
     for (size_t side = 0; !self->pool->failed && side < out->count; side++)
         fill_side(self, side, counts, out);
     return !self->pool->failed;

@@ -49,6 +49,18 @@ fix 1 all nve
 timestep 0.005
 run 30
 """
+SILICON = """units metal
+lattice diamond 5.431
+region box block 0 {length} 0 6 0 6
+create_box 1 box
+create_atoms 1 box
+pair_style sw
+pair_coeff * * /usr/share/lammps/potentials/Si.sw Si
+mass 1 28.06
+velocity all create 1000.0 376847
+fix 1 all nve
+run 100
+"""
 INDEX = """CREATE TABLE t AS SELECT value AS id, value * 2654435761 % 1000003 AS k FROM generate_series(1, {rows});
 CREATE INDEX by_k ON t(k);
 SELECT count(*) FROM t a JOIN t b ON a.id = b.k"""
@@ -139,13 +151,17 @@ PROGRAMS = (
     Program("perl-table", (150, 200, 300, 400, 600), lambda _, n: ["perl", "-e", SUBSEQUENCE, str(n)]),
     Program("perl-sort", doubling(15_000), lambda _, n: ["perl", "-e", SHUFFLED, str(n)]),
     Program("python3", doubling(40_000), lambda _, n: [sys.executable, "-c", LOOKUP.format(keys=n)]),
-)
-# These played no part in the model's design.
-UNSEEN = (
     Program("lmp-copper", (6, 8, 10, 12, 16), lambda _, n: lammps("copper", COPPER, length=n)),
     Program("xz", doubling(5_000), lambda x, n: [x, "-kf", "-T1", words(n)]),
     Program("zstd", doubling(40_000), lambda x, n: [x, "-qf", "-9", "--single-thread", words(n)]),
     Program("sqlite3", doubling(25_000), lambda x, n: [x, ":memory:", INDEX.format(rows=n)]),
+)
+# These played no part in the model's design.
+UNSEEN = (
+    Program("lmp-silicon", (4, 6, 8, 12, 16), lambda _, n: lammps("silicon", SILICON, length=n)),
+    Program("sed", doubling(15_000), lambda x, n: [x, "-nE", r"s/([0-9]{3})([0-9]+)$/\2\1/", words(n)]),
+    Program("jq", doubling(7_500), lambda x, n: [x, "-s", "unique | length", words(n)]),
+    Program("tsort", doubling(20_000), lambda x, n: [x, words(n)]),
 )
 
 
@@ -202,7 +218,8 @@ def sum_up(what: str, outcomes: list[Outcome]) -> None:
     report(f"{what}: mean error, %", mean(errors), f"median {median(errors):.1f}, worst {max(errors):.1f}", at_most=7)
     report("  intervals that hold the truth, %", 100 * mean(outcome.is_inside for outcome in outcomes), at_least=80)
     report("  their median width, %", median(outcome.width for outcome in outcomes))
-    report("  mean difference of equal runs, %", mean(outcome.noise for outcome in outcomes))
+    if any(outcome.noise for outcome in outcomes):
+        report("  mean difference of equal runs, %", mean(outcome.noise for outcome in outcomes))
 
 
 def bench_real(what: str, programs: tuple[Program, ...], names: list[str]) -> None:

@@ -370,7 +370,8 @@ static void a_cache_s_end_is_not_taken_for_a_higher_exponent(void **state)
     for (int keys = 25000; keys <= 400000; keys *= 2)
         store_plain("hashed", keys, hashing(keys), 100.0 * keys, 0);
     yajl_val found = medea_json("predict 'hashed-*' --at n=1600000 -o hashed.json");
-    assert_close(summary(found, "seconds"), hashing(1600000), 0.1);
+    /* The truth here has none of the 10% that larger page tables add. */
+    assert_close(summary(found, "seconds"), 1.1 * hashing(1600000), 0.1);
     assert_contains(json_lines(found, "findings"), "outgrew a cache");
     assert_near(summary(medea_json("predict hashed.json --at n=1600000"), "high"),
                 summary(found, "high"), 0);
@@ -521,6 +522,32 @@ static void a_profile_s_lost_time_is_taken_off_evenly(void **state)
                  computing((solver){2000, .ranks = 1}), 0.005);
 }
 
+static void a_stray_thread_is_no_parameter(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 600; n += 100) {
+        test_trace *trace = begin_run("stray", n, 1);
+        medea_run_set(trace->run, &trace->run->parameters, "threads", n == 200 ? "2" : "1");
+        put_rank(trace, (solver){n, 1, .slowdown = 1}, 0);
+        end_run(trace);
+    }
+    yajl_val found = medea_json("predict 'stray-*' --at n=2000");
+    assert_string_equal(json_string(found, "summary/at"), "n=2000");
+    assert_contains(json_lines(found, "warnings"), "left out 1 run with more threads");
+}
+
+/* In the quickest repetition one core is slow, and in the other both are. */
+static void waiting_that_does_not_recur_is_not_extrapolated(void **state)
+{
+    (void)state;
+    for (int n = 100; n <= 500; n += 100) {
+        store_solver("jittery", (solver){n, 2, 1, .excess = 0.2});
+        store_solver("jittery", (solver){n, 2, .slowdown = 1.4});
+    }
+    assert_near(summary(medea_json("predict 'jittery-*' --at n=2000"), "waiting"), 0,
+                0.02 * computing((solver){2000, .ranks = 2}));
+}
+
 static void doubts_say_what_to_measure(void **state)
 {
     (void)state;
@@ -564,6 +591,8 @@ int main(void)
         cmocka_unit_test(neither_lost_time_nor_sampled_functions_are_extrapolated),
         cmocka_unit_test(waiting_for_a_partner_without_a_core_is_not_extrapolated),
         cmocka_unit_test(a_profile_s_lost_time_is_taken_off_evenly),
+        cmocka_unit_test(a_stray_thread_is_no_parameter),
+        cmocka_unit_test(waiting_that_does_not_recur_is_not_extrapolated),
         cmocka_unit_test(doubts_say_what_to_measure),
         cmocka_unit_test(the_report_draws_the_model)};
     return cmocka_run_group_tests(tests, store_grid, NULL);
