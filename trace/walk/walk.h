@@ -73,10 +73,10 @@ static inline const medea_event *medea_walk_next(medea_walk *walk)
 }
 
 /** How long to make an array at first that gets an item for at most every so many events. Room that
- * stays unused costs no memory, while growing copies all. The limit is where malloc maps it. */
+ * stays unused costs no memory, while growing copies all. Beyond the limit, address space would be wasted. */
 static inline size_t medea_walk_room(const medea_walk *walk, size_t events_per_item)
 {
-    return MEDEA_MIN(walk->run->locations[walk->location].event_count / events_per_item, 1 << 22);
+    return MEDEA_MIN(walk->run->locations[walk->location].event_count / events_per_item, 1 << 19);
 }
 
 /** One of several that share a pass over a run. Threads take a process each, or a location each if
