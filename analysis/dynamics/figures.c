@@ -21,11 +21,9 @@ static void add_values(const medea_course *course, medea_figure *figure)
         const size_t from = bin * course->count / bins, to = (bin + 1) * course->count / bins;
         x[bin] = (double)medea_course_number(course, (from + to - 1) / 2);
         lows[bin] = highs[bin] = means[bin];
-        for (size_t t = from; t < to; t++) {
-            lows[bin] =
-                isfinite(course->values[t]) ? fmin(lows[bin], course->values[t]) : lows[bin];
-            highs[bin] =
-                isfinite(course->values[t]) ? fmax(highs[bin], course->values[t]) : highs[bin];
+        for (const double *at = course->values + from; at < course->values + to; at++) {
+            lows[bin] = isfinite(*at) ? fmin(lows[bin], *at) : lows[bin];
+            highs[bin] = isfinite(*at) ? fmax(highs[bin], *at) : highs[bin];
         }
     }
     if (bins < course->count)
@@ -67,12 +65,15 @@ static void draw_course(medea_review *review, const medea_course *course, bool i
     add_stretches(review, course, figure);
 }
 
-/* So that a few stray values do not take the whole range of colours. */
-static medea_axis colours_for(const double *cells, size_t count, const char *label, medea_unit unit)
+/* The colours end below a few stray values, which would take their whole range. */
+static void draw_heat(medea_figure figure, const double *cells, size_t columns,
+                      medea_result *result)
 {
-    double high;
-    medea_rough_quantiles(cells, count, false, &(double){0.99}, 1, &high);
-    return (medea_axis){label, unit, .max = high};
+    const size_t count = figure.y.category_count * columns;
+    medea_rough_quantiles(cells, count, false, &(double){0.99}, 1, &figure.colour.max);
+    medea_figure_add(
+        medea_result_figure(result, &figure),
+        &(medea_layer){MEDEA_MARK_HEAT, .count = count, .columns = columns, .y = cells});
 }
 
 static void draw_scalogram(medea_review *review, const medea_course *course, medea_result *result)
@@ -87,20 +88,16 @@ static void draw_scalogram(medea_review *review, const medea_course *course, med
         return;
     for (size_t j = 0; j < energies.count; j++)
         names[j] = medea_pool_text(&review->pool, medea_show_number((size_t)1 << j));
-    medea_figure_add(
-        medea_result_figure(
-            result,
-            &(medea_figure){
-                .name = "scalogram",
-                .title = medea_pool_format(&review->pool, "Wavelet scalogram of %s", course->name),
-                .caption = "How much the series varies, by time and scale. Spikes show in the top "
-                           "rows, steps reach down through all, and slow drift lies at the bottom.",
-                .x = axis_of(review, course),
-                .y = {medea_pool_format(&review->pool, "scale, in %ss", review->noun),
-                      .categories = names, .category_count = energies.count},
-                .colour = colours_for(cells, energies.count * columns, "variation", course->unit)}),
-        &(medea_layer){MEDEA_MARK_HEAT, .count = energies.count * columns, .columns = columns,
-                       .y = cells});
+    const medea_figure figure = {
+        .name = "scalogram",
+        .title = medea_pool_format(&review->pool, "Wavelet scalogram of %s", course->name),
+        .caption = "How much the series varies, by time and scale. Spikes show in the top rows, "
+                   "steps reach down through all, and slow drift lies at the bottom.",
+        .x = axis_of(review, course),
+        .y = {medea_pool_format(&review->pool, "scale, in %ss", review->noun), .categories = names,
+              .category_count = energies.count},
+        .colour = {"variation", course->unit}};
+    draw_heat(figure, cells, columns, result);
 }
 
 /* The call path whose change on some locations matters most, or NULL for all work. */
@@ -171,25 +168,16 @@ static void draw_map(medea_review *review, medea_result *result)
     const char *what = mapped && mapped->callpath != MEDEA_NONE
                            ? medea_history_region(history, mapped->callpath)
                            : "computation";
-    medea_figure_add(
-        medea_result_figure(
-            result,
-            &(medea_figure){
-                .name = "iterations_by_location",
-                .title =
-                    medea_pool_format(&review->pool, "Time in %s, by iteration and location", what),
-                .caption =
-                    group > 1
-                        ? medea_pool_format(
-                              &review->pool,
-                              "A row shows the busiest of %zu locations, from the one named on.",
-                              group)
-                        : NULL,
-                .x = axis_of(review, review->courses),
-                .y = {.categories = names, .category_count = rows},
-                .colour =
-                    colours_for(cells, rows * columns, "time an iteration", MEDEA_UNIT_SECONDS)}),
-        &(medea_layer){MEDEA_MARK_HEAT, .count = rows * columns, .columns = columns, .y = cells});
+    const char *grouping = medea_pool_format(
+        &review->pool, "A row shows the busiest of %zu locations, from the one named on.", group);
+    const medea_figure figure = {
+        .name = "iterations_by_location",
+        .title = medea_pool_format(&review->pool, "Time in %s, by iteration and location", what),
+        .caption = group > 1 ? grouping : NULL,
+        .x = axis_of(review, review->courses),
+        .y = {.categories = names, .category_count = rows},
+        .colour = {"time an iteration", MEDEA_UNIT_SECONDS}};
+    draw_heat(figure, cells, columns, result);
 }
 
 void medea_draw_review(medea_review *review, medea_result *result)

@@ -1,8 +1,6 @@
 #include "analysis/dynamics/review.h"
 #include "base/progress.h"
-#include "base/sort.h"
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_RELATED = 2000, FEWEST_STAIRS = 3 };
 
@@ -59,22 +57,15 @@ bool medea_properties_coincide(const medea_property *a, const medea_property *b,
     }
 }
 
-static void order_sightings(medea_review *review)
+/* The weightiest first; those of equal weight by series and time. */
+static int compare_sightings(const void *first, const void *second)
 {
-    const size_t count = review->sighting_count;
-    double *weights = medea_pool_take(&review->pool, count, sizeof *weights);
-    size_t *order = medea_pool_take(&review->pool, count, sizeof *order);
-    const medea_sighting *old =
-        medea_pool_copy(&review->pool, review->sightings, count, sizeof *old);
-    if (review->pool.failed || count == 0)
-        return;
-    for (size_t i = 0; i < count; i++)
-        weights[i] = old[i].weight;
-    medea_order_descending(weights, count, order);
-    for (size_t i = 0; i < count; i++) {
-        review->sightings[i] = old[order[i]];
-        review->sightings[i].lead = SIZE_MAX;
-    }
+    const medea_sighting *a = first, *b = second;
+    const double order = a->weight != b->weight ? b->weight - a->weight
+                         : a->course != b->course
+                             ? (double)a->course - (double)b->course
+                             : (double)a->property.from - (double)b->property.from;
+    return (order > 0) - (order < 0);
 }
 
 static bool is_stair_with(const medea_review *review, const medea_sighting *a,
@@ -128,11 +119,6 @@ static bool goes_with(const medea_review *review, const medea_sighting *first,
             medea_properties_coincide(&first->staircase, &other->property, own->count));
 }
 
-static bool is_time(medea_course_role role)
-{
-    return role <= MEDEA_COURSE_WHOLE;
-}
-
 /* Sighting `lead` takes those that happen with it, but only one of each series. */
 static void gather(medea_review *review, size_t lead, size_t count, size_t *last_event)
 {
@@ -153,7 +139,7 @@ static bool is_overshadowed(const medea_review *review, size_t index)
 {
     const medea_sighting *own = &review->sightings[index];
     for (const medea_sighting *other = review->sightings; other->weight > 4 * own->weight; other++)
-        if (other->lead == SIZE_MAX && is_time(review->courses[other->course].role) &&
+        if (other->lead == SIZE_MAX && review->courses[other->course].role <= MEDEA_COURSE_WHOLE &&
             medea_properties_coincide(&own->property, &other->property,
                                       review->courses[own->course].count))
             return true;
@@ -164,13 +150,16 @@ void medea_review_rank(medea_review *review)
 {
     const size_t count = MEDEA_MIN(review->sighting_count, MOST_RELATED);
     size_t *last_event = medea_pool_take(&review->pool, review->course_count, sizeof *last_event);
-    order_sightings(review);
+    if (count == 0 || !last_event)
+        return;
+    for (size_t i = 0; i < review->sighting_count; i++)
+        review->sightings[i].lead = SIZE_MAX;
+    qsort(review->sightings, review->sighting_count, sizeof *review->sightings, compare_sightings);
     for (size_t i = 0; i < count && !review->is_growing; i++)
         if (is_stair_with(review, &review->sightings[i], &review->sightings[i]))
             find_staircase(review, i, count);
-    order_sightings(review);
-    for (medea_course_role role = 0;
-         role <= MEDEA_COURSE_COLUMN && last_event && !review->pool.failed; role++)
+    qsort(review->sightings, count, sizeof *review->sightings, compare_sightings);
+    for (medea_course_role role = 0; role <= MEDEA_COURSE_COLUMN; role++)
         for (size_t i = 0; i < count; i++)
             if (review->sightings[i].lead == SIZE_MAX &&
                 review->courses[review->sightings[i].course].role == role &&

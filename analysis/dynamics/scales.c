@@ -38,28 +38,15 @@ static void tell_shape(const medea_episode *episodes, size_t count, medea_text *
     }
 }
 
-/* By the means of whole cycles if it has a period, since its highs may grow while its level stays.
- */
-static size_t find_shape(medea_review *review, const medea_course *course, medea_episode *out)
+/* Its longest period that comes often enough to have a shape; else 1. */
+static size_t cycle_of(const medea_course *course)
 {
-    const medea_behaviour *found = &course->behaviour;
-    size_t width = 1;
-    for (const medea_property *at = found->properties;
-         at < found->properties + found->property_count; at++)
-        if (at->kind == MEDEA_PROPERTY_PERIODIC &&
-            at->period * MEDEA_SHORTEST_SERIES <= (double)course->count)
-            width = MEDEA_MAX(width, (size_t)round(at->period));
-    const size_t cycles = course->count / width;
-    double *means = width > 1 ? medea_pool_take(&review->pool, cycles, sizeof *means) : NULL;
-    if (!means || cycles < MEDEA_SHORTEST_SERIES)
-        return medea_shape_find(course->values, course->count, out);
-    medea_bin_means(course->values, cycles * width, means, cycles);
-    const size_t count = medea_shape_find(means, cycles, out);
-    for (size_t i = 0; i < count; i++) {
-        out[i].from *= width;
-        out[i].to = (i + 1 < count ? (out[i].to + 1) * width : course->count) - 1;
+    size_t cycle = 1;
+    for (size_t i = 0; i < course->behaviour.property_count; i++) {
+        const size_t period = (size_t)round(course->behaviour.properties[i].period);
+        cycle = period > cycle && period * MEDEA_SHORTEST_SERIES <= course->count ? period : cycle;
     }
-    return count;
+    return cycle;
 }
 
 void medea_tell_scales(medea_review *review, medea_result *result)
@@ -76,7 +63,8 @@ void medea_tell_scales(medea_review *review, medea_result *result)
         const medea_course *course = courses[i];
         medea_energies energies;
         medea_episode episodes[MEDEA_MOST_EPISODES];
-        const size_t episode_count = find_shape(review, course, episodes);
+        const size_t episode_count =
+            medea_shape_find(course->values, course->count, cycle_of(course), episodes);
         review->pool.failed |=
             !medea_wavelet_energies(course->values, course->count, &energies, NULL, 0);
         for (size_t j = 0; j < energies.count; j++)

@@ -2,7 +2,8 @@
  * to matter beside the whole, so that few of thousands are. */
 #include "analysis/dynamics/review.h"
 #include "stats/dynamics/outliers.h"
-#include <string.h>
+#include <gsl/gsl_sort_double.h>
+#include <stdlib.h>
 
 enum { MOST_PEAKS = 8 };
 
@@ -17,69 +18,10 @@ static const double least_change = 0.03, least_amount = 0.1;
 
 /* The series of one call path and metric, over its locations. */
 typedef struct {
-    uint32_t callpath, metric;
-    uint32_t *locations;
-    const double **members;
+    const medea_history_series *members;
+    const uint32_t *locations;
     size_t count;
 } family;
-
-typedef struct {
-    medea_review *review;
-    medea_history *history;
-    family *families;
-    size_t family_count;
-} search;
-
-/* A wait state is one series wherever it happens. */
-static uint32_t callpath_of(const medea_history *history, const medea_history_series *series)
-{
-    return series->metric < history->run->metric_count ? series->callpath : MEDEA_NONE;
-}
-
-static void form_families(search *self)
-{
-    const medea_history *history = self->history;
-    medea_pool *pool = &self->review->pool;
-    medea_map ids = {0};
-    size_t *of_series = medea_pool_take(pool, history->series_count, sizeof *of_series);
-    self->families = medea_pool_take(pool, history->series_count, sizeof *self->families);
-    for (size_t i = 0; i < history->series_count && !pool->failed; i++) {
-        const medea_history_series *series = &history->series[i];
-        const uint32_t callpath = callpath_of(history, series);
-        const uint64_t *id =
-            medea_map_insert(&ids, medea_pair_key(callpath, series->metric), ids.count);
-        pool->failed |= !id;
-        of_series[i] = id ? *id : 0;
-        family *own = &self->families[of_series[i]];
-        *own = (family){callpath, series->metric, .count = own->count + 1};
-    }
-    self->family_count = pool->failed ? 0 : ids.count;
-    medea_map_release(&ids);
-    for (family *at = self->families; at < self->families + self->family_count; at++) {
-        at->locations = medea_pool_take(pool, at->count, sizeof *at->locations);
-        at->members = medea_pool_take(pool, at->count, sizeof *at->members);
-        at->count = 0;
-    }
-    for (size_t i = 0; i < history->series_count && !pool->failed; i++) {
-        family *own = &self->families[of_series[i]];
-        if (!own->locations || !own->members)
-            return;
-        own->locations[own->count] = history->series[i].location;
-        own->members[own->count++] = history->series[i].values;
-    }
-}
-
-static const double *mean_of(search *self, const family *all, size_t divisor)
-{
-    const size_t count = self->history->count;
-    if (all->count == 1 && divisor == 1)
-        return all->members[0];
-    double *means = medea_pool_take(&self->review->pool, count, sizeof *means);
-    for (size_t i = 0; means && i < all->count; i++)
-        for (size_t t = 0; t < count; t++)
-            means[t] += all->members[i][t] / (double)divisor;
-    return means;
-}
 
 /* How far the means of `width` values in a row lie apart. */
 static double swing_of(const medea_course *course, size_t width)
@@ -113,106 +55,139 @@ static bool may_matter(const medea_review *review, const medea_course *course)
              swing_of(course, medea_widest_peak(course->count) + 1) > least_size * iteration));
 }
 
-static void offer(search *self, medea_course course)
+static void offer(medea_review *review, medea_course course)
 {
-    course.count = self->history->count;
-    course.numbers = self->history->numbers;
-    if (course.values && course.role != MEDEA_COURSE_WHOLE && !may_matter(self->review, &course))
+    course.count = review->history->count;
+    course.numbers = review->history->numbers;
+    if (course.values && course.role != MEDEA_COURSE_WHOLE && !may_matter(review, &course))
         return;
     if (!course.name)
-        medea_review_name(self->review, &course);
-    medea_review_add_course(self->review, course);
+        medea_review_name(review, &course);
+    medea_review_add_course(review, course);
 }
 
-static void offer_family(search *self, const family *all)
+/* Adds `values` over `divisor` to `*sums`, which is made if it is NULL. */
+static void add_to(medea_review *review, double **sums, const double *values, size_t divisor)
 {
-    const medea_history *history = self->history;
-    const char *metric = history->metrics[all->metric].name;
-    const bool is_loss = all->metric >= history->run->metric_count,
-               is_time = all->metric == history->time;
-    medea_course course = {
-        .role = is_loss                                          ? MEDEA_COURSE_LOSS
-                : !is_time                                       ? MEDEA_COURSE_AMOUNT
-                : medea_history_waits_in(history, all->callpath) ? MEDEA_COURSE_WAIT
-                                                                 : MEDEA_COURSE_WORK,
-        .unit = medea_history_unit(history, all->metric),
-        .values = mean_of(self, all, is_loss ? history->run->location_count : all->count),
-        .callpath = all->callpath,
-        .metric = metric,
-        .locations = all->locations,
-        .location_count = is_loss ? 0 : all->count};
-    if (strcmp(metric, "probe_time") == 0) /* the recorder's own */
-        return;
-    offer(self, course);
+    *sums = *sums ? *sums : medea_pool_take(&review->pool, review->history->count, sizeof **sums);
+    for (size_t t = 0; *sums && values && t < review->history->count; t++)
+        (*sums)[t] += values[t] / (double)divisor;
+}
+
+/* The mean over the locations, and each location unless all are the same. */
+static void offer_family(medea_review *review, family all)
+{
+    const medea_history *history = review->history;
+    const uint32_t metric = all.members->metric, callpath = all.members->callpath;
+    const bool is_loss = metric >= history->run->metric_count;
+    const size_t divisor = is_loss ? history->run->location_count : all.count;
+    double *means = NULL;
     bool differ = false;
-    for (size_t i = 1; !is_loss && !differ && i < all->count; i++)
-        differ = memcmp(all->members[i], all->members[0], history->count * sizeof(double)) != 0;
+    if (strcmp(history->metrics[metric].name, "probe_time") == 0) /* the recorder's own */
+        return;
+    for (const medea_history_series *at = all.members;
+         all.count * divisor > 1 && at < all.members + all.count; at++) {
+        add_to(review, &means, at->values, divisor);
+        differ =
+            differ || memcmp(at->values, all.members->values, history->count * sizeof *means) != 0;
+    }
+    medea_course course = {.role = is_loss                                     ? MEDEA_COURSE_LOSS
+                                   : metric != history->time                   ? MEDEA_COURSE_AMOUNT
+                                   : medea_history_waits_in(history, callpath) ? MEDEA_COURSE_WAIT
+                                                                               : MEDEA_COURSE_WORK,
+                           .unit = medea_history_unit(history, metric),
+                           .values = means ? means : all.members->values,
+                           .callpath = callpath,
+                           .metric = history->metrics[metric].name,
+                           .locations = all.locations,
+                           .location_count = is_loss ? 0 : all.count};
+    offer(review, course);
     course.location_count = 1;
-    for (size_t i = 0; differ && i < all->count; i++) {
-        course.values = all->members[i];
-        course.locations = &all->locations[i];
-        offer(self, course);
+    for (size_t i = 0; differ && !is_loss && i < all.count; i++) {
+        course.values = all.members[i].values;
+        course.locations = &all.locations[i];
+        offer(review, course);
     }
 }
 
 /* A change may be spread over many small callees, and show only in their caller. */
-static void offer_callers(search *self)
+static void offer_callers(medea_review *review, const family *times)
 {
-    const medea_history *history = self->history;
-    const size_t paths = history->run->callpath_count;
-    medea_pool *pool = &self->review->pool;
-    double **sums = medea_pool_take(pool, paths, sizeof *sums);
-    const family **own = medea_pool_take(pool, paths, sizeof *own);
-    for (const family *at = self->families; own && at < self->families + self->family_count; at++)
-        if (at->metric == history->time && at->callpath != MEDEA_NONE)
-            own[at->callpath] = at;
-    for (size_t path = paths; path-- > 0 && sums && own && !pool->failed;) {
+    const medea_history *history = review->history;
+    double **sums = medea_pool_take(&review->pool, history->run->callpath_count, sizeof *sums);
+    for (size_t path = history->run->callpath_count; sums && path-- > 0 && !review->pool.failed;) {
         const uint32_t parent = history->run->callpaths[path].parent;
-        const family *all = own[path];
-        double **above = parent == MEDEA_NONE || history->alike[parent] == MEDEA_NONE
-                             ? NULL
-                             : &sums[history->alike[parent]];
-        if (above && !*above && (all || sums[path]))
-            *above = medea_pool_take(pool, history->count, sizeof **above);
-        for (size_t t = 0; t < history->count && (all || sums[path]); t++) {
-            double sum = sums[path] ? sums[path][t] : 0;
-            for (size_t i = 0; all && i < all->count; i++)
-                sum += all->members[i][t];
-            if (above && *above)
-                (*above)[t] += sum;
-            if (sums[path] && all)
-                sums[path][t] = sum / (double)all->count;
-        }
-        double seconds = 0;
-        for (size_t t = 0; sums[path] && t < history->count; t++)
-            seconds += sums[path][t];
-        if (sums[path] && all && seconds < 0.95 * self->review->loop_seconds)
-            offer(self, (medea_course){.role = MEDEA_COURSE_WORK,
-                                       .unit = MEDEA_UNIT_SECONDS,
-                                       .values = sums[path],
-                                       .callpath = (uint32_t)path,
-                                       .is_inclusive = true,
-                                       .metric = "time",
-                                       .locations = all->locations,
-                                       .location_count = all->count});
+        const uint32_t caller = parent == MEDEA_NONE ? MEDEA_NONE : history->alike[parent];
+        const family *own = &times[path];
+        double *total = sums[path], seconds = 0;
+        for (size_t i = 0; i < own->count && (total || caller != MEDEA_NONE); i++)
+            add_to(review, &sums[total ? path : caller], own->members[i].values, 1);
+        if (total && caller != MEDEA_NONE)
+            add_to(review, &sums[caller], total, 1);
+        for (size_t t = 0; total && own->count > 0 && t < history->count; t++)
+            seconds += total[t] /= (double)own->count;
+        if (seconds > 0 && seconds < 0.95 * review->loop_seconds)
+            offer(review, (medea_course){.role = MEDEA_COURSE_WORK,
+                                         .unit = MEDEA_UNIT_SECONDS,
+                                         .values = total,
+                                         .callpath = (uint32_t)path,
+                                         .is_inclusive = true,
+                                         .metric = "time",
+                                         .locations = own->locations,
+                                         .location_count = own->count});
     }
 }
 
-static void offer_whole(search *self)
+static int compare_series(const void *first, const void *second)
 {
-    medea_review *review = self->review;
-    double *durations = medea_pool_take(&review->pool, self->history->count, sizeof *durations);
-    double *imbalance = medea_pool_take(&review->pool, self->history->count, sizeof *imbalance);
+    const medea_history_series *a = first, *b = second;
+    const int64_t by_path = (int64_t)a->callpath - b->callpath,
+                  by_metric = (int64_t)a->metric - b->metric;
+    const int64_t order = by_path     ? by_path
+                          : by_metric ? by_metric
+                                      : (int64_t)a->location - b->location;
+    return (order > 0) - (order < 0);
+}
+
+static void offer_parts(medea_review *review)
+{
+    const medea_history *history = review->history;
+    const size_t count = history->series_count;
+    medea_history_series *all = medea_pool_copy(&review->pool, history->series, count, sizeof *all);
+    uint32_t *locations = medea_pool_take(&review->pool, count, sizeof *locations);
+    family *times = medea_pool_take(&review->pool, history->run->callpath_count, sizeof *times);
+    if (!all || !locations || !times)
+        return;
+    for (size_t i = 0; i < count; i++) /* a wait state is one series wherever it happens */
+        all[i].callpath = all[i].metric < history->run->metric_count ? all[i].callpath : MEDEA_NONE;
+    qsort(all, count, sizeof *all, compare_series);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const medea_history_series *own = &all[first];
+        for (; end < count && all[end].callpath == own->callpath && all[end].metric == own->metric;
+             end++)
+            locations[end] = all[end].location;
+        const family found = {own, locations + first, end - first};
+        offer_family(review, found);
+        if (own->metric == history->time && own->callpath != MEDEA_NONE)
+            times[own->callpath] = found;
+    }
+    offer_callers(review, times);
+}
+
+static void offer_whole(medea_review *review)
+{
+    double *durations = medea_pool_take(&review->pool, review->history->count, sizeof *durations);
+    double *imbalance = medea_pool_take(&review->pool, review->history->count, sizeof *imbalance);
     if (!durations || !imbalance)
         return;
-    medea_history_durations(self->history, durations);
-    for (size_t t = 0; t < self->history->count; t++)
+    medea_history_durations(review->history, durations);
+    for (size_t t = 0; t < review->history->count; t++)
         review->loop_seconds += durations[t];
-    offer(self,
+    offer(review,
           (medea_course){"iteration time", "The time of an iteration", MEDEA_COURSE_WHOLE,
                          MEDEA_UNIT_SECONDS, durations, .callpath = MEDEA_NONE, .metric = "time"});
-    if (medea_history_imbalance(self->history, imbalance))
-        offer(self,
+    if (medea_history_imbalance(review->history, imbalance))
+        offer(review,
               (medea_course){"imbalance", "The imbalance", MEDEA_COURSE_LOSS, MEDEA_UNIT_SECONDS,
                              imbalance, .callpath = MEDEA_NONE, .metric = "imbalance"});
 }
@@ -243,48 +218,34 @@ static double weigh(const medea_review *review, const medea_course *course,
     return is_large || cost > (is_faint ? least_period_cost : least_cost) ? cost : 0;
 }
 
-/* The weight that a series' MOST_PEAKS highest peaks reach. */
-static double least_peak(const medea_review *review, const medea_course *course)
-{
-    double highest[MOST_PEAKS] = {0};
-    for (size_t i = 0; i < course->behaviour.property_count; i++) {
-        const medea_property *property = &course->behaviour.properties[i];
-        double weight = property->kind == MEDEA_PROPERTY_PEAK ? weigh(review, course, property) : 0;
-        for (size_t j = 0; j < MOST_PEAKS; j++) {
-            const double displaced = MEDEA_MIN(weight, highest[j]);
-            highest[j] = MEDEA_MAX(weight, highest[j]);
-            weight = displaced;
-        }
-    }
-    return highest[MOST_PEAKS - 1];
-}
-
+/* Of its peaks, the MOST_PEAKS largest. A wait counts half, so that causes come before symptoms. */
 static void add_sightings(medea_review *review, size_t index)
 {
     const medea_course *course = &review->courses[index];
-    const double bar = least_peak(review, course);
-    const double standing =
-        course->role == MEDEA_COURSE_WAIT ? 0.5 : 1; /* causes before symptoms */
-    for (size_t i = 0; i < course->behaviour.property_count; i++) {
-        const medea_property *property = &course->behaviour.properties[i];
-        const double weight = weigh(review, course, property);
-        if (weight > 0 && (property->kind != MEDEA_PROPERTY_PEAK || weight >= bar))
+    const medea_property *all = course->behaviour.properties;
+    const size_t count = course->behaviour.property_count;
+    double largest[MOST_PEAKS] = {0}, *peaks = medea_pool_take(&review->pool, count, sizeof *peaks);
+    for (size_t i = 0; peaks && i < count; i++)
+        peaks[i] = all[i].kind == MEDEA_PROPERTY_PEAK ? weigh(review, course, &all[i]) : 0;
+    if (peaks && count > MOST_PEAKS)
+        gsl_sort_largest(largest, MOST_PEAKS, peaks, 1, count);
+    for (size_t i = 0; i < count; i++) {
+        const double weight = weigh(review, course, &all[i]);
+        if (weight > 0 && (all[i].kind != MEDEA_PROPERTY_PEAK || weight >= largest[MOST_PEAKS - 1]))
             medea_review_add_sighting(
-                review, (medea_sighting){*property, index, .weight = weight * standing});
+                review, (medea_sighting){all[i], index,
+                                         .weight = course->role == MEDEA_COURSE_WAIT ? weight / 2
+                                                                                     : weight});
     }
 }
 
 medea_status medea_review_run(medea_review *review, medea_history *history, size_t looks,
                               medea_error *err)
 {
-    search self = {review, .history = history};
     review->history = history;
     review->is_growing = looks > 1;
-    offer_whole(&self);
-    form_families(&self);
-    for (size_t i = 0; i < self.family_count && !review->pool.failed; i++)
-        offer_family(&self, &self.families[i]);
-    offer_callers(&self);
+    offer_whole(review);
+    offer_parts(review);
     const medea_status status = medea_review_examine(review, looks, err);
     if (status != MEDEA_OK)
         return status;

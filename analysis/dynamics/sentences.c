@@ -1,5 +1,4 @@
 #include "analysis/dynamics/telling.h"
-#include <string.h>
 
 enum {
     MOST_TOLD = 8,
@@ -15,113 +14,76 @@ typedef struct {
     const medea_property *property;
     const medea_course *course;
     medea_text *text;
+    medea_pool *pool; /* of the phrases */
 } teller;
 
-static void add_moment(const teller *self, size_t index)
+static const char *moment(const teller *self, size_t index)
 {
     const double *times = self->course->times;
-    medea_text_format(self->text, "%s %lld", self->review->noun,
-                      (long long)medea_course_number(self->course, index));
-    if (times && times[index] > times[0])
-        medea_text_format(self->text, " (%s in)", medea_show_seconds(times[index] - times[0]));
+    const char *name = medea_pool_format(self->pool, "%s %lld", self->review->noun,
+                                         (long long)medea_course_number(self->course, index));
+    return times && times[index] > times[0]
+               ? medea_pool_format(self->pool, "%s (%s in)", name,
+                                   medea_show_seconds(times[index] - times[0]))
+               : name;
 }
 
 /* " 60%", where that says something. */
-static void add_share(const teller *self)
+static const char *percentage(const teller *self, double share)
 {
-    const double share = fabs(medea_property_size(self->property)) / self->property->before;
-    if (self->property->after >= 0 && share > 0 && share < 10)
-        medea_text_format(self->text, share < 0.095 ? " %.2g%%" : " %.0f%%", 100 * share);
+    return share > 0 && share < 10
+               ? medea_pool_format(self->pool, share < 0.095 ? " %.2g%%" : " %.0f%%", 100 * share)
+               : "";
+}
+
+static bool is_duration(const medea_course *course)
+{
+    return course->unit == MEDEA_UNIT_SECONDS && course->role != MEDEA_COURSE_AMOUNT;
+}
+
+/* What happens and when. */
+static void add_movement(const teller *self, size_t stairs)
+{
+    const medea_property *is = self->property;
+    const bool rises = is->after > is->before;
+    const char *from = moment(self, is->from), *to = moment(self, is->to);
+    const char *share =
+        percentage(self, is->after >= 0 ? fabs(medea_property_size(is)) / is->before : 0);
+    const char *verb = !is_duration(self->course) ? "has" : rises ? "degrades, in" : "improves, in";
+    medea_text *text = self->text;
+    if (stairs > 0)
+        medea_text_format(text, " %s%s in %zu steps between %s and %s",
+                          rises ? "climbs" : "descends", share, stairs, from, to);
+    else if (is->kind == MEDEA_PROPERTY_STEP)
+        medea_text_format(text, " steps %s%s%s at %s", is->returns ? "back " : "",
+                          rises ? "up" : "down", share, from);
+    else if (is->kind == MEDEA_PROPERTY_TREND)
+        medea_text_format(text, " %s a trend that %s%s between %s and %s", verb,
+                          rises ? "rises" : "falls", share, from, to);
+    else if (is->kind == MEDEA_PROPERTY_PEAK && is->to > is->from)
+        medea_text_format(text, " %s between %s and %s", rises ? "peaks" : "dips", from, to);
+    else if (is->kind == MEDEA_PROPERTY_PEAK)
+        medea_text_format(text, " %s at %s", rises ? "peaks" : "dips", from);
+    else if (is->kind == MEDEA_PROPERTY_PERIODIC)
+        medea_text_format(text, " is periodic: every %.*g %ss, first at %s",
+                          (int)fmax(log10(is->period + 0.5) + 1, 3), is->period, self->review->noun,
+                          from);
+    else
+        medea_text_format(text, " becomes %s variable at %s", rises ? "more" : "less", from);
 }
 
 static void add_levels(const teller *self)
 {
-    medea_text_format(self->text, ", from %s to %s",
-                      medea_show(self->property->before, self->course->unit).text,
-                      medea_show(self->property->after, self->course->unit).text);
-}
-
-static void tell_step(const teller *self)
-{
-    const medea_property *step = self->property;
-    medea_text_format(self->text, " steps %s%s", step->returns ? "back " : "",
-                      step->after > step->before ? "up" : "down");
-    add_share(self);
-    medea_text_add(self->text, " at ");
-    add_moment(self, step->from);
-    add_levels(self);
-    if (step->to + 1 < self->course->count && !step->returns) {
-        medea_text_add(self->text, ", until ");
-        add_moment(self, step->to);
-    }
-}
-
-static void tell_trend(const teller *self)
-{
-    const bool rises = self->property->after > self->property->before;
-    medea_text_add(self->text, self->course->unit == MEDEA_UNIT_SECONDS &&
-                                       self->course->role != MEDEA_COURSE_AMOUNT
-                                   ? rises ? " degrades, in a trend that rises"
-                                           : " improves, in a trend that falls"
-                               : rises ? " has a trend that rises"
-                                       : " has a trend that falls");
-    add_share(self);
-    medea_text_add(self->text, " between ");
-    add_moment(self, self->property->from);
-    medea_text_add(self->text, " and ");
-    add_moment(self, self->property->to);
-    add_levels(self);
-}
-
-static void tell_staircase(const teller *self, size_t count)
-{
-    medea_text_format(self->text, " %s",
-                      self->property->after > self->property->before ? "climbs" : "descends");
-    add_share(self);
-    medea_text_format(self->text, " in %zu steps between ", count);
-    add_moment(self, self->property->from);
-    medea_text_add(self->text, " and ");
-    add_moment(self, self->property->to);
-    add_levels(self);
-}
-
-static void tell_peak(const teller *self)
-{
-    const medea_property *peak = self->property;
-    medea_text_format(self->text, " %s %s ", peak->after > peak->before ? "peaks" : "dips",
-                      peak->to > peak->from ? "between" : "at");
-    add_moment(self, peak->from);
-    if (peak->to > peak->from) {
-        medea_text_add(self->text, " and ");
-        add_moment(self, peak->to);
-    }
-    add_levels(self);
-}
-
-static void tell_period(const teller *self)
-{
-    const double period = self->property->period;
-    medea_text_format(self->text,
-                      period < 100 ? " is periodic: every %.3g %ss, first at "
-                                   : " is periodic: every %.0f %ss, first at ",
-                      period, self->review->noun);
-    add_moment(self, self->property->from);
-    if (self->property->to + 1 + (size_t)period < self->course->count) {
-        medea_text_add(self->text, " and until ");
-        add_moment(self, self->property->to);
-    }
-    medea_text_format(self->text, ", it goes from %s to %s",
-                      medea_show(self->property->before, self->course->unit).text,
-                      medea_show(self->property->after, self->course->unit).text);
-}
-
-static void tell_variability(const teller *self)
-{
-    medea_text_format(self->text, " becomes %s variable at ",
-                      self->property->after > self->property->before ? "more" : "less");
-    add_moment(self, self->property->from);
-    add_levels(self);
-    medea_text_add(self->text, " in standard deviation");
+    const medea_property *is = self->property;
+    const bool ends = is->to + 1 + (size_t)is->period < self->course->count && !is->returns;
+    if (is->period > 0 && ends)
+        medea_text_format(self->text, " and until %s", moment(self, is->to));
+    medea_text_format(self->text, ",%s from %s to %s%s", is->period > 0 ? " it goes" : "",
+                      medea_show(is->before, self->course->unit).text,
+                      medea_show(is->after, self->course->unit).text,
+                      is->kind == MEDEA_PROPERTY_VARIABILITY ? " in standard deviation" : "");
+    if (is->kind == MEDEA_PROPERTY_STEP && ends)
+        medea_text_format(self->text, ", until %s", moment(self, is->to));
 }
 
 static void add_cost(const teller *self)
@@ -132,17 +94,15 @@ static void add_cost(const teller *self)
     const double seconds = is_warm_up ? property->area : property->excess;
     const double share =
         self->review->history ? fabs(seconds) / self->review->history->run_seconds : NAN;
-    if (self->course->unit != MEDEA_UNIT_SECONDS || self->course->role == MEDEA_COURSE_AMOUNT ||
-        isnan(seconds))
+    if (!is_duration(self->course) || isnan(seconds))
         return;
     medea_text_format(self->text, "; %s %s",
                       is_warm_up    ? "until then this costs"
                       : seconds > 0 ? "this costs"
                                     : "this saves",
                       medea_show_seconds(fabs(seconds)));
-    if (share < 1)
-        medea_text_format(self->text, share < 0.095 ? ", %.2g%% of the run" : ", %.0f%% of the run",
-                          100 * share);
+    if (share > 0 && share < 1)
+        medea_text_format(self->text, ",%s of the run", percentage(self, share));
 }
 
 static bool shares_location(const medea_course *a, const medea_course *b)
@@ -161,16 +121,14 @@ static relation relation_of(const teller *self, const medea_sighting *other)
     const medea_course *course = &self->review->courses[other->course];
     const double size = medea_property_size(self->property);
     const bool is_likewise = medea_property_size(&other->property) * size > 0;
-    const bool is_own =
-        course->role == MEDEA_COURSE_AMOUNT && course->callpath == self->course->callpath;
-    if (self->course->role == MEDEA_COURSE_WORK && course->role == MEDEA_COURSE_WAIT && size > 0 &&
-        self->property->kind != MEDEA_PROPERTY_VARIABILITY) {
-        if (is_likewise != shares_location(course, self->course))
-            return is_likewise ? OTHERS_WAIT : WAITS_LESS;
-    }
-    if (self->course->role == MEDEA_COURSE_WORK && course->role == MEDEA_COURSE_AMOUNT && !is_own &&
-        !medea_history_waits_in(self->review->history, course->callpath) &&
-        course->callpath != MEDEA_NONE)
+    const bool is_work = self->course->role == MEDEA_COURSE_WORK;
+    if (is_work && course->role == MEDEA_COURSE_WAIT && size > 0 &&
+        self->property->kind != MEDEA_PROPERTY_VARIABILITY &&
+        is_likewise != shares_location(course, self->course))
+        return is_likewise ? OTHERS_WAIT : WAITS_LESS;
+    if (is_work && course->role == MEDEA_COURSE_AMOUNT &&
+        course->callpath != self->course->callpath && course->callpath != MEDEA_NONE &&
+        !medea_history_waits_in(self->review->history, course->callpath))
         return UNTOLD;
     if (course->role == MEDEA_COURSE_WHOLE ||
         (course->role == MEDEA_COURSE_LOSS && self->course->role < MEDEA_COURSE_WAIT))
@@ -183,7 +141,6 @@ static bool add_related(const teller *self, relation wanted, const char *opening
 {
     const medea_review *review = self->review;
     const char *names[MOST_NAMED + 1];
-    medea_pool pool = {0};
     size_t count = 0;
     for (size_t i = 0; i < review->sighting_count && review->sightings[i].lead != SIZE_MAX; i++) {
         const medea_course *course = &review->courses[review->sightings[i].course];
@@ -194,7 +151,7 @@ static bool add_related(const teller *self, relation wanted, const char *opening
                                ? medea_history_region(review->history, course->callpath)
                                : course->subject;
         if (review->history && medea_starts_with(name, "The "))
-            name = medea_pool_format(&pool, "t%s", name + 1);
+            name = medea_pool_format(self->pool, "t%s", name + 1);
         bool is_new = true;
         for (size_t j = 0; j < MEDEA_MIN(count, MEDEA_COUNT(names)); j++)
             is_new &= strcmp(names[j], name) != 0;
@@ -205,25 +162,23 @@ static bool add_related(const teller *self, relation wanted, const char *opening
         medea_text_add(self->text, opening);
         medea_text_add_some(self->text, names, count, MOST_NAMED);
     }
-    self->text->failed |= pool.failed;
-    medea_pool_release(&pool);
     return count > 0;
 }
 
 void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
 {
-    static void (*const tellers[])(const teller *) = {tell_step, tell_trend, tell_peak, tell_period,
-                                                      tell_variability};
+    medea_pool pool = {0};
     const medea_sighting *sighting = &review->sightings[lead];
-    const teller self = {review, lead,
+    const teller self = {review,
+                         lead,
                          sighting->stair_count ? &sighting->staircase : &sighting->property,
-                         &review->courses[sighting->course], text};
+                         &review->courses[sighting->course],
+                         text,
+                         &pool};
     const medea_run *run = review->history ? review->history->run : NULL;
     medea_text_add(text, self.course->subject);
-    if (sighting->stair_count > 0)
-        tell_staircase(&self, sighting->stair_count);
-    else
-        tellers[self.property->kind](&self);
+    add_movement(&self, sighting->stair_count);
+    add_levels(&self);
     add_cost(&self);
     const bool has_threads = run && run->location_count > run->process_count;
     if (!add_related(&self, OTHERS_WAIT,
@@ -235,6 +190,8 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
         medea_text_add(text, ".");
     if (add_related(&self, CONTRARY, " The opposite shows in "))
         medea_text_add(text, ".");
+    text->failed |= pool.failed;
+    medea_pool_release(&pool);
 }
 
 bool medea_is_worth_telling(const medea_review *review, size_t index)

@@ -1,5 +1,4 @@
 #include "analysis/dynamics/telling.h"
-#include <string.h>
 
 static const char *const kind_names[] = {"step", "trend", "peak", "periodic", "variability"};
 
@@ -23,30 +22,16 @@ static void add_change(const medea_course *course, medea_change_point change, me
               medea_string(kind_names[change.kind]), medea_real(change.confidence));
 }
 
-/* A run's changes are the starts of its properties. */
-static void add_changes(const medea_course *course, const medea_property *property, size_t offset,
-                        medea_table *changes)
+/* A run's changes are the starts of its properties. A step stands for the trend that it begins. */
+static bool is_change(const medea_review *review, const medea_sighting *own)
 {
-    if (property->kind == MEDEA_PROPERTY_PEAK || property->kind == MEDEA_PROPERTY_PERIODIC ||
-        property->from == 0)
-        return;
-    add_change(course,
-               (medea_change_point){offset + property->from, property->kind, property->confidence},
-               changes);
-}
-
-static bool begins_with_step(const medea_review *review, const medea_sighting *sighting)
-{
-    for (size_t i = 0;
-         sighting->property.kind == MEDEA_PROPERTY_TREND && i < review->sighting_count; i++) {
-        const medea_sighting *other = &review->sightings[i];
-        if (other->property.kind == MEDEA_PROPERTY_STEP &&
-            other->property.from == sighting->property.from &&
-            strcmp(review->courses[other->course].name, review->courses[sighting->course].name) ==
-                0)
-            return true;
-    }
-    return false;
+    const medea_property_kind kind = own->property.kind;
+    for (const medea_sighting *at = review->sightings;
+         kind == MEDEA_PROPERTY_TREND && at < review->sightings + review->sighting_count; at++)
+        if (at->property.kind == MEDEA_PROPERTY_STEP && at->property.from == own->property.from &&
+            strcmp(review->courses[at->course].name, review->courses[own->course].name) == 0)
+            return false;
+    return kind != MEDEA_PROPERTY_PEAK && kind != MEDEA_PROPERTY_PERIODIC && own->property.from > 0;
 }
 
 static void add_sighting(const medea_review *review, const medea_sighting *sighting, size_t offset,
@@ -64,8 +49,11 @@ static void add_sighting(const medea_review *review, const medea_sighting *sight
               medea_real(property->before), medea_real(property->after),
               medea_real(property->excess), medea_real(is_periodic ? property->period : NAN),
               medea_real(property->confidence));
-    if (review->history && !begins_with_step(review, sighting))
-        add_changes(course, property, offset, changes);
+    if (review->history && is_change(review, sighting))
+        add_change(
+            course,
+            (medea_change_point){offset + property->from, property->kind, property->confidence},
+            changes);
 }
 
 void medea_tabulate_event(const medea_review *review, size_t lead, size_t offset,

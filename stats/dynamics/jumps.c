@@ -1,5 +1,5 @@
-#include "stats/dynamics/jumps.h"
 #include "stats/dynamics/noise.h"
+#include "stats/dynamics/segment.h"
 #include <string.h>
 
 enum { NEIGHBOURHOOD = 12 }; /* widths on either side */

@@ -4,9 +4,9 @@
  * such variance, and is cut wherever that explains a fair share of its whole variance. */
 #include "stats/dynamics/levels.h"
 #include "base/map.h"
-#include "stats/dynamics/jumps.h"
 #include "stats/dynamics/noise.h"
 #include "stats/dynamics/outliers.h"
+#include "stats/dynamics/segment.h"
 #include "stats/summary.h"
 #include <string.h>
 

@@ -4,7 +4,8 @@
 #include "stats/dynamics/parts.h"
 #include "stats/dynamics/period.h"
 #include <gsl/gsl_cdf.h>
-#include <stdlib.h>
+
+enum { MOST_STRAYS = 4 }; /* among the first peaks, whose distances are tried as periods */
 
 static const double false_alarm_chance = 0.002;
 static const double least_clearance = 1.5; /* over the highest value that is no peak */
@@ -74,20 +75,13 @@ static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch
     }
 }
 
-/* How many of the peaks lie a whole number of periods after the first. */
-static size_t count_in_step(const medea_property *peaks, size_t count, size_t period)
-{
-    size_t in_step = 0;
-    for (size_t i = 0; i < count; i++)
-        in_step += (peaks[i].from - peaks->from) % period == 0;
-    return in_step;
-}
-
 /* Folds the peaks that are in step with peaks[first] into one periodic property, if they are most
  * of the peaks and miss few beats. Returns the new count. */
 static size_t fold(medea_property *peaks, size_t count, size_t first, size_t period)
 {
-    const size_t in_step = count_in_step(peaks + first, count - first, period);
+    size_t in_step = 0;
+    for (size_t i = first; i < count; i++)
+        in_step += (peaks[i].from - peaks[first].from) % period == 0;
     const size_t beats = (peaks[count - 1].from - peaks[first].from) / period + 1;
     if (in_step < MEDEA_LEAST_CYCLES || 2 * in_step < count || 4 * in_step < 3 * beats)
         return count;
@@ -109,18 +103,6 @@ static size_t fold(medea_property *peaks, size_t count, size_t first, size_t per
     return kept + 1;
 }
 
-static size_t fold_regular(medea_property *peaks, size_t count)
-{
-    for (size_t first = 0; first < 4; first++) {
-        for (size_t next = first + 1; next < MEDEA_MIN(first + 4, count); next++) {
-            const size_t left = fold(peaks, count, first, peaks[next].from - peaks[first].from);
-            if (left < count)
-                return left;
-        }
-    }
-    return count;
-}
-
 void medea_parts_add_peaks(medea_series_parts *parts)
 {
     medea_behaviour *out = parts->out;
@@ -129,7 +111,11 @@ void medea_parts_add_peaks(medea_series_parts *parts)
         for (size_t i = 0; i < parts->spreads.count; i++)
             add_peaks_in(parts, &parts->spreads.stretches[i], side);
         const size_t found = out->property_count - first;
-        const size_t left = found ? fold_regular(out->properties + first, found) : 0;
+        size_t left = found;
+        medea_property *peaks = found > 0 ? out->properties + first : NULL;
+        for (size_t a = 0; a < MOST_STRAYS; a++)
+            for (size_t b = a + 1; b < MEDEA_MIN(a + MOST_STRAYS, found) && left == found; b++)
+                left = fold(peaks, found, a, peaks[b].from - peaks[a].from);
         /* What happens this often is the series' noise. */
         out->property_count = first + (left > MEDEA_MAX(5, parts->count / 50) ? 0 : left);
     }

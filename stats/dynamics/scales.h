@@ -27,8 +27,10 @@ typedef struct {
     int bend;        /* 1 steepening, -1 flattening, 0 linear */
 } medea_episode;
 
-/** The qualitative summary: fills up to MEDEA_MOST_EPISODES, and returns how many. */
-size_t medea_shape_find(const double *values, size_t count, medea_episode *out);
+/** The qualitative summary: fills up to MEDEA_MOST_EPISODES, and returns how many. It goes by the
+ * means of whole cycles of `cycle` values, since a period's highs may grow while its level stays.
+ */
+size_t medea_shape_find(const double *values, size_t count, size_t cycle, medea_episode *out);
 
 /** Fills means[0..bins) with the means of the finite values in even bins; NaN where there is none.
  */

@@ -1,5 +1,5 @@
 #include "stats/dynamics/segment.h"
-#include <stdlib.h>
+#include <stdint.h>
 
 enum { EVERY_POSITION_UP_TO = 128, TRIES_A_WINDOW = 8 };
 
@@ -39,26 +39,7 @@ static void try_window(const medea_segmenter *self, size_t from, size_t to, mede
         stride = MEDEA_MAX(stride / TRIES_A_WINDOW, 1);
         best = best_split(lines, from, to, low, high, stride, least.slope);
     }
-    if (whole - best.cost > least.change / 2)
-        gains[best.position] = fmaxf(gains[best.position], (float)(whole - best.cost));
-}
-
-/* The gain that at most `most` positions exceed. */
-static float least_gain_kept(const float *gains, size_t count, size_t most)
-{
-    for (float bar = 0;; bar = bar > 0 ? bar * 1.25F : 1e-9F) {
-        size_t above = 0;
-        float lowest = INFINITY;
-        for (size_t t = 0; t < count; t++) {
-            if (gains[t] > bar) {
-                above++;
-                lowest = MEDEA_MIN(lowest, gains[t]);
-            }
-        }
-        if (above <= most)
-            return bar;
-        bar = lowest;
-    }
+    gains[best.position] = fmaxf(gains[best.position], (float)(whole - best.cost));
 }
 
 static void choose_cuts(medea_segmenter *self, medea_penalty least, float *gains)
@@ -69,10 +50,15 @@ static void choose_cuts(medea_segmenter *self, medea_penalty least, float *gains
             try_window(self, from, from + width, least, gains);
         try_window(self, count - width, count, least, gains);
     }
-    const float bar = least_gain_kept(gains, count, MEDEA_MOST_CUTS);
-    for (size_t t = 1; t < count; t++)
-        if (gains[t] > bar)
-            self->cuts[self->cut_count++] = t;
+    size_t kept = SIZE_MAX;
+    for (int round = 0; kept > MEDEA_MOST_CUTS; round++) { /* the bar rises until few enough pass */
+        const double bar = least.change / 2 * pow(1.25, round);
+        kept = 0;
+        for (size_t t = 1; t < count && kept <= MEDEA_MOST_CUTS; t++)
+            if (gains[t] > bar)
+                self->cuts[++kept] = t;
+    }
+    self->cut_count += kept;
 }
 
 bool medea_segmenter_start(medea_segmenter *self, const medea_line_sums *lines, size_t shortest,

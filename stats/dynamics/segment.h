@@ -34,4 +34,13 @@ bool medea_segmenter_start(medea_segmenter *self, const medea_line_sums *lines, 
  * the best position between its neighbours. */
 void medea_segment(medea_segmenter *self, medea_penalty penalty);
 
+/* Sudden jumps in a series that drifts, where levels and lines would miss or invent them. */
+
+/** Whether the mean of the `width` values from `position` on, less that of as many before it,
+ * dwarfs every other such difference in the neighbourhood. */
+bool medea_jump_is_sudden(const medea_line_sums *lines, size_t position, size_t width);
+
+/** Divides the segmenter's stretches at each sudden jump within them. */
+void medea_split_at_jumps(medea_segmenter *segmenter, double slope_penalty);
+
 #endif

@@ -4,11 +4,13 @@
  * places the cuts. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/scales.h"
+#include "stats/summary.h"
 #include <math.h>
 
-enum { BINS = 256, MOST_LEVELS = 32 };
+enum { BINS = 256 };
 
-static const double growth = 1.2, least_z = 3.5;
+/* The first Gaussian's width in bins; its growth; and what noise reaches in few of the bins. */
+static const double finest = 1.5, growth = 1.2, least_z = 3.5;
 
 typedef struct {
     double means[BINS];
@@ -20,11 +22,6 @@ typedef struct {
     medea_episode episodes[BINS];
     size_t count;
 } summary;
-
-static int sign_beyond(double value, double bar)
-{
-    return (value > bar) - (value < -bar);
-}
 
 /* Labels a bin by a parabola fitted with Gaussian weights, which unlike plain smoothing does not
  * bend a line at the ends. `line` and `curve` are orthogonal polynomials under those weights. */
@@ -52,9 +49,9 @@ static medea_episode label(const outline *self, size_t bin, const double *weight
     }
     int signs[2];
     for (size_t i = 0; i < 2; i++) {
-        const double visible = 0.01 * self->range / (i ? 2 * width * width : width) * norms[i];
-        signs[i] = sign_beyond(products[i], fmax(least_z * self->noise * sqrt(variances[i]),
-                                                 i ? visible / 4 : visible / 2));
+        const double visible = 0.005 * self->range / (i ? 4 * width * width : width) * norms[i];
+        const double bar = fmax(least_z * self->noise * sqrt(variances[i]), visible);
+        signs[i] = (products[i] > bar) - (products[i] < -bar);
     }
     return (medea_episode){bin, bin, signs[0], signs[0] * signs[1]};
 }
@@ -99,48 +96,41 @@ static bool is_same_shape(const summary *a, const summary *b)
 /* From second differences, which a line does not touch. A lag above 1 sees correlated noise. */
 static double noise_at(const outline *self, size_t lag)
 {
-    double differences[BINS], size;
-    size_t count = 0;
+    double differences[BINS];
     for (size_t i = 2 * lag; i < self->count; i++)
-        differences[count++] = self->means[i] - 2 * self->means[i - lag] + self->means[i - 2 * lag];
-    medea_rough_quantiles(differences, count, true, &(double){0.75}, 1, &size);
-    return size / 1.1503 / sqrt(6);
+        differences[i] = self->means[i] - 2 * self->means[i - lag] + self->means[i - 2 * lag];
+    return medea_rough_spread(differences + 2 * lag, self->count - 2 * lag) / sqrt(6);
 }
 
-static void make_outline(const double *values, size_t count, outline *out)
+static void make_outline(const double *values, size_t bins, size_t width, outline *out)
 {
-    double means[BINS], low = INFINITY, high = -INFINITY, last = NAN;
-    out->count = MEDEA_MIN(count, BINS);
-    medea_bin_means(values, count, means, out->count);
-    for (size_t i = 0; i < 2 * out->count; i++) { /* gaps hold the value before, or else after */
-        double *mean = &means[i < out->count ? i : 2 * out->count - 1 - i];
+    double means[BINS], last = NAN;
+    out->count = bins;
+    medea_bin_means(values, bins * width, means, bins);
+    for (size_t i = 0; i < 2 * bins; i++) { /* gaps hold the value before, or else after */
+        double *mean = &means[i < bins ? i : 2 * bins - 1 - i];
         last = *mean = isnan(*mean) ? last : *mean;
     }
-    medea_tame_outliers(means, out->count, medea_widest_peak(out->count), out->means);
-    for (size_t i = 0; i < out->count; i++) {
-
-        low = fmin(low, out->means[i]);
-        high = fmax(high, out->means[i]);
-    }
-    for (size_t i = 0; i < out->count; i++)
-        out->means[i] -= low;
-    out->noise = fmax(noise_at(out, 1), noise_at(out, 1 + out->count / 50));
-    out->range = high - low;
+    medea_tame_outliers(means, bins, medea_widest_peak(bins), out->means);
+    const medea_moments moments = medea_moments_of(out->means, bins);
+    for (size_t i = 0; i < bins; i++)
+        out->means[i] -= moments.min;
+    out->noise = fmax(noise_at(out, 1), noise_at(out, 1 + bins / 50));
+    out->range = moments.max - moments.min;
 }
 
-size_t medea_shape_find(const double *values, size_t count, medea_episode *out)
+size_t medea_shape_find(const double *values, size_t count, size_t cycle, medea_episode *out)
 {
     outline series;
     summary best = {.count = 0}, first = {.count = 0}, now;
     size_t longest = 0, life = 0;
-    if (count < 8)
+    if (count < 8 * cycle)
         return 0;
-    make_outline(values, count, &series);
-    for (int level = 0; level < MOST_LEVELS; level++) {
-        const double width = 1.5 * pow(growth, level);
-        if (level > 0 && width > (double)series.count / 6)
-            break;
-        summarise(&series, width, &now);
+    const size_t bin = cycle * ((count / cycle + BINS - 1) / BINS);
+    make_outline(values, count / bin, bin, &series);
+    for (int level = 0; level == 0 || 6 * finest * pow(growth, level) <= (double)series.count;
+         level++) {
+        summarise(&series, finest * pow(growth, level), &now);
         if (!is_same_shape(&now, &first)) {
             first = now;
             life = 0;
@@ -155,9 +145,8 @@ size_t medea_shape_find(const double *values, size_t count, medea_episode *out)
     }
     for (size_t i = 0; i < best.count; i++) {
         out[i] = best.episodes[i];
-        out[i].from = out[i].from * count / series.count;
-        out[i].to =
-            (i + 1 < best.count ? best.episodes[i + 1].from * count / series.count : count) - 1;
+        out[i].from *= bin;
+        out[i].to = (i + 1 < best.count ? best.episodes[i + 1].from * bin : count) - 1;
     }
     return best.count;
 }

@@ -396,15 +396,15 @@ static void shapes_are_told(void **state)
     (void)state;
     medea_episode episodes[MEDEA_MOST_EPISODES];
     fill_with_noise(8);
-    assert_int_equal(medea_shape_find(values, COUNT, episodes), 1);
+    assert_int_equal(medea_shape_find(values, COUNT, 1, episodes), 1);
     assert_int_equal(episodes->direction, 0);
     for (size_t t = 0; t < COUNT; t++)
         values[t] += 0.1 * (double)(t < 200 ? t : 400 - t);
-    size_t count = medea_shape_find(values, COUNT, episodes);
+    size_t count = medea_shape_find(values, COUNT, 1, episodes);
     assert_true(count >= 2 && episodes->direction == 1 && episodes[count - 1].direction == -1);
     for (size_t t = 0; t < COUNT; t++)
         values[t] = pow(1 + (double)t / 100, 2);
-    count = medea_shape_find(values, COUNT, episodes);
+    count = medea_shape_find(values, COUNT, 1, episodes);
     assert_true(count == 1 && episodes->direction == 1 && episodes->bend == 1);
 }
 
