@@ -159,13 +159,12 @@ static double least_size(const medea_course *course, bool is_monitor)
                : fmin(least_change * magnitude, course->behaviour.noise / 2);
 }
 
-/* A change stays if a property that matters begins there, ends there, or goes on through it. */
+/* Keeps the properties and changes that are large enough to matter. */
 static void add_sightings(medea_review *review, size_t index, bool is_monitor)
 {
     medea_course *course = &review->courses[index];
     medea_behaviour *found = &course->behaviour;
     const double least = least_size(course, is_monitor);
-    const size_t first = review->sighting_count;
     double total = 0;
     for (size_t t = 0; t < course->count; t++)
         total +=
@@ -176,19 +175,9 @@ static void add_sightings(medea_review *review, size_t index, bool is_monitor)
                 review, (medea_sighting){found->properties[i], index,
                                          .weight = found->properties[i].area / total});
     size_t kept = 0;
-    for (const medea_change_point *change = found->changes;
-         change < found->changes + found->change_count; change++) {
-        bool matters = review->sighting_count - first == found->property_count;
-        for (size_t i = first; !matters && i < review->sighting_count; i++) {
-            const medea_property *property = &review->sightings[i].property;
-            matters = property->from == change->index ||
-                      (property->kind != MEDEA_PROPERTY_STEP &&
-                       property->kind != MEDEA_PROPERTY_PERIODIC &&
-                       property->from < change->index && change->index <= property->to + 1);
-        }
-        found->changes[kept] = *change;
-        kept += matters;
-    }
+    for (size_t i = 0; i < found->change_count; i++)
+        if (found->changes[i].size >= least)
+            found->changes[kept++] = found->changes[i];
     found->change_count = kept;
 }
 

@@ -16,10 +16,11 @@ medea_table *medea_properties_table(medea_result *result)
         "before:real after:real excess:real period:real confidence:real");
 }
 
-static void add_change(const medea_course *course, medea_change_point change, medea_table *changes)
+static void add_change(const medea_course *course, size_t index, medea_property_kind kind,
+                       double confidence, medea_table *changes)
 {
-    MEDEA_ROW(changes, medea_string(course->name), medea_integer(change.index),
-              medea_string(kind_names[change.kind]), medea_real(change.confidence));
+    MEDEA_ROW(changes, medea_string(course->name), medea_integer(index),
+              medea_string(kind_names[kind]), medea_real(confidence));
 }
 
 /* A run's changes are the starts of its properties. A step stands for the trend that it begins. */
@@ -50,10 +51,7 @@ static void add_sighting(const medea_review *review, const medea_sighting *sight
               medea_real(property->excess), medea_real(is_periodic ? property->period : NAN),
               medea_real(property->confidence));
     if (review->history && is_change(review, sighting))
-        add_change(
-            course,
-            (medea_change_point){offset + property->from, property->kind, property->confidence},
-            changes);
+        add_change(course, offset + property->from, property->kind, property->confidence, changes);
 }
 
 void medea_tabulate_event(const medea_review *review, size_t lead, size_t offset,
@@ -75,10 +73,12 @@ void medea_tabulate_review(medea_review *review, medea_result *result)
     for (size_t i = 0; i < review->sighting_count; i++)
         if (review->sightings[i].lead == i || review->sightings[i].lead == SIZE_MAX)
             medea_tabulate_event(review, i, 0, changes, properties);
-    for (const medea_course *course = review->courses;
-         !review->history && course < review->courses + review->course_count; course++)
-        for (size_t i = 0; i < course->behaviour.change_count; i++)
-            add_change(course, course->behaviour.changes[i], changes);
+    for (size_t i = 0; !review->history && i < review->course_count; i++) {
+        const medea_behaviour *found = &review->courses[i].behaviour;
+        for (const medea_change_point *at = found->changes;
+             at < found->changes + found->change_count; at++)
+            add_change(&review->courses[i], at->index, at->kind, at->confidence, changes);
+    }
 }
 
 static size_t add_leading(medea_review *review, medea_course *course, medea_course **out,

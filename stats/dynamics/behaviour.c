@@ -67,19 +67,12 @@ void medea_parts_add_change(medea_series_parts *parts, medea_change_point change
         parts->pool.failed = true;
         return;
     }
+    change.size *= parts->scale;
     change.index = medea_parts_position(parts, change.index);
     size_t at = out->change_count++;
     for (; at > 0 && out->changes[at - 1].index > change.index; at--)
         out->changes[at] = out->changes[at - 1];
     out->changes[at] = change;
-}
-
-double medea_parts_level(const medea_series_parts *parts, size_t index)
-{
-    const medea_stretch *stretch = parts->levels.stretches;
-    while (stretch->to <= index)
-        stretch++;
-    return medea_stretch_at(stretch, (double)index);
 }
 
 bool medea_parts_find_levels(medea_series_parts *parts)

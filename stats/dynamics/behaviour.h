@@ -31,6 +31,7 @@ typedef struct {
     size_t index;             /* of the first value of the new stretch */
     medea_property_kind kind; /* a step, the start or end of a trend, or variability */
     double confidence;
+    double size; /* of the jump, or of the larger rise beside it; 0 or more */
 } medea_change_point;
 
 typedef struct {

@@ -37,7 +37,7 @@ static medea_property describe_pattern(const medea_series_parts *parts,
         low = MEDEA_MIN(low, value);
         high = MEDEA_MAX(high, value);
         sum += value;
-        level += parts->values[t] - parts->rest[t];
+        level += medea_parts_level(parts, t);
         known++;
         last = t;
     }

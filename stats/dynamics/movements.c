@@ -13,6 +13,13 @@ static double last_level(const medea_stretch *stretch)
     return medea_stretch_at(stretch, (double)stretch->to - 1);
 }
 
+static double size_of_change(const medea_stretch *left, const medea_stretch *right)
+{
+    return fmax(fabs(first_level(right) - last_level(left)),
+                fmax(fabs(last_level(left) - first_level(left)),
+                     fabs(last_level(right) - first_level(right))));
+}
+
 /* A line that goes on through a gap seems to jump there. */
 static bool jumps(const medea_series_parts *parts, size_t index)
 {
@@ -122,9 +129,9 @@ void medea_parts_add_movements(medea_series_parts *parts)
         const bool is_step = i > 0 && jumps(parts, i);
         if (is_step || (joint->stands_out && !joint->jumps))
             medea_parts_add_change(
-                parts, (medea_change_point){stretch->from,
-                                            is_step ? MEDEA_PROPERTY_STEP : MEDEA_PROPERTY_TREND,
-                                            joint->confidence});
+                parts, (medea_change_point){
+                           stretch->from, is_step ? MEDEA_PROPERTY_STEP : MEDEA_PROPERTY_TREND,
+                           joint->confidence, size_of_change(stretch - 1, stretch)});
         const size_t end = i > peak_end && i >= trend_end ? add_excursion(parts, i) : i;
         peak_end = end > i ? end : peak_end;
         if (is_step && i > peak_end)

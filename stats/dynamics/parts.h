@@ -28,15 +28,17 @@ static inline size_t medea_parts_position(const medea_series_parts *parts, size_
     return parts->positions ? parts->positions[index] : index;
 }
 
+static inline double medea_parts_level(const medea_series_parts *parts, size_t index)
+{
+    return parts->values[index] - parts->rest[index];
+}
+
 void medea_parts_add_property(medea_series_parts *parts, medea_property property);
 void medea_parts_add_change(medea_series_parts *parts, medea_change_point change);
 
 /** The nearest to `level` within the range of the given values in [from, to). A fit may reach where
  * no value does. */
 double medea_parts_within(const medea_series_parts *parts, double level, size_t from, size_t to);
-
-/** The level or line at `index`. */
-double medea_parts_level(const medea_series_parts *parts, size_t index);
 
 /** Finds the levels of the values, and the rest. False if memory runs out. */
 bool medea_parts_find_levels(medea_series_parts *parts);

@@ -1,8 +1,10 @@
 /* Fitting a pattern of a known period, and finding where it holds. */
+#include "base/sort.h"
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/period.h"
 #include "stats/summary.h"
 #include <complex.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,21 +40,6 @@ double medea_wave_refine(const double *values, size_t count, size_t seen, double
     return 1 / fmin(frequency, 0.5);
 }
 
-/* The mean of the middle half, which a stray value does not move. It reorders the values. */
-static double middle_mean(double *values, size_t count)
-{
-    double q[2], sum = 0, taken = 0;
-    if (count == 0)
-        return 0;
-    medea_select_quantiles(values, count, (const double[]){0.25, 0.75}, 2, q);
-    for (size_t i = 0; i < count; i++) {
-        const bool is_inside = values[i] >= q[0] && values[i] <= q[1];
-        sum += is_inside ? values[i] - q[0] : 0;
-        taken += is_inside;
-    }
-    return taken > 0 ? q[0] + sum / taken : (q[0] + q[1]) / 2;
-}
-
 static bool fit_pattern(const double *values, size_t count, const medea_cycle_period *period,
                         double *pattern)
 {
@@ -72,7 +59,8 @@ static bool fit_pattern(const double *values, size_t count, const medea_cycle_pe
         for (size_t t = phase; t < count; t += length)
             if (!isnan(values[t]))
                 alike[taken++] = values[t];
-        pattern[phase] = middle_mean(alike, taken);
+        medea_sort(alike, taken); /* a stray value does not move the mean of the middle half */
+        pattern[phase] = taken > 0 ? gsl_stats_trmean_from_sorted_data(0.25, alike, 1, taken) : 0;
     }
     free(alike);
     double usual; /* so that the level is that of an ordinary value */

@@ -52,8 +52,8 @@ static void add_change_of_spread(medea_series_parts *parts, size_t index)
                                                      right->to - 1, before, after, NAN,
                                                      .confidence = confidence});
     if (parts->levels.correlation < MEDEA_SLOW_CORRELATION) /* else a drift may pass for it */
-        medea_parts_add_change(
-            parts, (medea_change_point){right->from, MEDEA_PROPERTY_VARIABILITY, confidence});
+        medea_parts_add_change(parts, (medea_change_point){right->from, MEDEA_PROPERTY_VARIABILITY,
+                                                           confidence, fabs(after - before)});
 }
 
 /* Replaces each value by the square of its size's rank, as in Conover's test. */

@@ -1,6 +1,6 @@
 /* Each location shows a loop or none; the run's is the one that most of them agree on. */
+#include "trace/iterations/iterations.h"
 #include "store/runs.h"
-#include "trace/iterations/loop.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,29 +82,23 @@ medea_status medea_iterations_begin(medea_store *store, const medea_run *whole,
 {
     const size_t count = whole->location_count;
     const uint32_t named = name ? medea_run_find_region(whole, name, strlen(name)) : MEDEA_NONE;
-    *out = (medea_iterations){0};
+    *out = (medea_iterations){.whole = whole, .regions = regions, .named = named};
     if (name && named == MEDEA_NONE)
         return medea_fail(err, MEDEA_ERR_DATA, "%s has no region '%s'; `profile` lists them",
                           whole->name, name);
-    const medea_loop_search start = {
-        whole,
-        regions,
-        named,
-        .first_cells = medea_pool_take(&out->pool, count + 1, sizeof *start.first_cells),
-        .loops = medea_pool_take(&out->pool, count + 1, sizeof *start.loops),
-        .pools = medea_pool_take(&out->pool, count, sizeof *start.pools)};
+    out->first_cells = medea_pool_take(&out->pool, count + 1, sizeof *out->first_cells);
+    out->loops = medea_pool_take(&out->pool, count + 1, sizeof *out->loops);
+    out->pools = medea_pool_take(&out->pool, count, sizeof *out->pools);
     out->spans = medea_pool_take(&out->pool, count, sizeof *out->spans);
-    medea_loop_search *search = out->search =
-        out->pool.failed ? NULL : medea_pool_copy(&out->pool, &start, 1, sizeof start);
-    if (!search)
+    if (out->pool.failed)
         return medea_fail_memory(err);
     size_t cell_count = 0;
     const medea_status status =
-        medea_store_load_profile(store, whole, &search->cells, &cell_count, err);
+        medea_store_load_profile(store, whole, &out->cells, &cell_count, err);
     for (size_t i = 0; i < cell_count; i++)
-        search->first_cells[search->cells[i].location + 1]++;
+        out->first_cells[out->cells[i].location + 1]++;
     for (size_t i = 0; i < count; i++)
-        search->first_cells[i + 1] += search->first_cells[i];
+        out->first_cells[i + 1] += out->first_cells[i];
     return status;
 }
 
@@ -126,13 +120,13 @@ static void keep_window(medea_iterations *self, const medea_run *run, size_t typ
 
 bool medea_iterations_agree(medea_iterations *iterations, const medea_run *run)
 {
-    medea_loop_search *search = iterations->search;
-    const size_t typical = typical_location(search->run, search->loops, &iterations->pool);
-    free(search->cells);
-    search->cells = NULL;
-    iterations->loop = search->loops[typical];
+    const size_t typical =
+        typical_location(iterations->whole, iterations->loops, &iterations->pool);
+    free(iterations->cells);
+    iterations->cells = NULL;
+    iterations->loop = iterations->loops[typical];
     if (iterations->loop.count > 0) {
-        share_spans(search->run, search->loops, typical, iterations);
+        share_spans(iterations->whole, iterations->loops, typical, iterations);
         keep_window(iterations, run, typical);
     }
     return !iterations->pool.failed;
@@ -140,11 +134,9 @@ bool medea_iterations_agree(medea_iterations *iterations, const medea_run *run)
 
 void medea_iterations_release(medea_iterations *iterations)
 {
-    medea_loop_search *search = iterations->search;
-    for (size_t i = 0; search && i < search->run->location_count; i++)
-        medea_pool_release(&search->pools[i]);
-    if (search)
-        free(search->cells);
+    for (size_t i = 0; iterations->pools && i < iterations->whole->location_count; i++)
+        medea_pool_release(&iterations->pools[i]);
+    free(iterations->cells);
     medea_pool_release(&iterations->pool);
     *iterations = (medea_iterations){0};
 }

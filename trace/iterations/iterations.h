@@ -1,6 +1,7 @@
 /* The iterations of a trace's main loop: when each begins and ends, on each location. */
 #ifndef MEDEA_TRACE_ITERATIONS_ITERATIONS_H
 #define MEDEA_TRACE_ITERATIONS_ITERATIONS_H
+#include "base/sink.h"
 #include "trace/regions/regions.h"
 #include "trace/walk/walk.h"
 
@@ -25,7 +26,15 @@ typedef struct {
     const medea_span **spans; /* by location: its own, or another's if it does not show the loop;
                                  NULL if its events end early */
     size_t first;             /* of a window: how many of the run's come before these */
-    struct medea_loop_search *search;
+
+    /* What the search goes by. */
+    const medea_run *whole;
+    const medea_regions *regions;
+    uint32_t named;            /* the region that the user chose, or MEDEA_NONE */
+    medea_profile_cell *cells; /* of the run's profile */
+    size_t *first_cells;       /* by location, and one more */
+    medea_loop *loops;         /* by location; the count is 0 where there is none */
+    medea_pool *pools;         /* the owners of their arrays */
     medea_pool pool;
 } medea_iterations;
 

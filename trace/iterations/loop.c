@@ -1,5 +1,6 @@
-#include "trace/iterations/loop.h"
+/* Finding the main loop in the events of one location. */
 #include "base/sort.h"
+#include "trace/iterations/iterations.h"
 #include "trace/iterations/repeats.h"
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 } mark;
 
 typedef struct {
-    const medea_loop_search *search;
+    const medea_iterations *search;
     path *paths;
     double management_ns; /* in MPI_Init and the like */
     int64_t waiting_ns;   /* in watched library calls so far */
@@ -38,7 +39,7 @@ static bool is_library_call(const reader *self, uint32_t callpath)
  * light only because it is rare is no helper. */
 static bool tells_structure(const reader *self, uint32_t callpath, const path *heaviest)
 {
-    const medea_run *run = self->search->run;
+    const medea_run *run = self->search->whole;
     if (self->search->regions->roles[run->callpaths[callpath].region].polls)
         return false;
     const path *own = &self->paths[callpath];
@@ -50,7 +51,7 @@ static bool tells_structure(const reader *self, uint32_t callpath, const path *h
 static void watch_rare_paths(reader *self)
 {
     enum { FEWEST_VISITS = 3 };
-    const medea_run *run = self->search->run;
+    const medea_run *run = self->search->whole;
     for (size_t i = run->callpath_count; i-- > 0;)
         if (run->callpaths[i].parent != MEDEA_NONE)
             self->paths[run->callpaths[i].parent].holds_watched |=
@@ -67,8 +68,8 @@ static void watch_rare_paths(reader *self)
 
 static void choose_paths(reader *self, uint32_t location)
 {
-    const medea_loop_search *search = self->search;
-    const medea_run *run = search->run;
+    const medea_iterations *search = self->search;
+    const medea_run *run = search->whole;
     const uint32_t time = medea_run_find_metric(run, "time");
     const uint32_t visits = medea_run_find_metric(run, "visits");
     path heaviest = {0};
@@ -158,7 +159,8 @@ static void take_batch(void *state, medea_walk *walk)
 /* Of several marked loops, the one that takes the most time. */
 static medea_loop marked_loop(reader *self, medea_pool *pool)
 {
-    int64_t *totals = medea_pool_take(&self->pool, self->search->run->region_count, sizeof *totals);
+    int64_t *totals =
+        medea_pool_take(&self->pool, self->search->whole->region_count, sizeof *totals);
     medea_loop loop = {medea_pool_take(pool, self->mark_count, sizeof(medea_span)), 0,
                        medea_pool_take(pool, self->mark_count, sizeof(int64_t)), MEDEA_LOOP_MARKED,
                        .region = self->marks->region};
@@ -187,7 +189,7 @@ static medea_loop visits_loop(const reader *self, uint32_t callpath, medea_pool 
         const medea_loop_call *call = &self->calls[i];
         if (callpath == MEDEA_NONE || call->callpath == callpath) {
             loop.spans[loop.count++] = (medea_span){call->enter_ns, call->leave_ns};
-            loop.region = self->search->run->callpaths[call->callpath].region;
+            loop.region = self->search->whole->callpaths[call->callpath].region;
         }
     }
     return loop;
@@ -215,23 +217,18 @@ static medea_loop heaviest_loop(const reader *self, medea_pool *pool)
 
 /* The time between two iterations' calls goes to the later one if that begins with a library call,
  * whose computation it is; else to the earlier one. The odd one out gets the usual time. */
-static void close_gaps(reader *self, medea_loop *loop, bool leads, int64_t room_ns)
+static void close_gaps(medea_loop *loop, bool leads, int64_t room_ns)
 {
     medea_span *spans = loop->spans;
-    double *gaps = medea_pool_take(&self->pool, loop->count, sizeof *gaps), usual = 0;
-    for (size_t i = 1; gaps && i < loop->count; i++) {
-        gaps[i - 1] = (double)(spans[i].start_ns - spans[i - 1].end_ns);
-        if (leads)
-            spans[i].start_ns = spans[i - 1].end_ns;
-        else
-            spans[i - 1].end_ns = spans[i].start_ns;
+    double gaps[9]; /* the nearest to it */
+    const size_t near = MEDEA_MIN(loop->count - 1, MEDEA_COUNT(gaps));
+    for (size_t i = 1; i < loop->count; i++) {
+        if (i <= near || !leads)
+            gaps[i % near] = (double)(spans[i].start_ns - spans[i - 1].end_ns);
+        spans[i].start_ns = spans[i - 1].end_ns = leads ? spans[i - 1].end_ns : spans[i].start_ns;
     }
-    const size_t near = MEDEA_MIN(loop->count - 1, 9);
-    if (gaps) {
-        gaps += leads ? 0 : loop->count - 1 - near;
-        medea_sort(gaps, near);
-        usual = medea_quantile(gaps, near, 0.5);
-    }
+    medea_sort(gaps, near);
+    const double usual = medea_quantile(gaps, near, 0.5);
     if (leads)
         spans->start_ns -= MEDEA_MIN((int64_t)usual, room_ns);
     else
@@ -250,27 +247,17 @@ static medea_loop repeated_loop(reader *self, const medea_location *location, me
                        found.count,
                        NULL,
                        found.length == 1 && !leads ? MEDEA_LOOP_REGION : MEDEA_LOOP_CALLS,
-                       self->search->run->callpaths[first].region,
+                       self->search->whole->callpaths[first].region,
                        .calls = found.length};
     if (!loop.spans)
         return (medea_loop){0};
     for (size_t i = 0; i < found.count; i++)
         loop.spans[i] = (medea_span){self->calls[found.firsts[i]].enter_ns,
                                      self->calls[found.firsts[i + 1] - 1].leave_ns};
-    close_gaps(self, &loop, leads,
+    close_gaps(&loop, leads,
                leads ? loop.spans->start_ns
                      : location->last_ns - loop.spans[loop.count - 1].end_ns);
     return loop;
-}
-
-/* A loop that nobody pointed out must be a fair part of the run. */
-static medea_loop unmarked_loop(reader *self, const medea_location *location, medea_pool *pool)
-{
-    const medea_loop loop = repeated_loop(self, location, pool);
-    const double active_ns = (double)(location->last_ns - location->first_ns) - self->management_ns;
-    const bool matters = loop.count > 0 && (double)(loop.spans[loop.count - 1].end_ns -
-                                                    loop.spans->start_ns) > active_ns / 10;
-    return matters ? loop : (medea_loop){0};
 }
 
 static void begin(void *state, void *context, medea_walk *walk)
@@ -289,7 +276,13 @@ static medea_loop best_loop(reader *self, const medea_location *location, medea_
         return visits_loop(self, MEDEA_NONE, pool);
     if (self->mark_count > 0)
         return marked_loop(self, pool);
-    return self->call_count > 0 ? unmarked_loop(self, location, pool) : (medea_loop){0};
+    /* A loop that nobody pointed out must be a fair part of the run. */
+    const medea_loop loop =
+        self->call_count > 0 ? repeated_loop(self, location, pool) : (medea_loop){0};
+    const double active_ns = (double)(location->last_ns - location->first_ns) - self->management_ns;
+    const bool matters = loop.count > 0 && (double)(loop.spans[loop.count - 1].end_ns -
+                                                    loop.spans->start_ns) > active_ns / 10;
+    return matters ? loop : (medea_loop){0};
 }
 
 static void end(void *state, medea_walk *walk)
@@ -310,5 +303,5 @@ static void end(void *state, medea_walk *walk)
 
 medea_consumer medea_iterations_finder(medea_iterations *iterations)
 {
-    return (medea_consumer){iterations->search, sizeof(reader), begin, take_batch, .end = end};
+    return (medea_consumer){iterations, sizeof(reader), begin, take_batch, .end = end};
 }
