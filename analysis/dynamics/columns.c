@@ -3,9 +3,9 @@
 #include "analysis/dynamics/review.h"
 #include "base/groups.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "base/untimed.h"
 #include "stats/dynamics/outliers.h"
-#include <string.h>
 
 /* Of a series' magnitude: a smaller change does not matter on a monitor, or in a time. Any other
  * column may count from anywhere, so there it must also be less than the noise. */
@@ -18,13 +18,13 @@ typedef struct {
     size_t count;
 } part;
 
-static const double *values_of(medea_review *review, const medea_column *column, const part *rows)
+static const double *values_of(medea_review *review, const medea_column *column, part rows)
 {
-    if (!rows->rows && column->type == MEDEA_REAL)
+    if (!rows.rows && column->type == MEDEA_REAL)
         return column->reals;
-    double *values = medea_pool_take(&review->pool, rows->count, sizeof *values);
-    for (size_t i = 0; values && i < rows->count; i++)
-        values[i] = medea_column_number(column, rows->rows ? rows->rows[i] : i);
+    double *values = medea_pool_take(&review->pool, rows.count, sizeof *values);
+    for (size_t i = 0; values && i < rows.count; i++)
+        values[i] = medea_column_number(column, rows.rows ? rows.rows[i] : i);
     return values;
 }
 
@@ -45,32 +45,24 @@ static void check_times(medea_review *review, const double *times, size_t count,
     if (backwards > 0)
         medea_warn(result,
                    "'%s' runs backwards %zu time%s; the %ss are taken in the order that they have",
-                   column, backwards, backwards == 1 ? "" : "s", review->noun);
+                   column, backwards, medea_plural(backwards), review->noun);
     else if (gaps > 0)
         medea_warn(
             result,
             "'%s' has %zu gap%s, the longest of %s before %s %zu; what happened then is unknown, "
             "and the %ss are taken as if they followed each other",
-            column, gaps, gaps == 1 ? "" : "s", medea_show_seconds(steps[longest]), review->noun,
+            column, gaps, medea_plural(gaps), medea_show_seconds(steps[longest]), review->noun,
             longest, review->noun);
 }
 
-static const medea_column *time_column(const medea_table *table)
-{
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].unit == MEDEA_UNIT_INSTANT)
-            return &table->columns[i];
-    return NULL;
-}
-
 /* A column that numbers the iterations, such as `iteration` or `step`, names them in sentences. */
-static const int64_t *numbers_of(medea_review *review, const medea_table *table, const part *rows)
+static const int64_t *numbers_of(medea_review *review, const medea_table *table, part rows)
 {
     const medea_column *column = medea_table_find(table, "iteration");
     column = column ? column : medea_table_find(table, "step");
     const double *values = column ? values_of(review, column, rows) : NULL;
-    int64_t *numbers = values ? medea_pool_take(&review->pool, rows->count, sizeof *numbers) : NULL;
-    for (size_t i = 0; numbers && i < rows->count; i++) {
+    int64_t *numbers = values ? medea_pool_take(&review->pool, rows.count, sizeof *numbers) : NULL;
+    for (size_t i = 0; numbers && i < rows.count; i++) {
         if (!(fabs(values[i]) < 1e18) || values[i] != floor(values[i]) ||
             (i > 0 && values[i] <= values[i - 1]))
             return NULL;
@@ -101,7 +93,7 @@ static part in_order_of_time(medea_review *review, const medea_column *clock, pa
                              medea_result *result)
 {
     const double earliest_date = 1e8; /* 1973 */
-    const double *times = values_of(review, clock, &rows);
+    const double *times = values_of(review, clock, rows);
     bool are_dates = true, rises = false, falls = false;
     for (size_t i = 0; times && i < rows.count; i++) {
         are_dates &= times[i] > earliest_date;
@@ -124,27 +116,29 @@ static part in_order_of_time(medea_review *review, const medea_column *clock, pa
     return (part){rows.name, order, rows.count};
 }
 
-static void add_courses(medea_review *review, const medea_dataset *data, const part *given,
+static void add_courses(medea_review *review, const medea_dataset *data, part rows,
                         medea_result *result)
 {
-    const medea_column *clock = time_column(data->table);
-    const part ordered = clock ? in_order_of_time(review, clock, *given, result) : *given;
-    const part *rows = &ordered;
+    const medea_column *clock = NULL;
+    for (size_t i = data->table->column_count; i-- > 0;)
+        clock =
+            data->table->columns[i].unit == MEDEA_UNIT_INSTANT ? &data->table->columns[i] : clock;
+    rows = clock ? in_order_of_time(review, clock, rows, result) : rows;
     const double *times =
         clock && !medea_is_untimed(data->run) ? values_of(review, clock, rows) : NULL;
     const int64_t *numbers = numbers_of(review, data->table, rows);
     if (numbers)
         review->noun = "iteration";
     if (times)
-        check_times(review, times, rows->count, clock->name, result);
+        check_times(review, times, rows.count, clock->name, result);
     for (size_t i = 0; i < data->chosen_count; i++) {
         const medea_column *column = data->chosen[i];
         const char *name =
-            rows->name ? medea_pool_format(&review->pool, "%s of %s", column->name, rows->name)
-                       : column->name;
+            rows.name ? medea_pool_format(&review->pool, "%s of %s", column->name, rows.name)
+                      : column->name;
         medea_review_add_course(
             review, (medea_course){name, name, MEDEA_COURSE_COLUMN, unit_of(column),
-                                   values_of(review, column, rows), rows->count, numbers, times,
+                                   values_of(review, column, rows), rows.count, numbers, times,
                                    .callpath = MEDEA_NONE, .metric = column->name});
     }
 }
@@ -228,14 +222,14 @@ medea_status medea_review_columns(medea_review *review, const medea_dataset *dat
         divider ? medea_groups_find(data->table, divider, &review->pool) : (medea_groups){0};
     review->is_divided = divider != NULL;
     if (!divider)
-        add_courses(review, data, &(part){.count = data->table->row_count}, result);
+        add_courses(review, data, (part){.count = data->table->row_count}, result);
     else if (groups.ungrouped > 0)
         medea_warn(result, "%zu %ss have no %s, and are left out", groups.ungrouped, data->noun,
                    divider->name);
     for (const medea_group *group = groups.items; divider && group < groups.items + groups.count;
          group++) {
         const char *name = medea_pool_format(&review->pool, "%s %s", divider->name, group->name);
-        add_courses(review, data, &(part){name, group->rows, group->row_count}, result);
+        add_courses(review, data, (part){name, group->rows, group->row_count}, result);
     }
     status = medea_review_examine(review, 1, err);
     for (size_t i = 0; status == MEDEA_OK && i < review->course_count; i++)

@@ -15,14 +15,17 @@ static medea_status add_details(medea_review *review, size_t count,
     return review->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
+static const char *too_few(const char *noun, size_t count, medea_result *result)
+{
+    return medea_pool_format(&result->pool, "there are too few %ss: %zu, and it takes %d or more",
+                             noun, count, MEDEA_SHORTEST_SERIES);
+}
+
 static medea_status say_too_little(const medea_stored_run *stored, size_t count, bool in_report,
                                    medea_result *result, medea_error *err)
 {
     const char *reason =
-        count == 0 ? medea_history_absence(stored)
-                   : medea_pool_format(&result->pool,
-                                       "there are too few iterations: %zu, and it takes %d or more",
-                                       count, MEDEA_SHORTEST_SERIES);
+        count == 0 ? medea_history_absence(stored) : too_few("iteration", count, result);
     if (in_report)
         return medea_fail(err, MEDEA_ERR_DATA, "%s", reason);
     medea_headline(result, "How %s changes over time cannot be told, since %s.", stored->run->name,
@@ -83,9 +86,7 @@ medea_status medea_dynamics_of_columns(const medea_dataset *data,
     for (size_t i = 0; i < review.course_count; i++)
         longest = MEDEA_MAX(longest, review.courses[i].count);
     if (status == MEDEA_OK && options->in_report && longest < MEDEA_SHORTEST_SERIES)
-        status =
-            medea_fail(err, MEDEA_ERR_DATA, "there are too few %ss: %zu, and it takes %d or more",
-                       data->noun, longest, MEDEA_SHORTEST_SERIES);
+        status = medea_fail(err, MEDEA_ERR_DATA, "%s", too_few(data->noun, longest, result));
     if (status == MEDEA_OK) {
         medea_tell_findings(&review, result);
         status = add_details(&review, longest, options, result, err);

@@ -3,7 +3,10 @@
 #include "analysis/dynamics/magnitude.h"
 #include "analysis/dynamics/telling.h"
 
-enum { MOST_LISTED = 10000 }; /* more would drown the rest of the JSON */
+enum {
+    MOST_LISTED = 10000, /* more would drown the rest of the JSON */
+    SHORTEST_CYCLE = 10  /* that has room for two phases */
+};
 
 /* Phases differ by this share of an iteration's time, or of a column's magnitude. */
 static const double least_difference = 0.05;
@@ -25,6 +28,7 @@ static size_t choose_series(const medea_review *review, medea_phase_series *out)
         const medea_course *course = &review->courses[sighting->course];
         const medea_property_kind kind = sighting->property.kind;
         if (kind == MEDEA_PROPERTY_PEAK || kind == MEDEA_PROPERTY_VARIABILITY ||
+            (kind == MEDEA_PROPERTY_PERIODIC && sighting->property.period < SHORTEST_CYCLE) ||
             (review->history && (sighting->lead != i || course->role > MEDEA_COURSE_WHOLE)))
             continue;
         size_t known = 0;

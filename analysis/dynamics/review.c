@@ -134,16 +134,19 @@ static void gather(medea_review *review, size_t lead, size_t count, size_t *last
     }
 }
 
-/* Whether a much weightier change in time goes with a sighting, which then is not its cause. */
-static bool is_overshadowed(const medea_review *review, size_t index)
+/* Of those that happen with sighting `index`, the one that comes first as a cause, unless it weighs
+ * under a quarter as much. A wait state or a count leads only where no time changes with it. */
+static size_t cause_of(const medea_review *review, size_t index, size_t count)
 {
-    const medea_sighting *own = &review->sightings[index];
-    for (const medea_sighting *other = review->sightings; other->weight > 4 * own->weight; other++)
-        if (other->lead == SIZE_MAX && review->courses[other->course].role <= MEDEA_COURSE_WHOLE &&
-            medea_properties_coincide(&own->property, &other->property,
-                                      review->courses[own->course].count))
-            return true;
-    return false;
+    const medea_sighting *own = &review->sightings[index], *best = own;
+    const medea_course *courses = review->courses;
+    const double least = courses[own->course].role <= MEDEA_COURSE_WHOLE ? own->weight / 4 : 0;
+    for (const medea_sighting *at = own; at < review->sightings + count && at->weight >= least;
+         at++)
+        if (at->lead == SIZE_MAX && courses[at->course].role < courses[best->course].role &&
+            goes_with(review, at, own))
+            best = at;
+    return (size_t)(best - review->sightings);
 }
 
 void medea_review_rank(medea_review *review)
@@ -159,15 +162,9 @@ void medea_review_rank(medea_review *review)
         if (is_stair_with(review, &review->sightings[i], &review->sightings[i]))
             find_staircase(review, i, count);
     qsort(review->sightings, count, sizeof *review->sightings, compare_sightings);
-    for (medea_course_role role = 0; role <= MEDEA_COURSE_COLUMN; role++)
-        for (size_t i = 0; i < count; i++)
-            if (review->sightings[i].lead == SIZE_MAX &&
-                review->courses[review->sightings[i].course].role == role &&
-                (role >= MEDEA_COURSE_WHOLE || !is_overshadowed(review, i)))
-                gather(review, i, count, last_event);
     for (size_t i = 0; i < count; i++)
-        if (review->sightings[i].lead == SIZE_MAX)
-            review->sightings[i].lead = i;
+        while (review->sightings[i].lead == SIZE_MAX)
+            gather(review, cause_of(review, i, count), count, last_event);
 }
 
 void medea_review_release(medea_review *review)

@@ -169,12 +169,8 @@ void medea_tell_event(const medea_review *review, size_t lead, medea_text *text)
 {
     medea_pool pool = {0};
     const medea_sighting *sighting = &review->sightings[lead];
-    const teller self = {review,
-                         lead,
-                         sighting->stair_count ? &sighting->staircase : &sighting->property,
-                         &review->courses[sighting->course],
-                         text,
-                         &pool};
+    const medea_property *told = sighting->stair_count ? &sighting->staircase : &sighting->property;
+    const teller self = {review, lead, told, &review->courses[sighting->course], text, &pool};
     const medea_run *run = review->history ? review->history->run : NULL;
     medea_text_add(text, self.course->subject);
     add_movement(&self, sighting->stair_count);

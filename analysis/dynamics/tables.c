@@ -100,14 +100,12 @@ size_t medea_leading_courses(medea_review *review, medea_course **out)
 {
     size_t count = review->history ? add_leading(review, review->courses, out, 0) : 0;
     for (size_t i = 0; i < review->sighting_count && count < MEDEA_MOST_LEADING; i++) {
-        const medea_sighting *sighting = &review->sightings[i];
-        if (!review->history ||
-            (sighting->lead == i && sighting->property.kind != MEDEA_PROPERTY_PEAK))
-            count = add_leading(review, &review->courses[sighting->course], out, count);
+        const medea_sighting *at = &review->sightings[i];
+        if (!review->history || (at->lead == i && at->property.kind != MEDEA_PROPERTY_PEAK))
+            count = add_leading(review, &review->courses[at->course], out, count);
     }
-    for (size_t i = 0; !review->history && i < review->course_count && count < MEDEA_MOST_LEADING;
-         i++)
-        if (review->courses[i].behaviour.stretch_count > 0)
+    for (size_t i = 0; !review->history && i < review->course_count; i++)
+        if (count < MEDEA_MOST_LEADING && review->courses[i].behaviour.stretch_count > 0)
             count = add_leading(review, &review->courses[i], out, count);
     return count;
 }

@@ -21,8 +21,8 @@ double medea_parts_within(const medea_series_parts *parts, double level, size_t 
 {
     double low = INFINITY, high = -INFINITY;
     for (size_t t = from; t < to && !(low <= level && level <= high); t++) {
-        low = fmin(low, parts->given[medea_parts_position(parts, t)] / parts->scale);
-        high = fmax(high, parts->given[medea_parts_position(parts, t)] / parts->scale);
+        low = fmin(low, parts->given[t]);
+        high = fmax(high, parts->given[t]);
     }
     return fmin(fmax(level, low), high);
 }
@@ -31,7 +31,7 @@ static double area_above(const medea_series_parts *parts, double level)
 {
     double area = 0;
     for (size_t t = 0; t < parts->count; t++)
-        area += fmax(parts->given[medea_parts_position(parts, t)] / parts->scale - level, 0);
+        area += fmax(parts->given[t] - level, 0);
     return area;
 }
 
@@ -52,8 +52,8 @@ void medea_parts_add_property(medea_series_parts *parts, medea_property property
     property.after = fabs(property.after) <= parts->rounding ? 0 : property.after;
     if (fabs(property.after - property.before) <= parts->rounding)
         return;
-    property.from = medea_parts_position(parts, property.from);
-    property.to = medea_parts_position(parts, property.to);
+    property.from = parts->positions[property.from];
+    property.to = parts->positions[property.to];
     if (medea_reserve(out->properties, parts->property_capacity, out->property_count + 1))
         out->properties[out->property_count++] = property;
     else
@@ -68,7 +68,7 @@ void medea_parts_add_change(medea_series_parts *parts, medea_change_point change
         return;
     }
     change.size *= parts->scale;
-    change.index = medea_parts_position(parts, change.index);
+    change.index = parts->positions[change.index];
     size_t at = out->change_count++;
     for (; at > 0 && out->changes[at - 1].index > change.index; at--)
         out->changes[at] = out->changes[at - 1];
@@ -77,10 +77,9 @@ void medea_parts_add_change(medea_series_parts *parts, medea_change_point change
 
 bool medea_parts_find_levels(medea_series_parts *parts)
 {
-    const medea_levels_options options = {medea_widest_peak(parts->count) + 1,
-                                          .series_count = parts->series_count};
-    medea_tame_outliers(parts->values, parts->count, options.shortest - 1, parts->tamed);
-    if (!medea_levels_find(parts->tamed, parts->count, &options, &parts->pool, &parts->levels))
+    const medea_levels_options options = {medea_widest_peak(parts->count) + 1, parts->series_count,
+                                          .tames = true};
+    if (!medea_levels_find(parts->values, parts->count, &options, &parts->pool, &parts->levels))
         return false;
     const medea_stretch *at = parts->levels.stretches;
     for (size_t t = 0; t < parts->count; t++) {
@@ -91,28 +90,24 @@ bool medea_parts_find_levels(medea_series_parts *parts)
     return true;
 }
 
-/* Copies the known values, scaled by a power of two so that their squares fit. Returns the scale,
- * or 0 if they are all the same. */
-static double take_values(medea_series_parts *parts, const double *values, size_t count)
+/* Copies the known values, scaled by a power of two so that their squares fit. False if they are
+ * all the same. */
+static bool take_values(medea_series_parts *parts, const double *values, size_t count)
 {
     double low = INFINITY, high = -INFINITY;
     for (size_t t = 0, taken = 0; t < count; t++) {
-        if (!isfinite(values[t]))
-            continue;
-        if (parts->positions)
-            parts->positions[taken] = t;
-        parts->values[taken++] = values[t];
-        low = MEDEA_MIN(low, values[t]);
-        high = MEDEA_MAX(high, values[t]);
+        if (isfinite(values[t])) {
+            parts->positions[taken++] = t;
+            low = MEDEA_MIN(low, values[t]);
+            high = MEDEA_MAX(high, values[t]);
+        }
     }
-    if (low == high)
-        return 0;
-    const double scale = ldexp(1, ilogb(fmax(fabs(low), fabs(high))));
+    parts->scale = low < high ? ldexp(1, ilogb(fmax(fabs(low), fabs(high)))) : 1;
     for (size_t t = 0; t < parts->count; t++)
-        parts->values[t] /= scale;
-    const double range = high / scale - low / scale;
+        parts->given[t] = parts->values[t] = values[parts->positions[t]] / parts->scale;
+    const double range = high / parts->scale - low / parts->scale;
     parts->rounding = fmax(1e-9 * range, 1e-14);
-    return range > 1e-12 ? scale : 0;
+    return range > 1e-12;
 }
 
 static void hand_over(medea_series_parts *parts)
@@ -126,8 +121,8 @@ static void hand_over(medea_series_parts *parts)
     parts->pool.failed |= !out->stretches;
     for (size_t i = 0; out->stretches && i < parts->levels.count; i++) {
         const medea_stretch *found = &parts->levels.stretches[i];
-        const size_t from = medea_parts_position(parts, found->from);
-        const size_t last = medea_parts_position(parts, found->to - 1);
+        const size_t from = parts->positions[found->from];
+        const size_t last = parts->positions[found->to - 1];
         out->stretches[out->stretch_count++] = (medea_stretch){
             from, last + 1, found->mean * scale,
             found->slope * scale * (double)(found->to - 1 - found->from) / (double)(last - from)};
@@ -149,22 +144,17 @@ bool medea_behaviour_find(const double *values, size_t count, size_t series_coun
     if (out->known < MEDEA_SHORTEST_SERIES)
         return true;
     medea_series_parts parts = {out->known, .series_count = fmax((double)series_count, 1),
-                                .given = values, .out = out};
-    if (out->known < count)
-        parts.positions = medea_pool_take(&parts.pool, parts.count, sizeof *parts.positions);
+                                .out = out};
+    parts.positions = medea_pool_take(&parts.pool, parts.count, sizeof *parts.positions);
+    parts.given = medea_pool_take(&parts.pool, parts.count, sizeof *parts.given);
     parts.values = medea_pool_take(&parts.pool, parts.count, sizeof *parts.values);
-    parts.tamed = medea_pool_take(&parts.pool, parts.count, sizeof *parts.tamed);
     parts.rest = medea_pool_take(&parts.pool, parts.count, sizeof *parts.rest);
-    parts.scale = parts.pool.failed ? 0 : take_values(&parts, values, count);
     static void (*const steps[])(medea_series_parts *) = {
         medea_parts_take_periods, medea_parts_add_movements, medea_parts_add_variability,
-        medea_parts_add_peaks, medea_parts_drop_echoes};
-    if (parts.scale > 0 && medea_parts_find_levels(&parts)) {
+        medea_parts_add_peaks,    medea_parts_drop_echoes,   hand_over};
+    if (!parts.pool.failed && take_values(&parts, values, count) && medea_parts_find_levels(&parts))
         for (size_t i = 0; i < MEDEA_COUNT(steps) && !parts.pool.failed; i++)
             steps[i](&parts);
-        if (!parts.pool.failed)
-            hand_over(&parts);
-    }
     const bool had_memory = !parts.pool.failed;
     medea_pool_release(&parts.pool);
     return had_memory;

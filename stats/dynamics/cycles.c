@@ -2,24 +2,10 @@
  * are found again. */
 #include "stats/dynamics/parts.h"
 #include "stats/dynamics/period.h"
-#include "stats/summary.h"
 
 enum { MOST_PERIODS = 3, FEW_CYCLES = 8 };
 
 static const double about_as_good = 1.3; /* the ratio of two fits' errors that noise may make */
-
-/* Fills `spaced`, which has the gaps, with the values less their levels, or less one line. */
-static void lay_out(medea_series_parts *parts, bool by_line, double *spaced, size_t length)
-{
-    const medea_stretch line = {0, parts->count,
-                                by_line ? medea_moments_of(parts->tamed, parts->count).mean : 0,
-                                parts->levels.slope};
-    for (size_t t = 0; parts->positions && t < length; t++)
-        spaced[t] = NAN;
-    for (size_t t = 0; t < parts->count; t++)
-        spaced[medea_parts_position(parts, t)] =
-            by_line ? parts->values[t] - medea_stretch_at(&line, (double)t) : parts->rest[t];
-}
 
 /* A pattern that is mostly at one level has the others as its excess; a wave has its trough. */
 static medea_property describe_pattern(const medea_series_parts *parts,
@@ -28,7 +14,7 @@ static medea_property describe_pattern(const medea_series_parts *parts,
     double low = INFINITY, high = -INFINITY, sum = 0, level = 0, known = 0;
     size_t top = 0, last = 0;
     for (size_t t = 0; t < parts->count; t++) {
-        const size_t position = medea_parts_position(parts, t);
+        const size_t position = parts->positions[t];
         const double value = pattern[position];
         if (position < period->from || position >= period->to)
             continue;
@@ -64,7 +50,7 @@ static reading read_levels(const medea_series_parts *parts, const double *spaced
     double by_line = 0, by_levels = 0, by_pattern = 0, sum = 0;
     size_t rises = 0;
     for (size_t t = 0; t < parts->count; t++) {
-        const size_t position = medea_parts_position(parts, t);
+        const size_t position = parts->positions[t];
         rises += t == at->to && at[1].mean > at->mean;
         at += t == at->to;
         by_line += pow(spaced[position], 2);
@@ -83,9 +69,12 @@ static reading read_levels(const medea_series_parts *parts, const double *spaced
 /* Finds a period in the values less their levels or one line, and takes its pattern out. */
 static reading take_period(medea_series_parts *parts, bool by_line, double *spaced, double *pattern)
 {
-    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
+    const size_t length = parts->positions[parts->count - 1] + 1;
     medea_cycle_period period = {0};
-    lay_out(parts, by_line, spaced, length);
+    for (size_t t = 0; t < parts->count; t++)
+        spaced[parts->positions[t]] =
+            by_line ? parts->values[t] - medea_stretch_at(&parts->levels.line, (double)t)
+                    : parts->rest[t];
     parts->pool.failed |=
         !medea_period_find(spaced, length, parts->series_count, &period) ||
         (period.period > 0 && !medea_period_fit(spaced, length, &period, pattern));
@@ -97,7 +86,7 @@ static reading take_period(medea_series_parts *parts, bool by_line, double *spac
         return STEPS;
     const reading found = by_line ? read_levels(parts, spaced, pattern, period.period) : CYCLES;
     for (size_t t = 0; found == CYCLES && t < parts->count; t++)
-        parts->values[t] -= pattern[medea_parts_position(parts, t)];
+        parts->values[t] -= pattern[parts->positions[t]];
     if (found == BOTH || (found == CYCLES && medea_parts_find_levels(parts)))
         medea_parts_add_property(parts, describe_pattern(parts, &period, pattern));
     return found;
@@ -105,9 +94,11 @@ static reading take_period(medea_series_parts *parts, bool by_line, double *spac
 
 void medea_parts_take_periods(medea_series_parts *parts)
 {
-    const size_t length = medea_parts_position(parts, parts->count - 1) + 1;
+    const size_t length = parts->positions[parts->count - 1] + 1;
     double *spaced = medea_pool_take(&parts->pool, length, sizeof *spaced);
     double *pattern = medea_pool_take(&parts->pool, length, sizeof *pattern);
+    for (size_t t = 0; spaced && t < length; t++)
+        spaced[t] = NAN; /* the gaps stay so */
     reading found = CYCLES;
     for (size_t i = 0; i < MOST_PERIODS && found == CYCLES && !parts->pool.failed; i++) {
         const bool may_hide_cycles = parts->levels.count >= MEDEA_LEAST_CYCLES;

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "stats/dynamics/noise.h"
 #include "stats/dynamics/outliers.h"
+#include "stats/dynamics/scales.h"
 #include "stats/dynamics/segment.h"
 #include "stats/summary.h"
 #include <string.h>
@@ -15,7 +16,7 @@ static const double safety_margin = 5;
 
 /* The shares of its variance that a change and a slope explain in a series that wanders. Like the
  * eye, they do not mind how many values there are. */
-static const medea_penalty main_movement = {0.04, 0.015};
+static const medea_penalty main_movement = {0.05, 0.02};
 
 enum { LONG_SERIES = 50000 }; /* whose penalties go in larger strides */
 
@@ -197,14 +198,11 @@ static double count_renewals(const medea_line_sums *lines)
 {
     enum { MOST_BLOCKS = 80 };
     const size_t blocks = MEDEA_MIN(lines->count, (size_t)MOST_BLOCKS);
-    double jumps = 0, squares = 0, last = 0;
+    double means[MOST_BLOCKS], jumps = 0, squares = 0;
+    medea_bin_means(lines->values, lines->count, means, blocks);
     for (size_t i = 0; i < blocks; i++) {
-        const double mean = medea_stretch_fit(lines, i * lines->count / blocks,
-                                              (i + 1) * lines->count / blocks, INFINITY)
-                                .mean;
-        jumps += i ? (mean - last) * (mean - last) : 0;
-        squares += mean * mean;
-        last = mean;
+        jumps += i > 0 ? pow(means[i] - means[i - 1], 2) : 0;
+        squares += pow(means[i], 2);
     }
     return (double)blocks * jumps / (2 * squares);
 }
@@ -220,12 +218,11 @@ static bool wanders(const search *self)
     if (count_renewals(self->found.lines) >= bar / (1 + log10(self->series_count)) ||
         (count > 1 && 2 * self->slopes < count)) /* mostly levels */
         return false;
-    /* Many lines only follow a curve. A few hold if their noise is fast, or often renews itself. */
-    static const double most_lines = 2, slow_inflation = 3, renewals_per_stretch = 10;
+    /* Lines hold if their noise is fast, or renews itself often in each. */
+    static const double slow_inflation = 3, renewals_per_stretch = 10;
     const double inflation = self->noise.long_run_variance / self->noise.variance;
-    return (double)self->slopes > most_lines ||
-           (inflation > slow_inflation &&
-            self->length / (2 * inflation) < renewals_per_stretch * (double)count);
+    return inflation > slow_inflation &&
+           self->length / (2 * inflation) < renewals_per_stretch * (double)count;
 }
 
 /* Returns the variance that the stretches are to be judged by. */
@@ -252,9 +249,7 @@ static double choose_stretches(search *self, double least, bool may_wander, mede
 bool medea_levels_find(const double *values, size_t count, const medea_levels_options *options,
                        medea_pool *pool, medea_levels *out)
 {
-    const medea_moments moments = medea_moments_of(values, count);
-    const double spread = moments.sd > 0 ? moments.sd : 1, length = (double)count;
-    const double margin = safety_margin + 2 * log(options->series_count);
+    const double length = (double)count, margin = safety_margin + 2 * log(options->series_count);
     search self = {
         .unit = {2 * log(length) + margin, options->only_levels ? INFINITY : log(length) + margin},
         .length = length,
@@ -262,16 +257,25 @@ bool medea_levels_find(const double *values, size_t count, const medea_levels_op
     medea_pool scratch = {0};
     medea_line_sums lines;
     double *standard = medea_pool_take(&scratch, count, sizeof *standard);
-    const double jitter = standard ? medea_jitter(values, count, standard) / spread : 0;
-    const double least = fmin(fmax(jitter * jitter, MEDEA_LEAST_VARIANCE), 1);
-    for (size_t t = 0; standard && t < count; t++)
+    pool->failed |= !standard;
+    if (!standard)
+        return false;
+    const double jitter = medea_jitter(values, count, standard);
+    if (options->tames)
+        values = medea_tame_outliers(values, count, options->shortest - 1, jitter, standard);
+    const medea_moments moments = medea_moments_of(values, count);
+    const double spread = moments.sd > 0 ? moments.sd : 1;
+    const double least = fmin(fmax(pow(jitter / spread, 2), MEDEA_LEAST_VARIANCE), 1);
+    for (size_t t = 0; t < count; t++)
         standard[t] = (values[t] - moments.mean) / spread;
-    if (standard && medea_lines_start(&lines, standard, count, &scratch) &&
+    if (medea_lines_start(&lines, standard, count, &scratch) &&
         medea_segmenter_start(&self.found, &lines, options->shortest, scaled(self.unit, least),
                               &scratch)) {
         const double variance = choose_stretches(&self, least, !options->only_levels, out);
         out->correlation = self.noise.correlation;
-        out->slope = medea_stretch_fit(&lines, 0, count, 0).slope * spread;
+        out->variance = self.noise.variance * spread * spread;
+        out->line = (medea_stretch){0, count, moments.mean,
+                                    medea_stretch_fit(&lines, 0, count, 0).slope * spread};
         out->count = self.found.count;
         out->joints = medea_pool_take(pool, out->count, sizeof *out->joints);
         if (out->joints)

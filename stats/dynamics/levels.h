@@ -17,8 +17,8 @@ typedef struct {
     medea_stretch *stretches;
     medea_joint *joints; /* joints[i] is at the start of stretch i; the first means nothing */
     size_t count;
-    double slope;       /* of one line through all */
-    double correlation; /* of what is left, at lag 1; 0 or more */
+    medea_stretch line;           /* one through all */
+    double variance, correlation; /* of what is left; the second at lag 1, and 0 or more */
 
     /* What is left never settles, like a random walk. Then no test can tell a change from noise:
      * the stretches are the series' main movements, and their confidences are NaN. */
@@ -29,9 +29,10 @@ typedef struct {
     size_t shortest;     /* stretch; 2 or more */
     double series_count; /* how many series share the chance of a false alarm; 1 or more */
     bool only_levels;    /* no slopes, and no wandering */
+    bool tames;          /* outliers first; the series must be twice as long as a stretch */
 } medea_levels_options;
 
-/** Takes finite values without gross outliers. `pool` owns the arrays. False if memory runs out. */
+/** Takes finite values. `pool` owns the arrays. False if memory runs out. */
 bool medea_levels_find(const double *values, size_t count, const medea_levels_options *options,
                        medea_pool *pool, medea_levels *out);
 

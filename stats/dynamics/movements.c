@@ -24,8 +24,7 @@ static double size_of_change(const medea_stretch *left, const medea_stretch *rig
 static bool jumps(const medea_series_parts *parts, size_t index)
 {
     const medea_stretch *right = &parts->levels.stretches[index], *left = right - 1;
-    const size_t missed =
-        medea_parts_position(parts, right->from) - medea_parts_position(parts, right->from - 1) - 1;
+    const size_t missed = parts->positions[right->from] - parts->positions[right->from - 1] - 1;
     const double jump = first_level(right) - last_level(left) - left->slope;
     return parts->levels.joints[index].jumps &&
            fabs(jump - left->slope * (double)missed) > fabs(jump) / 2;

@@ -59,6 +59,13 @@ static void running_median(const double *values, size_t count, size_t reach, dou
     }
 }
 
+double medea_rough_median(const double *values, size_t count)
+{
+    double median;
+    medea_rough_quantiles(values, count, false, &(double){0.5}, 1, &median);
+    return median;
+}
+
 double medea_rough_spread(const double *values, size_t count)
 {
     double decile;
@@ -73,10 +80,11 @@ double medea_jitter(const double *values, size_t count, double *scratch)
     return medea_rough_spread(scratch + 1, count - 1) / M_SQRT2;
 }
 
-void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out)
+double *medea_tame_outliers(const double *values, size_t count, size_t reach, double jitter,
+                            double *out)
 {
     const size_t last = count - 1 - reach;
-    const double margin = 2.5 * medea_jitter(values, count, out);
+    const double margin = 2.5 * jitter;
     running_median(values, count, reach, out);
     /* A trend goes on to the ends, where the medians stand still. */
     const double first_slope = (out[2 * reach] - out[reach]) / (double)reach;
@@ -89,6 +97,7 @@ void medea_tame_outliers(const double *values, size_t count, size_t reach, doubl
         const double high = out[t] + MEDEA_MAX(ahead, 0) + margin;
         out[t] = values[t] < low ? low : values[t] > high ? high : values[t];
     }
+    return out;
 }
 
 static double skewed(double skew, double z)

@@ -6,14 +6,18 @@
 /** The most values in a row that count as a peak, not as a level, in a series this long. */
 size_t medea_widest_peak(size_t count);
 
-/** Copies finite values to `out`, another array, pulling each to within 2.5 standard deviations
- * of the median of its `reach` neighbours on either side. Steps and trends pass unchanged. */
-void medea_tame_outliers(const double *values, size_t count, size_t reach, double *out);
+/** Copies finite values to `out`, another array, pulling each to within 2.5 times the `jitter` of
+ * the median of its `reach` neighbours on either side. Steps and trends pass unchanged. Returns
+ * `out`. */
+double *medea_tame_outliers(const double *values, size_t count, size_t reach, double jitter,
+                            double *out);
 
 /** The quantiles at `shares` of an even sample of at most a few thousand of the finite `values`,
  * or of their sizes. */
 void medea_rough_quantiles(const double *values, size_t count, bool of_sizes, const double *shares,
                            size_t share_count, double *out);
+
+double medea_rough_median(const double *values, size_t count);
 
 /** The standard deviation that a normal sample with the same eighth decile of sizes has. */
 double medea_rough_spread(const double *values, size_t count);

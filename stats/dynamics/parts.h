@@ -7,13 +7,12 @@
 /** All positions here count the known values only. */
 typedef struct {
     size_t count;
-    size_t *positions;   /* in the series with its gaps; NULL if it has none */
-    const double *given; /* with its gaps */
-    double scale;        /* that they are divided by here */
-    double *values;      /* less the patterns found so far */
-    double *tamed;       /* the same without outliers */
-    double *rest;        /* the values less the levels */
-    double rounding;     /* differences this small mean nothing */
+    size_t *positions; /* in the series with its gaps */
+    double scale;      /* that all values are divided by here */
+    double *given;
+    double *values;  /* less the patterns found so far */
+    double *rest;    /* the values less the levels */
+    double rounding; /* differences this small mean nothing */
     double series_count;
     medea_levels levels;
     medea_levels spreads; /* stretches of one variability */
@@ -22,11 +21,6 @@ typedef struct {
     size_t property_capacity, change_capacity;
     medea_pool pool; /* `failed` if any memory ran out */
 } medea_series_parts;
-
-static inline size_t medea_parts_position(const medea_series_parts *parts, size_t index)
-{
-    return parts->positions ? parts->positions[index] : index;
-}
 
 static inline double medea_parts_level(const medea_series_parts *parts, size_t index)
 {

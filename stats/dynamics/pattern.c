@@ -63,8 +63,7 @@ static bool fit_pattern(const double *values, size_t count, const medea_cycle_pe
         pattern[phase] = taken > 0 ? gsl_stats_trmean_from_sorted_data(0.25, alike, 1, taken) : 0;
     }
     free(alike);
-    double usual; /* so that the level is that of an ordinary value */
-    medea_rough_quantiles(pattern, length, false, &(double){0.5}, 1, &usual);
+    const double usual = medea_rough_median(pattern, length); /* the level of an ordinary value */
     for (size_t t = 0; t < count; t++)
         pattern[t] = t < length ? pattern[t] - usual : pattern[t - length];
     return true;

@@ -64,7 +64,7 @@ static void add_peaks_in(medea_series_parts *parts, const medea_stretch *stretch
             excess += rest[i] - tails.median;
             top = side * rest[i] > side * rest[top] ? i : top;
         }
-        const double value = parts->given[medea_parts_position(parts, top)] / parts->scale;
+        const double value = parts->given[top];
         if (!is_on_the_way(parts, top))
             medea_parts_add_property(
                 parts,

@@ -13,10 +13,9 @@ enum { LONGEST_WINDOW = 16384, LONGEST_PATTERN = 1024, BAND = 32 };
 static const double false_alarm_chance = 0.003;
 
 typedef struct {
-    double *power;  /* over the noise's at that frequency, so exponential with mean 1 in noise */
-    size_t size;    /* of the transform: power[k] is at k / size cycles a value */
-    size_t count;   /* of values */
-    double freedom; /* of the estimate of the noise's power */
+    double *power; /* over the noise's at that frequency, so exponential with mean 1 in noise */
+    size_t size;   /* of the transform: power[k] is at k / size cycles a value */
+    size_t count;  /* of values */
 } spectrum;
 
 /* Takes out the correlation at lag 1, and clips, so that no few values make a period. */
@@ -34,13 +33,6 @@ static void whiten(const double *values, size_t count, double *out)
     out[0] = (out[0] - moments.mean) * sqrt(1 - correlation * correlation);
 }
 
-static double median_power(const double *power, size_t from, size_t to)
-{
-    double median;
-    medea_rough_quantiles(power + from, to - from, false, &(double){0.5}, 1, &median);
-    return median / M_LN2;
-}
-
 /* Divides the power by its median nearby, or by that of all frequencies if that is more. */
 static void divide_by_background(spectrum *self, double *backgrounds)
 {
@@ -49,34 +41,15 @@ static void divide_by_background(spectrum *self, double *backgrounds)
     double least = 0;
     for (size_t k = 1; k <= half; k++)
         least += 1e-6 * self->power[k] / (double)half;
-    least = fmax(least, median_power(self->power, 1, half + 1));
+    least = fmax(least, medea_rough_median(self->power + 1, half) / M_LN2);
     for (size_t band = 0; band <= half / step + 1; band++) {
         const size_t to = MEDEA_MIN(band * step + step, half + 1);
         const size_t from = to - MEDEA_MIN(to - 1, band ? 2 * step : step);
-        backgrounds[band] = fmax(median_power(self->power, from, to), least);
+        backgrounds[band] = fmax(medea_rough_median(self->power + from, to - from) / M_LN2, least);
     }
     for (size_t k = 1; k <= half; k++)
         self->power[k] =
             least > 0 ? self->power[k] / fmax(backgrounds[k / step], backgrounds[k / step + 1]) : 0;
-    self->freedom = fmin((double)self->count / 4, BAND);
-}
-
-static bool make_spectrum(const double *values, size_t count, spectrum *out)
-{
-    size_t size = 16;
-    while (size < 2 * count) /* padded, so that a peak between two frequencies is not lost */
-        size *= 2;
-    double *data = calloc(size, sizeof *data);
-    if (!data)
-        return false;
-    whiten(values, count, data);
-    gsl_fft_real_radix2_transform(data, 1, size);
-    for (size_t k = 1; k < size / 2; k++)
-        data[k] = data[k] * data[k] + data[size - k] * data[size - k];
-    data[size / 2] *= data[size / 2] / 2;
-    *out = (spectrum){data, size, .count = count};
-    divide_by_background(out, data + size / 2 + 1);
-    return true;
 }
 
 /* -log of Chernoff's bound on the chance that `terms` exponentials sum to `sum`. */
@@ -88,7 +61,8 @@ static double surprise_of(double sum, double terms)
 /* What a power is worth, given that the background is itself an estimate. */
 static double discounted(const spectrum *self, double power)
 {
-    return self->freedom * log1p(power / self->freedom);
+    const double freedom = fmin((double)self->count / 4, BAND);
+    return freedom * log1p(power / freedom);
 }
 
 typedef struct {
@@ -146,9 +120,19 @@ static candidate best_pattern(const spectrum *self)
 static bool find_in_window(const double *values, size_t count, double series_count,
                            medea_cycle_period *out)
 {
-    spectrum found;
-    if (!make_spectrum(values, count, &found))
+    size_t size = 16;
+    while (size < 2 * count) /* padded, so that a peak between two frequencies is not lost */
+        size *= 2;
+    double *data = calloc(size, sizeof *data);
+    if (!data)
         return false;
+    whiten(values, count, data);
+    gsl_fft_real_radix2_transform(data, 1, size);
+    for (size_t k = 1; k < size / 2; k++)
+        data[k] = data[k] * data[k] + data[size - k] * data[size - k];
+    data[size / 2] *= data[size / 2] / 2;
+    spectrum found = {data, size, count};
+    divide_by_background(&found, data + size / 2 + 1);
     const candidate wave = best_wave(&found), pattern = best_pattern(&found);
     free(found.power);
     const double bar = log(series_count / false_alarm_chance);

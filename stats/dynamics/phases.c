@@ -60,24 +60,19 @@ static double take_levels(const medea_phase_series *series, size_t count, size_t
 {
     medea_pool pool = {0};
     medea_levels found = {0};
-    double last, noise = 0, *values = medea_pool_take(&pool, 2 * count, sizeof *values);
-    medea_rough_quantiles(series->values, count, false, &(double){0.5}, 1, &last);
+    double *values = medea_pool_take(&pool, count, sizeof *values);
+    double last = medea_rough_median(series->values, count);
     for (size_t t = 0; values && t < count; t++) {
         last = isfinite(series->values[t]) ? series->values[t] : last;
-        values[count + t] = fmax(fmin(last / series->unit, MOST_UNITS), -MOST_UNITS);
+        values[t] = fmax(fmin(last / series->unit, MOST_UNITS), -MOST_UNITS);
     }
-    if (values)
-        medea_tame_outliers(values + count, count, SHORTEST - 1, values);
-    const bool had_memory =
-        values &&
-        medea_levels_find(values, count, &(medea_levels_options){SHORTEST, 1, true}, &pool, &found);
-    for (size_t t = 0, i = 0; had_memory && t < count; t++) {
-        i += t == found.stretches[i].to;
-        levels[t * width] = found.stretches[i].mean;
-        noise += pow(values[t] - levels[t * width], 2) / (double)count;
-    }
+    const medea_levels_options options = {SHORTEST, 1, .only_levels = true, .tames = true};
+    const bool had_memory = values && medea_levels_find(values, count, &options, &pool, &found);
+    for (size_t i = 0; had_memory && i < found.count; i++)
+        for (size_t t = found.stretches[i].from; t < found.stretches[i].to; t++)
+            levels[t * width] = found.stretches[i].mean;
     medea_pool_release(&pool);
-    return had_memory ? noise : NAN;
+    return had_memory ? found.variance : NAN;
 }
 
 /* Numbers the phases by their size, and finds the position that is most like each. */

@@ -6,6 +6,7 @@
 #include "stats/dynamics/scales.h"
 #include "stats/summary.h"
 #include <math.h>
+#include <stdint.h>
 
 enum { BINS = 256 };
 
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     medea_episode episodes[BINS];
     size_t count;
+    uint64_t labels; /* of all episodes, as the digits of one number */
 } summary;
 
 /* Labels a bin by a parabola fitted with Gaussian weights, which unlike plain smoothing does not
@@ -56,9 +58,10 @@ static medea_episode label(const outline *self, size_t bin, const double *weight
     return (medea_episode){bin, bin, signs[0], signs[0] * signs[1]};
 }
 
-static bool is_alike(const medea_episode *a, const medea_episode *b)
+/* From 1 to 9. */
+static unsigned digit_of(const medea_episode *episode)
 {
-    return a->direction == b->direction && a->bend == b->bend;
+    return (unsigned)(3 * episode->direction + episode->bend + 5);
 }
 
 /* A run of labels shorter than the Gaussian is only the passage between its neighbours. */
@@ -67,30 +70,20 @@ static void summarise(const outline *self, double width, summary *out)
     double weights[BINS];
     for (size_t i = 0; i < BINS; i++)
         weights[i] = (double)i < 5 * width ? exp(-(double)(i * i) / (2 * width * width)) : 0;
-    out->count = 0;
+    out->count = out->labels = 0;
     medea_episode run = label(self, 0, weights, width);
-    for (size_t bin = 1; bin <= self->count; bin++) {
+    for (size_t bin = 1, end = 0; bin <= self->count; bin++) {
         const medea_episode next = bin < self->count ? label(self, bin, weights, width) : run;
-        if (bin < self->count && is_alike(&next, &run))
+        if (bin < self->count && digit_of(&next) == digit_of(&run))
             continue;
-        medea_episode *last = out->count ? &out->episodes[out->count - 1] : NULL;
-        if ((double)(bin - run.from) >= width && !(last && is_alike(last, &run))) {
-            run.from = last ? (last->to + 1 + run.from) / 2 : 0;
-            last = &out->episodes[out->count++];
-            *last = run;
+        if ((double)(bin - run.from) >= width && out->labels % 10 != digit_of(&run)) {
+            run.from = out->count > 0 ? (end + run.from) / 2 : 0;
+            out->episodes[out->count++] = run;
+            out->labels = out->labels % UINT64_C(1000000000000) * 10 + digit_of(&run);
         }
-        if (last && is_alike(last, &run))
-            last->to = bin - 1;
+        end = out->labels % 10 == digit_of(&run) ? bin : end;
         run = next;
     }
-}
-
-static bool is_same_shape(const summary *a, const summary *b)
-{
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!is_alike(&a->episodes[i], &b->episodes[i]))
-            return false;
-    return a->count == b->count;
 }
 
 /* From second differences, which a line does not touch. A lag above 1 sees correlated noise. */
@@ -111,7 +104,8 @@ static void make_outline(const double *values, size_t bins, size_t width, outlin
         double *mean = &means[i < bins ? i : 2 * bins - 1 - i];
         last = *mean = isnan(*mean) ? last : *mean;
     }
-    medea_tame_outliers(means, bins, medea_widest_peak(bins), out->means);
+    medea_tame_outliers(means, bins, medea_widest_peak(bins), medea_jitter(means, bins, out->means),
+                        out->means);
     const medea_moments moments = medea_moments_of(out->means, bins);
     for (size_t i = 0; i < bins; i++)
         out->means[i] -= moments.min;
@@ -131,7 +125,7 @@ size_t medea_shape_find(const double *values, size_t count, size_t cycle, medea_
     for (int level = 0; level == 0 || 6 * finest * pow(growth, level) <= (double)series.count;
          level++) {
         summarise(&series, finest * pow(growth, level), &now);
-        if (!is_same_shape(&now, &first)) {
+        if (now.labels != first.labels) {
             first = now;
             life = 0;
         }

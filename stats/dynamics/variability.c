@@ -20,19 +20,12 @@ static bool is_notable(double ratio)
     return ratio > least_ratio || ratio < 1 / least_ratio;
 }
 
-static double middle_level(const medea_series_parts *parts, const medea_stretch *stretch)
-{
-    return medea_parts_level(parts, (stretch->from + stretch->to) / 2);
-}
-
 static bool level_changes_near(const medea_series_parts *parts, size_t index)
 {
     const size_t reach = MEDEA_MAX(SHORTEST, parts->count / 20);
-    for (size_t i = 1; i < parts->levels.count; i++) {
-        const size_t from = parts->levels.stretches[i].from;
-        if (from + reach >= index && from <= index + reach)
+    for (size_t i = 1; i < parts->levels.count; i++)
+        if (fabs((double)parts->levels.stretches[i].from - (double)index) <= (double)reach)
             return true;
-    }
     return false;
 }
 
@@ -40,7 +33,8 @@ static void add_change_of_spread(medea_series_parts *parts, size_t index)
 {
     const medea_stretch *right = &parts->spreads.stretches[index], *left = right - 1;
     const double before = spread_in(parts, left), after = spread_in(parts, right);
-    const double growth = middle_level(parts, right) / middle_level(parts, left);
+    const double growth = medea_parts_level(parts, (right->from + right->to) / 2) /
+                          medea_parts_level(parts, (left->from + left->to) / 2);
     const double confidence = parts->spreads.joints[index].confidence;
     /* Noise that keeps its proportion to the level, or its square root, is no news; nor is that a
      * new level has its own noise. */
@@ -73,7 +67,9 @@ static void grade(double *values, size_t count)
 
 void medea_parts_add_variability(medea_series_parts *parts)
 {
-    double *noise = parts->tamed; /* it has served */
+    double *noise = medea_pool_take(&parts->pool, parts->count, sizeof *noise);
+    if (!noise)
+        return;
     const double correlation = parts->levels.correlation;
     for (size_t t = 0; t < parts->count; t++)
         noise[t] = parts->rest[t] - (t ? correlation * parts->rest[t - 1] : 0);

@@ -199,11 +199,11 @@ static medea_loop visits_loop(const reader *self, uint32_t callpath, medea_pool 
 static medea_loop heaviest_loop(const reader *self, medea_pool *pool)
 {
     uint32_t best = self->calls->callpath;
-    for (size_t i = 0; i < self->call_count; i++)
-        if (self->paths[self->calls[i].callpath].visits >= MEDEA_FEWEST_ITERATIONS &&
+    for (const medea_loop_call *at = self->calls; at < self->calls + self->call_count; at++)
+        if (self->paths[at->callpath].visits >= MEDEA_FEWEST_ITERATIONS &&
             (self->paths[best].visits < MEDEA_FEWEST_ITERATIONS ||
-             self->paths[self->calls[i].callpath].seconds > self->paths[best].seconds))
-            best = self->calls[i].callpath;
+             self->paths[at->callpath].seconds > self->paths[best].seconds))
+            best = at->callpath;
     const medea_loop loop = visits_loop(self, best, pool);
     int64_t longest_ns = 0;
     for (size_t i = 0; i < loop.count; i++)

@@ -50,13 +50,12 @@ static uint64_t hash_of(const sequence *self, size_t from, size_t to)
 /* Boyer and Moore's vote for the turn that most are like. */
 static size_t usual_turn(const sequence *self, size_t first)
 {
-    size_t usual = first, votes = 0;
+    size_t usual = first;
+    int votes = 0;
     for (size_t at = first; self->next[at]; at = self->next[at]) {
         usual = votes ? usual : at;
-        if (hash_of(self, at, self->next[at]) == hash_of(self, usual, self->next[usual]))
-            votes++;
-        else
-            votes--;
+        votes +=
+            hash_of(self, at, self->next[at]) == hash_of(self, usual, self->next[usual]) ? 1 : -1;
     }
     return usual;
 }
@@ -290,13 +289,9 @@ medea_repeats medea_repeats_find(const medea_loop_call *calls, size_t count, siz
 {
     const size_t size = MEDEA_MIN(count, MOST_SAMPLED);
     medea_pool scratch = {0};
-    sequence self = {calls,
-                     count,
-                     fewest,
-                     .by_peer = true,
-                     .long_work_ns = INFINITY,
-                     .from = (count - size) / 2,
-                     .to = (count - size) / 2 + size};
+    sequence self = {calls, count, fewest, .by_peer = true, .long_work_ns = INFINITY};
+    self.from = (count - size) / 2;
+    self.to = self.from + size;
     self.hashes = medea_pool_take(&scratch, size + 1, sizeof *self.hashes);
     self.powers = medea_pool_take(&scratch, size + 1, sizeof *self.powers);
     self.next = medea_pool_take(&scratch, size, sizeof *self.next);
