@@ -27,14 +27,6 @@ double medea_parts_within(const medea_series_parts *parts, double level, size_t 
     return fmin(fmax(level, low), high);
 }
 
-static double area_above(const medea_series_parts *parts, double level)
-{
-    double area = 0;
-    for (size_t t = 0; t < parts->count; t++)
-        area += fmax(parts->given[t] - level, 0);
-    return area;
-}
-
 void medea_parts_add_property(medea_series_parts *parts, medea_property property)
 {
     medea_behaviour *out = parts->out;
@@ -46,8 +38,11 @@ void medea_parts_add_property(medea_series_parts *parts, medea_property property
         property.after = medea_parts_within(parts, property.after, property.from, property.to + 1);
     }
     /* A pattern that was fitted to a few cycles can have a trough far below the data. */
-    if (property.kind == MEDEA_PROPERTY_PERIODIC)
-        property.area = property.excess = fmin(property.excess, area_above(parts, property.before));
+    double above = 0;
+    for (size_t t = 0; property.period > 0 && t < parts->count; t++)
+        above += fmax(parts->given[t] - property.before, 0);
+    if (property.period > 0)
+        property.area = property.excess = fmin(property.excess, above);
     property.before = fabs(property.before) <= parts->rounding ? 0 : property.before;
     property.after = fabs(property.after) <= parts->rounding ? 0 : property.after;
     if (fabs(property.after - property.before) <= parts->rounding)

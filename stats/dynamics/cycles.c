@@ -97,7 +97,7 @@ void medea_parts_take_periods(medea_series_parts *parts)
     const size_t length = parts->positions[parts->count - 1] + 1;
     double *spaced = medea_pool_take(&parts->pool, length, sizeof *spaced);
     double *pattern = medea_pool_take(&parts->pool, length, sizeof *pattern);
-    for (size_t t = 0; spaced && t < length; t++)
+    for (size_t t = 0; !parts->pool.failed && t < length; t++)
         spaced[t] = NAN; /* the gaps stay so */
     reading found = CYCLES;
     for (size_t i = 0; i < MOST_PERIODS && found == CYCLES && !parts->pool.failed; i++) {

@@ -12,22 +12,6 @@ typedef struct {
     double last[MEMORIES], squares[MEMORIES], jumps[MEMORIES];
 } filtered;
 
-static filtered filter(const medea_line_sums *lines, const medea_stretch *stretch, filtered sums)
-{
-    const double start = medea_stretch_at(stretch, 0), slope = stretch->slope;
-    for (int64_t t = (int64_t)stretch->from; t < (int64_t)stretch->to; t++) {
-        const double residual = lines->values[t] - start - slope * (double)t;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < MEMORIES; i++) {
-            const double value = residual + memories[i] * sums.last[i];
-            sums.squares[i] += value * value;
-            sums.jumps[i] += (value - sums.last[i]) * (value - sums.last[i]);
-            sums.last[i] = value;
-        }
-    }
-    return sums;
-}
-
 static medea_noise noise_with(const filtered *sums, size_t which, double length, double parameters)
 {
     const double memory = memories[which], squares = sums->squares[which],
@@ -48,9 +32,19 @@ medea_noise medea_noise_fit(const medea_line_sums *lines, const medea_stretch *s
     for (size_t i = 0; i < MEMORIES; i++) /* the first value is no jump */
         sums.jumps[i] = -first * first;
     double parameters = -1;
-    for (size_t i = 0; i < count; i++) {
-        sums = filter(lines, &stretches[i], sums);
-        parameters += 2 + (stretches[i].slope != 0);
+    for (const medea_stretch *at = stretches; at < stretches + count; at++) {
+        const double start = medea_stretch_at(at, 0);
+        parameters += 2 + (at->slope != 0);
+        for (int64_t t = (int64_t)at->from; t < (int64_t)at->to; t++) {
+            const double residual = lines->values[t] - start - at->slope * (double)t;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < MEMORIES; i++) {
+                const double value = residual + memories[i] * sums.last[i];
+                sums.squares[i] += value * value;
+                sums.jumps[i] += (value - sums.last[i]) * (value - sums.last[i]);
+                sums.last[i] = value;
+            }
+        }
     }
     if (sums.squares[0] < MEDEA_LEAST_VARIANCE * length)
         return (medea_noise){MEDEA_LEAST_VARIANCE, 0, length * log(MEDEA_LEAST_VARIANCE),

@@ -1,8 +1,8 @@
-/* Changes of variability: levels in the ranks of the sizes of the noise, which no tail can sway. */
+/* Changes of variability: levels in the sizes of the noise, bounded so that no tail sways them. */
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/parts.h"
 
-enum { SHORTEST = 15, GRADES = 32 };
+enum { SHORTEST = 15 };
 
 static const double least_ratio = 1.5;
 
@@ -50,21 +50,6 @@ static void add_change_of_spread(medea_series_parts *parts, size_t index)
                                                            confidence, fabs(after - before)});
 }
 
-/* Replaces each value by the square of its size's rank, as in Conover's test. */
-static void grade(double *values, size_t count)
-{
-    double shares[GRADES - 1], bounds[GRADES - 1];
-    for (size_t i = 0; i < GRADES - 1; i++)
-        shares[i] = (double)(i + 1) / GRADES;
-    medea_rough_quantiles(values, count, true, shares, GRADES - 1, bounds);
-    for (size_t t = 0; t < count; t++) {
-        size_t below = 0;
-        for (size_t step = GRADES / 2; step > 0; step /= 2)
-            below += bounds[below + step - 1] < fabs(values[t]) ? step : 0;
-        values[t] = (double)(below * below);
-    }
-}
-
 void medea_parts_add_variability(medea_series_parts *parts)
 {
     double *noise = medea_pool_take(&parts->pool, parts->count, sizeof *noise);
@@ -73,7 +58,9 @@ void medea_parts_add_variability(medea_series_parts *parts)
     const double correlation = parts->levels.correlation;
     for (size_t t = 0; t < parts->count; t++)
         noise[t] = parts->rest[t] - (t ? correlation * parts->rest[t - 1] : 0);
-    grade(noise, parts->count);
+    const double usual = pow(medea_rough_spread(noise, parts->count) + parts->rounding, 2);
+    for (size_t t = 0; t < parts->count; t++) /* about the square of its rank (Conover's test) */
+        noise[t] = noise[t] * noise[t] / (noise[t] * noise[t] + usual);
     const medea_levels_options options = {MEDEA_MIN(SHORTEST, parts->count), parts->series_count,
                                           .only_levels = true};
     if (!medea_levels_find(noise, parts->count, &options, &parts->pool, &parts->spreads))
