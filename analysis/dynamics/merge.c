@@ -139,27 +139,22 @@ static void choose_level(medea_review *review, medea_sighting *mean, medea_sight
             at->weight = 0;
 }
 
-static bool is_within(const medea_history *history, uint32_t callpath, uint32_t caller)
-{
-    while (callpath != MEDEA_NONE && history->alike[callpath] != caller)
-        callpath = history->run->callpaths[callpath].parent;
-    return callpath != MEDEA_NONE;
-}
-
 /* A caller stays only to place a change of the whole that none of its callees explains. */
 static void judge_caller(medea_review *review, medea_sighting *caller)
 {
     double explained = 0;
     bool shows_in_whole = false;
+    const uint32_t own = review->courses[caller->course].callpath;
     for (const medea_sighting *at = review->sightings;
          at < review->sightings + review->sighting_count; at++) {
         const medea_course *course = &review->courses[at->course];
         if (at->course == caller->course || !agree(review, at, caller))
             continue;
         shows_in_whole |= course->role == MEDEA_COURSE_WHOLE;
-        if (course->role <= MEDEA_COURSE_WAIT &&
-            is_within(review->history, course->callpath, review->courses[caller->course].callpath))
-            explained += size_of(at);
+        uint32_t path = course->role <= MEDEA_COURSE_WAIT ? course->callpath : MEDEA_NONE;
+        while (path != MEDEA_NONE && review->history->alike[path] != own)
+            path = review->history->run->callpaths[path].parent;
+        explained += path != MEDEA_NONE ? size_of(at) : 0; /* it lies within the caller */
     }
     if (!shows_in_whole || explained > enough_explained * size_of(caller))
         caller->weight = 0;

@@ -11,14 +11,6 @@ enum {
 /* Phases differ by this share of an iteration's time, or of a column's magnitude. */
 static const double least_difference = 0.05;
 
-static double unit_of(const medea_review *review, const medea_course *course)
-{
-    return least_difference *
-           (review->history
-                ? review->loop_seconds / (double)course->count
-                : medea_series_magnitude(course->metric, course->values, course->count));
-}
-
 /* The series that lead a lasting change. Others would only divide the noise. */
 static size_t choose_series(const medea_review *review, medea_phase_series *out)
 {
@@ -34,7 +26,10 @@ static size_t choose_series(const medea_review *review, medea_phase_series *out)
         size_t known = 0;
         while (known < count && out[known].values != course->values)
             known++;
-        out[count] = (medea_phase_series){course->values, unit_of(review, course)};
+        const double size =
+            review->history ? review->loop_seconds / (double)course->count
+                            : medea_series_magnitude(course->metric, course->values, course->count);
+        out[count] = (medea_phase_series){course->values, least_difference * size};
         count += known == count && out[count].unit > 0;
     }
     return count;

@@ -3,6 +3,7 @@
 #include "analysis/dynamics/review.h"
 #include "stats/dynamics/outliers.h"
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
 enum { MOST_PEAKS = 8 };
@@ -38,16 +39,12 @@ static double swing_of(const medea_course *course, size_t width)
 /* Whether it has room for a wave, for the shortest level or for a long one that would matter. */
 static bool may_matter(const medea_review *review, const medea_course *course)
 {
-    if (course->role == MEDEA_COURSE_AMOUNT) {
-        double low = INFINITY, high = -INFINITY;
-        for (size_t t = 0; t < course->count; t++) {
-            low = MEDEA_MIN(course->values[t], low);
-            high = MEDEA_MAX(course->values[t], high);
-        }
-        return high - low > least_amount * fabs(high);
-    }
+    double low, high; /* NaN if it has gaps */
+    gsl_stats_minmax(&low, &high, course->values, 1, course->count);
+    if (course->role == MEDEA_COURSE_AMOUNT)
+        return !(high - low <= least_amount * fabs(high));
     const double iteration = review->loop_seconds / (double)course->count;
-    const double swing = swing_of(course, 1) / iteration;
+    const double swing = (high - low) / iteration;
     const size_t long_level = (size_t)ceil((double)course->count * least_cost / least_size);
     return swing > 2 * least_period_cost ||
            (swing > least_cost &&

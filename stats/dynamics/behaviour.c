@@ -70,18 +70,40 @@ void medea_parts_add_change(medea_series_parts *parts, medea_change_point change
     out->changes[at] = change;
 }
 
-bool medea_parts_find_levels(medea_series_parts *parts)
+static void find_rest(medea_series_parts *parts)
 {
-    const medea_levels_options options = {medea_widest_peak(parts->count) + 1, parts->series_count,
-                                          .tames = true};
-    if (!medea_levels_find(parts->values, parts->count, &options, &parts->pool, &parts->levels))
-        return false;
     const medea_stretch *at = parts->levels.stretches;
     for (size_t t = 0; t < parts->count; t++) {
         at += t == at->to;
         const double rest = parts->values[t] - medea_stretch_at(at, (double)t);
         parts->rest[t] = fabs(rest) <= parts->rounding ? 0 : rest;
     }
+}
+
+/* Skewed, correlated noise comes in bursts, which look like levels until its tail is squeezed. */
+bool medea_parts_find_levels(medea_series_parts *parts)
+{
+    static const double least_correlation = 0.2, least_skew = 0.25;
+    medea_levels_options options = {medea_widest_peak(parts->count) + 1, parts->series_count,
+                                    .tames = true};
+    medea_levels *found = &parts->levels, squeezed;
+    if (!medea_levels_find(parts->values, parts->count, &options, &parts->pool, found))
+        return false;
+    find_rest(parts);
+    if (found->count == 1 || found->wanders || found->correlation < least_correlation ||
+        fabs(medea_tails_fit(parts->rest, parts->count).skew) < least_skew)
+        return true;
+    const medea_g_and_h all = medea_tails_fit(parts->values, parts->count);
+    for (size_t t = 0; t < parts->count; t++)
+        parts->rest[t] = atan2(parts->values[t] - all.median, all.scale);
+    options.tames = false;
+    if (!medea_levels_find(parts->rest, parts->count, &options, &parts->pool, &squeezed))
+        return false;
+    if (squeezed.count == 1 && squeezed.stretches->slope == 0) {
+        squeezed.stretches->mean = found->line.mean;
+        *found = squeezed;
+    }
+    find_rest(parts);
     return true;
 }
 

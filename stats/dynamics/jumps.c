@@ -1,4 +1,3 @@
-#include "stats/dynamics/noise.h"
 #include "stats/dynamics/segment.h"
 #include <string.h>
 

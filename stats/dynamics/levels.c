@@ -4,7 +4,6 @@
  * such variance, and is cut wherever that explains a fair share of its whole variance. */
 #include "stats/dynamics/levels.h"
 #include "base/map.h"
-#include "stats/dynamics/noise.h"
 #include "stats/dynamics/outliers.h"
 #include "stats/dynamics/scales.h"
 #include "stats/dynamics/segment.h"

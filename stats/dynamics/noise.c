@@ -1,6 +1,6 @@
-/* With r the residuals, u[t] = r[t] + memory u[t-1] is AR(1) if `memory` is the moving-average
- * coefficient. A few values of it are tried at once. */
-#include "stats/dynamics/noise.h"
+/* ARMA(1,1) noise. With r the residuals, u[t] = r[t] + memory u[t-1] is AR(1) if `memory` is the
+ * moving-average coefficient. A few values of it are tried at once. */
+#include "stats/dynamics/segment.h"
 #include <stdint.h>
 
 static const double memories[] = {0, 0.4, 0.65, 0.8};

@@ -1,5 +1,5 @@
 /* Penalised segmentation: the levels and lines whose squared error, plus a penalty for each change
- * and each slope, is least. */
+ * and each slope, is least; and the noise and the jumps that they leave. */
 #ifndef MEDEA_STATS_DYNAMICS_SEGMENT_H
 #define MEDEA_STATS_DYNAMICS_SEGMENT_H
 #include "stats/dynamics/lines.h"
@@ -42,5 +42,19 @@ bool medea_jump_is_sudden(const medea_line_sums *lines, size_t position, size_t 
 
 /** Divides the segmenter's stretches at each sudden jump within them. */
 void medea_split_at_jumps(medea_segmenter *segmenter, double slope_penalty);
+
+/** In a series of variance 1, noise below this is rounding. */
+#define MEDEA_LEAST_VARIANCE 1e-8
+
+/** What stretches leave, as ARMA(1,1) noise: a slow drift under fast jitter. */
+typedef struct {
+    double variance, correlation; /* the second at lag 1, and 0 or more */
+    double deviance;              /* -2 log likelihood, with a penalty for the noise's parameters */
+    double long_run_variance;     /* of a long mean, times its length */
+} medea_noise;
+
+/** The noise around stretches that cover the series. */
+medea_noise medea_noise_fit(const medea_line_sums *lines, const medea_stretch *stretches,
+                            size_t count);
 
 #endif
