@@ -81,16 +81,11 @@ static double gain_of_change(const medea_line_sums *lines, const medea_stretch *
            medea_stretch_cost(lines, right->from, right->to, slope_penalty);
 }
 
-static double variance_in(const medea_line_sums *lines, const medea_stretch *stretch)
+/* How much noisier a stretch is than the series. */
+static double noisiness(const search *self, const medea_stretch *stretch)
 {
-    return medea_stretch_error(lines, stretch) / (double)(stretch->to - stretch->from);
-}
-
-/* The penalty where a stretch is noisier than the series. */
-static medea_penalty local_penalty(const search *self, double local_variance)
-{
-    return scaled(self->unit,
-                  self->noise.long_run_variance * fmax(local_variance / self->noise.variance, 1));
+    return medea_stretch_error(self->found.lines, stretch) / (double)(stretch->to - stretch->from) /
+           self->noise.variance;
 }
 
 /* Takes back changes and slopes that only a noisy part of the series makes. */
@@ -98,12 +93,13 @@ static void drop_local_noise(search *self)
 {
     medea_segmenter *found = &self->found;
     const medea_line_sums *lines = found->lines;
+    const medea_penalty usual = scaled(self->unit, self->noise.long_run_variance);
     for (size_t i = 0; i + 1 < found->count;) {
         medea_stretch *left = &found->stretches[i], *right = left + 1;
         /* The shorter one's noise counts more in the difference of their means. */
         const double share = (double)(left->to - left->from) / (double)(right->to - left->from);
-        const medea_penalty penalty = local_penalty(self, variance_in(lines, left) * (1 - share) +
-                                                              variance_in(lines, right) * share);
+        const double local = noisiness(self, left) * (1 - share) + noisiness(self, right) * share;
+        const medea_penalty penalty = scaled(usual, fmax(local, 1));
         if (gain_of_change(lines, left, penalty.slope) >= penalty.change) {
             i++;
             continue;
@@ -115,7 +111,7 @@ static void drop_local_noise(search *self)
     for (medea_stretch *at = found->stretches; at < found->stretches + found->count; at++)
         if (at->slope != 0)
             *at = medea_stretch_fit(lines, at->from, at->to,
-                                    local_penalty(self, variance_in(lines, at)).slope);
+                                    usual.slope * fmax(noisiness(self, at), 1));
 }
 
 /* A bound on the chance of a chi-squared gain this large in any of `tries`, taken from 1. */

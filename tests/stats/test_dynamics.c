@@ -213,7 +213,7 @@ static void variability_changes(void **state)
 
 static double steady(int kind, double *memory, uint64_t *seed)
 {
-    *memory = (kind == 4 ? 0.5 : 0.9) * *memory + test_normal(seed);
+    *memory = (kind == 4 ? 0.5 : kind == 7 ? 0.8 : 0.9) * *memory + test_normal(seed);
     switch (kind) {
     case 0:
         return test_normal(seed);
@@ -225,6 +225,8 @@ static double steady(int kind, double *memory, uint64_t *seed)
         return test_uniform(seed) < 0.1;
     case 6:
         return *memory + 2 * test_normal(seed);
+    case 7: /* bursts */
+        return *memory * *memory;
     default:
         return *memory;
     }
@@ -234,7 +236,7 @@ static void steady_noise_seldom_has_a_change(void **state)
 {
     (void)state;
     enum { ROUNDS = 100 };
-    for (int kind = 0; kind < 7; kind++) {
+    for (int kind = 0; kind < 8; kind++) {
         uint64_t seed = 100 + (uint64_t)kind;
         size_t alarms = 0;
         double memory = 0;
