@@ -29,12 +29,12 @@ typedef struct {
 /* The failed polls at the end of the thread's log, which later ones may still be added to. */
 static _Thread_local struct {
     uint64_t log_bytes, first_enter, last_leave;
+    uint64_t last_asked; /* when the kernel had last answered, which is no work of the program */
     size_t sites, spins;
     thread_usage usage; /* read once the spinning is steady, and after each long pause */
 } run __attribute__((tls_model("initial-exec")));
 
-/* Asking the kernel may itself cost the thread its core. That must count for the next gap, so the
- * wall clock is read first. */
+/* Asking the kernel takes longer than a spin, and may cost the thread its core. */
 static thread_usage read_usage(void)
 {
     thread_usage usage = {.ticks = medea_now(), .wall_ns = medea_clock_steady_ns()};
@@ -42,6 +42,7 @@ static thread_usage read_usage(void)
     getrusage(RUSAGE_THREAD, &counts);
     usage.sleeps = counts.ru_nvcsw;
     usage.cpu_ns = medea_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    run.last_asked = medea_now();
     return usage;
 }
 
@@ -58,7 +59,8 @@ static bool was_preempted(uint64_t gap_ticks)
 /* Whether the program did nothing between the last poll and this one. */
 static bool has_spun(const medea_mpi_call *call)
 {
-    const uint64_t gap = call->enter - run.last_leave;
+    const uint64_t gap =
+        call->enter - (run.last_asked > run.last_leave ? run.last_asked : run.last_leave);
     bool spun = gap < medea_clock_rough_ticks(LONGEST_SPIN_US);
     if (run.spins >= STEADY_SPINS &&
         call->leave - run.last_leave > medea_clock_rough_ticks(SHORTEST_PREEMPTION_US))
