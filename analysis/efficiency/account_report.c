@@ -11,6 +11,8 @@ static void tell_shares(const medea_inquiry *inquiry, medea_result *result)
     const medea_times total = medea_account_total(&inquiry->account, inquiry->run);
     const double all_ns = medea_times_sum_ns(&total);
     size_t order[MEDEA_TIME_KIND_COUNT], count = 0;
+    if (!(all_ns > 0))
+        return;
     medea_order_descending(total.ns, MEDEA_TIME_KIND_COUNT, order);
     while (count < MEDEA_TIME_KIND_COUNT && total.ns[order[count]] >= least_told * all_ns)
         count++;

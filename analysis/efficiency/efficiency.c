@@ -309,7 +309,7 @@ static void add_warnings(const medea_inquiry *inquiry, const medea_factors *fact
     if (missing > 0)
         medea_warn(result, "the factors leave out %zu missing location%s", missing,
                    medea_plural(missing));
-    if (blind_spot && has_mpi && isnan(factors->whole.transfer))
+    if (blind_spot && has_mpi && factors->seconds > 0 && isnan(factors->whole.transfer))
         medea_warn(result, "serialisation and transfer are unknown: %s", blind_spot);
     else if (inquiry->blocks)
         medea_warn_of_gaps(inquiry->blocks, result);
@@ -418,7 +418,12 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
         loads.most_busy_ns > 0 || (inquiry->run->window && medea_has_streams(inquiry->run));
     tree all = uses_devices ? grow_device_tree(&loads, factors.seconds) : (tree){0};
     add_warnings(inquiry, &factors, result);
-    if (all.count > 0)
+    if (factors.seconds == 0)
+        medea_headline(result, "This part has no efficiency: %s.",
+                       factors.paused_seconds > 0
+                           ? "recording was paused for all of it"
+                           : "the factors and the account leave out start-up and shutdown");
+    else if (all.count > 0)
         add_device_findings(inquiry, &factors, &all, result);
     else
         add_findings(inquiry, &factors, &hosts, result);
@@ -431,6 +436,8 @@ medea_status medea_efficiency(medea_inquiry *inquiry, medea_result *result, mede
     add_nodes(&all, hosts.nodes, factors.threads > 0 ? hosts.count : 0);
     add_table(&all, result);
     medea_account_present(inquiry, result);
+    if (factors.seconds == 0)
+        return MEDEA_OK;
     draw_tree(&all, result);
     status = medea_dispersion(inquiry, &factors, result, err);
     return status == MEDEA_OK ? medea_cores_tell(inquiry->store, inquiry->run, true, result, err)

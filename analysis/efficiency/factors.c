@@ -125,15 +125,21 @@ medea_status medea_factors_find(medea_inquiry *inquiry, medea_factors *out, mede
     if (status != MEDEA_OK)
         return status;
     measure_length(inquiry, out);
+    if (!(out->seconds > 0) && inquiry->run->window) {
+        const medea_factor_tree unknown = {NAN, NAN, NAN, NAN, NAN};
+        compute(inquiry, out);
+        out->whole = out->low = out->high = out->mpi = out->openmp = unknown;
+        out->ideal_seconds = NAN;
+        return MEDEA_OK;
+    }
     if (!(out->seconds > 0) && out->paused_seconds > 0)
         return medea_fail(err, MEDEA_ERR_DATA,
                           "the recording of %s was paused for all of this time",
                           inquiry->run->name);
     if (!(out->seconds > 0))
-        return medea_fail(
-            err, MEDEA_ERR_DATA, "%s has no times of ranks or threads to find an efficiency from%s",
-            inquiry->run->name,
-            inquiry->run->window ? " in this part, between MPI_Init and MPI_Finalize" : "");
+        return medea_fail(err, MEDEA_ERR_DATA,
+                          "%s has no times of ranks or threads to find an efficiency from",
+                          inquiry->run->name);
     compute(inquiry, out);
     return MEDEA_OK;
 }

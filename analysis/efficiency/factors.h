@@ -24,7 +24,8 @@ typedef struct {
 } medea_factors;
 
 /**
- * Makes the inquiry's account, and the factors from it.
+ * Makes the inquiry's account, and the factors from it. They are all unknown in a part of a run
+ * that has only start-up, shutdown or a pause.
  *
  * @retval MEDEA_ERR_DATA the run has no times of threads
  */

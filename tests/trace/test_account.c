@@ -131,7 +131,10 @@ static void paused_time_is_unknown_everywhere(void **state)
                  7);
     assert_contains(json_lines(medea_json("waits paused"), "findings"), "(20 s) was not recorded");
     assert_contains(json_lines(efficiency, "findings"), "12.5% of the 4 s that remain");
-    assert_refused(1, "paused for all", "efficiency paused --window 3:9");
+    efficiency = medea_json("efficiency paused --window 3:9");
+    assert_exact(sum_of(efficiency, "account", "unknown"), 12);
+    assert_true(YAJL_IS_NULL(json_find(efficiency, "summary/parallel")));
+    assert_contains(json_lines(efficiency, "findings"), "paused for all");
     assert_parts_add_up("paused", "--window :5", "--window 5:");
 }
 
