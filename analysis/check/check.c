@@ -50,7 +50,8 @@ static double cost_seconds(const medea_run *run, const char *name)
     return text && medea_parse_real(text, strlen(text), &cost_ns) ? cost_ns / 1e9 : NAN;
 }
 
-/* The recorder times its probes: one cost for an MPI call, and one for any other visit. */
+/* The recorder times its probes: one cost for an MPI call, and one for any other visit. Polls
+ * are left out, since a slower one only makes its loop turn less often. */
 static medea_status weigh_probes(inspection *self, medea_store *store, medea_error *err)
 {
     const medea_run *run = self->run;
@@ -65,9 +66,11 @@ static medea_status weigh_probes(inspection *self, medea_store *store, medea_err
     const uint32_t visits = medea_run_find_metric(run, "visits");
     double cost = 0;
     for (size_t i = 0; status == MEDEA_OK && i < count; i++) {
-        const bool mpi = self->blocks->roles[run->callpaths[cells[i].callpath].region].mpi;
-        if (cells[i].metric == visits && cells[i].exclusive > 0) /* a sampled function has none */
-            cost += cells[i].exclusive * (isnan(probe) || (mpi && !isnan(call)) ? call : probe);
+        const medea_role *role = &self->blocks->roles[run->callpaths[cells[i].callpath].region];
+        /* A sampled function has no visits. */
+        if (cells[i].metric == visits && cells[i].exclusive > 0 && !role->tests)
+            cost +=
+                cells[i].exclusive * (isnan(probe) || (role->mpi && !isnan(call)) ? call : probe);
     }
     free(cells);
     self->probe_share = self->seconds > 0 ? fmin(cost / self->seconds, 1) : NAN;

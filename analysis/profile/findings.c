@@ -107,13 +107,15 @@ static void report_imbalance(const medea_ranked_profile *self, medea_result *res
                   medea_show(entry->most - worst_excess, self->unit).text);
 }
 
+/* Not polls, whose loop lasts as long however slow they are. */
 static void report_short_visits(const medea_ranked_profile *self, medea_result *result)
 {
     size_t worst = SIZE_MAX;
     double most_visits = MANY_VISITS;
     for (size_t rank = 0; rank < self->ranked_count; rank++) {
         const medea_amounts *sum = &entry_at(self, rank)->sum;
-        if (sum->visits >= most_visits && sum->inclusive < shortest_visit * sum->visits) {
+        if (sum->visits >= most_visits && sum->inclusive < shortest_visit * sum->visits &&
+            !medea_region_role(&self->run->regions[self->ranking[rank]]).tests) {
             worst = rank;
             most_visits = sum->visits;
         }

@@ -118,6 +118,7 @@ static void check_counts_each_fault(void **state)
     trace_receive(trace, 1, 0, 1, 0, 0, 8);
     trace_receive(trace, 1, 1, 2, 2, 0, 8);
     trace_receive(trace, 1, 2, 3, 2, 0, 8);
+    trace_visit(trace, 1, 3, 3, "MPI_Test"); /* a poll costs nothing */
     trace_enter(trace, 1, 3, "MPI_Comm_rank");
     trace_end(trace);
     trace_destroy(trace);
