@@ -3,7 +3,7 @@
 #define MEDEA_INGEST_OTF2_STREAM_H
 #include "ingest/otf2/archive.h"
 
-enum { OTF2_BATCH_SIZE = 512 };
+enum { OTF2_BATCH_SIZE = 512, OTF2_KEPT_ACCESSES = 256 };
 
 /** What was met on a location and has to be told. */
 typedef struct {
@@ -33,6 +33,12 @@ typedef struct otf2_task {
     size_t team_depth;
 } otf2_task;
 
+/** A one-sided transfer. The record of its end does not name the target. */
+typedef struct {
+    uint64_t request;
+    uint32_t window, target;
+} otf2_access;
+
 typedef struct {
     const otf2_archive *archive;
     struct otf2_shared *shared; /* between the threads */
@@ -56,7 +62,8 @@ typedef struct {
         coming_end;  /* levels that hold from now on, and where they end in `events` */
     medea_map sites; /* (source line, caller) to site; outlives the location */
 
-    bool is_copying; /* of a device's stream */
+    otf2_access accesses[OTF2_KEPT_ACCESSES]; /* the latest, by the remainder of their request */
+    bool is_copying;                          /* of a device's stream */
 
     size_t count;
     medea_event events[OTF2_BATCH_SIZE];

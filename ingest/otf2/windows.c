@@ -37,12 +37,14 @@ static OTF2_CallbackCode on_collective(OTF2_RECORD, OTF2_CollectiveOp operation,
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_group_sync(OTF2_RECORD, UNUSED OTF2_RmaSyncLevel level, uint32_t id,
+/* Score-P writes one that synchronizes nothing for each MPI_Win_test that fails. */
+static OTF2_CallbackCode on_group_sync(OTF2_RECORD, OTF2_RmaSyncLevel level, uint32_t id,
                                        uint32_t group)
 {
     const otf2_definition *window = find_window(data, id);
-    return window ? medea_otf2_add_group(data, tick, MEDEA_EVENT_WINDOW_SYNC, window->index, group)
-                  : OTF2_CALLBACK_SUCCESS;
+    return window && level != OTF2_RMA_SYNC_LEVEL_NONE
+               ? medea_otf2_add_group(data, tick, MEDEA_EVENT_WINDOW_SYNC, window->index, group)
+               : OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_lock(OTF2_RECORD, uint32_t id, uint32_t target, UNUSED uint64_t lock,
@@ -61,10 +63,12 @@ static OTF2_CallbackCode on_unlock(OTF2_RECORD, uint32_t id, uint32_t target, UN
 }
 
 static OTF2_CallbackCode add_access(otf2_stream *stream, uint64_t tick, uint32_t id,
-                                    uint32_t target, uint64_t sent, uint64_t received)
+                                    uint32_t target, uint64_t sent, uint64_t received,
+                                    uint64_t request)
 {
     if (medea_otf2_begin_copy(stream, tick, target, sent, received))
         return OTF2_CALLBACK_SUCCESS;
+    stream->accesses[request % OTF2_KEPT_ACCESSES] = (otf2_access){request, id, target};
     medea_event *event = add(stream, tick, MEDEA_EVENT_WINDOW_ACCESS, id, target);
     if (event) {
         event->bytes = sent;
@@ -75,22 +79,22 @@ static OTF2_CallbackCode add_access(otf2_stream *stream, uint64_t tick, uint32_t
 }
 
 static OTF2_CallbackCode on_put(OTF2_RECORD, uint32_t id, uint32_t target, uint64_t bytes,
-                                UNUSED uint64_t request)
+                                uint64_t request)
 {
-    return add_access(data, tick, id, target, bytes, 0);
+    return add_access(data, tick, id, target, bytes, 0, request);
 }
 
 static OTF2_CallbackCode on_get(OTF2_RECORD, uint32_t id, uint32_t target, uint64_t bytes,
-                                UNUSED uint64_t request)
+                                uint64_t request)
 {
-    return add_access(data, tick, id, target, 0, bytes);
+    return add_access(data, tick, id, target, 0, bytes, request);
 }
 
 static OTF2_CallbackCode on_atomic(OTF2_RECORD, uint32_t id, uint32_t target,
                                    UNUSED OTF2_RmaAtomicType type, uint64_t sent, uint64_t received,
-                                   UNUSED uint64_t request)
+                                   uint64_t request)
 {
-    return add_access(data, tick, id, target, sent, received);
+    return add_access(data, tick, id, target, sent, received, request);
 }
 
 static OTF2_CallbackCode on_sync(OTF2_RECORD, uint32_t id, uint32_t target,
@@ -100,14 +104,20 @@ static OTF2_CallbackCode on_sync(OTF2_RECORD, uint32_t id, uint32_t target,
     return OTF2_CALLBACK_SUCCESS;
 }
 
-/* A call may complete many transfers, but one event says all that is needed. */
-static OTF2_CallbackCode on_complete(OTF2_RECORD, uint32_t id, UNUSED uint64_t request)
+/* A call may complete many transfers, but one event for each target says all that is needed. */
+static OTF2_CallbackCode on_complete(OTF2_RECORD, uint32_t id, uint64_t request)
 {
     otf2_stream *stream = data;
     if (medea_otf2_end_copy(stream, tick))
         return OTF2_CALLBACK_SUCCESS;
-    if (stream->count == 0 || stream->events[stream->count - 1].kind != MEDEA_EVENT_WINDOW_ACCESS)
-        add(stream, tick, MEDEA_EVENT_WINDOW_ACCESS, id, MEDEA_NONE);
+    const otf2_access *access = &stream->accesses[request % OTF2_KEPT_ACCESSES];
+    const uint32_t target =
+        access->request == request && access->window == id ? access->target : MEDEA_NONE;
+    const otf2_definition *window = find_window(stream, id);
+    const medea_event *last = stream->count > 0 ? &stream->events[stream->count - 1] : NULL;
+    if (window && !(last && last->kind == MEDEA_EVENT_WINDOW_ACCESS &&
+                    last->peer == medea_otf2_process_at(stream, window, target)))
+        add(stream, tick, MEDEA_EVENT_WINDOW_ACCESS, id, target);
     return OTF2_CALLBACK_SUCCESS;
 }
 

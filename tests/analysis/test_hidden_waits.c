@@ -127,6 +127,90 @@ static void polls_for_nothing_known_are_unknown(void **state)
     assert_near(json_number(efficiency, "account/0/waiting"), 0, 0);
 }
 
+static const medea_event cancelled = {.kind = MEDEA_EVENT_CANCEL, .request = 1};
+
+static void polls_for_a_cancelled_request_wait_with_their_loop(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("stray");
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    for (int time = 0; time < 10; time += 2) {
+        trace_visit(trace, 0, time, time + 1, "MPI_Iprobe");
+        call(trace, time + 1, time + 2, "MPI_Test", failed);
+    }
+    trace_visit(trace, 0, 10, 10, "MPI_Iprobe");
+    trace_receive(trace, 0, 10, 10, 1, 0, 8);
+    call(trace, 10, 10, "MPI_Wait", cancelled);
+    end(trace, 10);
+    assert_answers("stray", 10, "assemble", 7);
+
+    trace = trace_begin(scratch_path("medea.db"), "given_up", 2);
+    trace_visit(trace, 1, 0, 5, "assemble");
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    call(trace, 0, 3, "MPI_Test", failed);
+    call(trace, 3, 3, "MPI_Wait", cancelled);
+    end(trace, 3);
+    assert_near(json_number(medea_json("efficiency given_up"), "account/0/unknown"), 3, 1e-6);
+}
+
+static void tests_that_turn_into_a_wait_share_its_partner(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("impatient");
+    call(trace, 0, 0, "MPI_Irecv", posted);
+    trace_visit(trace, 0, 0, 4, "MPI_Testany");
+    call(trace, 4, 10, "MPI_Waitany", received);
+    end(trace, 10);
+    assert_answers("impatient", 10, "assemble", 7);
+}
+
+/* A stray message in one part must not make the probe unknown in that part alone. */
+static void a_gap_elsewhere_leaves_a_poll_known(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("gap");
+    trace_send(trace, 1, 11, 11, 0, 7, 8);
+    trace_visit(trace, 0, 0, 10, "MPI_Iprobe");
+    trace_visit(trace, 0, 10, 10.5, "MPI_Iprobe");
+    trace_receive(trace, 0, 10.5, 10.5, 1, 0, 8);
+    end(trace, 10.5);
+    const char *const parts[] = {"", "--window :10.75"};
+    for (size_t i = 0; i < MEDEA_COUNT(parts); i++) {
+        const yajl_val efficiency = medea_json("efficiency gap %s", parts[i]);
+        assert_near(json_number(efficiency, "account/0/transfer"), 0.5, 1e-9);
+        assert_near(json_number(efficiency, "account/0/unknown"), 0, 0);
+    }
+}
+
+/* Rank 0 is in MPI_Win_unlock from 0 to `leave`, and its target computes until `back`. */
+static yajl_val unlock_until(const char *name, uint64_t bytes, double back, double leave)
+{
+    test_trace *trace = trace_begin(scratch_path("medea.db"), name, 2);
+    trace_visit(trace, 1, 0, back, "assemble");
+    trace_collective(trace, 1, back, MEDEA_MAX(back, leave), MEDEA_OPERATION_BARRIER, MEDEA_NONE);
+    call(trace, 0, 0, "MPI_Win_lock", (medea_event){.kind = MEDEA_EVENT_WINDOW_LOCK, .peer = 1});
+    call(trace, 0, 0, "MPI_Put",
+         (medea_event){.kind = MEDEA_EVENT_WINDOW_ACCESS, .peer = 1, .bytes = bytes});
+    call(trace, 0, leave, "MPI_Win_unlock",
+         (medea_event){.kind = MEDEA_EVENT_WINDOW_UNLOCK, .peer = 1});
+    trace_collective(trace, 0, leave, MEDEA_MAX(back, leave), MEDEA_OPERATION_BARRIER, MEDEA_NONE);
+    end(trace, MEDEA_MAX(back, leave));
+    return medea_json("efficiency %s", name);
+}
+
+static void an_origin_waits_for_its_target_to_enter_mpi(void **state)
+{
+    (void)state;
+    unlock_until("passive", 8, 10, 10);
+    assert_answers("passive", 10, "assemble", 7);
+    const uint64_t much = UINT64_C(1) << 34;
+    assert_near(json_number(unlock_until("slow", 8, 4, 10), "account/0/waiting"), 4, 1e-9);
+    assert_near(json_number(unlock_until("held", much, 9, 10), "account/0/waiting"), 9, 1e-9);
+    /* The data explains the time; or the call ended without its target. */
+    assert_near(json_number(unlock_until("moving", much, 4, 10), "account/0/transfer"), 10, 1e-9);
+    assert_near(json_number(unlock_until("direct", 8, 10, 4), "account/0/transfer"), 4, 1e-9);
+}
+
 static uint32_t below(uint64_t *seed, size_t limit)
 {
     return (uint32_t)(test_uniform(seed) * (double)limit);
@@ -193,6 +277,10 @@ int main(void)
         cmocka_unit_test(a_loop_of_tests_shrinks_with_its_partners_work),
         cmocka_unit_test(polls_amid_work_hold_nothing_up),
         cmocka_unit_test(a_send_amid_polls_keeps_its_time_in_a_replay),
+        cmocka_unit_test(polls_for_a_cancelled_request_wait_with_their_loop),
+        cmocka_unit_test(tests_that_turn_into_a_wait_share_its_partner),
+        cmocka_unit_test(a_gap_elsewhere_leaves_a_poll_known),
+        cmocka_unit_test(an_origin_waits_for_its_target_to_enter_mpi),
         cmocka_unit_test(senseless_traces_wait_no_longer_than_they_run),
         cmocka_unit_test(polls_for_nothing_known_are_unknown)};
     return cmocka_run_group_tests(tests, NULL, NULL);

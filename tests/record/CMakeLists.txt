@@ -45,6 +45,7 @@ record_test(functions cc SANITIZE)
 record_test(harm cc SANITIZE)
 record_test(same cc)
 record_test(scorep_waits cc SANITIZE)
+record_test(scorep_mpi_waits cc SANITIZE)
 # The test builds these itself, with several compilers. This target only tells the linter how.
 add_library(same_programs OBJECT EXCLUDE_FROM_ALL programs/same/constructs.c programs/same/host.c
             programs/same/own_signals.c programs/same/plugin.c programs/same/process.c

@@ -126,6 +126,24 @@ class Waits(unittest.TestCase):
                 self.found("persistent", "wait_at_nxn", "Wait"), max(came - wait.enter, 0) / 1e9, 6
             )
 
+    def test_an_origin_waits_until_its_target_is_back_in_mpi(self) -> None:
+        names = "Win_lock Fetch_and_op Win_unlock"
+        back = self.calls("passive_target", 1, "Barrier")[0].enter
+        held = [v for v in self.calls("passive_target", 0, names) if v.enter < back <= v.leave]
+        self.assertAlmostEqual(
+            self.found("passive_target", "wait_for_progress", names),
+            sum(back - v.enter for v in held) / 1e9,
+            4,
+        )
+
+    def test_spinning_between_polls_is_no_work(self) -> None:
+        shares = []
+        for way in ("test", "iprobe", "improbe", "testall", "get_status"):
+            polls = self.calls(way, 0, WAYS[way][0])
+            inside = sum(v.leave - v.enter for v in polls)
+            shares.append(inside / (polls[-1].leave - polls[0].enter))
+        self.assertGreater(max(shares), 0.9)
+
     def test_nothing_is_left_unmatched(self):
         self.trace.messages()
         self.assertEqual(self.result["warnings"], [])

@@ -82,19 +82,6 @@ static void apply(medea_lane *lane, marks *list, unsigned replaced, medea_time_k
     list->count = 0;
 }
 
-/* Polls whose end is never recorded wait for someone too, as far as anyone can tell. */
-static void mark_polls(const medea_blocks *blocks, const medea_places *places, medea_lane *lane)
-{
-    for (size_t i = 0; i < lane->count; i++) {
-        const medea_place *place = &places->items[lane->pieces[i].place];
-        const uint32_t region =
-            place->may_wait ? blocks->run->callpaths[place->callpath].region : MEDEA_NONE;
-        if (region != MEDEA_NONE && blocks->roles[region].polls &&
-            blocks->uses[region].recorded_visits == 0)
-            lane->pieces[i].kind = MEDEA_TIME_UNKNOWN;
-    }
-}
-
 bool medea_mark_unknown(const medea_blocks *blocks, medea_pieces *pieces)
 {
     bool ok = true;
@@ -108,8 +95,6 @@ bool medea_mark_unknown(const medea_blocks *blocks, medea_pieces *pieces)
             if (at->calls[j].is_blind)
                 add(&list, at->calls[j].enter_ns, at->calls[j].leave_ns);
         apply(lane, &list, BIT(TRANSFER) | BIT(OVERHEAD), MEDEA_TIME_UNKNOWN);
-        if (blocks->stock.coverage[MEDEA_EVIDENCE_MESSAGES].unknown > 0)
-            mark_polls(blocks, pieces->places, lane);
         ok = ok && !list.failed;
         free(list.items);
     }

@@ -22,6 +22,7 @@ const medea_edge_type medea_edge_kinds[MEDEA_EDGE_KIND_COUNT] = {
     [MEDEA_EDGE_POST] = {"post", .need = MEDEA_NEED_DELIVERY},
     [MEDEA_EDGE_COMPLETE] = {"complete", .need = MEDEA_NEED_DELIVERY},
     [MEDEA_EDGE_WINDOW_LOCK] = {"window_lock", .need = MEDEA_NEED_DELIVERY},
+    [MEDEA_EDGE_PROGRESS] = {"progress", .need = MEDEA_NEED_DELIVERY},
     [MEDEA_EDGE_LATECOMER] = {"latecomer", .need = MEDEA_NEED_OTHER},
     [MEDEA_EDGE_TEAM_BARRIER] = {"team_barrier", .need = MEDEA_NEED_TEAM},
     [MEDEA_EDGE_LOCK] = {"lock", MEDEA_NEED_LOCK, TURNS(ACQUIRE, RELEASE)},

@@ -57,6 +57,7 @@ typedef enum {
     MEDEA_EDGE_POST,     /* an origin needs its target's MPI_Win_post */
     MEDEA_EDGE_COMPLETE, /* a target needs its origins' MPI_Win_complete */
     MEDEA_EDGE_WINDOW_LOCK,
+    MEDEA_EDGE_PROGRESS,  /* an origin needs its target to be in MPI */
     MEDEA_EDGE_LATECOMER, /* a collective's member needs no one, yet stayed until the last came */
     MEDEA_EDGE_TEAM_BARRIER,
     MEDEA_EDGE_LOCK,

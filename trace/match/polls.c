@@ -8,6 +8,7 @@
 typedef struct {
     medea_edge last; /* what it needed last; of the kind NO_KIND if nothing */
     bool has_ended;  /* a request, or found something */
+    bool cancels;    /* that request came to nothing */
     uint32_t ending; /* of a failed poll: the call that ends its loop, or MEDEA_NONE */
     /* Of a call that ends a loop. */
     uint32_t holding;        /* the first of the loop's calls that was not over when `last` began */
@@ -44,16 +45,23 @@ static void note_end(const poller *self, uint32_t location, uint32_t call)
         self->facts[call].has_ended = true;
 }
 
+static void note_message_ends(const poller *self, const medea_message_end *ends, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        note_end(self, ends[i].end_location, ends[i].end_call);
+        if (ends[i].cancelled && ends[i].end_location == self->location)
+            self->facts[ends[i].end_call].cancels = true;
+    }
+}
+
 static bool find_outcomes(const poller *self)
 {
     size_t count = 0;
     const uint32_t *starters = medea_blocks_starters(self->blocks, &self->location, &count);
     for (const uint32_t *starter = starters; starter < starters + count; starter++) {
         const medea_location_blocks *at = &self->blocks->locations[*starter];
-        for (size_t i = 0; i < at->send_count; i++)
-            note_end(self, at->sends[i].end_location, at->sends[i].end_call);
-        for (size_t i = 0; i < at->receive_count; i++)
-            note_end(self, at->receives[i].end_location, at->receives[i].end_call);
+        note_message_ends(self, at->sends, at->send_count);
+        note_message_ends(self, at->receives, at->receive_count);
         for (size_t i = 0; i < at->collective_count; i++)
             note_end(self, at->collectives[i].end_location, at->collectives[i].end_call);
     }
@@ -113,6 +121,27 @@ static bool find_endings(const poller *self)
     }
     medea_map_release(&next_success);
     return ok;
+}
+
+/* A loop may also poll for something that never comes, such as an order to stop. And one that tests
+ * several requests may go over to waiting for them. */
+static void adopt_stray_polls(const poller *self)
+{
+    const medea_location_blocks *at = self->at;
+    for (size_t i = 0; i < self->polls->count; i++) {
+        const uint32_t call = self->polls->items[i].call;
+        call_facts *poll = &self->facts[call];
+        const bool is_cancelled = poll->ending != MEDEA_NONE && self->facts[poll->ending].cancels;
+        if (poll->has_ended || poll->next_other >= at->call_count ||
+            (poll->ending != MEDEA_NONE && !is_cancelled))
+            continue;
+        const call_facts *next = &self->facts[poll->next_other];
+        const bool turns_to_waiting =
+            !is_cancelled && !medea_call_role(self->blocks, &at->calls[call])->probes &&
+            medea_call_role(self->blocks, &at->calls[poll->next_other])->completes;
+        if (next->last.kind != NO_KIND && (next->first_poll < call || turns_to_waiting))
+            poll->ending = poll->next_other;
+    }
 }
 
 /* A send that polls found unfinished until its receive was posted had to wait for that. */
@@ -176,7 +205,9 @@ static void link_poll(const poller *self, uint32_t call)
     medea_block_call *poll = &self->at->calls[call];
     const uint32_t ending = self->facts[call].ending;
     const call_facts *loop = loop_of(self, call);
-    poll->is_blind = ending == MEDEA_NONE || (!loop && self->at->calls[ending].is_blind);
+    const bool gives_up = ending == self->facts[call].next_other && self->facts[ending].cancels;
+    poll->is_blind =
+        ending == MEDEA_NONE || (!loop && (self->at->calls[ending].is_blind || gives_up));
     if (!loop || cause_ns(self, &loop->last) <= poll->enter_ns)
         return;
     /* A poll that other communication follows keeps its length, or that would move in a replay. */
@@ -204,6 +235,7 @@ static bool match_location(medea_blocks *blocks, uint32_t location, const medea_
     const bool ok = self.facts && find_outcomes(&self) && find_endings(&self);
     if (ok) {
         consider_sends(&self);
+        adopt_stray_polls(&self);
         measure_loops(&self);
     }
     for (size_t i = 0; ok && i < polls->count; i++)

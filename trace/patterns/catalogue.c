@@ -210,9 +210,9 @@ const char *medea_pattern_label(const medea_catalogue *catalogue, uint32_t index
 
 static uint32_t evidence_named(const char *word)
 {
-    static const char *const others[] = {"messages",         "sends",        "epochs",
-                                         "window_locks",     "barriers",     "lock_handoffs",
-                                         "parallel_regions", "device_waits", "device_collectives"};
+    static const char *const others[] = {
+        "messages", "sends",         "epochs",           "window_locks", "window_accesses",
+        "barriers", "lock_handoffs", "parallel_regions", "device_waits", "device_collectives"};
     for (uint32_t kind = 0; kind < MEDEA_EVIDENCE_COUNT; kind++)
         if (strcasecmp(word, kind < MEDEA_SHAPE_COUNT ? medea_shape_word(kind)
                                                       : others[kind - MEDEA_SHAPE_COUNT]) == 0)

@@ -15,7 +15,7 @@ static int rank, value, got[4], done, which;
 static MPI_Request requests[2];
 static MPI_Comm line, made;
 static MPI_Group others[2]; /* of rank 0 alone, and of rank 1 alone */
-static MPI_Win window;
+static MPI_Win window, own_memory;
 static MPI_File file;
 
 static void pause_in(const char *region, useconds_t length_us)
@@ -299,6 +299,17 @@ static void lock_elsewhere(void)
     locks(MPI_LOCK_EXCLUSIVE, 0);
 }
 
+/* Rank 1 is away from MPI. Some libraries serve rank 0 without it. */
+static void passive_target(void)
+{
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, own_memory);
+        MPI_Fetch_and_op(&value, got, MPI_INT, 1, 0, MPI_SUM, own_memory);
+        MPI_Win_unlock(1, own_memory);
+    }
+    MPI_Barrier(WORLD);
+}
+
 static void open_file(const char *name, MPI_File *opened)
 {
     MPI_File_open(WORLD, name, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
@@ -413,6 +424,7 @@ static const struct {
     {"lock", lock, NOBODY},
     {"lock_shared", lock_shared, NOBODY},
     {"lock_elsewhere", lock_elsewhere, NOBODY},
+    WAY(passive_target),
     WAY(file_open),
     WAY(set_view),
     WAY(write_all),
@@ -461,6 +473,8 @@ int main(int argc, char **argv)
         MPI_Group_incl(all, 1, &i, &others[i]);
     int *cell;
     MPI_Win_allocate(sizeof *cell, sizeof *cell, MPI_INFO_NULL, WORLD, &cell, &window);
+    static int counter[4];
+    MPI_Win_create(counter, sizeof counter, sizeof *counter, MPI_INFO_NULL, WORLD, &own_memory);
     open_file("waits.bin", &file);
 #if MPI_VERSION >= 4
     MPI_Allreduce_init(&value, got, 1, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &persistents[0]);
@@ -472,6 +486,7 @@ int main(int argc, char **argv)
     MPI_Request_free(&persistents[1]);
 #endif
     MPI_File_close(&file);
+    MPI_Win_free(&own_memory);
     MPI_Win_free(&window);
     return MPI_Finalize();
 }
