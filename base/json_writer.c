@@ -129,3 +129,26 @@ void medea_json_bool(medea_json_writer *json, const char *key, bool truth)
     start_member(json, key);
     medea_text_add(&json->text, truth ? "true" : "false");
 }
+
+/* Adds the integers from `*row` on that fit one block, each after a comma. */
+static void add_integers(medea_json_writer *json, const int64_t *integers, size_t count, size_t *row)
+{
+    char block[4096], *end = block;
+    for (; *row < count && integers[*row] != MEDEA_MISSING_INTEGER && end < block + sizeof block - MEDEA_INTEGER_BYTES - 1; ++*row) {
+        *end++ = ',';
+        end = medea_integer_write(integers[*row], end);
+    }
+    medea_text_add_bytes(&json->text, block, (size_t)(end - block));
+}
+
+void medea_json_column(medea_json_writer *json, const medea_table *table, size_t column)
+{
+    const medea_column *cells = &table->columns[column];
+    medea_json_open(json, cells->name, MEDEA_JSON_ARRAY);
+    for (size_t row = 0; row < table->row_count;) {
+        medea_json_value(json, NULL, medea_column_value(cells, row++));
+        if (cells->type == MEDEA_INTEGER && json->is_tight)
+            add_integers(json, cells->integers, table->row_count, &row);
+    }
+    medea_json_close(json);
+}

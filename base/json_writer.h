@@ -48,6 +48,9 @@ void medea_json_number(medea_json_writer *json, const char *key, double number);
 void medea_json_text(medea_json_writer *json, const char *key, const char *text);
 void medea_json_bool(medea_json_writer *json, const char *key, bool truth);
 
+/** A column of a table as an array, under its name. */
+void medea_json_column(medea_json_writer *json, const medea_table *table, size_t column);
+
 /** Adds `string` in quotes. JSON must be UTF-8, so a stray byte becomes U+FFFD. */
 void medea_json_add_string(medea_text *text, const char *string);
 

@@ -174,3 +174,16 @@ medea_label medea_real_text(double value)
     }
     return label;
 }
+
+char *medea_integer_write(int64_t number, char *to)
+{
+    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    if (number < 0)
+        *to++ = '-';
+    char *end = to + 1;
+    for (uint64_t power = 10; rest >= power; power *= 10)
+        end++;
+    for (char *at = end; at > to; rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    return end;
+}

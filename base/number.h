@@ -23,6 +23,12 @@ typedef struct {
     char text[40];
 } medea_label;
 
+enum { MEDEA_INTEGER_BYTES = 20 };
+
+/** Writes the digits at `to`, without a NUL, and returns their end. A timeline or an export has
+ * millions, and snprintf takes five times as long. */
+char *medea_integer_write(int64_t number, char *to);
+
 /** The fewest digits that read back as `value`. */
 medea_label medea_real_text(double value);
 

@@ -219,27 +219,14 @@ medea_table *medea_table_select(const medea_table *table, const size_t *rows, si
     return selected;
 }
 
-/* A timeline or an export has millions, and snprintf takes five times as long. */
-static medea_label integer_text(int64_t number)
-{
-    char digits[sizeof "-9223372036854775808"], *first = digits + sizeof digits;
-    *--first = '\0';
-    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
-    do
-        *--first = (char)('0' + rest % 10);
-    while ((rest /= 10) > 0);
-    if (number < 0)
-        *--first = '-';
-    medea_label label;
-    memcpy(label.text, first, (size_t)(digits + sizeof digits - first));
-    return label;
-}
-
 const char *medea_value_text(medea_value value, medea_label *buffer)
 {
     if (value.type == MEDEA_NULL || value.type == MEDEA_TEXT)
         return value.type == MEDEA_TEXT ? value.text : "";
-    *buffer = value.type == MEDEA_REAL ? medea_real_text(value.real) : integer_text(value.integer);
+    if (value.type == MEDEA_REAL)
+        *buffer = medea_real_text(value.real);
+    else
+        *medea_integer_write(value.integer, buffer->text) = '\0';
     return buffer->text;
 }
 

@@ -131,6 +131,7 @@ void medea_chunk_release(medea_chunk_writer *writer)
 
 bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes)
 {
+    memset(bytes->data + bytes->size, 0, MEDEA_CHUNK_PADDING);
     medea_varint_reader all = medea_varint_open(bytes);
     uint64_t sizes[MEDEA_CHUNK_COLUMNS];
     for (size_t i = 0; i < MEDEA_CHUNK_COLUMNS; i++)
@@ -156,77 +157,107 @@ static void get_value(medea_chunk_reader *reader, medea_event *event, bool whole
         event->bytes_received = *last;
 }
 
-static inline void get_fields(medea_varint_reader *in, unsigned fields, uint64_t *sequence,
-                              medea_event *event)
+__attribute__((always_inline)) static inline void get_fields(const uint8_t **in, unsigned fields,
+                                                             uint64_t *sequence, medea_event *event)
 {
     if (fields & OPERATION)
-        event->operation = (uint8_t)medea_varint_get(in);
+        event->operation = (uint8_t)medea_varint_take(in);
     if (fields & REFERENCE)
-        event->region = (uint32_t)(medea_varint_get(in) - 1);
+        event->region = (uint32_t)(medea_varint_take(in) - 1);
     if (fields & PEER)
-        event->peer = (uint32_t)(medea_varint_get(in) - 1);
+        event->peer = (uint32_t)(medea_varint_take(in) - 1);
     if (fields & TAG)
-        event->tag = (uint32_t)(medea_varint_get(in) - 1);
+        event->tag = (uint32_t)(medea_varint_take(in) - 1);
     if (fields & BYTES)
-        event->bytes = medea_varint_get_any(in) - 1;
+        event->bytes = medea_varint_take_any(in) - 1;
     if (fields & RECEIVED)
-        event->bytes_received = medea_varint_get(in) - 1;
+        event->bytes_received = medea_varint_take(in) - 1;
     if (fields & SEQUENCE) {
         event->request = MEDEA_NO_REQUEST;
-        if (medea_varint_get(in))
-            event->sequence = *sequence += medea_unzigzag(medea_varint_get(in));
+        if (medea_varint_take(in))
+            event->sequence = *sequence += medea_unzigzag(medea_varint_take(in));
     }
 }
 
-/* What changes with each event is kept in copies, which stay in registers. */
-bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count)
+/* Any kind but enter and leave. */
+static bool get_other(medea_chunk_reader *reader, unsigned head, medea_event *event)
 {
-    const medea_callpath *paths = reader->run->callpaths;
-    medea_varint_reader *columns = reader->columns;
-    medea_varint_reader times = columns[MEDEA_TIMES], fields = columns[MEDEA_FIELDS];
-    const uint8_t *kinds = columns[MEDEA_KINDS].at;
-    *count = MEDEA_MIN(*count, (size_t)(columns[MEDEA_KINDS].end - kinds));
+    const unsigned kind = head & ~(unsigned)MEDEA_KIND_FLAG;
+    if (kind >= MEDEA_EVENT_KIND_COUNT)
+        return false;
+    event->kind = (uint8_t)kind;
+    get_fields(&reader->columns[MEDEA_FIELDS].at, fields_of[kind], &reader->last.sequence, event);
+    if (kind == MEDEA_EVENT_COUNTER)
+        get_value(reader, event, head == kind);
+    return medea_event_is_defined(event, reader->run);
+}
+
+/* Clears the events, and gives them their times. */
+static bool get_times(medea_chunk_reader *reader, medea_event *events, size_t count)
+{
+    medea_varint_reader *column = &reader->columns[MEDEA_TIMES];
+    const uint8_t *at = column->at;
+    const uint64_t shift_ns = reader->shift_ns;
     uint64_t time_ns = reader->last.time_ns - reader->origin_ns, last_ns = reader->last_ns;
-    uint32_t open = reader->open;
-    for (medea_event *event = events, *end = events + *count; event < end; event++) {
-        const unsigned head = *kinds++, kind = head & ~(unsigned)MEDEA_KIND_FLAG;
-        time_ns += medea_varint_get_any(&times);
+    for (medea_event *event = events; event < events + count; event++) {
+        time_ns += medea_varint_take_any(&at);
         if (time_ns < last_ns)
             return false;
         last_ns = time_ns;
-        *event =
-            (medea_event){.time_ns = (int64_t)(time_ns + reader->shift_ns), .kind = (uint8_t)kind};
-        if (kind == MEDEA_EVENT_ENTER) {
-            const uint64_t node = medea_varint_get(&fields);
+        *event = (medea_event){.time_ns = (int64_t)(time_ns + shift_ns)};
+    }
+    column->at = at;
+    reader->last.time_ns = time_ns + reader->origin_ns;
+    reader->last_ns = last_ns;
+    return at <= column->end && last_ns <= MEDEA_LONGEST_RUN_NS;
+}
+
+/* The columns' ends are checked only afterwards, which the padding makes safe. */
+bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count)
+{
+    medea_varint_reader *columns = reader->columns;
+    const uint8_t *kinds = columns[MEDEA_KINDS].at, *fields = columns[MEDEA_FIELDS].at;
+    *count = MEDEA_MIN(MEDEA_CHUNK_BATCH, (size_t)(columns[MEDEA_KINDS].end - kinds));
+    if (!get_times(reader, events, *count))
+        return false;
+    const medea_callpath *paths = reader->run->callpaths;
+    uint32_t open = reader->open;
+    for (medea_event *event = events, *end = events + *count; event < end; event++) {
+        const uint8_t head = *kinds++;
+        if ((head & ~MEDEA_KIND_FLAG) == MEDEA_EVENT_ENTER) {
+            const uint64_t node = medea_varint_take(&fields);
             if (node >= reader->node_count || paths[reader->callpaths[node]].parent != open)
                 return false;
             event->callpath = open = reader->callpaths[node];
             event->region = paths[open].region;
             event->site = paths[open].site;
-        } else if (kind == MEDEA_EVENT_LEAVE) {
+        } else if ((head & ~MEDEA_KIND_FLAG) == MEDEA_EVENT_LEAVE) {
             if (open == MEDEA_NONE)
                 return false;
+            event->kind = MEDEA_EVENT_LEAVE;
             event->callpath = open;
             event->region = paths[open].region;
             open = paths[open].parent;
-            if (head != kind)
-                event->extra_visits = (int64_t)medea_unzigzag(medea_varint_get(&fields));
-        } else if (kind < MEDEA_EVENT_KIND_COUNT) {
-            get_fields(&fields, fields_of[kind], &reader->last.sequence, event);
-            if (fields_of[kind] & REFERENCE && !medea_event_is_defined(event, reader->run))
+            if (head & MEDEA_KIND_FLAG)
+                event->extra_visits = (int64_t)medea_unzigzag(medea_varint_take(&fields));
+        } else if (head == MEDEA_EVENT_SEND_COMPLETE || head == MEDEA_EVENT_RECEIVE_POST) {
+            event->kind = head;
+            get_fields(&fields, fields_of[MEDEA_EVENT_SEND_COMPLETE], &reader->last.sequence,
+                       event);
+        } else if (head == MEDEA_EVENT_SEND || head == MEDEA_EVENT_RECEIVE) {
+            event->kind = head;
+            get_fields(&fields, fields_of[MEDEA_EVENT_SEND], &reader->last.sequence, event);
+            if (!medea_event_is_defined(event, reader->run))
                 return false;
-            if (kind == MEDEA_EVENT_COUNTER)
-                get_value(reader, event, head == kind);
         } else {
-            return false;
+            columns[MEDEA_FIELDS].at = fields;
+            if (!get_other(reader, head, event))
+                return false;
+            fields = columns[MEDEA_FIELDS].at;
         }
     }
-    reader->last.time_ns = time_ns + reader->origin_ns;
-    reader->last_ns = last_ns;
     reader->open = open;
     columns[MEDEA_KINDS].at = kinds;
-    columns[MEDEA_TIMES] = times;
-    columns[MEDEA_FIELDS] = fields;
-    return !times.failed && !fields.failed && !columns[MEDEA_VALUES].failed &&
-           last_ns <= MEDEA_LONGEST_RUN_NS;
+    columns[MEDEA_FIELDS].at = fields;
+    return fields <= columns[MEDEA_FIELDS].end && !columns[MEDEA_VALUES].failed;
 }

@@ -75,10 +75,14 @@ typedef struct {
     medea_chunk_history last;
 } medea_chunk_reader;
 
-/** Goes on to the chunk in `bytes`, which it borrows. False if they are none. */
+/* Within the padding, a batch finds only zeros, which take a byte each: one for each field. */
+enum { MEDEA_CHUNK_BATCH = 256, MEDEA_CHUNK_PADDING = 16 * MEDEA_CHUNK_BATCH };
+
+/** Goes on to the chunk in `bytes`, which it borrows, and which have room for the padding. False if
+ * they are none. */
 bool medea_chunk_open(medea_chunk_reader *reader, const medea_bytes *bytes);
 
-/** Decodes up to `*count` events, and sets it to how many. False if they make no sense; the checks
+/** Decodes up to a batch of events, and tells how many. False if they make no sense; the checks
  * make even a forged chunk safe to use. */
 bool medea_chunk_read(medea_chunk_reader *reader, medea_event *events, size_t *count);
 

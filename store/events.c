@@ -6,8 +6,6 @@
 #include "store/clock_map.h"
 #include <stdlib.h>
 
-enum { BATCH_EVENTS = 256 }; /* stays in the processor's first cache */
-
 struct medea_events {
     medea_store *store;
     const medea_run *run;
@@ -21,7 +19,7 @@ struct medea_events {
     medea_bytes bytes;
     medea_chunk_reader chunk;
     medea_pool pool;
-    medea_event batch[BATCH_EVENTS];
+    medea_event batch[MEDEA_CHUNK_BATCH]; /* stays in the processor's first cache */
 };
 
 static medea_status load_layout(medea_events *cursor, medea_error *err)
@@ -84,6 +82,9 @@ static medea_status load_chunk(medea_events *cursor, medea_error *err)
     cursor->key.sequence += cursor->started;
     cursor->started = true;
     const medea_status status = medea_blob_read(cursor->store, cursor->key, &cursor->bytes, err);
+    if (status == MEDEA_OK && !medea_reserve(cursor->bytes.data, cursor->bytes.capacity,
+                                             cursor->bytes.size + MEDEA_CHUNK_PADDING))
+        return medea_fail_memory(err);
     if (status == MEDEA_OK && !medea_chunk_open(&cursor->chunk, &cursor->bytes))
         return medea_blob_damaged(cursor->store, cursor->key, err);
     return status;
@@ -112,7 +113,7 @@ medea_status medea_events_next(medea_events *cursor, const medea_event **events,
     const medea_status status = kinds->at == kinds->end ? load_chunk(cursor, err) : MEDEA_OK;
     if (status != MEDEA_OK)
         return status;
-    size_t found = BATCH_EVENTS;
+    size_t found = 0;
     if (!medea_chunk_read(&cursor->chunk, cursor->batch, &found) || found > cursor->events_left ||
         (found == cursor->events_left && cursor->chunk.open != MEDEA_NONE) ||
         !correct_times(cursor, found))

@@ -53,8 +53,6 @@ static inline medea_varint_reader medea_varint_open(const medea_bytes *bytes)
 
 static inline uint64_t medea_varint_get(medea_varint_reader *reader)
 {
-    if (__builtin_expect(reader->at < reader->end && *reader->at < 0x80, 1))
-        return *reader->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && reader->at < reader->end; shift += 7) {
         const uint8_t byte = *reader->at++;
@@ -66,20 +64,31 @@ static inline uint64_t medea_varint_get(medea_varint_reader *reader)
     return 0;
 }
 
-/** The same without a branch on the length, for a column in which that cannot be foreseen. */
-static inline uint64_t medea_varint_get_any(medea_varint_reader *reader)
+/** Reads at `*at`, and moves it on. It checks no end, so MEDEA_VARINT_MAX_BYTES must be readable.
+ */
+static inline uint64_t medea_varint_take(const uint8_t **at)
 {
-    uint32_t word = UINT32_MAX;
-    if (reader->end - reader->at >= (ptrdiff_t)sizeof word)
-        memcpy(&word, reader->at, sizeof word);
-    word = le32toh(word);
-    const uint32_t ends = ~word & 0x80808080;
-    if (ends == 0)
-        return medea_varint_get(reader);
-    reader->at += __builtin_ctz(ends) / 8 + 1;
-    word &= ends ^ (ends - 1);
-    word = (word & 0x007f007f) | (word & 0x7f007f00) >> 1;
-    return (word & 0x3fff) | (word >> 16) << 14;
+    uint64_t value = *(*at)++;
+    if (__builtin_expect(value < 0x80, 1))
+        return value;
+    value &= 0x7f;
+    for (unsigned shift = 7; shift < 64; shift += 7) {
+        const uint64_t byte = *(*at)++;
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
+}
+
+/** The same for a column in which it cannot be foreseen whether a value has one byte or two. */
+static inline uint64_t medea_varint_take_any(const uint8_t **at)
+{
+    const uint64_t first = (*at)[0], second = (*at)[1], more = first >> 7;
+    if (__builtin_expect(first & second & 0x80, 0))
+        return medea_varint_take(at);
+    *at += 1 + more;
+    return (first & 0x7f) | (second << 7 & (0 - more));
 }
 
 /** Folds a signed number, or a wrapped difference, so that it is short on either side of 0. */

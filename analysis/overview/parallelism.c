@@ -21,10 +21,11 @@ static void count_lane(const census *self, const medea_pieces *pieces, const med
                  first = (double)(bin * BIN_INSTANTS);
     const int64_t before_ns = (int64_t)(fmax(first - 1, 0) / instants_per_ns);
     size_t since = 0;
-    for (size_t i = medea_lane_find(lane, pieces->span.start_ns + before_ns);
-         i < lane->count && since < BIN_INSTANTS; i++) {
-        const medea_place *place = &pieces->places->items[lane->pieces[i].place];
-        const double passed_ns = (double)(medea_lane_start(lane, i + 1) - pieces->span.start_ns);
+    const medea_span rest = {pieces->span.start_ns + before_ns, INT64_MAX};
+    for (medea_lane_cursor at = medea_lane_within(lane, rest);
+         since < BIN_INSTANTS && medea_lane_next(&at);) {
+        const medea_place *place = &pieces->places->items[at.piece->place];
+        const double passed_ns = (double)(at.end_ns - pieces->span.start_ns);
         const double instant = passed_ns * instants_per_ns + 0.5 - first;
         const size_t until = (size_t)(int32_t)MEDEA_MAX(MEDEA_MIN(instant, BIN_INSTANTS), 0);
         const int32_t present = place->use != MEDEA_USE_NONE;

@@ -31,15 +31,19 @@ medea_event_sample medea_sample_bursts(const medea_pieces *pieces, uint64_t seed
         const medea_lane *lane = &pieces->lanes[location];
         const medea_span span = medea_pieces_span_at(pieces, location);
         int64_t burst_ns = 0;
-        for (size_t i = 0; i <= lane->count; i++) {
-            if (i < lane->count && lane->pieces[i].kind == MEDEA_TIME_USEFUL &&
-                pieces->places->items[lane->pieces[i].place].activity == MEDEA_COMPUTATION) {
-                burst_ns += medea_lane_overlap(lane, i, span.start_ns, span.end_ns);
+        if (lane->count == 0)
+            continue;
+        for (medea_lane_cursor at = medea_lane_within(lane, span); medea_lane_next(&at);) {
+            if (at.piece->kind == MEDEA_TIME_USEFUL &&
+                pieces->places->items[at.piece->place].activity == MEDEA_COMPUTATION) {
+                burst_ns += at.end_ns - at.start_ns;
             } else if (burst_ns > 0) {
                 offer(&sample, (double)burst_ns / 1e9);
                 burst_ns = 0;
             }
         }
+        if (burst_ns > 0)
+            offer(&sample, (double)burst_ns / 1e9);
     }
     return sample;
 }

@@ -7,12 +7,8 @@
 static void add_table(medea_json_writer *json, const medea_table *table)
 {
     medea_json_open(json, table->name, MEDEA_JSON_OBJECT_LINES);
-    for (size_t i = 0; i < table->column_count; i++) {
-        medea_json_open(json, table->columns[i].name, MEDEA_JSON_ARRAY);
-        for (size_t row = 0; row < table->row_count; row++)
-            medea_json_value(json, NULL, medea_column_value(&table->columns[i], row));
-        medea_json_close(json);
-    }
+    for (size_t i = 0; i < table->column_count; i++)
+        medea_json_column(json, table, i);
     medea_json_close(json);
 }
 

@@ -22,12 +22,12 @@ static void varints_are_the_same_without_branches(void **state)
     }
     assert_int_equal(quick.size, plain.size);
     assert_memory_equal(quick.data, plain.data, plain.size);
-    medea_varint_reader in = medea_varint_open(&plain);
-    for (size_t i = 0; i < COUNT; i++)
-        assert_int_equal(medea_varint_get_any(&in), values[i]);
-    assert_false(in.failed);
-    medea_varint_get_any(&in);
-    assert_true(in.failed);
+    const uint8_t *at = plain.data, *any_at = plain.data;
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_int_equal(medea_varint_take(&at), values[i]);
+        assert_int_equal(medea_varint_take_any(&any_at), values[i]);
+    }
+    assert_ptr_equal(any_at, plain.data + plain.size);
 }
 
 static void a_piece_is_found_from_any_guess(void **state)

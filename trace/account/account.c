@@ -63,13 +63,10 @@ static void add_lane(void *context, uint32_t location, double *sums)
     const medea_span span = medea_span_common(self->account->span, own);
     const medea_span factor_span = medea_span_common(self->account->factor_span, own);
     int64_t kind_ns[MEDEA_TIME_KIND_COUNT] = {0}, use_ns[MEDEA_USE_NONE + 1] = {0}, paused_ns = 0;
-    size_t i = medea_lane_find(lane, span.start_ns);
-    for (int64_t start_ns = medea_lane_start(lane, i), end_ns;
-         i < lane->count && start_ns < span.end_ns; i++, start_ns = end_ns) {
-        const medea_piece piece = lane->pieces[i];
-        end_ns = medea_lane_start(lane, i + 1);
-        const int64_t inside_ns = medea_span_overlap(span, start_ns, end_ns);
-        const int64_t factor_ns = medea_span_overlap(factor_span, start_ns, end_ns);
+    for (medea_lane_cursor at = medea_lane_within(lane, span); medea_lane_next(&at);) {
+        const medea_piece piece = *at.piece;
+        const int64_t inside_ns = at.end_ns - at.start_ns;
+        const int64_t factor_ns = medea_span_overlap(factor_span, at.start_ns, at.end_ns);
         kind_ns[piece.kind] += inside_ns;
         sums[(size_t)piece.place * MEDEA_TIME_KIND_COUNT + piece.kind] += (double)inside_ns;
         use_ns[places->items[piece.place].use] += factor_ns;
@@ -213,9 +210,11 @@ double medea_account_blind_ns(const medea_account *account, const medea_places *
 medea_times medea_lane_times(const medea_lane *lane, medea_span span, size_t *guess)
 {
     int64_t ns[MEDEA_TIME_KIND_COUNT] = {0};
-    size_t i = medea_lane_find_near(lane, span.start_ns, *guess);
-    for (; i < lane->count && medea_lane_start(lane, i) < span.end_ns; *guess = i++)
-        ns[lane->pieces[i].kind] += medea_lane_overlap(lane, i, span.start_ns, span.end_ns);
+    medea_lane_cursor at =
+        medea_lane_from(lane, medea_lane_find_near(lane, span.start_ns, *guess), span);
+    while (medea_lane_next(&at))
+        ns[at.piece->kind] += at.end_ns - at.start_ns;
+    *guess = at.piece ? (size_t)(at.piece - lane->pieces) : *guess;
     medea_times times;
     for (size_t kind = 0; kind < MEDEA_TIME_KIND_COUNT; kind++)
         times.ns[kind] = (double)ns[kind];

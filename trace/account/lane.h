@@ -34,12 +34,17 @@ typedef struct {
     bool failed;       /* memory ran out */
 } medea_lane;
 
-static inline int64_t medea_lane_start(const medea_lane *lane, size_t piece)
+static inline const medea_era *medea_lane_era(const medea_lane *lane, size_t piece)
 {
     const medea_era *era = &lane->eras[lane->marks[piece / MEDEA_PIECES_PER_MARK]];
     while (era->end_piece <= piece)
         era++;
-    return era->start_ns + lane->pieces[piece].start_bits;
+    return era;
+}
+
+static inline int64_t medea_lane_start(const medea_lane *lane, size_t piece)
+{
+    return medea_lane_era(lane, piece)->start_ns + lane->pieces[piece].start_bits;
 }
 
 /** For medea_lane_add: makes room, and begins an era if one is due. */
@@ -62,6 +67,53 @@ size_t medea_lane_find(const medea_lane *lane, int64_t time_ns);
 
 /** The same, and quicker the closer it is to the piece `guess`. */
 size_t medea_lane_find_near(const medea_lane *lane, int64_t time_ns, size_t guess);
+
+/** A position in a loop over the pieces of a span:
+ *
+ *     for (medea_lane_cursor at = medea_lane_within(lane, span); medea_lane_next(&at);)
+ *         ... at.piece->kind, at.end_ns - at.start_ns ... */
+typedef struct {
+    const medea_piece *piece;
+    int64_t start_ns, end_ns; /* of its part within the span, which is never empty */
+
+    int64_t limit_ns;
+    const medea_piece *next;
+    const medea_era *era;
+    size_t left_in_era;
+} medea_lane_cursor;
+
+/** `first` is the piece that holds the start of the span. */
+static inline medea_lane_cursor medea_lane_from(const medea_lane *lane, size_t first,
+                                                medea_span span)
+{
+    const medea_era *era = medea_lane_era(lane, first);
+    return (medea_lane_cursor){.end_ns = MEDEA_MAX(span.start_ns, 0),
+                               .limit_ns =
+                                   MEDEA_MIN(span.end_ns, medea_lane_start(lane, lane->count)),
+                               .next = lane->pieces + first,
+                               .era = era,
+                               .left_in_era = era->end_piece - first};
+}
+
+/** The lane has pieces. */
+static inline medea_lane_cursor medea_lane_within(const medea_lane *lane, medea_span span)
+{
+    return medea_lane_from(lane, medea_lane_find(lane, span.start_ns), span);
+}
+
+static inline bool medea_lane_next(medea_lane_cursor *at)
+{
+    if (at->end_ns >= at->limit_ns)
+        return false;
+    at->piece = at->next++;
+    if (__builtin_expect(--at->left_in_era == 0, 0)) {
+        at->era++;
+        at->left_in_era = at->era->end_piece - at->era[-1].end_piece;
+    }
+    at->start_ns = at->end_ns;
+    at->end_ns = MEDEA_MIN(at->era->start_ns + at->next->start_bits, at->limit_ns);
+    return true;
+}
 
 /** How much of a piece lies between two times. */
 static inline int64_t medea_lane_overlap(const medea_lane *lane, size_t piece, int64_t from_ns,

@@ -28,11 +28,10 @@ static void copy_marked(const medea_lane *lane, const marks *list, unsigned repl
                         medea_time_kind kind, medea_lane *marked)
 {
     const medea_span *mark = list->items, *end = list->items + list->count;
-    int64_t end_ns = 0;
-    for (size_t i = 0; i < lane->count; i++) {
-        const medea_piece piece = lane->pieces[i];
-        int64_t at_ns = end_ns;
-        end_ns = medea_lane_start(lane, i + 1);
+    for (medea_lane_cursor at = medea_lane_from(lane, 0, MEDEA_ALL_TIME); medea_lane_next(&at);) {
+        const medea_piece piece = *at.piece;
+        const int64_t end_ns = at.end_ns;
+        int64_t at_ns = at.start_ns;
         if (mark == end || mark->start_ns >= end_ns) {
             medea_lane_add(marked, at_ns, piece.place, piece.kind);
             continue;

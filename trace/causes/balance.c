@@ -104,16 +104,15 @@ void medea_balance_add(medea_balance *balance, uint32_t location, int64_t from_n
 {
     const medea_lane *lane = &balance->pieces->lanes[location];
     size_t *guess = &balance->checkpoints[location].last_found;
-    const size_t first = *guess = medea_lane_find_near(lane, from_ns, *guess);
-    int64_t at_ns = MEDEA_MAX(from_ns, 0);
-    for (size_t i = first; i < lane->count && at_ns < to_ns; i++) {
-        if (i - first >= 2 * LEAST_STRIDE) {
-            i = leap(balance, location, i, to_ns, sign);
-            at_ns = medea_lane_start(lane, i);
+    *guess = medea_lane_find_near(lane, from_ns, *guess);
+    medea_lane_cursor at = medea_lane_from(lane, *guess, (medea_span){from_ns, to_ns});
+    for (size_t steps = 1; medea_lane_next(&at); steps++) {
+        if (may_delay(*at.piece))
+            add_time(balance, at.piece->place, sign * (at.end_ns - at.start_ns));
+        if (steps >= 2 * LEAST_STRIDE && at.end_ns < at.limit_ns) {
+            const size_t next =
+                leap(balance, location, (size_t)(at.next - lane->pieces), to_ns, sign);
+            at = medea_lane_from(lane, next, (medea_span){medea_lane_start(lane, next), to_ns});
         }
-        const int64_t end_ns = MEDEA_MIN(medea_lane_start(lane, i + 1), to_ns);
-        if (may_delay(lane->pieces[i]))
-            add_time(balance, lane->pieces[i].place, sign * MEDEA_MAX(end_ns - at_ns, 0));
-        at_ns = end_ns;
     }
 }

@@ -76,11 +76,10 @@ static void sum_legs(const medea_pieces *pieces, medea_path *path)
             pieces->span,
             (medea_span){path->legs[i].start_ns,
                          i + 1 < path->count ? path->legs[i + 1].start_ns : INT64_MAX});
-        for (size_t j = medea_lane_find(lane, leg.start_ns);
-             j < lane->count && medea_lane_start(lane, j) < leg.end_ns; j++) {
-            const double inside_ns = (double)medea_lane_overlap(lane, j, leg.start_ns, leg.end_ns);
-            path->place_ns[lane->pieces[j].place] += inside_ns;
-            path->unknown_ns += lane->pieces[j].kind == MEDEA_TIME_UNKNOWN ? inside_ns : 0;
+        for (medea_lane_cursor at = medea_lane_within(lane, leg); medea_lane_next(&at);) {
+            const double inside_ns = (double)(at.end_ns - at.start_ns);
+            path->place_ns[at.piece->place] += inside_ns;
+            path->unknown_ns += at.piece->kind == MEDEA_TIME_UNKNOWN ? inside_ns : 0;
         }
         path->location_ns[path->legs[i].location] += (double)(leg.end_ns - leg.start_ns);
     }
@@ -92,14 +91,11 @@ static void add_activity(void *context, uint32_t location, double *sums)
     const medea_pieces *pieces = context;
     const medea_lane *lane = &pieces->lanes[location];
     const bool is_device = pieces->places->run->locations[location].stream.device_id != 0;
-    for (size_t i = 0; i < lane->count; i++) {
-        const medea_piece piece = lane->pieces[i];
-        if (is_device)
-            sums[pieces->places->count + piece.place]++;
-        if (piece.kind != MEDEA_TIME_WAITING)
-            sums[piece.place] +=
-                (double)medea_lane_overlap(lane, i, pieces->span.start_ns, pieces->span.end_ns);
-    }
+    for (size_t i = 0; is_device && i < lane->count; i++)
+        sums[pieces->places->count + lane->pieces[i].place]++;
+    for (medea_lane_cursor at = medea_lane_within(lane, pieces->span); medea_lane_next(&at);)
+        if (at.piece->kind != MEDEA_TIME_WAITING)
+            sums[at.piece->place] += (double)(at.end_ns - at.start_ns);
 }
 
 static bool find_means(const medea_pieces *pieces, double *sums)

@@ -31,13 +31,19 @@ static double factor_of(const medea_scenario *scenario, uint32_t place, bool is_
     return is_unknown && scenario->keeps_unknown ? 1 : scenario->factors[place];
 }
 
+static inline double pace_of(const medea_scenario *scenario, const medea_lane *lane,
+                             const float *weights, const medea_piece *piece)
+{
+    const double factor = factor_of(scenario, piece->place, piece->kind == MEDEA_TIME_UNKNOWN);
+    return weights ? factor * weights[piece - lane->pieces] : factor;
+}
+
 /* Runs on through computation. */
-__attribute__((always_inline)) static inline void
-run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
+static void run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_ns)
 {
     const medea_lane *lane = &replay->graph->pieces->lanes[cursor->location];
     const medea_scenario *scenario = replay->scenario;
-    int64_t at_ns = cursor->at_ns;
+    const int64_t at_ns = cursor->at_ns;
     time_ns = MEDEA_MIN(time_ns, replay->graph->pieces->length_ns);
     if (at_ns >= time_ns || lane->count == 0)
         return;
@@ -47,21 +53,14 @@ run_until(const medea_replay *replay, medea_replay_cursor *cursor, int64_t time_
         return;
     }
     const float *weights = scenario->weights ? scenario->weights[cursor->location] : NULL;
-    size_t i = cursor->piece;
+    size_t first = cursor->piece;
+    while (medea_lane_start(lane, first + 1) <= at_ns)
+        first++;
     double new_ns = cursor->new_ns;
-    int64_t end_ns = medea_lane_start(lane, i + 1);
-    while (end_ns <= at_ns)
-        end_ns = medea_lane_start(lane, ++i + 1);
-    for (;; end_ns = medea_lane_start(lane, ++i + 1)) {
-        const medea_piece piece = lane->pieces[i];
-        new_ns += (double)(MEDEA_MIN(end_ns, time_ns) - at_ns) *
-                  factor_of(scenario, piece.place, piece.kind == MEDEA_TIME_UNKNOWN) *
-                  (weights ? weights[i] : 1);
-        at_ns = end_ns;
-        if (end_ns >= time_ns)
-            break;
-    }
-    cursor->piece = i;
+    medea_lane_cursor at = medea_lane_from(lane, first, (medea_span){at_ns, time_ns});
+    while (medea_lane_next(&at))
+        new_ns += (double)(at.end_ns - at.start_ns) * pace_of(scenario, lane, weights, at.piece);
+    cursor->piece = (size_t)(at.next - lane->pieces) - 1;
     cursor->new_ns = new_ns;
 }
 
@@ -334,14 +333,27 @@ static void measure_length(const replayer *self)
 static void time_gaps(const replayer *self, uint32_t location)
 {
     const medea_row *row = &self->graph->rows[location];
-    medea_replay_cursor cursor = {.location = location};
+    const medea_lane *lane = &self->graph->pieces->lanes[location];
+    const medea_scenario *scenario = self->scenario;
+    const float *weights = scenario->weights ? scenario->weights[location] : NULL;
+    const bool by_piece = !self->replay->keeps_pace && lane->count > 0;
+    medea_lane_cursor at =
+        by_piece ? medea_lane_from(lane, 0, MEDEA_ALL_TIME) : (medea_lane_cursor){0};
+    medea_new_times *times = self->replay->times[location];
     for (size_t i = 0; i < row->count; i++) {
-        cursor.new_ns = 0;
-        run_until(self->replay, &cursor, row->steps[i].from_ns);
-        self->replay->times[location][i] = (medea_new_times){NAN, cursor.new_ns};
-        cursor.at_ns = row->steps[i].to_ns;
+        int64_t at_ns = i > 0 ? row->steps[i - 1].to_ns : 0;
+        const int64_t until_ns = MEDEA_MIN(row->steps[i].from_ns, self->graph->pieces->length_ns);
+        double gap_ns = !by_piece && lane->count > 0 ? (double)MEDEA_MAX(until_ns - at_ns, 0) : 0;
+        while (at_ns < until_ns && (at.end_ns > at_ns || medea_lane_next(&at))) {
+            if (at.end_ns <= at_ns)
+                continue;
+            const int64_t end_ns = MEDEA_MIN(at.end_ns, until_ns);
+            gap_ns += (double)(end_ns - at_ns) * pace_of(scenario, lane, weights, at.piece);
+            at_ns = end_ns;
+        }
+        times[i] = (medea_new_times){NAN, gap_ns};
     }
-    self->runners[location].cursor.piece = cursor.piece;
+    self->runners[location].cursor.piece = at.piece ? (size_t)(at.piece - lane->pieces) : 0;
 }
 
 static void start_threads(const replayer *self)

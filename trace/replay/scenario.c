@@ -54,13 +54,15 @@ typedef struct {
 /* Moves `*at`, which starts as {0}, to the lane's next visit. False if there is none. */
 static bool next_visit(const balancer *self, const medea_lane *lane, visit *at)
 {
-    *at = (visit){at->end, at->end, 0};
+    const bool *chosen = self->chosen;
+    size_t first = at->end;
+    while (first < lane->count && !chosen[lane->pieces[first].place])
+        first++;
+    *at = (visit){first, first, 0};
     for (; at->end < lane->count; at->end++) {
-        const uint32_t place = lane->pieces[at->end].place;
-        if (self->chosen[place])
-            at->work_ns +=
-                (double)(medea_lane_start(lane, at->end + 1) - medea_lane_start(lane, at->end));
-        else if (self->by_visit && at->work_ns > 0)
+        if (chosen[lane->pieces[at->end].place])
+            at->work_ns += (double)(medea_lane_start(lane, at->end + 1) - medea_lane_start(lane, at->end));
+        else if (self->by_visit)
             break;
     }
     return at->work_ns > 0;
