@@ -85,7 +85,7 @@ static inline uint64_t medea_varint_take(const uint8_t **at)
 static inline uint64_t medea_varint_take_any(const uint8_t **at)
 {
     const uint64_t first = (*at)[0], second = (*at)[1], more = first >> 7;
-    if (__builtin_expect(first & second & 0x80, 0))
+    if (__builtin_expect((first & second) >= 0x80, 0))
         return medea_varint_take(at);
     *at += 1 + more;
     return (first & 0x7f) | (second << 7 & (0 - more));

@@ -344,7 +344,7 @@ static void time_gaps(const replayer *self, uint32_t location)
         int64_t at_ns = i > 0 ? row->steps[i - 1].to_ns : 0;
         const int64_t until_ns = MEDEA_MIN(row->steps[i].from_ns, self->graph->pieces->length_ns);
         double gap_ns = !by_piece && lane->count > 0 ? (double)MEDEA_MAX(until_ns - at_ns, 0) : 0;
-        while (at_ns < until_ns && (at.end_ns > at_ns || medea_lane_next(&at))) {
+        while (at_ns < until_ns && ((at.piece && at.end_ns > at_ns) || medea_lane_next(&at))) {
             if (at.end_ns <= at_ns)
                 continue;
             const int64_t end_ns = MEDEA_MIN(at.end_ns, until_ns);
