@@ -1,4 +1,5 @@
 #include "trace/causes/chains.h"
+#include "base/sort.h"
 #include "trace/match/devices/work.h"
 #include <stdlib.h>
 

@@ -39,10 +39,6 @@ bool medea_stalls_collect(const medea_blocks *blocks, const medea_catalogue *cat
 /** Keeps the totals. */
 void medea_stalls_release(medea_stalls *stalls);
 
-/** How many of `count` items, `size` bytes apart and in order of the time at `first`, are by then.
- */
-size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns);
-
 /** The path is at `location` from `start_ns` until the next leg starts, or the run ends. */
 typedef struct {
     int64_t start_ns;

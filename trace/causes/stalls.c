@@ -2,19 +2,6 @@
 #include "trace/match/matcher.h"
 #include <stdlib.h>
 
-size_t medea_count_until(const int64_t *first, size_t count, size_t size, int64_t time_ns)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (*(const int64_t *)(const void *)((const char *)first + middle * size) <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* A thread was held up by a partner if it spent one part in so many waiting, from some time until
  * that partner came. */
 enum { PARTS_OF_A_HOLDUP = 5 };

@@ -1,5 +1,6 @@
 /* Many libraries serve a one-sided call only while its target is in MPI. No trace says whether they
  * do, so a call is taken to have waited if it was mostly spent until its target came back. */
+#include "base/sort.h"
 #include "trace/match/matcher.h"
 #include <stdlib.h>
 
@@ -73,19 +74,6 @@ static const presences *presences_of(server *self, uint32_t process)
     return all;
 }
 
-static size_t first_after(const presences *all, int64_t time_ns)
-{
-    size_t low = 0, high = all->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (all->items[middle].enter_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* A call may take several turns with its target, so the last return that counts is wanted. */
 static void consider_target(server *self, request *asked, uint32_t target)
 {
@@ -93,9 +81,12 @@ static void consider_target(server *self, request *asked, uint32_t target)
     if (target == self->blocks->run->locations[self->location].process)
         return;
     const presences *all = presences_of(self, target);
+    if (all->count == 0)
+        return;
     const int64_t from_ns = MEDEA_MAX(call->enter_ns, self->served_from_ns[asked->call]);
     int64_t absent_ns = 0;
-    for (size_t i = first_after(all, from_ns);
+    for (size_t i =
+             medea_count_until(&all->items->enter_ns, all->count, sizeof *all->items, from_ns);
          i < all->count && all->items[i].enter_ns <= call->leave_ns; i++) {
         const presence *back = &all->items[i];
         const int64_t gap_ns =
