@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "store/callpaths.h"
 #include "store/runs.h"
+#include "trace/account/forks.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     uint32_t *subjects; /* by call path: the region or call path that it counts towards */
     bool *is_own;       /* by call path: it is that region, not a call that the routine makes */
     medea_map rows;     /* (subject, location) to its row */
+    medea_map *forks;   /* by location, as medea_forks_sum has them */
     uint64_t *keys;
     double *tallies;
     size_t key_capacity, tally_capacity;
@@ -87,6 +89,20 @@ static double *tally_of(sums *self, uint32_t subject, uint32_t location)
     return self->tallies + *row * size;
 }
 
+/* Of what a profile has as a function's computation, the forks and joins are management. */
+static void add_time(const sums *self, uint32_t location, uint32_t callpath, double seconds,
+                     double *tally)
+{
+    const medea_activity activity = callpath == MEDEA_NONE
+                                        ? MEDEA_COMPUTATION
+                                        : self->source->activities->of_callpath[callpath];
+    const uint64_t *fork_ns = medea_map_find(&self->forks[location], callpath);
+    const double forking =
+        fork_ns && activity == MEDEA_COMPUTATION ? fmin((double)*fork_ns / 1e9, seconds) : 0;
+    tally[activity] += seconds - forking;
+    tally[MEDEA_MANAGEMENT] += forking;
+}
+
 static void add_cells(sums *self, const medea_profile_cell *cells, size_t count, double *inside)
 {
     const medea_run *run = self->run;
@@ -102,7 +118,7 @@ static void add_cells(sums *self, const medea_profile_cell *cells, size_t count,
         if (!tally)
             return;
         if (cell->metric == time) {
-            tally[self->source->activities->of_callpath[cell->callpath]] += cell->exclusive;
+            add_time(self, cell->location, cell->callpath, cell->exclusive, tally);
         } else if (cell->metric != visits || self->is_own[cell->callpath]) {
             medea_tally_add(run, tally, cell->metric, cell->exclusive);
         }
@@ -121,7 +137,7 @@ static void add_time_outside(sums *self, const double *inside)
             continue;
         double *tally = tally_of(self, MEDEA_NONE, i);
         if (tally)
-            tally[MEDEA_COMPUTATION] += outside;
+            add_time(self, i, MEDEA_NONE, outside, tally);
     }
 }
 
@@ -202,11 +218,14 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
     self.subjects = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.subjects);
     self.is_own = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.is_own);
     double *inside = medea_pool_take(&self.pool, run->location_count, sizeof *inside);
+    self.forks = medea_pool_take(&self.pool, run->location_count, sizeof *self.forks);
     medea_profile_cell *cells = NULL;
     size_t count = 0;
     medea_status status = self.pool.failed
                               ? medea_fail_memory(err)
                               : medea_store_load_profile(source->store, run, &cells, &count, err);
+    if (status == MEDEA_OK)
+        status = medea_forks_sum(source->store, run, source->activities->roles, self.forks, err);
     if (status == MEDEA_OK) {
         find_subjects(&self);
         add_cells(&self, cells, count, inside);
@@ -214,6 +233,8 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
         *out = medea_rows_adopt(make_table(&self));
         status = *out ? MEDEA_OK : medea_fail_memory(err);
     }
+    for (size_t i = 0; self.forks && i < run->location_count; i++)
+        medea_map_release(&self.forks[i]);
     free(cells);
     free(self.keys);
     free(self.tallies);

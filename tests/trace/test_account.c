@@ -108,6 +108,28 @@ static void recorded_runs_have_one_account(void **state)
 }
 
 /* Each rank works for 3 s around a pause of 10. Rank 1 then waits for 1 s. */
+/* The fork takes 1 s and the join 2 s, in `main`'s own time. */
+static void forks_and_joins_are_no_computation(void **state)
+{
+    (void)state;
+    test_trace *trace = trace_begin(scratch_path("medea.db"), "forks", 1);
+    const uint32_t threads[] = {0, trace_thread(trace, 0)};
+    const uint32_t team = add_group(trace, MEDEA_COMMUNICATOR_TEAM, threads, 2);
+    trace_enter(trace, 0, 0, "main");
+    team_fork(trace, 0, 4);
+    for (size_t i = 0; i < 2; i++) {
+        team_enter(trace, threads[i], 5, team);
+        team_leave(trace, threads[i], 8, team);
+    }
+    team_join(trace, 0, 10);
+    trace_leave(trace, 0, 10);
+    end(trace);
+    assert_exact(sum_of(assert_commands_agree("forks"), "account", "useful"), 10);
+    assert_exact(computation("forks", ""), 10);
+    assert_exact(computation("forks", "--window 4.5:9"), 6);
+    assert_exact(sum_of(medea_json("components forks --by region"), "components", "management"), 3);
+}
+
 static void paused_time_is_unknown_everywhere(void **state)
 {
     (void)state;
@@ -249,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_programs_have_one_account),
         cmocka_unit_test(recorded_runs_have_one_account),
+        cmocka_unit_test(forks_and_joins_are_no_computation),
         cmocka_unit_test(paused_time_is_unknown_everywhere),
         cmocka_unit_test(a_wait_counts_in_a_window_where_nothing_starts),
         cmocka_unit_test(a_stream_is_no_idle_thread),

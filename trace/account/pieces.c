@@ -1,4 +1,5 @@
 #include "trace/account/pieces.h"
+#include "trace/account/forks.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -7,9 +8,9 @@ typedef struct {
     int64_t length_ns;
     int64_t done_ns; /* the pieces reach this far */
     uint32_t place;  /* of the last one */
-    size_t team_depth;
+    medea_fork_watch forks;
     uint32_t descheduled; /* the metric */
-    bool is_master, is_stream, names_teams, in_runtime;
+    bool is_stream;
 } cutter;
 
 static inline void extend(cutter *self, uint32_t place, int64_t time_ns)
@@ -30,44 +31,25 @@ static inline uint32_t place_before(const cutter *self, const medea_walk *walk,
     const medea_places *places = self->places;
     if (walk->is_paused)
         return places->paused;
-    if (self->in_runtime)
+    if (self->forks.in_runtime)
         return places->runtime;
-    if (walk->callpath == MEDEA_NONE && !self->is_master && self->team_depth == 0)
+    if (walk->callpath == MEDEA_NONE && !self->forks.is_master && self->forks.team_depth == 0)
         return self->is_stream ? places->gap : places->idle;
     if (event->kind == MEDEA_EVENT_ENTER)
         return places->before[event->callpath];
     return walk->callpath == MEDEA_NONE ? places->outside : walk->callpath;
 }
 
-/* The runtime has a thread from the fork to the parallel region, and from there to the join. */
-static void follow(cutter *self, const medea_event *event)
+static inline void follow(cutter *self, const medea_event *event)
 {
-    switch (event->kind) {
-    case MEDEA_EVENT_ENTER:
-        self->in_runtime = false;
-        if (self->places->items[event->callpath].finalises && self->lane->finalising_ns < 0)
-            self->lane->finalising_ns = event->time_ns;
-        break;
-    case MEDEA_EVENT_LEAVE:
-        self->in_runtime = self->team_depth > 0 && self->places->items[event->callpath].is_parallel;
-        if (self->places->items[event->callpath].initialises)
-            self->lane->initialised_ns = event->time_ns;
-        break;
-    case MEDEA_EVENT_FORK:
-    case MEDEA_EVENT_JOIN:
-        self->in_runtime = event->kind == MEDEA_EVENT_FORK;
-        break;
-    case MEDEA_EVENT_TEAM_BEGIN:
-        self->team_depth++;
-        self->in_runtime = self->names_teams;
-        break;
-    case MEDEA_EVENT_TEAM_END:
-        self->team_depth -= self->team_depth > 0;
-        self->in_runtime = self->is_master || self->team_depth > 0;
-        break;
-    default:
-        break;
-    }
+    const medea_place *places = self->places->items;
+    const bool leaves = event->kind == MEDEA_EVENT_LEAVE;
+    medea_fork_watch_pass(&self->forks, event->kind, leaves && places[event->callpath].is_parallel);
+    if (leaves && places[event->callpath].initialises)
+        self->lane->initialised_ns = event->time_ns;
+    if (event->kind == MEDEA_EVENT_ENTER && places[event->callpath].finalises &&
+        self->lane->finalising_ns < 0)
+        self->lane->finalising_ns = event->time_ns;
 }
 
 static bool changes_place(uint8_t kind)
@@ -94,9 +76,9 @@ static void begin(void *state, void *context, medea_walk *walk)
                      pieces->length_ns,
                      .place = MEDEA_NONE,
                      .descheduled = medea_descheduled_metric(walk->run),
-                     .is_master = medea_computes_outside(where),
+                     .forks.is_master = medea_computes_outside(where),
                      .is_stream = medea_is_stream(where),
-                     .names_teams = pieces->names_teams};
+                     .forks.names_teams = pieces->names_teams};
     self->lane->initialised_ns = self->lane->finalising_ns = -1;
     walk->failed |=
         !medea_reserve(self->lane->pieces, self->lane->capacity, medea_walk_room(walk, 1));

@@ -73,7 +73,8 @@ static inline const medea_event *medea_walk_next(medea_walk *walk)
 }
 
 /** How long to make an array at first that gets an item for at most every so many events. Room that
- * stays unused costs no memory, while growing copies all. Beyond the limit, address space would be wasted. */
+ * stays unused costs no memory, while growing copies all. Beyond the limit, address space would be
+ * wasted. */
 static inline size_t medea_walk_room(const medea_walk *walk, size_t events_per_item)
 {
     return MEDEA_MIN(walk->run->locations[walk->location].event_count / events_per_item, 1 << 19);
@@ -86,7 +87,7 @@ typedef struct {
     size_t state_size; /* zeroed for each process, or for each location without `end_process` */
     void (*begin)(void *state, void *context, medea_walk *walk);
     void (*take)(void *state, medea_walk *walk); /* calls medea_walk_batch */
-    void (*end)(void *state, medea_walk *walk);  /* also after a failure */
+    void (*end)(void *state, medea_walk *walk);  /* optional; also after a failure */
     bool (*end_process)(void *state);            /* optional; false if memory ran out */
 } medea_consumer;
 
