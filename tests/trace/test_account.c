@@ -108,6 +108,22 @@ static void recorded_runs_have_one_account(void **state)
 }
 
 /* Each rank works for 3 s around a pause of 10. Rank 1 then waits for 1 s. */
+static void start_up_has_an_empty_account(void **state)
+{
+    (void)state;
+    test_trace *trace = begin("starting", 2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        trace_visit(trace, rank, 0, 2, "MPI_Init");
+        trace_visit(trace, rank, 2, 5, "solve");
+    }
+    end(trace);
+    const yajl_val efficiency = medea_json("efficiency starting --window :1");
+    assert_int_equal(json_length(efficiency, "account"), 2);
+    assert_exact(sum_of(efficiency, "account", "seconds"), 0);
+    assert_true(YAJL_IS_NULL(json_find(efficiency, "summary/parallel")));
+    assert_parts_add_up("starting", "--window :1", "--window 1:");
+}
+
 /* The fork takes 1 s and the join 2 s, in `main`'s own time. */
 static void forks_and_joins_are_no_computation(void **state)
 {
@@ -271,6 +287,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_programs_have_one_account),
         cmocka_unit_test(recorded_runs_have_one_account),
+        cmocka_unit_test(start_up_has_an_empty_account),
         cmocka_unit_test(forks_and_joins_are_no_computation),
         cmocka_unit_test(paused_time_is_unknown_everywhere),
         cmocka_unit_test(a_wait_counts_in_a_window_where_nothing_starts),

@@ -1,6 +1,7 @@
 /* Loops of polls. A poll that fails waits for whatever the call that ends its loop needed last.
  * That call is the one that completes the request which the poll names, or else the next poll of
- * its call path that succeeds. Work between the polls is no waiting. */
+ * its call path that succeeds, or else the end of the loop that it is in. Work between the polls is
+ * no waiting. */
 #include "trace/match/matcher.h"
 #include <stdlib.h>
 
