@@ -89,7 +89,7 @@ static void add_spot(medea_ranking *self, uint32_t pattern, medea_text *text)
     while (spot->pattern != pattern)
         spot++;
     const char *most = self->run->locations[spot->most_location].name;
-    const bool whole = spot->instances == self->sums[pattern].instances;
+    const bool whole = (double)spot->severity_ns / 1e9 == self->sums[pattern].seconds;
     medea_text_format(
         text, " %s of it is ",
         whole ? "All"
@@ -118,7 +118,7 @@ static void add_pattern(medea_ranking *self, uint32_t index, medea_result *resul
 {
     const medea_pattern *pattern = &self->catalogue->patterns[index];
     const medea_pattern_sum *sum = &self->sums[index];
-    if (sum->instances == 0) {
+    if (!(sum->seconds > 0)) {
         medea_finding(result, "%s: %s.", pattern->title,
                       sum->known == MEDEA_KNOWN_ALL ? "none found"
                                                     : "unknown, as the trace lacks what it needs");

@@ -82,7 +82,7 @@ static void sum_patterns(medea_ranking *self)
         sum->depth = pattern->parent == MEDEA_NONE ? 0 : self->sums[pattern->parent].depth + 1;
         if (pattern->needs != MEDEA_NONE &&
             self->blocks->stock.coverage[pattern->needs].unknown > 0)
-            sum->known = sum->instances > 0 ? MEDEA_KNOWN_PART : MEDEA_KNOWN_NOTHING;
+            sum->known = sum->seconds > 0 ? MEDEA_KNOWN_PART : MEDEA_KNOWN_NOTHING;
         if (medea_pattern_adds_up(pattern)) {
             self->lost_seconds[pattern->loss] += sum->seconds;
             self->partial[pattern->loss] |= sum->known != MEDEA_KNOWN_ALL;

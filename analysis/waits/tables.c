@@ -85,7 +85,7 @@ static void add_ranking(medea_ranking *self, medea_result *result)
     for (size_t i = 0; table && i < self->catalogue->count; i++) {
         const medea_pattern *pattern = pattern_at(self, self->order[i]);
         const medea_pattern_sum *sum = &self->sums[self->order[i]];
-        if (pattern->built_in && sum->instances == 0 &&
+        if (pattern->built_in && !(sum->seconds > 0) &&
             (sum->known == MEDEA_KNOWN_ALL || sum->depth > 0))
             continue;
         const medea_value row[] = {

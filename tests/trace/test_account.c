@@ -191,6 +191,10 @@ static void a_wait_counts_in_a_window_where_nothing_starts(void **state)
     end(trace);
     assert_exact(sum_of(assert_commands_agree("long --window 3:8"), "account", "waiting"), 5);
     assert_exact(sum_of(assert_commands_agree("long --window 12:18"), "account", "waiting"), 6);
+    const yajl_val later = medea_json("waits long --window 5:");
+    assert_exact(sum_of(later, "callpaths", "instances"), 1); /* the first began earlier */
+    assert_int_equal(json_length(later, "callpaths"), 2);
+    assert_contains(json_lines(later, "findings"), "Late sender: 4 s");
     assert_parts_add_up("long", "--window :5", "--window 5:");
 }
 

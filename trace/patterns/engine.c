@@ -77,7 +77,7 @@ static bool add_totals(worker *self, uint32_t location, uint32_t pattern)
         if (*row == out->total_count)
             out->totals[out->total_count++] = (medea_wait_total){pattern, match->callpath, 0, 0};
         out->totals[*row].severity_ns += part.end_ns - part.start_ns;
-        out->totals[*row].instances++;
+        out->totals[*row].instances += part.start_ns == match->start_ns; /* in one part only */
     }
     medea_map_release(&rows);
     return ok;
