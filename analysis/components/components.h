@@ -16,6 +16,7 @@ typedef struct {
     const medea_run *run;
     const medea_granularity *granularity;
     medea_regions *activities; /* a stream takes them over, and leaves {0} */
+    const medea_map *forks;    /* as in medea_pieces, or NULL */
 } medea_component_source;
 
 enum { MEDEA_BY_LOCATION = 1, MEDEA_BY_REGION = 2, MEDEA_BY_CALLPATH = 4, MEDEA_BY_ROUTINE = 8 };
@@ -49,7 +50,9 @@ MEDEA_MUST_USE medea_status medea_components_open(medea_store *store, const mede
                                                   const char *rules, medea_rows **out,
                                                   medea_error *err);
 
-/** The same as a table, the caller's, for the granularity called `by`. */
+/** The same as a table, the caller's, for the granularity called `by`. If the run's inquiry has its
+ * pieces, as in a report, OpenMP's forks and joins are management, so that the sums fit the
+ * account. */
 MEDEA_MUST_USE medea_status medea_components_load(const medea_stored_run *run, const char *by,
                                                   const char *rules, medea_table **out,
                                                   medea_error *err);

@@ -3,7 +3,6 @@
 #include "base/sort.h"
 #include "store/callpaths.h"
 #include "store/runs.h"
-#include "trace/account/forks.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +16,6 @@ typedef struct {
     uint32_t *subjects; /* by call path: the region or call path that it counts towards */
     bool *is_own;       /* by call path: it is that region, not a call that the routine makes */
     medea_map rows;     /* (subject, location) to its row */
-    medea_map *forks;   /* by location, as medea_forks_sum has them */
     uint64_t *keys;
     double *tallies;
     size_t key_capacity, tally_capacity;
@@ -96,7 +94,8 @@ static void add_time(const sums *self, uint32_t location, uint32_t callpath, dou
     const medea_activity activity = callpath == MEDEA_NONE
                                         ? MEDEA_COMPUTATION
                                         : self->source->activities->of_callpath[callpath];
-    const uint64_t *fork_ns = medea_map_find(&self->forks[location], callpath);
+    const uint64_t *fork_ns =
+        self->source->forks ? medea_map_find(&self->source->forks[location], callpath) : NULL;
     const double forking =
         fork_ns && activity == MEDEA_COMPUTATION ? fmin((double)*fork_ns / 1e9, seconds) : 0;
     tally[activity] += seconds - forking;
@@ -218,14 +217,11 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
     self.subjects = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.subjects);
     self.is_own = medea_pool_take(&self.pool, run->callpath_count, sizeof *self.is_own);
     double *inside = medea_pool_take(&self.pool, run->location_count, sizeof *inside);
-    self.forks = medea_pool_take(&self.pool, run->location_count, sizeof *self.forks);
     medea_profile_cell *cells = NULL;
     size_t count = 0;
     medea_status status = self.pool.failed
                               ? medea_fail_memory(err)
                               : medea_store_load_profile(source->store, run, &cells, &count, err);
-    if (status == MEDEA_OK)
-        status = medea_forks_sum(source->store, run, source->activities->roles, self.forks, err);
     if (status == MEDEA_OK) {
         find_subjects(&self);
         add_cells(&self, cells, count, inside);
@@ -233,8 +229,6 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
         *out = medea_rows_adopt(make_table(&self));
         status = *out ? MEDEA_OK : medea_fail_memory(err);
     }
-    for (size_t i = 0; self.forks && i < run->location_count; i++)
-        medea_map_release(&self.forks[i]);
     free(cells);
     free(self.keys);
     free(self.tallies);

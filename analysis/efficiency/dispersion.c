@@ -131,7 +131,8 @@ static void add_regions(dispersion *self, medea_result *result)
     medea_order_descending(scaled, count, order);
     const region_tally *top = &self->by_region[order[0]];
     const double mean = top->sums[MEDEA_COMPUTATION] / self->factors->threads;
-    /* A region's own time may also hold start-up, which is no useful time. */
+    /* A region's own time also holds its forks and joins, and start-up, which are no useful time.
+     */
     const bool is_useful =
         1e9 * top->most_seconds <= 1.05 * self->accounts[top->busiest].use_ns[MEDEA_USE_WORK];
     if (self->factors->whole.load_balance < 0.95 && top->most_seconds > 1.05 * mean && is_useful)

@@ -1,16 +1,17 @@
 #include "trace/account/pieces.h"
-#include "trace/account/forks.h"
 #include <stdlib.h>
 
 typedef struct {
     const medea_places *places;
     medea_lane *lane; /* NULL for a location that has none */
+    medea_map *forks;
+    medea_span span; /* that those count in */
     int64_t length_ns;
     int64_t done_ns; /* the pieces reach this far */
     uint32_t place;  /* of the last one */
-    medea_fork_watch forks;
+    size_t team_depth;
     uint32_t descheduled; /* the metric */
-    bool is_stream;
+    bool is_master, is_stream, names_teams, in_runtime;
 } cutter;
 
 static inline void extend(cutter *self, uint32_t place, int64_t time_ns)
@@ -31,25 +32,52 @@ static inline uint32_t place_before(const cutter *self, const medea_walk *walk,
     const medea_places *places = self->places;
     if (walk->is_paused)
         return places->paused;
-    if (self->forks.in_runtime)
+    if (self->in_runtime)
         return places->runtime;
-    if (walk->callpath == MEDEA_NONE && !self->forks.is_master && self->forks.team_depth == 0)
+    if (walk->callpath == MEDEA_NONE && !self->is_master && self->team_depth == 0)
         return self->is_stream ? places->gap : places->idle;
     if (event->kind == MEDEA_EVENT_ENTER)
         return places->before[event->callpath];
     return walk->callpath == MEDEA_NONE ? places->outside : walk->callpath;
 }
 
-static inline void follow(cutter *self, const medea_event *event)
+/* The runtime has a thread from the fork to the parallel region, and from there to the join. */
+static void follow(cutter *self, const medea_event *event)
 {
-    const medea_place *places = self->places->items;
-    const bool leaves = event->kind == MEDEA_EVENT_LEAVE;
-    medea_fork_watch_pass(&self->forks, event->kind, leaves && places[event->callpath].is_parallel);
-    if (leaves && places[event->callpath].initialises)
-        self->lane->initialised_ns = event->time_ns;
-    if (event->kind == MEDEA_EVENT_ENTER && places[event->callpath].finalises &&
-        self->lane->finalising_ns < 0)
-        self->lane->finalising_ns = event->time_ns;
+    switch (event->kind) {
+    case MEDEA_EVENT_ENTER:
+        self->in_runtime = false;
+        if (self->places->items[event->callpath].finalises && self->lane->finalising_ns < 0)
+            self->lane->finalising_ns = event->time_ns;
+        break;
+    case MEDEA_EVENT_LEAVE:
+        self->in_runtime = self->team_depth > 0 && self->places->items[event->callpath].is_parallel;
+        if (self->places->items[event->callpath].initialises)
+            self->lane->initialised_ns = event->time_ns;
+        break;
+    case MEDEA_EVENT_FORK:
+    case MEDEA_EVENT_JOIN:
+        self->in_runtime = event->kind == MEDEA_EVENT_FORK;
+        break;
+    case MEDEA_EVENT_TEAM_BEGIN:
+        self->team_depth++;
+        self->in_runtime = self->names_teams;
+        break;
+    case MEDEA_EVENT_TEAM_END:
+        self->team_depth -= self->team_depth > 0;
+        self->in_runtime = self->is_master || self->team_depth > 0;
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_fork_time(const cutter *self, medea_walk *walk, int64_t until_ns)
+{
+    uint64_t *sum_ns = medea_map_insert(self->forks, walk->callpath, 0);
+    walk->failed |= !sum_ns;
+    if (sum_ns)
+        *sum_ns += (uint64_t)medea_span_overlap(self->span, self->done_ns, until_ns);
 }
 
 static bool changes_place(uint8_t kind)
@@ -73,12 +101,14 @@ static void begin(void *state, void *context, medea_walk *walk)
         return;
     *self = (cutter){pieces->places,
                      &pieces->lanes[walk->location],
+                     &pieces->forks[walk->location],
+                     medea_pieces_span_at(pieces, walk->location),
                      pieces->length_ns,
                      .place = MEDEA_NONE,
                      .descheduled = medea_descheduled_metric(walk->run),
-                     .forks.is_master = medea_computes_outside(where),
+                     .is_master = medea_computes_outside(where),
                      .is_stream = medea_is_stream(where),
-                     .forks.names_teams = pieces->names_teams};
+                     .names_teams = pieces->names_teams};
     self->lane->initialised_ns = self->lane->finalising_ns = -1;
     walk->failed |=
         !medea_reserve(self->lane->pieces, self->lane->capacity, medea_walk_room(walk, 1));
@@ -89,6 +119,8 @@ static inline void take(void *state, medea_walk *walk, const medea_event *event)
 {
     cutter *self = state;
     if (self->lane && changes_place(event->kind)) {
+        if (self->in_runtime && !walk->is_paused)
+            add_fork_time(self, walk, event->time_ns);
         extend(self, place_before(self, walk, event), MEDEA_MIN(event->time_ns, self->length_ns));
         follow(self, event);
     } else if (self->lane && event->kind == MEDEA_EVENT_COUNTER &&
@@ -125,9 +157,10 @@ bool medea_pieces_begin(const medea_places *places, medea_pieces *out)
 {
     const medea_run *run = medea_whole_run(places->run);
     *out = (medea_pieces){.lanes = calloc(run->location_count + 1, sizeof *out->lanes),
+                          .forks = calloc(run->location_count + 1, sizeof *out->forks),
                           .window = places->run->window,
                           .places = places};
-    out->lane_count = out->lanes ? run->location_count : 0;
+    out->lane_count = out->lanes && out->forks ? run->location_count : 0;
     bool has_lanes = false;
     for (size_t i = 0; i < run->location_count; i++) {
         has_lanes |= has_lane(&run->locations[i]);
@@ -139,7 +172,7 @@ bool medea_pieces_begin(const medea_places *places, medea_pieces *out)
                                   (medea_span){0, out->length_ns});
     for (size_t i = 0; i < places->count; i++)
         out->names_teams |= places->items[i].is_parallel;
-    return out->lanes != NULL;
+    return out->lanes && out->forks;
 }
 
 bool medea_pieces_sum(const medea_pieces *pieces,
@@ -165,8 +198,11 @@ bool medea_pieces_sum(const medea_pieces *pieces,
 
 void medea_pieces_release(medea_pieces *pieces)
 {
-    for (size_t i = 0; i < pieces->lane_count; i++)
+    for (size_t i = 0; i < pieces->lane_count; i++) {
         medea_lane_release(&pieces->lanes[i]);
+        medea_map_release(&pieces->forks[i]);
+    }
     free(pieces->lanes);
+    free(pieces->forks);
     *pieces = (medea_pieces){0};
 }

@@ -9,6 +9,9 @@
 typedef struct {
     medea_lane *lanes; /* by location */
     size_t lane_count;
+    /* By location, then by call path or MEDEA_NONE: the nanoseconds in the window in which OpenMP's
+     * runtime forks or joins. No region shows them, so a profile has them as the caller's own. */
+    medea_map *forks;
     int64_t length_ns;          /* of the whole run, which the lanes cover */
     medea_span span;            /* what is asked about: the window, or else all that */
     const medea_window *window; /* or NULL */

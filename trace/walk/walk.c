@@ -143,8 +143,7 @@ static medea_status walk_location(const shared_pass *pass, void *const *states, 
     free(start.visits);
     free(start.readings);
     for (size_t i = 0; i < pass->count; i++)
-        if (consumers[i].end)
-            consumers[i].end(states[i], &walk);
+        consumers[i].end(states[i], &walk);
     return medea_walk_close(&walk, err);
 }
 

@@ -87,7 +87,7 @@ typedef struct {
     size_t state_size; /* zeroed for each process, or for each location without `end_process` */
     void (*begin)(void *state, void *context, medea_walk *walk);
     void (*take)(void *state, medea_walk *walk); /* calls medea_walk_batch */
-    void (*end)(void *state, medea_walk *walk);  /* optional; also after a failure */
+    void (*end)(void *state, medea_walk *walk);  /* also after a failure */
     bool (*end_process)(void *state);            /* optional; false if memory ran out */
 } medea_consumer;
 
