@@ -171,8 +171,7 @@ static medea_status open_runs(origin *from, const medea_source *source,
     from->noun = granularity->noun;
     if (count > 1)
         return gather_components(from, source, granularity, runs, count, err);
-    return medea_components_open(runs->store, runs->run, runs->kind, granularity, source->rules,
-                                 &from->rows, err);
+    return medea_components_open(runs, granularity, source->rules, &from->rows, err);
 }
 
 /* A table or job log stays in memory: it need not pass through SQLite to be analysed. */

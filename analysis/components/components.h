@@ -16,7 +16,7 @@ typedef struct {
     const medea_run *run;
     const medea_granularity *granularity;
     medea_regions *activities; /* a stream takes them over, and leaves {0} */
-    const medea_map *forks;    /* as in medea_pieces, or NULL */
+    const medea_map *forks;    /* as in medea_pieces, if they are at hand */
 } medea_component_source;
 
 enum { MEDEA_BY_LOCATION = 1, MEDEA_BY_REGION = 2, MEDEA_BY_CALLPATH = 4, MEDEA_BY_ROUTINE = 8 };
@@ -39,20 +39,17 @@ const medea_granularity *medea_granularity_find(const char *name);
 const medea_granularity *medea_granularity_default(const char *kind);
 
 /**
- * Opens the components of `run`, whose kind is `kind`. The rows borrow `store` and `run`.
+ * Opens the components of `run`. The rows borrow its store and its definitions.
  * `rules` is a file of the user's activity rules, or NULL.
  *
  * @retval MEDEA_ERR_DATA such a run does not have that granularity
  */
-MEDEA_MUST_USE medea_status medea_components_open(medea_store *store, const medea_run *run,
-                                                  const char *kind,
+MEDEA_MUST_USE medea_status medea_components_open(const medea_stored_run *run,
                                                   const medea_granularity *granularity,
                                                   const char *rules, medea_rows **out,
                                                   medea_error *err);
 
-/** The same as a table, the caller's, for the granularity called `by`. If the run's inquiry has its
- * pieces, as in a report, OpenMP's forks and joins are management, so that the sums fit the
- * account. */
+/** The same as a table, the caller's, for the granularity called `by`. */
 MEDEA_MUST_USE medea_status medea_components_load(const medea_stored_run *run, const char *by,
                                                   const char *rules, medea_table **out,
                                                   medea_error *err);

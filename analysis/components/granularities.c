@@ -81,36 +81,28 @@ static medea_status refuse(const medea_run *run, const char *kind,
     return MEDEA_ERR_DATA;
 }
 
-static medea_status open_source(medea_component_source source, const char *kind, const char *rules,
-                                medea_rows **out, medea_error *err)
-{
-    if (!strstr(source.granularity->kinds, kind))
-        return refuse(source.run, kind, source.granularity, err);
-    medea_regions activities = {0};
-    source.activities = &activities;
-    medea_status status = medea_regions_classify(source.run, rules, &activities, err);
-    if (status == MEDEA_OK)
-        status = source.granularity->open(&source, out, err);
-    medea_regions_release(&activities);
-    return status;
-}
-
-medea_status medea_components_open(medea_store *store, const medea_run *run, const char *kind,
+medea_status medea_components_open(const medea_stored_run *run,
                                    const medea_granularity *granularity, const char *rules,
                                    medea_rows **out, medea_error *err)
 {
-    return open_source((medea_component_source){store, run, granularity, .forks = NULL}, kind,
-                       rules, out, err);
+    if (!strstr(granularity->kinds, run->kind))
+        return refuse(run->run, run->kind, granularity, err);
+    medea_regions activities = {0};
+    medea_status status = medea_regions_classify(run->run, rules, &activities, err);
+    if (status == MEDEA_OK)
+        status = granularity->open(
+            &(medea_component_source){run->store, run->run, granularity, &activities,
+                                      run->inquiry ? run->inquiry->pieces.forks : NULL},
+            out, err);
+    medea_regions_release(&activities);
+    return status;
 }
 
 medea_status medea_components_load(const medea_stored_run *run, const char *by, const char *rules,
                                    medea_table **out, medea_error *err)
 {
-    const bool is_cut = run->inquiry && run->inquiry->made & MEDEA_PART_CUT;
-    const medea_component_source source = {run->store, run->run, medea_granularity_find(by),
-                                           .forks = is_cut ? run->inquiry->pieces.forks : NULL};
     medea_rows *rows = NULL;
-    medea_status status = open_source(source, run->kind, rules, &rows, err);
+    medea_status status = medea_components_open(run, medea_granularity_find(by), rules, &rows, err);
     if (status == MEDEA_OK)
         status = medea_rows_collect(rows, out, err);
     medea_rows_close(rows);

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "store/callpaths.h"
 #include "store/runs.h"
+#include "trace/inquiry.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,9 +14,10 @@ typedef struct {
     const medea_component_source *source;
     const medea_run *run;
     unsigned by;
-    uint32_t *subjects; /* by call path: the region or call path that it counts towards */
-    bool *is_own;       /* by call path: it is that region, not a call that the routine makes */
-    medea_map rows;     /* (subject, location) to its row */
+    uint32_t *subjects;     /* by call path: the region or call path that it counts towards */
+    bool *is_own;           /* by call path: it is that region, not a call that the routine makes */
+    medea_map rows;         /* (subject, location) to its row */
+    const medea_map *forks; /* as in medea_pieces, or NULL */
     uint64_t *keys;
     double *tallies;
     size_t key_capacity, tally_capacity;
@@ -94,8 +96,7 @@ static void add_time(const sums *self, uint32_t location, uint32_t callpath, dou
     const medea_activity activity = callpath == MEDEA_NONE
                                         ? MEDEA_COMPUTATION
                                         : self->source->activities->of_callpath[callpath];
-    const uint64_t *fork_ns =
-        self->source->forks ? medea_map_find(&self->source->forks[location], callpath) : NULL;
+    const uint64_t *fork_ns = self->forks ? medea_map_find(&self->forks[location], callpath) : NULL;
     const double forking =
         fork_ns && activity == MEDEA_COMPUTATION ? fmin((double)*fork_ns / 1e9, seconds) : 0;
     tally[activity] += seconds - forking;
@@ -209,6 +210,14 @@ static medea_table *make_table(sums *self)
     return table;
 }
 
+static bool has_teams(const medea_component_source *source)
+{
+    for (size_t i = 0; i < source->run->callpath_count; i++)
+        if (source->activities->roles[source->run->callpaths[i].region].parallel)
+            return medea_has_events(source->run);
+    return false;
+}
+
 medea_status medea_open_sums(const medea_component_source *source, medea_rows **out,
                              medea_error *err)
 {
@@ -222,6 +231,10 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
     medea_status status = self.pool.failed
                               ? medea_fail_memory(err)
                               : medea_store_load_profile(source->store, run, &cells, &count, err);
+    medea_inquiry own = {source->store, run, .rules = NULL};
+    if (status == MEDEA_OK && !source->forks && has_teams(source))
+        status = medea_inquire(&own, MEDEA_PART_CUT, err);
+    self.forks = source->forks ? source->forks : own.pieces.forks;
     if (status == MEDEA_OK) {
         find_subjects(&self);
         add_cells(&self, cells, count, inside);
@@ -229,6 +242,7 @@ medea_status medea_open_sums(const medea_component_source *source, medea_rows **
         *out = medea_rows_adopt(make_table(&self));
         status = *out ? MEDEA_OK : medea_fail_memory(err);
     }
+    medea_inquiry_release(&own);
     free(cells);
     free(self.keys);
     free(self.tallies);

@@ -131,8 +131,7 @@ static void add_regions(dispersion *self, medea_result *result)
     medea_order_descending(scaled, count, order);
     const region_tally *top = &self->by_region[order[0]];
     const double mean = top->sums[MEDEA_COMPUTATION] / self->factors->threads;
-    /* A region's own time also holds its forks and joins, and start-up, which are no useful time.
-     */
+    /* A region's own time may also hold start-up, which is no useful time. */
     const bool is_useful =
         1e9 * top->most_seconds <= 1.05 * self->accounts[top->busiest].use_ns[MEDEA_USE_WORK];
     if (self->factors->whole.load_balance < 0.95 && top->most_seconds > 1.05 * mean && is_useful)
@@ -210,21 +209,17 @@ static medea_status report(dispersion *self, medea_result *result, medea_error *
     return self->pool.failed ? medea_fail_memory(err) : MEDEA_OK;
 }
 
-medea_status medea_dispersion(const medea_inquiry *inquiry, const medea_factors *factors,
+medea_status medea_dispersion(medea_inquiry *inquiry, const medea_factors *factors,
                               medea_result *result, medea_error *err)
 {
-    medea_rows *rows = NULL;
     medea_table *cells = NULL;
-    medea_status status = medea_components_open(inquiry->store, inquiry->run, "profile",
-                                                medea_granularity_find("routine-location"),
-                                                inquiry->rules, &rows, err);
-    if (status == MEDEA_OK)
-        status = medea_rows_collect(rows, &cells, err);
+    const medea_stored_run stored = {inquiry->store, inquiry->run, "profile", .inquiry = inquiry};
+    medea_status status =
+        medea_components_load(&stored, "routine-location", inquiry->rules, &cells, err);
     dispersion self = {inquiry->run, factors, inquiry->account.locations, .cells = cells};
     if (status == MEDEA_OK)
         status = report(&self, result, err);
     medea_pool_release(&self.pool);
     medea_table_destroy(cells);
-    medea_rows_close(rows);
     return status;
 }

@@ -15,8 +15,7 @@ MEDEA_MUST_USE medea_status medea_efficiency(medea_inquiry *inquiry, medea_resul
 void medea_account_present(const medea_inquiry *inquiry, medea_result *result);
 
 /** Adds the tables `regions`, `activities` and `locations`. */
-MEDEA_MUST_USE medea_status medea_dispersion(const medea_inquiry *inquiry,
-                                             const medea_factors *factors, medea_result *result,
-                                             medea_error *err);
+MEDEA_MUST_USE medea_status medea_dispersion(medea_inquiry *inquiry, const medea_factors *factors,
+                                             medea_result *result, medea_error *err);
 
 #endif

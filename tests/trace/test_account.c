@@ -141,12 +141,12 @@ static void forks_and_joins_are_no_computation(void **state)
     trace_leave(trace, 0, 10);
     end(trace);
     assert_exact(sum_of(assert_commands_agree("forks"), "account", "useful"), 10);
-    yajl_val whole = medea_json("report forks -o forks");
-    assert_exact(json_number(whole, "activities/0/seconds"), 10);
-    assert_string_equal(json_string(whole, "activities/1/activity"), "management");
-    assert_exact(json_number(whole, "activities/1/seconds"), 3);
-    assert_exact(
-        json_number(medea_json("report forks -o forks --window 4.5:9"), "activities/0/seconds"), 6);
+    assert_exact(computation("forks", ""), 10);
+    yajl_val report = medea_json("report forks -o forks");
+    assert_exact(json_number(report, "activities/0/seconds"), 10);
+    assert_exact(json_number(report, "overview_activities/0/seconds"), 10);
+    assert_exact(computation("forks", "--window 4.5:9"), 6);
+    assert_exact(sum_of(medea_json("components forks --by region"), "components", "management"), 3);
 }
 
 static void paused_time_is_unknown_everywhere(void **state)

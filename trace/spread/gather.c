@@ -105,3 +105,27 @@ medea_status medea_account_gather(const medea_places *places, medea_account *acc
     return medea_ranks_combine(status, account->places, places->count * sizeof *account->places,
                                merge_times, err);
 }
+
+medea_status medea_forks_gather(medea_pieces *pieces, medea_error *err)
+{
+    for (uint32_t i = 0; medea_rank() > 0 && i < pieces->lane_count; i++) {
+        for (size_t j = 0; j < pieces->forks[i].capacity; j++) {
+            if (pieces->forks[i].slots[j].used) {
+                MEDEA_PUT(medea_ranks_to(0), i);
+                MEDEA_PUT(medea_ranks_to(0), pieces->forks[i].slots[j]);
+            }
+        }
+    }
+    const medea_status status = medea_ranks_exchange(MEDEA_OK, err);
+    for (uint32_t rank = 0; status == MEDEA_OK && rank < medea_rank_count(); rank++) {
+        while (medea_parcel_has_more(medea_ranks_from(rank))) {
+            uint32_t location = 0;
+            medea_map_slot sum;
+            MEDEA_TAKE(medea_ranks_from(rank), location);
+            MEDEA_TAKE(medea_ranks_from(rank), sum);
+            if (!medea_map_insert(&pieces->forks[location], sum.key, sum.value))
+                return medea_fail_memory(err);
+        }
+    }
+    return status;
+}

@@ -17,4 +17,7 @@ MEDEA_MUST_USE medea_status medea_found_waits_gather(const medea_run *run, medea
 MEDEA_MUST_USE medea_status medea_account_gather(const medea_places *places, medea_account *account,
                                                  medea_error *err);
 
+/** Gives the leader the forks of all locations. */
+MEDEA_MUST_USE medea_status medea_forks_gather(medea_pieces *pieces, medea_error *err);
+
 #endif

@@ -48,6 +48,8 @@ static medea_status take_account(medea_inquiry *inquiry, medea_error *err)
         status = medea_inquire(inquiry, MEDEA_PART_ACCOUNT, err);
     if (status == MEDEA_OK)
         status = medea_account_gather(&inquiry->places, &inquiry->account, err);
+    if (status == MEDEA_OK)
+        status = medea_forks_gather(&inquiry->pieces, err);
     return status == MEDEA_OK ? medea_found_waits_gather(inquiry->run, &inquiry->found, err)
                               : status;
 }

@@ -6,8 +6,8 @@
 
 /**
  * As medea_inquire for the account, and for the ideal if `with_ideal`. The caller reads only those,
- * the places, the catalogue, the totals and the worst of the waits, and the blocks' stock. That
- * lets other ranks share the work, if there are any.
+ * the places, the pieces' forks, the catalogue, the totals and the worst of the waits, and the
+ * blocks' stock. That lets other ranks share the work, if there are any.
  */
 MEDEA_MUST_USE medea_status medea_inquire_totals(medea_inquiry *inquiry, bool with_ideal,
                                                  medea_error *err);
