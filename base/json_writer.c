@@ -131,10 +131,13 @@ void medea_json_bool(medea_json_writer *json, const char *key, bool truth)
 }
 
 /* Adds the integers from `*row` on that fit one block, each after a comma. */
-static void add_integers(medea_json_writer *json, const int64_t *integers, size_t count, size_t *row)
+static void add_integers(medea_json_writer *json, const int64_t *integers, size_t count,
+                         size_t *row)
 {
     char block[4096], *end = block;
-    for (; *row < count && integers[*row] != MEDEA_MISSING_INTEGER && end < block + sizeof block - MEDEA_INTEGER_BYTES - 1; ++*row) {
+    for (; *row < count && integers[*row] != MEDEA_MISSING_INTEGER &&
+           end < block + sizeof block - MEDEA_INTEGER_BYTES - 1;
+         ++*row) {
         *end++ = ',';
         end = medea_integer_write(integers[*row], end);
     }

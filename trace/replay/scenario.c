@@ -61,7 +61,8 @@ static bool next_visit(const balancer *self, const medea_lane *lane, visit *at)
     *at = (visit){first, first, 0};
     for (; at->end < lane->count; at->end++) {
         if (chosen[lane->pieces[at->end].place])
-            at->work_ns += (double)(medea_lane_start(lane, at->end + 1) - medea_lane_start(lane, at->end));
+            at->work_ns +=
+                (double)(medea_lane_start(lane, at->end + 1) - medea_lane_start(lane, at->end));
         else if (self->by_visit)
             break;
     }
