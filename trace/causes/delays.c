@@ -15,6 +15,7 @@ enum { MOST_MEETINGS_SEARCHED = 32 }; /* for one with both threads; then one of 
 /* Threads weigh the delays of a batch of waits, which are then settled in order. Each thread may
  * take memory for every lane. */
 enum { BATCH_TURNS = 16384, MOST_SCALES = 4 };
+enum { MOST_EXCESSES_AHEAD = 1 << 20 }; /* 16 MB a thread; later waits are weighed when settled */
 
 static const double rounding_ns = 1e-3; /* a cost this small is left over from sums that cancel */
 
@@ -297,9 +298,10 @@ static void weigh_batch(ledger *self, const turn *turns, size_t count)
     for (size_t i = 0; i < count; i++) {
         const medea_ref ref = turns[i].stall;
         account_at(self, ref)->weight = (uint32_t)i;
-        self->weights[i] = own_cost_ns(self, ref) > 0 && !follows_chain(self, stall_at(self, ref))
-                               ? weigh(self, ref, self->scales[omp_get_thread_num()])
-                               : (weight){0};
+        scale *on = self->scales[omp_get_thread_num()];
+        const bool is_ahead = on->count < MOST_EXCESSES_AHEAD && own_cost_ns(self, ref) > 0 &&
+                              !follows_chain(self, stall_at(self, ref));
+        self->weights[i] = is_ahead ? weigh(self, ref, on) : (weight){0};
     }
 }
 
@@ -322,8 +324,10 @@ static void settle(ledger *self, medea_ref ref)
     if (own_ns == 0 && handed_ns <= rounding_ns)
         return;
     weight delay = self->weights[account_at(self, ref)->weight];
-    if (!delay.on)
+    if (!delay.on) {
         delay = weigh(self, ref, self->scales[0]);
+        self->scales[0]->count = delay.first_excess; /* the next one overwrites these */
+    }
     if (delay.whole_ns == 0)
         return;
     const double direct = fmin(wait_ns / delay.whole_ns, 1) * (own_ns / wait_ns);
