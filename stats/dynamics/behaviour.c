@@ -80,6 +80,25 @@ static void find_rest(medea_series_parts *parts)
     }
 }
 
+/* Whether a stretch lies far from the series' median, by its own noise too. A burst is about as
+ * noisy as it is high. */
+static bool has_plateau(const medea_series_parts *parts, medea_g_and_h all)
+{
+    enum { SHORTEST_PLATEAU = 6 };          /* fewer values can be close by chance */
+    static const double clear_distance = 5; /* standard deviations; it adds no false alarms */
+    const medea_levels *levels = &parts->levels;
+    for (const medea_stretch *at = levels->stretches; at < levels->stretches + levels->count;
+         at++) {
+        const size_t length = at->to - at->from;
+        if (length >= SHORTEST_PLATEAU &&
+            fabs(at->mean - all.median) >
+                clear_distance *
+                    fmax(all.scale, medea_rough_spread(parts->rest + at->from, length)))
+            return true;
+    }
+    return false;
+}
+
 /* Skewed, correlated noise comes in bursts, which look like levels until its tail is squeezed. */
 bool medea_parts_find_levels(medea_series_parts *parts)
 {
@@ -94,6 +113,8 @@ bool medea_parts_find_levels(medea_series_parts *parts)
         fabs(medea_tails_fit(parts->rest, parts->count).skew) < least_skew)
         return true;
     const medea_g_and_h all = medea_tails_fit(parts->values, parts->count);
+    if (has_plateau(parts, all))
+        return true;
     for (size_t t = 0; t < parts->count; t++)
         parts->rest[t] = atan2(parts->values[t] - all.median, all.scale);
     options.tames = false;
