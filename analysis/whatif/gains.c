@@ -176,11 +176,20 @@ static medea_status try_remedy(const adviser *self, const remedy *tried, double 
 }
 
 /* Each replay has times of its own for every step, so only a few run at once. */
+static int count_at_once(const medea_run *run)
+{
+    enum { MOST_REPLAYED_EVENTS = 100000000 }; /* about 500 MB */
+    if (!medea_is_worth_threads(run))
+        return 1;
+    const uint64_t fitting = MOST_REPLAYED_EVENTS / medea_run_event_count(medea_whole_run(run));
+    return MEDEA_MAX((int)MEDEA_MIN(fitting, (uint64_t)MOST_AT_ONCE), 1);
+}
+
 static medea_status try_remedies(adviser *self, medea_error *err)
 {
+    const int threads = MEDEA_MIN(omp_get_max_threads(), count_at_once(self->inquiry->run));
     medea_status status = MEDEA_OK;
-#pragma omp parallel for schedule(dynamic) num_threads(MEDEA_MIN(                                  \
-    omp_get_max_threads(), MOST_AT_ONCE)) if (medea_is_worth_threads(self->inquiry->run))
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t i = 0; i < self->count; i++) {
         medea_error own_error;
         const medea_status own = try_remedy(self, &self->remedies[i], &self->gains[i], &own_error);
