@@ -84,16 +84,16 @@ static void find_rest(medea_series_parts *parts)
  * noisy as it is high. */
 static bool has_plateau(const medea_series_parts *parts, medea_g_and_h all)
 {
-    enum { SHORTEST_PLATEAU = 6 };          /* fewer values can be close by chance */
-    static const double clear_distance = 5; /* standard deviations; it adds no false alarms */
+    /* In standard deviations, chosen to add no false alarms. A few values can be close by chance.
+     */
+    enum { FEW_VALUES = 5, CLEAR_DISTANCE = 5, CLEAR_FOR_FEW = 25 };
     const medea_levels *levels = &parts->levels;
     for (const medea_stretch *at = levels->stretches; at < levels->stretches + levels->count;
          at++) {
         const size_t length = at->to - at->from;
-        if (length >= SHORTEST_PLATEAU &&
-            fabs(at->mean - all.median) >
-                clear_distance *
-                    fmax(all.scale, medea_rough_spread(parts->rest + at->from, length)))
+        const double noise = fmax(all.scale, medea_rough_spread(parts->rest + at->from, length));
+        if (fabs(at->mean - all.median) >
+            noise * (length > FEW_VALUES ? CLEAR_DISTANCE : CLEAR_FOR_FEW))
             return true;
     }
     return false;

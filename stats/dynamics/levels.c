@@ -227,14 +227,18 @@ static double choose_stretches(search *self, double least, bool may_wander, mede
     for (segment(self, variance); self->noise.long_run_variance > variance; segment(self, variance))
         variance = self->noise.long_run_variance * (self->length < LONG_SERIES ? 1.01 : 1.3);
     out->wanders = may_wander && wanders(self);
+    variance = self->noise.long_run_variance;
+    if (!out->wanders) {
+        drop_local_noise(self);
+        fit_noise(self);
+        /* The steep end of a curve looks like a noisy level, and has just been dropped. */
+        out->wanders = may_wander && self->found.count == 1 && wanders(self);
+    }
     if (out->wanders) {
         self->unit = scaled(main_movement, self->length);
         segment(self, 1);
-    } else {
-        drop_local_noise(self);
+        variance = self->noise.variance;
     }
-    variance = out->wanders ? self->noise.variance : self->noise.long_run_variance;
-    fit_noise(self);
     if (may_wander && self->noise.correlation > MEDEA_SLOW_CORRELATION)
         medea_split_at_jumps(&self->found, self->unit.slope * variance);
     close_passages(&self->found);

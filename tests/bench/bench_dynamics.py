@@ -84,9 +84,9 @@ def count_false_alarms() -> None:
     worst = max(shares, key=shares.__getitem__)
     detail = f"{worst}; mean {mean(shares.values()):.1f}"
     report("the same of short correlated ones, at worst", shares[worst], detail, at_most=8)
-    random = np.random.default_rng(7)
+    draw = np.random.default_rng(7)
     for count in (40, 80):
-        logs = [random.uniform(0.5, 1.5) * arma(random, count, [random.uniform(0.4, 0.85)]) for _ in range(400)]
+        logs = [draw.uniform(0.5, 1.5) * arma(draw, count, [draw.uniform(0.4, 0.85)]) for _ in range(400)]
         share = mean(map(bool, changes_in([np.exp(values) for values in logs])))
         report(f"  of lognormal ones of {count} values", 100 * share, "of 400", at_most=8)
     found = answers([np.exp(normal(300 * 200).reshape(300, 200) / 2) for _ in range(40)])

@@ -430,25 +430,44 @@ static void rounding_is_no_level(void **state)
     }
 }
 
-/* The noise of a real timer: skewed, and correlated. */
-static void a_clear_step_is_not_taken_for_a_burst(void **state)
+/* Under the noise of a real timer, which is skewed and correlated, and among 20 series. */
+static void assert_always_moves(size_t count, double (*level)(double share))
 {
-    (void)state;
     for (uint64_t trial = 1; trial <= 40; trial++) {
         uint64_t seed = trial;
         double noise = 0;
-        for (size_t t = 0; t < 80; t++) {
+        for (size_t t = 0; t < count; t++) {
             noise = 0.6 * noise + 0.8 * test_normal(&seed);
-            values[t] = (t < 64 ? 1 : 17) + 0.01 * exp(noise);
+            values[t] = level((double)t / (double)count) + 0.01 * exp(noise);
         }
         medea_behaviour found;
-        bool has_step = false;
-        assert_true(medea_behaviour_find(values, 80, 20, &found));
-        for (size_t i = 0; i < found.change_count; i++)
-            has_step |= found.changes[i].index == 64;
+        bool moves = false;
+        assert_true(medea_behaviour_find(values, count, 20, &found));
+        for (const medea_property *at = found.properties;
+             at < found.properties + found.property_count; at++)
+            moves |= (at->kind == MEDEA_PROPERTY_STEP || at->kind == MEDEA_PROPERTY_TREND) &&
+                     at->after > 2 * at->before;
         medea_behaviour_release(&found);
-        assert_true(has_step);
+        assert_true(moves);
     }
+}
+
+static double late_step(double share)
+{
+    return share < 0.85 ? 1 : 17;
+}
+
+static double late_growth(double share)
+{
+    return 1 + 5 * exp(8 * (share - 1));
+}
+
+static void a_clear_rise_is_not_taken_for_a_burst(void **state)
+{
+    (void)state;
+    assert_always_moves(30, late_step);
+    assert_always_moves(80, late_step);
+    assert_always_moves(100, late_growth);
 }
 
 int main(void)
@@ -470,7 +489,7 @@ int main(void)
         cmocka_unit_test(variability_changes),
         cmocka_unit_test(steady_noise_seldom_has_a_change),
         cmocka_unit_test(short_correlated_noise_seldom_has_a_change),
-        cmocka_unit_test(a_clear_step_is_not_taken_for_a_burst),
+        cmocka_unit_test(a_clear_rise_is_not_taken_for_a_burst),
         cmocka_unit_test(a_step_that_takes_a_few_values_is_one_change),
         cmocka_unit_test(quoted_levels_lie_within_their_data),
         cmocka_unit_test(any_series_gives_a_sound_answer),
