@@ -182,14 +182,14 @@ static int count_at_once(const medea_run *run)
     if (!medea_is_worth_threads(run))
         return 1;
     const uint64_t fitting = MOST_REPLAYED_EVENTS / medea_run_event_count(medea_whole_run(run));
-    return MEDEA_MAX((int)MEDEA_MIN(fitting, (uint64_t)MOST_AT_ONCE), 1);
+    const int threads = MEDEA_MIN(omp_get_max_threads(), MOST_AT_ONCE);
+    return MEDEA_MAX((int)MEDEA_MIN(fitting, (uint64_t)threads), 1);
 }
 
 static medea_status try_remedies(adviser *self, medea_error *err)
 {
-    const int threads = MEDEA_MIN(omp_get_max_threads(), count_at_once(self->inquiry->run));
     medea_status status = MEDEA_OK;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(dynamic) num_threads(count_at_once(self->inquiry->run))
     for (size_t i = 0; i < self->count; i++) {
         medea_error own_error;
         const medea_status own = try_remedy(self, &self->remedies[i], &self->gains[i], &own_error);
