@@ -74,6 +74,12 @@ static inline uint64_t medea_mix(uint64_t value)
     return value ^ value >> 31;
 }
 
+/** Random or mixed bits as a number from 0 up to, but not including, 1. */
+static inline double medea_share_of_bits(uint64_t bits)
+{
+    return (double)(bits >> 11) * 0x1p-53;
+}
+
 typedef struct {
     uint32_t number; /* the id + 1, or 0 */
     uint32_t hash;   /* spares a look at the string, which is seldom in the cache */

@@ -1,6 +1,7 @@
 /* xoshiro256++ (Blackman and Vigna, 2021) as a GSL generator. GSL's own generators take 32-bit
  * seeds, too few for many streams, and give doubles of 32 bits, which would tie large samples. */
 #include "stats/random.h"
+#include "base/map.h"
 #include "stats/gsl_setup.h"
 
 static uint64_t rotate_left(uint64_t bits, int count)
@@ -50,7 +51,7 @@ static unsigned long next_integer(void *state)
 
 static double next_double(void *state)
 {
-    return (double)(next_bits(state) >> 11) * 0x1p-53;
+    return medea_share_of_bits(next_bits(state));
 }
 
 static const gsl_rng_type xoshiro = {.name = "xoshiro256++",

@@ -44,8 +44,7 @@ static double coordinate(const medea_cluster_work *work, size_t index, size_t wh
             fmax(spread->step,
                  value == 0 && !spread->has_ruled_zeros ? spread->zero : spread->growth * value);
         const double share =
-            (double)(medea_mix(medea_pair_key((uint32_t)index, (uint32_t)which) + 1) >> 11) *
-            0x1p-53;
+            medea_share_of_bits(medea_mix(medea_pair_key((uint32_t)index, (uint32_t)which) + 1));
         scaled += share * (medea_variable_scale(variable, value + step) - scaled);
     }
     return (scaled - work->origins[which]) / work->unit;

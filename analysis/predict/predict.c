@@ -104,8 +104,8 @@ static medea_status drop_stray_threads(const medea_stored_run **runs, size_t *co
     const size_t strays = *count - kept;
     if (strays == 0 || (double)strays > MOST_STRAY_SHARE * (double)*count)
         return MEDEA_OK;
-    medea_warn(result, "left out %zu run%s with more threads than all others", strays,
-               medea_plural(strays));
+    medea_warn(result, "left out %s with more threads than all others",
+               medea_show_count(strays, "run"));
     *runs = usual;
     *count = kept;
     return MEDEA_OK;

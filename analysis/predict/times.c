@@ -20,7 +20,6 @@ enum {
 };
 
 /* Minus the logarithms of prior odds. */
-#define FACTOR_COST 2.7 /* as in the search */
 #define FURTHER_TERM_COST 2
 #define LOGARITHM_COST 2 /* but n log n is as common as n */
 /* By an exponent's denominator. Halves and thirds come from cutting up planes and volumes. */
@@ -104,7 +103,7 @@ static double factor_cost(medea_scaling_factor factor)
         return 0;
     const bool is_n_log_n = factor.numerator == 1 && factor.denominator == 1 && factor.logs == 1;
     const bool is_steep = abs(factor.numerator) > 3 * factor.denominator;
-    return FACTOR_COST + (is_n_log_n ? 0 : factor.logs * LOGARITHM_COST) +
+    return MEDEA_SCALING_FACTOR_COST + (is_n_log_n ? 0 : factor.logs * LOGARITHM_COST) +
            exponent_costs[is_steep ? 3 : MEDEA_MIN(factor.denominator, 4)];
 }
 

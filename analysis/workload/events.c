@@ -17,7 +17,7 @@ static medea_event_sample start(const char *run, const char *noun, const char *c
 static inline void offer(medea_event_sample *sample, double value)
 {
     const size_t seen = ++sample->seen;
-    const double chance = (double)(medea_mix(sample->stream + seen) >> 11) * 0x1p-53;
+    const double chance = medea_share_of_bits(medea_mix(sample->stream + seen));
     const size_t place = seen <= MOST_SAMPLED ? seen - 1 : (size_t)(int64_t)(chance * (double)seen);
     if (place < MOST_SAMPLED)
         sample->table->columns->reals[place] = value;

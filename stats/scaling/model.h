@@ -13,6 +13,9 @@
 #define MEDEA_SCALING_Z 1.645
 #define MEDEA_SCALING_TAIL 0.05 /* the probability beyond each end */
 
+/* What any factor costs in a formula's prior: the log of the sum of the weights of all factors. */
+#define MEDEA_SCALING_FACTOR_COST 2.7
+
 /* A drift is worked out at this many times the largest measured value. */
 #define MEDEA_SCALING_TARGET 4
 

@@ -12,7 +12,6 @@
 
 #define FINEST_ERROR 1e-11  /* below it all fits are exact, and the simplest wins */
 #define FURTHER_TERM_COST 3 /* with one parameter */
-#define FACTOR_COST 2.7     /* the log of the sum of the weights of all factors */
 #define LACK_OF_FIT_LEVEL 0.01
 #define ENOUGH_REPETITIONS 3 /* fewer cannot show that a place has no offset of its own */
 
@@ -94,7 +93,8 @@ static double shape_cost(const medea_formula_shape *shape, size_t term_count,
             if (!is_new)
                 continue;
             *rarity += medea_factor_choices[choice].cost;
-            cost += FACTOR_COST + (parameter_count > 1 && distinct++ > 0 ? FURTHER_TERM_COST : 0);
+            cost += MEDEA_SCALING_FACTOR_COST +
+                    (parameter_count > 1 && distinct++ > 0 ? FURTHER_TERM_COST : 0);
         }
     return cost + *rarity;
 }
